@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.18)
+project(moondog VERSION 0.1.0 DESCRIPTION "An embeddable image-augmentation runtime" LANGUAGES C)
+
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" moondog_is_top_level)
+option(MOONDOG_PROGRAM "Build the moondog program" ${moondog_is_top_level})
+option(MOONDOG_DATASETS "Read and write data sets (needs expat, libyaml, yajl and libarchive)" ${MOONDOG_PROGRAM})
+option(MOONDOG_TESTS "Build the tests (needs cmocka and busted)" OFF)
+option(MOONDOG_WERROR "Treat warnings as errors" OFF)
+set(MOONDOG_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+if(moondog_is_top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+include(cmake/Compiler.cmake)
+include(cmake/Runtime.cmake)
+if(MOONDOG_TESTS)
+  enable_testing()
+  include(cmake/Tests.cmake)
+endif()

@@ -1,0 +1,53 @@
+// What all of the Lua binding shares: the interpreter's state, errors, and tensors as Lua values.
+//
+// A Lua error is a longjmp. So a function makes its userdata first, acquires into it, and raises last.
+#ifndef MD_LUA_BINDING_H
+#define MD_LUA_BINDING_H
+
+#include "runtime/core/tensor.h"
+
+#include <lauxlib.h>
+#include <lua.h>
+
+// One for each interpreter, kept in its registry.
+typedef struct md_lua {
+  md_context context;
+  bool typed_results;      // md.set_return_type("typed")
+  md_status raised;        // the cause of the last error that the binding raised
+  size_t live_when_paced;  // md_heap_live when the collector was last stepped
+  const void *tensor_class; // the metatable of tensors
+} md_lua;
+
+// Gives `L` its state, over `heap` (NULL for a heap of its own), unless it has one. May raise.
+md_lua *md_lua_attach(lua_State *L, md_heap *heap);
+md_lua *md_lua_state(lua_State *L);
+static inline md_context *md_lua_context(lua_State *L) { return &md_lua_state(L)->context; }
+
+// ---- Errors. They are placed at the nearest line outside moondog's own Lua: where the mistake was written.
+
+_Noreturn void md_lua_error(lua_State *L, const char *format, ...) MD_PRINTF(2);
+// Raises the context's message, after "`who`: " unless that is NULL.
+_Noreturn void md_lua_raise(lua_State *L, const char *who, md_status status);
+// Pushes "file:line: ", or "".
+void md_lua_push_position(lua_State *L);
+// A value in a few words, for messages: `"bilinar"`, `0.5`, `{1, 2}`, `table {boxes, labels}`, `Image uint8 3x4x5`.
+md_text md_lua_describe(lua_State *L, int index);
+
+// Runs `call`, which gives an md_status, and raises its failure. The collector cannot see pixels, so when
+// memory runs out it is run in full and `call` is made again: a failed `call` must have changed nothing.
+#define MD_LUA_TRY(L, who, call)                                                                             \
+  for (int attempt_ = 0; md_lua_should_retry(L, who, (call), attempt_); attempt_++)                          \
+    continue
+bool md_lua_should_retry(lua_State *L, const char *who, md_status status, int attempt);
+
+// ---- Tensors
+
+// Pushes an empty tensor for the caller to fill. It must not reach Lua code while it is empty.
+md_tensor *md_lua_new_tensor(lua_State *L);
+// NULL for any other value.
+md_tensor *md_lua_to_tensor(lua_State *L, int index);
+md_tensor *md_lua_check_tensor(lua_State *L, int index, const char *who);
+// Adds methods (`t:name()`) and metamethods (names that start with "__") to all tensors.
+void md_lua_add_tensor_methods(lua_State *L, const luaL_Reg *methods);
+
+#endif

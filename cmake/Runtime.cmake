@@ -1,0 +1,19 @@
+# moondog_runtime: all that needs no Lua.
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(JPEG REQUIRED)
+find_package(PNG REQUIRED)
+
+moondog_sources(kernel_sources runtime/kernels)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  moondog_sources(vector_sources runtime/kernels/x86)
+  set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mbmi2;-mf16c")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  moondog_sources(vector_sources runtime/kernels/arm)
+endif()
+moondog_sources(runtime_sources
+  runtime/core runtime/math runtime/codec runtime/geometry runtime/plan runtime/plan/steps runtime/ops runtime/draw)
+
+add_library(moondog_runtime STATIC EXCLUDE_FROM_ALL ${runtime_sources} ${kernel_sources} ${vector_sources})
+moondog_configure(moondog_runtime)
+target_link_libraries(moondog_runtime PUBLIC JPEG::JPEG PNG::PNG Threads::Threads m)

@@ -1,0 +1,191 @@
+#include "runtime/core/heap.h"
+
+#include "runtime/core/numbers.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+// Under AddressSanitizer a pool would hide uses after free.
+#if defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define POOLING_HIDES_FAULTS true
+#endif
+#elif defined(__SANITIZE_ADDRESS__)
+#define POOLING_HIDES_FAULTS true
+#endif
+#ifndef POOLING_HIDES_FAULTS
+#define POOLING_HIDES_FAULTS false
+#endif
+
+enum {
+  SMALLEST_OCTAVE = 7,
+  LARGEST_OCTAVE = 46,
+  CLASSES_PER_OCTAVE = 4, // wastes a fifth of a block at most
+  CLASS_COUNT = (LARGEST_OCTAVE - SMALLEST_OCTAVE + 1) * CLASSES_PER_OCTAVE + 1,
+  // The pool may keep this much idle, or as much as was ever live if that is more.
+  IDLE_ALLOWANCE = 32 << 20,
+};
+
+typedef struct header {
+  md_heap *heap;
+  struct header *next_idle;
+  void *allocation;
+  size_t allocation_size;
+  size_t size;
+  int size_class;
+} header;
+
+struct md_heap {
+  md_heap_options options;
+  atomic_size_t references; // one for each owner and each live block
+  atomic_size_t held;
+  atomic_size_t live;
+  pthread_mutex_t lock; // guards the rest
+  size_t idle_bytes;
+  size_t peak_live;
+  header *idle[CLASS_COUNT];
+};
+
+static void *system_allocator(void *user, void *block, size_t old_size, size_t new_size) {
+  (void)user;
+  (void)old_size;
+  if (new_size > 0) return realloc(block, new_size);
+  free(block);
+  return NULL;
+}
+
+md_heap *md_heap_new(const md_heap_options *options) {
+  md_heap_options chosen = options ? *options : (md_heap_options){0};
+  if (!chosen.allocator) chosen.allocator = system_allocator;
+  chosen.unpooled |= POOLING_HIDES_FAULTS;
+  md_heap *heap = chosen.allocator(chosen.user, NULL, 0, sizeof *heap);
+  if (!heap) return NULL;
+  *heap = (md_heap){.options = chosen, .references = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+  return heap;
+}
+
+md_heap *md_heap_retain(md_heap *heap) {
+  atomic_fetch_add(&heap->references, 1);
+  return heap;
+}
+
+void md_heap_release(md_heap *heap) {
+  if (!heap || atomic_fetch_sub(&heap->references, 1) > 1) return;
+  md_heap_trim(heap);
+  pthread_mutex_destroy(&heap->lock);
+  heap->options.allocator(heap->options.user, heap, sizeof *heap, 0);
+}
+
+static void give_back(md_heap *heap, const header *block) {
+  size_t size = block->allocation_size;
+  heap->options.allocator(heap->options.user, block->allocation, size, 0);
+  atomic_fetch_sub(&heap->held, size);
+}
+
+void md_heap_trim(md_heap *heap) {
+  pthread_mutex_lock(&heap->lock);
+  for (int i = 0; i < CLASS_COUNT; i++) {
+    while (heap->idle[i]) {
+      header *block = heap->idle[i];
+      heap->idle[i] = block->next_idle;
+      give_back(heap, block);
+    }
+  }
+  heap->idle_bytes = 0;
+  pthread_mutex_unlock(&heap->lock);
+}
+
+static bool charge(md_heap *heap, size_t bytes) {
+  size_t budget = heap->options.budget;
+  if (budget && bytes > budget) return false;
+  if (atomic_fetch_add(&heap->held, bytes) + bytes <= budget || !budget) return true;
+  md_heap_trim(heap);
+  if (atomic_load(&heap->held) <= budget) return true;
+  atomic_fetch_sub(&heap->held, bytes);
+  return false;
+}
+
+void *md_heap_resize(void *user, void *block, size_t old_size, size_t new_size) {
+  md_heap *heap = user;
+  if (!block) old_size = 0; // Lua passes a type tag here
+  if (!block && new_size == 0) return NULL;
+  if (new_size > old_size && !charge(heap, new_size - old_size)) return NULL;
+  void *resized = heap->options.allocator(heap->options.user, block, old_size, new_size);
+  bool failed = !resized && new_size > 0;
+  if (failed && new_size > old_size) atomic_fetch_sub(&heap->held, new_size - old_size);
+  if (!failed && new_size < old_size) atomic_fetch_sub(&heap->held, old_size - new_size);
+  return resized;
+}
+
+// Rounds `*size` up to its class's capacity.
+static int classify(size_t *size) {
+  if (*size <= (size_t)1 << SMALLEST_OCTAVE) {
+    *size = (size_t)1 << SMALLEST_OCTAVE;
+    return 0;
+  }
+  int octave = 63 - __builtin_clzll(*size - 1);
+  size_t grain = ((size_t)1 << octave) / CLASSES_PER_OCTAVE;
+  *size = md_round_up(*size, grain);
+  return (octave - SMALLEST_OCTAVE) * CLASSES_PER_OCTAVE + (int)(*size / grain) - CLASSES_PER_OCTAVE;
+}
+
+static header *take_idle(md_heap *heap, int size_class) {
+  pthread_mutex_lock(&heap->lock);
+  header *block = heap->idle[size_class];
+  if (block) {
+    heap->idle[size_class] = block->next_idle;
+    heap->idle_bytes -= block->allocation_size;
+  }
+  pthread_mutex_unlock(&heap->lock);
+  return block;
+}
+
+static header *take_new(md_heap *heap, size_t capacity, int size_class) {
+  size_t total = sizeof(header) + MD_SLACK + capacity + MD_SLACK;
+  char *allocation = md_heap_resize(heap, NULL, 0, total);
+  if (!allocation) return NULL;
+  char *data = allocation + sizeof(header);
+  data += -(uintptr_t)data % MD_SLACK;
+  header *block = (header *)data - 1;
+  *block = (header){heap, .allocation = allocation, .allocation_size = total, .size_class = size_class};
+  return block;
+}
+
+void *md_heap_alloc(md_heap *heap, size_t size) {
+  if (size > (size_t)1 << LARGEST_OCTAVE) return NULL;
+  size_t capacity = size;
+  int size_class = heap->options.unpooled ? 0 : classify(&capacity);
+  header *block = take_idle(heap, size_class);
+  if (!block) block = take_new(heap, capacity, size_class);
+  if (!block) return NULL;
+  block->size = size;
+  atomic_fetch_add(&heap->live, size);
+  md_heap_retain(heap);
+  return block + 1;
+}
+
+void md_free(void *block) {
+  if (!block) return;
+  header *freed = (header *)block - 1;
+  md_heap *heap = freed->heap;
+  size_t live = atomic_fetch_sub(&heap->live, freed->size);
+
+  pthread_mutex_lock(&heap->lock);
+  heap->peak_live = MD_MAX(heap->peak_live, live);
+  bool keep = !heap->options.unpooled && heap->idle_bytes < MD_MAX(heap->peak_live, (size_t)IDLE_ALLOWANCE);
+  if (keep) {
+    freed->next_idle = heap->idle[freed->size_class];
+    heap->idle[freed->size_class] = freed;
+    heap->idle_bytes += freed->allocation_size;
+  }
+  pthread_mutex_unlock(&heap->lock);
+
+  if (!keep) give_back(heap, freed);
+  md_heap_release(heap);
+}
+
+size_t md_block_size(const void *block) { return ((const header *)block - 1)->size; }
+size_t md_heap_held(const md_heap *heap) { return atomic_load(&heap->held); }
+size_t md_heap_live(const md_heap *heap) { return atomic_load(&heap->live); }

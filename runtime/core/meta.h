@@ -1,0 +1,55 @@
+// What a tensor stands for: its type, and the facts that go with that type.
+#ifndef MD_CORE_META_H
+#define MD_CORE_META_H
+
+#include "runtime/core/buffer.h"
+
+typedef enum md_type {
+  MD_TENSOR,
+  MD_IMAGE,
+  MD_VIDEO,
+  MD_MASK,
+  MD_BOXES,
+  MD_KEYPOINTS,
+  MD_POLYGONS,     // the vertices of all rings, V x 2
+  MD_PER_INSTANCE, // one row for each object
+  MD_CUSTOM,       // made by md.define_type
+} md_type;
+
+typedef enum md_box_format { MD_XYXY, MD_XYWH, MD_CXCYWH, MD_XYWHR, MD_CXCYWHR, MD_XYXYXYXY } md_box_format;
+typedef enum md_clamping { MD_CLAMP_SOFT, MD_CLAMP_HARD, MD_CLAMP_NONE } md_clamping;
+
+// Indexed by the enums above (less MD_CUSTOM); each ends with NULL.
+extern const char *const md_type_names[];
+extern const char *const md_box_format_names[];
+extern const char *const md_clamping_names[];
+
+typedef struct md_size {
+  int height;
+  int width;
+} md_size;
+
+typedef struct md_meta {
+  md_type type;
+  md_size canvas;       // boxes, key points and polygons
+  md_box_format format; // boxes
+  md_clamping clamping; // boxes
+  bool semantic;        // masks: N x H x W is not one plane for each object
+  // Counted and never changed; may be NULL. Key points: int32 pairs of joints, from 0, that swap in a mirror.
+  // Polygons: where each object and ring starts. A custom type: its name, with a NUL.
+  md_buffer *detail;
+} md_meta;
+
+// Replaces `*target`, releasing what it held.
+void md_meta_assign(md_meta *target, const md_meta *source);
+const char *md_meta_type_name(const md_meta *meta);
+
+static inline bool md_type_is_coordinates(md_type type) {
+  return type == MD_BOXES || type == MD_KEYPOINTS || type == MD_POLYGONS;
+}
+
+static inline int md_box_columns(md_box_format format) {
+  return format == MD_XYXYXYXY ? 8 : format >= MD_XYWHR ? 5 : 4;
+}
+
+#endif

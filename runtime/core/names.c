@@ -1,0 +1,53 @@
+#include "runtime/core/names.h"
+
+#include "runtime/core/numbers.h"
+
+#include <limits.h>
+#include <string.h>
+
+enum { LONGEST_COMPARED = 48 };
+
+// Not tolower: the host's locale must not matter.
+static int folded(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c == '_' ? '-' : c; }
+
+int md_name_index(const char *const *names, const char *name) {
+  for (int i = 0; names[i]; i++) {
+    size_t at = 0;
+    while (name[at] && folded(name[at]) == folded(names[i][at])) at++;
+    if (!name[at] && !names[i][at]) return i;
+  }
+  return -1;
+}
+
+int md_name_distance(const char *a, const char *b) {
+  int rows = (int)strnlen(a, LONGEST_COMPARED);
+  int columns = (int)strnlen(b, LONGEST_COMPARED);
+  int edits[LONGEST_COMPARED + 1][LONGEST_COMPARED + 1] = {{0}};
+  for (int i = 0; i <= rows; i++) {
+    for (int j = 0; j <= columns; j++) {
+      if (i == 0 || j == 0) {
+        edits[i][j] = i + j;
+        continue;
+      }
+      int best = edits[i - 1][j - 1] + (folded(a[i - 1]) != folded(b[j - 1]));
+      best = MD_MIN(best, MD_MIN(edits[i - 1][j], edits[i][j - 1]) + 1);
+      if (i > 1 && j > 1 && folded(a[i - 1]) == folded(b[j - 2]) && folded(a[i - 2]) == folded(b[j - 1]))
+        best = MD_MIN(best, edits[i - 2][j - 2] + 1);
+      edits[i][j] = best;
+    }
+  }
+  return edits[rows][columns];
+}
+
+const char *md_nearest_name(const char *const *names, const char *name) {
+  const char *nearest = NULL;
+  int fewest = INT_MAX;
+  for (int i = 0; names[i]; i++) {
+    int distance = md_name_distance(names[i], name);
+    if (distance < fewest) {
+      fewest = distance;
+      nearest = names[i];
+    }
+  }
+  return nearest;
+}

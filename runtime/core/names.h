@@ -1,0 +1,12 @@
+// Looking names up in lists that end with NULL, and suggesting one for a misspelling.
+#ifndef MD_CORE_NAMES_H
+#define MD_CORE_NAMES_H
+
+// The position of `name`, whatever its letter case and with '_' standing for '-', or -1.
+int md_name_index(const char *const *names, const char *name);
+// The edits (swaps of neighbours too) that turn one into the other, ignoring letter case.
+int md_name_distance(const char *a, const char *b);
+// NULL only if `names` is empty.
+const char *md_nearest_name(const char *const *names, const char *name);
+
+#endif

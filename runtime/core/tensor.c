@@ -1,0 +1,253 @@
+#include "runtime/core/tensor.h"
+
+#include "runtime/core/numbers.h"
+#include "runtime/core/walk.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+md_deferred *md_deferred_retain(md_deferred *deferred) {
+  if (deferred) atomic_fetch_add(&deferred->references, 1);
+  return deferred;
+}
+
+void md_deferred_release(md_deferred *deferred) {
+  if (deferred && atomic_fetch_sub(&deferred->references, 1) == 1) deferred->class->destroy(deferred);
+}
+
+static void set_contents(md_storage *storage, md_buffer *buffer, md_deferred *deferred) {
+  md_buffer_retain(buffer);
+  md_deferred_retain(deferred);
+  md_buffer_release(storage->buffer);
+  md_deferred_release(storage->deferred);
+  storage->buffer = buffer;
+  storage->deferred = deferred;
+}
+
+static md_storage *new_storage(md_context *context, size_t size, md_buffer *buffer, md_deferred *deferred) {
+  md_storage *storage = md_alloc(context, sizeof *storage);
+  if (!storage) return NULL;
+  *storage = (md_storage){.references = 1, .size = size};
+  set_contents(storage, buffer, deferred);
+  return storage;
+}
+
+md_status md_dense_size(md_context *context, md_dtype dtype, int ndim, const int64_t *shape, size_t *size) {
+  if (ndim > MD_MAX_DIMS)
+    return md_fail(context, MD_ERROR_LIMIT, "a tensor has at most %d dimensions, got %d", MD_MAX_DIMS, ndim);
+  int64_t bytes = md_dtype_size(dtype); // as if empty dimensions were 1, so that strides cannot overflow
+  bool empty = false;
+  bool overflowed = false;
+  for (int i = 0; i < ndim; i++) {
+    if (shape[i] < 0)
+      return md_fail(context, MD_ERROR_ARGUMENT, "the shape %s has a negative size",
+                     md_shape_text(ndim, shape).text);
+    empty |= shape[i] == 0;
+    overflowed |= __builtin_mul_overflow(bytes, MD_MAX(shape[i], 1), &bytes);
+  }
+  if (overflowed || bytes > context->limits.tensor_bytes)
+    return md_fail(context, MD_ERROR_LIMIT, "a %s tensor of %s is past the limit of %" PRId64 " bytes (tensor_bytes)",
+                   md_dtype_names[dtype], md_shape_text(ndim, shape).text, context->limits.tensor_bytes);
+  *size = empty ? 0 : (size_t)bytes;
+  return MD_OK;
+}
+
+void md_tensor_set_dense_shape(md_tensor *tensor, int ndim, const int64_t *shape) {
+  int64_t stride = md_dtype_size(tensor->dtype);
+  tensor->ndim = ndim;
+  for (int i = ndim - 1; i >= 0; i--) {
+    tensor->shape[i] = shape[i];
+    tensor->strides[i] = stride;
+    stride *= MD_MAX(shape[i], 1);
+  }
+}
+
+static md_status make_dense(md_storage *storage, md_dtype dtype, int ndim,
+                            const int64_t *shape, md_tensor *out) {
+  if (!storage) return MD_ERROR_MEMORY;
+  *out = (md_tensor){.storage = storage, .dtype = dtype};
+  md_tensor_set_dense_shape(out, ndim, shape);
+  return MD_OK;
+}
+
+md_status md_tensor_over(md_context *context, md_buffer *buffer, md_dtype dtype, int ndim,
+                         const int64_t *shape, md_tensor *out) {
+  size_t size;
+  MD_TRY(md_dense_size(context, dtype, ndim, shape, &size));
+  return make_dense(new_storage(context, buffer->size, buffer, NULL), dtype, ndim, shape, out);
+}
+
+md_status md_tensor_deferred(md_context *context, md_deferred *deferred, md_dtype dtype, int ndim,
+                             const int64_t *shape, md_tensor *out) {
+  size_t size;
+  MD_TRY(md_dense_size(context, dtype, ndim, shape, &size));
+  return make_dense(new_storage(context, size, NULL, deferred), dtype, ndim, shape, out);
+}
+
+md_status md_tensor_new(md_context *context, md_dtype dtype, int ndim, const int64_t *shape, md_tensor *out) {
+  size_t size;
+  MD_TRY(md_dense_size(context, dtype, ndim, shape, &size));
+  md_buffer *buffer = md_buffer_new(context, size);
+  if (!buffer) return MD_ERROR_MEMORY;
+  md_status status = md_tensor_over(context, buffer, dtype, ndim, shape, out);
+  md_buffer_release(buffer);
+  return status;
+}
+
+md_status md_tensor_zeros(md_context *context, md_dtype dtype, int ndim, const int64_t *shape,
+                          md_tensor *out) {
+  MD_TRY(md_tensor_new(context, dtype, ndim, shape, out));
+  memset(md_tensor_bytes(out), 0, out->storage->size);
+  return MD_OK;
+}
+
+void md_tensor_view(const md_tensor *tensor, md_tensor *out) {
+  *out = *tensor;
+  atomic_fetch_add(&out->storage->references, 1);
+  md_buffer_retain(out->meta.detail);
+}
+
+void md_tensor_release(md_tensor *tensor) {
+  if (tensor->storage && atomic_fetch_sub(&tensor->storage->references, 1) == 1) {
+    set_contents(tensor->storage, NULL, NULL);
+    md_free(tensor->storage);
+  }
+  md_buffer_release(tensor->meta.detail);
+  *tensor = (md_tensor){0};
+}
+
+int64_t md_tensor_count(const md_tensor *tensor) {
+  int64_t count = 1;
+  for (int i = 0; i < tensor->ndim; i++) count *= tensor->shape[i];
+  return count;
+}
+
+bool md_tensor_is_dense(const md_tensor *tensor) {
+  int64_t stride = md_dtype_size(tensor->dtype);
+  bool dense = true;
+  for (int i = tensor->ndim - 1; i >= 0; i--) {
+    dense &= tensor->shape[i] == 1 || tensor->strides[i] == stride;
+    stride *= tensor->shape[i];
+  }
+  return dense || stride == 0;
+}
+
+bool md_tensor_is_whole(const md_tensor *tensor) {
+  return tensor->offset == 0 && md_tensor_is_dense(tensor) &&
+         (size_t)(md_tensor_count(tensor) * md_dtype_size(tensor->dtype)) == tensor->storage->size;
+}
+
+md_status md_tensor_settle(md_context *context, const md_tensor *tensor) {
+  md_storage *storage = tensor->storage;
+  if (storage->buffer) return MD_OK;
+  md_buffer *buffer;
+  MD_TRY(storage->deferred->class->settle(context, storage->deferred, &buffer));
+  set_contents(storage, buffer, NULL);
+  md_buffer_release(buffer);
+  return MD_OK;
+}
+
+md_status md_tensor_own(md_context *context, const md_tensor *tensor) {
+  MD_TRY(md_tensor_settle(context, tensor));
+  md_buffer *shared = tensor->storage->buffer;
+  if (!shared->read_only && (shared->exposed || atomic_load(&shared->references) == 1)) return MD_OK;
+  md_buffer *own = md_buffer_new(context, shared->size);
+  if (!own) return MD_ERROR_MEMORY;
+  if (shared->size) memcpy(own->data, shared->data, shared->size);
+  set_contents(tensor->storage, own, NULL);
+  md_buffer_release(own);
+  return MD_OK;
+}
+
+// Both are settled and do not overlap.
+static md_status cast_elements(md_context *context, const md_tensor *target, const md_tensor *source) {
+  md_walk walk;
+  MD_TRY(md_walk_begin(context, &walk, 2, (const md_tensor *[]){target, source}));
+  while (md_walk_next(&walk))
+    md_cast_run(target->dtype, walk.at[0], walk.step[0], source->dtype, walk.at[1], walk.step[1], walk.length);
+  return walk.status;
+}
+
+static md_status copy_now(md_context *context, const md_tensor *tensor, md_dtype dtype, md_tensor *out) {
+  MD_TRY(md_tensor_settle(context, tensor));
+  MD_TRY(md_tensor_new(context, dtype, tensor->ndim, tensor->shape, out));
+  md_meta_assign(&out->meta, &tensor->meta);
+  md_status status = cast_elements(context, out, tensor);
+  if (status != MD_OK) md_tensor_release(out);
+  return status;
+}
+
+static bool is_exposed(const md_storage *storage) { return storage->buffer && storage->buffer->exposed; }
+
+md_status md_tensor_clone(md_context *context, const md_tensor *tensor, md_tensor *out) {
+  const md_storage *shared = tensor->storage;
+  // A part is copied at once, or it would hold on to the whole. Lent memory is never ours to hold anyway.
+  bool is_lent = shared->buffer && shared->buffer->read_only;
+  if (is_exposed(shared) || !(is_lent || md_tensor_is_whole(tensor)))
+    return copy_now(context, tensor, tensor->dtype, out);
+  md_storage *storage = new_storage(context, shared->size, shared->buffer, shared->deferred);
+  if (!storage) return MD_ERROR_MEMORY;
+  *out = *tensor;
+  out->storage = storage;
+  md_buffer_retain(out->meta.detail);
+  return MD_OK;
+}
+
+md_status md_tensor_dense(md_context *context, const md_tensor *tensor, md_dtype dtype, md_tensor *out) {
+  MD_TRY(md_tensor_settle(context, tensor));
+  if (dtype == tensor->dtype && md_tensor_is_whole(tensor)) return md_tensor_clone(context, tensor, out);
+  return copy_now(context, tensor, dtype, out);
+}
+
+md_status md_tensor_store(md_context *context, const md_tensor *tensor, void *target) {
+  md_deferred *deferred = tensor->storage->deferred;
+  if (deferred && md_tensor_is_whole(tensor)) return deferred->class->store(context, deferred, target);
+  MD_TRY(md_tensor_settle(context, tensor));
+  md_buffer buffer = {.data = target};
+  md_storage storage = {.buffer = &buffer};
+  md_tensor dense = {.storage = &storage, .dtype = tensor->dtype};
+  md_tensor_set_dense_shape(&dense, tensor->ndim, tensor->shape);
+  return cast_elements(context, &dense, tensor);
+}
+
+static bool can_take_contents(const md_tensor *target, const md_tensor *source) {
+  return target->dtype == source->dtype && target->ndim == source->ndim &&
+         memcmp(target->shape, source->shape, (size_t)target->ndim * sizeof *target->shape) == 0 &&
+         md_tensor_is_whole(target) && md_tensor_is_whole(source) && !is_exposed(target->storage) &&
+         !is_exposed(source->storage);
+}
+
+md_status md_tensor_assign(md_context *context, const md_tensor *target, const md_tensor *source) {
+  if (can_take_contents(target, source)) { // no pixel moves, and a plan stays a plan
+    set_contents(target->storage, source->storage->buffer, source->storage->deferred);
+    return MD_OK;
+  }
+  MD_TRY(md_tensor_settle(context, source));
+  MD_TRY(md_tensor_own(context, target));
+  bool may_overlap =
+      source->storage == target->storage || (is_exposed(source->storage) && is_exposed(target->storage));
+  if (!may_overlap) return cast_elements(context, target, source);
+
+  md_tensor copy = {0};
+  MD_TRY(copy_now(context, source, source->dtype, &copy));
+  md_status status = cast_elements(context, target, &copy);
+  md_tensor_release(&copy);
+  return status;
+}
+
+md_text md_shape_text(int ndim, const int64_t *shape) {
+  md_text result = {"scalar"};
+  int length = 0;
+  for (int i = 0; i < MD_MIN(ndim, MD_MAX_DIMS); i++)
+    length += snprintf(result.text + length, sizeof result.text - (size_t)length, "%s%" PRId64, i ? "x" : "",
+                       shape[i]);
+  return result;
+}
+
+md_text md_tensor_text(const md_tensor *tensor) {
+  md_text result;
+  snprintf(result.text, sizeof result.text, "%.64s %s %.170s", md_meta_type_name(&tensor->meta),
+           md_dtype_names[tensor->dtype], md_shape_text(tensor->ndim, tensor->shape).text);
+  return result;
+}

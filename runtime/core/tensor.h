@@ -1,0 +1,100 @@
+// Tensors: strided views of counted storage. Storage holds a buffer, or a promise of one (a plan), and is what
+// views share; buffers are shared between storages only until one of them is written to.
+//
+// A function that makes a tensor takes `out` empty (all zero), and leaves it empty when it fails.
+#ifndef MD_CORE_TENSOR_H
+#define MD_CORE_TENSOR_H
+
+#include "runtime/core/dtype.h"
+#include "runtime/core/meta.h"
+
+#define MD_MAX_DIMS 8
+
+// Values that are not computed yet. They come out dense, in the order of the shape that they were given.
+typedef struct md_deferred md_deferred;
+
+typedef struct md_deferred_class {
+  // Computes the values, once, and gives a new reference to them.
+  md_status (*settle)(md_context *context, md_deferred *deferred, md_buffer **out);
+  // Computes them into `target` and keeps nothing.
+  md_status (*store)(md_context *context, md_deferred *deferred, void *target);
+  void (*destroy)(md_deferred *deferred);
+} md_deferred_class;
+
+struct md_deferred {
+  const md_deferred_class *class;
+  atomic_int references;
+};
+
+md_deferred *md_deferred_retain(md_deferred *deferred);
+void md_deferred_release(md_deferred *deferred);
+
+typedef struct md_storage {
+  atomic_int references;
+  size_t size;           // in bytes
+  md_buffer *buffer;     // NULL while deferred
+  md_deferred *deferred; // NULL once settled
+} md_storage;
+
+typedef struct md_tensor {
+  md_storage *storage;
+  md_dtype dtype;
+  int ndim;
+  int64_t shape[MD_MAX_DIMS];
+  int64_t strides[MD_MAX_DIMS]; // in bytes
+  int64_t offset;               // in bytes
+  md_meta meta;
+} md_tensor;
+
+// The bytes of a dense tensor, or an error if the shape is invalid or past the limit.
+md_status md_dense_size(md_context *context, md_dtype dtype, int ndim, const int64_t *shape, size_t *size);
+
+// A dense plain tensor whose values are undefined. md_tensor_bytes gives its memory.
+md_status md_tensor_new(md_context *context, md_dtype dtype, int ndim, const int64_t *shape, md_tensor *out);
+md_status md_tensor_zeros(md_context *context, md_dtype dtype, int ndim, const int64_t *shape,
+                          md_tensor *out);
+// Dense plain tensors over existing values, which they retain.
+md_status md_tensor_over(md_context *context, md_buffer *buffer, md_dtype dtype, int ndim,
+                         const int64_t *shape, md_tensor *out);
+md_status md_tensor_deferred(md_context *context, md_deferred *deferred, md_dtype dtype, int ndim,
+                             const int64_t *shape, md_tensor *out);
+
+// Another handle on the same data, with the same type.
+void md_tensor_view(const md_tensor *tensor, md_tensor *out);
+// An independent tensor of the same type. A whole tensor is copied only when one of the two is written to.
+md_status md_tensor_clone(md_context *context, const md_tensor *tensor, md_tensor *out);
+// Leaves `tensor` empty. An empty one is fine.
+void md_tensor_release(md_tensor *tensor);
+
+// Computes pending values. Call it before reading through md_tensor_bytes.
+md_status md_tensor_settle(md_context *context, const md_tensor *tensor);
+// Also makes sure that no other storage or plan sees the buffer. Call it before writing.
+md_status md_tensor_own(md_context *context, const md_tensor *tensor);
+// The first element of a settled tensor. Valid until its storage is next owned or assigned to.
+static inline void *md_tensor_bytes(const md_tensor *tensor) {
+  return tensor->storage->buffer->data + tensor->offset;
+}
+
+int64_t md_tensor_count(const md_tensor *tensor);
+// Adjacent elements, in the order of the shape.
+bool md_tensor_is_dense(const md_tensor *tensor);
+// Dense, and all of its storage.
+bool md_tensor_is_whole(const md_tensor *tensor);
+// Gives a tensor a new shape with dense strides.
+void md_tensor_set_dense_shape(md_tensor *tensor, int ndim, const int64_t *shape);
+
+// An independent, dense and settled tensor of `dtype` with the same type. Copies only if it has to.
+md_status md_tensor_dense(md_context *context, const md_tensor *tensor, md_dtype dtype, md_tensor *out);
+// Writes the values densely to `target`. Pending ones are computed straight into it.
+md_status md_tensor_store(md_context *context, const md_tensor *tensor, void *target);
+// Broadcasts and casts `source` into `target`, which it may overlap.
+md_status md_tensor_assign(md_context *context, const md_tensor *target, const md_tensor *source);
+
+// For messages: "3x375x500", and "Image uint8 3x375x500". Use as md_shape_text(t).text within one statement.
+typedef struct md_text {
+  char text[256];
+} md_text;
+md_text md_shape_text(int ndim, const int64_t *shape);
+md_text md_tensor_text(const md_tensor *tensor);
+
+#endif

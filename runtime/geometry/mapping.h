@@ -1,0 +1,33 @@
+// Where an operation takes each point of the picture. One mapping moves boxes, key points and polygons alike.
+// Coordinates are continuous: the pixel (x, y) covers x to x + 1 and y to y + 1.
+#ifndef MD_GEOMETRY_MAPPING_H
+#define MD_GEOMETRY_MAPPING_H
+
+#include "runtime/core/tensor.h"
+
+typedef struct md_point {
+  double x;
+  double y;
+} md_point;
+
+typedef struct md_mapping {
+  double matrix[3][3]; // takes (x, y, 1) of the input to the result, projectively
+  md_size canvas;      // of the result
+  bool clamps;         // it can push boxes off the canvas, so they are clamped as their clamping mode says
+
+  // For a mapping that no matrix describes: moves a point after the matrix has. `shape` is borrowed from the
+  // operation's arguments, and lives as long as they do.
+  md_status (*bend)(md_context *context, const struct md_mapping *mapping, md_point *point);
+  const void *shape;
+} md_mapping;
+
+// x * scale_x + shift_x, and the same for y.
+static inline md_mapping md_axis_mapping(double scale_x, double shift_x, double scale_y, double shift_y,
+                                         md_size canvas) {
+  return (md_mapping){{{scale_x, 0, shift_x}, {0, scale_y, shift_y}, {0, 0, 1}}, canvas};
+}
+
+// Boxes, key points or polygons, moved. The result has the input's type and dtype, and the mapping's canvas.
+md_status md_map_labels(md_context *context, const md_mapping *mapping, const md_tensor *labels, md_tensor *out);
+
+#endif

@@ -1,0 +1,65 @@
+#include "runtime/ops/operation.h"
+
+#include "runtime/plan/step.h"
+
+#include <stdio.h>
+#include <string.h>
+
+md_status md_spatial_size(md_context *context, const md_tensor *tensor, md_size *size) {
+  if (md_type_is_coordinates(tensor->meta.type)) {
+    *size = tensor->meta.canvas;
+    return MD_OK;
+  }
+  if (tensor->ndim < 2)
+    return md_fail(context, MD_ERROR_ARGUMENT, "expected a tensor with a height and a width, got %s",
+                   md_tensor_text(tensor).text);
+  const int64_t *sides = tensor->shape + tensor->ndim - 2;
+  if (sides[0] > MD_MAX_SIDE || sides[1] > MD_MAX_SIDE)
+    return md_fail(context, MD_ERROR_LIMIT, "%s has a side longer than %d", md_tensor_text(tensor).text, MD_MAX_SIDE);
+  *size = (md_size){(int)sides[0], (int)sides[1]};
+  return MD_OK;
+}
+
+static md_status refuse_type(md_context *context, const md_operation *operation, const md_tensor *input) {
+  char accepted[128] = "";
+  size_t length = 0;
+  for (int type = 0; type < MD_CUSTOM; type++) {
+    if (!(operation->types & MD_TYPE_BIT(type))) continue;
+    const char *separator = length == 0 ? "" : operation->types >> type > 1 ? ", " : " or ";
+    length += (size_t)snprintf(accepted + length, sizeof accepted - length, "%s%s", separator, md_type_names[type]);
+  }
+  return md_fail(context, MD_ERROR_ARGUMENT, "takes %s, got %s%s", accepted, md_tensor_text(input).text,
+                 input->meta.type == MD_CUSTOM ? ". Teach it that type with F.register_kernel" : "");
+}
+
+static bool wants_in_place(const md_operation *operation, const md_argument *arguments) {
+  for (int i = 0; operation->parameters && operation->parameters[i].name; i++)
+    if (operation->parameters[i].kind == MD_ARG_BOOLEAN && strcmp(operation->parameters[i].name, "inplace") == 0)
+      return arguments[i].integer;
+  return false;
+}
+
+// Moves the values of `result` into `input`, and makes `result` a view of them that keeps its own type.
+static md_status move_in_place(md_context *context, const md_tensor *input, md_tensor *result) {
+  md_tensor computed = *result;
+  *result = (md_tensor){0};
+  md_status status = md_tensor_assign(context, input, &computed);
+  if (status == MD_OK) {
+    md_tensor_view(input, result);
+    md_meta_assign(&result->meta, &computed.meta);
+  }
+  md_tensor_release(&computed);
+  return status;
+}
+
+md_status md_apply(md_context *context, const md_operation *operation, const md_tensor *input,
+                   const md_argument *arguments, md_tensor *out) {
+  if (!(operation->types & MD_TYPE_BIT(input->meta.type))) return refuse_type(context, operation, input);
+  if (operation->map && md_type_is_coordinates(input->meta.type)) {
+    md_mapping mapping;
+    MD_TRY(operation->map(context, input->meta.canvas, arguments, &mapping));
+    return md_map_labels(context, &mapping, input, out);
+  }
+  MD_TRY(operation->apply(context, input, arguments, out));
+  return wants_in_place(operation, arguments) ? move_in_place(context, input, out) : MD_OK;
+}

@@ -1,0 +1,71 @@
+// Plans: pixels that are described and not yet computed. A plan is a step over another plan, and so on down
+// to a source or to settled pixels. Its value never changes, so any number of tensors and plans may share it.
+#ifndef MD_PLAN_PLAN_H
+#define MD_PLAN_PLAN_H
+
+#include "runtime/plan/step.h"
+
+// A longer chain is settled before it grows, which bounds recursion and the memory that it holds on to.
+#define MD_MAX_CHAIN 32
+
+// Where settled pixels are. Strides are in bytes.
+typedef struct md_pixels {
+  md_buffer *buffer;
+  int64_t offset;
+  int64_t frame_stride;
+  int64_t plane_stride;
+  int64_t row_stride;
+  int64_t column_stride;
+} md_pixels;
+
+typedef struct md_plan {
+  md_deferred deferred;
+  md_raster raster;
+  md_pixels pixels;          // once settled
+  const md_step_class *step; // NULL once settled, and then the fields below are unused
+  void *params;
+  struct md_plan *input;
+  struct md_plan *operands[MD_MAX_OPERANDS];
+  int depth;
+  atomic_int readers; // the steps over it that are still pending
+  bool was_run;       // it has been computed for a reader without being kept
+} md_plan;
+
+// The plan behind a tensor's storage, or NULL if the storage is settled.
+md_plan *md_pending_plan(const md_tensor *tensor);
+// Computes the pixels and keeps them, in place of the steps.
+md_status md_plan_settle(md_context *context, md_plan *plan);
+void md_plan_release(md_plan *plan);
+
+// Builds a plan. After a failure the other calls do nothing and md_chain_end reports it, so only that one
+// needs checking, and it must always be called:
+//
+//   md_chain chain = md_chain_begin(context, image);
+//   md_add_crop(&chain, window);
+//   return md_chain_end(&chain, out);
+typedef struct md_chain {
+  md_context *context;
+  md_status status;
+  md_raster raster;      // of the result so far
+  md_plan *plan;         // the result so far
+  const md_tensor *like; // gives the result its leading dimensions and its type
+  md_plan *operands[MD_MAX_OPERANDS];
+  bool changed;
+} md_chain;
+
+// `tensor` has two or more dimensions, and outlives the chain.
+md_chain md_chain_begin(md_context *context, const md_tensor *tensor);
+// For a chain whose first step is a source. It ends in a plain C x H x W tensor.
+md_chain md_chain_empty(md_context *context);
+
+// Gives the next step another tensor of two or more dimensions to read, as it is now.
+void md_chain_operand(md_chain *chain, const md_tensor *tensor);
+// Adds a step, with a copy of `params`. The step takes over any references in them, even on failure.
+// A source replaces all that came before it.
+void md_chain_add(md_chain *chain, const md_step_class *step, md_raster output, void *params, size_t size);
+// Records a failure, unless there is one already: md_chain_fail(chain, md_fail(...)).
+void md_chain_fail(md_chain *chain, md_status status);
+
+md_status md_chain_end(md_chain *chain, md_tensor *out);
+
+#endif

@@ -1,0 +1,99 @@
+// What a step is to the executor. A step makes any rectangle of its output from the rectangle of its input
+// that `need` names, and the bytes must not depend on which rectangle was asked for or on the CPU level.
+#ifndef MD_PLAN_STEP_H
+#define MD_PLAN_STEP_H
+
+#include "runtime/core/tensor.h"
+
+// No side is longer, so sums of a few coordinates fit an int.
+#define MD_MAX_SIDE (1 << 28)
+#define MD_MAX_OPERANDS 2
+
+// A tensor [..., C, H, W] as steps see it: the leading dimensions are flattened into frames.
+typedef struct md_raster {
+  md_dtype dtype;
+  int64_t frames;
+  int channels;
+  int height;
+  int width;
+} md_raster;
+
+typedef struct md_rect {
+  int x;
+  int y;
+  int width;
+  int height;
+} md_rect;
+
+// A rectangle of one frame, a plane for each channel. The elements of a row are adjacent. In a step's input
+// and operands, MD_SLACK bytes past the end of any row may be read; nothing past a row may be written.
+typedef struct md_tile {
+  char *data; // at (rect.x, rect.y)
+  ptrdiff_t row_stride;
+  ptrdiff_t plane_stride;
+  md_rect rect;
+} md_tile;
+
+// The element at (tile->rect.x, y), where y counts from the top of the whole image.
+static inline void *md_tile_row(const md_tile *tile, int channel, int y) {
+  return tile->data + channel * tile->plane_stride + (y - tile->rect.y) * tile->row_stride;
+}
+
+static inline md_rect md_whole_rect(const md_raster *raster) {
+  return (md_rect){0, 0, raster->width, raster->height};
+}
+
+// How much of its input a step reads, which decides what it can be fused with.
+typedef enum md_reach {
+  MD_REACH_SOURCE, // it has no input
+  MD_REACH_WINDOW, // it only moves the origin, and so has no `rows`
+  MD_REACH_VALUE,  // one value, with no regard to its position or frame: runs of these become one table
+  MD_REACH_ROW,    // the same row, of any channels: it runs on the strip that the step before it just made
+  MD_REACH_AREA,   // any rows: it starts a stage, and `in` holds all that `need` named
+} md_reach;
+
+// One execution of one step.
+typedef struct md_step_run {
+  md_context *context;
+  const void *params;
+  md_raster input;
+  md_raster output;
+  md_rect region; // all of the output that will be asked for, in strips from the top down
+  md_rect need;   // all of the input that will be given
+  int64_t frame;
+  md_raster operand_rasters[MD_MAX_OPERANDS];
+  md_tile operands[MD_MAX_OPERANDS]; // whole, and of this frame (counting round, if they have fewer)
+  void *state;                       // the step's own
+  void *scratch;                     // the executor's list of md_step_scratch blocks
+} md_step_run;
+
+typedef struct md_step_class {
+  const char *name;
+  md_reach reach;
+  bool prefers_table; // MD_REACH_VALUE: on uint8, even alone it is slower than a lookup
+
+  // Every function but `rows` is optional.
+
+  // What `run->region` is made from; by default the same rectangle. It is then clipped to the input.
+  md_rect (*need)(const md_step_run *run);
+  md_status (*prepare)(md_step_run *run);
+  // MD_REACH_AREA: before each frame's rows, to take statistics.
+  md_status (*begin_frame)(md_step_run *run, const md_tile *in);
+  // Fills `out`, which never overlaps `in`.
+  md_status (*rows)(md_step_run *run, const md_tile *in, const md_tile *out);
+  // Called whenever `prepare` was, even after a failure.
+  void (*finish)(md_step_run *run);
+
+  // Drops the references that `params` holds.
+  void (*release)(void *params);
+  // The parameters in a few words, for md.explain.
+  void (*describe)(const void *params, char *text, size_t size);
+} md_step_class;
+
+// Memory that lasts until the execution ends. Gives NULL, with the message set, when there is none.
+void *md_step_scratch(md_step_run *run, size_t size);
+
+// A `need` for steps that read their whole input.
+md_rect md_need_everything(const md_step_run *run);
+
+#endif

@@ -12,10 +12,9 @@
 // One for each interpreter, kept in its registry.
 typedef struct md_lua {
   md_context context;
-  bool typed_results;      // md.set_return_type("typed")
-  md_status raised;        // the cause of the last error that the binding raised
-  size_t live_when_paced;  // md_heap_live when the collector was last stepped
-  const void *tensor_class; // the metatable of tensors
+  bool typed_results;     // md.set_return_type("typed")
+  md_status raised;       // the cause of the last error that the binding raised
+  size_t live_when_paced; // md_heap_live when the collector was last stepped
 } md_lua;
 
 // Gives `L` its state, over `heap` (NULL for a heap of its own), unless it has one. May raise.
@@ -28,16 +27,23 @@ static inline md_context *md_lua_context(lua_State *L) { return &md_lua_state(L)
 _Noreturn void md_lua_error(lua_State *L, const char *format, ...) MD_PRINTF(2);
 // Raises the context's message, after "`who`: " unless that is NULL.
 _Noreturn void md_lua_raise(lua_State *L, const char *who, md_status status);
+// `frame` was filled by lua_getinfo's "S".
+bool md_lua_is_library_frame(const lua_Debug *frame);
 // Pushes "file:line: ", or "".
 void md_lua_push_position(lua_State *L);
-// A value in a few words, for messages: `"bilinar"`, `0.5`, `{1, 2}`, `table {boxes, labels}`, `Image uint8 3x4x5`.
+// A message handler that leaves the message alone and keeps the traceback. When Compose raises an error again
+// in more words, the traceback stays that of the first.
+int md_lua_note_error(lua_State *L);
+// Pushes the traceback that md_lua_note_error last kept, or nil.
+void md_lua_push_traceback(lua_State *L);
+// A value in a few words, for messages: `"bilinar"`, `0.5`, `{1, 2}`, `table {boxes, labels}`, `Image uint8
+// 3x4x5`.
 md_text md_lua_describe(lua_State *L, int index);
 
 // Runs `call`, which gives an md_status, and raises its failure. The collector cannot see pixels, so when
 // memory runs out it is run in full and `call` is made again: a failed `call` must have changed nothing.
 #define MD_LUA_TRY(L, who, call)                                                                             \
-  for (int attempt_ = 0; md_lua_should_retry(L, who, (call), attempt_); attempt_++)                          \
-    continue
+  for (int attempt_ = 0; md_lua_should_retry(L, who, (call), attempt_); attempt_++) continue
 bool md_lua_should_retry(lua_State *L, const char *who, md_status status, int attempt);
 
 // ---- Tensors
@@ -47,7 +53,15 @@ md_tensor *md_lua_new_tensor(lua_State *L);
 // NULL for any other value.
 md_tensor *md_lua_to_tensor(lua_State *L, int index);
 md_tensor *md_lua_check_tensor(lua_State *L, int index, const char *who);
+// Whether the string at `index` names a type: a built-in one, or one from md.define_type.
+bool md_lua_is_type_name(lua_State *L, int index);
 // Adds methods (`t:name()`) and metamethods (names that start with "__") to all tensors.
 void md_lua_add_tensor_methods(lua_State *L, const luaL_Reg *methods);
+
+// Pushes one of moondog's own Lua modules, such as "moondog.sample". The table of C functions is
+// "moondog.core".
+void md_lua_require(lua_State *L, const char *name);
+
+__attribute__((visibility("default"))) int luaopen_moondog(lua_State *L);
 
 #endif

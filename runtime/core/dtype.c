@@ -160,7 +160,8 @@ void md_store_rounded(md_dtype to, void *target, const double *values, int64_t c
   for (int64_t done = 0; done < count; done += CHUNK) {
     int length = (int)MD_MIN(CHUNK, count - done);
     double rounded[CHUNK];
-    for (int i = 0; i < length; i++) rounded[i] = rint(MD_CLAMP(values[done + i], facts->lowest, facts->highest));
+    for (int i = 0; i < length; i++)
+      rounded[i] = rint(MD_CLAMP(values[done + i], facts->lowest, facts->highest));
     store_reals(to, (char *)target + done * facts->size, facts->size, rounded, length);
   }
 }

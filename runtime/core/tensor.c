@@ -47,7 +47,8 @@ md_status md_dense_size(md_context *context, md_dtype dtype, int ndim, const int
     overflowed |= __builtin_mul_overflow(bytes, MD_MAX(shape[i], 1), &bytes);
   }
   if (overflowed || bytes > context->limits.tensor_bytes)
-    return md_fail(context, MD_ERROR_LIMIT, "a %s tensor of %s is past the limit of %" PRId64 " bytes (tensor_bytes)",
+    return md_fail(context, MD_ERROR_LIMIT,
+                   "a %s tensor of %s is past the limit of %" PRId64 " bytes (tensor_bytes)",
                    md_dtype_names[dtype], md_shape_text(ndim, shape).text, context->limits.tensor_bytes);
   *size = empty ? 0 : (size_t)bytes;
   return MD_OK;
@@ -63,8 +64,8 @@ void md_tensor_set_dense_shape(md_tensor *tensor, int ndim, const int64_t *shape
   }
 }
 
-static md_status make_dense(md_storage *storage, md_dtype dtype, int ndim,
-                            const int64_t *shape, md_tensor *out) {
+static md_status make_dense(md_storage *storage, md_dtype dtype, int ndim, const int64_t *shape,
+                            md_tensor *out) {
   if (!storage) return MD_ERROR_MEMORY;
   *out = (md_tensor){.storage = storage, .dtype = dtype};
   md_tensor_set_dense_shape(out, ndim, shape);
@@ -165,7 +166,8 @@ static md_status cast_elements(md_context *context, const md_tensor *target, con
   md_walk walk;
   MD_TRY(md_walk_begin(context, &walk, 2, (const md_tensor *[]){target, source}));
   while (md_walk_next(&walk))
-    md_cast_run(target->dtype, walk.at[0], walk.step[0], source->dtype, walk.at[1], walk.step[1], walk.length);
+    md_cast_run(target->dtype, walk.at[0], walk.step[0], source->dtype, walk.at[1], walk.step[1],
+                walk.length);
   return walk.status;
 }
 

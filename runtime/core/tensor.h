@@ -1,5 +1,5 @@
-// Tensors: strided views of counted storage. Storage holds a buffer, or a promise of one (a plan), and is what
-// views share; buffers are shared between storages only until one of them is written to.
+// Tensors: strided views of counted storage. Storage holds a buffer, or a promise of one (a plan), and is
+// what views share; buffers are shared between storages only until one of them is written to.
 //
 // A function that makes a tensor takes `out` empty (all zero), and leaves it empty when it fails.
 #ifndef MD_CORE_TENSOR_H

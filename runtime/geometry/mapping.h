@@ -28,6 +28,7 @@ static inline md_mapping md_axis_mapping(double scale_x, double shift_x, double 
 }
 
 // Boxes, key points or polygons, moved. The result has the input's type and dtype, and the mapping's canvas.
-md_status md_map_labels(md_context *context, const md_mapping *mapping, const md_tensor *labels, md_tensor *out);
+md_status md_map_labels(md_context *context, const md_mapping *mapping, const md_tensor *labels,
+                        md_tensor *out);
 
 #endif

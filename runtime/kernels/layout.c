@@ -21,16 +21,29 @@ static void merge3(uint8_t *restrict out, const uint8_t *restrict in, ptrdiff_t 
 // Runs `statement` with `bytes` a constant, so that each memcpy in it is one move.
 #define FOR_SIZE(size, statement)                                                                            \
   switch (size) {                                                                                            \
-  case 1: { enum { bytes = 1 }; statement; } break;                                                          \
-  case 2: { enum { bytes = 2 }; statement; } break;                                                          \
-  case 4: { enum { bytes = 4 }; statement; } break;                                                          \
-  default: { enum { bytes = 8 }; statement; }                                                                \
+  case 1: {                                                                                                  \
+    enum { bytes = 1 };                                                                                      \
+    statement;                                                                                               \
+  } break;                                                                                                   \
+  case 2: {                                                                                                  \
+    enum { bytes = 2 };                                                                                      \
+    statement;                                                                                               \
+  } break;                                                                                                   \
+  case 4: {                                                                                                  \
+    enum { bytes = 4 };                                                                                      \
+    statement;                                                                                               \
+  } break;                                                                                                   \
+  default: {                                                                                                 \
+    enum { bytes = 8 };                                                                                      \
+    statement;                                                                                               \
+  }                                                                                                          \
   }
 
 static void reverse(void *out, const void *in, int width, int size) {
   char *restrict to = out;
   const char *restrict from = in;
-  FOR_SIZE(size, for (ptrdiff_t x = 0; x < width; x++) memcpy(to + x * bytes, from + (width - 1 - x) * bytes, bytes))
+  FOR_SIZE(size, for (ptrdiff_t x = 0; x < width; x++)
+                     memcpy(to + x * bytes, from + (width - 1 - x) * bytes, bytes))
 }
 
 static void look_up(void *out, const uint8_t *in, const void *table, int width, int size) {
@@ -39,8 +52,8 @@ static void look_up(void *out, const uint8_t *in, const void *table, int width, 
   FOR_SIZE(size, for (ptrdiff_t x = 0; x < width; x++) memcpy(to + x * bytes, entries + in[x] * bytes, bytes))
 }
 
-static void transpose(void *out, ptrdiff_t out_stride, const void *in, ptrdiff_t in_stride, int width, int height,
-                      int size) {
+static void transpose(void *out, ptrdiff_t out_stride, const void *in, ptrdiff_t in_stride, int width,
+                      int height, int size) {
   for (ptrdiff_t y = 0; y < height; y++) {
     char *restrict to = (char *)out + y * out_stride;
     const char *restrict from = (const char *)in + y * size;

@@ -1,8 +1,8 @@
 // Kernels that move the elements of a row and compute nothing.
 //
-// Every family of kernels is a table like this one: filled with portable C, then overridden for the CPU level.
-// All levels give the same bytes. A kernel may read MD_SLACK bytes past its input unless it says otherwise,
-// and never writes past its output.
+// Every family of kernels is a table like this one: filled with portable C, then overridden for the CPU
+// level. All levels give the same bytes. A kernel may read MD_SLACK bytes past its input unless it says
+// otherwise, and never writes past its output.
 #ifndef MD_KERNELS_LAYOUT_H
 #define MD_KERNELS_LAYOUT_H
 
@@ -22,8 +22,8 @@ typedef struct md_layout_kernels {
   // `table` has 256 entries.
   void (*look_up)(void *out, const uint8_t *in, const void *table, int width, int size);
   // `in` has `width` rows of `height` elements, and `out` has `height` rows of `width`.
-  void (*transpose)(void *out, ptrdiff_t out_stride, const void *in, ptrdiff_t in_stride, int width, int height,
-                    int size);
+  void (*transpose)(void *out, ptrdiff_t out_stride, const void *in, ptrdiff_t in_stride, int width,
+                    int height, int size);
 } md_layout_kernels;
 
 md_layout_kernels md_layout_kernels_for(md_cpu cpu);

@@ -15,7 +15,8 @@ md_status md_spatial_size(md_context *context, const md_tensor *tensor, md_size 
                    md_tensor_text(tensor).text);
   const int64_t *sides = tensor->shape + tensor->ndim - 2;
   if (sides[0] > MD_MAX_SIDE || sides[1] > MD_MAX_SIDE)
-    return md_fail(context, MD_ERROR_LIMIT, "%s has a side longer than %d", md_tensor_text(tensor).text, MD_MAX_SIDE);
+    return md_fail(context, MD_ERROR_LIMIT, "%s has a side longer than %d", md_tensor_text(tensor).text,
+                   MD_MAX_SIDE);
   *size = (md_size){(int)sides[0], (int)sides[1]};
   return MD_OK;
 }
@@ -26,7 +27,8 @@ static md_status refuse_type(md_context *context, const md_operation *operation,
   for (int type = 0; type < MD_CUSTOM; type++) {
     if (!(operation->types & MD_TYPE_BIT(type))) continue;
     const char *separator = length == 0 ? "" : operation->types >> type > 1 ? ", " : " or ";
-    length += (size_t)snprintf(accepted + length, sizeof accepted - length, "%s%s", separator, md_type_names[type]);
+    length +=
+        (size_t)snprintf(accepted + length, sizeof accepted - length, "%s%s", separator, md_type_names[type]);
   }
   return md_fail(context, MD_ERROR_ARGUMENT, "takes %s, got %s%s", accepted, md_tensor_text(input).text,
                  input->meta.type == MD_CUSTOM ? ". Teach it that type with F.register_kernel" : "");
@@ -34,7 +36,8 @@ static md_status refuse_type(md_context *context, const md_operation *operation,
 
 static bool wants_in_place(const md_operation *operation, const md_argument *arguments) {
   for (int i = 0; operation->parameters && operation->parameters[i].name; i++)
-    if (operation->parameters[i].kind == MD_ARG_BOOLEAN && strcmp(operation->parameters[i].name, "inplace") == 0)
+    if (operation->parameters[i].kind == MD_ARG_BOOLEAN &&
+        strcmp(operation->parameters[i].name, "inplace") == 0)
       return arguments[i].integer;
   return false;
 }

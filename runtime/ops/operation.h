@@ -13,7 +13,8 @@
 #define MD_COORDINATES (MD_TYPE_BIT(MD_BOXES) | MD_TYPE_BIT(MD_KEYPOINTS) | MD_TYPE_BIT(MD_POLYGONS))
 #define MD_SPATIAL (MD_RASTERS | MD_COORDINATES)
 
-// `arguments` has one element for each parameter, in their order. Messages do not repeat the operation's name.
+// `arguments` has one element for each parameter, in their order. Messages do not repeat the operation's
+// name.
 typedef struct md_operation {
   const char *name;
   const char *summary; // a sentence
@@ -21,7 +22,8 @@ typedef struct md_operation {
   unsigned types;      // of the input
   // Ends with a nameless one, and may be NULL. A boolean named "inplace" is md_apply's business.
   const md_parameter *parameters;
-  md_status (*apply)(md_context *context, const md_tensor *input, const md_argument *arguments, md_tensor *out);
+  md_status (*apply)(md_context *context, const md_tensor *input, const md_argument *arguments,
+                     md_tensor *out);
   // Geometric operations only: what it does to a picture of the size `canvas`. Boxes, key points and polygons
   // then go through this and never reach `apply`.
   md_status (*map)(md_context *context, md_size canvas, const md_argument *arguments, md_mapping *out);

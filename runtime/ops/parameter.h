@@ -54,6 +54,8 @@ typedef struct md_argument {
 } md_argument;
 
 // The element `i` of a list in which one number stands for all.
-static inline double md_argument_at(const md_argument *list, int i) { return list->numbers[list->count > 1 ? i : 0]; }
+static inline double md_argument_at(const md_argument *list, int i) {
+  return list->numbers[list->count > 1 ? i : 0];
+}
 
 #endif

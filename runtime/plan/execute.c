@@ -58,7 +58,8 @@ static md_tile tile_of(char *data, const md_pixels *pixels, int64_t frame, md_re
 }
 
 static bool is_tile(const md_plan *settled) {
-  return settled->pixels.buffer->padded && settled->pixels.column_stride == md_dtype_size(settled->raster.dtype);
+  return settled->pixels.buffer->padded &&
+         settled->pixels.column_stride == md_dtype_size(settled->raster.dtype);
 }
 
 static size_t scratch_row_stride(const md_step_run *run) {
@@ -71,10 +72,12 @@ static size_t scratch_size(const md_step_run *run, int rows) {
 
 static md_tile scratch_tile(char *data, const md_step_run *run, int first_row, int rows) {
   ptrdiff_t stride = (ptrdiff_t)scratch_row_stride(run);
-  return (md_tile){data, stride, stride * rows, {run->region.x, run->region.y + first_row, run->region.width, rows}};
+  return (md_tile){
+      data, stride, stride * rows, {run->region.x, run->region.y + first_row, run->region.width, rows}};
 }
 
-// The same memory, in the coordinates of `whole`: its rows from `first_row` on. This is all that a crop costs.
+// The same memory, in the coordinates of `whole`: its rows from `first_row` on. This is all that a crop
+// costs.
 static md_tile relabel(md_tile tile, md_rect whole, int first_row, int rows) {
   tile.rect = (md_rect){whole.x, whole.y + first_row, whole.width, rows};
   return tile;
@@ -88,7 +91,8 @@ static md_tile strip_of(md_tile tile, md_rect whole, int first_row, int rows) {
 // ---- Preparing
 
 static md_link gather_link(md_context *context, const md_plan *settled, md_rect region) {
-  return (md_link){&md_gather_step, .run = {context, &settled->pixels, .output = settled->raster, .region = region}};
+  return (md_link){&md_gather_step,
+                   .run = {context, &settled->pixels, .output = settled->raster, .region = region}};
 }
 
 // Runs `link` on a row of 256 values in each channel, and puts its result in their place.
@@ -252,7 +256,8 @@ static md_status run_frame(execution *e, int64_t frame, md_tile target) {
   for (md_link *links = route->links; links < end; stage ^= 1) {
     int count = stage_length(links, end);
     const md_step_run *last = &links[count - 1].run;
-    md_tile output = links + count < end ? scratch_tile(e->stages[stage], last, 0, last->region.height) : target;
+    md_tile output =
+        links + count < end ? scratch_tile(e->stages[stage], last, 0, last->region.height) : target;
     MD_TRY(run_stage(e, links, count, input, output));
     input = output;
     links += count;

@@ -94,8 +94,8 @@ static md_status raster_of(md_context *context, const md_tensor *tensor, md_rast
   if (MD_MAX(channels, MD_MAX(tensor->shape[ndim - 2], tensor->shape[ndim - 1])) > MD_MAX_SIDE)
     return md_fail(context, MD_ERROR_LIMIT, "%s has a side longer than %d", md_tensor_text(tensor).text,
                    MD_MAX_SIDE);
-  *raster =
-      (md_raster){tensor->dtype, 1, (int)channels, (int)tensor->shape[ndim - 2], (int)tensor->shape[ndim - 1]};
+  *raster = (md_raster){tensor->dtype, 1, (int)channels, (int)tensor->shape[ndim - 2],
+                        (int)tensor->shape[ndim - 1]};
   for (int i = 0; i < ndim - 3; i++) raster->frames *= tensor->shape[i];
   return MD_OK;
 }
@@ -185,8 +185,13 @@ static md_plan *take_source(md_plan *plan, md_plan **source) {
 }
 
 void md_chain_add(md_chain *chain, const md_step_class *step, md_raster output, void *params, size_t size) {
+  md_chain_add_with_tail(chain, step, output, params, size, NULL, 0);
+}
+
+void md_chain_add_with_tail(md_chain *chain, const md_step_class *step, md_raster output, void *params,
+                            size_t size, const void *tail, size_t tail_size) {
   if (chain->status == MD_OK) chain->status = check_step(chain, step, &output);
-  md_plan *plan = chain->status == MD_OK ? new_plan(chain->context, output, size) : NULL;
+  md_plan *plan = chain->status == MD_OK ? new_plan(chain->context, output, size + tail_size) : NULL;
   if (!plan) {
     md_chain_fail(chain, MD_ERROR_MEMORY);
     if (step->release) step->release(params);
@@ -195,6 +200,7 @@ void md_chain_add(md_chain *chain, const md_step_class *step, md_raster output, 
   plan->step = step;
   plan->depth = 1;
   if (size) memcpy(plan->params, params, size);
+  if (tail_size) memcpy((char *)plan->params + size, tail, tail_size);
   if (step->reach == MD_REACH_SOURCE) md_plan_release(chain->plan);
   else plan->input = take_source(plan, &chain->plan);
   for (int i = 0; i < MD_MAX_OPERANDS; i++) plan->operands[i] = take_source(plan, &chain->operands[i]);

@@ -63,6 +63,9 @@ void md_chain_operand(md_chain *chain, const md_tensor *tensor);
 // Adds a step, with a copy of `params`. The step takes over any references in them, even on failure.
 // A source replaces all that came before it.
 void md_chain_add(md_chain *chain, const md_step_class *step, md_raster output, void *params, size_t size);
+// The same for parameters that end in a flexible array: `tail` is copied after their first `size` bytes.
+void md_chain_add_with_tail(md_chain *chain, const md_step_class *step, md_raster output, void *params,
+                            size_t size, const void *tail, size_t tail_size);
 // Records a failure, unless there is one already: md_chain_fail(chain, md_fail(...)).
 void md_chain_fail(md_chain *chain, md_status status);
 

@@ -28,7 +28,8 @@ md_status md_route_plan(md_context *context, md_plan *plan, md_route *route) {
   route->count = 0;
   route->links = route->room + MD_COUNT(route->room);
   for (; plan && plan->step; plan = plan->input) {
-    md_link link = {plan->step, plan->operands, {context, plan->params, .output = plan->raster, .region = region}};
+    md_link link = {
+        plan->step, plan->operands, {context, plan->params, .output = plan->raster, .region = region}};
     for (int i = 0; i < MD_MAX_OPERANDS; i++)
       if (plan->operands[i]) link.run.operand_rasters[i] = plan->operands[i]->raster;
     if (plan->input) {

@@ -40,7 +40,8 @@ static void merge3(uint8_t *out, const uint8_t *in, ptrdiff_t plane_stride, int 
   }
   for (int x = 0; x < width; x = next_block(x, 32, width)) {
     __m256i spread[3];
-    for (int c = 0; c < 3; c++) spread[c] = _mm256_shuffle_epi8(load(in + c * plane_stride + x), both_lanes(order[c]));
+    for (int c = 0; c < 3; c++)
+      spread[c] = _mm256_shuffle_epi8(load(in + c * plane_stride + x), both_lanes(order[c]));
     for (int part = 0; part < 3; part++) {
       __m256i mixed = _mm256_blendv_epi8(spread[0], spread[1], third((4 - part) % 3));
       mixed = _mm256_blendv_epi8(mixed, spread[2], third((5 - part) % 3));
@@ -58,7 +59,8 @@ static void split4(uint8_t *out, ptrdiff_t plane_stride, int planes, const uint8
   for (int x = 0; x < width; x = next_block(x, 32, width)) {
     __m256i v[4];
     for (int i = 0; i < 4; i++)
-      v[i] = _mm256_shuffle_epi8(load_lanes(in + 4 * x + 16 * i, in + 4 * x + 16 * i + 64), both_lanes(order));
+      v[i] =
+          _mm256_shuffle_epi8(load_lanes(in + 4 * x + 16 * i, in + 4 * x + 16 * i + 64), both_lanes(order));
     __m256i low01 = _mm256_unpacklo_epi32(v[0], v[1]), high01 = _mm256_unpackhi_epi32(v[0], v[1]);
     __m256i low23 = _mm256_unpacklo_epi32(v[2], v[3]), high23 = _mm256_unpackhi_epi32(v[2], v[3]);
     __m256i channels[] = {_mm256_unpacklo_epi64(low01, low23), _mm256_unpackhi_epi64(low01, low23),
@@ -130,16 +132,16 @@ static void transpose_block(uint8_t *out, ptrdiff_t out_stride, const uint8_t *i
   }
 }
 
-static void transpose(void *out, ptrdiff_t out_stride, const void *in, ptrdiff_t in_stride, int width, int height,
-                      int size) {
+static void transpose(void *out, ptrdiff_t out_stride, const void *in, ptrdiff_t in_stride, int width,
+                      int height, int size) {
   if (size != 1 || width < 32 || height < 8) {
     md_layout_portable.transpose(out, out_stride, in, in_stride, width, height, size);
     return;
   }
   for (int x = 0; x < width; x = next_block(x, 32, width))
     for (int y = 0; y < height; y = next_block(y, 8, height))
-      transpose_block((uint8_t *)out + y * out_stride + x, out_stride, (const uint8_t *)in + x * in_stride + y,
-                      in_stride);
+      transpose_block((uint8_t *)out + y * out_stride + x, out_stride,
+                      (const uint8_t *)in + x * in_stride + y, in_stride);
 }
 
 void md_layout_use_avx2(md_layout_kernels *kernels) {

@@ -1,4 +1,4 @@
-// Short names for the AVX2 loads and stores that all kernels use. None needs alignment.
+// Short names for the AVX2 loads, stores and packs that all kernels use. None needs alignment.
 #ifndef MD_KERNELS_X86_VECTOR_H
 #define MD_KERNELS_X86_VECTOR_H
 
@@ -21,6 +21,11 @@ static inline void store16(void *to, __m128i value) { _mm_storeu_si128((__m128i 
 static inline void store_lanes(void *low, void *high, __m256i value) {
   store16(low, _mm256_castsi256_si128(value));
   store16(high, _mm256_extracti128_si256(value, 1));
+}
+
+// Saturates 32-bit values to bytes. Each lane of the result has four of each argument's same lane, in turn.
+static inline __m256i pack_bytes(__m256i a, __m256i b, __m256i c, __m256i d) {
+  return _mm256_packus_epi16(_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
 }
 
 #endif

@@ -23,13 +23,15 @@ static md_status gather_rows(md_step_run *run, const md_tile *in, const md_tile 
     int done = 0;
     if (interleaved) {
       const uint8_t *bytes = (const uint8_t *)row - first;
-      done = channels == pixels->column_stride ? width : width - 1; // the last pixel's spare byte may not exist
+      done =
+          channels == pixels->column_stride ? width : width - 1; // the last pixel's spare byte may not exist
       if (pixels->column_stride == 3) kernels.split3(md_tile_row(out, first, y), plane_stride, bytes, done);
       else kernels.split4(md_tile_row(out, first, y), plane_stride, channels, bytes, done);
     }
     for (int c = 0; c < channels && done < width; c++)
       md_cast_run(dtype, (char *)md_tile_row(out, c, y) + done, md_dtype_size(dtype), dtype,
-                  row + c * pixels->plane_stride + done * pixels->column_stride, pixels->column_stride, width - done);
+                  row + c * pixels->plane_stride + done * pixels->column_stride, pixels->column_stride,
+                  width - done);
   }
   return MD_OK;
 }

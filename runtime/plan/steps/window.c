@@ -4,7 +4,8 @@
 
 static md_rect window_need(const md_step_run *run) {
   const md_rect *window = run->params;
-  return (md_rect){run->region.x + window->x, run->region.y + window->y, run->region.width, run->region.height};
+  return (md_rect){run->region.x + window->x, run->region.y + window->y, run->region.width,
+                   run->region.height};
 }
 
 static void describe_window(const void *params, char *text, size_t size) {
@@ -12,7 +13,8 @@ static void describe_window(const void *params, char *text, size_t size) {
   snprintf(text, size, "top %d, left %d", window->y, window->x);
 }
 
-const md_step_class md_window_step = {"crop", MD_REACH_WINDOW, .need = window_need, .describe = describe_window};
+const md_step_class md_window_step = {"crop", MD_REACH_WINDOW, .need = window_need,
+                                      .describe = describe_window};
 
 void md_add_window(md_chain *chain, md_rect window) {
   md_raster output = chain->raster;

@@ -1,0 +1,35 @@
+#include "bindings/cli/commands.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct command {
+  const char *name;
+  int (*run)(int count, char **words);
+  const char *usage;
+  const char *summary;
+} command;
+
+// clang-format off
+static const command commands[] = {
+    {0},
+};
+// clang-format on
+
+static int print_help(void) {
+  puts("moondog, an image-augmentation runtime\n");
+  printf("  moondog %-34s %s\n", "SCRIPT.lua [ARGUMENT...]", "run a Lua script");
+  printf("  moondog %-34s %s\n", "-e CODE", "run Lua code");
+  for (const command *c = commands; c->name; c++) printf("  moondog %-34s %s\n", c->usage, c->summary);
+  puts("\n`moondog COMMAND --help` lists a command's options.");
+  return MD_EXIT_OK;
+}
+
+int main(int count, char **words) {
+  const char *first = count > 1 ? words[1] : "";
+  if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0) return print_help();
+  if (strcmp(first, "--version") == 0 || strcmp(first, "-v") == 0) return puts("moondog " MD_VERSION) < 0;
+  for (const command *c = commands; c->name; c++)
+    if (strcmp(first, c->name) == 0) return c->run(count - 1, words + 1);
+  return md_script_command(count, words);
+}

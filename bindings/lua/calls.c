@@ -1,0 +1,99 @@
+// What the Lua layer needs to know about calls and functions, without the debug library.
+#include "bindings/lua/arguments.h"
+#include "bindings/lua/parts.h"
+#include "runtime/core/names.h"
+
+static int finish_call(lua_State *L, int status, lua_KContext context) {
+  (void)status, (void)context;
+  return lua_gettop(L);
+}
+
+static int call_anchored(lua_State *L) {
+  lua_pushvalue(L, lua_upvalueindex(1));
+  lua_insert(L, 1);
+  lua_callk(L, lua_gettop(L) - 1, LUA_MULTRET, 0, finish_call);
+  return lua_gettop(L);
+}
+
+// A tail call to a Lua function erases its caller's line, and one to a C function does not. So this keeps
+// errors in `return T.Compose {...}` at that line.
+static int anchor(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TFUNCTION);
+  lua_settop(L, 1);
+  lua_pushcclosure(L, call_anchored, 1);
+  return 1;
+}
+
+// Pushes the name of a caller's local variable that holds the value at index 1, or nil.
+static void push_local_name(lua_State *L) {
+  lua_Debug frame;
+  for (int level = 1; level < 16 && lua_getstack(L, level, &frame); level++) {
+    lua_getinfo(L, "S", &frame);
+    const char *name;
+    for (int slot = 1; !md_lua_is_library_frame(&frame) && (name = lua_getlocal(L, &frame, slot)); slot++) {
+      bool found = name[0] != '(' && lua_rawequal(L, 1, -1);
+      lua_pop(L, 1);
+      if (found) {
+        lua_pushstring(L, name);
+        return;
+      }
+    }
+  }
+  lua_pushnil(L);
+}
+
+// Gives a function's name (if a caller has it in a local), and for a Lua function its "file:line", its number
+// of parameters and whether it takes `...`.
+static int inspect_function(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TFUNCTION);
+  push_local_name(L);
+  lua_Debug function;
+  lua_pushvalue(L, 1);
+  lua_getinfo(L, ">Su", &function);
+  if (function.linedefined < 0) return 1;
+  lua_pushfstring(L, "%s:%d", function.short_src, function.linedefined);
+  lua_pushinteger(L, function.nparams);
+  lua_pushboolean(L, function.isvararg);
+  return 4;
+}
+
+// Also sees through a protected metatable.
+static int is_callable(lua_State *L) {
+  lua_pushboolean(L, lua_isfunction(L, 1) || luaL_getmetafield(L, 1, "__call") != LUA_TNIL);
+  return 1;
+}
+
+static int copy_metatable(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TTABLE);
+  if (lua_getmetatable(L, 2)) lua_setmetatable(L, 1);
+  return 0;
+}
+
+static int is_named(lua_State *L) {
+  lua_pushboolean(L, md_lua_is_named(L, 1));
+  return 1;
+}
+
+static int name_distance(lua_State *L) {
+  lua_pushinteger(L, md_name_distance(luaL_checkstring(L, 1), luaL_checkstring(L, 2)));
+  return 1;
+}
+
+static int sample_depth(lua_State *L) {
+  lua_pushinteger(L, md_lua_context(L)->limits.sample_depth);
+  return 1;
+}
+
+void md_lua_open_calls(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"anchor", anchor},
+      {"inspect_function", inspect_function},
+      {"is_callable", is_callable},
+      {"copy_metatable", copy_metatable},
+      {"is_named", is_named},
+      {"name_distance", name_distance},
+      {"sample_depth", sample_depth},
+      {0},
+  };
+  luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,105 @@
+#include "bindings/lua/embedded.h"
+#include "bindings/lua/parts.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static const char traceback_key = 0;
+static const char raised_again_key = 0;
+
+bool md_lua_is_library_frame(const lua_Debug *frame) {
+  return strncmp(frame->source, MD_LIBRARY_CHUNK, strlen(MD_LIBRARY_CHUNK)) == 0;
+}
+
+void md_lua_push_position(lua_State *L) {
+  lua_Debug frame;
+  for (int level = 0; lua_getstack(L, level, &frame); level++) {
+    lua_getinfo(L, "Sl", &frame);
+    if (frame.currentline > 0 && !md_lua_is_library_frame(&frame)) {
+      lua_pushfstring(L, "%s:%d: ", frame.short_src, frame.currentline);
+      return;
+    }
+  }
+  lua_pushliteral(L, "");
+}
+
+static _Noreturn void raise_placed(lua_State *L, md_status status) {
+  md_lua_state(L)->raised = status;
+  md_lua_push_position(L);
+  lua_insert(L, -2);
+  lua_concat(L, 2);
+  lua_error(L);
+  __builtin_unreachable();
+}
+
+void md_lua_error(lua_State *L, const char *format, ...) {
+  char message[1024];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  luaL_checkstack(L, 4, NULL);
+  lua_pushstring(L, message);
+  raise_placed(L, MD_ERROR_ARGUMENT);
+}
+
+void md_lua_raise(lua_State *L, const char *who, md_status status) {
+  luaL_checkstack(L, 4, NULL);
+  lua_pushfstring(L, "%s%s%s", who ? who : "", who ? ": " : "", md_lua_context(L)->message);
+  raise_placed(L, status);
+}
+
+bool md_lua_should_retry(lua_State *L, const char *who, md_status status, int attempt) {
+  if (status == MD_OK) return false;
+  if (status != MD_ERROR_MEMORY || attempt > 0) md_lua_raise(L, who, status);
+  lua_gc(L, LUA_GCCOLLECT);
+  return true;
+}
+
+int md_lua_note_error(lua_State *L) {
+  lua_settop(L, 1);
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &raised_again_key);
+  if (lua_isnil(L, 2) || !lua_rawequal(L, 1, 2)) {
+    luaL_traceback(L, L, NULL, 1);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &traceback_key);
+  }
+  lua_pushnil(L);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &raised_again_key);
+  lua_settop(L, 1);
+  return 1;
+}
+
+void md_lua_push_traceback(lua_State *L) { lua_rawgetp(L, LUA_REGISTRYINDEX, &traceback_key); }
+
+static int raise_again(lua_State *L) {
+  lua_settop(L, 1);
+  lua_pushvalue(L, 1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &raised_again_key);
+  return lua_error(L);
+}
+
+static int fail(lua_State *L) {
+  luaL_checkstring(L, 1);
+  lua_settop(L, 1);
+  raise_placed(L, MD_ERROR_ARGUMENT);
+}
+
+static int position(lua_State *L) {
+  md_lua_push_position(L);
+  return 1;
+}
+
+static int describe(lua_State *L) {
+  lua_settop(L, 1);
+  lua_pushstring(L, md_lua_describe(L, 1).text);
+  return 1;
+}
+
+void md_lua_open_errors(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"fail", fail},         {"raise_again", raise_again}, {"note_error", md_lua_note_error},
+      {"position", position}, {"describe", describe},       {0},
+  };
+  luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,143 @@
+// Makes a Lua function of each operation, and hands their declarations to the Lua layer.
+#include "bindings/lua/arguments.h"
+#include "bindings/lua/parts.h"
+#include "runtime/ops/operation.h"
+
+static int call_registered_kernel(lua_State *L, const md_operation *operation) {
+  md_lua_require(L, "moondog.custom_types");
+  lua_getfield(L, -1, "dispatch");
+  lua_pushstring(L, operation->name);
+  lua_rotate(L, 1, 2);
+  lua_pop(L, 1);
+  lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
+  return lua_gettop(L);
+}
+
+static int call_operation(lua_State *L) {
+  const md_operation *operation = lua_touserdata(L, lua_upvalueindex(1));
+  const md_tensor *input = md_lua_check_tensor(L, 1, operation->name);
+  if (input->meta.type == MD_CUSTOM && !(operation->types & MD_TYPE_BIT(MD_CUSTOM)))
+    return call_registered_kernel(L, operation);
+  md_lua_arguments arguments;
+  md_lua_read_arguments(L, operation->name, 2, operation->parameters, &arguments);
+  md_tensor *out = md_lua_new_tensor(L);
+  md_context *context = md_lua_context(L);
+  md_random before = context->random; // a second attempt must draw what the first did
+  MD_LUA_TRY(L, operation->name,
+             (context->random = before, md_apply(context, operation, input, arguments.values, out)));
+  return 1;
+}
+
+// Upvalue: a parameter. Called as check(value, who), it raises what the operation would.
+static int check_parameter(lua_State *L) {
+  const md_parameter *parameter = lua_touserdata(L, lua_upvalueindex(1));
+  md_lua_arguments read;
+  read.pooled = 0;
+  md_lua_read_argument(L, luaL_checkstring(L, 2), 1, parameter, &read, 0);
+  if (!read.values[0].present) lua_pushboolean(L, false);
+  else if (parameter->kind == MD_ARG_CHOICE) lua_pushstring(L, parameter->choices[read.values[0].integer]);
+  else if (parameter->kind == MD_ARG_BOOLEAN) lua_pushboolean(L, read.values[0].integer);
+  else if (parameter->kind == MD_ARG_INTEGER) lua_pushinteger(L, read.values[0].integer);
+  else if (parameter->kind == MD_ARG_NUMBER) lua_pushnumber(L, read.values[0].number);
+  else lua_pushvalue(L, 1);
+  return 1;
+}
+
+static void set_text(lua_State *L, const char *field, const char *text) {
+  lua_pushstring(L, text);
+  lua_setfield(L, -2, field);
+}
+
+static void push_default(lua_State *L, const md_parameter *parameter) {
+  double value = parameter->fallback;
+  if (parameter->presence == MD_REQUIRED || parameter->presence == MD_OPTIONAL) lua_pushnil(L);
+  else if (parameter->kind == MD_ARG_BOOLEAN) lua_pushboolean(L, value != 0);
+  else if (parameter->kind == MD_ARG_CHOICE) lua_pushstring(L, parameter->choices[(int)value]);
+  else if (value == (double)(lua_Integer)value) lua_pushinteger(L, (lua_Integer)value);
+  else lua_pushnumber(L, value);
+}
+
+// The LuaCATS type.
+static void push_type(lua_State *L, const md_parameter *parameter) {
+  static const char *const types[] = {
+      [MD_ARG_BOOLEAN] = "boolean",         [MD_ARG_INTEGER] = "integer",
+      [MD_ARG_NUMBER] = "number",           [MD_ARG_INTEGERS] = "integer|integer[]",
+      [MD_ARG_NUMBERS] = "number|number[]", [MD_ARG_POINTS] = "number[][]",
+      [MD_ARG_TENSOR] = "moondog.Tensor",   [MD_ARG_TEXT] = "string",
+  };
+  lua_pushstring(L, parameter->kind == MD_ARG_CHOICE ? "" : types[parameter->kind]);
+  for (int i = 0; parameter->kind == MD_ARG_CHOICE && parameter->choices[i]; i++) {
+    lua_pushfstring(L, "%s\"%s\"", i ? "|" : "", parameter->choices[i]);
+    lua_concat(L, 2);
+  }
+}
+
+void md_lua_push_declarations(lua_State *L, const md_parameter *parameters) {
+  lua_newtable(L);
+  for (int i = 0; parameters && parameters[i].name; i++) {
+    const md_parameter *parameter = &parameters[i];
+    lua_newtable(L);
+    lua_pushstring(L, parameter->name);
+    lua_rawseti(L, -2, 1);
+    lua_newtable(L);
+    push_type(L, parameter);
+    lua_setfield(L, -2, "type");
+    lua_pushlightuserdata(L, (void *)parameter);
+    lua_pushcclosure(L, check_parameter, 1);
+    lua_setfield(L, -2, "check");
+    lua_rawseti(L, -2, 2);
+    set_text(L, "doc", parameter->doc);
+    push_default(L, parameter);
+    lua_setfield(L, -2, "default");
+    lua_pushboolean(L, parameter->presence == MD_OPTIONAL);
+    lua_setfield(L, -2, "optional");
+    lua_pushboolean(L, parameter->presence == MD_NULLABLE);
+    lua_setfield(L, -2, "nullable");
+    lua_rawseti(L, -2, i + 1);
+  }
+}
+
+// Gives the declaration of an operation's function, or nothing for any other value.
+static int declaration(lua_State *L) {
+  if (lua_tocfunction(L, 1) != call_operation) return 0;
+  lua_getupvalue(L, 1, 1);
+  const md_operation *operation = lua_touserdata(L, -1);
+  lua_newtable(L);
+  lua_pushfstring(L, "F.%s", operation->name);
+  lua_setfield(L, -2, "name");
+  set_text(L, "summary", operation->summary);
+  set_text(L, "example", operation->example);
+  md_lua_push_declarations(L, operation->parameters);
+  lua_setfield(L, -2, "args");
+  lua_newtable(L);
+  for (int type = 0; type < MD_CUSTOM; type++) {
+    if (!(operation->types & MD_TYPE_BIT(type))) continue;
+    lua_pushstring(L, md_type_names[type]);
+    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+  }
+  lua_setfield(L, -2, "takes");
+  return 1;
+}
+
+static int spatial_size(lua_State *L) {
+  md_size size;
+  MD_LUA_TRY(L, NULL, md_spatial_size(md_lua_context(L), md_lua_check_tensor(L, 1, "get_size"), &size));
+  lua_pushinteger(L, size.height);
+  lua_pushinteger(L, size.width);
+  return 2;
+}
+
+void md_lua_open_operations(lua_State *L) {
+  luaL_setfuncs(L, (const luaL_Reg[]){{"declaration", declaration}, {"spatial_size", spatial_size}, {0}}, 0);
+  lua_newtable(L);
+  lua_newtable(L);
+  for (const md_operation *const *family = md_operation_families; *family; family++) {
+    for (const md_operation *operation = *family; operation->name; operation++) {
+      lua_pushlightuserdata(L, (void *)operation);
+      lua_pushcclosure(L, call_operation, 1);
+      lua_setfield(L, operation->internal ? -2 : -3, operation->name);
+    }
+  }
+  lua_setfield(L, -3, "internal");
+  lua_setfield(L, -2, "operations");
+}

@@ -1,0 +1,16 @@
+// The parts of the binding. Each adds its functions to the table "moondog.core", which is on top of the
+// stack.
+#ifndef MD_LUA_PARTS_H
+#define MD_LUA_PARTS_H
+
+#include "bindings/lua/binding.h"
+
+void md_lua_open_errors(lua_State *L);
+void md_lua_open_calls(lua_State *L);
+void md_lua_open_tensor(lua_State *L);
+void md_lua_open_lists(lua_State *L);
+void md_lua_open_types(lua_State *L);
+void md_lua_open_operations(lua_State *L);
+void md_lua_open_random(lua_State *L);
+
+#endif

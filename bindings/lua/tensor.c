@@ -1,0 +1,135 @@
+// The userdata that holds a tensor, and its fields.
+#include "bindings/lua/parts.h"
+
+#include <string.h>
+
+// The collector is stepped whenever this many more bytes of tensors are live.
+enum { PACE_BYTES = 2 << 20 };
+
+static const char class_key = 0;
+static const char methods_key = 0;
+
+// The collector sees a handle of 200 bytes where there may be megabytes, so it is told of them.
+static void pace_collector(lua_State *L, md_lua *state) {
+  size_t live = state->context.heap ? md_heap_live(state->context.heap) : 0;
+  if (live > state->live_when_paced + PACE_BYTES && lua_gc(L, LUA_GCISRUNNING) > 0) {
+    size_t kilobytes = (live - state->live_when_paced) >> 10;
+    lua_gc(L, LUA_GCSTEP, (int)(kilobytes < 1 << 20 ? kilobytes : 1 << 20));
+    state->live_when_paced = md_heap_live(state->context.heap);
+  } else if (live < state->live_when_paced) {
+    state->live_when_paced = live;
+  }
+}
+
+md_tensor *md_lua_new_tensor(lua_State *L) {
+  pace_collector(L, md_lua_state(L));
+  md_tensor *tensor = lua_newuserdatauv(L, sizeof *tensor, 0);
+  *tensor = (md_tensor){0};
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &class_key);
+  lua_setmetatable(L, -2);
+  return tensor;
+}
+
+md_tensor *md_lua_to_tensor(lua_State *L, int index) {
+  if (lua_type(L, index) != LUA_TUSERDATA || !lua_getmetatable(L, index)) return NULL;
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &class_key);
+  bool is_tensor = lua_rawequal(L, -1, -2);
+  lua_pop(L, 2);
+  md_tensor *tensor = lua_touserdata(L, index);
+  return is_tensor && tensor->storage ? tensor : NULL; // another finalizer can revive a collected one
+}
+
+md_tensor *md_lua_check_tensor(lua_State *L, int index, const char *who) {
+  md_tensor *tensor = md_lua_to_tensor(L, index);
+  if (!tensor) md_lua_error(L, "%s: expected a tensor, got %s", who, md_lua_describe(L, index).text);
+  return tensor;
+}
+
+void md_lua_add_tensor_methods(lua_State *L, const luaL_Reg *methods) {
+  for (; methods->name; methods++) {
+    lua_rawgetp(L, LUA_REGISTRYINDEX, strncmp(methods->name, "__", 2) == 0 ? &class_key : &methods_key);
+    lua_pushcfunction(L, methods->func);
+    lua_setfield(L, -2, methods->name);
+    lua_pop(L, 1);
+  }
+}
+
+static void push_list(lua_State *L, int count, const int64_t *values) {
+  lua_createtable(L, count, 0);
+  for (int i = 0; i < count; i++) {
+    lua_pushinteger(L, values[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+}
+
+static void push_flip_pairs(lua_State *L, const md_buffer *pairs) {
+  const int32_t *joints = (const int32_t *)pairs->data;
+  lua_newtable(L);
+  for (size_t i = 0; i < pairs->size / (2 * sizeof *joints); i++) {
+    push_list(L, 2, (int64_t[]){joints[2 * i] + 1, joints[2 * i + 1] + 1});
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+}
+
+static void push_field(lua_State *L, const md_tensor *tensor, const char *name) {
+  const md_meta *meta = &tensor->meta;
+  if (strcmp(name, "shape") == 0) push_list(L, tensor->ndim, tensor->shape);
+  else if (strcmp(name, "ndim") == 0) lua_pushinteger(L, tensor->ndim);
+  else if (strcmp(name, "dtype") == 0) lua_pushstring(L, md_dtype_names[tensor->dtype]);
+  else if (strcmp(name, "device") == 0) lua_pushliteral(L, "cpu");
+  else if (md_type_is_coordinates(meta->type) && strcmp(name, "canvas_size") == 0)
+    push_list(L, 2, (int64_t[]){meta->canvas.height, meta->canvas.width});
+  else if (meta->type == MD_BOXES && strcmp(name, "format") == 0)
+    lua_pushstring(L, md_box_format_names[meta->format]);
+  else if (meta->type == MD_BOXES && strcmp(name, "clamping_mode") == 0)
+    lua_pushstring(L, md_clamping_names[meta->clamping]);
+  else if (meta->type == MD_MASK && strcmp(name, "semantic") == 0)
+    lua_pushboolean(L, meta->semantic || tensor->ndim == 2);
+  else if (meta->type == MD_KEYPOINTS && meta->detail && strcmp(name, "flip_pairs") == 0)
+    push_flip_pairs(L, meta->detail);
+  else lua_pushnil(L);
+}
+
+static int index_tensor(lua_State *L) {
+  const md_tensor *tensor = md_lua_check_tensor(L, 1, "indexing");
+  const char *name = luaL_checkstring(L, 2);
+  lua_pushvalue(L, 2);
+  if (lua_rawget(L, lua_upvalueindex(1)) == LUA_TNIL) push_field(L, tensor, name);
+  return 1;
+}
+
+static int release(lua_State *L) {
+  md_tensor_release(lua_touserdata(L, 1));
+  return 0;
+}
+
+static int clone(lua_State *L) {
+  const md_tensor *tensor = md_lua_check_tensor(L, 1, "clone");
+  md_tensor *out = md_lua_new_tensor(L);
+  MD_LUA_TRY(L, "clone", md_tensor_clone(md_lua_context(L), tensor, out));
+  return 1;
+}
+
+static int to_string(lua_State *L) {
+  lua_pushstring(L, md_lua_describe(L, 1).text);
+  return 1;
+}
+
+void md_lua_open_tensor(lua_State *L) {
+  lua_newtable(L);
+  lua_pushliteral(L, "moondog.Tensor");
+  lua_setfield(L, -2, "__name");
+  lua_pushliteral(L, "moondog.Tensor"); // or a script could call __gc itself
+  lua_setfield(L, -2, "__metatable");
+  lua_newtable(L);
+  lua_pushvalue(L, -1);
+  lua_setfield(L, -4, "tensor_methods");
+  lua_pushvalue(L, -1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &methods_key);
+  lua_pushcclosure(L, index_tensor, 1);
+  lua_setfield(L, -2, "__index");
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &class_key);
+
+  static const luaL_Reg methods[] = {{"__gc", release}, {"__tostring", to_string}, {"clone", clone}, {0}};
+  md_lua_add_tensor_methods(L, methods);
+}

@@ -1,0 +1,163 @@
+// The constructors of typed tensors, and putting types on and off.
+#include "bindings/lua/arguments.h"
+#include "bindings/lua/lists.h"
+#include "bindings/lua/parts.h"
+#include "runtime/core/typed.h"
+#include "runtime/plan/step.h"
+
+#include <string.h>
+
+static const char type_names_key = 0;
+
+#define DTYPE                                                                                                \
+  { "dtype", MD_ARG_CHOICE, "converts the data to this dtype", MD_OPTIONAL, .choices = md_dtype_names }
+#define CANVAS_SIZE                                                                                          \
+  {                                                                                                          \
+    "canvas_size", MD_ARG_INTEGERS, "the height and width of the picture",                                   \
+        .lowest = 1, .highest = MD_MAX_SIDE, .lengths = MD_LENGTH(2)                                         \
+  }
+
+static const md_parameter plain_parameters[] = {DTYPE, {0}};
+
+bool md_lua_is_type_name(lua_State *L, int index) {
+  index = lua_absindex(L, index);
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &type_names_key);
+  lua_pushvalue(L, index);
+  bool known = lua_rawget(L, -2) != LUA_TNIL;
+  lua_pop(L, 2);
+  return known;
+}
+
+// Pushes a plain tensor on the data at index 1: a view of a tensor, or a new one from lists.
+static md_tensor *push_data(lua_State *L, const char *who, const md_argument *dtype, md_dtype of_lists) {
+  const md_tensor *given = md_lua_to_tensor(L, 1);
+  if (!given && !lua_istable(L, 1))
+    md_lua_error(L, "%s: expected a tensor or nested lists, got %s", who, md_lua_describe(L, 1).text);
+  if (!given)
+    return md_lua_tensor_from_lists(L, who, 1, dtype->present ? (md_dtype)dtype->integer : of_lists);
+  md_tensor *out = md_lua_new_tensor(L);
+  if (!dtype->present || (md_dtype)dtype->integer == given->dtype) md_tensor_view(given, out);
+  else MD_LUA_TRY(L, who, md_tensor_dense(md_lua_context(L), given, (md_dtype)dtype->integer, out));
+  md_meta_assign(&out->meta, &(md_meta){MD_TENSOR});
+  return out;
+}
+
+static int finish(lua_State *L, const char *who, md_tensor *tensor, md_meta meta) {
+  MD_LUA_TRY(L, who, md_tensor_set_type(md_lua_context(L), tensor, &meta));
+  return 1;
+}
+
+static md_size size_of(const md_argument *canvas) {
+  return (md_size){(int)canvas->numbers[0], (int)canvas->numbers[1]};
+}
+
+// Upvalues: the type's name and its number.
+static int new_simple(lua_State *L) {
+  const char *who = lua_tostring(L, lua_upvalueindex(1));
+  md_lua_arguments read;
+  md_lua_read_arguments(L, who, 2, plain_parameters, &read);
+  md_meta meta = {(md_type)lua_tointeger(L, lua_upvalueindex(2))};
+  md_tensor *tensor = push_data(L, who, &read.values[0], MD_DTYPE_COUNT);
+  if (meta.type != MD_CUSTOM) return finish(L, who, tensor, meta);
+  MD_LUA_TRY(L, who, md_tensor_set_custom_type(md_lua_context(L), tensor, who));
+  return 1;
+}
+
+static int new_mask(lua_State *L) {
+  static const md_parameter parameters[] = {
+      DTYPE, {"semantic", MD_ARG_BOOLEAN, "N x H x W is not one plane for each object", MD_DEFAULTED}, {0}};
+  md_lua_arguments read;
+  md_lua_read_arguments(L, "Mask", 2, parameters, &read);
+  md_meta meta = {MD_MASK, .semantic = read.values[1].integer};
+  return finish(L, "Mask", push_data(L, "Mask", &read.values[0], MD_DTYPE_COUNT), meta);
+}
+
+static int new_boxes(lua_State *L) {
+  static const md_parameter parameters[] = {
+      {"format", MD_ARG_CHOICE, "what the columns mean", .choices = md_box_format_names},
+      CANVAS_SIZE,
+      {"clamping_mode", MD_ARG_CHOICE, "how boxes are kept on the canvas", MD_NULLABLE,
+       .choices = md_clamping_names},
+      DTYPE,
+      {0}};
+  md_lua_arguments read;
+  md_lua_read_arguments(L, "BoundingBoxes", 2, parameters, &read);
+  const md_argument *given = read.values;
+  md_meta meta = {MD_BOXES, size_of(&given[1]), (md_box_format)given[0].integer,
+                  given[2].present ? (md_clamping)given[2].integer : MD_CLAMP_NONE};
+  return finish(L, "BoundingBoxes", push_data(L, "BoundingBoxes", &given[3], MD_FLOAT32), meta);
+}
+
+static int new_keypoints(lua_State *L) {
+  static const md_parameter parameters[] = {
+      CANVAS_SIZE,
+      DTYPE,
+      {"flip_pairs", MD_ARG_POINTS, "the joints that swap in a mirror", MD_OPTIONAL},
+      {0}};
+  md_lua_arguments read;
+  md_lua_read_arguments(L, "KeyPoints", 2, parameters, &read);
+  md_tensor *points = push_data(L, "KeyPoints", &read.values[1], MD_FLOAT32);
+  finish(L, "KeyPoints", points, (md_meta){MD_KEYPOINTS, size_of(&read.values[0])});
+  const md_argument *pairs = &read.values[2];
+  if (pairs->present)
+    MD_LUA_TRY(L, "KeyPoints",
+               md_tensor_set_flip_pairs(md_lua_context(L), points, pairs->numbers, pairs->count / 2));
+  return 1;
+}
+
+static void push_simple_constructor(lua_State *L, const char *name, md_type type) {
+  lua_pushstring(L, name);
+  lua_pushinteger(L, type);
+  lua_pushcclosure(L, new_simple, 2);
+}
+
+static int custom_constructor(lua_State *L) {
+  push_simple_constructor(L, luaL_checkstring(L, 1), MD_CUSTOM);
+  return 1;
+}
+
+static int type_of(lua_State *L) {
+  const md_tensor *tensor = md_lua_to_tensor(L, 1);
+  lua_pushstring(L, tensor ? md_meta_type_name(&tensor->meta) : NULL);
+  return 1;
+}
+
+static int wrap(lua_State *L) {
+  md_lua_check_tensor(L, 1, "wrap");
+  const md_tensor *like = md_lua_check_tensor(L, 2, "wrap");
+  return finish(L, "wrap", push_data(L, "wrap", &(md_argument){0}, MD_DTYPE_COUNT), like->meta);
+}
+
+static int as_tensor(lua_State *L) {
+  md_lua_check_tensor(L, 1, "as_tensor");
+  push_data(L, "as_tensor", &(md_argument){0}, MD_DTYPE_COUNT);
+  return 1;
+}
+
+void md_lua_open_types(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"Mask", new_mask},
+      {"BoundingBoxes", new_boxes},
+      {"KeyPoints", new_keypoints},
+      {"type", type_of},
+      {"wrap", wrap},
+      {"custom_constructor", custom_constructor},
+      {0},
+  };
+  luaL_setfuncs(L, functions, 0);
+  md_lua_add_tensor_methods(L, (const luaL_Reg[]){{"as_tensor", as_tensor}, {0}});
+  static const md_type simple[] = {MD_IMAGE, MD_VIDEO, MD_PER_INSTANCE};
+  for (size_t i = 0; i < sizeof simple / sizeof *simple; i++) {
+    push_simple_constructor(L, md_type_names[simple[i]], simple[i]);
+    lua_setfield(L, -2, md_type_names[simple[i]]);
+  }
+
+  lua_newtable(L);
+  for (int type = 0; md_type_names[type]; type++) {
+    lua_pushliteral(L, "built-in");
+    lua_setfield(L, -2, md_type_names[type]);
+  }
+  lua_pushvalue(L, -1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &type_names_key);
+  lua_setfield(L, -2, "type_names");
+}

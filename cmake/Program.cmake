@@ -1,0 +1,6 @@
+# The moondog program.
+moondog_sources(program_sources bindings/cli)
+add_executable(moondog_program ${program_sources})
+moondog_configure(moondog_program)
+set_target_properties(moondog_program PROPERTIES OUTPUT_NAME moondog)
+target_link_libraries(moondog_program PRIVATE moondog_host)

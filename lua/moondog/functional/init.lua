@@ -1,0 +1,8 @@
+-- `F`: the operations of the C runtime, and those that are written in Lua on top of them.
+local F = require "moondog.functional.namespace"
+local names = require "moondog.names"
+
+require "moondog.functional.queries"
+require "moondog.functional.crops"
+
+return names.guard(F, "F")

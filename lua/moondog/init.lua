@@ -1,0 +1,22 @@
+-- The `moondog` module. Only what is named here, in `F` or in `T` is public.
+local core = require "moondog.core"
+local names = require "moondog.names"
+
+local md = {
+  version = core.version,
+  functional = require "moondog.functional",
+  transforms = require "moondog.transforms",
+  Transform = require("moondog.transform").define_custom,
+  define_type = require("moondog.custom_types").define,
+  seed = core.seed,
+  type = core.type,
+  wrap = core.wrap,
+  Image = core.Image,
+  Video = core.Video,
+  Mask = core.Mask,
+  BoundingBoxes = core.BoundingBoxes,
+  KeyPoints = core.KeyPoints,
+  PerInstance = core.PerInstance,
+}
+
+return names.guard(md, "md")

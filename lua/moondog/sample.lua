@@ -1,0 +1,133 @@
+-- Takes a sample apart into its tensors, and puts it together again.
+local core = require "moondog.core"
+
+local type_of = core.type
+
+--- A copy of a sample's tables, with its tensors listed in a fixed order.
+---@class moondog.Sample
+---@field values table the call's values, as from table.pack
+---@field leaves moondog.Tensor[]
+---@field types string[] each leaf's type; "Image" for a plain tensor that is taken as one
+---@field holders table[] the table that each leaf is in
+---@field keys any[] its key there
+---@field copies? table<table, table|false> each table's copy, or false while it is being copied
+---@field parents? table<table, table> for each copy, { its holder, its key there }
+
+local sample = {}
+
+local KEY_RANKS = { number = 1, string = 2, boolean = 3 }
+
+---@param a any
+---@param b any
+---@return boolean
+local function precedes(a, b)
+  local kind = type(a)
+  if kind ~= type(b) then return KEY_RANKS[kind] < KEY_RANKS[type(b)] end
+  if kind == "boolean" then return b and not a end
+  return a < b
+end
+
+local visit
+
+---@param opened moondog.Sample
+---@param original table
+---@param depth integer
+---@return table
+local function copy_table(opened, original, depth)
+  local copy = opened.copies[original]
+  if copy then return copy end
+  if copy == false then core.fail("the sample has a table that contains itself") end
+  if depth > core.sample_depth() then
+    core.fail(("the sample has tables nested past the limit of %d (sample_depth)"):format(core.sample_depth()))
+  end
+  opened.copies[original], copy = false, {}
+  local keys, count = {}, 0
+  for key, value in next, original do
+    copy[key] = value
+    if type(value) == "table" or type_of(value) then
+      if not KEY_RANKS[type(key)] then
+        core.fail(("a key in a sample must be a string, number or boolean, got %s"):format(core.describe(key)))
+      end
+      count = count + 1
+      keys[count] = key
+    end
+  end
+  if count > 1 then table.sort(keys, precedes) end
+  for i = 1, count do visit(opened, copy, keys[i], depth) end
+  core.copy_metatable(copy, original)
+  opened.copies[original] = copy
+  return copy
+end
+
+---@param opened moondog.Sample
+---@param holder table
+---@param key any
+---@param depth integer
+function visit(opened, holder, key, depth)
+  local value = holder[key]
+  local kind = type_of(value)
+  if kind then
+    local slot = #opened.leaves + 1
+    opened.leaves[slot], opened.types[slot], opened.holders[slot], opened.keys[slot] = value, kind, holder, key
+  elseif type(value) == "table" then
+    if not opened.copies then opened.copies, opened.parents = {}, {} end
+    local copy = copy_table(opened, value, depth + 1)
+    holder[key], opened.parents[copy] = copy, { holder, key }
+  end
+end
+
+---@param ... any
+---@return moondog.Sample
+function sample.open(...)
+  local values = table.pack(...)
+  local leaves, types = {}, {}
+  local opened = { values = values, leaves = leaves, types = types, holders = {}, keys = {} }
+  for position = 1, values.n do visit(opened, values, position, 0) end
+
+  for i = 1, #types do
+    if types[i] == "Image" or types[i] == "Video" then return opened end
+  end
+  for i = 1, #types do
+    if types[i] == "Tensor" and leaves[i].ndim >= 3 then types[i] = "Image" end
+  end
+  return opened
+end
+
+--- Puts `value` in the place of a leaf.
+---@param opened moondog.Sample
+---@param slot integer
+---@param value any
+function sample.replace(opened, slot, value)
+  rawset(opened.holders[slot], opened.keys[slot], value)
+end
+
+---@param opened moondog.Sample
+---@return any ...
+function sample.close(opened)
+  return table.unpack(opened.values, 1, opened.values.n)
+end
+
+--- Where a leaf is, for messages: "value 2.boxes".
+---@param opened moondog.Sample
+---@param slot integer
+---@return string
+function sample.path(opened, slot)
+  local holder, key, path = opened.holders[slot], opened.keys[slot], ""
+  while not rawequal(holder, opened.values) do
+    path = (type(key) == "string" and ".%s%s" or "[%s]%s"):format(key, path)
+    holder, key = table.unpack(opened.parents[holder])
+  end
+  return ("value %d%s"):format(key, path)
+end
+
+--- The values of a call in a few words: "2 values (Image uint8 3x375x500, table {boxes, labels})".
+---@param values table as from table.pack
+---@return string
+function sample.describe(values)
+  local parts = {}
+  for i = 1, math.min(values.n, 8) do parts[i] = core.describe(values[i]) end
+  if values.n > 8 then parts[9] = "..." end
+  return ("%d value%s (%s)"):format(values.n, values.n == 1 and "" or "s", table.concat(parts, ", "))
+end
+
+return sample

@@ -1,0 +1,116 @@
+-- Keeps labels from going stale: finds those that a geometric step would leave behind, or move wrongly.
+local args = require "moondog.args"
+local core = require "moondog.core"
+local sample = require "moondog.sample"
+
+local stale = {}
+
+local LABELS = { BoundingBoxes = true, KeyPoints = true, Polygons = true, Mask = true }
+
+--- Plain tensors that were labels, and the story of each.
+---@type table<moondog.Tensor, string>
+local marks = setmetatable({}, { __mode = "k" })
+
+--- The labels of a sample, and the plain tensors that once were, for `stale.compare`. Gives nil if there are none.
+---@param ... any
+---@return table?
+function stale.survey(...)
+  local opened = sample.open(...)
+  local labels
+  for slot, leaf in ipairs(opened.leaves) do
+    if LABELS[opened.types[slot]] or marks[leaf] then
+      labels = labels or { known = opened.leaves }
+      labels[#labels + 1] = { leaf = leaf, type = core.type(leaf), path = sample.path(opened, slot) }
+    end
+  end
+  return labels
+end
+
+---@param leaf moondog.Tensor
+---@param label moondog.Tensor
+---@return boolean
+local function has_form_of(leaf, label)
+  local shape, other = leaf.shape, label.shape
+  return #shape == #other and shape[#shape] == other[#other]
+end
+
+--- The plain tensor that took a label's place, or else a new one of its form if one of its type is gone.
+---@param label table
+---@param after moondog.Sample
+---@param is_gone boolean
+---@param is_old table<moondog.Tensor, boolean>
+---@return moondog.Tensor?
+local function find_heir(label, after, is_gone, is_old)
+  local moved
+  for slot, leaf in ipairs(after.leaves) do
+    if core.type(leaf) == "Tensor" and not is_old[leaf] then
+      if sample.path(after, slot) == label.path and (is_gone or has_form_of(leaf, label.leaf)) then return leaf end
+      if is_gone and has_form_of(leaf, label.leaf) then moved = moved or leaf end
+    end
+  end
+  return moved
+end
+
+--- Marks the labels that a custom step turned into plain tensors.
+---@param labels table from `stale.survey`, before the step
+---@param after moondog.Sample
+---@param name_step fun(): string
+function stale.compare(labels, after, name_step)
+  local lost, is_old = {}, {}
+  for _, leaf in ipairs(labels.known) do is_old[leaf] = true end
+  for _, label in ipairs(labels) do lost[label.type] = (lost[label.type] or 0) + 1 end
+  for _, leaf in ipairs(after.leaves) do
+    local kind = core.type(leaf)
+    if lost[kind] and (kind ~= "Tensor" or marks[leaf]) then lost[kind] = lost[kind] - 1 end
+  end
+  for _, label in ipairs(labels) do
+    local heir = find_heir(label, after, lost[label.type] > 0, is_old)
+    if heir then
+      marks[heir] = marks[label.leaf]
+        or ("%s turned the %s in %s into a plain Tensor"):format(name_step(), label.type, label.path)
+    end
+  end
+end
+
+--- A built-in's result is as stale as what it was made from.
+---@param leaf moondog.Tensor
+---@param result any
+function stale.inherit(leaf, result)
+  if marks[leaf] and core.type(result) == "Tensor" then marks[result] = marks[leaf] end
+end
+
+---@param who string
+---@param opened moondog.Sample
+---@param slot integer of boxes, points or polygons
+local function check_canvas(who, opened, slot)
+  local height, width = core.spatial_size(opened.leaves[slot])
+  local picture
+  for other, kind in ipairs(opened.types) do
+    if kind == "Image" or kind == "Video" then
+      picture = opened.leaves[other]
+      local h, w = core.spatial_size(picture)
+      if h == height and w == width then return end
+    end
+  end
+  if picture then
+    args.fail(who, "the %s in %s have the canvas_size {%d, %d}, but the picture is %s. A step that changes the "
+      .. "picture's size must transform its labels too", opened.types[slot], sample.path(opened, slot), height, width,
+      core.describe(picture))
+  end
+end
+
+--- Fails if a geometric step could not keep the sample's labels on its pixels.
+---@param who string
+---@param opened moondog.Sample
+function stale.check(who, opened)
+  local leaves, types = opened.leaves, opened.types
+  for slot = 1, #leaves do
+    if marks[leaves[slot]] then
+      args.fail(who, "%s, which would not move with the picture. Arithmetic and indexing give plain tensors: "
+        .. "put the type back with md.wrap(result, original)", marks[leaves[slot]])
+    end
+    if LABELS[types[slot]] and types[slot] ~= "Mask" then check_canvas(who, opened, slot) end
+  end
+end
+
+return stale

@@ -1,0 +1,168 @@
+-- The steps of a container: checks them when it is made, and calls them so that no value is lost unnoticed.
+local args = require "moondog.args"
+local catalogue = require "moondog.catalogue"
+local core = require "moondog.core"
+local sample = require "moondog.sample"
+local stale = require "moondog.stale"
+local transform = require "moondog.transform"
+
+---@class moondog.Step
+---@field callable any
+---@field container string
+---@field position integer
+---@field written_at string "file:line: " of the container, or ""
+---@field name string such as "Resize", or "blur, recipe.lua:4"
+---@field variable? string the name of a plain function, where one is known
+---@field parameter_count? integer of a Lua function without `...`
+---@field keeps_shape boolean by construction, so its results need no check
+---@field may_lose_types boolean it runs a user's code on labels
+
+local steps = {}
+
+---@param who string
+---@param list table
+---@param position integer
+local function check_step(who, list, position)
+  local step = list[position]
+  if step == nil then args.fail(who, "step %d is nil. Is a name misspelt, or defined further down?", position) end
+  if not core.is_callable(step) then
+    args.fail(who, "step %d cannot be called: it is %s", position, core.describe(step))
+  end
+  local entry = catalogue.find(step)
+  if entry and entry.constructor then
+    args.fail(who, "step %d is the constructor %s, and not a transform. Call it: %s()", position, entry.name, entry.name)
+  end
+end
+
+---@type moondog.Kind
+steps.kind = {
+  type = "moondog.Callable[]",
+  check = function(list, who)
+    if core.is_callable(list) then list = { list } end
+    if type(list) ~= "table" or next(list) == nil then return nil, "a list of one or more steps" end
+    local last = 0
+    for key in next, list do
+      if math.type(key) ~= "integer" or key < 1 then return nil, "a list of steps" end
+      last = math.max(last, key)
+    end
+    for position = 1, last do check_step(who, list, position) end
+    return list
+  end,
+}
+
+---@param step moondog.Step
+local function identify(step)
+  local callable = step.callable
+  local spec, entry = transform.spec_of(callable), catalogue.find(callable)
+  step.keeps_shape = spec ~= nil
+  step.may_lose_types = not spec or spec.custom or spec.runs_user_code or false
+  if spec or entry then
+    step.name = (spec or entry).name
+    return
+  end
+  local class = getmetatable(callable)
+  local is_object = type(callable) ~= "function"
+  local fn = is_object and type(class) == "table" and rawget(class, "__call") or callable
+  local variable, source, count, is_vararg
+  if type(fn) == "function" then variable, source, count, is_vararg = core.inspect_function(fn) end
+  if is_object then variable = type(class) == "table" and rawget(class, "__name") or nil end
+  step.name = variable and source and variable .. ", " .. source or variable or source or "a C function"
+  step.variable = variable
+  if count and not is_vararg then step.parameter_count = is_object and count - 1 or count end
+end
+
+--- Call it while the container is being constructed: only then can names and the line be found.
+---@param container string
+---@param callables any[]
+---@return moondog.Step[]
+function steps.prepare(container, callables)
+  local prepared, written_at = {}, core.position()
+  for position, callable in ipairs(callables) do
+    prepared[position] = { callable = callable, container = container, position = position, written_at = written_at }
+    identify(prepared[position])
+  end
+  return prepared
+end
+
+---@param step moondog.Step
+---@return string
+function steps.describe(step)
+  return ("step %d of %s (%s)"):format(step.position, step.container, step.name)
+end
+
+---@param step moondog.Step
+---@param given table
+---@return string
+local function opening(step, given)
+  return ("%s%s was given %s"):format(step.written_at, steps.describe(step), sample.describe(given))
+end
+
+--- Says how the function's parameters differ from the call, if they do.
+---@param step moondog.Step
+---@param given table
+---@return string
+local function signature_hint(step, given)
+  local count = step.parameter_count
+  if not count or count == given.n then return "" end
+  local hint = ("\nThe function has %d parameter%s and is called with %d value%s."):format(
+    count, count == 1 and "" or "s", given.n, given.n == 1 and "" or "s")
+  if given.n == 1 and type(given[1]) == "table" and count > 1 then
+    return hint .. " A sample in one table is never unpacked: take that table, or call the pipeline with its values."
+  end
+  return hint
+end
+
+---@param step moondog.Step
+---@param given table
+---@param results table
+---@return boolean
+local function has_call_shape(step, given, results)
+  if step.keeps_shape or results.n == given.n then return true end
+  if results.n < given.n or given.n == 1 and type(given[1]) == "table" then return false end
+  for surplus = given.n + 1, results.n do
+    if results[surplus] ~= nil then return false end
+  end
+  results.n = given.n
+  return true
+end
+
+---@param step moondog.Step
+---@param given table
+---@param results table
+local function refuse_shape(step, given, results)
+  local name = step.variable or "fn"
+  local advice = results.n < given.n
+      and ('Return every value, or wrap the function: T.Lambda(%s, "Image").'):format(name)
+    or ("Return as many values as it is given, or mark the change as meant: T.Restructure(%s)."):format(name)
+  error(("%s\nand returned %d. %s%s"):format(opening(step, given), results.n, advice, signature_hint(step, given)), 0)
+end
+
+---@param step moondog.Step
+---@param given table
+---@param ok boolean
+---@param ... any
+---@return table
+local function collect(step, given, ok, ...)
+  if ok then return table.pack(...) end
+  local problem = ...
+  if type(problem) == "string" then
+    problem = ("%s\nand failed: %s%s"):format(opening(step, given), problem, signature_hint(step, given))
+  end
+  return core.raise_again(problem)
+end
+
+--- Runs one step. Values go in and come out as from table.pack.
+---@param step moondog.Step
+---@param given table
+---@return table
+function steps.call(step, given)
+  local labels = step.may_lose_types and stale.survey(table.unpack(given, 1, given.n))
+  local results = collect(step, given, xpcall(step.callable, core.note_error, table.unpack(given, 1, given.n)))
+  if not has_call_shape(step, given, results) then refuse_shape(step, given, results) end
+  if labels then
+    stale.compare(labels, sample.open(table.unpack(results, 1, results.n)), function() return steps.describe(step) end)
+  end
+  return results
+end
+
+return steps

@@ -1,0 +1,201 @@
+-- Makes constructors of transforms that draw their parameters once and apply them across a sample.
+local args = require "moondog.args"
+local catalogue = require "moondog.catalogue"
+local core = require "moondog.core"
+local custom_types = require "moondog.custom_types"
+local kinds = require "moondog.kinds"
+local names = require "moondog.names"
+local sample = require "moondog.sample"
+local stale = require "moondog.stale"
+
+---@alias moondog.Concerns table<string, boolean>|fun(self: table, type_name: string, leaf: moondog.Tensor): boolean
+
+---@class moondog.TransformSpec
+---@field name string
+---@field summary? string
+---@field example? string
+---@field args? moondog.Declaration[] each becomes a field of the transform
+---@field init? fun(self: table) checks that involve several arguments
+---@field concerns? moondog.Concerns the types that it is given; by default `transform.SPATIAL`
+---@field geometric? boolean it moves pixels, so stale labels are an error
+---@field make_params? fun(self: table, leaves: moondog.Tensor[]): any all its draws; `false` skips the step
+---@field transform? fun(self: table, leaf: moondog.Tensor, params: any): any
+---@field forward? fun(self: table, opened: moondog.Sample, params: any) in place of `transform`: edits the sample
+---@field call? fun(self: table, ...: any): ... in place of all the above, for containers
+---@field custom? boolean a user wrote it
+---@field runs_user_code? boolean on the sample itself, and not as the steps of a container
+
+local transform = {}
+
+transform.PICTURES = { Image = true, Video = true }
+transform.SPATIAL = { Image = true, Video = true, Mask = true, BoundingBoxes = true, KeyPoints = true, Polygons = true }
+
+---@type table<table, moondog.TransformSpec> by the metatable of a constructor's transforms
+local specs = setmetatable({}, { __mode = "k" })
+
+--- The spec of a transform, or nil for any other value.
+---@param value any
+---@return moondog.TransformSpec?
+function transform.spec_of(value)
+  return specs[getmetatable(value)]
+end
+
+--- Custom types concern every transform that does not decide by a function: their kernels say what happens.
+---@param spec moondog.TransformSpec
+---@param self table
+---@param type_name string "Image" for a plain tensor that is taken as one
+---@param leaf moondog.Tensor
+---@return boolean
+function transform.is_concerned(spec, self, type_name, leaf)
+  local concerns = spec.concerns or transform.SPATIAL
+  if type(concerns) == "function" then return concerns(self, type_name, leaf) end
+  return concerns[type_name] or core.type_names[type_name] == "custom"
+end
+
+--- Puts what was made from a leaf in its place.
+---@param opened moondog.Sample
+---@param slot integer
+---@param result any
+function transform.replace(opened, slot, result)
+  stale.inherit(opened.leaves[slot], result)
+  sample.replace(opened, slot, result)
+end
+
+--- Gives a leaf a handle of its own, so that writing to it never changes the input.
+---@param opened moondog.Sample
+---@param slot integer
+function transform.replace_untouched(opened, slot)
+  transform.replace(opened, slot, opened.leaves[slot]:clone())
+end
+
+---@param spec moondog.TransformSpec
+---@param self table
+---@param leaf moondog.Tensor
+---@param type_name string
+---@param params any
+---@return any
+local function transform_leaf(spec, self, leaf, type_name, params)
+  local result
+  if core.type_names[type_name] == "custom" and not (spec.custom or spec.runs_user_code) then
+    result = custom_types.leniently(spec.transform, self, leaf, params)
+  else
+    result = spec.transform(self, leaf, params)
+  end
+  if result == nil then args.fail(spec.name, "its function returned nothing for %s", core.describe(leaf)) end
+  return result
+end
+
+---@param spec moondog.TransformSpec
+---@param self table
+---@param ... any
+---@return any ...
+local function run(spec, self, ...)
+  local opened = sample.open(...)
+  if spec.geometric then stale.check(spec.name, opened) end
+  local leaves, slots, types = {}, {}, opened.types
+  for slot = 1, #types do
+    if transform.is_concerned(spec, self, types[slot], opened.leaves[slot]) then
+      leaves[#leaves + 1], slots[#slots + 1] = opened.leaves[slot], slot
+    end
+  end
+
+  local params = spec.make_params and spec.make_params(self, leaves)
+  if spec.custom and not params then params = {} end
+  if spec.forward and params ~= false then
+    spec.forward(self, opened, params)
+  else
+    for i = 1, #slots do
+      local leaf, slot = leaves[i], slots[i]
+      local result = leaf
+      if params ~= false then result = transform_leaf(spec, self, leaf, types[slot], params) end
+      if not rawequal(result, leaf) then
+        transform.replace(opened, slot, result)
+      elseif not rawget(self, "inplace") then
+        transform.replace_untouched(opened, slot)
+      end
+    end
+  end
+  return sample.close(opened)
+end
+
+---@param spec moondog.TransformSpec
+---@param self table
+---@return string
+local function to_string(spec, self)
+  local parts = {}
+  for _, declaration in ipairs(spec.args or {}) do
+    local name = declaration[1]
+    if self[name] ~= nil then parts[#parts + 1] = ("%s = %s"):format(name, core.describe(self[name])) end
+  end
+  return #parts == 0 and spec.name .. "()" or ("%s { %s }"):format(spec.name, table.concat(parts, ", "))
+end
+
+--- Without declarations, a custom transform takes any named arguments, and keeps positional ones by position.
+---@param ... any
+---@return table
+local function bind_freely(...)
+  local self, count = { ... }, select("#", ...)
+  local named = self[count]
+  if core.is_named(named) then
+    self[count] = nil
+    for name, value in next, named do self[name] = value end
+  end
+  return self
+end
+
+--- Gives the constructor.
+---@param spec moondog.TransformSpec
+---@return function
+function transform.define(spec)
+  local class = {
+    __name = spec.name,
+    __call = core.anchor(spec.call or function(self, ...) return run(spec, self, ...) end),
+    __tostring = function(self) return to_string(spec, self) end,
+  }
+  specs[class] = spec
+  local function construct(...)
+    local self = spec.custom and not spec.args and bind_freely(...) or args.bind(spec.name, spec.args or {}, ...)
+    if spec.init then spec.init(self) end
+    return setmetatable(self, class)
+  end
+  return catalogue.add(core.anchor(construct), {
+    name = (spec.custom and "" or "T.") .. spec.name,
+    summary = spec.summary,
+    example = spec.example,
+    args = spec.args or {},
+    constructor = true,
+  })
+end
+
+local declaration = kinds.such_that("table", 'a declaration such as { "p", default = 0.5 }', function(value)
+  return type(value) == "table" and type(value[1]) == "string" and (value[2] == nil or type(value[2]) == "function")
+end)
+
+local CUSTOM_FIELDS = {
+  { "name", kinds.string, default = "Transform", doc = "what messages and traces call it" },
+  { "make_params", kinds.callable, optional = true, doc = "`function(self, leaves)`: makes all draws, once a sample" },
+  { "transform", kinds.callable, doc = "`function(self, leaf, params)`: gives what takes the leaf's place" },
+  { "args", kinds.list(declaration), optional = true, doc = "parameters, each `{ name, check, default = , doc = }`" },
+  { "concerns", kinds.list(kinds.type_name), optional = true, doc = "the types that it is given; all by default" },
+  { "geometric", kinds.boolean, default = false, doc = "it moves pixels, so stale labels are an error" },
+  { "summary", kinds.string, optional = true, doc = "a sentence for `help`" },
+}
+
+--- md.Transform
+transform.define_custom = catalogue.add(core.anchor(function(...)
+  local spec = args.bind("Transform", CUSTOM_FIELDS, ...)
+  if spec.concerns then
+    local wanted = names.set(spec.concerns)
+    spec.concerns = function(_, type_name) return wanted[type_name] end
+  end
+  spec.custom = true
+  return transform.define(spec)
+end), {
+  name = "md.Transform",
+  summary = "Gives a constructor of transforms that walk any sample as the built-in ones do.",
+  example = "md.Transform { name = \"Mirror\", transform = function(_, leaf) return F.horizontal_flip(leaf) end }",
+  args = CUSTOM_FIELDS,
+  returns = "fun(...): moondog.Transform",
+})
+
+return transform

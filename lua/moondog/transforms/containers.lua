@@ -1,0 +1,132 @@
+-- Transforms that are made of other callables. All keep the shape of the call.
+local args = require "moondog.args"
+local core = require "moondog.core"
+local define = require "moondog.transforms.define"
+local kinds = require "moondog.kinds"
+local names = require "moondog.names"
+local random = require "moondog.random"
+local sample = require "moondog.sample"
+local steps = require "moondog.steps"
+local transform = require "moondog.transform"
+
+local TRANSFORMS = { "transforms", steps.kind, doc = "the steps: built-ins, plain functions or any other callables" }
+
+--- A container concerns what any of its steps does. A plain function may touch anything spatial.
+---@param self table
+---@param type_name string
+---@param leaf moondog.Tensor
+---@return boolean
+local function any_step_concerns(self, type_name, leaf)
+  for _, step in ipairs(self.transforms) do
+    if transform.is_concerned(transform.spec_of(step) or {}, step, type_name, leaf) then return true end
+  end
+  return false
+end
+
+--- With no step to run, the sample still comes back in new tables and handles.
+---@param self table
+---@param ... any
+---@return any ...
+local function skip(self, ...)
+  local opened = sample.open(...)
+  for slot, type_name in ipairs(opened.types) do
+    if any_step_concerns(self, type_name, opened.leaves[slot]) then transform.replace_untouched(opened, slot) end
+  end
+  return sample.close(opened)
+end
+
+--- `spec.choose(self)` gives the positions of the steps to run, in order; without it all run.
+---@param spec table
+local function container(spec)
+  local check = spec.init
+  spec.concerns = any_step_concerns
+  function spec.init(self)
+    if check then check(self) end
+    self.steps = steps.prepare(spec.name, self.transforms)
+  end
+  function spec.call(self, ...)
+    local order = spec.choose and spec.choose(self)
+    if order and #order == 0 then return skip(self, ...) end
+    local values, all = table.pack(...), self.steps
+    for i = 1, #(order or all) do values = steps.call(all[order and order[i] or i], values) end
+    return table.unpack(values, 1, values.n)
+  end
+  define(spec)
+end
+
+container {
+  name = "Compose",
+  summary = "Runs its steps in order.",
+  example = "T.Compose { T.RandomHorizontalFlip(), T.Resize(32) }",
+  args = { TRANSFORMS },
+}
+
+container {
+  name = "RandomApply",
+  summary = "Runs all of its steps, or none.",
+  example = "T.RandomApply { T.Resize(32), p = 0.3 }",
+  args = { TRANSFORMS, { "p", kinds.probability, default = 0.5, doc = "the chance that they run" } },
+  choose = function(self) return not random.chance(self.p) and {} or nil end,
+}
+
+container {
+  name = "RandomChoice",
+  summary = "Runs one of its steps.",
+  example = "T.RandomChoice { T.Resize(32), T.CenterCrop(32), p = { 3, 1 } }",
+  args = {
+    TRANSFORMS,
+    { "p", kinds.list(kinds.number(0)), optional = true, doc = "a weight for each step; equal by default" },
+  },
+  init = function(self)
+    if not self.p then return end
+    if #self.p ~= #self.transforms then
+      args.fail("RandomChoice", "p has %d weights for %d steps", #self.p, #self.transforms)
+    end
+    if math.max(table.unpack(self.p)) == 0 then args.fail("RandomChoice", "p must have a weight above 0") end
+  end,
+  choose = function(self) return { self.p and random.weighted(self.p) or random.integer(1, #self.steps) } end,
+}
+
+container {
+  name = "RandomOrder",
+  summary = "Runs its steps in a random order.",
+  example = "T.RandomOrder { T.RandomHorizontalFlip(), T.RandomCrop(16) }",
+  args = { TRANSFORMS },
+  choose = function(self) return random.permutation(#self.steps) end,
+}
+
+define {
+  name = "Restructure",
+  summary = "Marks a step that changes the number of values on purpose.",
+  example = "T.Restructure(function(image, label) return { image = image, label = label } end)",
+  args = { { "fn", kinds.callable, doc = "is given the call's values, and may return any" } },
+  runs_user_code = true,
+  call = function(self, ...) return self.fn(...) end,
+}
+
+define {
+  name = "Lambda",
+  summary = "Applies a function to each tensor of the given types.",
+  example = 'T.Lambda(F.horizontal_flip, "Image", "Video")',
+  args = {
+    { "lambd", kinds.callable, doc = "is given one tensor, and returns what takes its place" },
+    {
+      "types", kinds.one_or_more(kinds.type_name), optional = true, variadic = true,
+      doc = "their names; by default pictures, masks and all labels with a position",
+    },
+  },
+  runs_user_code = true,
+  init = function(self) self.wanted = self.types and names.set(self.types) end,
+  concerns = function(self, type_name, leaf)
+    if self.wanted then return self.wanted[type_name] or self.wanted[core.type(leaf)] end
+    return transform.SPATIAL[type_name] or core.type_names[type_name] == "custom"
+  end,
+  transform = function(self, leaf) return self.lambd(leaf) end,
+}
+
+define {
+  name = "Identity",
+  summary = "Changes nothing.",
+  example = "T.Identity()",
+  transform = function(_, leaf) return leaf end,
+}

@@ -1,0 +1,71 @@
+-- Transforms that change how values are held: dtype, range and type.
+local F = require "moondog.functional"
+local args = require "moondog.args"
+local core = require "moondog.core"
+local define = require "moondog.transforms.define"
+local kinds = require "moondog.kinds"
+local transform = require "moondog.transform"
+
+--- The dtype for a leaf: false to leave it alone, and nil if a table by type does not say.
+---@param self table
+---@param type_name string
+---@param leaf moondog.Tensor
+---@return string|false|nil
+local function dtype_for(self, type_name, leaf)
+  local dtype = self.dtype
+  if type(dtype) == "string" then return transform.PICTURES[type_name] and dtype or false end
+  if not transform.SPATIAL[type_name] and dtype[type_name] == nil then return false end
+  for _, key in ipairs { core.type(leaf), type_name, "others" } do
+    if dtype[key] ~= nil then return dtype[key] end
+  end
+end
+
+define {
+  name = "ToDtype",
+  summary = "Converts the dtype of pictures, or of each type that a table names.",
+  example = 'T.ToDtype("float32", { scale = true })',
+  args = {
+    {
+      "dtype", kinds.by_type(kinds.dtype),
+      doc = 'one for pictures, or a table by type such as `{ Image = "float32", Mask = "int64", others = false }`',
+    },
+    args.of(F.to_dtype, "scale"),
+  },
+  concerns = function(self, type_name, leaf) return dtype_for(self, type_name, leaf) ~= false end,
+  forward = function(self, opened)
+    for slot, leaf in ipairs(opened.leaves) do
+      local type_name = opened.types[slot]
+      local dtype = dtype_for(self, type_name, leaf)
+      if dtype == nil then
+        args.fail("ToDtype", "dtype has no entry for %s. Add one, or `others = false` to leave the rest alone", type_name)
+      end
+      local scale = self.scale and transform.PICTURES[type_name]
+      if dtype then transform.replace(opened, slot, F.to_dtype(leaf, dtype, scale)) end
+    end
+  end,
+}
+
+define {
+  name = "Normalize",
+  summary = "Subtracts a mean from each channel of float pictures and divides by a deviation. Gives plain tensors.",
+  example = 'T.Compose { T.ToDtype("float32", { scale = true }), T.Normalize({ 0.5 }, { 0.25 }) }',
+  args = { args.of(F.normalize, "mean"), args.of(F.normalize, "std"), args.of(F.normalize, "inplace") },
+  concerns = transform.PICTURES,
+  transform = function(self, leaf) return F.normalize(leaf, self.mean, self.std, self.inplace) end,
+}
+
+define {
+  name = "ToImage",
+  summary = "Gives the type Image to the plain tensors that are taken as images.",
+  example = "T.ToImage()",
+  concerns = function(_, type_name) return type_name == "Image" end,
+  transform = function(_, leaf) return F.to_image(leaf) end,
+}
+
+define {
+  name = "ToPureTensor",
+  summary = "Takes the types off all tensors. Polygons, which are no use without theirs, keep it.",
+  example = "T.ToPureTensor()",
+  concerns = function(_, type_name) return type_name ~= "Tensor" and type_name ~= "Polygons" end,
+  transform = function(_, leaf) return leaf:clone():as_tensor() end,
+}

@@ -1,0 +1,11 @@
+-- `T`: the built-in transforms.
+local T = require "moondog.transforms.namespace"
+local names = require "moondog.names"
+
+require "moondog.transforms.containers"
+require "moondog.transforms.flips"
+require "moondog.transforms.crops"
+require "moondog.transforms.sizes"
+require "moondog.transforms.conversions"
+
+return names.guard(T, "T")

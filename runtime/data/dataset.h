@@ -1,0 +1,100 @@
+// Data sets on disk. One is opened once, never changes, and may be read by all threads at a time, each with a
+// context of its own. Indices count from 0. Strings live as long as the data set.
+//
+// Only builds with MD_DATASETS defined have these functions.
+#ifndef MD_DATA_DATASET_H
+#define MD_DATA_DATASET_H
+
+#include "runtime/core/value.h"
+
+typedef enum md_dataset_kind {
+  MD_DATASET_IMAGES,     // one picture or a folder of them: (image)
+  MD_DATASET_CLASSES,    // a folder for each class: (image, label)
+  MD_DATASET_MASKS,      // a folder of pictures and one of masks: (image, mask)
+  MD_DATASET_COCO,       // (image, target)
+  MD_DATASET_YOLO,       // (image, target)
+  MD_DATASET_VOC,        // (image, target), or (image, mask) where there are only masks
+  MD_DATASET_WEBDATASET, // tar shards: (image), (image, label) or (image, mask)
+} md_dataset_kind;
+
+// Indexed by md_dataset_kind, and what --format takes. Ends with NULL.
+extern const char *const md_dataset_kind_names[];
+
+// The values that a recipe is called with.
+typedef enum md_call_shape { MD_CALL_IMAGE, MD_CALL_LABEL, MD_CALL_MASK, MD_CALL_TARGET } md_call_shape;
+
+typedef struct md_dataset md_dataset;
+
+// All zero asks for the defaults.
+typedef struct md_dataset_options {
+  const char *split;  // read only this one
+  const char *images; // the folder of the pictures, where the annotations do not lead to it
+} md_dataset_options;
+
+typedef struct md_class {
+  int64_t label; // as in samples
+  const char *name;
+} md_class;
+
+typedef struct md_dataset_facts {
+  md_dataset_kind kind;
+  md_call_shape shape;
+  const char *root; // the folder that holds the data set
+  int64_t length;
+  uint64_t fingerprint;    // of the samples' names and labels, not of their pixels
+  const md_class *classes; // by rising label
+  int class_count;
+  const char *const *splits; // "" stands for samples in none
+  int split_count;
+  int joint_count;                // key points of each object
+  const char *const *joint_names; // NULL where the data set gives none
+  const int32_t *skeleton;        // pairs of joints, from 0, that a limb joins
+  int limb_count;
+  const int32_t *flip_pairs; // pairs of joints, from 0, that swap in a mirror; samples' key points carry them
+  int flip_pair_count;
+} md_dataset_facts;
+
+typedef struct md_dataset_item {
+  const char *path;  // of the picture; inside a shard, "train-000.tar/0001.jpg"
+  const char *split; // "" for none
+} md_dataset_item;
+
+// Tells the kind from what is at `path`. `options` may be NULL. It fails only if nothing can be read: what
+// is wrong with one sample is that sample's error.
+md_status md_dataset_open(md_context *context, const char *path, const md_dataset_options *options,
+                          md_dataset **out);
+md_dataset *md_dataset_retain(md_dataset *dataset);
+void md_dataset_release(md_dataset *dataset);
+
+const md_dataset_facts *md_dataset_describe(const md_dataset *dataset);
+md_dataset_item md_dataset_item_at(const md_dataset *dataset, int64_t index);
+// NULL if no class has that label.
+const char *md_dataset_class_name(const md_dataset *dataset, int64_t label);
+
+// The values of the call for one sample, as a list. The image is decoded when its pixels are first read.
+// `picture` is NULL, or stands for what md_dataset_picture gives (from a cache), and spares reading the file.
+// A broken sample gives MD_ERROR_FORMAT, MD_ERROR_IO or MD_ERROR_LIMIT, with the file, place and cause.
+md_status md_dataset_sample(md_context *context, const md_dataset *dataset, int64_t index,
+                            const md_tensor *picture, md_value *out);
+// The sample's image alone: RGB, turned as its annotations need, and not yet decoded.
+md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int64_t index, md_tensor *out);
+// The bytes of the sample's picture file.
+md_status md_dataset_encoded(md_context *context, const md_dataset *dataset, int64_t index, md_buffer **out);
+
+typedef enum md_severity {
+  MD_WARNING, // mended or left aside; the samples can be used
+  MD_ERROR,   // a sample or an annotation cannot be used
+} md_severity;
+
+typedef struct md_problem {
+  md_severity severity;
+  int64_t sample;      // -1 if it belongs to none, as an annotation of an unknown picture
+  const char *kind;    // a fixed phrase that problems can be counted by, such as "clipped coordinates"
+  const char *message; // the file, the line or id, and the cause
+} md_problem;
+
+// What was found while opening, in a fixed order. A sample with an error fails in md_dataset_sample; the
+// errors of no sample are the caller's to act on.
+const md_problem *md_dataset_problems(const md_dataset *dataset, int64_t *count);
+
+#endif

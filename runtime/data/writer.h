@@ -1,0 +1,49 @@
+// Writes a recipe's results as a data set, in two phases. Each result stores its own files and gives a
+// record; finishing turns the records, in order, into the annotation files. So no byte depends on the number
+// of threads or on interruptions, and nothing piles up in memory.
+#ifndef MD_DATA_WRITER_H
+#define MD_DATA_WRITER_H
+
+#include "runtime/data/dataset.h"
+
+typedef struct md_writer md_writer;
+
+// All zero, but for the folder, asks for the defaults.
+typedef struct md_writer_options {
+  const char *folder;
+  const char *format;       // one of md_dataset_kind_names; NULL for the source's
+  const char *image_format; // "jpg" or "png"; NULL keeps JPEG sources as JPEG and makes PNG of all others
+  int quality;              // of JPEG; 0 for the default
+  int64_t copies;           // of each sample; above 1, names and ids tell the copies apart
+  // For one shard of a run: a word that the annotation files' names get, such as "1-of-4". A later finish
+  // without it, over the records of all shards and with all their files in the folder, gives the whole.
+  const char *part;
+} md_writer_options;
+
+// Writes nothing yet. Retains `source`, whose names, ids and unknown fields the output keeps.
+md_status md_writer_open(md_context *context, md_dataset *source, const md_writer_options *options,
+                         md_writer **out);
+void md_writer_close(md_writer *writer);
+
+// Stores `result`, the list of values that a recipe gave for copy `copy` (from 0) of sample `index`. A uint8
+// image becomes a picture, any other an .npy file. Files appear by atomic rename, never outside the folder,
+// and writing the same result again is harmless. Any thread may call this.
+//
+// `record` gets bytes (a buffer's data and size) that mean the same in any process that opens the same source
+// with the same options. They begin with the picture's path within the folder, and a NUL.
+// MD_ERROR_IO is a fault of the output, such as a full disk; other errors concern this result only.
+md_status md_writer_write(md_context *context, const md_writer *writer, int64_t index, int64_t copy,
+                          const md_value *result, md_buffer **record);
+
+typedef struct md_record_source {
+  // Gives the next record by rising (index, copy), valid until the next call; `*bytes` is NULL at the end.
+  md_status (*next)(md_context *context, void *user, const void **bytes, size_t *size);
+  // Called at the end, once for each thing that the format could not hold. May be NULL.
+  void (*warn)(void *user, const char *message);
+  void *user;
+} md_record_source;
+
+// Reads the records once and writes the annotation files, atomically. It may be repeated.
+md_status md_writer_finish(md_context *context, const md_writer *writer, const md_record_source *records);
+
+#endif

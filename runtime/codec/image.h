@@ -1,0 +1,73 @@
+// Picture files: what they hold, and writing them. The format is told by content, never by name.
+// Decoding makes plans, and so is declared a room above: md_image_decode and md_mask_decode, in
+// runtime/ops/decode.h, which includes this header.
+#ifndef MD_CODEC_IMAGE_H
+#define MD_CODEC_IMAGE_H
+
+#include "runtime/core/tensor.h"
+
+typedef enum md_image_format {
+  MD_IMAGE_UNKNOWN,
+  MD_IMAGE_JPEG,
+  MD_IMAGE_PNG,
+  // Read by the program, where it was built with their libraries.
+  MD_IMAGE_WEBP,
+  MD_IMAGE_BMP,
+  MD_IMAGE_GIF,
+  MD_IMAGE_TIFF,
+  // Only named, in errors.
+  MD_IMAGE_AVIF,
+  MD_IMAGE_HEIC,
+  MD_IMAGE_JPEG_XL,
+  MD_IMAGE_JPEG_2000,
+  MD_IMAGE_PNM,
+  MD_IMAGE_EXR,
+  MD_IMAGE_PSD,
+  MD_IMAGE_DICOM,
+} md_image_format;
+
+// Needs no more than the first 132 bytes.
+md_image_format md_image_format_of(const void *data, size_t size);
+// "JPEG", "WebP" ...
+const char *md_image_format_name(md_image_format format);
+// What a file name's extension claims, in any letter case.
+md_image_format md_image_format_for_name(const char *name);
+
+typedef struct md_image_info {
+  md_image_format format;
+  md_size stored;
+  md_size upright; // after the orientation is applied
+  int orientation; // EXIF's, 1 to 8
+  int channels;    // as mode "unchanged" gives them
+  md_dtype dtype;  // likewise: uint8 or uint16
+  bool indexed;    // it has a palette
+} md_image_info;
+
+// Reads only headers. `name` starts each message, and may be NULL.
+md_status md_image_probe(md_context *context, const md_buffer *bytes, const char *name, md_image_info *out);
+// The same from a file's first bytes; it reads the rest only if it has to.
+md_status md_image_probe_file(md_context *context, const char *path, md_image_info *out);
+
+typedef struct md_palette {
+  int count; // 0 for none
+  uint8_t colors[256][3];
+} md_palette;
+
+// The colours of Pascal VOC's masks, for all 256 values.
+void md_palette_default(md_palette *out);
+
+typedef struct md_encode_options {
+  md_image_format format; // JPEG or PNG
+  int quality;            // JPEG: 1 to 100, or 0 for 95
+} md_encode_options;
+
+// `image` is C x H x W or H x W. JPEG takes uint8 with 1 or 3 channels; PNG uint8 or uint16 with 1 to 4.
+md_status md_image_encode(md_context *context, const md_tensor *image, const md_encode_options *options,
+                          md_buffer **out);
+// A PNG of a bool or integer H x W or 1 x H x W tensor: indices into `palette` (NULL or too short: the
+// default colours) if all values are within 0 to 255, else 16-bit grey. Values outside 0 to 65535 are an
+// error.
+md_status md_mask_encode(md_context *context, const md_tensor *mask, const md_palette *palette,
+                         md_buffer **out);
+
+#endif

@@ -1,14 +1,9 @@
 // Where an operation takes each point of the picture. One mapping moves boxes, key points and polygons alike.
-// Coordinates are continuous: the pixel (x, y) covers x to x + 1 and y to y + 1.
 #ifndef MD_GEOMETRY_MAPPING_H
 #define MD_GEOMETRY_MAPPING_H
 
 #include "runtime/core/tensor.h"
-
-typedef struct md_point {
-  double x;
-  double y;
-} md_point;
+#include "runtime/geometry/ring.h"
 
 typedef struct md_mapping {
   double matrix[3][3]; // takes (x, y, 1) of the input to the result, projectively

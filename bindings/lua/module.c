@@ -11,6 +11,7 @@ static void (*const parts[])(lua_State *L) = {
     md_lua_open_tensor,
     md_lua_open_lists,
     md_lua_open_types,
+    md_lua_open_tensor_files,
     md_lua_open_operations,
     md_lua_open_random,
     NULL,

@@ -63,6 +63,22 @@ static int new_simple(lua_State *L) {
   return 1;
 }
 
+static int new_tensor(lua_State *L) {
+  md_lua_arguments read;
+  luaL_checkany(L, 1);
+  md_lua_read_arguments(L, "tensor", 2, plain_parameters, &read);
+  const md_argument *dtype = &read.values[0];
+  if (lua_type(L, 1) == LUA_TNUMBER || lua_isboolean(L, 1)) {
+    md_lua_tensor_from_lists(L, "tensor", 1, dtype->present ? (md_dtype)dtype->integer : MD_DTYPE_COUNT);
+    return 1;
+  }
+  const md_tensor *data = push_data(L, "tensor", dtype, MD_DTYPE_COUNT);
+  if (lua_istable(L, 1)) return 1;
+  md_tensor *copy = md_lua_new_tensor(L);
+  MD_LUA_TRY(L, "tensor", md_tensor_clone(md_lua_context(L), data, copy));
+  return 1;
+}
+
 static int new_mask(lua_State *L) {
   static const md_parameter parameters[] = {
       DTYPE, {"semantic", MD_ARG_BOOLEAN, "N x H x W is not one plane for each object", MD_DEFAULTED}, {0}};
@@ -136,6 +152,7 @@ static int as_tensor(lua_State *L) {
 
 void md_lua_open_types(lua_State *L) {
   static const luaL_Reg functions[] = {
+      {"tensor", new_tensor},
       {"Mask", new_mask},
       {"BoundingBoxes", new_boxes},
       {"KeyPoints", new_keypoints},

@@ -234,8 +234,10 @@ static bool is_empty_table(lua_State *L, int index) {
 void md_lua_read_arguments(lua_State *L, const char *who, int first, const md_parameter *parameters,
                            md_lua_arguments *out) {
   const char *names[MD_MAX_PARAMETERS + 1] = {0};
+  static const md_parameter none = {0};
+  if (!parameters) parameters = &none;
   int count = 0;
-  for (; parameters && parameters[count].name; count++) names[count] = parameters[count].name;
+  for (; parameters[count].name; count++) names[count] = parameters[count].name;
 
   int last = lua_gettop(L);
   int named = last >= first && md_lua_is_named(L, last) ? last-- : 0;

@@ -31,7 +31,8 @@ static int draw(lua_State *L) {
     md_lua_error(L, "random: the interval from " LUA_INTEGER_FMT " to " LUA_INTEGER_FMT " is empty", low,
                  high);
   uint64_t span = any ? UINT64_MAX : (uint64_t)high - (uint64_t)low;
-  lua_pushinteger(L, (lua_Integer)(md_random_up_to(stream(L), span) + (uint64_t)low));
+  uint64_t drawn = md_random_up_to(stream(L), span) + (uint64_t)low;
+  lua_pushinteger(L, (lua_Integer)drawn);
   return 1;
 }
 

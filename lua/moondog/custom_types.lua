@@ -41,7 +41,9 @@ function custom_types.register(functional, operation, type_name, kernel)
     args.fail(who, "%s is a built-in type. Make one of your own with md.define_type", type_name)
   end
   if not kernels[type_name] then args.fail(who, "%s", names.unknown("type", type_name, names.sorted(kernels))) end
-  if not core.is_callable(kernel) then args.fail(who, "the kernel must be a function, got %s", core.describe(kernel)) end
+  if not core.is_callable(kernel) then
+    args.fail(who, "the kernel must be a function, got %s", core.describe(kernel))
+  end
   kernels[type_name][operation] = kernel
 end
 
@@ -71,7 +73,7 @@ function custom_types.dispatch(operation, input, ...)
   local kernel = custom_types.kernel(operation, input)
   if not kernel and passing_through then return input end
   if not kernel then
-    args.fail(operation, 'has no kernel for %s. Add one: F.register_kernel("%s", "%s", fn)',
+    return args.fail(operation, 'has no kernel for %s. Add one: F.register_kernel("%s", "%s", fn)',
       core.describe(input), operation, core.type(input))
   end
   local _ <close> = pass_through(false)

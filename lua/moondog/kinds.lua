@@ -32,7 +32,8 @@ end
 ---@param high? number
 ---@return boolean
 local function is_number(value, low, high)
-  return type(value) == "number" and math.abs(value) < math.huge and value >= (low or value) and value <= (high or value)
+  if type(value) ~= "number" then return false end
+  return math.abs(value) < math.huge and value >= (low or value) and value <= (high or value)
 end
 
 ---@param low? number
@@ -59,7 +60,9 @@ function kinds.integer(low, high)
 end
 
 kinds.probability = kinds.number(0, 1)
-kinds.positive = kinds.such_that("number", "a number above 0", function(value) return is_number(value) and value > 0 end)
+kinds.positive = kinds.such_that("number", "a number above 0", function(value)
+  return is_number(value) and value > 0
+end)
 kinds.boolean = kinds.such_that("boolean", "true or false", function(value) return type(value) == "boolean" end)
 kinds.string = kinds.such_that("string", "a string", function(value) return type(value) == "string" end)
 kinds.tensor = kinds.such_that("moondog.Tensor", "a tensor", core.type)
@@ -82,7 +85,7 @@ function kinds.choice(what, choices)
   }
 end
 
-kinds.dtype = args.of(core.operations.to_dtype, "dtype")[2]
+kinds.dtype = args.of(core.operations.to_dtype, "dtype")[2] --[[@as moondog.Kind]]
 
 --- A list of `element`s, of one of `lengths` if any are given, and else not empty.
 ---@param element moondog.Kind

@@ -42,7 +42,7 @@ function query.dimensions(who, leaves)
     end
   end
   if not channels then args.fail(who, "the sample has no image or video") end
-  return channels, query.size(who, pictures)
+  return channels --[[@as integer]], query.size(who, pictures)
 end
 
 --- The leaves of one type.

@@ -30,7 +30,8 @@ local function check_step(who, list, position)
   end
   local entry = catalogue.find(step)
   if entry and entry.constructor then
-    args.fail(who, "step %d is the constructor %s, and not a transform. Call it: %s()", position, entry.name, entry.name)
+    args.fail(who, "step %d is the constructor %s, and not a transform. Call it: %s()",
+      position, entry.name, entry.name)
   end
 end
 

@@ -141,7 +141,7 @@ bool md_tensor_is_whole(const md_tensor *tensor) {
 
 md_status md_tensor_settle(md_context *context, const md_tensor *tensor) {
   md_storage *storage = tensor->storage;
-  if (storage->buffer) return MD_OK;
+  if (!storage->deferred) return MD_OK;
   md_buffer *buffer;
   MD_TRY(storage->deferred->class->settle(context, storage->deferred, &buffer));
   set_contents(storage, buffer, NULL);

@@ -37,7 +37,8 @@ define {
       local type_name = opened.types[slot]
       local dtype = dtype_for(self, type_name, leaf)
       if dtype == nil then
-        args.fail("ToDtype", "dtype has no entry for %s. Add one, or `others = false` to leave the rest alone", type_name)
+        args.fail("ToDtype", "dtype has no entry for %s. Add one, or `others = false` to leave the rest alone",
+          type_name)
       end
       local scale = self.scale and transform.PICTURES[type_name]
       if dtype then transform.replace(opened, slot, F.to_dtype(leaf, dtype, scale)) end

@@ -1,0 +1,33 @@
+---@meta
+-- The types that the generated annotations in moondog.lua refer to.
+
+---@class moondog.Tensor
+---@field shape integer[]
+---@field ndim integer
+---@field dtype string
+---@field device string
+---@field canvas_size integer[] of boxes, key points and polygons
+---@field format string of boxes
+---@field clamping_mode? string of boxes
+---@field semantic boolean of masks
+---@field flip_pairs? integer[][] of key points
+---@field [any] any
+---@operator add(any): moondog.Tensor
+---@operator sub(any): moondog.Tensor
+---@operator mul(any): moondog.Tensor
+---@operator div(any): moondog.Tensor
+---@operator idiv(any): moondog.Tensor
+---@operator mod(any): moondog.Tensor
+---@operator pow(any): moondog.Tensor
+---@operator band(any): moondog.Tensor
+---@operator bor(any): moondog.Tensor
+---@operator bxor(any): moondog.Tensor
+---@operator unm: moondog.Tensor
+---@operator bnot: moondog.Tensor
+---@operator len: integer
+
+---@class moondog.Transform
+---@field [string] any
+---@overload fun(...: any): ...
+
+---@alias moondog.Callable moondog.Transform|function|table

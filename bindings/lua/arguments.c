@@ -137,13 +137,9 @@ static int read_choice(const reading *r) {
   return choice;
 }
 
-static void read_single(reading *r) {
+static void read_single(const reading *r) {
   lua_State *L = r->L;
   md_argument *out = r->out;
-  if (lua_istable(L, r->index) && lua_rawlen(L, r->index) == 1) { // a list of one serves as its element
-    lua_rawgeti(L, r->index, 1);
-    r->index = lua_gettop(L);
-  }
   switch (r->parameter->kind) {
   case MD_ARG_BOOLEAN:
     if (!lua_isboolean(L, r->index)) refuse(r, "true or false");
@@ -164,6 +160,16 @@ static void read_single(reading *r) {
   }
 }
 
+// A list of one serves as its element: where lists are wanted, if it is nested one deeper than they are.
+static int unwrap_list_of_one(lua_State *L, int index, md_parameter_kind kind) {
+  if (!lua_istable(L, index) || lua_rawlen(L, index) != 1) return index;
+  lua_rawgeti(L, index, 1);
+  int element = lua_gettop(L);
+  if (kind < MD_ARG_INTEGERS || kind > MD_ARG_POINTS || md_lua_to_tensor(L, element)) return element;
+  if (!lua_istable(L, element)) return index;
+  return kind != MD_ARG_POINTS || lua_rawgeti(L, element, 1) == LUA_TTABLE ? element : index;
+}
+
 // An `index` of 0 stands for a value that was not given.
 void md_lua_read_argument(lua_State *L, const char *who, int index, const md_parameter *parameter,
                           md_lua_arguments *out, int slot) {
@@ -180,7 +186,8 @@ void md_lua_read_argument(lua_State *L, const char *who, int index, const md_par
     return;
   } else {
     luaL_checkstack(L, 8, NULL);
-    reading r = {L, who, lua_absindex(L, index), parameter, out, argument};
+    index = unwrap_list_of_one(L, lua_absindex(L, index), parameter->kind);
+    reading r = {L, who, index, parameter, out, argument};
     if (parameter->kind >= MD_ARG_INTEGERS && parameter->kind <= MD_ARG_POINTS) read_list(&r);
     else read_single(&r);
   }

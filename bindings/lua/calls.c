@@ -24,29 +24,34 @@ static int anchor(lua_State *L) {
   return 1;
 }
 
-// Pushes the name of a caller's local variable that holds the value at index 1, or nil.
-static void push_local_name(lua_State *L) {
-  lua_Debug frame;
-  for (int level = 1; level < 16 && lua_getstack(L, level, &frame); level++) {
-    lua_getinfo(L, "S", &frame);
-    const char *name;
-    for (int slot = 1; !md_lua_is_library_frame(&frame) && (name = lua_getlocal(L, &frame, slot)); slot++) {
-      bool found = name[0] != '(' && lua_rawequal(L, 1, -1);
-      lua_pop(L, 1);
-      if (found) {
-        lua_pushstring(L, name);
-        return;
-      }
-    }
-  }
-  lua_pushnil(L);
+// Pops a variable's value, and tells whether it is the one at index 1.
+static bool is_wanted(lua_State *L, const char *name) {
+  bool found = name[0] && name[0] != '(' && lua_rawequal(L, 1, -1);
+  lua_pop(L, 1);
+  return found;
 }
 
-// Gives a function's name (if a caller has it in a local), and for a Lua function its "file:line", its number
-// of parameters and whether it takes `...`.
+// The name of a caller's variable that holds the value at index 1, or NULL.
+static const char *find_variable(lua_State *L) {
+  lua_Debug frame;
+  for (int level = 1; level < 16 && lua_getstack(L, level, &frame); level++) {
+    lua_settop(L, 1);
+    lua_getinfo(L, "Sf", &frame);
+    if (md_lua_is_library_frame(&frame)) continue;
+    const char *name;
+    for (int slot = 1; (name = lua_getlocal(L, &frame, slot)); slot++)
+      if (is_wanted(L, name)) return name;
+    for (int slot = 1; (name = lua_getupvalue(L, 2, slot)); slot++)
+      if (is_wanted(L, name)) return name;
+  }
+  return NULL;
+}
+
+// Gives a function's name (if a caller has it in a variable), and for a Lua function its "file:line", its
+// number of parameters and whether it takes `...`.
 static int inspect_function(lua_State *L) {
   luaL_checktype(L, 1, LUA_TFUNCTION);
-  push_local_name(L);
+  lua_pushstring(L, find_variable(L));
   lua_Debug function;
   lua_pushvalue(L, 1);
   lua_getinfo(L, ">Su", &function);

@@ -3,6 +3,8 @@
 #include "bindings/lua/parts.h"
 #include "runtime/ops/operation.h"
 
+#include <math.h>
+
 static int call_registered_kernel(lua_State *L, const md_operation *operation) {
   md_lua_require(L, "moondog.custom_types");
   lua_getfield(L, -1, "dispatch");
@@ -28,6 +30,23 @@ static int call_operation(lua_State *L) {
   return 1;
 }
 
+static void push_number(lua_State *L, double value) {
+  if (fabs(value) <= INT32_MAX && value == floor(value)) lua_pushinteger(L, (lua_Integer)value);
+  else lua_pushnumber(L, value);
+}
+
+static void push_numbers(lua_State *L, const md_argument *list) {
+  if (!list->is_list) {
+    push_number(L, list->number);
+    return;
+  }
+  lua_createtable(L, list->count, 0);
+  for (int i = 0; i < list->count; i++) {
+    push_number(L, list->numbers[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+}
+
 // Upvalue: a parameter. Called as check(value, who), it raises what the operation would.
 static int check_parameter(lua_State *L) {
   const md_parameter *parameter = lua_touserdata(L, lua_upvalueindex(1));
@@ -39,6 +58,8 @@ static int check_parameter(lua_State *L) {
   else if (parameter->kind == MD_ARG_BOOLEAN) lua_pushboolean(L, read.values[0].integer);
   else if (parameter->kind == MD_ARG_INTEGER) lua_pushinteger(L, read.values[0].integer);
   else if (parameter->kind == MD_ARG_NUMBER) lua_pushnumber(L, read.values[0].number);
+  else if (parameter->kind == MD_ARG_INTEGERS || parameter->kind == MD_ARG_NUMBERS)
+    push_numbers(L, read.values);
   else lua_pushvalue(L, 1);
   return 1;
 }
@@ -53,8 +74,7 @@ static void push_default(lua_State *L, const md_parameter *parameter) {
   if (parameter->presence == MD_REQUIRED || parameter->presence == MD_OPTIONAL) lua_pushnil(L);
   else if (parameter->kind == MD_ARG_BOOLEAN) lua_pushboolean(L, value != 0);
   else if (parameter->kind == MD_ARG_CHOICE) lua_pushstring(L, parameter->choices[(int)value]);
-  else if (value == (double)(lua_Integer)value) lua_pushinteger(L, (lua_Integer)value);
-  else lua_pushnumber(L, value);
+  else push_number(L, value);
 }
 
 // The LuaCATS type.

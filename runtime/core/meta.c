@@ -5,6 +5,7 @@ const char *const md_type_names[] = {
 };
 const char *const md_box_format_names[] = {"XYXY", "XYWH", "CXCYWH", "XYWHR", "CXCYWHR", "XYXYXYXY", NULL};
 const char *const md_clamping_names[] = {"soft", "hard", NULL};
+const char *const md_box_outline_names[] = {"largest_box", "ellipse", NULL};
 
 void md_meta_assign(md_meta *target, const md_meta *source) {
   md_buffer *replaced = target->detail;

@@ -18,11 +18,14 @@ typedef enum md_type {
 
 typedef enum md_box_format { MD_XYXY, MD_XYWH, MD_CXCYWH, MD_XYWHR, MD_CXCYWHR, MD_XYXYXYXY } md_box_format;
 typedef enum md_clamping { MD_CLAMP_SOFT, MD_CLAMP_HARD, MD_CLAMP_NONE } md_clamping;
+// What an upright box is taken to hold when it turns: all of itself, or the ellipse within it.
+typedef enum md_box_outline { MD_OUTLINE_BOX, MD_OUTLINE_ELLIPSE } md_box_outline;
 
 // Indexed by the enums above (less MD_CUSTOM); each ends with NULL.
 extern const char *const md_type_names[];
 extern const char *const md_box_format_names[];
 extern const char *const md_clamping_names[];
+extern const char *const md_box_outline_names[];
 
 typedef struct md_size {
   int height;
@@ -31,12 +34,13 @@ typedef struct md_size {
 
 typedef struct md_meta {
   md_type type;
-  md_size canvas;       // boxes, key points and polygons
-  md_box_format format; // boxes
-  md_clamping clamping; // boxes
-  bool semantic;        // masks: N x H x W is not one plane for each object
+  md_size canvas;         // boxes, key points and polygons
+  md_box_format format;   // boxes
+  md_clamping clamping;   // boxes
+  bool semantic;          // masks: N x H x W is not one plane for each object
+  md_box_outline outline; // boxes
   // Counted and never changed; may be NULL. Key points: int32 pairs of joints, from 0, that swap in a mirror.
-  // Polygons: where each object and ring starts. A custom type: its name, with a NUL.
+  // Polygons: where each object and ring starts. Boxes: their histories. A custom type: its name, with a NUL.
   md_buffer *detail;
 } md_meta;
 

@@ -14,6 +14,8 @@ typedef struct md_mapping {
   // operation's arguments, and lives as long as they do.
   md_status (*bend)(md_context *context, const struct md_mapping *mapping, md_point *point);
   const void *shape;
+  // The bend is noise, which should not inflate boxes: they follow their corners, rotated ones their centre.
+  bool jitters;
 } md_mapping;
 
 // x * scale_x + shift_x, and the same for y.
@@ -21,6 +23,12 @@ static inline md_mapping md_axis_mapping(double scale_x, double shift_x, double 
                                          md_size canvas) {
   return (md_mapping){{{scale_x, 0, shift_x}, {0, scale_y, shift_y}, {0, 0, 1}}, canvas};
 }
+
+// Whether it turns left into right.
+bool md_mapping_mirrors(const md_mapping *mapping);
+
+// Fails unless the shape is one that key points have.
+md_status md_check_keypoints(md_context *context, const md_tensor *points);
 
 // Boxes, key points or polygons, moved. The result has the input's type and dtype, and the mapping's canvas.
 md_status md_map_labels(md_context *context, const md_mapping *mapping, const md_tensor *labels,

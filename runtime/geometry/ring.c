@@ -23,11 +23,9 @@ void md_ring_bounds(md_ring ring, double box[4]) {
   box[3] = high.y;
 }
 
-static double depth(md_half_plane side, md_point p) { return side.a * p.x + side.b * p.y + side.c; }
-
 // A cut along an axis lands on its line exactly, so that nothing is left a rounding error off the canvas.
-static md_point crossing(md_half_plane side, md_point from, md_point to) {
-  double t = depth(side, from) / (depth(side, from) - depth(side, to));
+md_point md_crossing(md_half_plane side, md_point from, md_point to) {
+  double t = md_depth_in(side, from) / (md_depth_in(side, from) - md_depth_in(side, to));
   return (md_point){side.b == 0 ? 0 - side.c / side.a : from.x + t * (to.x - from.x),
                     side.a == 0 ? 0 - side.c / side.b : from.y + t * (to.y - from.y)};
 }
@@ -36,9 +34,9 @@ int md_ring_cut(md_ring ring, md_half_plane side, md_point *out) {
   int count = 0;
   for (int i = 0; i < ring.count; i++) {
     md_point from = ring.vertices[i], to = ring.vertices[i + 1 < ring.count ? i + 1 : 0];
-    double here = depth(side, from), next = depth(side, to);
+    double here = md_depth_in(side, from), next = md_depth_in(side, to);
     if (here >= 0) out[count++] = from;
-    if ((here > 0 && next < 0) || (here < 0 && next > 0)) out[count++] = crossing(side, from, to);
+    if ((here > 0 && next < 0) || (here < 0 && next > 0)) out[count++] = md_crossing(side, from, to);
   }
   return count;
 }

@@ -18,6 +18,13 @@ typedef struct md_half_plane {
   double a, b, c;
 } md_half_plane;
 
+static inline double md_depth_in(md_half_plane side, md_point p) {
+  return side.a * p.x + side.b * p.y + side.c;
+}
+
+// Where the edge between two points of unequal depth meets the border of `side`.
+md_point md_crossing(md_half_plane side, md_point from, md_point to);
+
 // Positive if the ring runs clockwise on the screen.
 double md_ring_area(md_ring ring);
 // The XYXY box around the ring; all 0 if it is empty.

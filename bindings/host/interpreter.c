@@ -1,6 +1,12 @@
 #include "bindings/host/interpreter.h"
 
+#include "bindings/host/sandbox.h"
+#include "bindings/host/watch.h"
+#include "runtime/core/numbers.h"
+
 #include <lualib.h>
+
+enum { SANDBOX_BUDGET = 1 << 30, COMPILE_PIECE = 256 };
 
 // Recipes draw from the sample's stream, also when they call math.random.
 static void replace_math_random(lua_State *L) {
@@ -13,24 +19,76 @@ static void replace_math_random(lua_State *L) {
   lua_pop(L, 2);
 }
 
-static int open_libraries(lua_State *L) {
-  md_interpreter *interpreter = lua_touserdata(L, 1);
-  interpreter->context = &md_lua_attach(L, interpreter->heap)->context;
-  luaL_openlibs(L);
-  replace_math_random(L);
-  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-  lua_pushcfunction(L, luaopen_moondog);
-  lua_setfield(L, -2, "moondog");
+// Upvalue: a copy of the options.
+static int log_values(lua_State *L) {
+  const md_interpreter_options *options = lua_touserdata(L, lua_upvalueindex(1));
+  int count = lua_gettop(L);
+  luaL_Buffer line;
+  luaL_buffinit(L, &line);
+  for (int i = 1; i <= count; i++) {
+    if (i > 1) luaL_addchar(&line, '\t');
+    luaL_tolstring(L, i, NULL);
+    luaL_addvalue(&line);
+  }
+  luaL_pushresult(&line);
+  options->log(options->log_user, lua_tostring(L, -1));
   return 0;
 }
 
-md_status md_interpreter_open(md_interpreter *interpreter, const md_heap_options *options) {
-  *interpreter = (md_interpreter){.heap = md_heap_new(options)};
+static void replace_print(lua_State *L, const md_interpreter_options *options) {
+  *(md_interpreter_options *)lua_newuserdatauv(L, sizeof *options, 0) = *options;
+  lua_pushcclosure(L, log_values, 1);
+  lua_pushvalue(L, -1);
+  lua_setglobal(L, "print");
+  lua_setglobal(L, "warn");
+}
+
+static int refuse_exit(lua_State *L) {
+  md_lua_error(L, "os.exit: a recipe cannot end its host. Raise an error instead");
+}
+
+static void open_standard_libraries(lua_State *L, bool guest) {
+  luaL_openlibs(L);
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  lua_pushcfunction(L, luaopen_moondog);
+  lua_setfield(L, -2, "moondog");
+  if (!guest) return;
+  lua_getglobal(L, "os");
+  lua_pushcfunction(L, refuse_exit);
+  lua_setfield(L, -2, "exit");
+}
+
+static int open_libraries(lua_State *L) {
+  md_interpreter *interpreter = lua_touserdata(L, 1);
+  const md_interpreter_options *options = lua_touserdata(L, 2);
+  interpreter->context = &md_lua_attach(L, interpreter->heap)->context;
+  interpreter->context->sandboxed = options->sandbox;
+  md_context_set_limits(interpreter->context, &options->limits);
+  md_watch_open(L, options);
+  if (options->sandbox) md_sandbox_open_libraries(L);
+  else open_standard_libraries(L, options->guest);
+  if (options->log) replace_print(L, options);
+  replace_math_random(L);
+  if (options->sandbox) md_sandbox_seal(L);
+  return 0;
+}
+
+md_heap *md_interpreter_heap(const md_interpreter_options *options) {
+  if (options->heap) return md_heap_retain(options->heap);
+  md_heap_options memory = options->memory;
+  if (options->sandbox && !memory.budget) memory.budget = SANDBOX_BUDGET;
+  return md_heap_new(&memory);
+}
+
+md_status md_interpreter_open(md_interpreter *interpreter, const md_interpreter_options *options) {
+  md_interpreter_options chosen = options ? *options : (md_interpreter_options){0};
+  *interpreter = (md_interpreter){.heap = md_interpreter_heap(&chosen)};
   if (interpreter->heap) interpreter->L = lua_newstate(md_heap_resize, interpreter->heap);
   if (interpreter->L) {
     lua_pushcfunction(interpreter->L, open_libraries);
     lua_pushlightuserdata(interpreter->L, interpreter);
-    if (lua_pcall(interpreter->L, 1, 0, 0) == LUA_OK) return MD_OK;
+    lua_pushlightuserdata(interpreter->L, &chosen);
+    if (lua_pcall(interpreter->L, 2, 0, 0) == LUA_OK) return MD_OK;
   }
   md_interpreter_close(interpreter);
   return MD_ERROR_MEMORY;
@@ -50,8 +108,7 @@ static int handle_error(lua_State *L) {
   return 1;
 }
 
-md_status md_interpreter_call(md_interpreter *interpreter, int argument_count, int result_count) {
-  lua_State *L = interpreter->L;
+static md_status call(lua_State *L, int argument_count, int result_count) {
   md_lua *state = md_lua_state(L);
   state->raised = MD_OK;
   int handler = lua_gettop(L) - argument_count;
@@ -64,4 +121,47 @@ md_status md_interpreter_call(md_interpreter *interpreter, int argument_count, i
   else lua_pushnil(L);
   if (result == LUA_ERRMEM) return MD_ERROR_MEMORY;
   return state->raised == MD_OK || state->raised == MD_ERROR_ARGUMENT ? MD_ERROR_SCRIPT : state->raised;
+}
+
+// A script may have caught the error of a stop and returned at once, or raised another in its place.
+static int raise_stop(lua_State *L) {
+  lua_pushstring(L, md_watch_stop(L));
+  return lua_error(L);
+}
+
+md_status md_interpreter_call(md_interpreter *interpreter, int argument_count, int result_count) {
+  lua_State *L = interpreter->L;
+  int base = lua_gettop(L) - argument_count - 1;
+  md_watch_enter(L);
+  md_status status = call(L, argument_count, result_count);
+  if (md_watch_stop(L) && status != MD_ERROR_INTERRUPTED) {
+    lua_settop(L, base);
+    lua_pushcfunction(L, raise_stop);
+    call(L, 0, 0);
+    status = MD_ERROR_INTERRUPTED;
+  }
+  md_watch_leave(L);
+  return status;
+}
+
+void md_interpreter_enter(md_interpreter *interpreter) { md_watch_enter(interpreter->L); }
+void md_interpreter_leave(md_interpreter *interpreter) { md_watch_leave(interpreter->L); }
+
+typedef struct text {
+  const char *next;
+  size_t left;
+} text;
+
+// The compiler runs no hook, and takes quadratic time over a long `a and b and ...`.
+static const char *read_piece(lua_State *L, void *user, size_t *size) {
+  text *source = user;
+  md_watch_check(L);
+  *size = MD_MIN(source->left, (size_t)COMPILE_PIECE);
+  source->left -= *size;
+  source->next += *size;
+  return source->next - *size;
+}
+
+int md_interpreter_compile(lua_State *L, const char *source, size_t size, const char *chunk_name) {
+  return lua_load(L, read_piece, &(text){source, size}, chunk_name, "t");
 }

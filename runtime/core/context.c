@@ -38,6 +38,14 @@ md_status md_context_init(md_context *context, const md_heap_options *options) {
   return MD_OK;
 }
 
+void md_context_set_limits(md_context *context, const md_limits *limits) {
+  if (limits->image_pixels) context->limits.image_pixels = limits->image_pixels;
+  if (limits->tensor_bytes) context->limits.tensor_bytes = limits->tensor_bytes;
+  if (limits->jpeg_scans) context->limits.jpeg_scans = limits->jpeg_scans;
+  if (limits->annotation_bytes) context->limits.annotation_bytes = limits->annotation_bytes;
+  if (limits->sample_depth) context->limits.sample_depth = limits->sample_depth;
+}
+
 void md_context_release(md_context *context) {
   md_heap_release(context->heap);
   context->heap = NULL;

@@ -19,10 +19,14 @@ typedef struct md_limits {
   int64_t sample_depth;     // tables within tables
 } md_limits;
 
+// The most that `sample_depth` may be set to, since walks over a sample recurse.
+#define MD_DEEPEST_SAMPLE 200
+
 typedef struct md_context {
   md_heap *heap;
   md_cpu cpu;
-  bool eager; // run each step as it is added (MOONDOG_EAGER=1)
+  bool eager;     // run each step as it is added (MOONDOG_EAGER=1)
+  bool sandboxed; // whatever opens a file, a terminal or a thread asks md_check_access first
   md_limits limits;
   md_random random;
   // Asked between strips of long work. To stop the work it returns md_fail(..., MD_ERROR_INTERRUPTED, ...).
@@ -35,6 +39,8 @@ typedef struct md_context {
 md_status md_context_init(md_context *context, const md_heap_options *options);
 // The same over an existing heap, which it retains.
 void md_context_init_on(md_context *context, md_heap *heap);
+// Takes those of `limits` that are not 0.
+void md_context_set_limits(md_context *context, const md_limits *limits);
 void md_context_release(md_context *context);
 
 // Sets the message and gives `status`. A macro, so that analysers see the value.
@@ -51,6 +57,11 @@ void *md_alloc_zeroed(md_context *context, size_t size);
 void *md_grow(md_context *context, void *block, size_t count, size_t element_size);
 // A copy with a NUL after it.
 char *md_copy_text(md_context *context, const char *text, size_t length);
+
+// `what` names the file, or the thing asked for.
+static inline md_status md_check_access(md_context *context, const char *what) {
+  return context->sandboxed ? md_fail(context, MD_ERROR_IO, "%s: not available in the sandbox", what) : MD_OK;
+}
 
 static inline md_status md_poll(md_context *context) {
   return context->poll ? context->poll(context, context->poll_user) : MD_OK;

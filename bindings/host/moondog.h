@@ -1,0 +1,317 @@
+// moondog: runs image-augmentation recipes, written in Lua, inside a host program.
+//
+// Errors   A function that can fail gives a status, and fills `error` unless that is NULL. The library never
+//          prints, exits or aborts.
+// Structs  Zero them, and set `struct_size` to their size: `mdog_options options = {sizeof options};`. Zero
+//          means the default in every field, and new fields are only ever added at the end.
+// Threads  Runtimes share nothing. Calls on one runtime take turns, and mdog_cancel never waits. Any other
+//          handle belongs to one thread at a time. Handles may be freed in any order, and NULL may be freed.
+#ifndef MOONDOG_H
+#define MOONDOG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define MDOG_API __attribute__((visibility("default")))
+
+#define MDOG_VERSION_MAJOR 0
+#define MDOG_VERSION_MINOR 1
+#define MDOG_VERSION_PATCH 0
+
+// Of the library that is running, such as "0.1.0".
+MDOG_API const char *mdog_version(void);
+
+// For a host that has a Lua 5.4 state of its own: luaL_requiref(L, "moondog", luaopen_moondog, 0).
+struct lua_State;
+MDOG_API int luaopen_moondog(struct lua_State *L);
+
+// ---- Errors
+
+typedef enum mdog_status {
+  MDOG_OK = 0,
+  MDOG_ERROR_ARGUMENT,    // the host asked for something that makes no sense
+  MDOG_ERROR_MEMORY,      // the allocator or the memory budget refused
+  MDOG_ERROR_IO,          // a file could not be read or written
+  MDOG_ERROR_FORMAT,      // a file is damaged, or of a kind that is not read
+  MDOG_ERROR_LIMIT,       // the input is past a limit
+  MDOG_ERROR_INTERRUPTED, // cancelled, or out of time
+  MDOG_ERROR_SCRIPT,      // the recipe raised an error
+} mdog_status;
+
+// Written only on failure. Longer texts are cut.
+typedef struct mdog_error {
+  mdog_status status;
+  char message[2048];
+  char traceback[4096]; // Lua's, or empty
+} mdog_error;
+
+// ---- Tensors
+
+#define MDOG_MAX_DIMS 8
+
+typedef enum mdog_dtype {
+  MDOG_BOOL,
+  MDOG_UINT8,
+  MDOG_UINT16,
+  MDOG_INT32,
+  MDOG_INT64,
+  MDOG_FLOAT16,
+  MDOG_BFLOAT16,
+  MDOG_FLOAT32,
+  MDOG_FLOAT64,
+} mdog_dtype;
+
+typedef enum mdog_type {
+  MDOG_PLAIN,
+  MDOG_IMAGE,
+  MDOG_VIDEO,
+  MDOG_MASK,
+  MDOG_BOXES,
+  MDOG_KEYPOINTS,
+  MDOG_POLYGONS, // the vertices of all rings, V x 2
+  MDOG_PER_INSTANCE,
+  MDOG_CUSTOM,
+} mdog_type;
+
+typedef enum mdog_box_format {
+  MDOG_XYXY,
+  MDOG_XYWH,
+  MDOG_CXCYWH,
+  MDOG_XYWHR,
+  MDOG_CXCYWHR,
+  MDOG_XYXYXYXY,
+} mdog_box_format;
+
+typedef enum mdog_clamping { MDOG_CLAMP_SOFT, MDOG_CLAMP_HARD, MDOG_CLAMP_NONE } mdog_clamping;
+
+// Describes a tensor, and owns nothing. A picture's shape is [..., C, H, W] whatever its layout in memory.
+typedef struct mdog_tensor {
+  size_t struct_size;
+  void *data; // the element whose indices are all 0
+  mdog_dtype dtype;
+  int ndim;
+  int64_t shape[MDOG_MAX_DIMS];
+  int64_t strides[MDOG_MAX_DIMS]; // in bytes, and may be negative; all zero for a dense tensor
+  mdog_type type;
+  int canvas_height, canvas_width; // boxes, key points and polygons
+  mdog_box_format format;          // boxes
+  mdog_clamping clamping;          // boxes
+  bool semantic;                   // masks: N x H x W is not one plane for each object
+  const char *custom_type;         // MDOG_CUSTOM: the name given to md.define_type
+  const int32_t *flip_pairs;       // key points: pairs of joints, from 0, that swap in a mirror
+  size_t flip_pair_count;
+  const int32_t *object_starts; // polygons: each object's first ring, and then the number of rings
+  const int32_t *ring_starts;   // polygons: each ring's first vertex, and then V
+  size_t object_count;
+} mdog_tensor;
+
+typedef enum mdog_layout {
+  MDOG_RGB,
+  MDOG_BGR,
+  MDOG_RGBX, // the fourth byte is left out
+  MDOG_BGRX,
+  MDOG_GRAY,
+  MDOG_RGB_PLANAR,
+  MDOG_BGR_PLANAR,
+} mdog_layout;
+
+// A dense plain tensor.
+static inline mdog_tensor mdog_array(const void *data, mdog_dtype dtype, int ndim, const int64_t *shape) {
+  mdog_tensor tensor;
+  memset(&tensor, 0, sizeof tensor);
+  tensor.struct_size = sizeof tensor;
+  tensor.data = (void *)data;
+  tensor.dtype = dtype;
+  tensor.ndim = ndim;
+  for (int i = 0; i < ndim && i < MDOG_MAX_DIMS; i++) tensor.shape[i] = shape[i];
+  return tensor;
+}
+
+// 8-bit pixels, which a recipe sees as an RGB or grey Image. `pitch` is the bytes from one row to the next,
+// or 0 when rows are adjacent.
+static inline mdog_tensor mdog_image(const void *pixels, mdog_layout layout, int height, int width,
+                                     ptrdiff_t pitch) {
+  const int64_t shape[] = {layout == MDOG_GRAY ? 1 : 3, height, width};
+  mdog_tensor image = mdog_array(pixels, MDOG_UINT8, 3, shape);
+  image.type = MDOG_IMAGE;
+  image.strides[2] = layout <= MDOG_BGR ? 3 : layout <= MDOG_BGRX ? 4 : 1;
+  image.strides[1] = pitch ? pitch : image.strides[2] * width;
+  image.strides[0] = layout < MDOG_RGB_PLANAR ? 1 : image.strides[1] * height;
+  if (pixels && (layout == MDOG_BGR || layout == MDOG_BGRX || layout == MDOG_BGR_PLANAR)) {
+    image.data = (char *)image.data + 2 * image.strides[0];
+    image.strides[0] = -image.strides[0];
+  }
+  return image;
+}
+
+// `count` XYXY boxes on a picture of the given size.
+static inline mdog_tensor mdog_boxes(const float *corners, int64_t count, int height, int width) {
+  const int64_t shape[] = {count, 4};
+  mdog_tensor boxes = mdog_array(corners, MDOG_FLOAT32, 2, shape);
+  boxes.type = MDOG_BOXES;
+  boxes.canvas_height = height;
+  boxes.canvas_width = width;
+  return boxes;
+}
+
+static inline mdog_tensor mdog_labels(const int64_t *labels, int64_t count) {
+  return mdog_array(labels, MDOG_INT64, 1, &count);
+}
+
+// ---- Runtimes
+
+typedef struct mdog_runtime mdog_runtime;
+
+// Allocates when `block` is NULL, frees when `new_size` is 0, and else resizes, as lua_Alloc does. It is
+// called until the last handle and DLPack tensor is freed, from whichever thread uses or frees them.
+typedef void *(*mdog_allocator)(void *user, void *block, size_t old_size, size_t new_size);
+// Takes one line, without its end, from a recipe's `print` or `warn`.
+typedef void (*mdog_logger)(void *user, const char *line);
+
+typedef struct mdog_options {
+  size_t struct_size;
+  bool sandbox;         // for recipes that are not trusted: no files, processes, native modules or bytecode
+  bool unwatched;       // Lua code runs faster, and only kernels notice mdog_cancel; unless it has a limit
+  size_t memory_budget; // bytes for Lua and pixels together; by default none, or 1 GiB in the sandbox
+  double time_limit;    // seconds for each load and each call; by default none, or 10 in the sandbox
+  mdog_allocator allocator;
+  void *allocator_user;
+  mdog_logger log; // by default lines are dropped
+  void *log_user;
+  int64_t max_image_pixels; // of a decoded picture
+  int64_t max_tensor_bytes;
+  int64_t max_jpeg_scans;
+  int64_t max_annotation_bytes;
+  int64_t max_sample_depth; // tables within tables
+} mdog_options;
+
+// `options` may be NULL.
+MDOG_API mdog_status mdog_runtime_new(const mdog_options *options, mdog_runtime **runtime, mdog_error *error);
+MDOG_API void mdog_runtime_free(mdog_runtime *runtime);
+// The bytes that count against the budget now.
+MDOG_API size_t mdog_memory_used(const mdog_runtime *runtime);
+
+// Each gives the runtime its recipe, in a fresh Lua state. Call one again to reload: if it fails, the earlier
+// recipe stays as it was. `path` may also name a ready recipe. `name` is for messages, and may be NULL.
+MDOG_API mdog_status mdog_load_file(mdog_runtime *runtime, const char *path, mdog_error *error);
+MDOG_API mdog_status mdog_load_string(mdog_runtime *runtime, const char *source, const char *name,
+                                      mdog_error *error);
+
+// Stops the load or call that is running, if there is one. Safe in any thread and in a signal handler.
+MDOG_API void mdog_cancel(mdog_runtime *runtime);
+
+// ---- Samples: the values of a call, such as (image, target)
+
+typedef struct mdog_sample mdog_sample;
+
+// An empty sample on the runtime's memory, or on the C library's if `runtime` is NULL. Gives NULL when there
+// is no memory, which may be passed on: whatever is given it then fails with MDOG_ERROR_MEMORY.
+MDOG_API mdog_sample *mdog_sample_new(mdog_runtime *runtime);
+// Empties a sample for reuse, and forgets its failure.
+MDOG_API void mdog_sample_clear(mdog_sample *sample);
+MDOG_API void mdog_sample_free(mdog_sample *sample);
+
+// These add a value to the table that is open, or else to the call. A NULL `key` takes the next position.
+// After a failure they do nothing, and whatever is given the sample reports it, as mdog_sample_check does.
+MDOG_API void mdog_add_nil(mdog_sample *sample, const char *key);
+MDOG_API void mdog_add_boolean(mdog_sample *sample, const char *key, bool value);
+MDOG_API void mdog_add_integer(mdog_sample *sample, const char *key, int64_t value);
+MDOG_API void mdog_add_number(mdog_sample *sample, const char *key, double value);
+MDOG_API void mdog_add_string(mdog_sample *sample, const char *key, const char *text, size_t length);
+// Lends the memory, without a copy, until the sample has been used in a call or cleared. It is never written.
+MDOG_API void mdog_add_tensor(mdog_sample *sample, const char *key, const mdog_tensor *tensor);
+MDOG_API void mdog_open_table(mdog_sample *sample, const char *key);
+MDOG_API void mdog_close_table(mdog_sample *sample);
+// Gives the next value that is added with a NULL key the key `index`.
+MDOG_API void mdog_next_index(mdog_sample *sample, int64_t index);
+MDOG_API mdog_status mdog_sample_check(const mdog_sample *sample, mdog_error *error);
+
+// A value within a sample, valid until that sample changes. NULL reads as nil, so lookups can be nested.
+typedef struct mdog_value mdog_value;
+
+typedef enum mdog_kind {
+  MDOG_NIL,
+  MDOG_BOOLEAN,
+  MDOG_INTEGER,
+  MDOG_NUMBER,
+  MDOG_STRING,
+  MDOG_TENSOR,
+  MDOG_TABLE,
+} mdog_kind;
+
+// The sample's values, as a table.
+MDOG_API const mdog_value *mdog_values(const mdog_sample *sample);
+MDOG_API mdog_kind mdog_kind_of(const mdog_value *value);
+// A table's entries, or a string's bytes.
+MDOG_API size_t mdog_length(const mdog_value *value);
+// The value and the key of a table's entry, counted from 0. A list's entries come first, and in order.
+MDOG_API const mdog_value *mdog_at(const mdog_value *table, size_t position);
+MDOG_API const mdog_value *mdog_key_at(const mdog_value *table, size_t position);
+MDOG_API const mdog_value *mdog_field(const mdog_value *table, const char *name);
+// These give false, 0 or NULL for another kind, except that an integer also reads as a number.
+MDOG_API bool mdog_get_boolean(const mdog_value *value);
+MDOG_API int64_t mdog_get_integer(const mdog_value *value);
+MDOG_API double mdog_get_number(const mdog_value *value);
+MDOG_API const char *mdog_get_string(const mdog_value *value);
+// Fills `tensor`, whose `struct_size` is set, or gives false. The results of a call and the arguments of a
+// step are dense, and the host may write to them.
+MDOG_API bool mdog_get_tensor(const mdog_value *value, mdog_tensor *tensor);
+// Adds a copy of a value of another sample.
+MDOG_API void mdog_add_value(mdog_sample *sample, const char *key, const mdog_value *value);
+
+// ---- DLPack
+
+struct DLManagedTensor;
+// Takes `managed` over, also on failure, and calls its deleter when it is done with it. It is never written.
+// `like` may be NULL; only its type, and the fields after that, are read.
+MDOG_API void mdog_add_dlpack(mdog_sample *sample, const char *key, struct DLManagedTensor *managed,
+                              const mdog_tensor *like);
+// Shares a tensor of `sample`, without a copy unless it is lent. It is valid until its deleter is called.
+MDOG_API mdog_status mdog_get_dlpack(mdog_sample *sample, const mdog_value *value,
+                                     struct DLManagedTensor **managed, mdog_error *error);
+
+// ---- Calls
+
+typedef struct mdog_call_options {
+  size_t struct_size;
+  // If `seeded`, the call draws what a run or a loader with this seed draws for that epoch, sample and copy.
+  // Otherwise it goes on with the runtime's own stream.
+  bool seeded;
+  uint64_t seed, epoch, index, copy;
+  // Memory for the first picture among the results, with its shape and dtype, in any layout. The picture is
+  // computed into it, and the sample refers to it.
+  const mdog_tensor *output;
+} mdog_call_options;
+
+// Calls the recipe with the sample's values, and replaces them by its results. After a failure the sample is
+// empty and the runtime still works. Either way nothing refers to lent memory any more. `options` may be
+// NULL.
+MDOG_API mdog_status mdog_call(mdog_runtime *runtime, mdog_sample *sample, const mdog_call_options *options,
+                               mdog_error *error);
+
+// A step written in C. It may change the tensors of `arguments` in place. The recipe gets what it adds to
+// `results`, of which a copy is made, or else the arguments. To fail, it writes `error->message` and gives
+// another status than MDOG_OK. It must not throw or jump out, and cannot use its runtime but to cancel.
+typedef mdog_status (*mdog_step)(void *user, mdog_sample *arguments, mdog_sample *results, mdog_error *error);
+
+// Recipes call it as `host.NAME`. Register steps before loading a recipe that names them.
+MDOG_API mdog_status mdog_register_step(mdog_runtime *runtime, const char *name, mdog_step step, void *user,
+                                        mdog_error *error);
+// Copies the values of `parameters`, each added with a key, into the recipe's parameters, now and for later
+// loads. Those that it does not name keep their values.
+MDOG_API mdog_status mdog_set_parameters(mdog_runtime *runtime, const mdog_sample *parameters,
+                                         mdog_error *error);
+
+// ---- Data sets, loaders and runs
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -84,13 +84,16 @@ static md_status pad(md_context *context, const md_tensor *input, const md_argum
   return md_chain_end(&chain, out);
 }
 
+md_status md_check_label_border(md_context *context, const md_argument *padding_mode) {
+  if (padding_mode->integer == MD_BORDER_CONSTANT) return MD_OK;
+  return md_fail(
+      context, MD_ERROR_ARGUMENT,
+      "the padding_mode \"%s\" shows objects again that would have no boxes or points: use \"constant\"",
+      md_border_names[padding_mode->integer]);
+}
+
 static md_status map_pad(md_context *context, md_size canvas, const md_argument *arguments, md_mapping *out) {
-  md_border border = (md_border)arguments[PADDING_MODE].integer;
-  if (border != MD_BORDER_CONSTANT)
-    return md_fail(
-        context, MD_ERROR_ARGUMENT,
-        "the padding_mode \"%s\" shows objects again that would have no boxes or points: use \"constant\"",
-        md_border_names[border]);
+  MD_TRY(md_check_label_border(context, &arguments[PADDING_MODE]));
   md_rect window;
   MD_TRY(padded_window(context, canvas, &arguments[PADDING], &window));
   *out = md_window_mapping(window);

@@ -23,4 +23,7 @@ static inline md_mapping md_window_mapping(md_rect window) {
   return mapping;
 }
 
+// Fails unless the border is one that boxes, points and polygons can go with.
+md_status md_check_label_border(md_context *context, const md_argument *padding_mode);
+
 #endif

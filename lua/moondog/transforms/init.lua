@@ -6,6 +6,7 @@ require "moondog.transforms.containers"
 require "moondog.transforms.flips"
 require "moondog.transforms.crops"
 require "moondog.transforms.sizes"
+require "moondog.transforms.warps"
 require "moondog.transforms.conversions"
 
 return names.guard(T, "T")

@@ -1,0 +1,127 @@
+-- torchvision's transforms that sample the picture at new positions.
+local F = require "moondog.functional"
+local args = require "moondog.args"
+local define = require "moondog.transforms.define"
+local fill = require "moondog.fill"
+local kinds = require "moondog.kinds"
+local numbers = require "moondog.numbers"
+local query = require "moondog.query"
+local random = require "moondog.random"
+
+local angles = kinds.range(kinds.number(), kinds.either_way)
+local NEAREST, BILINEAR = args.of(F.rotate, "interpolation"), args.of(F.perspective, "interpolation")
+local CENTER = args.of(F.rotate, "center")
+
+define {
+  name = "RandomRotation",
+  summary = "Turns by a random angle.",
+  example = "T.RandomRotation(30, { interpolation = \"bilinear\" })",
+  args = {
+    { "degrees", angles, doc = "the range of the angle, counter-clockwise, or the most either way" },
+    NEAREST,
+    args.of(F.rotate, "expand"),
+    CENTER,
+    fill.declaration,
+  },
+  geometric = true,
+  make_params = function(self) return { angle = random.within(self.degrees) } end,
+  transform = function(self, leaf, params)
+    return F.rotate(leaf, params.angle, self.interpolation, self.expand, self.center, fill.of(self.fill, leaf))
+  end,
+}
+
+local two_or_four = kinds.list(kinds.number(-90, 90), 2, 4)
+
+---@type moondog.Kind
+local shears = {
+  type = "number|number[]",
+  check = function(value, who)
+    local list, complaint = two_or_four.check(type(value) == "number" and { -value, value } or value, who)
+    if complaint or list[1] <= list[2] and (list[3] or 0) <= (list[4] or 0) then return list, complaint end
+    return nil, "a number that is not negative, or one or two ranges from low to high"
+  end,
+}
+
+---@param most number
+---@return integer
+local function draw_shift(most) return numbers.round(random.uniform(-most, most)) end
+
+define {
+  name = "RandomAffine",
+  summary = "Shears, turns, scales and shifts at random, on the same canvas.",
+  example = "T.RandomAffine(15, { translate = { 0.1, 0.1 }, scale = { 0.8, 1.2 }, shear = 5 })",
+  args = {
+    { "degrees", angles, doc = "the range of the angle, clockwise, or the most either way" },
+    { "translate", kinds.pair(kinds.probability), optional = true,
+      doc = "the most to shift either way, as shares of the width and of the height" },
+    { "scale", kinds.range(kinds.positive), optional = true, doc = "the range of the factor" },
+    { "shear", shears, optional = true,
+      doc = "degrees along x: the most either way, or a range, which one for y may follow" },
+    NEAREST,
+    fill.declaration,
+    CENTER,
+  },
+  geometric = true,
+  make_params = function(self, leaves)
+    local height, width = query.size("RandomAffine", leaves)
+    local translate, shear = self.translate, self.shear
+    return {
+      angle = random.within(self.degrees),
+      translate = translate and { draw_shift(translate[1] * width), draw_shift(translate[2] * height) } or { 0, 0 },
+      scale = self.scale and random.within(self.scale) or 1,
+      shear = { shear and random.within(shear) or 0, shear and shear[3] and random.uniform(shear[3], shear[4]) or 0 },
+    }
+  end,
+  transform = function(self, leaf, params)
+    return F.affine(leaf, params.angle, params.translate, params.scale, params.shear, self.interpolation,
+      fill.of(self.fill, leaf), self.center)
+  end,
+}
+
+---@param corners number[][] clockwise
+---@return boolean
+local function is_convex(corners)
+  for i, a in ipairs(corners) do
+    local b, c = corners[i % 4 + 1], corners[(i + 1) % 4 + 1]
+    if (b[1] - a[1]) * (c[2] - b[2]) <= (b[2] - a[2]) * (c[1] - b[1]) then return false end
+  end
+  return true
+end
+
+--- Corners that are not convex would tear the picture along a horizon, so those are drawn again.
+---@param scale number
+---@param height integer
+---@param width integer
+---@return table|false
+local function draw_corners(scale, height, width)
+  local start = { { 0, 0 }, { width - 1, 0 }, { width - 1, height - 1 }, { 0, height - 1 } }
+  local most = { math.floor(scale * (width // 2)), math.floor(scale * (height // 2)) }
+  for _ = 1, 10 do
+    local moved = {}
+    for i, corner in ipairs(start) do
+      local x, y = random.integer(0, most[1]), random.integer(0, most[2])
+      moved[i] = { math.abs(corner[1] - x), math.abs(corner[2] - y) }
+    end
+    if is_convex(moved) then return { startpoints = start, endpoints = moved } end
+  end
+  return false
+end
+
+define {
+  name = "RandomPerspective",
+  summary = "Moves each corner inwards at random, as if the picture were seen at a slant.",
+  example = "T.RandomPerspective { distortion_scale = 0.3, p = 1 }",
+  args = {
+    { "distortion_scale", kinds.probability, default = 0.5, doc = "the most of the way to the middle" },
+    { "p", kinds.probability, default = 0.5, doc = "the chance of a change" },
+    BILINEAR,
+    fill.declaration,
+  },
+  geometric = true,
+  make_params = function(self, leaves)
+    return random.chance(self.p) and draw_corners(self.distortion_scale, query.size("RandomPerspective", leaves))
+  end,
+  transform = function(self, leaf, params)
+    return F.perspective(leaf, params.startpoints, params.endpoints, self.interpolation, fill.of(self.fill, leaf))
+  end,
+}

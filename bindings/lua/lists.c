@@ -1,6 +1,7 @@
 #include "bindings/lua/lists.h"
 
 #include "bindings/lua/parts.h"
+#include "bindings/lua/polygons.h"
 
 #include <inttypes.h>
 
@@ -116,6 +117,10 @@ static void push_level(lua_State *L, const md_tensor *tensor, int level, const c
 
 static int to_list(lua_State *L) {
   const md_tensor *tensor = md_lua_check_tensor(L, 1, "tolist");
+  if (tensor->meta.type == MD_POLYGONS) {
+    md_lua_push_polygon_lists(L, tensor);
+    return 1;
+  }
   // A copy of our own: finalizers may run while the lists are made, and write to the original.
   md_tensor *own = md_lua_new_tensor(L);
   MD_LUA_TRY(L, "tolist", md_tensor_dense(md_lua_context(L), tensor, tensor->dtype, own));

@@ -83,6 +83,9 @@ static void push_field(lua_State *L, const md_tensor *tensor, const char *name) 
     lua_pushstring(L, md_box_format_names[meta->format]);
   else if (meta->type == MD_BOXES && strcmp(name, "clamping_mode") == 0)
     lua_pushstring(L, md_clamping_names[meta->clamping]);
+  else if (meta->type == MD_BOXES && strcmp(name, "rotate_method") == 0)
+    lua_pushstring(L, md_box_outline_names[meta->outline]);
+  else if (meta->type == MD_MASK && strcmp(name, "mirrored") == 0) lua_pushboolean(L, meta->mirrored);
   else if (meta->type == MD_MASK && strcmp(name, "semantic") == 0)
     lua_pushboolean(L, meta->semantic || tensor->ndim == 2);
   else if (meta->type == MD_KEYPOINTS && meta->detail && strcmp(name, "flip_pairs") == 0)

@@ -19,6 +19,9 @@ local md = {
   Mask = core.Mask,
   BoundingBoxes = core.BoundingBoxes,
   KeyPoints = core.KeyPoints,
+  Polygons = core.Polygons,
+  select_instances = require("moondog.targets").select,
+  concat_instances = require("moondog.targets").concat,
   PerInstance = core.PerInstance,
 }
 

@@ -38,6 +38,7 @@ typedef struct md_meta {
   md_box_format format;   // boxes
   md_clamping clamping;   // boxes
   bool semantic;          // masks: N x H x W is not one plane for each object
+  bool mirrored;          // masks: an odd number of times
   md_box_outline outline; // boxes
   // Counted and never changed; may be NULL. Key points: int32 pairs of joints, from 0, that swap in a mirror.
   // Polygons: where each object and ring starts. Boxes: their histories. A custom type: its name, with a NUL.

@@ -12,12 +12,12 @@ typedef struct record {
 // Comparisons to spend on looking for rows, so that many edited boxes do not take quadratic time.
 #define SEARCH_BUDGET (1 << 22)
 
-typedef struct records {
+typedef struct archive {
   const record *items;
   int64_t count;
   int64_t next; // after the last one found: filters keep the order
   int64_t budget;
-} records;
+} archive;
 
 static bool is_for(const record *candidate, const double *row) {
   for (int i = 0; i < 4; i++)
@@ -25,7 +25,7 @@ static bool is_for(const record *candidate, const double *row) {
   return true;
 }
 
-static const record *find(records *known, const double *row) {
+static const record *find(archive *known, const double *row) {
   for (int64_t tried = 0; tried < known->count && known->budget > 0; tried++) {
     int64_t at = (known->next + tried) % known->count;
     if (is_for(&known->items[at], row)) {
@@ -38,10 +38,10 @@ static const record *find(records *known, const double *row) {
 }
 
 static void read_rows(md_boxes *boxes, const double *rows, const md_buffer *detail) {
-  records known = {0};
+  archive known = {0};
   if (detail)
     known =
-        (records){(const record *)detail->data, (int64_t)(detail->size / sizeof(record)), 0, SEARCH_BUDGET};
+        (archive){(const record *)detail->data, (int64_t)(detail->size / sizeof(record)), 0, SEARCH_BUDGET};
   for (int64_t i = 0; i < boxes->count; i++, rows += md_box_columns(boxes->meta.format)) {
     boxes->items[i] = md_box_read(boxes->meta.format, rows);
     const record *in_place = known.count == boxes->count ? &known.items[i] : NULL;
@@ -73,32 +73,35 @@ void md_boxes_close(md_boxes *boxes) {
   *boxes = (md_boxes){0};
 }
 
-static bool have_history(const md_boxes *boxes) {
+md_status md_boxes_record(md_context *context, const md_boxes *boxes, const int64_t *sources,
+                          md_tensor *rows) {
+  bool eventful = false;
   for (int64_t i = 0; i < boxes->count; i++)
-    if (boxes->items[i].history.kept != 1 || boxes->items[i].history.mirrored) return true;
-  return false;
+    eventful |= boxes->items[i].history.kept != 1 || boxes->items[i].history.mirrored;
+  md_buffer_release(rows->meta.detail);
+  rows->meta.detail = eventful ? md_buffer_new(context, (size_t)rows->shape[0] * sizeof(record)) : NULL;
+  if (!rows->meta.detail) return eventful ? MD_ERROR_MEMORY : MD_OK;
+  record *records = memset(rows->meta.detail->data, 0, rows->meta.detail->size);
+  for (int64_t i = 0; i < rows->shape[0]; i++) {
+    const md_box_history *history = &boxes->items[sources ? sources[i] : i].history;
+    md_cast_row(MD_FLOAT32, records[i].row, rows->dtype, (char *)md_tensor_bytes(rows) + i * rows->strides[0],
+                4);
+    records[i].history.kept = history->kept;
+    records[i].history.mirrored = history->mirrored;
+  }
+  return MD_OK;
 }
 
 static md_status write_rows(md_context *context, const md_boxes *boxes, md_tensor *out) {
   int columns = md_box_columns(boxes->meta.format);
   MD_TRY(md_tensor_new(context, boxes->dtype, 2, (int64_t[]){boxes->count, columns}, out));
   out->meta = boxes->meta;
-  record *written = NULL;
-  if (have_history(boxes)) {
-    out->meta.detail = md_buffer_new(context, (size_t)boxes->count * sizeof *written);
-    if (!out->meta.detail) return MD_ERROR_MEMORY;
-    written = memset(out->meta.detail->data, 0, out->meta.detail->size);
-  }
   for (int64_t i = 0; i < boxes->count; i++) {
     double row[MD_MAX_BOX_COLUMNS];
-    char *target = (char *)md_tensor_bytes(out) + i * out->strides[0];
     md_box_write(&boxes->items[i], boxes->meta.format, row);
-    md_store_rounded(out->dtype, target, row, columns);
-    if (!written) continue;
-    md_cast_row(MD_FLOAT32, written[i].row, out->dtype, target, 4);
-    written[i].history = boxes->items[i].history;
+    md_store_rounded(out->dtype, (char *)md_tensor_bytes(out) + i * out->strides[0], row, columns);
   }
-  return MD_OK;
+  return md_boxes_record(context, boxes, NULL, out);
 }
 
 md_status md_boxes_finish(md_context *context, md_boxes *boxes, md_tensor *out) {

@@ -19,6 +19,11 @@ void md_boxes_close(md_boxes *boxes);
 // Writes the boxes as their dtype and meta say, and closes them, also when it fails. Integers are rounded.
 md_status md_boxes_finish(md_context *context, md_boxes *boxes, md_tensor *out);
 
+// Gives each of the dense `rows` the history of the box at its place in `sources`, or at its own if that is
+// NULL.
+md_status md_boxes_record(md_context *context, const md_boxes *boxes, const int64_t *sources,
+                          md_tensor *rows);
+
 // The share of a box that is on the canvas, out of all that it was before any mapping.
 double md_boxes_visibility(const md_boxes *boxes, int64_t position);
 

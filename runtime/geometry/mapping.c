@@ -267,6 +267,7 @@ static md_status move_object(mover *by, const md_polygons *polygons, int object,
     if (mapping->clamps) md_polygons_add_clipped(builder, ring, mapping->canvas);
     else md_polygons_add_ring(builder, (const double *)ring.vertices, (size_t)ring.count);
   }
+  md_polygons_note_origin(builder, polygons, object);
   return builder->status == MD_OK ? md_poll(by->context) : builder->status;
 }
 

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-// The index is a run of int32: the two counts, then first_ring, then first_vertex.
+// The index is a run of int32: the two counts, then first_ring, first_vertex and cut_away.
 enum { OBJECTS, RINGS, HEADER };
 
 int md_polygons_count(const md_tensor *tensor) {
@@ -16,6 +16,7 @@ md_status md_polygons_open(md_context *context, const md_tensor *tensor, md_poly
     return md_fail(context, MD_ERROR_ARGUMENT, "expected Polygons, got %s", md_tensor_text(tensor).text);
   const int32_t *index = (const int32_t *)tensor->meta.detail->data;
   md_polygons opened = {index[OBJECTS], index[RINGS], index + HEADER, index + HEADER + index[OBJECTS] + 1};
+  opened.cut_away = opened.first_vertex + opened.rings + 1;
   int32_t vertices = opened.first_vertex[opened.rings];
   if (tensor->ndim != 2 || tensor->shape[0] != vertices || tensor->shape[1] != 2)
     return md_fail(context, MD_ERROR_ARGUMENT, "the rings of %s need %dx2 vertices",
@@ -45,7 +46,16 @@ static void *make_room(md_polygons_builder *builder, void *block, int count, siz
 
 void md_polygons_add_object(md_polygons_builder *builder) {
   builder->first_ring = make_room(builder, builder->first_ring, builder->objects, 1, sizeof(int32_t));
-  if (builder->status == MD_OK) builder->first_ring[builder->objects++] = builder->rings;
+  builder->cut_away = make_room(builder, builder->cut_away, builder->objects, 1, sizeof(int32_t));
+  if (builder->status != MD_OK) return;
+  builder->cut_away[builder->objects] = 0;
+  builder->first_ring[builder->objects++] = builder->rings;
+}
+
+void md_polygons_note_origin(md_polygons_builder *builder, const md_polygons *source, int object) {
+  if (builder->status != MD_OK || builder->first_ring[builder->objects - 1] < builder->rings) return;
+  builder->cut_away[builder->objects - 1] =
+      source->cut_away[object] || md_polygons_vertices(source, object).count > 0;
 }
 
 void md_polygons_add_ring(md_polygons_builder *builder, const double *coordinates, size_t count) {
@@ -64,6 +74,7 @@ void md_polygons_copy_object(md_polygons_builder *builder, const md_polygons *so
     md_ring ring = md_polygons_ring(source, r);
     md_polygons_add_ring(builder, (const double *)ring.vertices, (size_t)ring.count);
   }
+  md_polygons_note_origin(builder, source, object);
 }
 
 static int32_t *write_starts(int32_t *to, const int32_t *starts, int count, int end) {
@@ -76,7 +87,7 @@ static md_status assemble(const md_polygons_builder *builder, md_dtype dtype, md
                           md_tensor *out) {
   MD_TRY(builder->status);
   MD_TRY(md_tensor_new(builder->context, dtype, 2, (int64_t[]){builder->vertices, 2}, out));
-  size_t length = HEADER + (size_t)builder->objects + (size_t)builder->rings + 2;
+  size_t length = HEADER + 2 * (size_t)builder->objects + (size_t)builder->rings + 2;
   md_buffer *detail = md_buffer_new(builder->context, length * sizeof(int32_t));
   if (!detail) {
     md_tensor_release(out);
@@ -86,7 +97,8 @@ static md_status assemble(const md_polygons_builder *builder, md_dtype dtype, md
   index[OBJECTS] = builder->objects;
   index[RINGS] = builder->rings;
   index = write_starts(index + HEADER, builder->first_ring, builder->objects, builder->rings);
-  write_starts(index, builder->first_vertex, builder->rings, builder->vertices);
+  index = write_starts(index, builder->first_vertex, builder->rings, builder->vertices);
+  for (int i = 0; i < builder->objects; i++) index[i] = builder->cut_away[i];
   if (builder->vertices > 0)
     md_store_rounded(dtype, md_tensor_bytes(out), (const double *)builder->points, 2 * out->shape[0]);
   out->meta = (md_meta){MD_POLYGONS, canvas, .detail = detail};
@@ -102,6 +114,7 @@ md_status md_polygons_finish(md_polygons_builder *builder, md_dtype dtype, md_si
 void md_polygons_discard(md_polygons_builder *builder) {
   md_free(builder->first_ring);
   md_free(builder->first_vertex);
+  md_free(builder->cut_away);
   md_free(builder->points);
   *builder = (md_polygons_builder){builder->context};
 }
@@ -148,7 +161,5 @@ double md_polygons_area(const md_polygons *polygons, int object) {
 }
 
 void md_polygons_bounds(const md_polygons *polygons, int object, double box[4]) {
-  int first = polygons->first_vertex[polygons->first_ring[object]];
-  int end = polygons->first_vertex[polygons->first_ring[object + 1]];
-  md_ring_bounds((md_ring){polygons->vertices + first, end - first}, box);
+  md_ring_bounds(md_polygons_vertices(polygons, object), box);
 }

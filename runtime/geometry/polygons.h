@@ -14,6 +14,7 @@ typedef struct md_polygons {
   int rings;
   const int32_t *first_ring;   // of each object, and then `rings`
   const int32_t *first_vertex; // of each ring, and then V
+  const int32_t *cut_away;     // of each object: 1 if it had rings and has left the canvas
   const md_point *vertices;
   md_tensor held;
 } md_polygons;
@@ -27,6 +28,13 @@ static inline md_ring md_polygons_ring(const md_polygons *polygons, int ring) {
   return (md_ring){polygons->vertices + first[0], first[1] - first[0]};
 }
 
+// The vertices of all rings of an object.
+static inline md_ring md_polygons_vertices(const md_polygons *polygons, int object) {
+  int first = polygons->first_vertex[polygons->first_ring[object]];
+  return (md_ring){polygons->vertices + first,
+                   polygons->first_vertex[polygons->first_ring[object + 1]] - first};
+}
+
 // Of a tensor of the type MD_POLYGONS.
 int md_polygons_count(const md_tensor *tensor);
 
@@ -36,7 +44,7 @@ typedef struct md_polygons_builder {
   md_context *context;
   md_status status;
   int objects, rings, vertices;
-  int32_t *first_ring, *first_vertex;
+  int32_t *first_ring, *first_vertex, *cut_away;
   md_point *points;
 } md_polygons_builder;
 
@@ -44,6 +52,8 @@ typedef struct md_polygons_builder {
 void md_polygons_add_object(md_polygons_builder *builder);
 // Gives the last object a ring of `count` vertices, from x0, y0, x1, y1 ... An empty ring is left out.
 void md_polygons_add_ring(md_polygons_builder *builder, const double *coordinates, size_t count);
+// Notes that the last object stands for one of `source`, which it may have lost all rings of.
+void md_polygons_note_origin(md_polygons_builder *builder, const md_polygons *source, int object);
 // Begins an object with the rings of one of `source`.
 void md_polygons_copy_object(md_polygons_builder *builder, const md_polygons *source, int object);
 // Releases the builder, also when it fails. Use MD_FLOAT64 for annotations: float32 moves a vertex such as

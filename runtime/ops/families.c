@@ -3,6 +3,12 @@
 
 extern const md_operation md_flip_operations[];
 extern const md_operation md_frame_operations[];
+extern const md_operation md_box_operations[];
+extern const md_operation md_overlap_operations[];
+extern const md_operation md_point_operations[];
+extern const md_operation md_outline_operations[];
+extern const md_operation md_instance_operations[];
+extern const md_operation md_class_operations[];
 extern const md_operation md_resize_operations[];
 extern const md_operation md_warp_operations[];
 extern const md_operation md_remap_operations[];
@@ -12,6 +18,12 @@ extern const md_operation md_convert_operations[];
 const md_operation *const md_operation_families[] = {
     md_flip_operations,
     md_frame_operations,
+    md_box_operations,
+    md_overlap_operations,
+    md_point_operations,
+    md_outline_operations,
+    md_instance_operations,
+    md_class_operations,
     md_resize_operations,
     md_warp_operations,
     md_remap_operations,

@@ -55,6 +55,15 @@ static md_status move_in_place(md_context *context, const md_tensor *input, md_t
   return status;
 }
 
+// An operation that has no mapping for these arguments (a reflected border) does not mirror.
+static bool mirrors(md_context *context, const md_operation *operation, const md_tensor *mask,
+                    const md_argument *arguments) {
+  md_size size;
+  md_mapping mapping;
+  return operation->map && md_spatial_size(context, mask, &size) == MD_OK &&
+         operation->map(context, size, arguments, &mapping) == MD_OK && md_mapping_mirrors(&mapping);
+}
+
 md_status md_apply(md_context *context, const md_operation *operation, const md_tensor *input,
                    const md_argument *arguments, md_tensor *out) {
   if (!(operation->types & MD_TYPE_BIT(input->meta.type))) return refuse_type(context, operation, input);
@@ -64,5 +73,6 @@ md_status md_apply(md_context *context, const md_operation *operation, const md_
     return md_map_labels(context, &mapping, input, out);
   }
   MD_TRY(operation->apply(context, input, arguments, out));
+  if (out->meta.type == MD_MASK) out->meta.mirrored ^= mirrors(context, operation, input, arguments);
   return wants_in_place(operation, arguments) ? move_in_place(context, input, out) : MD_OK;
 }

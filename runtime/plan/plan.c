@@ -85,6 +85,10 @@ static md_plan *new_plan(md_context *context, md_raster raster, size_t params_si
   return plan;
 }
 
+size_t md_plan_params_size(const md_plan *plan) {
+  return plan->params ? md_block_size(plan) - (size_t)((const char *)plan->params - (const char *)plan) : 0;
+}
+
 static md_status raster_of(md_context *context, const md_tensor *tensor, md_raster *raster) {
   int ndim = tensor->ndim;
   if (ndim < 2)

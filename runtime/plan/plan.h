@@ -36,6 +36,8 @@ md_plan *md_pending_plan(const md_tensor *tensor);
 // Computes the pixels and keeps them, in place of the steps.
 md_status md_plan_settle(md_context *context, md_plan *plan);
 void md_plan_release(md_plan *plan);
+// The bytes of a pending plan's `params`, with their tail.
+size_t md_plan_params_size(const md_plan *plan);
 
 // Builds a plan. After a failure the other calls do nothing and md_chain_end reports it, so only that one
 // needs checking, and it must always be called:

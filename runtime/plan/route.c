@@ -47,3 +47,8 @@ md_status md_route_plan(md_context *context, md_plan *plan, md_route *route) {
 }
 
 md_rect md_need_everything(const md_step_run *run) { return md_whole_rect(&run->input); }
+
+bool md_always(const void *params) {
+  (void)params;
+  return true;
+}

@@ -3,6 +3,7 @@ local F = require "moondog.functional.namespace"
 local names = require "moondog.names"
 
 require "moondog.functional.queries"
+require "moondog.functional.sanitize"
 require "moondog.functional.crops"
 
 return names.guard(F, "F")

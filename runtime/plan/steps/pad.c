@@ -69,7 +69,13 @@ static void describe_pad(const void *params, char *text, size_t size) {
   snprintf(text, size, "top %d, left %d, %s", -pad->y, -pad->x, md_border_names[pad->border]);
 }
 
-const md_step_class md_pad_step = {"pad", MD_REACH_AREA, .need = pad_need, .rows = pad_rows,
+static bool has_one_fill(const void *params) { return ((const md_pad_params *)params)->fill_count == 1; }
+
+const md_step_class md_pad_step = {"pad",
+                                   MD_REACH_AREA,
+                                   .need = pad_need,
+                                   .rows = pad_rows,
+                                   .treats_planes_alike = has_one_fill,
                                    .describe = describe_pad};
 
 void md_check_fill(md_chain *chain, const double *fill, int count) {

@@ -126,12 +126,15 @@ static void describe_warp(const void *params, char *text, size_t size) {
            md_border_names[warp->border]);
 }
 
+static bool has_one_fill(const void *params) { return ((const md_warp_params *)params)->fill_count == 1; }
+
 const md_step_class md_warp_step = {"warp",
                                     MD_REACH_AREA,
                                     .need = warp_need,
                                     .prepare = prepare_warp,
                                     .begin_frame = begin_warp,
                                     .rows = warp_rows,
+                                    .treats_planes_alike = has_one_fill,
                                     .describe = describe_warp};
 
 // ---- Adding

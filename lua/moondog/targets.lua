@@ -1,0 +1,140 @@
+-- md.select_instances and md.concat_instances.
+local F = require "moondog.functional"
+local args = require "moondog.args"
+local catalogue = require "moondog.catalogue"
+local core = require "moondog.core"
+local instances = require "moondog.instances"
+local kinds = require "moondog.kinds"
+local names = require "moondog.names"
+local sample = require "moondog.sample"
+
+local internal = core.internal
+
+local targets = {}
+
+---@param who string
+---@param target any
+---@return moondog.Sample, moondog.Field[], integer
+local function open(who, target)
+  local opened = sample.open(target)
+  local fields, count = instances.fields(who, opened, { instances.default_labels(opened) })
+  if not count then args.fail(who, "found no field with a row for each object in %s", core.describe(target)) end
+  return opened, fields, count --[[@as integer]]
+end
+
+---@param target any
+---@param keep moondog.Tensor|boolean[]|integer[]
+---@return any
+local function select_instances(target, keep)
+  local opened, fields = open("select_instances", target)
+  if type(keep) == "table" then keep = core.tensor(keep) end
+  if not core.type(keep) then
+    args.fail("select_instances", "keep must be a tensor or a list, got %s", core.describe(keep))
+  end
+  instances.select(fields, keep)
+  return sample.close(opened)
+end
+
+targets.select = catalogue.add(core.anchor(select_instances), {
+  name = "md.select_instances",
+  summary = "Keeps some objects of a target, in all of their fields.",
+  example = "md.select_instances(target, F.box_area(target.boxes):ge(64))",
+  args = {
+    { "target", doc = "a table with boxes, labels, masks and the like" },
+    { "keep", doc = "a tensor or list: a boolean for each object, or indices" },
+  },
+  returns = "table",
+})
+
+local WHO = "concat_instances"
+
+---@param parts any[][]
+---@return any[]
+local function join_lists(parts)
+  local joined = {}
+  for _, part in ipairs(parts) do table.move(part, 1, #part, #joined + 1, joined) end
+  core.copy_metatable(joined, parts[1])
+  return joined
+end
+
+---@param parts moondog.Tensor[]
+---@return moondog.Tensor
+local function join_boxes(parts)
+  local first, histories = parts[1], {}
+  for i, part in ipairs(parts) do
+    parts[i] = F.convert_bounding_box_format(part, nil, first.format)
+    histories[i] = internal.box_history(parts[i])
+  end
+  return internal.with_box_history(core.wrap(core.cat(parts), first), core.cat(histories))
+end
+
+--- A part without objects has no say, since `{}` does not know its dtype or its joints.
+---@param path string
+---@param all any[]
+---@return any
+local function join(path, all)
+  local parts = {}
+  for _, part in ipairs(all) do
+    if #part > 0 then parts[#parts + 1] = part end
+  end
+  local first = parts[1] or all[1]
+  local kind = core.type(first)
+  for _, part in ipairs(parts) do
+    local canvas, other = kind and first.canvas_size, kind and part.canvas_size
+    if core.type(part) ~= kind then
+      args.fail(WHO, "%s is %s in one target and %s in another", path, core.describe(first), core.describe(part))
+    elseif canvas and (canvas[1] ~= other[1] or canvas[2] ~= other[2]) then
+      args.fail(WHO, "%s lies on a canvas of %dx%d in one target and of %dx%d in another",
+        path, canvas[1], canvas[2], other[1], other[2])
+    end
+  end
+  if not kind then return join_lists(#parts > 0 and parts or all) end
+  if #parts < 2 then return first:clone() end
+  if kind == "Polygons" then return core.concat_polygons(parts) end
+  return kind == "BoundingBoxes" and join_boxes(parts) or core.wrap(core.cat(parts), first)
+end
+
+local TARGETS = { "targets", kinds.list(kinds.such_that("table", "a target", function(value)
+  return type(value) == "table" or core.type(value)
+end)), doc = "a list of targets with the same fields, on one canvas" }
+
+---@param list any[]
+---@return any
+local function concat_instances(list)
+  local _, wanted = TARGETS[2].check(list, WHO)
+  if wanted then args.fail(WHO, "targets must be %s, got %s", wanted, core.describe(list)) end
+  local result, columns, with_objects = nil, {}, {}
+  for position, target in ipairs(list) do
+    local opened, fields, count = open(WHO, target)
+    result = result or opened
+    if count > 0 then with_objects[#with_objects + 1] = position end
+    for _, field in ipairs(fields) do
+      local path = instances.path(opened, field):gsub("^value 1", "target")
+      local column = columns[path] or { field = field, root = opened.values[1], owners = {} }
+      columns[path], column[#column + 1], column.owners[position] = column, field.value, true
+    end
+  end
+  for _, path in ipairs(names.sorted(columns)) do
+    local column = columns[path]
+    local field = column.field
+    for _, position in ipairs(with_objects) do
+      if not column.owners[position] then args.fail(WHO, "target %d has objects, but no %s", position, path) end
+    end
+    if not column.owners[1] then
+      if not rawequal(field.holder, column.root) then args.fail(WHO, "target 1 has no %s", path) end
+      field.holder = result.values[1]
+    end
+    instances.replace(field, join(path, column))
+  end
+  return sample.close(result)
+end
+
+targets.concat = catalogue.add(core.anchor(concat_instances), {
+  name = "md.concat_instances",
+  summary = "Joins the objects of several targets. All else comes from the first.",
+  example = "md.concat_instances { target, target }",
+  args = { TARGETS },
+  returns = "table",
+})
+
+return targets

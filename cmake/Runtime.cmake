@@ -11,6 +11,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   moondog_sources(vector_sources runtime/kernels/arm)
 endif()
+# Lets the compiler vectorise loops that clamp. No value changes.
+set_property(SOURCE ${kernel_sources} ${vector_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 moondog_sources(runtime_sources
   runtime/core runtime/math runtime/codec runtime/geometry runtime/plan runtime/plan/steps runtime/ops runtime/draw)
 

@@ -12,6 +12,10 @@ random.integer = draw
 ---@type fun(): number
 random.normal = core.normal
 
+--- For a step that makes many values from one draw. A float holds it exactly.
+---@return integer
+function random.seed() return draw(0, 1 << 52) end
+
 ---@param p number
 ---@return boolean
 function random.chance(p) return draw() < p end

@@ -13,6 +13,11 @@ extern const md_operation md_resize_operations[];
 extern const md_operation md_warp_operations[];
 extern const md_operation md_remap_operations[];
 extern const md_operation md_convert_operations[];
+extern const md_operation md_noise_operations[];
+extern const md_operation md_composite_operations[];
+extern const md_operation md_filter_operations[];
+extern const md_operation md_colour_operations[];
+extern const md_operation md_tone_operations[];
 
 // clang-format off
 const md_operation *const md_operation_families[] = {
@@ -28,6 +33,11 @@ const md_operation *const md_operation_families[] = {
     md_warp_operations,
     md_remap_operations,
     md_convert_operations,
+    md_noise_operations,
+    md_composite_operations,
+    md_filter_operations,
+    md_colour_operations,
+    md_tone_operations,
     NULL,
 };
 // clang-format on

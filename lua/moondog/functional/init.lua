@@ -5,5 +5,6 @@ local names = require "moondog.names"
 require "moondog.functional.queries"
 require "moondog.functional.sanitize"
 require "moondog.functional.crops"
+require "moondog.functional.erase"
 
 return names.guard(F, "F")

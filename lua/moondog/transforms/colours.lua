@@ -1,0 +1,147 @@
+-- Transforms that change brightness and colour.
+local F = require "moondog.functional"
+local args = require "moondog.args"
+local define = require "moondog.transforms.define"
+local kinds = require "moondog.kinds"
+local query = require "moondog.query"
+local random = require "moondog.random"
+local sometimes = require "moondog.transforms.sometimes"
+local transform = require "moondog.transform"
+
+local PICTURES = transform.PICTURES
+local ASPECTS = { "brightness", "contrast", "saturation", "hue" }
+local ADJUST = {
+  brightness = F.adjust_brightness, contrast = F.adjust_contrast, saturation = F.adjust_saturation, hue = F.adjust_hue,
+}
+
+local factors = kinds.range(kinds.number(0), function(amount) return math.max(1 - amount, 0), 1 + amount end)
+local turns = kinds.range(kinds.number(-0.5, 0.5), kinds.either_way)
+
+--- Applies the factors that `params` has, in its `order`.
+---@param leaf moondog.Tensor
+---@param params table
+---@return moondog.Tensor
+local function adjust(leaf, params)
+  for _, aspect in ipairs(params.order) do
+    if params[aspect] then leaf = ADJUST[aspect](leaf, params[aspect]) end
+  end
+  return leaf
+end
+
+local FACTORS = "the range of the factor, or a number x for 1 - x to 1 + x"
+
+define {
+  name = "ColorJitter",
+  summary = "Changes brightness, contrast, saturation and hue by random amounts, in a random order.",
+  example = "T.ColorJitter(0.4, 0.4, 0.2, 0.1)",
+  args = {
+    { "brightness", factors, optional = true, ambiguous = true, doc = FACTORS },
+    { "contrast", factors, optional = true, doc = FACTORS },
+    { "saturation", factors, optional = true, doc = FACTORS },
+    { "hue", turns, optional = true, doc = "the range of the share of a turn, or a number x for -x to x" },
+  },
+  concerns = PICTURES,
+  make_params = function(self)
+    local params = { order = random.permutation(#ASPECTS) }
+    for i, aspect in ipairs(ASPECTS) do
+      params.order[i] = ASPECTS[params.order[i]]
+      local range, neutral = self[aspect], aspect == "hue" and 0 or 1
+      if range and (range[1] ~= neutral or range[2] ~= neutral) then params[aspect] = random.within(range) end
+    end
+    return params
+  end,
+  transform = function(_, leaf, params) return adjust(leaf, params) end,
+}
+
+define {
+  name = "RandomPhotometricDistort",
+  summary = "Changes brightness, contrast, saturation, hue and the order of channels, each by chance, as SSD does.",
+  example = "T.RandomPhotometricDistort()",
+  args = {
+    { "brightness", factors, default = { 0.875, 1.125 }, ambiguous = true, doc = "the range of the factor" },
+    { "contrast", factors, default = { 0.5, 1.5 }, doc = "the range of the factor" },
+    { "saturation", factors, default = { 0.5, 1.5 }, doc = "the range of the factor" },
+    { "hue", turns, default = { -0.05, 0.05 }, doc = "the range of the share of a turn" },
+    { "p", kinds.probability, default = 0.5, doc = "the chance of each change" },
+  },
+  concerns = PICTURES,
+  make_params = function(self, leaves)
+    local channels = query.dimensions("RandomPhotometricDistort", leaves)
+    local params = { order = { "brightness", "saturation", "hue" } }
+    for _, aspect in ipairs(ASPECTS) do
+      if random.chance(self.p) then params[aspect] = random.within(self[aspect]) end
+    end
+    table.insert(params.order, random.chance(0.5) and 2 or 4, "contrast")
+    if random.chance(self.p) then params.permutation = random.permutation(channels) end
+    return params
+  end,
+  transform = function(_, leaf, params)
+    leaf = adjust(leaf, params)
+    return params.permutation and F.permute_channels(leaf, params.permutation) or leaf
+  end,
+}
+
+define {
+  name = "Grayscale",
+  summary = "Turns pictures gray.",
+  example = "T.Grayscale(3)",
+  args = {
+    {
+      "num_output_channels", kinds.such_that("integer", "1 or 3", function(count) return count == 1 or count == 3 end),
+      default = 1, doc = "1, or 3 equal ones",
+    },
+  },
+  concerns = PICTURES,
+  transform = function(self, leaf) return F.rgb_to_grayscale(leaf, self.num_output_channels) end,
+}
+
+sometimes({
+  name = "RandomGrayscale",
+  summary = "Turns pictures gray by chance. They keep their number of channels.",
+  example = "T.RandomGrayscale { p = 0.2 }",
+  transform = function(_, leaf) return F.rgb_to_grayscale(leaf, leaf.shape[leaf.ndim - 2] == 3 and 3 or 1) end,
+}, 0.1)
+
+define {
+  name = "RGB",
+  summary = "Gives gray pictures three channels.",
+  example = "T.RGB()",
+  concerns = PICTURES,
+  transform = function(_, leaf) return F.grayscale_to_rgb(leaf) end,
+}
+
+define {
+  name = "RandomChannelPermutation",
+  summary = "Puts the channels in a random order.",
+  example = "T.RandomChannelPermutation()",
+  concerns = PICTURES,
+  make_params = function(_, leaves)
+    return { permutation = random.permutation((query.dimensions("RandomChannelPermutation", leaves))) }
+  end,
+  transform = function(_, leaf, params) return F.permute_channels(leaf, params.permutation) end,
+}
+
+--- A transform that only calls a function of `F`, with its one parameter if it has one.
+---@param example string
+---@param summary string
+---@param fn function
+---@param parameter? string
+local function random_call(example, summary, fn, parameter)
+  sometimes {
+    name = example:match("^T%.(%w+)"),
+    summary = summary,
+    example = example,
+    args = { parameter and args.of(fn, parameter) },
+    transform = function(self, leaf)
+      if parameter then return fn(leaf, self[parameter]) end
+      return fn(leaf)
+    end,
+  }
+end
+
+random_call("T.RandomInvert { p = 0.2 }", "Gives the negative, by chance.", F.invert)
+random_call("T.RandomPosterize(4)", "Reduces each channel to a few levels, by chance.", F.posterize, "bits")
+random_call("T.RandomSolarize(128)", "Inverts the values from a threshold up, by chance.", F.solarize, "threshold")
+random_call("T.RandomAutocontrast()", "Stretches each channel from black to white, by chance.", F.autocontrast)
+random_call("T.RandomEqualize()", "Equalizes the histogram of each channel, by chance.", F.equalize)
+random_call("T.RandomAdjustSharpness(2)", "Sharpens or blurs, by chance.", F.adjust_sharpness, "sharpness_factor")

@@ -1,0 +1,26 @@
+// Between rows of uint8 levels and vectors of floats.
+#ifndef MD_KERNELS_X86_LEVELS_H
+#define MD_KERNELS_X86_LEVELS_H
+
+#include "runtime/kernels/x86/vector.h"
+
+#include <stdint.h>
+
+static inline __m256 load_levels(const uint8_t *from) {
+  return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(load8(from)));
+}
+
+// Truncates and saturates 32 values, all of which fit an int32.
+static inline void store_levels(uint8_t *to, const __m256 values[4]) {
+  __m256i packed = pack_bytes(_mm256_cvttps_epi32(values[0]), _mm256_cvttps_epi32(values[1]),
+                              _mm256_cvttps_epi32(values[2]), _mm256_cvttps_epi32(values[3]));
+  store(to, _mm256_permutevar8x32_epi32(packed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+}
+
+// One half of each lane's bytes as 16-bit values. _mm256_packus_epi16 of halves 0 and 1 restores the order.
+static inline __m256i widen(__m256i bytes, int half) {
+  __m256i zero = _mm256_setzero_si256();
+  return half ? _mm256_unpackhi_epi8(bytes, zero) : _mm256_unpacklo_epi8(bytes, zero);
+}
+
+#endif

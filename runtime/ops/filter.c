@@ -1,0 +1,62 @@
+// Operations that make each pixel from its neighbours.
+#include "runtime/ops/picture.h"
+#include "runtime/plan/steps/blur.h"
+
+enum { MAX_KERNEL_SIZE = 8191 };
+
+static md_status adjust_sharpness(md_context *context, const md_tensor *input, const md_argument *arguments,
+                                  md_tensor *out) {
+  md_chain chain = md_picture_chain(context, input, MD_GRAY_OR_RGB);
+  md_add_sharpness(&chain, arguments[0].number);
+  return md_chain_end(&chain, out);
+}
+
+static md_status check_odd(md_context *context, const md_argument *sizes) {
+  for (int i = 0; i < sizes->count; i++)
+    if ((int)sizes->numbers[i] % 2 == 0)
+      return md_fail(context, MD_ERROR_ARGUMENT, "kernel_size must be odd, got %g", sizes->numbers[i]);
+  return MD_OK;
+}
+
+static md_status gaussian_blur(md_context *context, const md_tensor *input, const md_argument *arguments,
+                               md_tensor *out) {
+  const md_argument *sizes = &arguments[0], *sigmas = &arguments[1];
+  MD_TRY(check_odd(context, sizes));
+  md_blur_axis axes[2];
+  for (int i = 0; i < 2; i++) {
+    double size = md_argument_at(sizes, i);
+    axes[i] = (md_blur_axis){(int)size / 2, sigmas->present ? md_argument_at(sigmas, i) : size * 0.15 + 0.35};
+  }
+  md_chain chain = md_picture_chain(context, input, MD_ANY_CHANNELS);
+  md_add_blur(&chain, axes[0], axes[1]);
+  return md_chain_end(&chain, out);
+}
+
+static const md_parameter sharpness_parameters[] = {
+    {"sharpness_factor", MD_ARG_NUMBER, "0 blurs, 1 gives the picture as it is, and more sharpens",
+     MD_FACTOR},
+    {0},
+};
+
+#define KERNEL_SIZE                                                                                          \
+  {                                                                                                          \
+    "kernel_size", MD_ARG_INTEGERS,                                                                          \
+        "the odd width and height of the kernel, in that order, or one number for both",                     \
+        .lowest = 1, .highest = MAX_KERNEL_SIZE, .lengths = MD_LENGTH(1) | MD_LENGTH(2)                      \
+  }
+
+static const md_parameter gaussian_parameters[] = {
+    KERNEL_SIZE,
+    {"sigma", MD_ARG_NUMBERS,
+     "the deviation along x and y, or one for both; 0.15 * kernel_size + 0.35 by default", MD_OPTIONAL,
+     .positive = true, .lengths = MD_LENGTH(1) | MD_LENGTH(2)},
+    {0},
+};
+
+const md_operation md_filter_operations[] = {
+    {"adjust_sharpness", "Moves each pixel away from the mean of its neighbours, or towards it.",
+     "F.adjust_sharpness(image, 2)", MD_PICTURES, sharpness_parameters, adjust_sharpness},
+    {"gaussian_blur", "Blurs with a Gaussian. The border is reflected.",
+     "F.gaussian_blur(image, 5, { sigma = 1.2 })", MD_PICTURES, gaussian_parameters, gaussian_blur},
+    {0},
+};

@@ -1,0 +1,34 @@
+#include "runtime/kernels/colour.h"
+#include "runtime/kernels/colour_pixel.h"
+#include "tests/c/twins.h"
+
+enum { PLANE = 4096 }; // bytes
+
+static md_planes planes(const void *first, int group) {
+  char *row = (char *)first + 3 * PLANE * group;
+  return (md_planes){{row, row + PLANE, row + 2 * PLANE}};
+}
+
+static void levels(twins *t, md_cpu cpu, void *out) {
+  md_colour_kernels kernels = md_colour_kernels_for(cpu);
+  md_planes in = planes(twins_bytes(t), twins_between(t, 0, 8)), saturated = planes(out, 1),
+            turned = planes(out, 2);
+  int width = twins_between(t, 1, twins_between(t, 0, 1) ? 100 : 3000);
+  kernels.gray_u8((uint8_t *)out + 8, &in, width);
+  kernels.saturate_u8(&saturated, &in, width, (float)twins_uniform(t, 0, width % 9 ? 3 : 1e6));
+  kernels.turn_hue_u8(&turned, &in, width,
+                      md_hue_shift(width % 9 ? twins_uniform(t, -0.5, 0.5) : width % 2 - 0.5));
+  *(uint32_t *)out = kernels.sum_u8(in.rows[0], width);
+}
+
+static void floats(twins *t, md_cpu cpu, void *out) {
+  md_colour_kernels kernels = md_colour_kernels_for(cpu);
+  md_planes in = planes(twins_floats(t), 0), saturated = planes(out, 1), turned = planes(out, 2);
+  int width = twins_between(t, 1, 200);
+  kernels.gray_f32((float *)out + 2, &in, width);
+  kernels.saturate_f32(&saturated, &in, width, (float)twins_uniform(t, 0, 3));
+  kernels.turn_hue_f32(&turned, &in, width, (float)twins_uniform(t, -3, 3));
+  *(double *)out = kernels.sum_f32(in.rows[0], width);
+}
+
+int main(void) { return twins_main((twins_case[]){{"levels", levels}, {"floats", floats}, {0}}); }

@@ -12,6 +12,7 @@ static void (*const parts[])(lua_State *L) = {
     md_lua_open_lists,
     md_lua_open_polygons,
     md_lua_open_types,
+    md_lua_open_images,
     md_lua_open_tensor_files,
     md_lua_open_operations,
     md_lua_open_random,

@@ -11,6 +11,7 @@ void md_lua_open_tensor(lua_State *L);
 void md_lua_open_lists(lua_State *L);
 void md_lua_open_polygons(lua_State *L);
 void md_lua_open_types(lua_State *L);
+void md_lua_open_images(lua_State *L);
 void md_lua_open_tensor_files(lua_State *L);
 void md_lua_open_operations(lua_State *L);
 void md_lua_open_random(lua_State *L);

@@ -1,5 +1,6 @@
 -- The `moondog` module. Only what is named here, in `F` or in `T` is public.
 local core = require "moondog.core"
+local images = require "moondog.images"
 local names = require "moondog.names"
 
 local md = {
@@ -14,6 +15,11 @@ local md = {
   save = core.save,
   type = core.type,
   wrap = core.wrap,
+  read_image = images.read_image,
+  decode_image = images.decode_image,
+  read_mask = images.read_mask,
+  write_image = images.write_image,
+  encode_image = images.encode_image,
   Image = core.Image,
   Video = core.Video,
   Mask = core.Mask,

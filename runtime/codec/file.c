@@ -65,6 +65,7 @@ static md_status read_open(md_context *context, int descriptor, const char *path
 }
 
 static md_status read_path(md_context *context, const char *path, size_t limit, bool whole, md_buffer **out) {
+  MD_TRY(md_check_access(context, path));
   int descriptor = open(path, O_RDONLY | O_CLOEXEC);
   if (descriptor < 0) return fail_system(context, "read", path);
   md_status status = read_open(context, descriptor, path, limit, whole, out);
@@ -103,6 +104,8 @@ static md_status open_partial(md_context *context, md_new_file *file) {
 }
 
 md_status md_new_file_open(md_context *context, const char *path, md_new_file *out) {
+  *out = (md_new_file){0};
+  MD_TRY(md_check_access(context, path));
   *out = (md_new_file){.path = md_copy_text(context, path, strlen(path)), .descriptor = -1};
   if (!out->path) return MD_ERROR_MEMORY;
   struct stat facts;
@@ -167,6 +170,7 @@ static md_status make_folder(md_context *context, const char *path) {
 }
 
 md_status md_make_folders(md_context *context, const char *path) {
+  MD_TRY(md_check_access(context, path));
   if (make_folder(context, path) == MD_OK) return MD_OK;
   char *prefix = md_copy_text(context, path, strlen(path));
   if (!prefix) return MD_ERROR_MEMORY;

@@ -48,6 +48,13 @@ md_status md_image_probe(md_context *context, const md_buffer *bytes, const char
 // The same from a file's first bytes; it reads the rest only if it has to.
 md_status md_image_probe_file(md_context *context, const char *path, md_image_info *out);
 
+typedef enum md_image_mode {
+  MD_MODE_RGB, // these three give uint8
+  MD_MODE_GRAY,
+  MD_MODE_RGBA,
+  MD_MODE_UNCHANGED, // the file's channels and depth
+} md_image_mode;
+
 typedef struct md_palette {
   int count; // 0 for none
   uint8_t colors[256][3];

@@ -4,13 +4,6 @@
 
 #include "runtime/codec/image.h"
 
-typedef enum md_image_mode {
-  MD_MODE_RGB, // these three give uint8
-  MD_MODE_GRAY,
-  MD_MODE_RGBA,
-  MD_MODE_UNCHANGED, // the file's channels and depth
-} md_image_mode;
-
 // Indexed by md_image_mode; ends with NULL.
 extern const char *const md_image_mode_names[];
 

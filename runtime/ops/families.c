@@ -18,6 +18,7 @@ extern const md_operation md_composite_operations[];
 extern const md_operation md_filter_operations[];
 extern const md_operation md_colour_operations[];
 extern const md_operation md_tone_operations[];
+extern const md_operation md_jpeg_operations[];
 
 // clang-format off
 const md_operation *const md_operation_families[] = {
@@ -38,6 +39,7 @@ const md_operation *const md_operation_families[] = {
     md_filter_operations,
     md_colour_operations,
     md_tone_operations,
+    md_jpeg_operations,
     NULL,
 };
 // clang-format on

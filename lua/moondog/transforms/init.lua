@@ -4,6 +4,7 @@ local names = require "moondog.names"
 
 require "moondog.transforms.containers"
 require "moondog.transforms.flips"
+require "moondog.transforms.jpeg"
 require "moondog.transforms.crops"
 require "moondog.transforms.label_crops"
 require "moondog.transforms.labels"

@@ -1,0 +1,33 @@
+// Numbers in files, and bytes gathered for one.
+#ifndef MD_CODEC_BYTES_H
+#define MD_CODEC_BYTES_H
+
+#include "runtime/core/buffer.h"
+
+static inline uint32_t md_big16(const uint8_t *at) { return (uint32_t)at[0] << 8 | at[1]; }
+static inline uint32_t md_big32(const uint8_t *at) { return md_big16(at) << 16 | md_big16(at + 2); }
+static inline uint32_t md_little16(const uint8_t *at) { return (uint32_t)at[1] << 8 | at[0]; }
+static inline uint32_t md_little32(const uint8_t *at) { return md_little16(at + 2) << 16 | md_little16(at); }
+
+typedef struct md_bytes {
+  const uint8_t *data;
+  size_t size;
+} md_bytes;
+
+static inline md_bytes md_bytes_of(const md_buffer *buffer) {
+  return (md_bytes){(const uint8_t *)buffer->data, buffer->size};
+}
+
+// All zero is an empty one.
+typedef struct md_sink {
+  md_buffer *buffer; // its size is the room
+  size_t size;
+} md_sink;
+
+// Makes room for at least `more` bytes after `size`.
+md_status md_sink_reserve(md_context *context, md_sink *sink, size_t more);
+md_status md_sink_append(md_context *context, md_sink *sink, const void *data, size_t size);
+// Hands the bytes to `out` if `status` is MD_OK, and frees them otherwise. Gives `status`.
+md_status md_sink_end(md_sink *sink, md_status status, md_buffer **out);
+
+#endif

@@ -1,0 +1,21 @@
+// What a JPEG's segments say, up to its first scan. Reading them costs far less than starting libjpeg.
+#ifndef MD_CODEC_JPEG_HEADER_H
+#define MD_CODEC_JPEG_HEADER_H
+
+#include "runtime/codec/bytes.h"
+#include "runtime/codec/image.h"
+
+typedef struct md_jpeg_header {
+  md_size size;
+  int components; // 1, 3 or 4
+  int orientation;
+  size_t scan_offset; // of the first scan's coded data
+} md_jpeg_header;
+
+// `file` may be only the start of one.
+md_status md_jpeg_read_header(md_context *context, md_bytes file, md_jpeg_header *out);
+md_status md_jpeg_probe(md_context *context, md_bytes file, md_image_info *out);
+// Checks the size limit, and that the file has its end: a decoder that stops below a crop would not notice.
+md_status md_jpeg_check(md_context *context, md_bytes file, const md_jpeg_header *header);
+
+#endif

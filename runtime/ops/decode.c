@@ -1,0 +1,155 @@
+#include "runtime/ops/decode.h"
+
+#include "runtime/codec/file.h"
+#include "runtime/codec/picture.h"
+#include "runtime/codec/samples.h"
+#include "runtime/plan/steps/decode.h"
+#include "runtime/plan/steps/orient.h"
+
+#include <string.h>
+
+enum { ROWS_PER_POLL = 64 };
+
+const char *const md_image_mode_names[] = {"RGB", "GRAY", "RGBA", "unchanged", NULL};
+
+static const md_decode_options defaults = {0};
+
+static void add_orientation(md_chain *chain, int orientation) {
+  if (orientation > 4) md_add_transpose(chain);
+  if (orientation == 2 || orientation == 3 || orientation == 6 || orientation == 7) md_add_flip_x(chain);
+  if (orientation == 3 || orientation == 4 || orientation == 7 || orientation == 8) md_add_flip_y(chain);
+}
+
+static md_status give_type(md_context *context, md_type type, bool lazy, md_tensor *out) {
+  out->meta.type = type;
+  md_status status = lazy ? MD_OK : md_tensor_settle(context, out);
+  if (status != MD_OK) md_tensor_release(out);
+  return status;
+}
+
+// ---- JPEG
+
+// A plan must not see the lender's later writes, or outlast the loan.
+static md_status keep_bytes(md_context *context, md_buffer *bytes, bool lazy, md_buffer **out) {
+  bool is_safe = !lazy || (!bytes->exposed && (!bytes->read_only || bytes->release));
+  *out = is_safe ? md_buffer_retain(bytes) : md_buffer_new(context, bytes->size);
+  if (*out && !is_safe) memcpy((*out)->data, bytes->data, bytes->size);
+  return *out ? MD_OK : MD_ERROR_MEMORY;
+}
+
+static md_status decode_jpeg(md_context *context, md_buffer *bytes, const md_decode_options *options,
+                             md_tensor *out) {
+  md_decode_params params = {.mode = options->mode, .fast = options->fast, .reduction = 1};
+  md_status status = md_jpeg_read_header(context, md_bytes_of(bytes), &params.header);
+  if (status == MD_OK) status = md_jpeg_check(context, md_bytes_of(bytes), &params.header);
+  if (status == MD_OK) status = keep_bytes(context, bytes, options->lazy, &params.file);
+  MD_TRY(md_name_failure(context, status, options->name, MD_IMAGE_JPEG));
+  md_chain chain = md_chain_empty(context);
+  md_add_decode(&chain, &params, options->name);
+  md_buffer_release(params.file);
+  if (!options->ignore_orientation) add_orientation(&chain, params.header.orientation);
+  MD_TRY(md_chain_end(&chain, out));
+  return give_type(context, MD_IMAGE, options->lazy, out);
+}
+
+// ---- The other formats, which are decoded whole
+
+static md_status image_of(md_context *context, const md_picture *picture, md_image_mode mode,
+                          md_tensor *out) {
+  md_samples samples = {picture->channels, picture->bits,
+                        .palette = picture->palette.count ? &picture->palette : NULL,
+                        .transparency = &picture->transparency};
+  md_dtype dtype = mode == MD_MODE_UNCHANGED && picture->bits == 16 ? MD_UINT16 : MD_UINT8;
+  int64_t shape[] = {md_mode_channels(mode, picture->channels), picture->size.height, picture->size.width};
+  MD_TRY(md_tensor_new(context, dtype, 3, shape, out));
+  for (int y = 0; y < picture->size.height; y++) {
+    if (y % ROWS_PER_POLL == 0) MD_TRY(md_poll(context));
+    md_samples_to_planes(context->cpu, &samples, picture->pixels + (size_t)y * picture->row_size,
+                         picture->size.width, mode, (char *)md_tensor_bytes(out) + y * out->strides[1],
+                         out->strides[0]);
+  }
+  return MD_OK;
+}
+
+static md_status fail_colors(md_context *context) {
+  return md_fail(
+      context, MD_ERROR_ARGUMENT,
+      "this picture holds colours, and a mask holds class numbers. Save it as a grey or palette PNG");
+}
+
+static md_status mask_of(md_context *context, const md_picture *picture, md_tensor *out) {
+  size_t sample = picture->bits == 16 ? 2 : 1, step = sample * (size_t)picture->channels;
+  int64_t shape[] = {picture->size.height, picture->size.width}, count = shape[0] * shape[1];
+  const uint8_t *pixel = picture->pixels;
+  for (int64_t i = 0; picture->channels >= 3 && i < count; i++, pixel += step)
+    if (memcmp(pixel, pixel + sample, 2 * sample) != 0) return fail_colors(context);
+  MD_TRY(md_tensor_new(context, sample == 2 ? MD_INT32 : MD_UINT8, 2, shape, out));
+  md_cast_run(out->dtype, md_tensor_bytes(out), md_dtype_size(out->dtype), sample == 2 ? MD_UINT16 : MD_UINT8,
+              picture->pixels, (ptrdiff_t)step, count);
+  return MD_OK;
+}
+
+static md_status decode_whole(md_context *context, md_buffer *bytes, const md_decode_options *options,
+                              md_type type, md_palette *palette, md_tensor *out) {
+  md_image_info info;
+  MD_TRY(md_image_probe(context, bytes, options->name, &info));
+  md_picture picture = {0};
+  md_tensor stored = {0};
+  md_status status = md_picture_read(context, md_bytes_of(bytes), &picture);
+  if (status == MD_OK)
+    status = type == MD_MASK ? mask_of(context, &picture, &stored)
+                             : image_of(context, &picture, options->mode, &stored);
+  md_free(picture.pixels);
+  if (status == MD_OK) {
+    md_chain chain = md_chain_begin(context, &stored);
+    if (!options->ignore_orientation) add_orientation(&chain, info.orientation);
+    status = md_chain_end(&chain, out);
+  }
+  md_tensor_release(&stored);
+  if (status == MD_OK) status = give_type(context, type, options->lazy, out);
+  if (palette) *palette = picture.palette;
+  return md_name_failure(context, status, options->name, info.format);
+}
+
+// ---- Entry points
+
+md_status md_image_decode(md_context *context, md_buffer *bytes, const md_decode_options *options,
+                          md_tensor *out) {
+  if (!options) options = &defaults;
+  if (md_image_format_of(bytes->data, bytes->size) == MD_IMAGE_JPEG)
+    return decode_jpeg(context, bytes, options, out);
+  return decode_whole(context, bytes, options, MD_IMAGE, NULL, out);
+}
+
+md_status md_mask_decode(md_context *context, md_buffer *bytes, const md_decode_options *options,
+                         md_palette *palette, md_tensor *out) {
+  if (!options) options = &defaults;
+  if (md_image_format_of(bytes->data, bytes->size) != MD_IMAGE_JPEG)
+    return decode_whole(context, bytes, options, MD_MASK, palette, out);
+  md_set_message(context,
+                 "a JPEG cannot be a mask, since its compression changes class numbers along every edge. "
+                 "Threshold it, and save it as a PNG");
+  return md_name_failure(context, MD_ERROR_FORMAT, options->name, MD_IMAGE_UNKNOWN);
+}
+
+static md_status read_file(md_context *context, const char *path, const md_decode_options *options,
+                           md_type type, md_palette *palette, md_tensor *out) {
+  md_decode_options named = options ? *options : defaults;
+  if (!named.name) named.name = path;
+  md_buffer *bytes;
+  MD_TRY(md_file_read(context, path, context->limits.tensor_bytes, &bytes));
+  md_status status = type == MD_MASK ? md_mask_decode(context, bytes, &named, palette, out)
+                                     : md_image_decode(context, bytes, &named, out);
+  md_buffer_release(bytes);
+  return status;
+}
+
+md_status md_image_read(md_context *context, const char *path, const md_decode_options *options,
+                        md_tensor *out) {
+  return read_file(context, path, options, MD_IMAGE, NULL, out);
+}
+
+md_status md_mask_read(md_context *context, const char *path, const md_decode_options *options,
+                       md_palette *palette, md_tensor *out) {
+  return read_file(context, path, options, MD_MASK, palette, out);
+}

@@ -1,0 +1,22 @@
+// The source that decodes a JPEG: only the region that is wanted, a strip at a time.
+#ifndef MD_PLAN_STEPS_DECODE_H
+#define MD_PLAN_STEPS_DECODE_H
+
+#include "runtime/codec/jpeg_header.h"
+#include "runtime/plan/plan.h"
+
+typedef struct md_decode_params {
+  md_buffer *file; // counted
+  md_jpeg_header header;
+  md_image_mode mode;
+  bool fast;     // a reduction may be folded into it
+  int reduction; // 1, 2, 4 or 8
+  char name[];   // for messages; may be empty
+} md_decode_params;
+
+extern const md_step_class md_decode_step;
+
+// The picture as it is stored. `name` may be NULL.
+void md_add_decode(md_chain *chain, const md_decode_params *params, const char *name);
+
+#endif

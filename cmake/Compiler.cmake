@@ -8,7 +8,8 @@ function(moondog_configure target)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_definitions(${target} PRIVATE _GNU_SOURCE MD_VERSION="${PROJECT_VERSION}")
   target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wno-missing-field-initializers
+    -Wall -Wextra -Wshadow -Wvla -Wno-missing-field-initializers
+    "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
     $<$<BOOL:${MOONDOG_WERROR}>:-Werror>
     -ffp-contract=off # every CPU level must round alike
     -fno-math-errno -ffunction-sections -fdata-sections)

@@ -14,8 +14,13 @@ endif()
 # Lets the compiler vectorise loops that clamp. No value changes.
 set_property(SOURCE ${kernel_sources} ${vector_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 moondog_sources(runtime_sources
-  runtime/core runtime/math runtime/codec runtime/geometry runtime/plan runtime/plan/steps runtime/ops runtime/draw)
+  runtime/core runtime/math runtime/codec runtime/geometry runtime/plan runtime/plan/steps runtime/ops runtime/device runtime/draw)
 
 add_library(moondog_runtime STATIC EXCLUDE_FROM_ALL ${runtime_sources} ${kernel_sources} ${vector_sources})
 moondog_configure(moondog_runtime)
-target_link_libraries(moondog_runtime PUBLIC JPEG::JPEG PNG::PNG Threads::Threads m)
+target_link_libraries(moondog_runtime PUBLIC JPEG::JPEG PNG::PNG Threads::Threads m ${CMAKE_DL_LIBS})
+
+include(GNUInstallDirs)
+file(RELATIVE_PATH library_from_program ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_source_files_properties(${PROJECT_SOURCE_DIR}/runtime/device/library.c PROPERTIES
+  COMPILE_DEFINITIONS MD_LIBRARY_FROM_PROGRAM="${library_from_program}")

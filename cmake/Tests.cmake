@@ -16,3 +16,12 @@ foreach(spec ${specs})
   get_filename_component(name ${spec} NAME_WE)
   add_test(NAME ${name} COMMAND moondog_program tests/busted.lua ${spec} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
+
+# The GPU library's own source over a stand-in for the CUDA runtime, for tests/spec/cuda_spec.lua.
+enable_language(CXX)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/tests/backend.cpp CONTENT "#include \"cuda/backend.cu\"\n")
+add_library(cuda_stand_in MODULE ${PROJECT_BINARY_DIR}/tests/backend.cpp ${PROJECT_SOURCE_DIR}/tests/cuda/stand_in.cpp)
+moondog_configure(cuda_stand_in)
+set_target_properties(cuda_stand_in PROPERTIES CXX_STANDARD 17 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_include_directories(cuda_stand_in PRIVATE ${PROJECT_SOURCE_DIR}/tests/cuda)
+target_compile_options(cuda_stand_in PRIVATE -Wno-unknown-pragmas)

@@ -10,6 +10,7 @@ local md = {
   Transform = require("moondog.transform").define_custom,
   define_type = require("moondog.custom_types").define,
   seed = core.seed,
+  cuda = require "moondog.cuda",
   tensor = core.tensor,
   load = core.load,
   save = core.save,

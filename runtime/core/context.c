@@ -47,6 +47,8 @@ void md_context_set_limits(md_context *context, const md_limits *limits) {
 }
 
 void md_context_release(md_context *context) {
+  if (context->device) context->release_device(context->device);
+  context->device = NULL;
   md_heap_release(context->heap);
   context->heap = NULL;
 }

@@ -32,6 +32,8 @@ typedef struct md_context {
   // Asked between strips of long work. To stop the work it returns md_fail(..., MD_ERROR_INTERRUPTED, ...).
   md_status (*poll)(struct md_context *context, void *user);
   void *poll_user;
+  struct md_device *device; // the GPU that it last used, or NULL
+  void (*release_device)(struct md_device *device);
   char message[1024]; // of the last failure
 } md_context;
 

@@ -5,27 +5,33 @@
 #include <stdint.h>
 #include <string.h>
 
-static inline uint32_t md_float_bits(float value) {
+#ifdef __CUDACC__
+#define MD_HALF static inline __host__ __device__
+#else
+#define MD_HALF static inline
+#endif
+
+MD_HALF uint32_t md_float_bits(float value) {
   uint32_t bits;
   memcpy(&bits, &value, sizeof bits);
   return bits;
 }
 
-static inline float md_float_from_bits(uint32_t bits) {
+MD_HALF float md_float_from_bits(uint32_t bits) {
   float value;
   memcpy(&value, &bits, sizeof value);
   return value;
 }
 
-static inline float md_bfloat16_to_float(uint16_t half) { return md_float_from_bits((uint32_t)half << 16); }
+MD_HALF float md_bfloat16_to_float(uint16_t half) { return md_float_from_bits((uint32_t)half << 16); }
 
-static inline uint16_t md_float_to_bfloat16(float value) {
+MD_HALF uint16_t md_float_to_bfloat16(float value) {
   uint32_t bits = md_float_bits(value);
   if ((bits & 0x7fffffffU) > 0x7f800000U) return (uint16_t)(bits >> 16 | 0x40U);
   return (uint16_t)((bits + 0x7fffU + (bits >> 16 & 1)) >> 16);
 }
 
-static inline float md_float16_to_float(uint16_t half) {
+MD_HALF float md_float16_to_float(uint16_t half) {
   uint32_t sign = (uint32_t)(half & 0x8000U) << 16;
   uint32_t magnitude = (uint32_t)(half & 0x7fffU) << 13;
   if (magnitude >= 0x7c00U << 13) return md_float_from_bits(sign | 0x7f800000U | magnitude);
@@ -33,7 +39,7 @@ static inline float md_float16_to_float(uint16_t half) {
   return md_float_from_bits(sign | md_float_bits(md_float_from_bits(magnitude) * 0x1p112F));
 }
 
-static inline uint16_t md_float_to_float16(float value) {
+MD_HALF uint16_t md_float_to_float16(float value) {
   uint32_t sign = md_float_bits(value) >> 16 & 0x8000U;
   uint32_t magnitude = md_float_bits(value) & 0x7fffffffU;
   if (magnitude > 0x7f800000U) return (uint16_t)(sign | 0x7e00U | (magnitude >> 13 & 0x3ffU));

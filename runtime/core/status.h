@@ -11,6 +11,7 @@ typedef enum md_status {
   MD_ERROR_LIMIT,       // the input is past one of md_limits
   MD_ERROR_INTERRUPTED, // cancelled, or out of time
   MD_ERROR_SCRIPT,      // Lua code raised an error
+  MD_ERROR_DEVICE,      // there is no GPU, or it failed
 } md_status;
 
 // Returns from the enclosing function unless `call` succeeds. Only for use while nothing needs releasing.

@@ -175,6 +175,7 @@ static md_status copy_now(md_context *context, const md_tensor *tensor, md_dtype
   MD_TRY(md_tensor_settle(context, tensor));
   MD_TRY(md_tensor_new(context, dtype, tensor->ndim, tensor->shape, out));
   md_meta_assign(&out->meta, &tensor->meta);
+  out->location = tensor->location;
   md_status status = cast_elements(context, out, tensor);
   if (status != MD_OK) md_tensor_release(out);
   return status;
@@ -236,6 +237,13 @@ md_status md_tensor_assign(md_context *context, const md_tensor *target, const m
   md_status status = cast_elements(context, target, &copy);
   md_tensor_release(&copy);
   return status;
+}
+
+md_status md_check_same_location(md_context *context, const md_tensor *a, const md_tensor *b) {
+  if (a->location == b->location) return MD_OK;
+  return md_fail(context, MD_ERROR_ARGUMENT, "%s is on %s, and %s is on %s. Move one with :to(device)",
+                 md_tensor_text(a).text, md_location_name(a->location), md_tensor_text(b).text,
+                 md_location_name(b->location));
 }
 
 md_text md_shape_text(int ndim, const int64_t *shape) {

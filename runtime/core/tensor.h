@@ -29,6 +29,18 @@ struct md_deferred {
 md_deferred *md_deferred_retain(md_deferred *deferred);
 void md_deferred_release(md_deferred *deferred);
 
+// A GPU, as tensors know it. These are constants, and NULL stands for the CPU.
+typedef struct md_location {
+  const char *name;
+  int index;
+  // Computes a plan there, and downloads it to `target`.
+  md_status (*store)(md_context *context, md_deferred *deferred, void *target);
+} md_location;
+
+static inline const char *md_location_name(const md_location *location) {
+  return location ? location->name : "cpu";
+}
+
 typedef struct md_storage {
   atomic_int references;
   size_t size;           // in bytes
@@ -44,6 +56,7 @@ typedef struct md_tensor {
   int64_t strides[MD_MAX_DIMS]; // in bytes
   int64_t offset;               // in bytes
   md_meta meta;
+  const md_location *location; // where steps that are added to it run
 } md_tensor;
 
 // The bytes of a dense tensor, or an error if the shape is invalid or past the limit.
@@ -89,6 +102,8 @@ md_status md_tensor_dense(md_context *context, const md_tensor *tensor, md_dtype
 md_status md_tensor_store(md_context *context, const md_tensor *tensor, void *target);
 // Broadcasts and casts `source` into `target`, which it may overlap.
 md_status md_tensor_assign(md_context *context, const md_tensor *target, const md_tensor *source);
+
+md_status md_check_same_location(md_context *context, const md_tensor *a, const md_tensor *b);
 
 // For messages: "3x375x500", and "Image uint8 3x375x500". Use as md_shape_text(t).text within one statement.
 typedef struct md_text {

@@ -24,11 +24,11 @@ typedef struct md_axis {
   int antialias;
 } md_axis;
 
-typedef struct md_span {
+typedef struct md_tap_span {
   int first;
   int length;
   double centre; // in the input's continuous coordinates
-} md_span;
+} md_tap_span;
 
 MD_PIXEL int md_nearest_source(const md_axis *axis, int output) {
   int64_t half_steps = 2 * (int64_t)output + (axis->interpolation == MD_NEAREST_EXACT);
@@ -42,13 +42,13 @@ MD_PIXEL double md_filter_width(const md_axis *axis) {
 
 MD_PIXEL int md_filter_radius(const md_axis *axis) { return (int)axis->interpolation - MD_BILINEAR + 1; }
 
-MD_PIXEL md_span md_filter_span(const md_axis *axis, int output) {
+MD_PIXEL md_tap_span md_filter_span(const md_axis *axis, int output) {
   double centre = (double)axis->from / axis->to * (output + 0.5);
   double reach = md_filter_radius(axis) * md_filter_width(axis);
   int first = (int)(centre - reach + 0.5), end = (int)(centre + reach + 0.5);
   if (first < 0) first = 0;
   if (end > axis->from) end = axis->from;
-  md_span span = {first, end - first, centre};
+  md_tap_span span = {first, end - first, centre};
   return span;
 }
 
@@ -67,7 +67,7 @@ MD_PIXEL double md_filter(const md_axis *axis, double distance) {
 
 // Not yet divided by the sum over the span. Without antialiasing the edge pixels repeat, and so take the
 // weights of what lies beyond them.
-MD_PIXEL double md_filter_weight(const md_axis *axis, const md_span *span, int input, double inverse_width) {
+MD_PIXEL double md_filter_weight(const md_axis *axis, const md_tap_span *span, int input, double inverse_width) {
   double distance = input + 0.5 - span->centre;
   double weight = md_filter(axis, distance * inverse_width);
   for (int beyond = 1; !axis->antialias && beyond <= md_filter_radius(axis); beyond++) {

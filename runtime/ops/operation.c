@@ -64,15 +64,30 @@ static bool mirrors(md_context *context, const md_operation *operation, const md
          operation->map(context, size, arguments, &mapping) == MD_OK && md_mapping_mirrors(&mapping);
 }
 
+// A plain tensor on the CPU, such as a displacement, is a parameter like a number, and goes where it is
+// needed.
+static md_status check_locations(md_context *context, const md_operation *operation, const md_tensor *input,
+                                 const md_argument *arguments) {
+  for (int i = 0; operation->parameters && operation->parameters[i].name; i++) {
+    const md_tensor *given = arguments[i].tensor;
+    if (given && (given->location || given->meta.type != MD_TENSOR))
+      MD_TRY(md_check_same_location(context, input, given));
+  }
+  return MD_OK;
+}
+
 md_status md_apply(md_context *context, const md_operation *operation, const md_tensor *input,
                    const md_argument *arguments, md_tensor *out) {
   if (!(operation->types & MD_TYPE_BIT(input->meta.type))) return refuse_type(context, operation, input);
+  MD_TRY(check_locations(context, operation, input, arguments));
   if (operation->map && md_type_is_coordinates(input->meta.type)) {
     md_mapping mapping;
     MD_TRY(operation->map(context, input->meta.canvas, arguments, &mapping));
-    return md_map_labels(context, &mapping, input, out);
+    MD_TRY(md_map_labels(context, &mapping, input, out));
+  } else {
+    MD_TRY(operation->apply(context, input, arguments, out));
   }
-  MD_TRY(operation->apply(context, input, arguments, out));
+  out->location = input->location;
   if (out->meta.type == MD_MASK) out->meta.mirrored ^= mirrors(context, operation, input, arguments);
   return wants_in_place(operation, arguments) ? move_in_place(context, input, out) : MD_OK;
 }

@@ -1,7 +1,6 @@
 #include "runtime/plan/execute.h"
 
 #include "runtime/core/numbers.h"
-#include "runtime/plan/route.h"
 #include "runtime/plan/steps/gather.h"
 #include "runtime/plan/steps/table.h"
 
@@ -30,7 +29,7 @@ void *md_step_scratch(md_step_run *run, size_t size) {
   return block + MD_SLACK;
 }
 
-static void free_scratch(md_step_run *run) {
+void md_free_step_scratch(md_step_run *run) {
   while (run->scratch) {
     void *block = run->scratch;
     memcpy(&run->scratch, block, sizeof run->scratch);
@@ -40,7 +39,7 @@ static void free_scratch(md_step_run *run) {
 
 static void finish_link(md_link *link) {
   if (link->step->finish) link->step->finish(&link->run);
-  free_scratch(&link->run);
+  md_free_step_scratch(&link->run);
 }
 
 md_pixels md_dense_pixels(const md_raster *raster) {
@@ -96,10 +95,10 @@ static md_link gather_link(md_context *context, const md_plan *settled, md_rect 
 }
 
 // Runs `link` on a row of 256 values in each channel, and puts its result in their place.
-static md_status run_on_table(execution *e, md_link link, md_tile *table) {
+static md_status run_on_table(md_step_run *owner, md_link link, md_tile *table) {
   md_step_run *run = &link.run;
   run->region = run->need = table->rect;
-  char *data = md_step_scratch(&e->own, scratch_size(run, 1));
+  char *data = md_step_scratch(owner, scratch_size(run, 1));
   if (!data) return MD_ERROR_MEMORY;
   md_tile result = scratch_tile(data, run, 0, 1);
   md_status status = link.step->prepare ? link.step->prepare(run) : MD_OK;
@@ -109,18 +108,13 @@ static md_status run_on_table(execution *e, md_link link, md_tile *table) {
   return status;
 }
 
-// Replaces links[0] by one lookup that does the work of `count` links. The table comes from running those
-// very steps, so the bytes are theirs.
-static md_status tabulate(execution *e, md_link *links, int count) {
-  uint8_t *ramp = md_step_scratch(&e->own, MD_TABLE_ENTRIES);
+md_status md_tabulate(md_step_run *owner, const md_link *links, int count, const void **tables) {
+  uint8_t *ramp = md_step_scratch(owner, MD_TABLE_ENTRIES);
   if (!ramp) return MD_ERROR_MEMORY;
   for (int i = 0; i < MD_TABLE_ENTRIES; i++) ramp[i] = (uint8_t)i;
   md_tile table = {(char *)ramp, .rect = {0, 0, MD_TABLE_ENTRIES, 1}};
-  for (int i = 0; i < count; i++) MD_TRY(run_on_table(e, links[i], &table));
-
-  links[0].step = &md_table_step;
-  links[0].run.params = table.data;
-  links[0].run.output.dtype = links[count - 1].run.output.dtype;
+  for (int i = 0; i < count; i++) MD_TRY(run_on_table(owner, links[i], &table));
+  *tables = table.data;
   return MD_OK;
 }
 
@@ -137,7 +131,9 @@ static md_status compose_tables(execution *e) {
     int64_t pixels = run->output.frames * run->region.width * run->region.height;
     if (count == 1 && links->step == &md_table_step) continue;
     if (!(wanted || count > 2) || run->input.dtype != MD_UINT8 || pixels < MIN_TABLE_PIXELS) continue;
-    MD_TRY(tabulate(e, links, count));
+    MD_TRY(md_tabulate(&e->own, links, count, &links->run.params));
+    links->step = &md_table_step;
+    links->run.output.dtype = links[count - 1].run.output.dtype;
     memmove(links + 1, links + count, (size_t)(left - count) * sizeof *links);
     route->count -= count - 1;
   }
@@ -179,9 +175,10 @@ static md_status allocate_tiles(execution *e) {
   return MD_OK;
 }
 
-static md_status prepare(execution *e, md_plan *plan) {
+static md_status prepare(execution *e, md_plan *plan, md_rect region) {
   md_route *route = &e->route;
-  MD_TRY(md_route_plan(e->own.context, plan, route));
+  MD_TRY(md_settle_shared(e->own.context, plan));
+  md_route_plan(e->own.context, plan, region, route);
   MD_TRY(compose_tables(e));
   if (route->start && (route->count == 0 || !is_tile(route->start))) {
     *--route->links = gather_link(e->own.context, route->start, route->start_region);
@@ -265,18 +262,20 @@ static md_status run_frame(execution *e, int64_t frame, md_tile target) {
   return MD_OK;
 }
 
-md_status md_execute(md_context *context, md_plan *plan, void *target) {
+md_status md_execute_region(md_context *context, md_plan *plan, md_rect region, void *target) {
   execution e; // not cleared whole: the route is large, and md_route_plan fills what it uses
   e.own = (md_step_run){.context = context};
   e.prepared = 0;
   e.strips[0] = e.strips[1] = e.stages[0] = e.stages[1] = NULL;
 
-  md_pixels dense = md_dense_pixels(&plan->raster);
-  md_status status = prepare(&e, plan);
+  md_raster part = {plan->raster.dtype, plan->raster.frames, plan->raster.channels, region.height,
+                    region.width};
+  md_pixels dense = md_dense_pixels(&part);
+  md_status status = prepare(&e, plan, region);
   for (int64_t frame = 0; status == MD_OK && frame < plan->raster.frames; frame++)
-    status = run_frame(&e, frame, tile_of(target, &dense, frame, md_whole_rect(&plan->raster)));
+    status = run_frame(&e, frame, tile_of(target, &dense, frame, md_whole_rect(&part)));
 
   for (int i = 0; i < e.prepared; i++) finish_link(&e.route.links[i]);
-  free_scratch(&e.own);
+  md_free_step_scratch(&e.own);
   return status;
 }

@@ -3,10 +3,15 @@
 #ifndef MD_PLAN_EXECUTE_H
 #define MD_PLAN_EXECUTE_H
 
-#include "runtime/plan/plan.h"
+#include "runtime/plan/route.h"
 
-// Writes the pixels of `plan`, which is not empty, densely to `target`.
-md_status md_execute(md_context *context, md_plan *plan, void *target);
+// Writes a region of `plan`, which is not empty, densely to `target`.
+md_status md_execute_region(md_context *context, md_plan *plan, md_rect region, void *target);
+
+// Makes the tables of md_table_step that do the work of `count` MD_REACH_VALUE links on uint8, in `owner`'s
+// scratch. They come from running those very steps, so the bytes are theirs.
+md_status md_tabulate(md_step_run *owner, const md_link *links, int count, const void **tables);
+void md_free_step_scratch(md_step_run *run);
 
 // The strides of dense pixels.
 md_pixels md_dense_pixels(const md_raster *raster);

@@ -18,6 +18,7 @@ static void drop_source(md_plan **source) {
 static void drop_step(md_plan *plan) {
   if (plan->step && plan->step->release) plan->step->release(plan->params);
   plan->step = NULL;
+  plan->location = NULL;
   plan->depth = 0;
   drop_source(&plan->input);
   for (int i = 0; i < MD_MAX_OPERANDS; i++) drop_source(&plan->operands[i]);
@@ -40,13 +41,20 @@ static bool is_empty(const md_raster *raster) {
   return raster->frames == 0 || raster->channels == 0 || raster->height == 0 || raster->width == 0;
 }
 
+static md_status store(md_context *context, md_deferred *deferred, void *target) {
+  md_plan *plan = (md_plan *)deferred;
+  if (is_empty(&plan->raster)) return MD_OK;
+  if (plan->location) return plan->location->store(context, deferred, target);
+  return md_execute_region(context, plan, md_whole_rect(&plan->raster), target);
+}
+
 md_status md_plan_settle(md_context *context, md_plan *plan) {
   if (!plan->step) return MD_OK;
   size_t size;
   MD_TRY(raster_size(context, &plan->raster, &size));
   md_buffer *buffer = md_buffer_new(context, size);
   if (!buffer) return MD_ERROR_MEMORY;
-  md_status status = size ? md_execute(context, plan, buffer->data) : MD_OK;
+  md_status status = store(context, &plan->deferred, buffer->data);
   if (status != MD_OK) { // the steps stay, so the next read reports the same
     md_buffer_release(buffer);
     return status;
@@ -62,11 +70,6 @@ static md_status settle(md_context *context, md_deferred *deferred, md_buffer **
   MD_TRY(md_plan_settle(context, plan));
   *out = md_buffer_retain(plan->pixels.buffer);
   return MD_OK;
-}
-
-static md_status store(md_context *context, md_deferred *deferred, void *target) {
-  md_plan *plan = (md_plan *)deferred;
-  return is_empty(&plan->raster) ? MD_OK : md_execute(context, plan, target);
 }
 
 static const md_deferred_class plan_class = {settle, store, destroy};
@@ -89,7 +92,7 @@ size_t md_plan_params_size(const md_plan *plan) {
   return plan->params ? md_block_size(plan) - (size_t)((const char *)plan->params - (const char *)plan) : 0;
 }
 
-static md_status raster_of(md_context *context, const md_tensor *tensor, md_raster *raster) {
+md_status md_raster_of(md_context *context, const md_tensor *tensor, md_raster *raster) {
   int ndim = tensor->ndim;
   if (ndim < 2)
     return md_fail(context, MD_ERROR_ARGUMENT, "expected a tensor with a height and a width, got %s",
@@ -134,9 +137,9 @@ static md_status snapshot(md_context *context, const md_tensor *tensor, md_raste
   return *out ? MD_OK : MD_ERROR_MEMORY;
 }
 
-static md_status plan_of(md_context *context, const md_tensor *tensor, md_plan **out) {
+md_status md_plan_of(md_context *context, const md_tensor *tensor, md_plan **out) {
   md_raster raster;
-  MD_TRY(raster_of(context, tensor, &raster));
+  MD_TRY(md_raster_of(context, tensor, &raster));
   md_plan *pending = md_pending_plan(tensor);
   if (!pending || !md_tensor_is_whole(tensor) || pending->raster.channels != raster.channels ||
       pending->raster.height != raster.height || pending->raster.width != raster.width)
@@ -150,7 +153,7 @@ md_chain md_chain_empty(md_context *context) { return (md_chain){.context = cont
 
 md_chain md_chain_begin(md_context *context, const md_tensor *tensor) {
   md_chain chain = {.context = context, .like = tensor};
-  chain.status = plan_of(context, tensor, &chain.plan);
+  chain.status = md_plan_of(context, tensor, &chain.plan);
   if (chain.status == MD_OK) chain.raster = chain.plan->raster;
   return chain;
 }
@@ -162,7 +165,7 @@ void md_chain_fail(md_chain *chain, md_status status) {
 void md_chain_operand(md_chain *chain, const md_tensor *tensor) {
   if (chain->status != MD_OK) return;
   int slot = chain->operands[0] ? 1 : 0;
-  chain->status = plan_of(chain->context, tensor, &chain->operands[slot]);
+  chain->status = md_plan_of(chain->context, tensor, &chain->operands[slot]);
 }
 
 static md_status check_step(const md_chain *chain, const md_step_class *step, const md_raster *output) {
@@ -203,6 +206,7 @@ void md_chain_add_with_tail(md_chain *chain, const md_step_class *step, md_raste
   }
   plan->step = step;
   plan->depth = 1;
+  plan->location = chain->like ? chain->like->location : NULL;
   if (size) memcpy(plan->params, params, size);
   if (tail_size) memcpy((char *)plan->params + size, tail, tail_size);
   if (step->reach == MD_REACH_SOURCE) md_plan_release(chain->plan);
@@ -229,6 +233,7 @@ static md_status make_result(const md_chain *chain, md_tensor *out) {
     MD_TRY(md_tensor_deferred(chain->context, &chain->plan->deferred, raster->dtype, ndim, shape, out));
   else MD_TRY(md_tensor_over(chain->context, chain->plan->pixels.buffer, raster->dtype, ndim, shape, out));
   if (like) md_meta_assign(&out->meta, &like->meta);
+  out->location = like ? like->location : NULL;
   return MD_OK;
 }
 

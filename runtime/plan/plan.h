@@ -26,6 +26,7 @@ typedef struct md_plan {
   void *params;
   struct md_plan *input;
   struct md_plan *operands[MD_MAX_OPERANDS];
+  const md_location *location; // where it runs
   int depth;
   atomic_int readers; // the steps over it that are still pending
   bool was_run;       // it has been computed for a reader without being kept
@@ -33,6 +34,9 @@ typedef struct md_plan {
 
 // The plan behind a tensor's storage, or NULL if the storage is settled.
 md_plan *md_pending_plan(const md_tensor *tensor);
+// A new reference to a plan of the tensor's values as they are now. It has two or more dimensions.
+md_status md_plan_of(md_context *context, const md_tensor *tensor, md_plan **out);
+md_status md_raster_of(md_context *context, const md_tensor *tensor, md_raster *raster);
 // Computes the pixels and keeps them, in place of the steps.
 md_status md_plan_settle(md_context *context, md_plan *plan);
 void md_plan_release(md_plan *plan);

@@ -12,38 +12,37 @@ static md_rect clip(md_rect rect, const md_raster *raster) {
 }
 
 // Done before any link is made, since settling an operand can settle a part of the chain itself.
-static md_status settle_shared(md_context *context, md_plan *plan) {
+md_status md_settle_shared(md_context *context, md_plan *plan) {
   for (; plan && plan->step; plan = plan->input) {
     for (int i = 0; i < MD_MAX_OPERANDS; i++)
       if (plan->operands[i]) MD_TRY(md_plan_settle(context, plan->operands[i]));
     md_plan *input = plan->input;
-    if (input && (input->was_run || atomic_load(&input->readers) > 1)) return md_plan_settle(context, input);
+    plan->was_run = true;
+    bool is_downloaded = input && input->location && !plan->location;
+    if (is_downloaded || (input && (input->was_run || atomic_load(&input->readers) > 1)))
+      return md_plan_settle(context, input);
   }
   return MD_OK;
 }
 
-md_status md_route_plan(md_context *context, md_plan *plan, md_route *route) {
-  MD_TRY(settle_shared(context, plan));
-  md_rect region = md_whole_rect(&plan->raster);
+void md_route_plan(md_context *context, md_plan *plan, md_rect region, md_route *route) {
   route->count = 0;
   route->links = route->room + MD_COUNT(route->room);
   for (; plan && plan->step; plan = plan->input) {
     md_link link = {
-        plan->step, plan->operands, {context, plan->params, .output = plan->raster, .region = region}};
+        plan->step, plan->operands, {context, plan->params, .output = plan->raster, .region = region}, plan};
     for (int i = 0; i < MD_MAX_OPERANDS; i++)
       if (plan->operands[i]) link.run.operand_rasters[i] = plan->operands[i]->raster;
     if (plan->input) {
       link.run.input = plan->input->raster;
       region = link.run.need = clip(link.step->need ? link.step->need(&link.run) : region, &link.run.input);
     }
-    plan->was_run = true;
     if (link.step->reach == MD_REACH_WINDOW) continue;
     *--route->links = link;
     route->count++;
   }
   route->start = plan;
   route->start_region = region;
-  return MD_OK;
 }
 
 md_rect md_need_everything(const md_step_run *run) { return md_whole_rect(&run->input); }

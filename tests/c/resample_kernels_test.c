@@ -22,7 +22,7 @@ static md_taps draw_taps(twins *t, const md_resample_kernels *kernels, int size)
   md_axis axis = draw_axis(t);
   md_taps taps = {axis.to, 0, STRIDE, first, length, &weights};
   for (int x = 0; x < axis.to; x++) {
-    md_span span = md_filter_span(&axis, x);
+    md_tap_span span = md_filter_span(&axis, x);
     first[x] = span.first;
     length[x] = span.length;
     if (span.length > taps.longest) taps.longest = span.length;

@@ -38,7 +38,7 @@ md_status md_make_taps(md_step_run *run, const md_axis *axis, int start, int cou
   *taps = (md_taps){count, 0, (int)stride, first, first + count, weights};
 
   for (int i = 0; i < count; i++, weights += stride * weight_size) {
-    md_span span = md_filter_span(axis, start + i);
+    md_tap_span span = md_filter_span(axis, start + i);
     double sum = 0;
     for (int k = 0; k < span.length; k++)
       sum += exact[k] = md_filter_weight(axis, &span, span.first + k, 1 / width);
@@ -55,7 +55,7 @@ md_status md_make_taps(md_step_run *run, const md_axis *axis, int start, int cou
 
 // Turns a run of outputs into the run of inputs that they read.
 static void widen(const md_axis *axis, int *start, int *length) {
-  md_span last = md_filter_span(axis, *start + *length - 1);
+  md_tap_span last = md_filter_span(axis, *start + *length - 1);
   *start = md_filter_span(axis, *start).first;
   *length = last.first + last.length - *start;
 }

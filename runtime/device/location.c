@@ -1,0 +1,97 @@
+#include "runtime/device/location.h"
+
+#include "runtime/core/numbers.h"
+#include "runtime/device/batch.h"
+#include "runtime/device/lowering.h"
+#include "runtime/device/resident.h"
+#include "runtime/plan/execute.h"
+
+#include <strings.h>
+
+static md_status store_through_device(md_context *context, md_deferred *deferred, void *target);
+
+#define GPU(index)                                                                                           \
+  { "cuda:" #index, index, store_through_device }
+static const md_location locations[] = {
+    {"cuda", 0, store_through_device},
+    GPU(1),
+    GPU(2),
+    GPU(3),
+    GPU(4),
+    GPU(5),
+    GPU(6),
+    GPU(7),
+    GPU(8),
+    GPU(9),
+    GPU(10),
+    GPU(11),
+    GPU(12),
+    GPU(13),
+    GPU(14),
+    GPU(15),
+};
+
+md_status md_context_device(md_context *context, const md_location *location, md_device **out) {
+  if (!context->device || md_device_index(context->device) != location->index) {
+    md_device *opened;
+    MD_TRY(md_device_open(context, location->index, &opened));
+    md_device_release(context->device);
+    context->device = opened;
+    context->release_device = md_device_release;
+  }
+  *out = context->device;
+  return MD_OK;
+}
+
+md_status md_find_location(md_context *context, const char *name, const md_location **out) {
+  *out = NULL;
+  if (strcasecmp(name, "cpu") == 0) return MD_OK;
+  for (size_t i = 0; i < MD_COUNT(locations); i++)
+    if (strcasecmp(name, locations[i].name) == 0 || (i == 0 && strcasecmp(name, "cuda:0") == 0))
+      *out = &locations[i];
+  if (!*out)
+    return md_fail(context, MD_ERROR_ARGUMENT, "unknown device \"%.40s\" (one of: cpu, cuda, cuda:N)", name);
+  MD_TRY(md_check_access(context, name));
+  md_device *device;
+  return md_context_device(context, *out, &device);
+}
+
+// A plan over pixels that are already on the GPU runs on their stream.
+static md_status choose_device(md_context *context, const md_tensor *tensor, md_device **out) {
+  const md_plan *plan = md_pending_plan(tensor);
+  while (plan && plan->input) plan = plan->input;
+  *out = plan && plan->step == &md_resident_step ? md_resident_block(plan)->device : NULL;
+  if (*out && md_device_index(*out) == tensor->location->index) return MD_OK;
+  return md_context_device(context, tensor->location, out);
+}
+
+md_status md_tensor_to_block(md_context *context, const md_tensor *tensor, md_block **out) {
+  md_device *device;
+  MD_TRY(choose_device(context, tensor, &device));
+  md_device_retain(device); // a part of the plan that is on another GPU makes the context drop this one
+  md_program program;
+  md_status status = md_stage(context, device, tensor, &program);
+  size_t size = (size_t)(md_tensor_count(tensor) * md_dtype_size(tensor->dtype));
+  if (status == MD_OK) status = md_run_staged(context, device, &(md_program *){&program}, 1, size, out);
+  md_program_release(&program);
+  md_device_release(device);
+  return status;
+}
+
+static md_status store_through_device(md_context *context, md_deferred *deferred, void *target) {
+  md_plan *plan = (md_plan *)deferred;
+  const md_raster *raster = &plan->raster;
+  if (!md_has_device_kernel(plan)) return md_execute_region(context, plan, md_whole_rect(raster), target);
+  md_tensor tensor = {0};
+  MD_TRY(md_tensor_deferred(context, deferred, raster->dtype, 4,
+                            (int64_t[]){raster->frames, raster->channels, raster->height, raster->width},
+                            &tensor));
+  tensor.location = plan->location;
+  md_block *block = NULL;
+  md_status status = md_tensor_to_block(context, &tensor, &block);
+  if (status == MD_OK)
+    status = md_device_download(context, block->device, target, block->data, tensor.storage->size);
+  md_block_release(block);
+  md_tensor_release(&tensor);
+  return status;
+}

@@ -4,6 +4,13 @@
 
 #include <string.h>
 
+size_t md_bytes_take(md_bytes *bytes, void *out, size_t count) {
+  count = MD_MIN(count, bytes->size);
+  memcpy(out, bytes->data, count);
+  *bytes = (md_bytes){bytes->data + count, bytes->size - count};
+  return count;
+}
+
 md_status md_sink_reserve(md_context *context, md_sink *sink, size_t more) {
   if (sink->buffer && sink->buffer->size - sink->size >= more) return MD_OK;
   md_buffer *larger = md_buffer_new(context, sink->size + MD_MAX(more, sink->size));

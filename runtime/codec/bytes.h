@@ -18,6 +18,9 @@ static inline md_bytes md_bytes_of(const md_buffer *buffer) {
   return (md_bytes){(const uint8_t *)buffer->data, buffer->size};
 }
 
+// Moves up to `count` bytes from the start of `bytes` to `out`, and gives how many there were.
+size_t md_bytes_take(md_bytes *bytes, void *out, size_t count);
+
 // All zero is an empty one.
 typedef struct md_sink {
   md_buffer *buffer; // its size is the room

@@ -5,6 +5,8 @@
 #include "runtime/codec/jpeg_header.h"
 #include "runtime/codec/png.h"
 
+#include <string.h>
+
 enum { PROBED_BYTES = 16 << 10 };
 
 md_status md_fail_truncated(md_context *context) {
@@ -31,6 +33,10 @@ md_status md_picture_allocate(md_context *context, md_picture *picture, md_size 
   picture->row_size = total / (size_t)size.height;
   picture->pixels = md_alloc(context, total);
   return picture->pixels ? MD_OK : MD_ERROR_MEMORY;
+}
+
+void md_picture_fill(md_picture *picture, int byte) {
+  memset(picture->pixels, byte, picture->row_size * (size_t)picture->size.height);
 }
 
 md_status md_name_failure(md_context *context, md_status status, const char *name, md_image_format format) {

@@ -30,6 +30,7 @@ extern const md_picture_reader *const md_more_picture_readers[] __attribute__((w
 
 // For readers: checks the size against the limit, and allocates the pixels.
 md_status md_picture_allocate(md_context *context, md_picture *picture, md_size size, int channels, int bits);
+void md_picture_fill(md_picture *picture, int byte);
 md_status md_check_image_pixels(md_context *context, md_size size);
 md_status md_fail_truncated(md_context *context);
 

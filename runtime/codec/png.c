@@ -79,9 +79,7 @@ static md_status probe(md_context *context, md_bytes file, md_image_info *out) {
 
 static void read_bytes(png_structp png, png_bytep out, size_t size) {
   session *s = png_get_io_ptr(png);
-  if (size > s->unread.size) check(s, md_fail_truncated(s->context));
-  memcpy(out, s->unread.data, size);
-  s->unread = (md_bytes){s->unread.data + size, s->unread.size - size};
+  if (md_bytes_take(&s->unread, out, size) < size) check(s, md_fail_truncated(s->context));
 }
 
 // Grey values and indices stay as they are stored, whatever is transparent, since they may be a mask's.

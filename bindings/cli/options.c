@@ -1,0 +1,199 @@
+#include "bindings/cli/options.h"
+
+#include "bindings/cli/commands.h"
+#include "runtime/core/names.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_OPTIONS = 64, HELP_COLUMN = 24 };
+
+typedef struct parser {
+  const char *command;
+  const md_option *options;
+  bool given[MAX_OPTIONS];
+} parser;
+
+int md_usage_error(const char *command, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  fprintf(stderr, "moondog %s: ", command);
+  vfprintf(stderr, format, arguments);
+  fprintf(stderr, "\nSee moondog %s --help.\n", command);
+  va_end(arguments);
+  return MD_EXIT_USAGE;
+}
+
+static bool is_operand(const md_option *option) { return option->name[0] != '-'; }
+
+static void join_choices(const md_option *option, char *text, size_t size) {
+  size_t length = 0;
+  for (int i = 0; option->choices[i] && length < size; i++)
+    length += (size_t)snprintf(text + length, size - length, "%s%s", i ? ", " : "", option->choices[i]);
+}
+
+static void print_option(const md_option *option) {
+  int width = printf("  ");
+  if (option->letter) width += printf("-%c, ", option->letter);
+  width += printf("%s %s", option->name, option->value ? option->value : "");
+  printf("%*s%s", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", option->doc);
+  if (option->choices) {
+    char choices[256] = "";
+    join_choices(option, choices, sizeof choices);
+    printf(": %s", choices);
+  }
+  putchar('\n');
+}
+
+static int print_help(const parser *p, const char *summary) {
+  printf("usage: moondog %s", p->command);
+  for (const md_option *option = p->options; option->name; option++) {
+    const char *more = option->kind == MD_OPTION_WORDS ? "..." : "";
+    if (is_operand(option)) printf(option->required ? " %s%s" : " [%s%s]", option->name, more);
+    else if (option->required && option->letter) printf(" -%c %s", option->letter, option->value);
+    else if (option->required) printf(" %s %s", option->name, option->value);
+  }
+  printf(" [OPTION...]\n\n%s\n\n", summary);
+  for (const md_option *option = p->options; option->name; option++) print_option(option);
+  return MD_EXIT_OK;
+}
+
+static bool is_in_range(const md_option *option, double value) {
+  if (option->lowest == 0 && option->highest == 0) return isfinite(value);
+  return value >= option->lowest && value <= option->highest;
+}
+
+static int refuse_number(const parser *p, const md_option *option, const char *wanted, const char *text) {
+  if (option->lowest == 0 && option->highest == 0)
+    return md_usage_error(p->command, "%s must be %s, got \"%s\"", option->name, wanted, text);
+  return md_usage_error(p->command, "%s must be %s from %.15g to %.15g, got \"%s\"", option->name, wanted,
+                        option->lowest, option->highest, text);
+}
+
+static bool parse_bytes(const char *text, int64_t *bytes) {
+  static const char units[] = "KMGT";
+  char *end;
+  double value = strtod(text, &end);
+  if (end == text) return false;
+  const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+  if (unit) {
+    value = ldexp(value, 10 * (int)(unit - units + 1));
+    end += end[1] == 'i' ? 2 : 1;
+  }
+  if ((*end && strcasecmp(end, "B") != 0) || !(value >= 0 && value < 0x1p62)) return false;
+  *bytes = (int64_t)value;
+  return true;
+}
+
+static int store_choice(const parser *p, const md_option *option, const char *text) {
+  int position = md_name_index(option->choices, text);
+  if (position >= 0) {
+    *(int *)option->target = position;
+    return MD_EXIT_OK;
+  }
+  char choices[256] = "";
+  join_choices(option, choices, sizeof choices);
+  return md_usage_error(p->command, "unknown %s \"%s\". Did you mean \"%s\"? (one of: %s)", option->name,
+                        text, md_nearest_name(option->choices, text), choices);
+}
+
+static int store(parser *p, const md_option *option, const char *text) {
+  p->given[option - p->options] = true;
+  char *end;
+  errno = 0;
+  switch (option->kind) {
+  case MD_OPTION_FLAG: *(bool *)option->target = true; break;
+  case MD_OPTION_TEXT:
+    if (!*text) return md_usage_error(p->command, "%s is empty", option->name);
+    *(const char **)option->target = text;
+    break;
+  case MD_OPTION_WORDS: {
+    md_words *list = option->target;
+    if (list->count == MD_MAX_WORDS)
+      return md_usage_error(p->command, "%s is given more than %d times", option->name, MD_MAX_WORDS);
+    list->words[list->count++] = text;
+    break;
+  }
+  case MD_OPTION_INTEGER: {
+    long long value = strtoll(text, &end, 10);
+    if (errno || end == text || *end || !is_in_range(option, (double)value))
+      return refuse_number(p, option, "an integer", text);
+    *(int64_t *)option->target = value;
+    break;
+  }
+  case MD_OPTION_NUMBER: {
+    double value = strtod(text, &end);
+    if (end == text || *end || !is_in_range(option, value)) return refuse_number(p, option, "a number", text);
+    *(double *)option->target = value;
+    break;
+  }
+  case MD_OPTION_BYTES:
+    if (!parse_bytes(text, option->target) || !is_in_range(option, (double)*(int64_t *)option->target))
+      return refuse_number(p, option, "a size such as 512M or 4G", text);
+    break;
+  case MD_OPTION_CHOICE: return store_choice(p, option, text);
+  }
+  return MD_EXIT_OK;
+}
+
+static int take_operand(parser *p, const char *word) {
+  for (const md_option *option = p->options; option->name; option++)
+    if (is_operand(option) && (!p->given[option - p->options] || option->kind == MD_OPTION_WORDS))
+      return store(p, option, word);
+  return md_usage_error(p->command, "\"%s\" is one argument too many", word);
+}
+
+static int refuse_option(const parser *p, const char *name) {
+  const char *names[MAX_OPTIONS + 2] = {"--help"};
+  int count = 1;
+  for (const md_option *option = p->options; option->name; option++)
+    if (!is_operand(option)) names[count++] = option->name;
+  return md_usage_error(p->command, "%s is no option. Did you mean %s?", name, md_nearest_name(names, name));
+}
+
+// Moves `*at` past a value that is a word of its own.
+static int take_option(parser *p, int count, char **words, int *at) {
+  char name[128];
+  const char *value = strchr(words[*at], '=');
+  snprintf(name, sizeof name, "%.*s", (int)strcspn(words[*at], "="), words[*at]);
+  for (const md_option *option = p->options; option->name; option++) {
+    bool is_short = option->letter && name[1] == option->letter && !name[2];
+    if (!is_short && strcmp(option->name, name) != 0) continue;
+    if (option->kind == MD_OPTION_FLAG)
+      return value ? md_usage_error(p->command, "%s takes no value", name) : store(p, option, "");
+    if (value) return store(p, option, value + 1);
+    if (++*at == count)
+      return md_usage_error(p->command, "%s needs a value: %s %s", name, name, option->value);
+    return store(p, option, words[*at]);
+  }
+  return refuse_option(p, name);
+}
+
+bool md_parse_options(int count, char **words, const char *summary, const md_option *options, int *status) {
+  parser p = {words[0], options};
+  bool only_operands = false;
+  *status = MD_EXIT_OK;
+  for (int at = 1; at < count && *status == MD_EXIT_OK; at++) {
+    const char *word = words[at];
+    if (only_operands || word[0] != '-' || !word[1]) {
+      *status = take_operand(&p, word);
+    } else if (strcmp(word, "--") == 0) {
+      only_operands = true;
+    } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
+      *status = print_help(&p, summary);
+      return false;
+    } else {
+      *status = take_option(&p, count, words, &at);
+    }
+  }
+  for (const md_option *option = options; option->name && *status == MD_EXIT_OK; option++)
+    if (option->required && !p.given[option - options])
+      *status = md_usage_error(p.command, "%s is missing (%s)", option->name, option->doc);
+  return *status == MD_EXIT_OK;
+}

@@ -15,6 +15,7 @@ typedef struct md_lua {
   bool typed_results;     // md.set_return_type("typed")
   md_status raised;       // the cause of the last error that the binding raised
   size_t live_when_paced; // md_heap_live when the collector was last stepped
+  size_t live_when_swept; // the least that it has been since the last full collection of ours
 } md_lua;
 
 // Gives `L` its state, over `heap` (NULL for a heap of its own), unless it has one. May raise.

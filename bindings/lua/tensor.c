@@ -4,7 +4,7 @@
 #include <string.h>
 
 // The collector is stepped whenever this many more bytes of tensors are live.
-enum { PACE_BYTES = 2 << 20 };
+enum { PACE_BYTES = 2 << 20, SWEEP_BYTES = 64 << 20 };
 
 static const char class_key = 0;
 static const char methods_key = 0;
@@ -15,7 +15,13 @@ static void pace_collector(lua_State *L, md_lua *state) {
   if (live > state->live_when_paced + PACE_BYTES && lua_gc(L, LUA_GCISRUNNING) > 0) {
     size_t kilobytes = (live - state->live_when_paced) >> 10;
     lua_gc(L, LUA_GCSTEP, (int)(kilobytes < 1 << 20 ? kilobytes : 1 << 20));
+    // In generational mode, which the `lua` program uses, steps pass over handles that have grown old.
+    if (md_heap_live(state->context.heap) > 2 * state->live_when_swept + SWEEP_BYTES) {
+      lua_gc(L, LUA_GCCOLLECT);
+      state->live_when_swept = SIZE_MAX;
+    }
     state->live_when_paced = md_heap_live(state->context.heap);
+    if (state->live_when_paced < state->live_when_swept) state->live_when_swept = state->live_when_paced;
   } else if (live < state->live_when_paced) {
     state->live_when_paced = live;
   }

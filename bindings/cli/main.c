@@ -20,6 +20,8 @@ static int print_help(void) {
   puts("moondog, an image-augmentation runtime\n");
   printf("  moondog %-34s %s\n", "SCRIPT.lua [ARGUMENT...]", "run a Lua script");
   printf("  moondog %-34s %s\n", "-e CODE", "run Lua code");
+  printf("  moondog %-34s %s\n", "--sandbox SCRIPT.lua", "run a script that is not trusted; also");
+  printf("          %-34s %s\n", "", "--memory MIB and --time-limit SECONDS");
   for (const command *c = commands; c->name; c++) printf("  moondog %-34s %s\n", c->usage, c->summary);
   puts("\n`moondog COMMAND --help` lists a command's options.");
   return MD_EXIT_OK;

@@ -1,14 +1,17 @@
 // Runs Lua as the `lua` program does.
 #include "bindings/cli/commands.h"
 #include "bindings/host/interpreter.h"
+#include "runtime/codec/file.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct invocation {
   int count;
   char **words;
   int script; // the position of its name, or `count` if there is none
+  md_interpreter_options options;
 } invocation;
 
 static void set_arg(lua_State *L, const invocation *call) {
@@ -21,38 +24,83 @@ static void set_arg(lua_State *L, const invocation *call) {
   lua_setglobal(L, "arg");
 }
 
+// As luaL_loadfile, but within the sandbox's limits, and never bytecode.
+static int load_untrusted(lua_State *L, const char *path) {
+  const char *name = lua_pushfstring(L, "@%s", path ? path : "stdin");
+  md_context outside;
+  md_context_init_on(&outside, md_lua_context(L)->heap);
+  md_buffer *text = NULL;
+  md_status status = md_file_read(&outside, path ? path : "/dev/stdin", INT32_MAX, &text);
+  md_context_release(&outside);
+  if (status != MD_OK) return luaL_error(L, "%s", outside.message);
+  int result = md_interpreter_compile_file(L, text->data, text->size, name);
+  md_buffer_release(text);
+  return result;
+}
+
 static int run(lua_State *L) {
   const invocation *call = lua_touserdata(L, 1);
   set_arg(L, call);
-  for (int i = 1; i + 1 < call->script; i += 2) {
-    const char *code = call->words[i + 1];
-    if (luaL_loadbuffer(L, code, strlen(code), "=(command line)") != LUA_OK) return lua_error(L);
+  for (int i = 1; i + 1 < call->script; i++) {
+    if (strcmp(call->words[i], "-e") != 0) continue;
+    const char *code = call->words[++i];
+    if (md_interpreter_compile(L, code, strlen(code), "=(command line)") != LUA_OK) return lua_error(L);
     lua_call(L, 0, 0);
   }
   if (call->script == call->count) return 0;
 
   const char *path = call->words[call->script];
-  if (luaL_loadfile(L, strcmp(path, "-") == 0 ? NULL : path) != LUA_OK) return lua_error(L);
+  if (strcmp(path, "-") == 0) path = NULL;
+  if ((call->options.sandbox ? load_untrusted(L, path) : luaL_loadfile(L, path)) != LUA_OK)
+    return lua_error(L);
   luaL_checkstack(L, call->count, "too many arguments");
   for (int i = call->script + 1; i < call->count; i++) lua_pushstring(L, call->words[i]);
   lua_call(L, call->count - call->script - 1, 0);
   return 0;
 }
 
+static bool read_amount(const char *word, double *amount) {
+  char *end;
+  *amount = strtod(word, &end);
+  return *end == '\0' && *amount > 0 && *amount < 1e9;
+}
+
+// Gives what is wrong with the option at `call->script`, or NULL. It moves on to the option's value.
+static const char *read_option(invocation *call) {
+  const char *name = call->words[call->script];
+  if (strcmp(name, "--sandbox") == 0) {
+    call->options.sandbox = true;
+    return NULL;
+  }
+  const char *value = call->words[++call->script];
+  if (strcmp(name, "-e") == 0) return value ? NULL : "needs code";
+  double amount;
+  bool is_time = strcmp(name, "--time-limit") == 0;
+  if (!is_time && strcmp(name, "--memory") != 0) return "is no option";
+  if (!value || !read_amount(value, &amount))
+    return is_time ? "needs a positive number of seconds" : "needs a positive number of MiB";
+  if (is_time) call->options.time_limit = amount;
+  else call->options.memory.budget = (size_t)(amount * (1 << 20)) + 1;
+  return NULL;
+}
+
 int md_script_command(int count, char **words) {
   invocation call = {count, words, 1};
-  while (call.script + 1 < count && strcmp(words[call.script], "-e") == 0) call.script += 2;
-  const char *word = call.script < count ? words[call.script] : "";
-  if (strcmp(word, "--") == 0) {
-    call.script++;
-  } else if (word[0] == '-' && word[1]) {
-    fprintf(stderr, "moondog: %s %s. See moondog --help.\n", word,
-            strcmp(word, "-e") ? "is no option" : "needs code");
-    return MD_EXIT_USAGE;
+  for (; call.script < count && words[call.script][0] == '-' && words[call.script][1]; call.script++) {
+    const char *word = words[call.script];
+    if (strcmp(word, "--") == 0) {
+      call.script++;
+      break;
+    }
+    const char *fault = read_option(&call);
+    if (fault) {
+      fprintf(stderr, "moondog: %s %s. See moondog --help.\n", word, fault);
+      return MD_EXIT_USAGE;
+    }
   }
 
   md_interpreter interpreter;
-  if (md_interpreter_open(&interpreter, NULL) != MD_OK) {
+  if (md_interpreter_open(&interpreter, &call.options) != MD_OK) {
     fputs("moondog: not enough memory\n", stderr);
     return MD_EXIT_FAILED;
   }

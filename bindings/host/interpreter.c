@@ -5,6 +5,7 @@
 #include "runtime/core/numbers.h"
 
 #include <lualib.h>
+#include <string.h>
 
 enum { SANDBOX_BUDGET = 1 << 30, COMPILE_PIECE = 256 };
 
@@ -164,4 +165,12 @@ static const char *read_piece(lua_State *L, void *user, size_t *size) {
 
 int md_interpreter_compile(lua_State *L, const char *source, size_t size, const char *chunk_name) {
   return lua_load(L, read_piece, &(text){source, size}, chunk_name, "t");
+}
+
+int md_interpreter_compile_file(lua_State *L, const char *source, size_t size, const char *chunk_name) {
+  const char *end = source + size;
+  if (size >= 3 && memcmp(source, "\xEF\xBB\xBF", 3) == 0) source += 3;
+  if (source < end && *source == '#')
+    while (source < end && *source != '\n') source++;
+  return md_interpreter_compile(L, source, (size_t)(end - source), chunk_name);
 }

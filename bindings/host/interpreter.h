@@ -41,5 +41,7 @@ void md_interpreter_leave(md_interpreter *interpreter);
 
 // As luaL_loadbuffer, for text only, and within the time limit. Use it for all code that may be sandboxed.
 int md_interpreter_compile(lua_State *L, const char *source, size_t size, const char *chunk_name);
+// The same for the contents of a file: it passes over a byte order mark and a "#!" line.
+int md_interpreter_compile_file(lua_State *L, const char *source, size_t size, const char *chunk_name);
 
 #endif

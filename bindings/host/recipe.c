@@ -62,13 +62,8 @@ md_status md_recipe_read(md_context *context, const char *name, char **text, siz
   return *text ? MD_OK : MD_ERROR_MEMORY;
 }
 
-// As luaL_loadfile, it passes over a byte order mark and a "#!" line.
 static void push_text_chunk(lua_State *L, const char *name, const char *text, size_t length) {
-  const char *end = text + length;
-  if (length >= 3 && memcmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
-  if (text < end && *text == '#')
-    while (text < end && *text != '\n') text++;
-  int result = md_interpreter_compile(L, text, (size_t)(end - text), lua_pushfstring(L, "@%s", name));
+  int result = md_interpreter_compile_file(L, text, length, lua_pushfstring(L, "@%s", name));
   if (result != LUA_OK) lua_error(L);
   lua_remove(L, -2);
 }

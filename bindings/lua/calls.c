@@ -70,6 +70,8 @@ static int is_callable(lua_State *L) {
 
 static int copy_metatable(lua_State *L) {
   luaL_checktype(L, 1, LUA_TTABLE);
+  if (luaL_getmetafield(L, 2, "__gc") != LUA_TNIL) // the sandbox's setmetatable would refuse it
+    MD_LUA_TRY(L, NULL, md_check_access(md_lua_context(L), "a table with __gc"));
   if (lua_getmetatable(L, 2)) lua_setmetatable(L, 1);
   return 0;
 }

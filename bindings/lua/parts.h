@@ -16,5 +16,6 @@ void md_lua_open_tensor_files(lua_State *L);
 void md_lua_open_operations(lua_State *L);
 void md_lua_open_random(lua_State *L);
 void md_lua_open_cuda(lua_State *L);
+void md_lua_open_limits(lua_State *L);
 
 #endif

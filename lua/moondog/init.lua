@@ -13,6 +13,7 @@ local md = {
   parameters = require("moondog.recipe").parameters,
   context = require("moondog.recipe").context,
   cuda = require "moondog.cuda",
+  limits = require "moondog.limits",
   tensor = core.tensor,
   load = core.load,
   save = core.save,

@@ -46,6 +46,7 @@ static void load(void) {
 }
 
 md_status md_load_backend(md_context *context, const md_backend **out) {
+  MD_TRY(md_check_access(context, "the GPU")); // its memory and time are outside any budget
   pthread_once(&loaded.once, load);
   *out = loaded.backend;
   return *out ? MD_OK : md_fail(context, MD_ERROR_DEVICE, "CUDA is not available: %s", loaded.problem);

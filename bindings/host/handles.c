@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #define SAME(public, internal) _Static_assert((int)(public) == (int)(internal), #public " is " #internal)
-SAME(MDOG_ERROR_SCRIPT, MD_ERROR_SCRIPT);
+SAME(MDOG_ERROR_DEVICE, MD_ERROR_DEVICE);
 SAME(MDOG_ERROR_INTERRUPTED, MD_ERROR_INTERRUPTED);
 SAME(MDOG_FLOAT64, MD_DTYPE_COUNT - 1);
 SAME(MDOG_CUSTOM, MD_CUSTOM);

@@ -13,6 +13,7 @@ struct mdog_sample {
   int depth;          // of the open tables, each the last entry of the one around it
   bool has_index;     // from mdog_next_index
   int64_t index;
+  bool copies;       // it takes no loans
   md_buffer **loans; // the host's memory that went into it
   size_t loan_count;
 };
@@ -24,6 +25,18 @@ static inline const mdog_value *md_value_handle(const md_value *value) { return 
 // An empty sample with the heap and limits of `context`. Sets its message and gives NULL without memory.
 // To hand values to the host, move a list into `values` and call md_value_export on it.
 mdog_sample *md_sample_new(md_context *context);
+// For a sample that lies within something else.
+void md_sample_init(mdog_sample *sample, const md_context *context);
+void md_sample_release(mdog_sample *sample);
+// Where the next value goes, or NULL if the sample has failed.
+md_value *md_sample_slot(mdog_sample *sample, const char *key);
+// Sets `*slot` to a tensor over the host's memory. `given` is in full, with its strides. `release` is called
+// on `owner`, unless it is NULL, when nothing refers to the memory any more, which is at once on failure.
+md_status md_sample_borrow(mdog_sample *sample, md_value *slot, const mdog_tensor *given,
+                           void (*release)(void *owner), void *owner);
+// Reads a host's description into one that is in full.
+md_status md_read_tensor(md_context *context, const mdog_tensor *given, mdog_tensor *out);
+
 // Computes every tensor in `value`, and leaves it dense in a buffer that nothing else refers to.
 md_status md_value_export(md_context *context, md_value *value);
 

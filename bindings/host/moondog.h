@@ -42,6 +42,7 @@ typedef enum mdog_status {
   MDOG_ERROR_LIMIT,       // the input is past a limit
   MDOG_ERROR_INTERRUPTED, // cancelled, or out of time
   MDOG_ERROR_SCRIPT,      // the recipe raised an error
+  MDOG_ERROR_DEVICE,      // there is no GPU, or it failed
 } mdog_status;
 
 // Written only on failure. Longer texts are cut.
@@ -189,6 +190,10 @@ typedef struct mdog_options {
   int64_t max_jpeg_scans;
   int64_t max_annotation_bytes;
   int64_t max_sample_depth; // tables within tables
+  // These three are for runtimes. Loaders and runs have their own.
+  bool for_pictures; // md.context().output is "pictures", as in `moondog run`, and not "tensors"
+  bool seeded;       // the runtime's own stream starts from `seed`, and not from the clock
+  uint64_t seed;     // also of what a recipe draws while it loads, seeded or not
 } mdog_options;
 
 // `options` may be NULL.
@@ -300,11 +305,12 @@ MDOG_API mdog_status mdog_call(mdog_runtime *runtime, mdog_sample *sample, const
 // another status than MDOG_OK. It must not throw or jump out, and cannot use its runtime but to cancel.
 typedef mdog_status (*mdog_step)(void *user, mdog_sample *arguments, mdog_sample *results, mdog_error *error);
 
-// Recipes call it as `host.NAME`. Register steps before loading a recipe that names them.
+// Recipes call it as `host.NAME`. A second step of the same name takes the place of the first.
 MDOG_API mdog_status mdog_register_step(mdog_runtime *runtime, const char *name, mdog_step step, void *user,
                                         mdog_error *error);
-// Copies the values of `parameters`, each added with a key, into the recipe's parameters, now and for later
-// loads. Those that it does not name keep their values.
+// Sets what recipes read by md.parameters, from values that were added with keys. A nil brings the default
+// back, and parameters that are not named stay. A loaded recipe is loaded again; if that fails, nothing
+// changes.
 MDOG_API mdog_status mdog_set_parameters(mdog_runtime *runtime, const mdog_sample *parameters,
                                          mdog_error *error);
 

@@ -187,5 +187,6 @@ void md_free(void *block) {
 }
 
 size_t md_block_size(const void *block) { return ((const header *)block - 1)->size; }
+size_t md_heap_budget(const md_heap *heap) { return heap->options.budget; }
 size_t md_heap_held(const md_heap *heap) { return atomic_load(&heap->held); }
 size_t md_heap_live(const md_heap *heap) { return atomic_load(&heap->live); }

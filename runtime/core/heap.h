@@ -35,6 +35,8 @@ size_t md_block_size(const void *block);
 // An md_allocator over the heap `user`: unpooled and unpadded, but within the budget. Lua allocates by it.
 void *md_heap_resize(void *user, void *block, size_t old_size, size_t new_size);
 
+// 0 for none.
+size_t md_heap_budget(const md_heap *heap);
 // Bytes held from the allocator, the pool's included.
 size_t md_heap_held(const md_heap *heap);
 // Bytes that md_heap_alloc has handed out and that are not yet freed.

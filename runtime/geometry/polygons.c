@@ -10,13 +10,18 @@ int md_polygons_count(const md_tensor *tensor) {
   return ((const int32_t *)tensor->meta.detail->data)[OBJECTS];
 }
 
+void md_polygons_read_index(const md_tensor *tensor, md_polygons *out) {
+  const int32_t *index = (const int32_t *)tensor->meta.detail->data;
+  *out = (md_polygons){index[OBJECTS], index[RINGS], index + HEADER, index + HEADER + index[OBJECTS] + 1};
+  out->cut_away = out->first_vertex + out->rings + 1;
+}
+
 md_status md_polygons_open(md_context *context, const md_tensor *tensor, md_polygons *out) {
   *out = (md_polygons){0};
   if (tensor->meta.type != MD_POLYGONS)
     return md_fail(context, MD_ERROR_ARGUMENT, "expected Polygons, got %s", md_tensor_text(tensor).text);
-  const int32_t *index = (const int32_t *)tensor->meta.detail->data;
-  md_polygons opened = {index[OBJECTS], index[RINGS], index + HEADER, index + HEADER + index[OBJECTS] + 1};
-  opened.cut_away = opened.first_vertex + opened.rings + 1;
+  md_polygons opened;
+  md_polygons_read_index(tensor, &opened);
   int32_t vertices = opened.first_vertex[opened.rings];
   if (tensor->ndim != 2 || tensor->shape[0] != vertices || tensor->shape[1] != 2)
     return md_fail(context, MD_ERROR_ARGUMENT, "the rings of %s need %dx2 vertices",

@@ -38,6 +38,9 @@ static inline md_ring md_polygons_vertices(const md_polygons *polygons, int obje
 // Of a tensor of the type MD_POLYGONS.
 int md_polygons_count(const md_tensor *tensor);
 
+// Fills all of `out` but `vertices` and `held`, and needs no closing. The tensor is of the type MD_POLYGONS.
+void md_polygons_read_index(const md_tensor *tensor, md_polygons *out);
+
 // Starts as {context}. The first failure is kept in `status`, later calls do nothing, and md_polygons_finish
 // reports it, so that only the last call needs checking.
 typedef struct md_polygons_builder {

@@ -1,0 +1,20 @@
+"""Runs moondog's Lua recipes on NumPy arrays, PIL images and torch tensors, and loads batches on C threads."""
+
+from moondog._library import Error, version
+from moondog._recipe import Recipe
+from moondog._typed import BoundingBoxes, Image, KeyPoints, Mask, PerInstance, Polygons, Video
+
+__version__ = version()
+
+__all__ = [
+    "BoundingBoxes",
+    "Error",
+    "Image",
+    "KeyPoints",
+    "Mask",
+    "PerInstance",
+    "Polygons",
+    "Recipe",
+    "Video",
+    "__version__",
+]

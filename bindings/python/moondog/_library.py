@@ -1,0 +1,185 @@
+"""moondog.h, by ctypes, which releases the GIL around every call.
+
+Its structs carry their own size, so these stay valid when the header gains fields.
+"""
+
+import ctypes
+import os
+from collections.abc import Callable, Sequence
+from ctypes import POINTER, c_bool, c_char, c_char_p, c_double, c_int, c_int32, c_int64, c_size_t, c_uint64, c_void_p
+from pathlib import Path
+from typing import Any, ClassVar
+
+MAX_DIMS = 8
+DTYPES = ("bool", "uint8", "uint16", "int32", "int64", "float16", "bfloat16", "float32", "float64")
+TYPES = ("Tensor", "Image", "Video", "Mask", "BoundingBoxes", "KeyPoints", "Polygons", "PerInstance", "custom")
+BOX_FORMATS = ("XYXY", "XYWH", "CXCYWH", "XYWHR", "CXCYWHR", "XYXYXYXY")
+CLAMPING_MODES = ("soft", "hard", None)
+STATUSES = ("ok", "argument", "memory", "io", "format", "limit", "interrupted", "script", "device")
+NIL, BOOLEAN, INTEGER, NUMBER, STRING, TENSOR, TABLE = range(7)
+
+
+class Error(RuntimeError):
+    """A failure in moondog.
+
+    `status` is "argument", "memory", "io", "format", "limit", "interrupted", "script" or "device".
+    `traceback` is Lua's, or "".
+    """
+
+    def __init__(self, message: str, status: str = "script", traceback: str = "") -> None:
+        super().__init__(message, status, traceback)
+        self.message, self.status, self.traceback = message, status, traceback
+
+    def __str__(self) -> str:
+        return f"{self.message}\n{self.traceback}".rstrip()
+
+
+class ErrorStruct(ctypes.Structure):
+    _fields_ = (("status", c_int), ("message", c_char * 2048), ("traceback", c_char * 4096))
+
+
+class Sized(ctypes.Structure):
+    _fields_: ClassVar[Sequence[tuple[str, Any]]] = (("struct_size", c_size_t),)
+
+    def __init__(self, **fields: Any) -> None:
+        super().__init__(ctypes.sizeof(self), **fields)
+
+
+class Tensor(Sized):
+    _fields_ = (
+        ("data", c_void_p),
+        ("dtype", c_int),
+        ("ndim", c_int),
+        ("shape", c_int64 * MAX_DIMS),
+        ("strides", c_int64 * MAX_DIMS),
+        ("type", c_int),
+        ("canvas_height", c_int),
+        ("canvas_width", c_int),
+        ("format", c_int),
+        ("clamping", c_int),
+        ("semantic", c_bool),
+        ("custom_type", c_char_p),
+        ("flip_pairs", POINTER(c_int32)),
+        ("flip_pair_count", c_size_t),
+        ("object_starts", POINTER(c_int32)),
+        ("ring_starts", POINTER(c_int32)),
+        ("object_count", c_size_t),
+    )
+
+
+Logger = ctypes.CFUNCTYPE(None, c_void_p, c_char_p)
+
+
+class Options(Sized):
+    _fields_ = (
+        ("sandbox", c_bool),
+        ("unwatched", c_bool),
+        ("memory_budget", c_size_t),
+        ("time_limit", c_double),
+        ("allocator", c_void_p),
+        ("allocator_user", c_void_p),
+        ("log", Logger),
+        ("log_user", c_void_p),
+        ("max_image_pixels", c_int64),
+        ("max_tensor_bytes", c_int64),
+        ("max_jpeg_scans", c_int64),
+        ("max_annotation_bytes", c_int64),
+        ("max_sample_depth", c_int64),
+        ("for_pictures", c_bool),
+        ("seeded", c_bool),
+        ("seed", c_uint64),
+    )
+
+
+class CallOptions(Sized):
+    _fields_ = (
+        ("seeded", c_bool),
+        ("seed", c_uint64),
+        ("epoch", c_uint64),
+        ("index", c_uint64),
+        ("copy", c_uint64),
+        ("output", c_void_p),
+    )
+
+
+_path = os.environ.get("MOONDOG_LIBRARY") or str(Path(__file__).with_name("libmoondog.so"))
+_waiting = ctypes.CDLL(_path)
+_brief = ctypes.PyDLL(_path)  # keeps the GIL: giving it up would cost more than these calls do
+
+
+def brief(name: str, result: Any, *parameters: Any) -> Callable[..., Any]:
+    """Declares a function that neither waits nor fails."""
+    function = _brief["mdog_" + name]
+    function.restype, function.argtypes = result, parameters
+    return function
+
+
+def fallible(name: str, *parameters: Any) -> Callable[..., None]:
+    """Declares a function whose last parameter, left out here, is an mdog_error. It raises Error."""
+    function = _waiting["mdog_" + name]
+    function.argtypes = (*parameters, POINTER(ErrorStruct))
+
+    def call(*arguments: Any) -> None:
+        error = ErrorStruct()
+        if function(*arguments, error):
+            raise Error(
+                error.message.decode(errors="replace"), STATUSES[error.status], error.traceback.decode(errors="replace")
+            )
+
+    return call
+
+
+def freeing(name: str) -> Callable[[int], None]:
+    """Declares a function that frees a handle, and may wait for threads that need the GIL to print."""
+    function = _waiting["mdog_" + name]
+    function.restype, function.argtypes = None, (c_void_p,)
+    return function
+
+
+def new_handle(function: Callable[..., None], *arguments: Any) -> int:
+    """Calls a function whose last parameter takes a handle."""
+    handle = c_void_p()
+    function(*arguments, ctypes.byref(handle))
+    return handle.value or 0
+
+
+def version() -> str:
+    return str(brief("version", c_char_p)().decode())
+
+
+def _print_line(_user: int, line: bytes) -> None:
+    print(line.decode(errors="replace"))
+
+
+print_line = Logger(_print_line)
+
+runtime_new = fallible("runtime_new", POINTER(Options), c_void_p)
+runtime_free = freeing("runtime_free")
+load_file = fallible("load_file", c_void_p, c_char_p)
+load_string = fallible("load_string", c_void_p, c_char_p, c_char_p)
+set_parameters = fallible("set_parameters", c_void_p, c_void_p)
+call = fallible("call", c_void_p, c_void_p, POINTER(CallOptions))
+
+sample_new = brief("sample_new", c_void_p, c_void_p)
+sample_free = brief("sample_free", None, c_void_p)
+add_nil = brief("add_nil", None, c_void_p, c_char_p)
+add_boolean = brief("add_boolean", None, c_void_p, c_char_p, c_bool)
+add_integer = brief("add_integer", None, c_void_p, c_char_p, c_int64)
+add_number = brief("add_number", None, c_void_p, c_char_p, c_double)
+add_string = brief("add_string", None, c_void_p, c_char_p, c_char_p, c_size_t)
+add_tensor = brief("add_tensor", None, c_void_p, c_char_p, POINTER(Tensor))
+open_table = brief("open_table", None, c_void_p, c_char_p)
+close_table = brief("close_table", None, c_void_p)
+next_index = brief("next_index", None, c_void_p, c_int64)
+
+values = brief("values", c_void_p, c_void_p)
+kind_of = brief("kind_of", c_int, c_void_p)
+length = brief("length", c_size_t, c_void_p)
+at = brief("at", c_void_p, c_void_p, c_size_t)
+key_at = brief("key_at", c_void_p, c_void_p, c_size_t)
+get_boolean = brief("get_boolean", c_bool, c_void_p)
+get_integer = brief("get_integer", c_int64, c_void_p)
+get_number = brief("get_number", c_double, c_void_p)
+get_string = brief("get_string", c_void_p, c_void_p)
+get_tensor = brief("get_tensor", c_bool, c_void_p, POINTER(Tensor))
+get_dlpack = fallible("get_dlpack", c_void_p, c_void_p, c_void_p)

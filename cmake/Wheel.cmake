@@ -1,0 +1,10 @@
+# What a Python wheel holds besides the package's source. pyproject.toml leads here.
+install(TARGETS moondog_program DESTINATION ${SKBUILD_SCRIPTS_DIR})
+set_target_properties(moondog_shared PROPERTIES NO_SONAME ON) # a wheel cannot hold links
+set_property(TARGET moondog_shared PROPERTY VERSION)
+set_property(TARGET moondog_shared PROPERTY SOVERSION)
+install(TARGETS moondog_shared DESTINATION moondog)
+target_link_libraries(moondog_shared PRIVATE moondog_formats) # a Loader reads all that the program does
+if(TARGET moondog_cuda)
+  install(TARGETS moondog_cuda DESTINATION moondog)
+endif()

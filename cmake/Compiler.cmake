@@ -11,6 +11,7 @@ function(moondog_configure target)
     -Wall -Wextra -Wshadow -Wvla -Wno-missing-field-initializers
     "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>"
     $<$<BOOL:${MOONDOG_WERROR}>:-Werror>
+    $<$<CONFIG:>:-O2> # within a project that chose no build type
     -ffp-contract=off # every CPU level must round alike
     -fno-math-errno -ffunction-sections -fdata-sections)
   if(MOONDOG_SANITIZE)

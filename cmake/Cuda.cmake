@@ -18,4 +18,3 @@ target_compile_definitions(moondog_cuda PRIVATE MD_VERSION="${PROJECT_VERSION}")
 target_compile_options(moondog_cuda PRIVATE
   --fmad=false # to round as the CPU does
   -lineinfo -Xcompiler=-Wall,-Wextra $<$<BOOL:${MOONDOG_WERROR}>:--Werror=all-warnings>)
-install(TARGETS moondog_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

@@ -6,3 +6,8 @@ set_target_properties(moondog_program PROPERTIES OUTPUT_NAME moondog)
 target_link_libraries(moondog_program PRIVATE moondog_host)
 include(${PROJECT_SOURCE_DIR}/cmake/Formats.cmake)
 target_link_libraries(moondog_program PRIVATE moondog_formats)
+
+# The yardstick of the benchmarks: libjpeg-turbo alone.
+add_executable(decode_floor EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/scripts/bench.d/decode_floor.c)
+moondog_configure(decode_floor)
+target_link_libraries(decode_floor PRIVATE JPEG::JPEG m)

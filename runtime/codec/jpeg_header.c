@@ -1,6 +1,7 @@
 #include "runtime/codec/jpeg_header.h"
 
 #include "runtime/codec/exif.h"
+#include "runtime/codec/jpeg_restarts.h"
 #include "runtime/codec/picture.h"
 
 #include <string.h>
@@ -14,7 +15,6 @@ enum {
   SOF15 = 0xcf,
   RST0 = 0xd0,
   EOI = 0xd9,
-  SOS = 0xda,
   APP1 = 0xe1
 };
 
@@ -22,9 +22,7 @@ static bool is_frame(int marker) {
   return marker >= SOF0 && marker <= SOF15 && marker != DHT && marker != JPG && marker != DAC;
 }
 
-// Moves `*at` past the next segment, and gives its marker, or 0 if the file ends first. Like libjpeg, it
-// passes over stray bytes between segments.
-static int next_segment(md_bytes file, size_t *at, md_bytes *body) {
+int md_jpeg_next_segment(md_bytes file, size_t *at, md_bytes *body) {
   for (; *at + 4 <= file.size; ++*at) {
     const uint8_t *start = file.data + *at;
     int marker = start[1];
@@ -51,11 +49,15 @@ static md_status read_frame(md_context *context, md_bytes body, md_jpeg_header *
 
 md_status md_jpeg_read_header(md_context *context, md_bytes file, md_jpeg_header *out) {
   *out = (md_jpeg_header){.scan_offset = 2};
-  for (int marker = 0; marker != SOS;) {
+  for (int marker = 0; marker != MD_SCAN_MARKER;) {
     md_bytes body = {0};
-    marker = next_segment(file, &out->scan_offset, &body);
+    marker = md_jpeg_next_segment(file, &out->scan_offset, &body);
     if (!marker) return md_fail_truncated(context);
     if (is_frame(marker)) MD_TRY(read_frame(context, body, out));
+    if (md_jpeg_is_index(marker, body)) {
+      out->index_offset = (size_t)(body.data - file.data);
+      out->index_size = body.size;
+    }
     if (marker == APP1 && !out->orientation && body.size >= 5 && memcmp(body.data, "Exif", 5) == 0)
       out->orientation = md_exif_orientation(body);
   }

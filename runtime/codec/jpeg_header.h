@@ -9,8 +9,15 @@ typedef struct md_jpeg_header {
   md_size size;
   int components; // 1, 3 or 4
   int orientation;
-  size_t scan_offset; // of the first scan's coded data
+  size_t scan_offset;              // of the first scan's coded data
+  size_t index_offset, index_size; // of the body of the segment that jpeg_restarts.h describes, or 0
 } md_jpeg_header;
+
+#define MD_SCAN_MARKER 0xda
+
+// Moves `*at` past the next segment, and gives its marker, or 0 if the file ends first. Like libjpeg, it
+// passes over stray bytes between segments.
+int md_jpeg_next_segment(md_bytes file, size_t *at, md_bytes *body);
 
 // `file` may be only the start of one.
 md_status md_jpeg_read_header(md_context *context, md_bytes file, md_jpeg_header *out);

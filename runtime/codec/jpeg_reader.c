@@ -1,6 +1,6 @@
 #include "runtime/codec/jpeg_reader.h"
 
-#include "runtime/codec/jpeg_session.h"
+#include "runtime/codec/jpeg_scan.h"
 #include "runtime/codec/samples.h"
 #include "runtime/core/numbers.h"
 
@@ -72,6 +72,8 @@ static void start(void *user) {
 
   bool crops = can_crop(decoder);
   JDIMENSION first = crops ? crop_columns(reader) : 0, top = (JDIMENSION)reader->request.top;
+  md_bytes index = {reader->file.data + reader->header.index_offset, reader->header.index_size};
+  md_jpeg_take_over_scan(&reader->session, decoder, first, index);
   JDIMENSION channels = (JDIMENSION)reader->samples.channels;
   reader->skipped_bytes = (size_t)((JDIMENSION)reader->request.left - first) * channels;
   reader->batch = decoder->mem->alloc_sarray((j_common_ptr)decoder, JPOOL_IMAGE,

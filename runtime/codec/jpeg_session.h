@@ -22,6 +22,7 @@ typedef struct md_jpeg_session {
   struct jpeg_source_mgr source;
   struct jpeg_destination_mgr destination;
   md_sink written;
+  struct md_jpeg_scan *scan;
 
   void *blocks; // a list, through each block's first bytes
   char *room;   // what is left of the newest small block

@@ -100,5 +100,6 @@ extern "C" __attribute__((visibility("default"))) const md_backend mdog_cuda_bac
     finish,
     transfer<cudaMemcpyHostToDevice>,
     transfer<cudaMemcpyDeviceToHost>,
+    transfer<cudaMemcpyDeviceToDevice>,
     launch,
 };

@@ -81,6 +81,16 @@ static int is_named(lua_State *L) {
   return 1;
 }
 
+// "Image" or "Video" if the first value is one, and no other is a tensor or a table.
+static int lone_picture_type(lua_State *L) {
+  const md_tensor *first = md_lua_to_tensor(L, 1);
+  if (!first || (first->meta.type != MD_IMAGE && first->meta.type != MD_VIDEO)) return 0;
+  for (int index = lua_gettop(L); index > 1; index--)
+    if (lua_istable(L, index) || lua_isuserdata(L, index)) return 0;
+  lua_pushstring(L, md_type_names[first->meta.type]);
+  return 1;
+}
+
 static int name_distance(lua_State *L) {
   lua_pushinteger(L, md_name_distance(luaL_checkstring(L, 1), luaL_checkstring(L, 2)));
   return 1;
@@ -98,6 +108,7 @@ void md_lua_open_calls(lua_State *L) {
       {"is_callable", is_callable},
       {"copy_metatable", copy_metatable},
       {"is_named", is_named},
+      {"lone_picture_type", lone_picture_type},
       {"name_distance", name_distance},
       {"sample_depth", sample_depth},
       {0},

@@ -15,6 +15,7 @@ local marks = setmetatable({}, { __mode = "k" })
 ---@param ... any
 ---@return table?
 function stale.survey(...)
+  if core.lone_picture_type(...) then return nil end
   local opened = sample.open(...)
   local labels
   for slot, leaf in ipairs(opened.leaves) do

@@ -19,11 +19,13 @@ local stale = require "moondog.stale"
 ---@field concerns? moondog.Concerns the types that it is given; by default `transform.SPATIAL`
 ---@field geometric? boolean it moves pixels, so stale labels are an error
 ---@field make_params? fun(self: table, leaves: moondog.Tensor[]): any all its draws; `false` skips the step
----@field transform? fun(self: table, leaf: moondog.Tensor, params: any): any
+---@field transform? fun(self: table, leaf: moondog.Tensor, params: any, type_name: string): any
 ---@field forward? fun(self: table, opened: moondog.Sample, params: any) in place of `transform`: edits the sample
 ---@field call? fun(self: table, ...: any): ... in place of all the above, for containers
 ---@field custom? boolean a user wrote it
 ---@field runs_user_code? boolean on the sample itself, and not as the steps of a container
+
+local lone_picture_type, type_names = core.lone_picture_type, core.type_names
 
 local transform = {}
 
@@ -49,7 +51,7 @@ end
 function transform.is_concerned(spec, self, type_name, leaf)
   local concerns = spec.concerns or transform.SPATIAL
   if type(concerns) == "function" then return concerns(self, type_name, leaf) end
-  return concerns[type_name] or core.type_names[type_name] == "custom"
+  return concerns[type_name] or type_names[type_name] == "custom"
 end
 
 --- Puts what was made from a leaf in its place.
@@ -70,18 +72,32 @@ end
 
 ---@param spec moondog.TransformSpec
 ---@param self table
+---@param leaves moondog.Tensor[]
+---@return any params
+local function draw(spec, self, leaves)
+  local params = spec.make_params and spec.make_params(self, leaves)
+  if spec.custom and not params then return {} end
+  return params
+end
+
+--- Gives what takes the leaf's place. Untouched, it still gets a handle of its own.
+---@param spec moondog.TransformSpec
+---@param self table
 ---@param leaf moondog.Tensor
 ---@param type_name string
 ---@param params any
 ---@return any
 local function transform_leaf(spec, self, leaf, type_name, params)
   local result
-  if core.type_names[type_name] == "custom" and not (spec.custom or spec.runs_user_code) then
-    result = custom_types.leniently(spec.transform, self, leaf, params)
+  if params == false then
+    result = leaf
+  elseif type_names[type_name] == "custom" and not (spec.custom or spec.runs_user_code) then
+    result = custom_types.leniently(spec.transform, self, leaf, params, type_name)
   else
-    result = spec.transform(self, leaf, params)
+    result = spec.transform(self, leaf, params, type_name)
   end
   if result == nil then args.fail(spec.name, "its function returned nothing for %s", core.describe(leaf)) end
+  if result == leaf and not self.inplace then return leaf:clone() end
   return result
 end
 
@@ -89,7 +105,7 @@ end
 ---@param self table
 ---@param ... any
 ---@return any ...
-local function run(spec, self, ...)
+local function run_on_sample(spec, self, ...)
   local opened = sample.open(...)
   if spec.geometric then stale.check(spec.name, opened) end
   local leaves, slots, types = {}, {}, opened.types
@@ -99,23 +115,29 @@ local function run(spec, self, ...)
     end
   end
 
-  local params = spec.make_params and spec.make_params(self, leaves)
-  if spec.custom and not params then params = {} end
+  local params = draw(spec, self, leaves)
   if spec.forward and params ~= false then
     spec.forward(self, opened, params)
   else
-    for i = 1, #slots do
-      local leaf, slot = leaves[i], slots[i]
-      local result = leaf
-      if params ~= false then result = transform_leaf(spec, self, leaf, types[slot], params) end
-      if not rawequal(result, leaf) then
-        transform.replace(opened, slot, result)
-      elseif not rawget(self, "inplace") then
-        transform.replace_untouched(opened, slot)
-      end
+    for _, slot in ipairs(slots) do
+      transform.replace(opened, slot, transform_leaf(spec, self, opened.leaves[slot], types[slot], params))
     end
   end
   return sample.close(opened)
+end
+
+--- The commonest call, a picture with perhaps a label, needs no walk, and that halves its cost.
+---@param spec moondog.TransformSpec
+---@return fun(self: table, ...: any): ...
+local function caller_of(spec)
+  return function(self, ...)
+    local picture, type_name = ..., lone_picture_type(...)
+    if not type_name or spec.forward or not transform.is_concerned(spec, self, type_name, picture) then
+      return run_on_sample(spec, self, ...)
+    end
+    local params = draw(spec, self, { picture })
+    return transform_leaf(spec, self, picture, type_name, params), select(2, ...)
+  end
 end
 
 ---@param spec moondog.TransformSpec
@@ -149,7 +171,7 @@ end
 function transform.define(spec)
   local class = {
     __name = spec.name,
-    __call = core.anchor(spec.call or function(self, ...) return run(spec, self, ...) end),
+    __call = core.anchor(spec.call or caller_of(spec)),
     __tostring = function(self) return to_string(spec, self) end,
   }
   specs[class] = spec

@@ -39,6 +39,7 @@ typedef struct md_backend {
   // These only enqueue their work.
   int (*upload)(void *to, const void *from, size_t size, void *stream);
   int (*download)(void *to, const void *from, size_t size, void *stream);
+  int (*copy)(void *to, const void *from, size_t size, void *stream);
   // One launch for `count` independent passes, which are in device memory. None is wider or higher than
   // given.
   int (*launch)(const md_pass *passes, int count, int width, int height, void *stream);

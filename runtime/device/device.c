@@ -203,6 +203,12 @@ md_status md_device_upload(md_context *context, void *to, md_block *pinned, size
   return check(context, device, code, "upload");
 }
 
+md_status md_device_copy(md_context *context, md_device *device, void *to, const void *from, size_t size) {
+  int code;
+  CALL(code, device, copy(to, from, size, device->stream));
+  return check(context, device, code, "copy");
+}
+
 md_status md_device_launch(md_context *context, md_device *device, const md_pass *passes, int count,
                            int width, int height) {
   int code;

@@ -30,7 +30,7 @@ enum cudaError_t {
   cudaErrorNotReady,
   cudaErrorUnknown
 };
-enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost };
+enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
 enum { cudaStreamNonBlocking, cudaEventDisableTiming };
 using cudaStream_t = struct stand_in_stream *;
 using cudaEvent_t = struct stand_in_event *;

@@ -32,17 +32,10 @@ define {
     args.of(F.to_dtype, "scale"),
   },
   concerns = function(self, type_name, leaf) return dtype_for(self, type_name, leaf) ~= false end,
-  forward = function(self, opened)
-    for slot, leaf in ipairs(opened.leaves) do
-      local type_name = opened.types[slot]
-      local dtype = dtype_for(self, type_name, leaf)
-      if dtype == nil then
-        args.fail("ToDtype", "dtype has no entry for %s. Add one, or `others = false` to leave the rest alone",
-          type_name)
-      end
-      local scale = self.scale and transform.PICTURES[type_name]
-      if dtype then transform.replace(opened, slot, F.to_dtype(leaf, dtype, scale)) end
-    end
+  transform = function(self, leaf, _, type_name)
+    local dtype = dtype_for(self, type_name, leaf)
+      or args.fail("ToDtype", "dtype has no entry for %s. Add one, or `others = false` for the rest", type_name)
+    return F.to_dtype(leaf, dtype, self.scale and transform.PICTURES[type_name])
   end,
 }
 

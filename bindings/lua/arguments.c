@@ -184,6 +184,8 @@ void md_lua_read_argument(lua_State *L, const char *who, int index, const md_par
   } else if (type == LUA_TBOOLEAN && may_be_none && parameter->kind != MD_ARG_BOOLEAN &&
              !lua_toboolean(L, index)) {
     return;
+  } else if (parameter->kind == MD_ARG_VALUE) {
+    argument->number = lua_absindex(L, index);
   } else {
     luaL_checkstack(L, 8, NULL);
     index = unwrap_list_of_one(L, lua_absindex(L, index), parameter->kind);

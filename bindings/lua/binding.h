@@ -53,6 +53,7 @@ bool md_lua_should_retry(lua_State *L, const char *who, md_status status, int at
 md_tensor *md_lua_new_tensor(lua_State *L);
 // NULL for any other value.
 md_tensor *md_lua_to_tensor(lua_State *L, int index);
+// Also refuses one whose shape or dtype has ceased to suit its type.
 md_tensor *md_lua_check_tensor(lua_State *L, int index, const char *who);
 // Whether the string at `index` names a type: a built-in one, or one from md.define_type.
 bool md_lua_is_type_name(lua_State *L, int index);

@@ -1,5 +1,6 @@
 #include "bindings/lua/lists.h"
 
+#include "bindings/lua/methods.h"
 #include "bindings/lua/parts.h"
 #include "bindings/lua/polygons.h"
 
@@ -116,7 +117,7 @@ static void push_level(lua_State *L, const md_tensor *tensor, int level, const c
 }
 
 static int to_list(lua_State *L) {
-  const md_tensor *tensor = md_lua_check_tensor(L, 1, "tolist");
+  const md_tensor *tensor = md_lua_check_any_tensor(L, 1, "tolist");
   if (tensor->meta.type == MD_POLYGONS) {
     md_lua_push_polygon_lists(L, tensor);
     return 1;

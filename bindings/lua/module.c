@@ -9,6 +9,7 @@ static void (*const parts[])(lua_State *L) = {
     md_lua_open_errors,
     md_lua_open_calls,
     md_lua_open_tensor,
+    md_lua_open_methods,
     md_lua_open_lists,
     md_lua_open_polygons,
     md_lua_open_types,

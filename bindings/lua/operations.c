@@ -80,10 +80,15 @@ static void push_default(lua_State *L, const md_parameter *parameter) {
 // The LuaCATS type.
 static void push_type(lua_State *L, const md_parameter *parameter) {
   static const char *const types[] = {
-      [MD_ARG_BOOLEAN] = "boolean",         [MD_ARG_INTEGER] = "integer",
-      [MD_ARG_NUMBER] = "number",           [MD_ARG_INTEGERS] = "integer|integer[]",
-      [MD_ARG_NUMBERS] = "number|number[]", [MD_ARG_POINTS] = "number[][]",
-      [MD_ARG_TENSOR] = "moondog.Tensor",   [MD_ARG_TEXT] = "string",
+      [MD_ARG_BOOLEAN] = "boolean",
+      [MD_ARG_INTEGER] = "integer",
+      [MD_ARG_NUMBER] = "number",
+      [MD_ARG_INTEGERS] = "integer|integer[]",
+      [MD_ARG_NUMBERS] = "number|number[]",
+      [MD_ARG_POINTS] = "number[][]",
+      [MD_ARG_TENSOR] = "moondog.Tensor",
+      [MD_ARG_TEXT] = "string",
+      [MD_ARG_VALUE] = "any",
   };
   lua_pushstring(L, parameter->kind == MD_ARG_CHOICE ? "" : types[parameter->kind]);
   for (int i = 0; parameter->kind == MD_ARG_CHOICE && parameter->choices[i]; i++) {

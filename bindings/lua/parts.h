@@ -8,6 +8,13 @@
 void md_lua_open_errors(lua_State *L);
 void md_lua_open_calls(lua_State *L);
 void md_lua_open_tensor(lua_State *L);
+void md_lua_open_methods(lua_State *L);
+void md_lua_open_tensor_arithmetic(lua_State *L);
+void md_lua_open_tensor_convert(lua_State *L);
+void md_lua_open_tensor_create(lua_State *L);
+void md_lua_open_tensor_index(lua_State *L);
+void md_lua_open_tensor_reduce(lua_State *L);
+void md_lua_open_tensor_shape(lua_State *L);
 void md_lua_open_lists(lua_State *L);
 void md_lua_open_polygons(lua_State *L);
 void md_lua_open_types(lua_State *L);

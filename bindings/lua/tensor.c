@@ -1,5 +1,8 @@
 // The userdata that holds a tensor, and its fields.
+#include "bindings/lua/methods.h"
 #include "bindings/lua/parts.h"
+#include "runtime/core/names.h"
+#include "runtime/core/typed.h"
 
 #include <string.h>
 
@@ -8,6 +11,8 @@ enum { PACE_BYTES = 2 << 20, SWEEP_BYTES = 64 << 20 };
 
 static const char class_key = 0;
 static const char methods_key = 0;
+static const char *const metadata_names[] = {"canvas_size", "format",     "clamping_mode",
+                                             "semantic",    "flip_pairs", NULL};
 
 // The collector sees a handle of 200 bytes where there may be megabytes, so it is told of them.
 static void pace_collector(lua_State *L, md_lua *state) {
@@ -45,11 +50,19 @@ md_tensor *md_lua_to_tensor(lua_State *L, int index) {
   return is_tensor && tensor->storage ? tensor : NULL; // another finalizer can revive a collected one
 }
 
-md_tensor *md_lua_check_tensor(lua_State *L, int index, const char *who) {
+md_tensor *md_lua_check_any_tensor(lua_State *L, int index, const char *who) {
   md_tensor *tensor = md_lua_to_tensor(L, index);
   if (!tensor) md_lua_error(L, "%s: expected a tensor, got %s", who, md_lua_describe(L, index).text);
   return tensor;
 }
+
+md_tensor *md_lua_check_tensor(lua_State *L, int index, const char *who) {
+  md_tensor *tensor = md_lua_check_any_tensor(L, index, who);
+  MD_LUA_TRY(L, who, md_tensor_check_type(md_lua_context(L), tensor));
+  return tensor;
+}
+
+void md_lua_push_tensor_class(lua_State *L) { lua_rawgetp(L, LUA_REGISTRYINDEX, &class_key); }
 
 void md_lua_add_tensor_methods(lua_State *L, const luaL_Reg *methods) {
   for (; methods->name; methods++) {
@@ -99,29 +112,36 @@ static void push_field(lua_State *L, const md_tensor *tensor, const char *name) 
   else lua_pushnil(L);
 }
 
+// Code may probe a tensor for a field, so an unknown name is nil, unless it is a slip for a method's.
+static void refuse_misspelling(lua_State *L, int methods, const char *name) {
+  size_t length = strlen(name);
+  const char *nearest = NULL;
+  int least = length >= 7 ? 3 : length >= 4 ? 2 : 0;
+  for (lua_pushnil(L); lua_next(L, methods); lua_pop(L, 1)) {
+    const char *method = lua_tostring(L, -2);
+    if (method[0] != name[0]) continue;
+    int distance = md_name_distance(method, name);
+    if (distance > least || (distance == least && (!nearest || strcmp(method, nearest) > 0))) continue;
+    least = distance;
+    nearest = method;
+  }
+  if (nearest) md_lua_error(L, "tensors have no \"%.60s\". Did you mean \"%s\"?", name, nearest);
+}
+
 static int index_tensor(lua_State *L) {
-  const md_tensor *tensor = md_lua_check_tensor(L, 1, "indexing");
-  const char *name = luaL_checkstring(L, 2);
+  if (lua_type(L, 2) != LUA_TSTRING) return md_lua_index_tensor(L);
   lua_pushvalue(L, 2);
-  if (lua_rawget(L, lua_upvalueindex(1)) == LUA_TNIL) push_field(L, tensor, name);
+  if (lua_rawget(L, lua_upvalueindex(1)) != LUA_TNIL) return 1;
+  const char *name = lua_tostring(L, 2);
+  push_field(L, md_lua_check_any_tensor(L, 1, "indexing"), name);
+  if (lua_isnil(L, -1) && md_name_index(metadata_names, name) < 0)
+    refuse_misspelling(L, lua_upvalueindex(1), name);
   return 1;
 }
 
 static int release(lua_State *L) {
   md_tensor_release(lua_touserdata(L, 1));
   return 0;
-}
-
-static int clone(lua_State *L) {
-  const md_tensor *tensor = md_lua_check_tensor(L, 1, "clone");
-  md_tensor *out = md_lua_new_tensor(L);
-  MD_LUA_TRY(L, "clone", md_tensor_clone(md_lua_context(L), tensor, out));
-  return 1;
-}
-
-static int to_string(lua_State *L) {
-  lua_pushstring(L, md_lua_describe(L, 1).text);
-  return 1;
 }
 
 void md_lua_open_tensor(lua_State *L) {
@@ -139,6 +159,5 @@ void md_lua_open_tensor(lua_State *L) {
   lua_setfield(L, -2, "__index");
   lua_rawsetp(L, LUA_REGISTRYINDEX, &class_key);
 
-  static const luaL_Reg methods[] = {{"__gc", release}, {"__tostring", to_string}, {"clone", clone}, {0}};
-  md_lua_add_tensor_methods(L, methods);
+  md_lua_add_tensor_methods(L, (const luaL_Reg[]){{"__gc", release}, {0}});
 }

@@ -1,6 +1,7 @@
 // The constructors of typed tensors, and putting types on and off.
 #include "bindings/lua/arguments.h"
 #include "bindings/lua/lists.h"
+#include "bindings/lua/methods.h"
 #include "bindings/lua/parts.h"
 #include "runtime/core/typed.h"
 #include "runtime/plan/step.h"
@@ -139,13 +140,13 @@ static int type_of(lua_State *L) {
 }
 
 static int wrap(lua_State *L) {
-  md_lua_check_tensor(L, 1, "wrap");
-  const md_tensor *like = md_lua_check_tensor(L, 2, "wrap");
+  md_lua_check_any_tensor(L, 1, "wrap");
+  const md_tensor *like = md_lua_check_any_tensor(L, 2, "wrap");
   return finish(L, "wrap", push_data(L, "wrap", &(md_argument){0}, MD_DTYPE_COUNT), like->meta);
 }
 
 static int as_tensor(lua_State *L) {
-  md_lua_check_tensor(L, 1, "as_tensor");
+  md_lua_check_any_tensor(L, 1, "as_tensor");
   push_data(L, "as_tensor", &(md_argument){0}, MD_DTYPE_COUNT);
   return 1;
 }

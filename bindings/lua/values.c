@@ -1,5 +1,7 @@
 #include "bindings/lua/values.h"
 
+#include "runtime/core/typed.h"
+
 #include "runtime/core/numbers.h"
 
 #include <inttypes.h>
@@ -91,6 +93,7 @@ static void convert_table(lua_State *L, md_context *context, int table, md_value
 static void convert(lua_State *L, md_context *context, int index, md_value *out, int64_t depth) {
   const md_tensor *tensor = md_lua_to_tensor(L, index);
   if (tensor) {
+    MD_LUA_TRY(L, NULL, md_tensor_check_type(context, tensor));
     md_tensor *slot;
     MD_LUA_TRY(L, NULL, (slot = md_value_set_tensor(context, out)) ? MD_OK : MD_ERROR_MEMORY);
     MD_LUA_TRY(L, NULL, md_tensor_clone(context, tensor, slot));

@@ -27,7 +27,7 @@ end
 ---@param value any
 ---@return moondog.Entry?
 function catalogue.find(value)
-  return entries[value] or core.declaration(value)
+  return entries[value] or core.declaration(value) or core.method_declaration(value)
 end
 
 return catalogue

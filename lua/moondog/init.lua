@@ -14,6 +14,7 @@ local md = {
   context = require("moondog.recipe").context,
   cuda = require "moondog.cuda",
   limits = require "moondog.limits",
+  set_return_type = require "moondog.return_type",
   tensor = core.tensor,
   load = core.load,
   save = core.save,
@@ -34,5 +35,6 @@ local md = {
   concat_instances = require("moondog.targets").concat,
   PerInstance = core.PerInstance,
 }
+for name, fn in pairs(core.tensor_functions) do md[name] = fn end
 
 return names.guard(md, "md")

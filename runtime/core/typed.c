@@ -54,6 +54,14 @@ md_status md_tensor_set_type(md_context *context, md_tensor *tensor, const md_me
   return MD_OK;
 }
 
+md_status md_tensor_check_type(md_context *context, const md_tensor *tensor) {
+  md_tensor fitted = *tensor;
+  const char *wanted = fit(&fitted, &tensor->meta);
+  if (!wanted && fitted.ndim == tensor->ndim) return MD_OK;
+  return md_fail(context, MD_ERROR_ARGUMENT, "%s does not suit its type, which needs %s",
+                 md_tensor_text(tensor).text, wanted ? wanted : "one more dimension (md.wrap adds it)");
+}
+
 md_status md_tensor_set_custom_type(md_context *context, md_tensor *tensor, const char *name) {
   md_meta meta = {MD_CUSTOM, .detail = md_buffer_new(context, strlen(name) + 1)};
   if (!meta.detail) return MD_ERROR_MEMORY;

@@ -16,6 +16,7 @@ typedef enum md_parameter_kind {
   MD_ARG_POINTS, // a list of {x, y}, flattened
   MD_ARG_TENSOR,
   MD_ARG_TEXT,
+  MD_ARG_VALUE, // for tensor methods: any Lua value, whose place on the stack is the argument
 } md_parameter_kind;
 
 typedef enum md_presence {

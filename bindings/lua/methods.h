@@ -1,0 +1,84 @@
+// Tensor methods, and the md.* functions that make tensors. One declaration gives the checks of the
+// arguments, the in-place form, the type of the results, and the entry in the catalogue.
+#ifndef MD_LUA_METHODS_H
+#define MD_LUA_METHODS_H
+
+#include "bindings/lua/arguments.h"
+#include "runtime/math/elementwise.h"
+
+typedef struct md_call {
+  lua_State *L;
+  md_context *context;
+  const char *who;
+  int variant;
+  const md_tensor *self;    // NULL for a function
+  const md_argument *given; // one for each parameter
+  const md_tensor *like;    // whose type the results get under md.set_return_type("typed"), or NULL
+} md_call;
+
+typedef enum md_method_flags {
+  MD_METHOD_IN_PLACE = 1, // `name_` stores the result in the receiver
+  MD_METHOD_SPREAD = 2,   // the first parameter is a list that may be written as bare numbers
+  MD_METHOD_FUNCTION = 4, // it is md.name, and has no receiver
+  MD_METHOD_OWN_TYPE = 8, // md.set_return_type does not concern it
+} md_method_flags;
+
+typedef struct md_method {
+  const char *name;
+  int (*run)(const md_call *call); // pushes the results, and gives their number
+  int variant;
+  const md_parameter *parameters;
+  const char *summary;
+  const char *example; // by default a call on `image`, with 2 for each required argument
+  unsigned flags;
+  const char *returns; // in LuaCATS, unless it is one tensor
+} md_method;
+
+#define MD_PARAMETERS(...) ((const md_parameter[]){__VA_ARGS__, {0}})
+#define MD_DTYPE_PARAMETER(doc)                                                                              \
+  { "dtype", MD_ARG_CHOICE, doc, MD_OPTIONAL, .choices = md_dtype_names }
+#define MD_DIM_PARAMETER(presence, fallback)                                                                 \
+  { "dim", MD_ARG_INTEGER, "the dimension", presence, fallback }
+#define MD_SHAPE_PARAMETER(name, doc)                                                                        \
+  { name, MD_ARG_INTEGERS, doc, .lengths = MD_LENGTH(MD_MAX_DIMS + 1) - 1 }
+
+#define MD_CALL_TRY(call, attempt) MD_LUA_TRY((call)->L, (call)->who, attempt)
+
+// `methods` is static, and ends with a nameless one. "moondog.core" is on top of the stack.
+void md_lua_add_methods(lua_State *L, const md_method *methods);
+// For a metamethod, or another function that reads its own arguments. They are the whole stack.
+md_call md_call_begin(lua_State *L, const char *who);
+// Gives the tensors among the `count` results their type, and gives `count`.
+int md_call_end(const md_call *call, int count);
+
+// A tensor of any shape, even one that its type does not allow.
+md_tensor *md_lua_check_any_tensor(lua_State *L, int index, const char *who);
+// Pushes the metatable of tensors.
+void md_lua_push_tensor_class(lua_State *L);
+// Pushes a plain tensor on the same data as `tensor`, which may be a borrowed copy of a handle.
+md_tensor *md_call_push_view(const md_call *call, const md_tensor *tensor);
+// Pushes an independent one.
+md_tensor *md_call_push_copy(const md_call *call, const md_tensor *tensor);
+// The same as a view, but a number or boolean if it has no dimensions.
+void md_call_push_part(const md_call *call, const md_tensor *part);
+// Pushes the first element as a number or boolean.
+void md_call_push_item(const md_call *call, const md_tensor *tensor);
+
+// A number, a boolean, a tensor, or nested lists (which are pushed as a tensor).
+md_operand md_call_operand(const md_call *call, int index);
+// The same as a tensor. Numbers and lists must fit `dtype`.
+const md_tensor *md_call_tensor(const md_call *call, int index, md_dtype dtype);
+// Pushes the result of an elementwise operation.
+md_tensor *md_call_compute(const md_call *call, md_arithmetic op, int count, const md_operand *operands);
+
+// From a dimension as Lua counts them to one that counts from 0.
+int md_call_dim(const md_call *call, double dim, int ndim);
+// A bit for each dimension in a list, or all bits if it was not given.
+unsigned md_call_dims(const md_call *call, const md_argument *list);
+// Gives the number of sizes in a MD_SHAPE_PARAMETER.
+int md_argument_shape(const md_argument *list, int64_t *shape);
+
+// The __index of tensors, for keys other than strings.
+int md_lua_index_tensor(lua_State *L);
+
+#endif

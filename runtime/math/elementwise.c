@@ -1,0 +1,239 @@
+#include "runtime/math/elementwise.h"
+
+#include "runtime/core/numbers.h"
+#include "runtime/core/walk.h"
+#include "runtime/math/reduce.h"
+#include "runtime/math/shape.h"
+#include "runtime/plan/steps/arithmetic.h"
+#include "runtime/plan/steps/convert.h"
+#include "runtime/plan/steps/table.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// Below these a plan costs more than it saves.
+enum { LEAST_PLAN_WIDTH = 16, LEAST_PLAN_PIXELS = 1024 };
+
+// ---- Promotion
+
+static int category(md_dtype dtype) { return md_dtype_is_float(dtype) ? 2 : dtype != MD_BOOL; }
+
+md_dtype md_promote(md_dtype a, md_dtype b) {
+  if (MD_MIN(a, b) == MD_FLOAT16 && MD_MAX(a, b) == MD_BFLOAT16) return MD_FLOAT32;
+  return MD_MAX(a, b);
+}
+
+bool md_can_store(md_dtype to, md_dtype from) { return category(to) >= category(from); }
+
+// Tensors with dimensions decide. Those without, and after them numbers, count only if they are of a higher
+// category.
+static md_dtype common_dtype(int count, const md_operand *operands) {
+  md_dtype ranks[3] = {MD_BOOL, MD_BOOL, MD_BOOL};
+  for (int i = 0; i < count; i++) {
+    const md_tensor *tensor = operands[i].tensor;
+    int rank = !tensor ? 2 : tensor->ndim == 0;
+    md_dtype dtype = !tensor && operands[i].dtype == MD_FLOAT64 ? MD_FLOAT32 : operands[i].dtype;
+    ranks[rank] = md_promote(ranks[rank], dtype);
+  }
+  md_dtype common = ranks[0];
+  for (int rank = 1; rank < 3; rank++)
+    if (category(ranks[rank]) > category(common)) common = ranks[rank];
+  return common;
+}
+
+static md_status formula_for(md_context *context, md_arithmetic op, int count, const md_operand *operands,
+                             md_formula *out) {
+  int conditions = op == MD_OP_WHERE;
+  if (conditions && operands[0].dtype != MD_BOOL)
+    return md_fail(context, MD_ERROR_ARGUMENT, "the condition must be bool, got %s",
+                   md_dtype_names[operands[0].dtype]);
+  md_dtype common = common_dtype(count - conditions, operands + conditions);
+  if (op >= MD_OP_BIT_AND && op <= MD_OP_SHIFT_RIGHT && md_dtype_is_float(common))
+    return md_fail(context, MD_ERROR_ARGUMENT, "takes integers or bools, got %s", md_dtype_names[common]);
+  if (common == MD_BOOL && (op == MD_OP_SUB || op == MD_OP_NEG))
+    return md_fail(context, MD_ERROR_ARGUMENT, "is not defined for bools. Use ~t to invert them, or a ~ b");
+  if (common == MD_BOOL && op == MD_OP_BIT_NOT) op = MD_OP_NOT;
+  if (op >= MD_OP_DIV && op < MD_OP_EQ && !md_dtype_is_float(common)) common = MD_FLOAT32;
+  *out = (md_formula){op, count, common, op >= MD_OP_EQ ? MD_BOOL : common};
+  return MD_OK;
+}
+
+// ---- Checks of integer operands
+
+static md_status check_divisor(md_context *context, const md_operand *divisor) {
+  bool nonzero = divisor->value.integer != 0;
+  if (divisor->tensor) MD_TRY(md_all_nonzero(context, divisor->tensor, &nonzero));
+  return nonzero ? MD_OK : md_fail(context, MD_ERROR_ARGUMENT, "integer division by zero");
+}
+
+// A number that would come out as the result must fit it. A bound that no element can reach is harmless.
+static md_status check_choices(md_context *context, const md_formula *formula, const md_operand *operands) {
+  const md_dtype_facts *facts = &md_dtypes[formula->common];
+  md_arithmetic op = formula->op;
+  for (int i = 0; i < formula->count; i++) {
+    int64_t value = operands[i].tensor ? 0 : operands[i].value.integer;
+    bool is_ceiling = op == MD_OP_MINIMUM || (op == MD_OP_CLAMP && i == 2);
+    bool is_floor = op == MD_OP_MAXIMUM || (op == MD_OP_CLAMP && i == 1);
+    if (((double)value > facts->highest && !is_ceiling) || ((double)value < facts->lowest && !is_floor))
+      return md_fail(context, MD_ERROR_ARGUMENT, "%" PRId64 " does not fit %s", value,
+                     md_dtype_names[formula->common]);
+  }
+  return MD_OK;
+}
+
+static md_status check_integers(md_context *context, const md_formula *formula, const md_operand *operands) {
+  md_arithmetic op = formula->op;
+  if (op >= MD_OP_FLOOR_DIVIDE && op <= MD_OP_FMOD) return check_divisor(context, &operands[1]);
+  if (op >= MD_OP_MINIMUM && op <= MD_OP_WHERE) return check_choices(context, formula, operands);
+  if (op == MD_OP_POW && !operands[1].tensor && operands[1].value.integer < 0)
+    return md_fail(context, MD_ERROR_ARGUMENT,
+                   "integers have no negative powers. Write the exponent as a float");
+  return MD_OK;
+}
+
+// ---- Computing
+
+md_status md_broadcast_shape(md_context *context, int *ndim, int64_t *shape, int other_ndim,
+                             const int64_t *other) {
+  int count = MD_MAX(*ndim, other_ndim);
+  int64_t both[MD_MAX_DIMS];
+  for (int back = 1; back <= count; back++) {
+    int64_t a = back <= *ndim ? shape[*ndim - back] : 1,
+            b = back <= other_ndim ? other[other_ndim - back] : 1;
+    if (a != b && a != 1 && b != 1)
+      return md_fail(context, MD_ERROR_ARGUMENT, "the shapes %s and %s do not broadcast",
+                     md_shape_text(*ndim, shape).text, md_shape_text(other_ndim, other).text);
+    both[count - back] = a == 1 ? b : a;
+  }
+  memcpy(shape, both, (size_t)count * sizeof *shape);
+  *ndim = count;
+  return MD_OK;
+}
+
+// A number as a term, kept in `room`. Beside 16-bit floats a factor keeps float32's precision, as in PyTorch.
+static md_term number_term(const md_formula *formula, const md_operand *number, md_wide *room) {
+  md_formula rounding = *formula;
+  bool scales = formula->op == MD_OP_MUL || formula->op == MD_OP_DIV || formula->op == MD_OP_LERP;
+  if (scales && (rounding.common == MD_FLOAT16 || rounding.common == MD_BFLOAT16))
+    rounding.common = MD_FLOAT32;
+  md_load_term(&rounding, (md_term){&number->value, 0, md_wide_dtype(number->dtype)}, 1, room);
+  return (md_term){room, 0, md_wide_dtype(formula->common), .converted = true};
+}
+
+static bool is_picture(const md_tensor *tensor) {
+  if (tensor->ndim < 2 || md_tensor_count(tensor) == 0) return false;
+  if (md_pending_plan(tensor) && md_tensor_is_whole(tensor)) return true;
+  const int64_t *end = tensor->shape + tensor->ndim;
+  int64_t channels = tensor->ndim > 2 ? end[-3] : 1;
+  return end[-1] >= LEAST_PLAN_WIDTH && end[-1] * end[-2] >= LEAST_PLAN_PIXELS &&
+         MD_MAX(channels, MD_MAX(end[-1], end[-2])) <= MD_MAX_SIDE;
+}
+
+static bool is_per_channel(const md_tensor *tensor, const md_tensor *picture) {
+  if (tensor->ndim > picture->ndim) return false;
+  for (int back = 1; back <= tensor->ndim; back++) {
+    int64_t size = tensor->shape[tensor->ndim - back];
+    if (size != 1 && (back != 3 || size != picture->shape[picture->ndim - 3])) return false;
+  }
+  return true;
+}
+
+// The operand that a plan can run over, or -1.
+static int find_picture(int count, const md_operand *operands) {
+  for (int found = 0; found < count; found++) {
+    const md_tensor *picture = operands[found].tensor;
+    bool fits = picture && is_picture(picture);
+    for (int i = 0; i < count && fits; i++)
+      fits = i == found || !operands[i].tensor || is_per_channel(operands[i].tensor, picture);
+    if (fits) return found;
+  }
+  return -1;
+}
+
+static md_status end_plain(md_chain *chain, md_tensor *out) {
+  MD_TRY(md_chain_end(chain, out));
+  md_meta_assign(&out->meta, &(md_meta){MD_TENSOR});
+  return MD_OK;
+}
+
+static md_status add_step(md_context *context, const md_formula *formula, const md_operand *operands,
+                          int picture, md_term *terms, md_tensor *out) {
+  for (int i = 0; i < formula->count; i++) {
+    const md_tensor *tensor = operands[i].tensor;
+    if (!tensor || i == picture) continue;
+    MD_TRY(md_tensor_settle(context, tensor));
+    ptrdiff_t step = md_tensor_count(tensor) > 1 ? tensor->strides[tensor->ndim - 3] : 0;
+    terms[i] = (md_term){md_tensor_bytes(tensor), step, tensor->dtype};
+  }
+  md_chain chain = md_chain_begin(context, operands[picture].tensor);
+  md_add_arithmetic(&chain, formula, picture, terms);
+  return end_plain(&chain, out);
+}
+
+static md_status compute_now(md_context *context, const md_formula *formula, const md_operand *operands,
+                             md_term *terms, md_tensor *out) {
+  const md_tensor *walked[MD_WALK_TENSORS] = {out};
+  int ndim = 0;
+  int64_t shape[MD_MAX_DIMS];
+  for (int i = 0; i < formula->count; i++) {
+    const md_tensor *tensor = operands[i].tensor;
+    walked[i + 1] = tensor ? tensor : out;
+    if (!tensor) continue;
+    MD_TRY(md_broadcast_shape(context, &ndim, shape, tensor->ndim, tensor->shape));
+    MD_TRY(md_tensor_settle(context, tensor));
+  }
+  MD_TRY(md_tensor_new(context, formula->result, ndim, shape, out));
+  md_walk walk;
+  md_status status = md_walk_begin(context, &walk, formula->count + 1, walked);
+  while (status == MD_OK && md_walk_next(&walk)) {
+    for (int i = 0; i < formula->count; i++)
+      if (operands[i].tensor) terms[i] = (md_term){walk.at[i + 1], walk.step[i + 1], operands[i].dtype};
+    md_arithmetic_run(formula, walk.at[0], terms, walk.length);
+  }
+  return md_release_on_failure(status == MD_OK ? walk.status : status, out);
+}
+
+md_status md_elementwise(md_context *context, md_arithmetic op, int count, const md_operand *operands,
+                         md_tensor *out) {
+  md_formula formula;
+  MD_TRY(formula_for(context, op, count, operands, &formula));
+  if (!md_dtype_is_float(formula.common)) MD_TRY(check_integers(context, &formula, operands));
+  md_wide numbers[MD_MAX_TERMS];
+  md_term terms[MD_MAX_TERMS] = {0};
+  for (int i = 0; i < count; i++)
+    if (!operands[i].tensor) terms[i] = number_term(&formula, &operands[i], &numbers[i]);
+  int picture = find_picture(count, operands);
+  if (picture >= 0) return add_step(context, &formula, operands, picture, terms, out);
+  return compute_now(context, &formula, operands, terms, out);
+}
+
+md_status md_cast(md_context *context, const md_tensor *tensor, md_dtype dtype, md_tensor *out) {
+  if (dtype == tensor->dtype) return md_tensor_clone(context, tensor, out);
+  if (!is_picture(tensor)) return md_tensor_dense(context, tensor, dtype, out);
+  md_chain chain = md_chain_begin(context, tensor);
+  md_add_convert(&chain, dtype, MD_CONVERT_CAST);
+  return md_chain_end(&chain, out);
+}
+
+static md_status look_up_now(md_context *context, const md_tensor *tensor, const md_tensor *table,
+                             const md_tensor *out) {
+  const char *entries = md_tensor_bytes(table);
+  ptrdiff_t size = md_dtype_size(table->dtype);
+  md_walk walk;
+  MD_TRY(md_walk_begin(context, &walk, 2, (const md_tensor *[]){out, tensor}));
+  while (md_walk_next(&walk))
+    for (int64_t i = 0; i < walk.length; i++)
+      memcpy(walk.at[0] + i * size, entries + (uint8_t)walk.at[1][i * walk.step[1]] * size, (size_t)size);
+  return walk.status;
+}
+
+md_status md_look_up(md_context *context, const md_tensor *tensor, const md_tensor *table, md_tensor *out) {
+  if (is_picture(tensor)) {
+    md_chain chain = md_chain_begin(context, tensor);
+    md_add_table(&chain, table->dtype, md_tensor_bytes(table), 1);
+    return end_plain(&chain, out);
+  }
+  MD_TRY(md_tensor_settle(context, tensor));
+  MD_TRY(md_tensor_new(context, table->dtype, tensor->ndim, tensor->shape, out));
+  return md_release_on_failure(look_up_now(context, tensor, table, out), out);
+}

@@ -1,0 +1,166 @@
+#include "runtime/math/shape.h"
+
+#include "runtime/math/elementwise.h"
+
+void md_narrow(md_tensor *tensor, int dim, int64_t first, int64_t count, int64_t step) {
+  tensor->shape[dim] = count;
+  if (md_tensor_count(tensor) > 0) tensor->offset += first * tensor->strides[dim];
+  if (count > 1) tensor->strides[dim] *= step;
+}
+
+void md_drop_dimension(md_tensor *tensor, int dim) {
+  md_move_dimension(tensor, dim, tensor->ndim - 1);
+  tensor->ndim--;
+}
+
+void md_insert_dimension(md_tensor *tensor, int dim) {
+  int last = tensor->ndim++;
+  tensor->shape[last] = 1;
+  tensor->strides[last] =
+      dim < last ? tensor->strides[dim] * tensor->shape[dim] : md_dtype_size(tensor->dtype);
+  md_move_dimension(tensor, last, dim);
+}
+
+void md_permute(md_tensor *tensor, const int *order) {
+  md_tensor before = *tensor;
+  for (int i = 0; i < before.ndim; i++) {
+    tensor->shape[i] = before.shape[order[i]];
+    tensor->strides[i] = before.strides[order[i]];
+  }
+}
+
+void md_move_dimension(md_tensor *tensor, int from, int to) {
+  int64_t size = tensor->shape[from], stride = tensor->strides[from];
+  for (int i = from, step = to > from ? 1 : -1; i != to; i += step) {
+    tensor->shape[i] = tensor->shape[i + step];
+    tensor->strides[i] = tensor->strides[i + step];
+  }
+  tensor->shape[to] = size;
+  tensor->strides[to] = stride;
+}
+
+md_status md_release_on_failure(md_status status, md_tensor *out) {
+  if (status != MD_OK) md_tensor_release(out);
+  return status;
+}
+
+md_status md_plain_copy(md_context *context, const md_tensor *tensor, md_tensor *out) {
+  md_tensor plain = *tensor;
+  plain.meta = (md_meta){MD_TENSOR};
+  if (md_tensor_is_whole(&plain)) return md_tensor_clone(context, &plain, out);
+  return md_tensor_dense(context, &plain, plain.dtype, out);
+}
+
+md_status md_reshape(md_context *context, const md_tensor *tensor, int ndim, const int64_t *shape,
+                     md_tensor *out) {
+  int64_t sizes[MD_MAX_DIMS], count = md_tensor_count(tensor);
+  int open = -1;
+  for (int i = 0; i < ndim; i++) {
+    if (shape[i] == -1 && open < 0) open = i;
+    sizes[i] = i == open ? 1 : shape[i];
+  }
+  size_t bytes;
+  MD_TRY(md_dense_size(context, tensor->dtype, ndim, sizes, &bytes));
+  int64_t known = (int64_t)bytes / md_dtype_size(tensor->dtype);
+  if (open >= 0 ? known == 0 || count % known != 0 : known != count)
+    return md_fail(context, MD_ERROR_ARGUMENT, "a tensor of shape %s cannot take the shape %s",
+                   md_shape_text(tensor->ndim, tensor->shape).text, md_shape_text(ndim, shape).text);
+  if (open >= 0) sizes[open] = count / known;
+  MD_TRY(md_plain_copy(context, tensor, out));
+  md_tensor_set_dense_shape(out, ndim, sizes);
+  return MD_OK;
+}
+
+md_status md_expand(md_context *context, const md_tensor *tensor, int ndim, const int64_t *shape,
+                    md_tensor *out) {
+  int added = ndim - tensor->ndim;
+  if (added < 0)
+    return md_fail(context, MD_ERROR_ARGUMENT, "the shape %s has fewer dimensions than %s",
+                   md_shape_text(ndim, shape).text, md_tensor_text(tensor).text);
+  int64_t sizes[MD_MAX_DIMS];
+  for (int i = 0; i < ndim; i++)
+    sizes[i] = shape[i] == -1 && i >= added ? tensor->shape[i - added] : shape[i];
+  MD_TRY(md_tensor_new(context, tensor->dtype, ndim, sizes, out));
+  return md_release_on_failure(md_tensor_assign(context, out, tensor), out);
+}
+
+// ---- Joining
+
+typedef struct joining {
+  const md_tensor *const *tensors;
+  size_t count;
+  int dim;
+  bool stacks;
+} joining;
+
+// A list of no numbers says nothing about its shape, so it joins anything.
+static bool is_shapeless(const joining *j, const md_tensor *tensor) {
+  return !j->stacks && tensor->ndim == 1 && tensor->shape[0] == 0;
+}
+
+static bool fits_beside(const joining *j, const md_tensor *first, const md_tensor *tensor) {
+  bool fits = tensor->ndim == first->ndim;
+  for (int i = 0; i < first->ndim && fits; i++)
+    fits = tensor->shape[i] == first->shape[i] || (i == j->dim && !j->stacks);
+  return fits;
+}
+
+// Gives the dtype and shape of the result in a handle without storage.
+static md_status measure(md_context *context, const joining *j, md_tensor *result) {
+  size_t lead = 0;
+  while (lead + 1 < j->count && is_shapeless(j, j->tensors[lead])) lead++;
+  const md_tensor *first = j->tensors[lead];
+  if (j->stacks && first->ndim == MD_MAX_DIMS)
+    return md_fail(context, MD_ERROR_LIMIT, "a tensor has at most %d dimensions", MD_MAX_DIMS);
+  *result = *first;
+  if (j->stacks) md_insert_dimension(result, j->dim);
+  result->shape[j->dim] = 0;
+  for (size_t i = 0; i < j->count; i++) {
+    const md_tensor *tensor = j->tensors[i];
+    result->dtype = md_promote(result->dtype, tensor->dtype);
+    if (is_shapeless(j, tensor)) continue;
+    if (!fits_beside(j, first, tensor))
+      return md_fail(context, MD_ERROR_ARGUMENT, "tensor %zu has the shape %s, and tensor %zu has %s", i + 1,
+                     md_shape_text(tensor->ndim, tensor->shape).text, lead + 1,
+                     md_shape_text(first->ndim, first->shape).text);
+    int64_t *size = &result->shape[j->dim];
+    if (__builtin_add_overflow(*size, j->stacks ? 1 : tensor->shape[j->dim], size)) *size = INT64_MAX;
+  }
+  return MD_OK;
+}
+
+static md_status place(md_context *context, const joining *j, const md_tensor *out) {
+  int64_t position = 0;
+  for (size_t i = 0; i < j->count; i++) {
+    const md_tensor *tensor = j->tensors[i];
+    if (is_shapeless(j, tensor)) continue;
+    md_tensor slot = *out;
+    md_narrow(&slot, j->dim, position, j->stacks ? 1 : tensor->shape[j->dim], 1);
+    position += slot.shape[j->dim];
+    if (j->stacks) md_drop_dimension(&slot, j->dim);
+    if (md_tensor_count(&slot) == 0) continue;
+    // A plan is computed straight into its place.
+    if (tensor->dtype == out->dtype && md_tensor_is_dense(&slot))
+      MD_TRY(md_tensor_store(context, tensor, md_tensor_bytes(&slot)));
+    else MD_TRY(md_tensor_assign(context, &slot, tensor));
+    MD_TRY(md_poll(context));
+  }
+  return MD_OK;
+}
+
+static md_status join(md_context *context, joining j, md_tensor *out) {
+  md_tensor result;
+  MD_TRY(measure(context, &j, &result));
+  MD_TRY(md_tensor_new(context, result.dtype, result.ndim, result.shape, out));
+  return md_release_on_failure(place(context, &j, out), out);
+}
+
+md_status md_cat(md_context *context, const md_tensor *const *tensors, size_t count, int dim,
+                 md_tensor *out) {
+  return join(context, (joining){tensors, count, dim, .stacks = false}, out);
+}
+
+md_status md_stack(md_context *context, const md_tensor *const *tensors, size_t count, int dim,
+                   md_tensor *out) {
+  return join(context, (joining){tensors, count, dim, .stacks = true}, out);
+}

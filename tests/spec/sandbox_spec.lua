@@ -208,8 +208,10 @@ describe("moondog's own functions in the sandbox", function()
       "md.write_image(image, folder .. '/out.png')",
     }
     for _, call in ipairs(calls) do
-      is_refused(("local md, folder = require 'moondog', %q local image = md.Image({ { { 1 } } }, { dtype = 'uint8' }) %s")
-        :format(folder, call))
+      is_refused(([[
+        local md, folder = require "moondog", %q
+        local image = md.Image({ { { 1 } } }, { dtype = "uint8" })
+        %s]]):format(folder, call))
     end
     assert.are.equal("in.npy\nin.png\n", select(2, support.shell("ls -A " .. support.quote(folder))))
   end)

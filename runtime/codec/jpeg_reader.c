@@ -4,7 +4,7 @@
 #include "runtime/codec/samples.h"
 #include "runtime/core/numbers.h"
 
-enum { BATCH_ROWS = 8, NARROWEST_CROP = 8 };
+enum { BATCH_ROWS = 8, NARROWEST_CROP = 8, MISALIGNMENT = 8 };
 
 struct md_jpeg_reader {
   md_jpeg_session session;
@@ -13,7 +13,7 @@ struct md_jpeg_reader {
   md_jpeg_header header;
   md_jpeg_request request;
   md_samples samples;
-  JSAMPARRAY batch;
+  JSAMPROW batch[BATCH_ROWS];
   size_t skipped_bytes; // of each decoded row, left of the request
 };
 
@@ -56,6 +56,14 @@ static JDIMENSION crop_columns(md_jpeg_reader *reader) {
   return first;
 }
 
+// libjpeg-turbo writes aligned rows past the cache, and these are read at once. So they are not aligned.
+static void allocate_batch(md_jpeg_reader *reader) {
+  size_t stride =
+      md_round_up((size_t)reader->decoder.output_width * (size_t)reader->samples.channels, MD_SLACK);
+  JSAMPROW rows = md_jpeg_allocate(&reader->session, stride * BATCH_ROWS + MD_SLACK);
+  for (size_t y = 0; y < BATCH_ROWS; y++) reader->batch[y] = rows + y * stride + MISALIGNMENT;
+}
+
 static void start(void *user) {
   md_jpeg_reader *reader = user;
   j_decompress_ptr decoder = &reader->decoder;
@@ -76,8 +84,7 @@ static void start(void *user) {
   md_jpeg_take_over_scan(&reader->session, decoder, first, index);
   JDIMENSION channels = (JDIMENSION)reader->samples.channels;
   reader->skipped_bytes = (size_t)((JDIMENSION)reader->request.left - first) * channels;
-  reader->batch = decoder->mem->alloc_sarray((j_common_ptr)decoder, JPOOL_IMAGE,
-                                             decoder->output_width * channels, BATCH_ROWS);
+  allocate_batch(reader);
   if (crops && top > 0) jpeg_skip_scanlines(decoder, top);
   while (decoder->output_scanline < top) {
     md_jpeg_require(&reader->session, md_poll(reader->session.context));

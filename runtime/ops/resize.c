@@ -1,5 +1,6 @@
 #include "runtime/core/numbers.h"
 #include "runtime/ops/frame.h"
+#include "runtime/plan/steps/decode.h"
 #include "runtime/plan/steps/pad.h"
 #include "runtime/plan/steps/resample.h"
 
@@ -39,6 +40,7 @@ static void add_resize(md_chain *chain, md_size size, const md_argument *interpo
   if (chain->like->meta.type == MD_MASK && chosen != MD_NEAREST) chosen = MD_NEAREST_EXACT;
   if (chosen == MD_LANCZOS && !antialias->integer)
     md_chain_fail(chain, md_fail(chain->context, MD_ERROR_ARGUMENT, "\"lanczos\" needs antialias = true"));
+  if (chosen > MD_NEAREST_EXACT) md_reduce_fast_source(chain, size);
   md_add_resize(chain, size, chosen, antialias->integer);
 }
 

@@ -3,6 +3,7 @@
 #define MD_CUDA_POINTS_CUH
 
 #include "cuda/pixel.cuh"
+#include "runtime/kernels/arithmetic_pixel.h"
 #include "runtime/kernels/colour_pixel.h"
 #include "runtime/kernels/convert_pixel.h"
 #include "runtime/kernels/tone_pixel.h"
@@ -44,7 +45,7 @@ __device__ inline void choose_channels(const int *sources, pixel &p) {
 __device__ inline element map_value(const md_pass &pass, const md_pass_point &point, int plane,
                                     element bits) {
   const char *data = constant<const char>(pass, point.data_at + pass.frame * point.frame_stride);
-  const float *pair = reinterpret_cast<const float *>(data) + 2 * plane;
+  const float *own = reinterpret_cast<const float *>(data) + MD_POINT_FLOATS * plane;
   const float value = as_float(bits);
   switch (point.kind) {
   case MD_POINT_LOOK_UP:
@@ -54,12 +55,17 @@ __device__ inline element map_value(const md_pass &pass, const md_pass_point &po
     return point.dtype == MD_UINT8 ? md_linear_u8(as_level(bits), point.amount, offset)
                                    : md_float_bits(md_linear_f32(value, point.amount, offset));
   }
-  case MD_POINT_NORMALIZE: return md_float_bits(md_normalized(value, pair[0], pair[1]));
-  case MD_POINT_LINEAR: return md_float_bits(md_linear_f32(value, pair[0], pair[1]));
+  case MD_POINT_NORMALIZE: return md_float_bits(md_normalized(value, own[0], own[1]));
+  case MD_POINT_LINEAR: return md_float_bits(md_linear_f32(value, own[0], own[1]));
   case MD_POINT_GAMMA:
     return md_float_bits(md_gamma_f32(value, point.amount, static_cast<float>(point.scale)));
   case MD_POINT_SOLARIZE: return md_float_bits(md_solarized_f32(value, point.amount));
   case MD_POINT_POSTERIZE: return md_float_bits(md_posterized_f32(value, point.amount));
+  case MD_POINT_ARITHMETIC: {
+    auto term = [&](int t) { return t == point.pixel_term ? value : own[t]; };
+    return md_float_bits(
+        md_single_result(static_cast<md_arithmetic>(point.number), term(0), term(1), term(2)));
+  }
   case MD_POINT_TO_LEVELS: return md_float_to_level(value);
   case MD_POINT_ROUND_TO_LEVELS: return md_truncated_level(rintf(value));
   case MD_POINT_TO_FLOAT16: return md_float_to_float16(value);

@@ -13,6 +13,7 @@
 typedef struct md_lua {
   md_context context;
   bool typed_results;     // md.set_return_type("typed")
+  bool has_used_gpu;      // until then, calls need not look where their tensors are
   md_status raised;       // the cause of the last error that the binding raised
   size_t live_when_paced; // md_heap_live when the collector was last stepped
   size_t live_when_swept; // the least that it has been since the last full collection of ours

@@ -88,11 +88,14 @@ static const md_tensor *typed_at(lua_State *L, int index) {
   return tensor && tensor->meta.type != MD_TENSOR ? tensor : NULL;
 }
 
+static bool is_called_by_library(lua_State *L) {
+  lua_Debug caller;
+  return lua_getstack(L, 1, &caller) && lua_getinfo(L, "S", &caller) && md_lua_is_library_frame(&caller);
+}
+
 // The library's own Lua always gets plain results, so that the setting changes nothing in F and T.
 static const md_tensor *first_typed_operand(lua_State *L) {
-  lua_Debug caller;
-  if (lua_getstack(L, 1, &caller) && lua_getinfo(L, "S", &caller) && md_lua_is_library_frame(&caller))
-    return NULL;
+  if (is_called_by_library(L)) return NULL;
   for (int index = 1, top = lua_gettop(L); index <= top; index++) {
     if (typed_at(L, index)) return typed_at(L, index);
     for (lua_Integer i = 1; lua_istable(L, index) && i <= (lua_Integer)lua_rawlen(L, index); i++) {
@@ -110,7 +113,29 @@ md_call md_call_begin(lua_State *L, const char *who) {
   return (md_call){L, &state->context, who, .like = state->typed_results ? first_typed_operand(L) : NULL};
 }
 
+// A single number on the CPU goes anywhere, and so do the tensors that built-in transforms make for
+// themselves.
+static void locate_operand(md_call *call, const md_tensor **first, const md_tensor *tensor) {
+  if (!tensor || (!tensor->location && (tensor->ndim == 0 || is_called_by_library(call->L)))) return;
+  if (*first) MD_CALL_TRY(call, md_check_same_location(call->context, *first, tensor));
+  *first = tensor;
+  call->location = tensor->location;
+}
+
+void md_call_locate(md_call *call, int first, int last) {
+  lua_State *L = call->L;
+  const md_tensor *found = NULL;
+  for (int index = first; index <= last && md_lua_state(L)->has_used_gpu; index++) {
+    locate_operand(call, &found, md_lua_to_tensor(L, index));
+    if (!lua_istable(L, index)) continue;
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1))
+      locate_operand(call, &found, md_lua_to_tensor(L, -1));
+  }
+}
+
 int md_call_end(const md_call *call, int count) {
+  for (int i = 1; call->location && i <= count; i++)
+    if (md_lua_to_tensor(call->L, -i)) md_lua_to_tensor(call->L, -i)->location = call->location;
   const md_tensor *like = call->like;
   for (int i = 1; like && i <= count; i++) {
     md_tensor *result = md_lua_to_tensor(call->L, -i);
@@ -166,6 +191,7 @@ static int call_method(lua_State *L) {
                  md_lua_describe(L, 1).text, call.who);
   if (method->flags & MD_METHOD_SPREAD) gather_bare_numbers(L, first);
   if (method->flags & MD_METHOD_OWN_TYPE) call.like = NULL;
+  if (!(method->flags & MD_METHOD_OWN_DEVICE)) md_call_locate(&call, 1, lua_gettop(L));
   md_lua_arguments read;
   md_lua_read_arguments(L, call.who, first, method->parameters, &read);
   luaL_checkstack(L, LUA_MINSTACK, NULL);

@@ -11,16 +11,18 @@ typedef struct md_call {
   md_context *context;
   const char *who;
   int variant;
-  const md_tensor *self;    // NULL for a function
-  const md_argument *given; // one for each parameter
-  const md_tensor *like;    // whose type the results get under md.set_return_type("typed"), or NULL
+  const md_tensor *self;       // NULL for a function
+  const md_argument *given;    // one for each parameter
+  const md_tensor *like;       // whose type the results get under md.set_return_type("typed"), or NULL
+  const md_location *location; // of its operands, and so of its results
 } md_call;
 
 typedef enum md_method_flags {
-  MD_METHOD_IN_PLACE = 1, // `name_` stores the result in the receiver
-  MD_METHOD_SPREAD = 2,   // the first parameter is a list that may be written as bare numbers
-  MD_METHOD_FUNCTION = 4, // it is md.name, and has no receiver
-  MD_METHOD_OWN_TYPE = 8, // md.set_return_type does not concern it
+  MD_METHOD_IN_PLACE = 1,    // `name_` stores the result in the receiver
+  MD_METHOD_SPREAD = 2,      // the first parameter is a list that may be written as bare numbers
+  MD_METHOD_FUNCTION = 4,    // it is md.name, and has no receiver
+  MD_METHOD_OWN_TYPE = 8,    // md.set_return_type does not concern it
+  MD_METHOD_OWN_DEVICE = 16, // it says itself where its result is
 } md_method_flags;
 
 typedef struct md_method {
@@ -48,7 +50,9 @@ typedef struct md_method {
 void md_lua_add_methods(lua_State *L, const md_method *methods);
 // For a metamethod, or another function that reads its own arguments. They are the whole stack.
 md_call md_call_begin(lua_State *L, const char *who);
-// Gives the tensors among the `count` results their type, and gives `count`.
+// Finds where the tensors among the arguments from `first` to `last` are, and fails if that differs.
+void md_call_locate(md_call *call, int first, int last);
+// Gives the tensors among the `count` results their type and device, and gives `count`.
 int md_call_end(const md_call *call, int count);
 
 // A tensor of any shape, even one that its type does not allow.

@@ -95,7 +95,7 @@ static void push_field(lua_State *L, const md_tensor *tensor, const char *name) 
   if (strcmp(name, "shape") == 0) push_list(L, tensor->ndim, tensor->shape);
   else if (strcmp(name, "ndim") == 0) lua_pushinteger(L, tensor->ndim);
   else if (strcmp(name, "dtype") == 0) lua_pushstring(L, md_dtype_names[tensor->dtype]);
-  else if (strcmp(name, "device") == 0) lua_pushliteral(L, "cpu");
+  else if (strcmp(name, "device") == 0) lua_pushstring(L, md_location_name(tensor->location));
   else if (md_type_is_coordinates(meta->type) && strcmp(name, "canvas_size") == 0)
     push_list(L, 2, (int64_t[]){meta->canvas.height, meta->canvas.width});
   else if (meta->type == MD_BOXES && strcmp(name, "format") == 0)

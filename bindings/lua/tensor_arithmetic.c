@@ -279,6 +279,7 @@ static const struct {
 // Upvalues: the operation, and its name for messages.
 static int operate(lua_State *L) {
   md_call call = md_call_begin(L, lua_tostring(L, lua_upvalueindex(2)));
+  md_call_locate(&call, 1, 2);
   md_arithmetic op = (md_arithmetic)lua_tointeger(L, lua_upvalueindex(1));
   md_operand operands[] = {md_call_operand(&call, 1), md_call_operand(&call, 2)};
   md_call_compute(&call, op, op == MD_OP_NEG || op == MD_OP_BIT_NOT ? 1 : 2, operands);

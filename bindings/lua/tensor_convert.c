@@ -2,6 +2,7 @@
 #include "bindings/lua/lists.h"
 #include "bindings/lua/methods.h"
 #include "bindings/lua/parts.h"
+#include "runtime/device/location.h"
 #include "runtime/math/sort.h"
 
 #include <string.h>
@@ -40,18 +41,19 @@ static bool is_device_name(const char *name) {
   return strcasecmp(name, "cpu") == 0 || strncasecmp(name, "cuda", 4) == 0;
 }
 
-// Replaces the tensor on top of the stack by one on `device`.
+// Moves the new tensor on top of the stack. Its values go there when they are needed.
 static void move_to_device(const md_call *call, const char *device) {
-  if (strcasecmp(device, "cpu") != 0)
-    md_lua_error(call->L, "%s: the device \"%.40s\" is not available: this build has only \"cpu\"", call->who,
-                 device);
+  const md_location *location;
+  MD_CALL_TRY(call, md_find_location(call->context, device, &location));
+  if (location) md_lua_state(call->L)->has_used_gpu = true;
+  md_lua_to_tensor(call->L, -1)->location = location;
 }
 
 static int to(const md_call *call) {
   static const md_parameter as_dtype = MD_DTYPE_PARAMETER("");
   lua_State *L = call->L;
   md_dtype dtype = call->self->dtype;
-  const char *device = NULL;
+  const char *device = md_location_name(call->self->location);
   if (!call->given[0].present && !call->given[1].present)
     md_lua_error(L, "to: give a dtype, a device or both");
   for (int slot = 0; slot < 2; slot++) { // PyTorch has the device first, where there is one
@@ -59,6 +61,7 @@ static int to(const md_call *call) {
     int index = call->given[slot].integer;
     if (md_lua_to_tensor(L, index)) {
       dtype = md_lua_to_tensor(L, index)->dtype;
+      device = md_location_name(md_lua_to_tensor(L, index)->location);
     } else if (lua_type(L, index) == LUA_TSTRING && is_device_name(lua_tostring(L, index))) {
       device = lua_tostring(L, index);
     } else {
@@ -68,7 +71,7 @@ static int to(const md_call *call) {
     }
   }
   push_cast(call, dtype);
-  if (device) move_to_device(call, device);
+  move_to_device(call, device);
   return 1;
 }
 
@@ -177,10 +180,10 @@ static const md_method methods[] = {
     {"clone", clone, 0, NULL, "An independent tensor of the same type. Nothing is copied until one of the two is written to.",
      NULL, MD_METHOD_OWN_TYPE},
     {"to", to, 0,
-     MD_PARAMETERS({"dtype", MD_ARG_VALUE, "a dtype, a device, or a tensor whose dtype to take", MD_OPTIONAL},
-                   {"device", MD_ARG_VALUE, "a device, such as \"cpu\"", MD_OPTIONAL}),
+     MD_PARAMETERS({"dtype", MD_ARG_VALUE, "a dtype, a device, or a tensor whose dtype and device to take", MD_OPTIONAL},
+                   {"device", MD_ARG_VALUE, "\"cpu\", \"cuda\" or \"cuda:N\"", MD_OPTIONAL}),
      "Casts without scaling, and keeps the type: floats are truncated, and integers wrap around.",
-     "image:to(\"float32\")", MD_METHOD_OWN_TYPE},
+     "image:to(\"float32\")", MD_METHOD_OWN_TYPE | MD_METHOD_OWN_DEVICE},
     CAST("bool", MD_BOOL, "bool"),
     CAST("byte", MD_UINT8, "uint8"),
     CAST("int", MD_INT32, "int32"),

@@ -145,6 +145,7 @@ static int push_picked(const md_call *call, const md_tensor *tensor, const md_pi
 
 int md_lua_index_tensor(lua_State *L) {
   md_call call = md_call_begin(L, "indexing");
+  md_call_locate(&call, 1, 1);
   call.self = md_lua_check_any_tensor(L, 1, call.who);
   if (ends_ipairs(L, call.self)) return 0;
   if (call.self->meta.type == MD_POLYGONS && lua_type(L, 2) == LUA_TNUMBER)

@@ -33,6 +33,7 @@ void md_lua_push_value(lua_State *L, const md_value *value) {
   case MD_VALUE_NUMBER: lua_pushnumber(L, value->number); break;
   case MD_VALUE_STRING: lua_pushlstring(L, value->string, value->length); break;
   case MD_VALUE_TENSOR: {
+    if (value->tensor->location) md_lua_state(L)->has_used_gpu = true;
     md_tensor *out = md_lua_new_tensor(L);
     MD_LUA_TRY(L, NULL, md_tensor_clone(md_lua_context(L), value->tensor, out));
     break;

@@ -1,6 +1,7 @@
 // The steps that change values, as passes. Those that treat each uint8 value alone are tables, and not here.
 #include "runtime/device/lowering.h"
 #include "runtime/kernels/colour_pixel.h"
+#include "runtime/plan/steps/arithmetic.h"
 #include "runtime/plan/steps/blur.h"
 #include "runtime/plan/steps/colour.h"
 #include "runtime/plan/steps/composite.h"
@@ -36,26 +37,43 @@ static void lower_convert(md_lowering *lowering, md_link *link) {
   else add_point(lowering, link, to == MD_FLOAT16 ? MD_POINT_TO_FLOAT16 : MD_POINT_TO_BFLOAT16, 0);
 }
 
-// Adds a point with two floats for each plane, and gives them to be filled at once, or NULL.
-static float *add_point_with_pairs(md_lowering *lowering, const md_link *link, md_point_kind kind) {
+typedef float plane_floats[MD_POINT_FLOATS];
+
+// Adds a point with floats for each plane, and gives them to be filled at once, or NULL.
+static plane_floats *add_point_with_floats(md_lowering *lowering, const md_link *link, md_pass_point point) {
   md_program *program = lowering->program;
-  int64_t at = md_program_constant(program, NULL, 2 * sizeof(float) * (size_t)link->run.input.channels);
-  md_add_pass_point(lowering, link, (md_pass_point){kind, .data_at = at});
-  return program->status == MD_OK ? (float *)(program->constants + at) : NULL;
+  point.data_at = md_program_constant(program, NULL, sizeof(plane_floats) * (size_t)link->run.input.channels);
+  md_add_pass_point(lowering, link, point);
+  return program->status == MD_OK ? (plane_floats *)(program->constants + point.data_at) : NULL;
 }
 
 static void lower_normalize(md_lowering *lowering, md_link *link) {
-  float *pairs = add_point_with_pairs(lowering, link, MD_POINT_NORMALIZE);
-  if (pairs) md_cast_row(MD_FLOAT32, pairs, MD_FLOAT64, link->run.params, 2 * link->run.input.channels);
+  plane_floats *planes = add_point_with_floats(lowering, link, (md_pass_point){MD_POINT_NORMALIZE});
+  for (int c = 0; planes && c < link->run.input.channels; c++)
+    md_cast_row(MD_FLOAT32, planes[c], MD_FLOAT64, (const double *)link->run.params + 2 * c, 2);
 }
 
 static void lower_linear(md_lowering *lowering, md_link *link) {
   const md_linear_params *linear = link->run.params;
-  float *pairs = add_point_with_pairs(lowering, link, MD_POINT_LINEAR);
-  for (int c = 0; pairs && c < link->run.input.channels; c++) {
-    pairs[2 * c] = (float)linear->gain;
-    pairs[2 * c + 1] = (float)linear->offsets[c % linear->offset_count];
+  plane_floats *planes = add_point_with_floats(lowering, link, (md_pass_point){MD_POINT_LINEAR});
+  for (int c = 0; planes && c < link->run.input.channels; c++) {
+    planes[c][0] = (float)linear->gain;
+    planes[c][1] = (float)linear->offsets[c % linear->offset_count];
   }
+}
+
+// Functions such as `exp` would cost every pass their registers, so the CPU keeps them.
+static bool accepts_arithmetic(const md_plan *plan) {
+  return is_floats(plan) && md_is_single_formula(&((const md_arithmetic_params *)plan->params)->formula);
+}
+
+static void lower_arithmetic(md_lowering *lowering, md_link *link) {
+  const md_arithmetic_params *params = link->run.params;
+  md_pass_point point = {MD_POINT_ARITHMETIC, .number = (int)params->formula.op,
+                         .pixel_term = params->pixel_term};
+  plane_floats *planes = add_point_with_floats(lowering, link, point);
+  for (int c = 0; planes && c < link->run.input.channels; c++)
+    md_cast_row(MD_FLOAT32, planes[c], MD_FLOAT64, &params->constants[c * MD_MAX_TERMS], MD_MAX_TERMS);
 }
 
 // The kernel has no power of a negative value, which a whole exponent gives.
@@ -190,6 +208,7 @@ static void lower_paste(md_lowering *lowering, md_link *link) {
 const md_step_lowering md_value_lowerings[] = {
     {&md_convert_step, accepts_convert, lower_convert},
     {&md_normalize_step, is_floats, lower_normalize},
+    {&md_arithmetic_step, accepts_arithmetic, lower_arithmetic},
     {&md_linear_step, is_floats, lower_linear},
     {&md_gamma_step, accepts_gamma, lower_gamma},
     {&md_solarize_step, is_floats, lower_solarize},

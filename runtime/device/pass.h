@@ -10,6 +10,7 @@
 
 #define MD_PASS_PLANES 4
 #define MD_PASS_POINTS 8
+#define MD_POINT_FLOATS 3
 
 // Where a surface's `offset` counts from, until `base` is known.
 typedef enum md_area { MD_AREA_FIXED, MD_AREA_UPLOADS, MD_AREA_SCRATCH, MD_AREA_RESULT } md_area;
@@ -95,12 +96,14 @@ typedef enum md_point_kind {
   MD_POINT_SATURATION,
   MD_POINT_HUE,
   MD_POINT_CONTRAST, // `data_at` has the sum of each frame, and `scale` turns it into the offset
-  // The rest take float32. Those with data have two floats for each plane.
+  // The rest take float32. Those with data have MD_POINT_FLOATS floats for each plane.
   MD_POINT_NORMALIZE,
   MD_POINT_LINEAR,
   MD_POINT_GAMMA,
   MD_POINT_SOLARIZE,
   MD_POINT_POSTERIZE,
+  MD_POINT_ARITHMETIC, // `number` is the md_arithmetic, and `pixel_term` says which of three floats is
+                       // replaced
   MD_POINT_TO_LEVELS,
   MD_POINT_ROUND_TO_LEVELS,
   MD_POINT_TO_FLOAT16,
@@ -111,6 +114,7 @@ typedef struct md_pass_point {
   md_point_kind kind;
   md_dtype dtype; // of what it is given
   int number;
+  int pixel_term;
   float amount;
   int64_t data_at;
   int64_t frame_stride;

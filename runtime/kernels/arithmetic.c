@@ -68,7 +68,7 @@ __attribute__((flatten)) static void compute_integers(md_arithmetic op, md_wide 
 }
 #undef RESULT
 
-static bool has_single_loop(const md_formula *formula) {
+bool md_is_single_formula(const md_formula *formula) {
   md_arithmetic op = formula->op;
   return formula->common == MD_FLOAT32 &&
          (op <= MD_OP_MUL || op == MD_OP_DIV || (op >= MD_OP_MINIMUM && op <= MD_OP_CLAMP));
@@ -99,7 +99,7 @@ static void run_singles(const md_formula *formula, float *target, const md_term 
 }
 
 void md_arithmetic_run(const md_formula *formula, void *target, const md_term *terms, int64_t count) {
-  if (has_single_loop(formula)) {
+  if (md_is_single_formula(formula)) {
     run_singles(formula, target, terms, count);
     return;
   }

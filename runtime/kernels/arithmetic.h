@@ -35,6 +35,9 @@ typedef struct md_term {
 #define MD_ARITHMETIC_CHUNK 256
 void md_load_term(const md_formula *formula, md_term term, int count, md_wide *values);
 
+// Whether md_single_result computes it.
+bool md_is_single_formula(const md_formula *formula);
+
 // Writes `count` adjacent results. `target` overlaps no term.
 void md_arithmetic_run(const md_formula *formula, void *target, const md_term *terms, int64_t count);
 

@@ -23,8 +23,8 @@ static void locate(md_warp_span *restrict span, const md_warp_grid *restrict gri
     float row = nearest ? md_warp_round(y) : md_warp_floor(y);
     span->cells[i] = ((int)row - grid->top) * grid->stride + ((int)column - grid->left);
     if (nearest) continue;
-    span->x[i] = x - column;
-    span->y[i] = y - row;
+    span->x[i] = x - column + 0.0F; // never -0
+    span->y[i] = y - row + 0.0F;
   }
 }
 
@@ -83,7 +83,7 @@ static void split(uint8_t *restrict row, ptrdiff_t plane_stride, int planes, con
     for (ptrdiff_t x = 0; x < width; x++) row[c * plane_stride + x] = cells[4 * x + c];
 }
 
-const md_warp_kernels md_warp_portable = {project, locate, pick, mix_levels, mix_floats, join, split};
+const md_warp_kernels md_warp_portable = {project, locate, NULL, pick, mix_levels, mix_floats, join, split};
 
 md_warp_kernels md_warp_kernels_for(md_cpu cpu) {
   md_warp_kernels kernels = md_warp_portable;

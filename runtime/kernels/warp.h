@@ -31,6 +31,9 @@ typedef struct md_warp_grid {
 typedef struct md_warp_kernels {
   void (*project)(md_warp_span *span, const md_warp_line *line, int first_column);
   void (*locate)(md_warp_span *span, const md_warp_grid *grid, bool nearest);
+  // Does both in one pass. It is NULL where that would be no faster.
+  void (*follow)(md_warp_span *span, const md_warp_line *line, int first_column, const md_warp_grid *grid,
+                 bool nearest);
 
   void (*pick)(void *out, const void *cells, const md_warp_span *span);
   void (*mix_levels)(uint8_t *out, const uint8_t *cells, int stride, const md_warp_span *span);

@@ -6,8 +6,11 @@ enum { STRIDE = 61 };
 // A source of 57 x 40 pixels whose corner is at (0, 7), with a rim of two cells.
 static const md_warp_grid grid = {{-1, 6}, {57, 47}, -2, 5, STRIDE};
 
-static md_warp_span projected(twins *t, md_cpu cpu) {
-  md_warp_span span = {MD_WARP_BLOCK * twins_between(t, 1, MD_WARP_SPAN / MD_WARP_BLOCK)};
+static md_warp_span empty_span(twins *t) {
+  return (md_warp_span){MD_WARP_BLOCK * twins_between(t, 1, MD_WARP_SPAN / MD_WARP_BLOCK)};
+}
+
+static md_warp_line random_line(twins *t) {
   md_warp_line line = {{0, 0, 1}};
   bool on_halves = twins_between(t, 0, 3) == 0; // where rounding has ties
   for (int axis = 0; axis < 2; axis++) {
@@ -16,6 +19,12 @@ static md_warp_span projected(twins *t, md_cpu cpu) {
         on_halves ? 0.25F * (float)twins_between(t, -2, 2) : (float)twins_uniform(t, -0.4, 0.4);
   }
   if (twins_between(t, 0, 2) == 0) line.slope[2] = (float)twins_uniform(t, -0.003, 0.01);
+  return line;
+}
+
+static md_warp_span projected(twins *t, md_cpu cpu) {
+  md_warp_span span = empty_span(t);
+  md_warp_line line = random_line(t);
   md_warp_kernels_for(cpu).project(&span, &line, twins_between(t, 0, 30));
   return span;
 }
@@ -35,6 +44,21 @@ static void project(twins *t, md_cpu cpu, void *out) { *(md_warp_span *)out = pr
 
 static void locate(twins *t, md_cpu cpu, void *out) {
   *(md_warp_span *)out = located(t, cpu, twins_between(t, 0, 1));
+}
+
+static void follow(twins *t, md_cpu cpu, void *out) {
+  md_warp_span span = empty_span(t);
+  md_warp_line line = random_line(t);
+  bool nearest = twins_between(t, 0, 1);
+  md_warp_kernels kernels = md_warp_kernels_for(cpu);
+  if (kernels.follow) {
+    kernels.follow(&span, &line, 5, &grid, nearest);
+  } else {
+    kernels.project(&span, &line, 5);
+    kernels.locate(&span, &grid, nearest);
+  }
+  if (nearest) memcpy(out, span.cells, sizeof span.cells); // there are no fractions
+  else *(md_warp_span *)out = span;
 }
 
 static void pick(twins *t, md_cpu cpu, void *out) {
@@ -65,6 +89,7 @@ static void split(twins *t, md_cpu cpu, void *out) {
 int main(void) {
   return twins_main((twins_case[]){{"project", project},
                                    {"locate", locate},
+                                   {"follow", follow},
                                    {"pick", pick},
                                    {"mix_levels", mix_levels},
                                    {"mix_floats", mix_floats},

@@ -38,8 +38,8 @@ static void locate(md_warp_span *restrict span, const md_warp_grid *restrict gri
     vst1q_s32(span->cells + i, vmlaq_n_s32(vsubq_s32(column, vdupq_n_s32(grid->left)),
                                            vsubq_s32(row, vdupq_n_s32(grid->top)), grid->stride));
     if (nearest) continue;
-    vst1q_f32(span->x + i, vsubq_f32(x, vcvtq_f32_s32(column)));
-    vst1q_f32(span->y + i, vsubq_f32(y, vcvtq_f32_s32(row)));
+    vst1q_f32(span->x + i, vsubq_f32(x, vrndmq_f32(x)));
+    vst1q_f32(span->y + i, vsubq_f32(y, vrndmq_f32(y)));
   }
 }
 
@@ -125,5 +125,5 @@ static void split(uint8_t *row, ptrdiff_t plane_stride, int planes, const uint8_
 
 // The portable `pick` is a load and a store for each pixel, which NEON cannot better.
 void md_warp_use_neon(md_warp_kernels *kernels) {
-  *kernels = (md_warp_kernels){project, locate, kernels->pick, mix_levels, mix_floats, join, split};
+  *kernels = (md_warp_kernels){project, locate, NULL, kernels->pick, mix_levels, mix_floats, join, split};
 }

@@ -4,52 +4,74 @@
 
 #include "runtime/kernels/x86/vector.h"
 
+// Eight positions.
+typedef struct places {
+  __m256 x;
+  __m256 y;
+} places;
+
+static inline __m256 columns_from(int first) {
+  return _mm256_add_ps(_mm256_set1_ps((float)first), _mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7));
+}
+
 static inline __m256 along(const md_warp_line *line, int axis, __m256 columns) {
   return _mm256_add_ps(_mm256_set1_ps(line->start[axis]),
                        _mm256_mul_ps(_mm256_set1_ps(line->slope[axis]), columns));
 }
 
-static void project(md_warp_span *restrict span, const md_warp_line *restrict line, int first_column) {
-  __m256 columns = _mm256_add_ps(_mm256_set1_ps((float)first_column), _mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7));
-  bool divides = md_warp_line_divides(line);
-  for (int i = 0, count = span->count; i < count; i += 8) {
-    __m256 x = along(line, 0, columns), y = along(line, 1, columns);
-    if (divides) {
-      __m256 divisor = along(line, 2, columns);
-      x = _mm256_div_ps(x, divisor);
-      y = _mm256_div_ps(y, divisor);
-    }
-    _mm256_storeu_ps(span->x + i, x);
-    _mm256_storeu_ps(span->y + i, y);
-    columns = _mm256_add_ps(columns, _mm256_set1_ps(8));
+// Moves `columns` on to the next eight.
+static inline places next_places(const md_warp_line *line, bool divides, __m256 *columns) {
+  places at = {along(line, 0, *columns), along(line, 1, *columns)};
+  if (divides) {
+    __m256 divisor = along(line, 2, *columns);
+    at = (places){_mm256_div_ps(at.x, divisor), _mm256_div_ps(at.y, divisor)};
   }
+  *columns = _mm256_add_ps(*columns, _mm256_set1_ps(8));
+  return at;
 }
 
-static inline __m256 clamped(const float *positions, const md_warp_grid *grid, int axis) {
-  __m256 above = _mm256_max_ps(_mm256_loadu_ps(positions), _mm256_set1_ps(grid->low[axis]));
-  return _mm256_min_ps(above, _mm256_set1_ps(grid->high[axis]));
+static inline void store_places(md_warp_span *span, int i, places at) {
+  _mm256_storeu_ps(span->x + i, at.x);
+  _mm256_storeu_ps(span->y + i, at.y);
 }
 
-static inline __m256i cell_at(const md_warp_grid *grid, __m256 x, __m256 y) {
-  __m256i row = _mm256_sub_epi32(_mm256_cvtps_epi32(y), _mm256_set1_epi32(grid->top));
-  __m256i column = _mm256_sub_epi32(_mm256_cvtps_epi32(x), _mm256_set1_epi32(grid->left));
-  return _mm256_add_epi32(_mm256_mullo_epi32(row, _mm256_set1_epi32(grid->stride)), column);
+static inline __m256 clamped(__m256 positions, const md_warp_grid *grid, int axis) {
+  return _mm256_min_ps(_mm256_max_ps(positions, _mm256_set1_ps(grid->low[axis])),
+                       _mm256_set1_ps(grid->high[axis]));
+}
+
+static inline void store_cells(md_warp_span *span, int i, places at, const md_warp_grid *grid, bool nearest) {
+  at = (places){clamped(at.x, grid, 0), clamped(at.y, grid, 1)};
+  if (!nearest) {
+    places whole = {_mm256_floor_ps(at.x), _mm256_floor_ps(at.y)};
+    store_places(span, i, (places){_mm256_sub_ps(at.x, whole.x), _mm256_sub_ps(at.y, whole.y)});
+    at = whole;
+  }
+  uint32_t first =
+      (uint32_t)grid->top * (uint32_t)grid->stride + (uint32_t)grid->left; // wraps as the lanes do
+  __m256i row = _mm256_mullo_epi32(_mm256_cvtps_epi32(at.y), _mm256_set1_epi32(grid->stride));
+  store(span->cells + i,
+        _mm256_add_epi32(row, _mm256_sub_epi32(_mm256_cvtps_epi32(at.x), _mm256_set1_epi32((int)first))));
+}
+
+static void project(md_warp_span *restrict span, const md_warp_line *restrict line, int first_column) {
+  __m256 columns = columns_from(first_column);
+  bool divides = md_warp_line_divides(line);
+  for (int i = 0, count = span->count; i < count; i += 8)
+    store_places(span, i, next_places(line, divides, &columns));
 }
 
 static void locate(md_warp_span *restrict span, const md_warp_grid *restrict grid, bool nearest) {
-  for (int i = 0, count = span->count; i < count; i += 8) {
-    __m256 x = clamped(span->x + i, grid, 0), y = clamped(span->y + i, grid, 1);
-    if (nearest) {
-      store(span->cells + i, cell_at(grid, x, y));
-      continue;
-    }
-    // Adding 0 turns -0 into the 0 that the portable floor gives.
-    __m256 column = _mm256_add_ps(_mm256_floor_ps(x), _mm256_setzero_ps());
-    __m256 row = _mm256_add_ps(_mm256_floor_ps(y), _mm256_setzero_ps());
-    store(span->cells + i, cell_at(grid, column, row));
-    _mm256_storeu_ps(span->x + i, _mm256_sub_ps(x, column));
-    _mm256_storeu_ps(span->y + i, _mm256_sub_ps(y, row));
-  }
+  for (int i = 0, count = span->count; i < count; i += 8)
+    store_cells(span, i, (places){_mm256_loadu_ps(span->x + i), _mm256_loadu_ps(span->y + i)}, grid, nearest);
+}
+
+static void follow(md_warp_span *restrict span, const md_warp_line *restrict line, int first_column,
+                   const md_warp_grid *restrict grid, bool nearest) {
+  __m256 columns = columns_from(first_column);
+  bool divides = md_warp_line_divides(line);
+  for (int i = 0, count = span->count; i < count; i += 8)
+    store_cells(span, i, next_places(line, divides, &columns), grid, nearest);
 }
 
 static inline const char *cell(const void *cells, int32_t index) {
@@ -178,5 +200,5 @@ static void split(uint8_t *row, ptrdiff_t plane_stride, int planes, const uint8_
 }
 
 void md_warp_use_avx2(md_warp_kernels *kernels) {
-  *kernels = (md_warp_kernels){project, locate, pick, mix_levels, mix_floats, join, split};
+  *kernels = (md_warp_kernels){project, locate, follow, pick, mix_levels, mix_floats, join, split};
 }

@@ -85,9 +85,8 @@ md_status md_sampler_load(const md_sampler *sampler, md_context *context, const 
   return MD_OK;
 }
 
-static void sample(const md_sampler *sampler, const void *plane, const md_warp_span *span) {
+static void sample(const md_sampler *sampler, const void *plane, const md_warp_span *span, void *out) {
   md_sampling sampling = sampler->params->sampling;
-  void *out = sampler->samples;
   int stride = sampler->grid.stride;
   if (sampling == MD_SAMPLE_NEAREST)
     (sampler->cell_size == 4 ? sampler->kernels.pick : md_warp_pick_wide)(out, plane, span);
@@ -107,13 +106,15 @@ static void store_samples(const md_sampler *sampler, void *row, int width) {
   md_store_rounded(sampler->dtype, row, values, width);
 }
 
-void md_sampler_read(const md_sampler *sampler, md_warp_span *span, char *row, ptrdiff_t plane_stride,
+void md_sampler_read(const md_sampler *sampler, const md_warp_span *span, char *row, ptrdiff_t plane_stride,
                      int width) {
-  sampler->kernels.locate(span, &sampler->grid, sampler->params->sampling == MD_SAMPLE_NEAREST);
+  bool in_place =
+      sampler->dtype == sampler->cell_dtype && sampler->cell_channels == 1 && width == span->count;
   const char *plane = sampler->cells;
   for (int c = 0; c < sampler->channels; c += sampler->cell_channels, plane += sampler->plane_size) {
-    sample(sampler, plane, span);
     void *to = row + c * plane_stride;
+    sample(sampler, plane, span, in_place ? to : sampler->samples);
+    if (in_place) continue;
     if (sampler->cell_channels == 1) store_samples(sampler, to, width);
     else sampler->kernels.split(to, plane_stride, MD_MIN(sampler->channels - c, 4), sampler->samples, width);
   }

@@ -23,8 +23,8 @@ typedef struct md_sampler {
 // Makes room for `run->need`, in the run's scratch.
 md_status md_sampler_prepare(md_sampler *sampler, md_step_run *run);
 md_status md_sampler_load(const md_sampler *sampler, md_context *context, const md_tile *in);
-// Writes `width` pixels of each channel, the first at `row`, from the positions in `span`, which it uses up.
-void md_sampler_read(const md_sampler *sampler, md_warp_span *span, char *row, ptrdiff_t plane_stride,
+// Writes `width` pixels of each channel, the first at `row`. `span` has been located on the grid.
+void md_sampler_read(const md_sampler *sampler, const md_warp_span *span, char *row, ptrdiff_t plane_stride,
                      int width);
 
 #endif

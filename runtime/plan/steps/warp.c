@@ -86,21 +86,30 @@ static void add_map(const md_step_run *run, int axis, float *restrict positions,
     for (int i = 0; i < width; i++) positions[i] += gain * values[0];
 }
 
-static void find_positions(const md_step_run *run, md_warp_span *span, int x, int y, int width) {
+static void mirror_positions(const md_step_run *run, md_border border, md_warp_span *span) {
+  for (int i = 0; i < span->count; i++) {
+    span->x[i] = md_warp_mirror(border, span->x[i], run->input.width);
+    span->y[i] = md_warp_mirror(border, span->y[i], run->input.height);
+  }
+}
+
+static void find_cells(const md_step_run *run, md_warp_span *span, int x, int y, int width) {
   const md_warp_params *params = run->params;
-  const warp_state *state = run->state;
+  const md_sampler *sampler = &((const warp_state *)run->state)->sampler;
+  bool nearest = params->sampling == MD_SAMPLE_NEAREST, mirrors = params->border >= MD_BORDER_REFLECT;
   md_warp_line line = md_warp_line_of(params->matrix, y);
   span->count = (int)md_round_up((size_t)width, MD_WARP_BLOCK);
-  state->sampler.kernels.project(span, &line, x);
+  if (sampler->kernels.follow && !params->has_maps && !mirrors) {
+    sampler->kernels.follow(span, &line, x, &sampler->grid, nearest);
+    return;
+  }
+  sampler->kernels.project(span, &line, x);
   if (params->has_maps) {
     add_map(run, 0, span->x, x, y, width);
     add_map(run, 1, span->y, x, y, width);
   }
-  if (params->border < MD_BORDER_REFLECT) return;
-  for (int i = 0; i < width; i++) {
-    span->x[i] = md_warp_mirror(params->border, span->x[i], run->input.width);
-    span->y[i] = md_warp_mirror(params->border, span->y[i], run->input.height);
-  }
+  if (mirrors) mirror_positions(run, params->border, span);
+  sampler->kernels.locate(span, &sampler->grid, nearest);
 }
 
 // Goes down each column of spans in turn, since the rows of a turned picture share cache lines that way.
@@ -111,7 +120,7 @@ static md_status warp_rows(md_step_run *run, const md_tile *in, const md_tile *o
   for (int done = 0; done < out->rect.width; done += MD_WARP_SPAN) {
     int width = MD_MIN(out->rect.width - done, MD_WARP_SPAN);
     for (int y = out->rect.y; y < out->rect.y + out->rect.height; y++) {
-      find_positions(run, &state->span, out->rect.x + done, y, width);
+      find_cells(run, &state->span, out->rect.x + done, y, width);
       char *row = (char *)md_tile_row(out, 0, y) + done * size;
       md_sampler_read(&state->sampler, &state->span, row, out->plane_stride, width);
     }

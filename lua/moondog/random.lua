@@ -63,4 +63,37 @@ function random.weighted(weights)
   return last
 end
 
+--- The logarithm of a gamma variate, which for a small shape is too small for a float itself. The method is
+--- Marsaglia and Tsang's, for a shape that is 1 higher, and a power of a uniform variate takes it back down.
+---@param shape number
+---@return number
+local function log_gamma_variate(shape)
+  local d = shape + 2 / 3
+  while true do
+    local x = random.normal()
+    local v = (1 + x / (3 * math.sqrt(d))) ^ 3
+    if v > 0 and math.log(1 - draw()) < x * x / 2 + d * (1 - v + math.log(v)) then
+      return math.log(d * v) + math.log(1 - draw()) / math.max(shape, 1e-300)
+    end
+  end
+end
+
+--- Shares that sum to 1, and are the more even the greater `alpha` is. The first of two has a beta distribution.
+---@param alpha number
+---@param count integer
+---@return number[]
+function random.dirichlet(alpha, count)
+  local shares, greatest, total = {}, -math.huge, 0
+  for i = 1, count do
+    shares[i] = log_gamma_variate(alpha)
+    greatest = math.max(greatest, shares[i])
+  end
+  for i = 1, count do
+    shares[i] = math.exp(shares[i] - greatest)
+    total = total + shares[i]
+  end
+  for i = 1, count do shares[i] = shares[i] / total end
+  return shares
+end
+
 return random

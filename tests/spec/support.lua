@@ -7,6 +7,15 @@ local support = {}
 --- The path of the moondog program that runs the specs.
 support.program = arg[-1]
 
+--- One of moondog's private modules. They are loaded by a `require` of their own, which the registry holds.
+function support.internal(name)
+  for key, value in pairs(debug.getregistry()) do
+    local own_require = type(key) == "userdata" and type(value) == "table" and rawget(value, "require")
+    if own_require then return own_require(name) end
+  end
+  error("moondog's own require is not in the registry")
+end
+
 --- A C x H x W nested list in which no two neighbours are alike.
 function support.pattern(channels, height, width)
   local planes = {}

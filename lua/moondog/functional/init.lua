@@ -7,4 +7,7 @@ require "moondog.functional.sanitize"
 require "moondog.functional.crops"
 require "moondog.functional.erase"
 
+-- torchvision has second names for these.
+F.hflip, F.vflip, F.elastic_transform = F.horizontal_flip, F.vertical_flip, F.elastic
+
 return names.guard(F, "F")

@@ -13,6 +13,11 @@ require "moondog.transforms.colours"
 require "moondog.transforms.blurs"
 require "moondog.transforms.erasing"
 require "moondog.transforms.warps"
+require "moondog.transforms.distortions"
+require "moondog.transforms.fitting"
+require "moondog.transforms.symmetries"
+require "moondog.transforms.policies"
+require "moondog.transforms.queries"
 require "moondog.transforms.conversions"
 
 return names.guard(T, "T")

@@ -1,6 +1,7 @@
 -- torchvision's transforms that sample the picture at new positions.
 local F = require "moondog.functional"
 local args = require "moondog.args"
+local core = require "moondog.core"
 local define = require "moondog.transforms.define"
 local fill = require "moondog.fill"
 local kinds = require "moondog.kinds"
@@ -8,6 +9,7 @@ local numbers = require "moondog.numbers"
 local query = require "moondog.query"
 local random = require "moondog.random"
 
+local tensors = core.tensor_functions
 local angles = kinds.range(kinds.number(), kinds.either_way)
 local NEAREST, BILINEAR = args.of(F.rotate, "interpolation"), args.of(F.perspective, "interpolation")
 local CENTER = args.of(F.rotate, "center")
@@ -123,5 +125,43 @@ define {
   end,
   transform = function(self, leaf, params)
     return F.perspective(leaf, params.startpoints, params.endpoints, self.interpolation, fill.of(self.fill, leaf))
+  end,
+}
+
+--- One axis of a displacement: blurred noise, 1 x H x W.
+---@param self table
+---@param axis integer
+---@param height integer
+---@param width integer
+---@return moondog.Tensor
+local function draw_displacement(self, axis, height, width)
+  local noise = tensors.rand { 1, height, width } - 0.5
+  if self.sigma[axis] > 0 then
+    -- An axis with no sigma of its own is not blurred along: any tiny one gives that kernel.
+    local sigma = { math.max(self.sigma[1], 1e-3), math.max(self.sigma[2], 1e-3) }
+    noise = F.gaussian_blur(noise, math.floor(8 * self.sigma[axis] + 1) | 1, sigma)
+  end
+  return noise * (2 * self.alpha[axis] / (axis == 1 and width or height))
+end
+
+define {
+  name = "ElasticTransform",
+  summary = "Moves pixels by a smooth random field, as if seen through water.",
+  example = "T.ElasticTransform { alpha = 30, sigma = 4 }",
+  args = {
+    { "alpha", kinds.pair(kinds.number(), kinds.twice), default = 50, doc = "the strength, or one for x and for y" },
+    { "sigma", kinds.pair(kinds.number(0, 1000), kinds.twice), default = 5,
+      doc = "the smoothness in pixels, or one for x and for y" },
+    BILINEAR,
+    fill.declaration,
+  },
+  geometric = true,
+  make_params = function(self, leaves)
+    local height, width = query.size("ElasticTransform", leaves)
+    local planes = { draw_displacement(self, 1, height, width), draw_displacement(self, 2, height, width) }
+    return { displacement = tensors.stack(planes):permute(2, 3, 4, 1) }
+  end,
+  transform = function(self, leaf, params)
+    return F.elastic(leaf, params.displacement, self.interpolation, fill.of(self.fill, leaf))
   end,
 }

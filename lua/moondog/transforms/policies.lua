@@ -1,0 +1,185 @@
+-- AutoAugment and its family: transforms that draw a few edits from a fixed set.
+local F = require "moondog.functional"
+local args = require "moondog.args"
+local core = require "moondog.core"
+local define = require "moondog.transforms.define"
+local edits = require "moondog.policies.edits"
+local fill = require "moondog.fill"
+local kinds = require "moondog.kinds"
+local query = require "moondog.query"
+local random = require "moondog.random"
+
+local NEAREST = args.of(F.affine, "interpolation")
+local BINS = { "num_magnitude_bins", kinds.integer(1), default = 31, doc = "the number of levels of strength" }
+
+-- AugMix takes the first nine or thirteen, and the others take all.
+local NAMES = {
+  "ShearX", "ShearY", "TranslateX", "TranslateY", "Rotate", "Posterize", "Solarize", "AutoContrast", "Equalize",
+  "Brightness", "Color", "Contrast", "Sharpness", "Identity",
+}
+
+---@param who string
+---@param leaves moondog.Tensor[]
+---@return moondog.EditRanges
+local function usual_ranges(who, leaves)
+  local height, width = query.size(who, leaves)
+  local shift = 150 / 331 -- pixels, on the pictures of the original search
+  return edits.ranges { shear = 0.3, x = shift * width, y = shift * height, angle = 30, change = 0.9, bits = { 8, 4 } }
+end
+
+define {
+  name = "AutoAugment",
+  summary = "Applies one of 25 pairs of edits that a search found for a data set.",
+  example = "T.AutoAugment(\"cifar10\")",
+  args = {
+    { "policy", kinds.choice("policy", { "imagenet", "cifar10", "svhn" }), default = "imagenet",
+      doc = "the data set that was searched" },
+    NEAREST,
+    fill.declaration,
+  },
+  geometric = true,
+  make_params = function(self, leaves)
+    local policy, ranges = require("moondog.policies.learned")[self.policy], usual_ranges("AutoAugment", leaves)
+    local drawn = {}
+    for name, chance, level in policy[random.integer(1, #policy)]:gmatch("(%a+) ([%d.]+) ?(%d?)") do
+      if random.chance(assert(tonumber(chance))) then
+        drawn[#drawn + 1] = edits.draw(ranges, name, math.tointeger(tonumber(level)), 10)
+      end
+    end
+    return drawn
+  end,
+  transform = edits.apply,
+}
+
+define {
+  name = "RandAugment",
+  summary = "Applies a number of random edits, all at one level of strength.",
+  example = "T.RandAugment { num_ops = 2, magnitude = 9 }",
+  args = {
+    { "num_ops", kinds.integer(0, 1000), default = 2, doc = "the number of edits" },
+    { "magnitude", kinds.integer(0), default = 9, doc = "their level, from 0" },
+    BINS,
+    NEAREST,
+    fill.declaration,
+  },
+  geometric = true,
+  init = function(self)
+    if self.magnitude >= self.num_magnitude_bins then
+      args.fail("RandAugment", "magnitude (%d) must be below num_magnitude_bins (%d)", self.magnitude,
+        self.num_magnitude_bins)
+    end
+  end,
+  make_params = function(self, leaves)
+    local ranges, drawn = usual_ranges("RandAugment", leaves), {}
+    for i = 1, self.num_ops do
+      drawn[i] = edits.draw(ranges, NAMES[random.integer(1, #NAMES)], self.magnitude, self.num_magnitude_bins)
+    end
+    return drawn
+  end,
+  transform = edits.apply,
+}
+
+local WIDE = edits.ranges { shear = 0.99, x = 32, y = 32, angle = 135, change = 0.99, bits = { 8, 2 } }
+
+define {
+  name = "TrivialAugmentWide",
+  summary = "Applies one random edit at a random strength, out of wide ranges.",
+  example = "T.TrivialAugmentWide()",
+  args = { BINS, NEAREST, fill.declaration },
+  geometric = true,
+  make_params = function(self)
+    local levels = self.num_magnitude_bins
+    return { edits.draw(WIDE, NAMES[random.integer(1, #NAMES)], random.integer(0, levels - 1), levels) }
+  end,
+  transform = edits.apply,
+}
+
+--- The number of images or clips in a picture that is a batch, and else nil.
+---@param leaf moondog.Tensor
+---@return integer?
+local function batch_size(leaf)
+  if edits.is_label(leaf) or leaf.ndim <= (core.type(leaf) == "Video" and 4 or 3) then return nil end
+  return leaf.shape[1]
+end
+
+--- The share of the original, and then of each chain.
+---@param self table
+---@return number[]
+local function draw_shares(self)
+  local halves, shares = random.dirichlet(self.alpha, 2), random.dirichlet(self.alpha, self.mixture_width)
+  for i, share in ipairs(shares) do shares[i] = share * halves[2] end
+  table.insert(shares, 1, halves[1])
+  return shares
+end
+
+--- Labels cannot follow copies that moved apart. So with labels, the first chain's moves are made once, on the
+--- whole sample, and the chains keep only their changes of colour.
+---@param self table
+---@param leaves moondog.Tensor[]
+---@return table
+local function draw_mixture(self, leaves)
+  local height, width = query.size("AugMix", leaves)
+  local ranges = edits.ranges { shear = 0.3, x = width / 3, y = height / 3, angle = 30, change = 0.9, bits = { 4, 0 } }
+  local drawn, has_labels, pictures = { shared = {}, chains = {}, shares = {} }, false, 1
+  for _, leaf in ipairs(leaves) do
+    has_labels, pictures = has_labels or edits.is_label(leaf), math.max(pictures, batch_size(leaf) or 1)
+  end
+  for i = 1, pictures do drawn.shares[i] = draw_shares(self) end
+  for i = 1, self.mixture_width do
+    drawn.chains[i] = {}
+    for _ = 1, self.chain_depth > 0 and self.chain_depth or random.integer(1, 3) do
+      local name = NAMES[random.integer(1, self.all_ops and 13 or 9)]
+      local edit = edits.draw(ranges, name, random.integer(0, self.severity - 1), 10)
+      if not (has_labels and edits.moves(edit)) then
+        table.insert(drawn.chains[i], edit)
+      elseif i == 1 then
+        table.insert(drawn.shared, edit)
+      end
+    end
+  end
+  return drawn
+end
+
+--- Sums in floats, so that integer pixels are cut down only once.
+---@param self table
+---@param picture moondog.Tensor
+---@param chains moondog.Edit[][]
+---@param shares number[]
+---@return moondog.Tensor
+local function mix(self, picture, chains, shares)
+  local dtype = picture.dtype == "float64" and "float64" or "float32"
+  local sum, total = F.to_dtype(picture, dtype, true), shares[1]
+  for i, chain in ipairs(chains) do
+    total = total + shares[i + 1]
+    if total > 0 then
+      sum = F.blend(sum, F.to_dtype(edits.apply(self, picture, chain), dtype, true), shares[i + 1] / total)
+    end
+  end
+  return F.to_dtype(sum, picture.dtype, true)
+end
+
+define {
+  name = "AugMix",
+  summary = "Blends the picture with several copies of it that went through random edits. With labels in the "
+    .. "sample, all copies move together.",
+  example = "T.AugMix { severity = 3 }",
+  args = {
+    { "severity", kinds.integer(1, 10), default = 3, doc = "the number of levels, out of 10, to draw from" },
+    { "mixture_width", kinds.integer(1, 1000), default = 3, doc = "the number of copies" },
+    { "chain_depth", kinds.integer(-1, 1000), default = -1, doc = "the edits of each copy; below 1 for one to three" },
+    { "alpha", kinds.positive, default = 1, doc = "how even the shares of the blend are" },
+    { "all_ops", kinds.boolean, default = true, doc = "includes brightness, saturation, contrast and sharpness" },
+    args.of(F.perspective, "interpolation"),
+    fill.declaration,
+  },
+  geometric = true,
+  make_params = draw_mixture,
+  transform = function(self, leaf, drawn)
+    leaf = edits.apply(self, leaf, drawn.shared)
+    if edits.is_label(leaf) or core.type_names[core.type(leaf)] == "custom" then return leaf end
+    if (batch_size(leaf) or 1) <= 1 then return mix(self, leaf, drawn.chains, drawn.shares[1]) end
+    local mixed = {}
+    for i = 1, #leaf do mixed[i] = mix(self, core.wrap(leaf[i], leaf), drawn.chains, drawn.shares[i]) end
+    return core.wrap(core.tensor_functions.stack(mixed), leaf)
+  end,
+}

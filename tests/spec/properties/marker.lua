@@ -100,6 +100,7 @@ function marker.check(pictures, target, slack)
   -- Changes of colour can hide the disc, or show more than it. A disc that is only misplaced keeps its size.
   local seen = F.masks_to_boxes(md.Mask(paint:gt(0):unsqueeze(1))):tolist()[1]
   if math.max(math.abs(seen[3] - seen[1] - across), math.abs(seen[4] - seen[2] - down)) > 3 then return nil end
+  if paint:gt(0):sum() < 0.7 * target.masks:sum() then return nil end -- only its rim is left
   local painted = centre_of(paint)
   assert_near("the painted disc", centre, painted, slack)
   return { painted[1] - centre[1], painted[2] - centre[2] }, box, bounds

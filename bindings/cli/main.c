@@ -12,6 +12,9 @@ typedef struct command {
 
 // clang-format off
 static const command commands[] = {
+#ifdef MD_DATASETS
+    {"check", md_check_command, "check INPUT", "report what is wrong in a data set"},
+#endif
     {0},
 };
 // clang-format on

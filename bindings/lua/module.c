@@ -17,6 +17,7 @@ static void (*const parts[])(lua_State *L) = {
     md_lua_open_tensor_files,
     md_lua_open_operations,
     md_lua_open_random,
+    md_lua_open_dataset,
     md_lua_open_cuda,
     md_lua_open_limits,
     NULL,

@@ -22,6 +22,7 @@ void md_lua_open_images(lua_State *L);
 void md_lua_open_tensor_files(lua_State *L);
 void md_lua_open_operations(lua_State *L);
 void md_lua_open_random(lua_State *L);
+void md_lua_open_dataset(lua_State *L);
 void md_lua_open_cuda(lua_State *L);
 void md_lua_open_limits(lua_State *L);
 

@@ -15,6 +15,7 @@ local md = {
   cuda = require "moondog.cuda",
   limits = require "moondog.limits",
   set_return_type = require "moondog.return_type",
+  dataset = require "moondog.dataset",
   tensor = core.tensor,
   load = core.load,
   save = core.save,

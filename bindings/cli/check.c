@@ -1,0 +1,199 @@
+// moondog check: all that is wrong in a data set, in one pass, and how often each class occurs.
+#include "bindings/cli/commands.h"
+
+#ifdef MD_DATASETS
+#include "bindings/cli/options.h"
+#include "bindings/cli/progress.h"
+#include "runtime/core/numbers.h"
+#include "runtime/data/inspect.h"
+#include "runtime/data/text.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST_WORKERS = 256, MOST_KINDS = 64 };
+
+typedef struct kind_count {
+  const char *kind;
+  md_severity severity;
+  int64_t count;
+} kind_count;
+
+typedef struct report {
+  md_inspection inspection;
+  bool json;
+  kind_count kinds[MOST_KINDS];
+  int kind_count;
+  int64_t totals[2]; // by severity
+  md_string text;
+} report;
+
+static const char *const severity_names[] = {"warning", "error"};
+
+static const char *plural(int64_t count) { return count == 1 ? "" : "s"; }
+
+static void *inspect_some(void *inspection) {
+  while (md_inspect_next(inspection)) continue;
+  return NULL;
+}
+
+// This thread works too, so the check ends even if no other can be started.
+static void inspect_all(md_inspection *inspection, int64_t workers, bool quiet) {
+  pthread_t threads[MOST_WORKERS];
+  int started = 0;
+  while (started < workers - 1 && pthread_create(&threads[started], NULL, inspect_some, inspection) == 0)
+    started++;
+  md_progress_bar bar = md_progress_bar_begin("samples", quiet);
+  int64_t length = md_dataset_describe(inspection->dataset)->length;
+  while (md_inspect_next(inspection)) md_progress_bar_update(&bar, MD_MIN(inspection->next, length), length);
+  while (started > 0) pthread_join(threads[--started], NULL);
+  md_progress_bar_clear(&bar);
+}
+
+static void add_quoted(md_string *json, const char *before, const char *text) {
+  md_string_add(json, before);
+  md_string_add_json(json, text, strlen(text));
+}
+
+static void flush(report *r) {
+  fputs(md_string_text(&r->text), stdout);
+  md_string_cut(&r->text, 0);
+}
+
+static void print_problem(report *r, const md_problem *problem) {
+  if (r->json) {
+    md_string_format(&r->text, "%s\n{\"severity\":\"%s\"", r->totals[0] + r->totals[1] ? "," : "",
+                     severity_names[problem->severity]);
+    if (problem->sample >= 0)
+      add_quoted(&r->text, ",\"picture\":", md_dataset_item_at(r->inspection.dataset, problem->sample).path);
+    add_quoted(&r->text, ",\"kind\":", problem->kind);
+    add_quoted(&r->text, ",\"message\":", problem->message);
+    md_string_add(&r->text, "}");
+  } else {
+    md_string_format(&r->text, "%s: %s\n", severity_names[problem->severity], problem->message);
+  }
+  flush(r);
+  r->totals[problem->severity]++;
+  int at = 0;
+  while (at < r->kind_count &&
+         (strcmp(r->kinds[at].kind, problem->kind) != 0 || r->kinds[at].severity != problem->severity))
+    at++;
+  if (at == r->kind_count && at < MOST_KINDS)
+    r->kinds[r->kind_count++] = (kind_count){problem->kind, problem->severity};
+  if (at < MOST_KINDS) r->kinds[at].count++;
+}
+
+static void print_problems(report *r) {
+  int64_t count;
+  const md_problem *problems = md_dataset_problems(r->inspection.dataset, &count);
+  for (int64_t i = 0; i < count; i++) print_problem(r, &problems[i]);
+  for (int64_t i = 0; i < md_dataset_describe(r->inspection.dataset)->length; i++)
+    if (r->inspection.faults[i])
+      print_problem(r, &(md_problem){MD_ERROR, i, "unreadable samples", r->inspection.faults[i]});
+}
+
+static void print_json(report *r) {
+  const md_inspection *seen = &r->inspection;
+  const md_dataset_facts *facts = md_dataset_describe(seen->dataset);
+  printf("{\"version\":1,\"kind\":\"%s\",\"samples\":%" PRId64 ",\"problems\":[",
+         md_dataset_kind_names[facts->kind], facts->length);
+  print_problems(r);
+  md_string_format(&r->text, "],\n\"errors\":%" PRId64 ",\"warnings\":%" PRId64 ",\"splits\":{",
+                   r->totals[MD_ERROR], r->totals[MD_WARNING]);
+  for (int i = 0; i < facts->split_count; i++) {
+    add_quoted(&r->text, i ? "," : "", facts->splits[i]);
+    md_string_format(&r->text, ":%" PRId64, seen->split_sizes[i]);
+  }
+  md_string_add(&r->text, "},\"classes\":[");
+  for (int i = 0; i < seen->class_count; i++) {
+    const md_class_count *counted = &seen->classes[i];
+    md_string_format(&r->text, "%s\n{\"label\":%" PRId64, i ? "," : "", counted->class.label);
+    if (counted->class.name) add_quoted(&r->text, ",\"name\":", counted->class.name);
+    md_string_format(&r->text, ",\"pictures\":%" PRId64 ",\"objects\":%" PRId64 "}", counted->pictures,
+                     counted->objects);
+  }
+  md_string_add(&r->text, "]}\n");
+  flush(r);
+}
+
+static void print_classes(const md_inspection *seen, bool has_objects) {
+  int unused = 0;
+  if (seen->class_count > 0)
+    printf("\n%10s %10s %s class\n", "label", "pictures", has_objects ? "   objects " : "");
+  for (int i = 0; i < seen->class_count; i++) {
+    const md_class_count *counted = &seen->classes[i];
+    unused += counted->pictures == 0;
+    if (counted->pictures == 0) continue;
+    printf("%10" PRId64 " %10" PRId64 " ", counted->class.label, counted->pictures);
+    if (has_objects) printf("%10" PRId64 " ", counted->objects);
+    printf(" %s\n", counted->class.name ? md_make_printable(counted->class.name).text : "(no name)");
+  }
+  if (unused > 0) printf("%d of the classes %s not occur\n", unused, unused == 1 ? "does" : "do");
+}
+
+static void print_text(report *r, const char *path) {
+  const md_dataset_facts *facts = md_dataset_describe(r->inspection.dataset);
+  print_problems(r);
+  printf("%s%s: %s, %" PRId64 " sample%s", r->kind_count ? "\n" : "", md_make_printable(path).text,
+         md_dataset_kind_names[facts->kind], facts->length, plural(facts->length));
+  for (int i = 0; i < facts->split_count; i++)
+    if (*facts->splits[i])
+      printf(", %" PRId64 " in %s", r->inspection.split_sizes[i], md_make_printable(facts->splits[i]).text);
+  puts("");
+  print_classes(&r->inspection, facts->shape == MD_CALL_TARGET);
+  printf("\n%" PRId64 " error%s, %" PRId64 " warning%s\n", r->totals[MD_ERROR], plural(r->totals[MD_ERROR]),
+         r->totals[MD_WARNING], plural(r->totals[MD_WARNING]));
+  for (int severity = MD_ERROR; severity >= MD_WARNING; severity--)
+    for (int i = 0; i < r->kind_count; i++)
+      if ((int)r->kinds[i].severity == severity)
+        printf("%10" PRId64 " %s (%s)\n", r->kinds[i].count, r->kinds[i].kind, severity_names[severity]);
+}
+
+int md_check_command(int count, char **words) {
+  const char *path = NULL;
+  md_dataset_options choice = {0};
+  int64_t workers = MD_CLAMP(sysconf(_SC_NPROCESSORS_ONLN), 1, MOST_WORKERS);
+  bool quick = false, strict = false;
+  report r = {0};
+  const md_option options[] = {
+      {"INPUT", MD_OPTION_TEXT, &path, .doc = "a picture, a folder, a COCO .json, a YOLO .yaml or tar shards",
+       .required = true},
+      {"--split", MD_OPTION_TEXT, &choice.split, "NAME", "check only this split"},
+      {"--images", MD_OPTION_TEXT, &choice.images, "DIR",
+       "where the pictures of COCO or VOC annotations are"},
+      {"--quick", MD_OPTION_FLAG, &quick, .doc = "read only the annotations, not the pictures and masks"},
+      {"--strict", MD_OPTION_FLAG, &strict, .doc = "fail on warnings too"},
+      {"--json", MD_OPTION_FLAG, &r.json, .doc = "print the report as JSON"},
+      {"--workers", MD_OPTION_INTEGER, &workers, "N", "threads (one for each core)", .lowest = 1,
+       .highest = MOST_WORKERS},
+      {0},
+  };
+  int exit_status;
+  if (!md_parse_options(count, words, "Reports what is wrong in a data set, and counts its classes.", options,
+                        &exit_status))
+    return exit_status;
+
+  md_context context;
+  md_dataset *dataset = NULL;
+  md_status status = md_context_init(&context, NULL);
+  r.text.context = &context;
+  if (status == MD_OK) status = md_dataset_open(&context, path, &choice, &dataset);
+  if (status == MD_OK) status = md_inspect_begin(&context, dataset, &r.inspection);
+  if (status == MD_OK && !quick) inspect_all(&r.inspection, workers, r.json);
+  if (status == MD_OK) status = md_inspect_finish(&context, &r.inspection);
+  if (status == MD_OK && r.json) print_json(&r);
+  else if (status == MD_OK) print_text(&r, path);
+  if (status == MD_OK) status = r.text.status;
+  if (status != MD_OK) fprintf(stderr, "moondog check: %s\n", context.message);
+  md_string_release(&r.text);
+  md_inspect_release(&r.inspection);
+  md_dataset_release(dataset);
+  md_context_release(&context);
+  bool passed = status == MD_OK && r.totals[MD_ERROR] == 0 && !(strict && r.totals[MD_WARNING] > 0);
+  return fflush(stdout) == 0 && passed ? MD_EXIT_OK : MD_EXIT_FAILED;
+}
+
+#endif

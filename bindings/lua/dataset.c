@@ -1,0 +1,145 @@
+// The C side of md.dataset. lua/moondog/dataset.lua checks the arguments and makes the object.
+#include "bindings/lua/parts.h"
+
+#ifdef MD_DATASETS
+#include "bindings/lua/values.h"
+#include "runtime/data/dataset.h"
+
+static const char handle_name[] = "moondog.dataset";
+
+static int release(lua_State *L) {
+  md_dataset **handle = luaL_checkudata(L, 1, handle_name);
+  md_dataset_release(*handle);
+  *handle = NULL;
+  return 0;
+}
+
+static const md_dataset *check_dataset(lua_State *L) {
+  const md_dataset *dataset = *(md_dataset **)luaL_checkudata(L, 1, handle_name);
+  if (!dataset) md_lua_error(L, "the data set is closed");
+  return dataset;
+}
+
+static int64_t check_index(lua_State *L, const md_dataset *dataset) {
+  lua_Integer index = luaL_checkinteger(L, 2);
+  luaL_argcheck(L, index >= 1 && index <= md_dataset_describe(dataset)->length, 2, "no such sample");
+  return index - 1;
+}
+
+static void set_text(lua_State *L, const char *field, const char *text) {
+  lua_pushstring(L, text);
+  lua_setfield(L, -2, field);
+}
+
+static void set_texts(lua_State *L, const char *field, const char *const *texts, int count) {
+  lua_createtable(L, count, 0);
+  for (int i = 0; i < count; i++) {
+    lua_pushstring(L, texts[i]);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, field);
+}
+
+static void set_joint_pairs(lua_State *L, const char *field, const int32_t *joints, int count) {
+  lua_createtable(L, count, 0);
+  for (int i = 0; i < count; i++) {
+    lua_createtable(L, 2, 0);
+    for (int end = 0; end < 2; end++) {
+      lua_pushinteger(L, joints[2 * i + end] + 1);
+      lua_rawseti(L, -2, end + 1);
+    }
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, field);
+}
+
+static void push_facts(lua_State *L, const md_dataset_facts *facts) {
+  lua_newtable(L);
+  set_text(L, "kind", md_dataset_kind_names[facts->kind]);
+  set_texts(L, "splits", facts->splits,
+            facts->split_count == 1 && !*facts->splits[0] ? 0 : facts->split_count);
+  lua_newtable(L);
+  for (int i = 0; i < facts->class_count; i++) {
+    lua_pushstring(L, facts->classes[i].name);
+    lua_rawseti(L, -2, facts->classes[i].label);
+  }
+  lua_setfield(L, -2, "classes");
+  set_texts(L, "joints", facts->joint_names, facts->joint_names ? facts->joint_count : 0);
+  set_joint_pairs(L, "skeleton", facts->skeleton, facts->limb_count);
+  set_joint_pairs(L, "flip_pairs", facts->flip_pairs, facts->flip_pair_count);
+}
+
+// (path, split, images) -> handle, facts, length
+static int open_dataset(lua_State *L) {
+  const char *path = luaL_checkstring(L, 1);
+  md_dataset_options options = {luaL_optstring(L, 2, NULL), luaL_optstring(L, 3, NULL)};
+  md_dataset **handle = lua_newuserdatauv(L, sizeof(md_dataset *), 0);
+  *handle = NULL;
+  luaL_setmetatable(L, handle_name);
+  MD_LUA_TRY(L, "dataset", md_dataset_open(md_lua_context(L), path, &options, handle));
+  push_facts(L, md_dataset_describe(*handle));
+  lua_pushinteger(L, md_dataset_describe(*handle)->length);
+  return 3;
+}
+
+static int read_sample(lua_State *L) {
+  const md_dataset *dataset = check_dataset(L);
+  int64_t index = check_index(L, dataset);
+  md_value *call = md_lua_new_value(L);
+  MD_LUA_TRY(L, NULL, md_dataset_sample(md_lua_context(L), dataset, index, NULL, call));
+  int count = md_lua_push_call(L, call);
+  md_value_release(call);
+  return count;
+}
+
+static int read_item(lua_State *L) {
+  const md_dataset *dataset = check_dataset(L);
+  md_dataset_item item = md_dataset_item_at(dataset, check_index(L, dataset));
+  lua_pushstring(L, item.path);
+  lua_pushstring(L, *item.split ? item.split : NULL);
+  return 2;
+}
+
+static int list_problems(lua_State *L) {
+  int64_t count;
+  const md_problem *problems = md_dataset_problems(check_dataset(L), &count);
+  lua_newtable(L);
+  for (int64_t i = 0; i < count; i++) {
+    lua_createtable(L, 0, 4);
+    set_text(L, "severity", problems[i].severity == MD_ERROR ? "error" : "warning");
+    set_text(L, "kind", problems[i].kind);
+    set_text(L, "message", problems[i].message);
+    if (problems[i].sample >= 0) {
+      lua_pushinteger(L, problems[i].sample + 1);
+      lua_setfield(L, -2, "sample");
+    }
+    lua_rawseti(L, -2, i + 1);
+  }
+  return 1;
+}
+
+void md_lua_open_dataset(lua_State *L) {
+  static const luaL_Reg functions[] = {{"open_dataset", open_dataset},
+                                       {"dataset_sample", read_sample},
+                                       {"dataset_item", read_item},
+                                       {"dataset_problems", list_problems},
+                                       {0}};
+  luaL_newmetatable(L, handle_name);
+  lua_pushcfunction(L, release);
+  lua_setfield(L, -2, "__gc");
+  lua_pop(L, 1);
+  luaL_setfuncs(L, functions, 0);
+}
+
+#else
+
+static int open_dataset(lua_State *L) {
+  md_lua_error(L, "dataset: this moondog was built without data sets (the CMake option MOONDOG_DATASETS)");
+}
+
+void md_lua_open_dataset(lua_State *L) {
+  lua_pushcfunction(L, open_dataset);
+  lua_setfield(L, -2, "open_dataset");
+}
+
+#endif

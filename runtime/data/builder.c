@@ -1,0 +1,350 @@
+#include "runtime/data/builder.h"
+
+#include "runtime/core/numbers.h"
+#include "runtime/data/rle.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+md_status md_build_begin(md_context *context, const md_dataset_options *options, md_builder *builder) {
+  *builder = (md_builder){
+      context,
+      .dataset = md_alloc_zeroed(context, sizeof *builder->dataset),
+      .kept = {context, &builder->status},
+      .scratch = {context, &builder->status},
+      .place = {"", .sample = -1},
+  };
+  if (!builder->dataset) return MD_ERROR_MEMORY;
+  if (options) builder->options = *options;
+  atomic_init(&builder->dataset->references, 1);
+  builder->dataset->extra = builder->dataset->facts.root = "";
+  return MD_OK;
+}
+
+bool md_build_check(md_builder *builder, md_status status) {
+  if (builder->status == MD_OK) builder->status = status;
+  return builder->status == MD_OK;
+}
+
+bool md_build_goes_on(md_builder *builder) {
+  return builder->status == MD_OK && md_build_check(builder, md_poll(builder->context));
+}
+
+static md_printable describe(const md_place *place, const char *format, va_list arguments) {
+  char line[32] = "", what[160] = "", cause[700];
+  if (place->line > 0) snprintf(line, sizeof line, ":%" PRId64, place->line);
+  if (place->noun && place->id && *place->id)
+    snprintf(what, sizeof what, ": %s %.100s", place->noun, place->id);
+  else if (place->noun) snprintf(what, sizeof what, ": %s number %" PRId64, place->noun, place->position);
+  vsnprintf(cause, sizeof cause, format, arguments);
+  return md_make_printable(md_path_format("%.600s%s%s: %s", place->file, line, what, cause).text);
+}
+
+void md_build_fail(md_builder *builder, const char *format, ...) {
+  if (builder->status != MD_OK) return;
+  va_list arguments;
+  va_start(arguments, format);
+  builder->status =
+      md_fail(builder->context, MD_ERROR_FORMAT, "%s", describe(&builder->place, format, arguments).text);
+  va_end(arguments);
+}
+
+static void add_problem(md_builder *builder, md_severity severity, const char *kind, const char *message) {
+  md_problem problem = {severity, builder->place.sample, kind, md_build_keep(builder, message)};
+  MD_APPEND(&builder->scratch, builder->dataset->problems, builder->dataset->problem_count, problem);
+}
+
+void md_build_warning(md_builder *builder, const char *kind, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  add_problem(builder, MD_WARNING, kind, describe(&builder->place, format, arguments).text);
+  va_end(arguments);
+}
+
+void md_build_error(md_builder *builder, const char *kind, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  add_problem(builder, MD_ERROR, kind, describe(&builder->place, format, arguments).text);
+  va_end(arguments);
+}
+
+void md_build_blame(md_builder *builder, const char *kind, md_status status) {
+  if (status == MD_ERROR_MEMORY || status == MD_ERROR_INTERRUPTED) md_build_check(builder, status);
+  else add_problem(builder, MD_ERROR, kind, md_make_printable(builder->context->message).text);
+}
+
+void md_build_set_kind(md_builder *builder, md_dataset_kind kind, md_call_shape shape, const char *root) {
+  md_dataset_facts *facts = &builder->dataset->facts;
+  facts->kind = kind;
+  facts->shape = shape;
+  facts->root = md_build_keep(builder, root);
+}
+
+static void add_split(md_builder *builder, const char *name) {
+  md_split split = {md_build_keep(builder, name), "", ""};
+  MD_APPEND(&builder->scratch, builder->dataset->splits, builder->dataset->facts.split_count, split);
+}
+
+bool md_build_split(md_builder *builder, const char *name) {
+  const md_dataset *dataset = builder->dataset;
+  int count = dataset->facts.split_count;
+  if (builder->options.split && strcmp(builder->options.split, name) != 0) {
+    md_names_add(&builder->scratch, &builder->other_splits, name);
+    return false;
+  }
+  if (count == 0 || strcmp(dataset->splits[count - 1].name, name) != 0) add_split(builder, name);
+  return builder->status == MD_OK;
+}
+
+md_sample *md_build_sample(md_builder *builder, const char *picture, const char *name) {
+  md_dataset *dataset = builder->dataset;
+  if (dataset->facts.split_count == 0) add_split(builder, "");
+  md_sample sample = {{md_build_keep(builder, picture)},
+                      .name = md_build_keep(builder, name),
+                      .id = "",
+                      .extra = "",
+                      .split = dataset->facts.split_count - 1};
+  MD_APPEND(&builder->scratch, dataset->samples, dataset->facts.length, sample);
+  if (builder->status != MD_OK) return NULL;
+  builder->place.sample = dataset->facts.length - 1;
+  return &dataset->samples[builder->place.sample];
+}
+
+typedef struct digits {
+  char text[24];
+} digits;
+
+static digits digits_of(int64_t label) {
+  digits out;
+  snprintf(out.text, sizeof out.text, "%" PRId64, label);
+  return out;
+}
+
+bool md_build_has_class(const md_builder *builder, int64_t label) {
+  return md_name_map_find(&builder->labels, digits_of(label).text) >= 0;
+}
+
+md_class_entry *md_build_class(md_builder *builder, int64_t label, const char *name) {
+  md_dataset *dataset = builder->dataset;
+  int64_t *position = md_name_map_at(&builder->scratch, &builder->labels, digits_of(label).text);
+  if (*position < 0) {
+    md_class_entry entry = {{label, md_build_keep(builder, name ? name : digits_of(label).text)}, "", ""};
+    *position = dataset->facts.class_count;
+    MD_APPEND(&builder->scratch, dataset->classes, dataset->facts.class_count, entry);
+  }
+  return builder->status == MD_OK ? &dataset->classes[*position] : NULL;
+}
+
+int64_t md_build_mention(md_builder *builder, const char *name) {
+  int64_t *position = md_name_map_at(&builder->scratch, &builder->mentions, name);
+  if (*position < 0) {
+    *position = (int64_t)builder->mentioned.count;
+    md_names_add(&builder->scratch, &builder->mentioned, name);
+  }
+  return *position;
+}
+
+bool md_build_flip_pairs(md_builder *builder, const int32_t *mirror, int count) {
+  for (int joint = 0; joint < count; joint++)
+    if (mirror[joint] < 0 || mirror[joint] >= count || mirror[mirror[joint]] != joint) return false;
+  md_dataset_facts *facts = &builder->dataset->facts;
+  int32_t *pairs = md_arena_alloc(&builder->kept, (size_t)count * sizeof *pairs);
+  facts->flip_pairs = pairs;
+  facts->flip_pair_count = 0;
+  for (int joint = 0; pairs && joint < count; joint++) {
+    if (mirror[joint] <= joint) continue;
+    *pairs++ = joint;
+    *pairs++ = mirror[joint];
+    facts->flip_pair_count++;
+  }
+  return true;
+}
+
+void md_build_add_number(md_builder *builder, double value) {
+  double *numbers = md_grow(builder->context, builder->numbers, builder->number_count + 1, sizeof value);
+  if (!md_build_check(builder, numbers ? MD_OK : MD_ERROR_MEMORY) && !numbers) return;
+  builder->numbers = numbers;
+  numbers[builder->number_count++] = value;
+}
+
+const md_packed *md_build_pack(md_builder *builder) {
+  if (builder->number_count > INT32_MAX) md_build_fail(builder, "has more than %d numbers", INT32_MAX);
+  const md_packed *packed =
+      builder->status == MD_OK ? md_pack(&builder->kept, builder->numbers, builder->number_count) : NULL;
+  builder->number_count = 0;
+  return packed;
+}
+
+md_object *md_build_new_object(md_builder *builder) {
+  md_object blank = {.id = "", .extra = "", .parts = ""};
+  return md_arena_copy(&builder->kept, &blank, sizeof blank);
+}
+
+static void include_point(double box[4], const md_packed *numbers, size_t at) {
+  for (int axis = 0; axis < 2; axis++) {
+    box[axis] = fmin(box[axis], md_packed_at(numbers, at + (size_t)axis));
+    box[axis + 2] = fmax(box[axis + 2], md_packed_at(numbers, at + (size_t)axis));
+  }
+}
+
+bool md_object_bounds(const md_object *object, double box[4]) {
+  double found[4] = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+  if (object->runs) md_rle_include(object->runs, found);
+  for (size_t at = 0; object->outline && at < object->outline->count;)
+    for (size_t left = (size_t)md_packed_at(object->outline, at++); left > 0; left--, at += 2)
+      include_point(found, object->outline, at);
+  for (size_t at = 0; !object->outline && !object->runs && object->points && at < object->points->count;
+       at += 3)
+    if (md_packed_at(object->points, at + 2) > 0) include_point(found, object->points, at);
+  if (found[0] > found[2]) return false;
+  memcpy(box, found, sizeof found);
+  return true;
+}
+
+static bool covers_nothing(const double box[4]) { return box[2] <= box[0] || box[3] <= box[1]; }
+
+// Gives how far the box stuck out, in its own units.
+static double clip_box(double box[4], const double sides[2]) {
+  double excess = 0;
+  for (int i = 0; i < 4; i++) {
+    double clipped = MD_CLAMP(box[i], 0, sides[i % 2]);
+    excess = fmax(excess, fabs(clipped - box[i]));
+    box[i] = clipped;
+  }
+  return excess;
+}
+
+void md_build_object(md_builder *builder, md_object *object) {
+  md_dataset *dataset = builder->dataset;
+  if (builder->status != MD_OK) return;
+  md_size size = dataset->samples[builder->place.sample].size;
+  double sides[2] = {size.width ? (double)size.width : INFINITY,
+                     size.height ? (double)size.height : INFINITY};
+  if (dataset->normalized) sides[0] = sides[1] = 1;
+  if (covers_nothing(object->box) && (object->outline || object->runs)) md_object_bounds(object, object->box);
+  // Corners that come from a rounded centre and size stick out by their last decimal: that is not worth a
+  // word.
+  double excess = clip_box(object->box, sides), noise = dataset->normalized ? 2e-6 : 0.011;
+  if (covers_nothing(object->box) && !object->points) {
+    md_build_warning(builder, "boxes without area", "the box %s, and is left out",
+                     excess > noise ? "lies outside the picture" : "has no area");
+    return;
+  }
+  if (excess > noise)
+    md_build_warning(builder, "clipped coordinates", "reaches %.4g%s outside the picture, and is clipped",
+                     excess, dataset->normalized ? "" : " px");
+  object->sample = builder->place.sample;
+  dataset->has_outlines |= object->outline != NULL;
+  dataset->has_runs |= object->runs != NULL;
+  MD_APPEND(&builder->scratch, dataset->objects, dataset->object_count, object);
+}
+
+// ---- Finishing: the arrays move to the kept arena, in their final order.
+
+static void group_objects(md_builder *builder) {
+  md_dataset *dataset = builder->dataset;
+  md_object **grouped = md_arena_alloc(&builder->kept, (size_t)dataset->object_count * sizeof(md_object *));
+  if (!grouped) return;
+  for (int64_t i = 0; i < dataset->object_count; i++)
+    dataset->samples[dataset->objects[i]->sample].object_count++;
+  for (int64_t i = 0, first = 0; i < dataset->facts.length; i++) {
+    dataset->samples[i].first_object = first;
+    first += dataset->samples[i].object_count;
+    dataset->samples[i].object_count = 0;
+  }
+  for (int64_t i = 0; i < dataset->object_count; i++) {
+    md_sample *sample = &dataset->samples[dataset->objects[i]->sample];
+    grouped[sample->first_object + sample->object_count++] = dataset->objects[i];
+  }
+  dataset->objects = grouped;
+}
+
+static int compare_classes(const void *a, const void *b) {
+  int64_t first = ((const md_class_entry *)a)->class.label, second = ((const md_class_entry *)b)->class.label;
+  return (first > second) - (first < second);
+}
+
+#define KEEP_ARRAY(builder, array, count)                                                                    \
+  ((array) = md_arena_copy(&(builder)->kept, array, (size_t)(count) * sizeof *(array)))
+
+static void keep_arrays(md_builder *builder) {
+  md_dataset *dataset = builder->dataset;
+  md_dataset_facts *facts = &dataset->facts;
+  KEEP_ARRAY(builder, dataset->samples, facts->length);
+  KEEP_ARRAY(builder, dataset->classes, facts->class_count);
+  KEEP_ARRAY(builder, dataset->splits, facts->split_count);
+  KEEP_ARRAY(builder, dataset->problems, dataset->problem_count);
+  md_class *classes = md_arena_alloc(&builder->kept, (size_t)facts->class_count * sizeof *classes);
+  const char **splits = md_arena_alloc(&builder->kept, (size_t)facts->split_count * sizeof *splits);
+  if (builder->status != MD_OK) return;
+  qsort(dataset->classes, (size_t)facts->class_count, sizeof *dataset->classes, compare_classes);
+  for (int i = 0; i < facts->class_count; i++) classes[i] = dataset->classes[i].class;
+  for (int i = 0; i < facts->split_count; i++) splits[i] = dataset->splits[i].name;
+  facts->classes = classes;
+  facts->splits = splits;
+  for (int64_t i = dataset->problem_count - 1; i >= 0; i--) {
+    const md_problem *problem = &dataset->problems[i];
+    if (problem->severity == MD_ERROR && problem->sample >= 0)
+      dataset->samples[problem->sample].error = problem->message;
+  }
+}
+
+static uint64_t hash_number(uint64_t hash, double value) {
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  hash = (hash ^ bits) * 0x9e3779b97f4a7c15U;
+  return hash ^ hash >> 32;
+}
+
+static uint64_t hash_object(uint64_t hash, const md_object *object) {
+  const md_packed *runs[] = {object->outline, object->runs, object->points};
+  hash = md_hash_text(md_random_at(hash + object->crowd, (uint64_t)object->label), object->id);
+  for (int i = 0; i < 4; i++) hash = hash_number(hash, object->box[i]);
+  for (size_t r = 0; r < MD_COUNT(runs); r++)
+    for (size_t i = 0; runs[r] && i < runs[r]->count; i++) hash = hash_number(hash, md_packed_at(runs[r], i));
+  return hash;
+}
+
+static uint64_t fingerprint(const md_dataset *dataset) {
+  uint64_t hash = dataset->facts.kind;
+  for (int i = 0; i < dataset->facts.class_count; i++)
+    hash = md_hash_text(hash, dataset->classes[i].class.name);
+  for (int64_t i = 0; i < dataset->facts.length; i++) {
+    const md_sample *sample = &dataset->samples[i];
+    hash = md_hash_text(md_hash_text(hash, sample->name), dataset->splits[sample->split].name);
+    hash = md_random_at(hash + (uint64_t)sample->object_count, (uint64_t)sample->label);
+  }
+  for (int64_t i = 0; i < dataset->object_count; i++) hash = hash_object(hash, dataset->objects[i]);
+  return hash;
+}
+
+static void refuse_split(md_builder *builder) {
+  md_string known = {builder->context};
+  for (size_t i = 0; i < builder->other_splits.count; i++)
+    if (*builder->other_splits.items[i])
+      md_string_format(&known, "%s%s", known.length ? ", " : "", builder->other_splits.items[i]);
+  md_build_at(builder, builder->dataset->facts.root, -1);
+  md_build_check(builder, known.status);
+  md_build_fail(builder, "has no split \"%s\"; it has %s", builder->options.split,
+                known.length ? known.data : "no splits");
+  md_string_release(&known);
+}
+
+md_status md_build_finish(md_builder *builder, md_dataset **out) {
+  md_dataset *dataset = builder->dataset;
+  if (dataset->facts.split_count == 0 && builder->options.split) refuse_split(builder);
+  if (dataset->facts.split_count == 0) add_split(builder, "");
+  group_objects(builder);
+  keep_arrays(builder);
+  if (builder->status == MD_OK) dataset->facts.fingerprint = fingerprint(dataset);
+  dataset->memory = builder->kept.chunks;
+  md_arena_release(&builder->scratch);
+  md_free(builder->numbers);
+  if (builder->status != MD_OK) md_dataset_release(dataset);
+  *out = builder->status == MD_OK ? dataset : NULL;
+  return builder->status;
+}

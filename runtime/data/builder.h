@@ -1,0 +1,86 @@
+// What the readers fill the index through. A failure that ends the opening is kept in `status`; after it all
+// calls do nothing, so a reader checks md_build_goes_on once for each file or element.
+#ifndef MD_DATA_BUILDER_H
+#define MD_DATA_BUILDER_H
+
+#include "runtime/data/index.h"
+#include "runtime/data/paths.h"
+#include "runtime/data/text.h"
+
+// What is being read, for messages: "labels/a.txt:3", "instances.json: annotation 7".
+typedef struct md_place {
+  const char *file;
+  int64_t line;     // 0 for none
+  const char *noun; // NULL for none
+  const char *id;   // NULL or "" if it is known only by its position
+  int64_t position;
+  int64_t sample; // that problems belong to; -1 for none
+} md_place;
+
+typedef struct md_builder {
+  md_context *context;
+  md_status status;
+  md_dataset_options options;
+  md_dataset *dataset;
+  md_arena kept;    // for what the data set points to
+  md_arena scratch; // for all else, and for the data set's arrays while they grow
+  md_place place;
+  md_name_map labels;    // from a label's digits to the position of its class
+  md_names mentioned;    // classes that are known only by name so far
+  md_name_map mentions;  // from such a name to its position
+  md_names other_splits; // those that the option `split` left out
+  double *numbers;       // gathered by md_build_add_number
+  size_t number_count;
+} md_builder;
+
+// `options` may be NULL. After a success, md_build_finish must be called.
+md_status md_build_begin(md_context *context, const md_dataset_options *options, md_builder *builder);
+// Releases the builder, and gives the data set or the failure.
+md_status md_build_finish(md_builder *builder, md_dataset **out);
+
+// Also polls.
+bool md_build_goes_on(md_builder *builder);
+// Keeps `status` unless it is MD_OK, and tells whether all is still well.
+bool md_build_check(md_builder *builder, md_status status);
+// Ends the opening, with a message after the place.
+void md_build_fail(md_builder *builder, const char *format, ...) MD_PRINTF(2);
+
+// `kind` is a string constant. The message comes after the place.
+void md_build_warning(md_builder *builder, const char *kind, const char *format, ...) MD_PRINTF(3);
+void md_build_error(md_builder *builder, const char *kind, const char *format, ...) MD_PRINTF(3);
+// Makes the context's message an error of the sample in hand, unless `status` is one that ends the opening.
+void md_build_blame(md_builder *builder, const char *kind, md_status status);
+
+static inline void md_build_at(md_builder *builder, const char *file, int64_t sample) {
+  builder->place = (md_place){file, .sample = sample};
+}
+static inline const char *md_build_keep(md_builder *builder, const char *text) {
+  return md_arena_text(&builder->kept, text);
+}
+
+void md_build_set_kind(md_builder *builder, md_dataset_kind kind, md_call_shape shape, const char *root);
+// Later samples belong to this split. Gives false if it is not wanted.
+bool md_build_split(md_builder *builder, const char *name);
+// Adds a sample and makes it the one in hand. The pointer holds until the next is added; NULL on failure.
+md_sample *md_build_sample(md_builder *builder, const char *picture, const char *name);
+// Gives the class with that label, which is added unless there is one; NULL on failure.
+md_class_entry *md_build_class(md_builder *builder, int64_t label, const char *name);
+bool md_build_has_class(const md_builder *builder, int64_t label);
+// Gives a name's position in `mentioned`, which serves as its label until the reader numbers the classes.
+int64_t md_build_mention(md_builder *builder, const char *name);
+// `mirror` gives for each joint the one that takes its place. It is refused unless mirroring twice restores
+// all.
+bool md_build_flip_pairs(md_builder *builder, const int32_t *mirror, int count);
+
+void md_build_add_number(md_builder *builder, double value);
+// Packs the numbers gathered so far, and starts afresh.
+const md_packed *md_build_pack(md_builder *builder);
+
+// An object without any fields; NULL on failure.
+md_object *md_build_new_object(md_builder *builder);
+// The XYXY box around an object's outline or mask, or else its visible points. False if it has none of them.
+bool md_object_bounds(const md_object *object, double box[4]);
+// Gives the object to the sample in hand. Its box is clipped; one that covers nothing is left out.
+void md_build_object(md_builder *builder, md_object *object);
+
+#endif

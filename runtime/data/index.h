@@ -1,0 +1,113 @@
+// What an open data set holds. Every format is read into this one compact form.
+//
+// An `extra` is the fields that moondog does not know, as text in the source format's own syntax. Only a
+// writer of that format can put them back. No string is NULL unless it says so.
+#ifndef MD_DATA_INDEX_H
+#define MD_DATA_INDEX_H
+
+#include "runtime/codec/image.h"
+#include "runtime/data/arena.h"
+#include "runtime/data/dataset.h"
+#include "runtime/data/text.h"
+
+#include <string.h>
+
+enum { MD_MOST_JOINTS = 4096, MD_MOST_UNNAMED_CLASSES = 65536 };
+
+// Coordinates are in pixels, or in fractions of the picture where the data set is `normalized`.
+typedef struct md_object {
+  int64_t label;
+  double box[4];            // XYXY
+  const md_packed *outline; // for each ring its number of vertices, then x0, y0, x1, y1 ...; may be NULL
+  const md_packed *runs;    // a mask: its height and width, then COCO's run lengths; may be NULL
+  const md_packed *points;  // x, y and visibility of each joint; may be NULL
+  const char *id;           // COCO: as JSON; "" for none
+  const char *extra;
+  const char *parts; // VOC: its <part> elements, which hold only while nothing moves
+  int64_t sample;
+  float area;
+  int32_t instance; // VOC: its value in the picture of instances
+  bool crowd;
+  bool difficult;
+} md_object;
+
+// A file, or a stretch of a tar shard.
+typedef struct md_source_file {
+  const char *path;    // NULL for none; inside a shard, "train-000.tar/0001.jpg"
+  const char *archive; // NULL for a plain file
+  int64_t offset;
+  int64_t size;
+} md_source_file;
+
+typedef struct md_sample {
+  md_source_file picture;
+  md_source_file mask;
+  const char *instances; // VOC: the path of the picture of instances, or NULL
+  const char *name;      // relative to its split or class, with its extension; outputs are named after it
+  const char *id;        // COCO: as JSON; "" for none
+  const char *extra;
+  const char *error;             // the first of its errors, or NULL
+  const md_source_file *members; // WebDataset: those that moondog does not know
+  int member_count;
+  int split;
+  int32_t instance_count; // VOC: the objects in its file, those that were left out included
+  uint32_t lists;         // VOC: a bit for each of the image sets that name it
+  md_size size;           // as annotated; 0 x 0 if it is not
+  int64_t label;
+  int64_t first_object;
+  int64_t object_count;
+} md_sample;
+
+typedef struct md_class_entry {
+  md_class class;
+  const char *id; // COCO: as JSON
+  const char *extra;
+  int joint_count;
+} md_class_entry;
+
+typedef struct md_split {
+  const char *name;
+  const char *file; // COCO: the name of its annotation file, if that tells the split; else ""
+  const char *extra;
+} md_split;
+
+struct md_dataset {
+  atomic_int references;
+  md_dataset_facts facts;
+  md_arena_chunk *memory; // holds all that is pointed to
+  md_sample *samples;     // split by split
+  md_object **objects;    // sample by sample
+  int64_t object_count;
+  md_class_entry *classes;
+  md_split *splits;
+  md_problem *problems;
+  int64_t problem_count;
+  md_names lists;    // VOC: the image sets, as "Main/train"
+  const char *extra; // YOLO: all of data.yaml
+  md_palette colors; // of the classes, where masks are RGB pictures; count 0 if the data set gives none
+  int point_columns; // YOLO: 2 or 3
+  bool normalized;
+  bool names_classes; // it has a list of them; otherwise they are taken as they come
+  bool has_outlines;
+  bool has_runs;
+  bool has_crowds; // the format can tell them
+};
+
+// An id without its quotes, if it has any.
+static inline md_span md_id_text(const char *id) {
+  return *id == '"' ? (md_span){id + 1, strlen(id) - 2} : (md_span){id, strlen(id)};
+}
+
+// -1 if no class has that label.
+int md_class_position(const md_dataset *dataset, int64_t label);
+
+// WebDataset: all that follows the first dot in a member's name.
+const char *md_member_extension(const char *path);
+
+md_status md_source_read(md_context *context, const md_source_file *file, md_buffer **out);
+// Reads a mask file. An RGB one is read by the colours of the classes, or else by VOC's. `palette` may be
+// NULL.
+md_status md_source_read_mask(md_context *context, const md_dataset *dataset, const md_source_file *file,
+                              bool of_classes, md_palette *palette, md_tensor *out);
+
+#endif

@@ -1,0 +1,227 @@
+#include "runtime/data/listing.h"
+
+#include "runtime/codec/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { AMBIGUOUS = -2, SNIFFED_BYTES = 132 };
+
+bool md_is_stray(const char *name) {
+  return *name == '.' ||
+         md_is_one_of(name, "Thumbs.db ehthumbs.db desktop.ini __MACOSX @eaDir $RECYCLE.BIN") ||
+         strstr(name, MD_PARTIAL_SUFFIX) || strstr(name, ":Zone.Identifier");
+}
+
+// The folders above the one in hand, so that a link back to one of them is not followed for ever.
+typedef struct ancestor {
+  const struct ancestor *parent;
+  struct stat facts;
+} ancestor;
+
+static void add_entries(md_builder *builder, const char *path, const char *prefix, md_listing *listing) {
+  DIR *folder = opendir(path);
+  if (!folder) {
+    md_build_check(builder,
+                   md_fail(builder->context, MD_ERROR_IO, "cannot list %s: %s", path, strerror(errno)));
+    return;
+  }
+  for (const struct dirent *entry; md_build_goes_on(builder) && (entry = readdir(folder));) {
+    if (md_is_stray(entry->d_name)) continue;
+    struct stat facts = {.st_mode = DTTOIF(entry->d_type)};
+    // A link that leads nowhere counts as a file, so that it is reported when it is read.
+    if ((entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN) &&
+        fstatat(dirfd(folder), entry->d_name, &facts, 0) != 0)
+      facts.st_mode = S_IFREG;
+    if (!S_ISDIR(facts.st_mode) && !S_ISREG(facts.st_mode)) continue;
+    md_names_add(&builder->scratch, S_ISDIR(facts.st_mode) ? &listing->folders : &listing->files,
+                 md_path_join(prefix, entry->d_name).text);
+  }
+  closedir(folder);
+}
+
+static void add_tree(md_builder *builder, const char *root, const char *prefix, const ancestor *parent,
+                     md_listing *listing) {
+  const char *path = md_arena_text(&builder->scratch, md_path_join(root, prefix).text);
+  ancestor self = {parent};
+  if (stat(path, &self.facts) != 0 || !S_ISDIR(self.facts.st_mode)) return;
+  for (const ancestor *above = parent; above; above = above->parent)
+    if (above->facts.st_dev == self.facts.st_dev && above->facts.st_ino == self.facts.st_ino) return;
+  size_t first = listing->folders.count;
+  add_entries(builder, path, prefix, listing);
+  for (size_t i = first, end = listing->folders.count; i < end; i++)
+    add_tree(builder, root, listing->folders.items[i], &self, listing);
+}
+
+static md_listing sorted(md_listing listing) {
+  md_names_sort(&listing.files);
+  md_names_sort(&listing.folders);
+  return listing;
+}
+
+md_listing md_list_folder(md_builder *builder, const char *folder) {
+  md_listing listing = {0};
+  if (md_is_folder(folder)) add_entries(builder, folder, "", &listing);
+  return sorted(listing);
+}
+
+md_listing md_list_tree(md_builder *builder, const char *folder) {
+  md_listing listing = {0};
+  add_tree(builder, folder, "", NULL, &listing);
+  return sorted(listing);
+}
+
+const char *md_find_usual(md_builder *builder, const char *folder, const md_names *names, const char *words) {
+  md_span rest = {words, strlen(words)};
+  for (md_span word; md_span_next_word(&rest, &word);) {
+    md_path wanted = md_path_format("%.*s", (int)word.length, word.text);
+    for (size_t i = 0; i < names->count; i++)
+      if (md_is_one_of(names->items[i], wanted.text))
+        return md_arena_text(&builder->scratch, md_path_join(folder, names->items[i]).text);
+  }
+  return NULL;
+}
+
+// Files that come with data sets, and that nobody takes for pictures.
+static bool is_companion(const char *name) {
+  return md_path_has_extension(name, "txt json jsonl xml yaml yml csv tsv md names data cache log lua") ||
+         md_is_one_of(md_path_base(name), "LICENSE README");
+}
+
+bool md_is_picture(md_builder *builder, const char *folder, const char *name) {
+  if (md_image_format_for_name(name) != MD_IMAGE_UNKNOWN) return true;
+  if (is_companion(name) || builder->status != MD_OK) return false;
+  md_buffer *start = NULL;
+  md_status status =
+      md_file_read_start(builder->context, md_path_join(folder, name).text, SNIFFED_BYTES, &start);
+  if (status == MD_ERROR_MEMORY) md_build_check(builder, status);
+  bool is_picture = status == MD_OK && md_image_format_of(start->data, start->size) != MD_IMAGE_UNKNOWN;
+  md_buffer_release(start);
+  return is_picture;
+}
+
+md_names md_list_pictures(md_builder *builder, const char *folder) {
+  md_names files = md_list_tree(builder, folder).files, pictures = {files.items};
+  for (size_t i = 0; i < files.count; i++) {
+    if (md_is_picture(builder, folder, files.items[i])) {
+      pictures.items[pictures.count++] = files.items[i];
+    } else if (!is_companion(files.items[i])) {
+      md_build_at(builder, md_arena_text(&builder->scratch, md_path_join(folder, files.items[i]).text), -1);
+      md_build_warning(builder, "files that are not pictures", "is not a picture, and is left out");
+    }
+  }
+  return pictures;
+}
+
+void md_locator_add(md_builder *builder, md_locator *locator, const char *folder) {
+  for (size_t i = 0; i < locator->folders.count; i++)
+    if (strcmp(locator->folders.items[i], folder) == 0) return;
+  if (md_is_folder(folder)) md_names_add(&builder->scratch, &locator->folders, folder);
+}
+
+static md_path stem_key(const char *path) { return md_path_key(md_path_base(path)); }
+
+// Only the best folder that has pictures is searched: the others may hold masks of the same names.
+static void list_stems(md_builder *builder, md_locator *locator) {
+  locator->listed = true;
+  for (size_t f = 0; f < locator->folders.count && locator->files.count == 0; f++) {
+    const char *folder = locator->folders.items[f];
+    md_names files = md_list_tree(builder, folder).files;
+    for (size_t i = 0; i < files.count; i++) {
+      if (md_image_format_for_name(files.items[i]) == MD_IMAGE_UNKNOWN) continue;
+      int64_t *position = md_name_map_at(&builder->scratch, &locator->stems, stem_key(files.items[i]).text);
+      *position = *position == -1 ? (int64_t)locator->files.count : AMBIGUOUS;
+      md_names_add(&builder->scratch, &locator->files, md_path_join(folder, files.items[i]).text);
+    }
+  }
+}
+
+// A picture of the same name in the folder of another split, or of another camera, is another picture.
+static bool may_stand_for(const md_locator *locator, const char *found, const char *annotated) {
+  md_path folder = md_path_parent(found), wanted = md_path_tidy(md_path_parent(annotated).text, true);
+  for (size_t f = 0; f < locator->folders.count; f++)
+    if (strcmp(locator->folders.items[f], folder.text) == 0) return true;
+  if (strcmp(md_path_base(md_path_tidy(folder.text, true).text), md_path_base(wanted.text)) == 0) return true;
+  bool names_sibling = strchr(annotated, '/') && *annotated != '/' && annotated[1] != ':';
+  return !names_sibling && !md_is_split_name(md_path_base(folder.text));
+}
+
+bool md_locate(md_builder *builder, md_locator *locator, const char *annotated, md_path *path,
+               md_path *name) {
+  md_path tidy = md_path_tidy(annotated, false);
+  for (const char *end = tidy.text + strspn(tidy.text, "/"); *end; end += strspn(end, "/")) {
+    for (size_t f = 0; f < locator->folders.count; f++) {
+      *path = md_path_join(locator->folders.items[f], end);
+      if (!md_is_file(path->text)) continue;
+      *name = md_path_format("%s", end);
+      return true;
+    }
+    end += strcspn(end, "/");
+  }
+  *path = tidy;
+  if (*tidy.text != '/' || !md_is_file(tidy.text)) {
+    if (!locator->listed) list_stems(builder, locator);
+    int64_t position = md_name_map_find(&locator->stems, stem_key(tidy.text).text);
+    if (position < 0 || builder->status != MD_OK) return false;
+    if (!may_stand_for(locator, locator->files.items[position], tidy.text)) return false;
+    *path = md_path_format("%s", locator->files.items[position]);
+  }
+  *name = md_path_format("%s", md_path_base(path->text));
+  return true;
+}
+
+// Takes CVAT's ":R,G,B:PARTS:ACTIONS" off a line, and gives the colour of `label`.
+static void take_color(md_builder *builder, md_span *line, int64_t label) {
+  const char *colon = memchr(line->text, ':', line->length);
+  if (!colon) return;
+  md_palette *colors = &builder->dataset->colors;
+  const char *end = line->text + line->length, *at = colon + 1;
+  line->length = (size_t)(colon - line->text);
+  for (int channel = 0; channel < 3 && label < 256; channel++) {
+    const char *stop = at;
+    while (stop < end && *stop != ',' && *stop != ':') stop++;
+    md_span digits = md_span_trim((md_span){at, (size_t)(stop - at)});
+    int64_t value;
+    if (!md_parse_integer(digits.text, digits.length, &value)) return;
+    colors->colors[label][channel] = (uint8_t)value;
+    if (channel == 2) colors->count = (int)label + 1;
+    at = stop + (stop < end);
+  }
+}
+
+static void add_listed_classes(md_builder *builder, md_span rest, int first) {
+  bool is_label_map = md_is_one_of(md_path_base(builder->place.file), "labelmap.txt");
+  int64_t position = 0;
+  for (md_span line; md_span_next_line(&rest, &line) && md_build_goes_on(builder);) {
+    if (line.length == 0 || (is_label_map && *line.text == '#')) continue;
+    if (is_label_map) take_color(builder, &line, position);
+    const char *tab = memchr(line.text, '\t', line.length);
+    int64_t label = first + position;
+    if (tab && md_parse_integer(line.text, (size_t)(tab - line.text), &label))
+      line = md_span_trim((md_span){tab, line.length - (size_t)(tab - line.text)});
+    else if (is_label_map) label = position;
+    const char *name = md_arena_text_n(&builder->scratch, line.text, line.length);
+    if (strcmp(name, "__ignore__") == 0) continue;
+    if (first == 1 && position == 0 && !tab && md_is_one_of(name, "background _background_ __background__"))
+      first = 0;
+    else md_build_class(builder, label, name);
+    position++;
+  }
+}
+
+bool md_read_class_list(md_builder *builder, const char *folder, const md_listing *listing, int first) {
+  const char *path = md_find_usual(builder, folder, &listing->files,
+                                   "labelmap.txt class_names.txt classes.txt obj.names labels.txt");
+  md_buffer *text = NULL;
+  if (!path || builder->status != MD_OK ||
+      !md_build_check(builder, md_text_read(builder->context, path, &text)))
+    return false;
+  md_build_at(builder, path, -1);
+  add_listed_classes(builder, (md_span){text->data, text->size}, first);
+  md_buffer_release(text);
+  return true;
+}

@@ -1,0 +1,158 @@
+// Tells what kind of data set is at a path, and answers questions about an open one.
+#include "runtime/core/numbers.h"
+#include "runtime/data/readers.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const char *const md_dataset_kind_names[] = {"images", "classes", "masks",      "coco",
+                                             "yolo",   "voc",     "webdataset", NULL};
+
+size_t md_layout_select(md_builder *builder, const md_layout *layout,
+                        bool (*has)(md_builder *builder, const md_folder *folder), const md_folder **out) {
+  *out = &layout->root;
+  if (has(builder, &layout->root)) return 1;
+  *out = layout->splits;
+  for (size_t i = 0; i < layout->split_count; i++)
+    if (has(builder, &layout->splits[i])) return layout->split_count;
+  return 0;
+}
+
+void md_read_annotations(md_builder *builder, const char *path,
+                         void (*read)(md_builder *builder, md_span text)) {
+  if (builder->status != MD_OK) return;
+  md_buffer *text = NULL;
+  md_build_at(builder, path, builder->place.sample);
+  md_status status = md_text_read(builder->context, path, &text);
+  if (status == MD_OK) read(builder, (md_span){text->data, text->size});
+  else md_build_blame(builder, "unreadable annotation files", status);
+  md_buffer_release(text);
+  md_build_at(builder, "", builder->place.sample);
+}
+
+static md_layout survey(md_builder *builder, const char *path) {
+  md_layout layout = {{path, "", md_list_folder(builder, path)}};
+  const md_names *folders = &layout.root.listing.folders;
+  for (size_t i = 0; i < folders->count; i++) {
+    if (!md_is_split_name(folders->items[i])) continue;
+    const char *inner = md_arena_text(&builder->scratch, md_path_join(path, folders->items[i]).text);
+    md_folder split = {inner, folders->items[i], md_list_folder(builder, inner)};
+    MD_APPEND(&builder->scratch, layout.splits, layout.split_count, split);
+  }
+  return layout;
+}
+
+static bool read_annotated(md_builder *builder, const md_layout *layout) {
+  static bool (*const readers[])(md_builder *, const md_layout *) = {
+      md_read_yolo_with_config, md_read_voc,          md_read_coco_folder,
+      md_read_shard_folder,     md_read_mask_folders, md_read_yolo_without_config,
+  };
+  for (size_t i = 0; i < MD_COUNT(readers); i++)
+    if (builder->status != MD_OK || readers[i](builder, layout)) return true;
+  return false;
+}
+
+// An unpacked archive is often one folder in another (VOCdevkit/VOC2012).
+static bool read_wrapped(md_builder *builder, const md_folder *outer, int depth) {
+  const md_listing *listing = &outer->listing;
+  if (depth == 0 || listing->folders.count != 1 || md_is_split_name(listing->folders.items[0])) return false;
+  for (size_t i = 0; i < listing->files.count; i++)
+    if (md_is_picture(builder, outer->path, listing->files.items[i])) return false;
+  md_layout inner = survey(
+      builder, md_arena_text(&builder->scratch, md_path_join(outer->path, listing->folders.items[0]).text));
+  return read_annotated(builder, &inner) || read_wrapped(builder, &inner.root, depth - 1);
+}
+
+static void read_folder(md_builder *builder, const char *path) {
+  md_layout layout = survey(builder, path);
+  if (!read_annotated(builder, &layout) && !read_wrapped(builder, &layout.root, 2))
+    md_read_picture_folders(builder, &layout);
+}
+
+static void read_file(md_builder *builder, const char *path) {
+  if (md_path_has_extension(path, "json")) {
+    md_read_coco_file(builder, path);
+  } else if (md_path_has_extension(path, "yaml yml")) {
+    md_read_yolo_file(builder, path);
+  } else if (md_path_has_extension(path, "tar tgz gz")) {
+    md_read_shards(builder, path);
+  } else if (md_is_picture(builder, "", path)) {
+    md_build_set_kind(builder, MD_DATASET_IMAGES, MD_CALL_IMAGE, md_path_parent(path).text);
+    if (md_build_split(builder, "")) md_build_sample(builder, path, md_path_base(path));
+  } else {
+    md_build_fail(builder,
+                  "is no data set: expected a picture, a folder, a COCO .json, a YOLO .yaml or a .tar");
+  }
+}
+
+static void read_path(md_builder *builder, const char *path) {
+  md_build_at(builder, path, -1);
+  struct stat facts;
+  if (stat(path, &facts) == 0) (S_ISDIR(facts.st_mode) ? read_folder : read_file)(builder, path);
+  else if (strchr(md_path_base(path), '{')) md_read_shards(builder, path);
+  else
+    md_build_check(builder,
+                   md_fail(builder->context, MD_ERROR_IO, "cannot read %s: %s", path, strerror(errno)));
+
+  const md_dataset *dataset = builder->dataset;
+  md_build_at(builder, path, -1);
+  bool is_empty = dataset->facts.length == 0 && builder->other_splits.count == 0;
+  // A COCO file without pictures is whole all the same.
+  if (is_empty && dataset->facts.kind != MD_DATASET_COCO)
+    md_build_fail(builder, "has no pictures%s%s", dataset->problem_count ? ": " : "",
+                  dataset->problem_count ? dataset->problems[0].message : "");
+}
+
+md_status md_dataset_open(md_context *context, const char *path, const md_dataset_options *options,
+                          md_dataset **out) {
+  MD_TRY(md_check_access(context, "reading a data set"));
+  md_builder builder;
+  MD_TRY(md_build_begin(context, options, &builder));
+  size_t length = strlen(path);
+  while (length > 1 && path[length - 1] == '/') length--;
+  path = md_arena_text_n(&builder.scratch, path, length);
+  if (builder.status == MD_OK) read_path(&builder, path);
+  md_status status = md_build_finish(&builder, out);
+  if (status != MD_OK) md_set_message(context, "%s", md_make_printable(context->message).text);
+  md_heap_trim(context->heap); // the scratch arena is of no use to the pool
+  return status;
+}
+
+md_dataset *md_dataset_retain(md_dataset *dataset) {
+  atomic_fetch_add(&dataset->references, 1);
+  return dataset;
+}
+
+void md_dataset_release(md_dataset *dataset) {
+  if (!dataset || atomic_fetch_sub(&dataset->references, 1) > 1) return;
+  md_arena_release(&(md_arena){.chunks = dataset->memory});
+  md_free(dataset);
+}
+
+const md_dataset_facts *md_dataset_describe(const md_dataset *dataset) { return &dataset->facts; }
+
+md_dataset_item md_dataset_item_at(const md_dataset *dataset, int64_t index) {
+  const md_sample *sample = &dataset->samples[index];
+  return (md_dataset_item){sample->picture.path, dataset->splits[sample->split].name};
+}
+
+int md_class_position(const md_dataset *dataset, int64_t label) {
+  int low = 0, high = dataset->facts.class_count;
+  while (low < high) {
+    int middle = low + (high - low) / 2;
+    if (dataset->classes[middle].class.label < label) low = middle + 1;
+    else high = middle;
+  }
+  return low < dataset->facts.class_count && dataset->classes[low].class.label == label ? low : -1;
+}
+
+const char *md_dataset_class_name(const md_dataset *dataset, int64_t label) {
+  int position = md_class_position(dataset, label);
+  return position < 0 ? NULL : dataset->classes[position].class.name;
+}
+
+const md_problem *md_dataset_problems(const md_dataset *dataset, int64_t *count) {
+  *count = dataset->problem_count;
+  return dataset->problems;
+}

@@ -1,0 +1,223 @@
+// Storing the files of an output.
+#include "runtime/data/output.h"
+
+#include "runtime/codec/npy.h"
+#include "runtime/core/numbers.h"
+
+#include <dirent.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { SINK_BYTES = 1 << 16 };
+
+md_status md_store(md_context *context, const md_writer *writer, const char *path, const void *bytes,
+                   size_t size) {
+  md_path whole = md_path_format("%s/%s", writer->options.folder, path);
+  MD_TRY(md_make_folders(context, md_path_parent(whole.text).text));
+  return md_file_write(context, whole.text, bytes, size);
+}
+
+md_status md_store_text(const md_writer *writer, const char *path, md_string *text) {
+  md_status status = text->status;
+  if (status == MD_OK) status = md_store(text->context, writer, path, md_string_text(text), text->length);
+  md_string_release(text);
+  return status;
+}
+
+static md_status store_buffer(const md_output *output, const char *path, md_status status,
+                              md_buffer *const *bytes) {
+  if (status == MD_OK)
+    status = md_store(output->context, output->writer, path, (*bytes)->data, (*bytes)->size);
+  md_buffer_release(*bytes);
+  return status;
+}
+
+md_status md_store_picture(md_output *output, const char *path) {
+  output->picture = md_path_format("%s", path);
+  md_image_format format = md_image_format_for_name(path);
+  if (format != MD_IMAGE_UNKNOWN) {
+    md_buffer *bytes = NULL;
+    md_encode_options options = {format, output->writer->options.quality};
+    return store_buffer(output, path,
+                        md_image_encode(output->context, output->result.image, &options, &bytes), &bytes);
+  }
+  char *bytes;
+  size_t size;
+  MD_TRY(md_npy_encode(output->context, output->result.image, &bytes, &size));
+  md_status status = md_store(output->context, output->writer, path, bytes, size);
+  md_free(bytes);
+  return status;
+}
+
+// Tells how the sample's own mask is stored.
+static md_status find_palette(const md_output *output, md_palette *palette, bool *colored) {
+  const md_source_file *file = &output->sample->mask;
+  md_buffer *bytes = NULL;
+  md_image_info info;
+  md_tensor unused = {0};
+  md_status status = md_source_read(output->context, file, &bytes);
+  if (status == MD_OK) status = md_image_probe(output->context, bytes, file->path, &info);
+  md_buffer_release(bytes);
+  if (status == MD_OK && (info.indexed || info.channels >= 3))
+    status = md_source_read_mask(output->context, output->writer->source, file, true, palette, &unused);
+  md_tensor_release(&unused);
+  *colored |= palette->count > 0;
+  return status == MD_ERROR_IO ? MD_ERROR_FORMAT : status; // it is no fault of the output
+}
+
+static md_status encode_grey(md_context *context, const md_tensor *mask, md_buffer **out) {
+  const int32_t *values = md_tensor_bytes(mask);
+  for (int64_t i = 0, count = md_tensor_count(mask); i < count; i++)
+    if (values[i] < 0 || values[i] > UINT8_MAX) return md_mask_encode(context, mask, NULL, out);
+  md_tensor narrow = {0};
+  MD_TRY(md_tensor_dense(context, mask, MD_UINT8, &narrow));
+  md_status status = md_image_encode(context, &narrow, &(md_encode_options){MD_IMAGE_PNG}, out);
+  md_tensor_release(&narrow);
+  return status;
+}
+
+md_status md_store_mask(const md_output *output, const char *path, const md_tensor *mask, bool colored) {
+  md_palette palette = {0}, standard;
+  if (output->sample->mask.path) MD_TRY(find_palette(output, &palette, &colored));
+  md_palette_default(&standard);
+  memcpy(standard.colors, palette.colors, (size_t)palette.count * sizeof *palette.colors);
+  md_buffer *bytes = NULL;
+  md_status status = colored ? md_mask_encode(output->context, mask, &standard, &bytes)
+                             : encode_grey(output->context, mask, &bytes);
+  return store_buffer(output, path, status, &bytes);
+}
+
+typedef struct layer {
+  double area;
+  int position;
+} layer;
+
+static int compare_layers(const void *a, const void *b) {
+  const layer *first = a, *second = b;
+  return first->area != second->area ? (first->area < second->area) - (first->area > second->area)
+                                     : first->position - second->position;
+}
+
+static md_status paint_layers(md_output *output, bool instances, layer *layers, uint8_t *plane,
+                              int32_t *values) {
+  const md_result *result = &output->result;
+  for (int i = 0; i < result->count; i++) {
+    const double *box = result->objects[i].box;
+    layers[i] = (layer){(box[2] - box[0]) * (box[3] - box[1]), i};
+  }
+  qsort(layers, (size_t)result->count, sizeof *layers, compare_layers);
+  for (int i = 0; i < result->count; i++) {
+    const md_result_object *object = &result->objects[layers[i].position];
+    int64_t number = layers[i].position + 1;
+    if (!instances) MD_TRY(md_class_number(output->context, output->writer, object->label, &number));
+    MD_TRY(md_result_paint(output->context, result, object, plane));
+    for (size_t at = 0; at < md_result_pixels(result); at++) {
+      if (!plane[at]) continue;
+      if (values[at] != 0 && values[at] != number) output->losses |= MD_LOSS_OVERLAP;
+      values[at] = (int32_t)MD_MIN(number, INT32_MAX);
+    }
+  }
+  const uint8_t *border = result->border.storage ? md_tensor_bytes(&result->border) : NULL;
+  for (size_t at = 0; border && at < md_result_pixels(result); at++)
+    if (border[at]) values[at] = 255;
+  return MD_OK;
+}
+
+md_status md_paint_objects(md_output *output, bool instances, md_tensor *out) {
+  const md_result *result = &output->result;
+  MD_TRY(md_tensor_zeros(output->context, MD_INT32, 2, (int64_t[]){result->size.height, result->size.width},
+                         out));
+  layer *layers = md_alloc(output->context, (size_t)result->count * sizeof *layers);
+  uint8_t *plane = layers ? md_alloc(output->context, md_result_pixels(result)) : NULL;
+  md_status status =
+      plane ? paint_layers(output, instances, layers, plane, md_tensor_bytes(out)) : MD_ERROR_MEMORY;
+  md_free(plane);
+  md_free(layers);
+  if (status != MD_OK) md_tensor_release(out);
+  return status;
+}
+
+md_status md_store_class_mask(md_output *output, const char *path, bool colored) {
+  if (output->result.mask.storage) return md_store_mask(output, path, &output->result.mask, colored);
+  md_tensor painted = {0};
+  MD_TRY(md_paint_objects(output, false, &painted));
+  md_status status = md_store_mask(output, path, &painted, colored);
+  md_tensor_release(&painted);
+  return status;
+}
+
+md_status md_store_class_list(md_records *records, const char *path, bool with_background) {
+  const md_writer *writer = records->writer;
+  const md_dataset_facts *facts = &writer->source->facts;
+  if (facts->class_count == 0) return MD_OK;
+  int64_t first = writer->first_number >= 0 ? writer->first_number : facts->classes[0].label;
+  bool in_a_row = first == (with_background ? 1 : 0) &&
+                  (writer->first_number >= 0 ||
+                   facts->classes[facts->class_count - 1].label == first + facts->class_count - 1);
+  for (int i = 0; i < facts->class_count; i++)
+    in_a_row &= md_span_trim((md_span){facts->classes[i].name, strlen(facts->classes[i].name)}).length > 0;
+  md_string text = {records->context};
+  if (in_a_row && with_background) md_string_add(&text, "_background_\n");
+  for (int i = 0; i < facts->class_count; i++) {
+    if (!in_a_row)
+      md_string_format(&text, "%" PRId64 "\t",
+                       writer->first_number >= 0 ? first + i : facts->classes[i].label);
+    md_string_add_line(&text, facts->classes[i].name);
+    md_string_add(&text, "\n");
+  }
+  return md_store_text(writer, path, &text);
+}
+
+static void remove_parts(const char *whole_stem) {
+  md_path folder = md_path_parent(whole_stem),
+          prefix = md_path_format("%s" MD_PART_MARK, md_path_base(whole_stem));
+  DIR *entries = opendir(folder.text);
+  if (!entries) return;
+  for (const struct dirent *entry; (entry = readdir(entries));)
+    if (strncmp(entry->d_name, prefix.text, strlen(prefix.text)) == 0)
+      unlinkat(dirfd(entries), entry->d_name, 0);
+  closedir(entries);
+}
+
+md_status md_sink_open(md_records *records, const char *stem, const char *extension, md_sink *out) {
+  const md_writer_options *options = &records->writer->options;
+  md_path whole = md_path_format("%s/%s", options->folder, stem);
+  *out = (md_sink){{records->context}};
+  MD_TRY(md_make_folders(records->context, md_path_parent(whole.text).text));
+  if (!options->part) remove_parts(whole.text);
+  md_path path = md_path_format("%s%s%s%s", whole.text, options->part ? MD_PART_MARK : "",
+                                options->part ? options->part : "", extension);
+  return md_new_file_open(records->context, path.text, &out->file);
+}
+
+md_status md_sink_flush(md_sink *sink, bool all) {
+  MD_TRY(sink->text.status);
+  if (!all && sink->text.length < SINK_BYTES) return MD_OK;
+  MD_TRY(md_new_file_write(sink->text.context, &sink->file, sink->text.data, sink->text.length));
+  md_string_cut(&sink->text, 0);
+  return MD_OK;
+}
+
+md_status md_sink_close(md_sink *sink, md_status status) {
+  if (status == MD_OK && sink->file.path) status = md_sink_flush(sink, true);
+  if (status == MD_OK && sink->file.path) status = md_new_file_commit(sink->text.context, &sink->file);
+  md_new_file_abandon(&sink->file);
+  md_string_release(&sink->text);
+  return status;
+}
+
+md_status md_output_need_objects(md_output *output) {
+  const md_dataset *source = output->writer->source;
+  md_result *result = &output->result;
+  if (result->has_objects) return MD_OK;
+  if (!result->mask.storage && !(result->has & MD_LOSS_LABEL) && source->facts.shape == MD_CALL_IMAGE)
+    return MD_OK;
+  if (!result->mask.storage)
+    return md_fail(output->context, MD_ERROR_ARGUMENT,
+                   "the format %s needs boxes or masks, and the recipe gave none",
+                   md_dataset_kind_names[output->writer->format->kind]);
+  // Where no classes are named, 255 may well be the white of a black-and-white mask.
+  bool has_void = source->facts.class_count > 0 && md_class_position(source, 255) < 0;
+  return md_result_split_mask(output->context, result, has_void ? 255 : 0);
+}

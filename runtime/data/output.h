@@ -1,0 +1,131 @@
+// What the writers of the formats share.
+#ifndef MD_DATA_OUTPUT_H
+#define MD_DATA_OUTPUT_H
+
+#include "runtime/codec/file.h"
+#include "runtime/data/paths.h"
+#include "runtime/data/result.h"
+#include "runtime/data/writer.h"
+
+// Comes before the extension of the annotation files of one shard of a run.
+#define MD_PART_MARK ".part-"
+
+typedef struct md_format md_format;
+
+struct md_writer {
+  md_dataset *source;
+  md_writer_options options;
+  const md_format *format;
+  md_arena_chunk *memory;
+  const char **stems;         // for each sample: its name, safe, unique and without extension
+  const char **split_folders; // for each split: safe, or "" if the format gives it no folder
+  const char **class_folders; // for each class: safe and unique
+  int first_number;           // that classes are numbered from in the files; -1 if they keep their labels
+  bool keeps_ids;
+  bool keeps_unknown_fields;
+  bool always_outlines; // every sample of the source has outlines or masks for its objects
+  int64_t first_new_image_id, first_new_object_id;
+};
+
+// One result on its way to the disk.
+typedef struct md_output {
+  md_context *context;
+  const md_writer *writer;
+  const md_sample *sample;
+  int64_t index, copy;
+  md_result result;
+  const char *split_folder;
+  md_path stem;          // tells the copy too
+  const char *extension; // of the picture
+  md_path picture;       // where it was stored, within the output folder
+  md_string payload;     // the format's share of the record
+  unsigned losses;       // md_loss bits beyond what the format never holds
+} md_output;
+
+// The records while they are read back.
+typedef struct md_records {
+  md_context *context;
+  const md_writer *writer;
+  const md_record_source *source;
+  const char *picture; // of the record in hand; NULL after the last
+  const md_sample *sample;
+  md_span payload;
+  unsigned losses;  // of all records so far
+  uint8_t *unnamed; // a flag for each small label that was written and is no class of the source
+} md_records;
+
+struct md_format {
+  md_dataset_kind kind;
+  unsigned holds; // md_loss bits
+  // Stores the picture and the sample's other files.
+  md_status (*write)(md_output *output);
+  // May be NULL. Records that it leaves unread are read afterwards.
+  md_status (*finish)(md_records *records);
+};
+
+extern const md_format md_images_format, md_classes_format, md_masks_format, md_coco_format, md_yolo_format,
+    md_voc_format, md_webdataset_format;
+
+// ---- Names. Paths are relative to the output folder.
+
+// Fills in the writer's stems, folders, class numbers and ids.
+md_status md_plan_names(md_context *context, md_writer *writer);
+// "FOLDER/SPLIT/STEM.EXTENSION"
+md_path md_output_path(const md_output *output, const char *folder, const char *extension);
+// The number that a label has in the files.
+md_status md_class_number(md_context *context, const md_writer *writer, int64_t label, int64_t *out);
+// The joint that takes this one's place in a mirror.
+int md_mirrored_joint(const md_dataset_facts *facts, int joint);
+// The class's name, or else the label's digits.
+md_path md_class_text(const md_writer *writer, int64_t label);
+
+// ---- Files
+
+md_status md_store(md_context *context, const md_writer *writer, const char *path, const void *bytes,
+                   size_t size);
+// Releases `text`, and gives its failure if it had one.
+md_status md_store_text(const md_writer *writer, const char *path, md_string *text);
+md_status md_store_picture(md_output *output, const char *path);
+// In the manner of the sample's own mask (grey, or its palette); if it has none, with VOC's colours or not.
+md_status md_store_mask(const md_output *output, const char *path, const md_tensor *mask, bool colored);
+// An int32 mask of the objects' class numbers or, with `instances`, of their positions from 1. Smaller
+// objects lie on top.
+md_status md_paint_objects(md_output *output, bool instances, md_tensor *out);
+// The result's class mask, or else one painted from its objects.
+md_status md_store_class_mask(md_output *output, const char *path, bool colored);
+// Writes the source's class names, if it has any, as md_read_class_list reads them.
+md_status md_store_class_list(md_records *records, const char *path, bool with_background);
+
+// A long annotation file, written as it grows. Add to `text`, and flush now and then.
+typedef struct md_sink {
+  md_string text;
+  md_new_file file;
+} md_sink;
+
+// The name gets the writer's part. Without a part, the files of all parts are removed: the whole replaces
+// them.
+md_status md_sink_open(md_records *records, const char *stem, const char *extension, md_sink *out);
+// Writes only if enough has gathered, unless `all`.
+md_status md_sink_flush(md_sink *sink, bool all);
+// Commits the file if `status` is MD_OK, else abandons it, and gives the outcome. An unopened sink is fine.
+md_status md_sink_close(md_sink *sink, md_status status);
+
+md_status md_records_next(md_records *records);
+static inline bool md_records_in_split(const md_records *records, int split) {
+  return records->picture && records->sample->split == split;
+}
+// Reads all that are left.
+md_status md_records_drain(md_records *records);
+
+// ---- COCO's JSON, which shards use too
+
+void md_coco_add_image(const md_output *output, const char *file_name, md_string *json);
+// Without its opening brace and its id.
+md_status md_coco_add_annotation(const md_output *output, const md_result_object *object, md_string *json);
+// As JSON; "" if the object needs a new one.
+const char *md_coco_object_id(const md_result_object *object);
+void md_coco_add_category(const md_writer *writer, int64_t label, md_string *json);
+// For formats of objects: fails if the result has none, and makes them if it has a class mask.
+md_status md_output_need_objects(md_output *output);
+
+#endif

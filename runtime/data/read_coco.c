@@ -1,0 +1,130 @@
+// Finds the COCO files of a data set, their splits, and the folders of their pictures.
+#include "runtime/codec/file.h"
+#include "runtime/core/numbers.h"
+#include "runtime/data/coco.h"
+#include "runtime/data/readers.h"
+
+#include <string.h>
+
+enum { SNIFFED_BYTES = 1 << 18, MOST_SNIFFED_FILES = 32 };
+
+// "instances_train2017.json" gives "train2017", "val.json" gives "val", and most others "".
+static md_path split_in_name(const char *path) {
+  static const char *const prefixes[] = {"instances_", "person_keypoints_", "image_info_"};
+  md_path stem = md_path_without_extension(md_path_base(path));
+  for (size_t i = 0; i < MD_COUNT(prefixes); i++)
+    if (strncmp(stem.text, prefixes[i], strlen(prefixes[i])) == 0)
+      return md_path_format("%s", stem.text + strlen(prefixes[i]));
+  return md_path_split_word(path);
+}
+
+// The folder above "annotations", or else the file's own.
+static md_path root_of(const char *path) {
+  md_path folder = md_path_parent(path);
+  return md_is_one_of(md_path_folder_name(folder.text).text, "annotations") ? md_path_parent(folder.text)
+                                                                            : folder;
+}
+
+static md_path split_of(const char *path) {
+  md_path split = split_in_name(path), folder = md_path_folder_name(root_of(path).text);
+  return !*split.text && md_is_split_name(folder.text) ? folder : split;
+}
+
+static void read_split(md_builder *builder, const char *path, const char *split) {
+  static const char *const usual[] = {"images", "Images", "JPEGImages", "data", ""};
+  md_dataset *dataset = builder->dataset;
+  if (!md_build_split(builder, split)) return;
+  if (strcmp(split_in_name(path).text, split) == 0 && *md_path_base(path) != '_')
+    dataset->splits[dataset->facts.split_count - 1].file = md_build_keep(builder, md_path_base(path));
+  md_locator locator = {0};
+  md_path root = root_of(path);
+  const char *given = builder->options.images;
+  if (given && !md_is_folder(given))
+    md_build_fail(builder, "the folder of pictures, %s, does not exist", given);
+  for (int with_split = *split != '\0'; with_split >= 0; with_split--)
+    for (size_t i = 0; i < (given ? 1 : MD_COUNT(usual)); i++)
+      md_locator_add(
+          builder, &locator,
+          md_path_join(given ? given : md_path_join(root.text, usual[i]).text, with_split ? split : "").text);
+  if (!given) md_locator_add(builder, &locator, md_path_parent(path).text);
+  md_coco_read_document(builder, path, locator);
+}
+
+void md_read_coco_file(md_builder *builder, const char *path) {
+  md_build_set_kind(builder, MD_DATASET_COCO, MD_CALL_TARGET, root_of(path).text);
+  read_split(builder, path, split_of(path).text);
+}
+
+static bool starts_list(const md_buffer *start, const char *key) {
+  const char *end = start->data + start->size;
+  for (const char *at = start->data; (at = memmem(at, (size_t)(end - at), key, strlen(key)));) {
+    at += strlen(key);
+    while (at < end && (*at == ':' || (unsigned char)*at <= ' ')) at++;
+    if (at < end && *at == '[') return true;
+  }
+  return false;
+}
+
+static bool looks_like_coco(md_builder *builder, const char *path) {
+  md_buffer *start = NULL;
+  if (builder->status != MD_OK || strncmp(md_path_base(path), "captions_", strlen("captions_")) == 0 ||
+      !md_build_check(builder, md_file_read_start(builder->context, path, SNIFFED_BYTES, &start)))
+    return false;
+  bool found = md_text_is_utf16(start->data, start->size) || starts_list(start, "\"images\"") ||
+               starts_list(start, "\"annotations\"") || starts_list(start, "\"categories\"");
+  md_buffer_release(start);
+  return found;
+}
+
+static void find_in(md_builder *builder, const char *folder, const md_names *files, md_names *found) {
+  int sniffed = 0; // there may be a JSON file beside each picture
+  for (size_t i = 0; i < files->count; i++) {
+    const char *name = files->items[i];
+    if (!md_path_has_extension(name, "json") || (++sniffed > MOST_SNIFFED_FILES && !strstr(name, "annot")))
+      continue;
+    md_path path = md_path_join(folder, name);
+    if (looks_like_coco(builder, path.text)) md_names_add(&builder->scratch, found, path.text);
+  }
+}
+
+static void find_files(md_builder *builder, const md_folder *folder, md_names *found) {
+  find_in(builder, folder->path, &folder->listing.files, found);
+  const char *inner = md_find_usual(builder, folder->path, &folder->listing.folders, "annotations");
+  md_names files = inner ? md_list_folder(builder, inner).files : (md_names){0};
+  find_in(builder, inner, &files, found);
+}
+
+static bool is_instances(const char *path) {
+  return strncmp(md_path_base(path), "instances", strlen("instances")) == 0;
+}
+
+// One split can have several files, each for another task. That of the instances is the one that people mean.
+static bool is_chosen(md_builder *builder, const md_names *files, size_t position) {
+  const char *path = files->items[position];
+  md_build_at(builder, path, -1);
+  for (size_t i = 0; i < files->count; i++) {
+    const char *other = files->items[i];
+    if (i == position || strcmp(split_of(other).text, split_of(path).text) != 0) continue;
+    if (is_instances(path) && !is_instances(other)) continue;
+    if (!is_instances(path) && is_instances(other))
+      md_build_warning(builder, "annotation files not read", "is not read, since %s is; name it to read it",
+                       other);
+    else if (i > position) continue;
+    else
+      md_build_fail(builder, "%s annotates the same split: name one of the two in place of the folder",
+                    other);
+    return false;
+  }
+  return true;
+}
+
+bool md_read_coco_folder(md_builder *builder, const md_layout *layout) {
+  md_names files = {0};
+  find_files(builder, &layout->root, &files);
+  for (size_t i = 0; i < layout->split_count; i++) find_files(builder, &layout->splits[i], &files);
+  if (files.count == 0) return false;
+  md_build_set_kind(builder, MD_DATASET_COCO, MD_CALL_TARGET, layout->root.path);
+  for (size_t i = 0; i < files.count; i++)
+    if (is_chosen(builder, &files, i)) read_split(builder, files.items[i], split_of(files.items[i]).text);
+  return true;
+}

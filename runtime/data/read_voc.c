@@ -1,0 +1,296 @@
+// Pascal VOC: the original folders, or XML files beside the pictures (LabelImg, Roboflow).
+#include "runtime/codec/file.h"
+#include "runtime/core/numbers.h"
+#include "runtime/data/readers.h"
+#include "runtime/data/xml.h"
+
+#include <string.h>
+
+enum { MOST_LISTS = 32, SNIFFED_BYTES = 1024 };
+
+// In the order of their values in masks, from 1.
+static const char *const voc_classes[] = {"aeroplane",   "bicycle", "bird",  "boat",      "bottle",
+                                          "bus",         "car",     "cat",   "chair",     "cow",
+                                          "diningtable", "dog",     "horse", "motorbike", "person",
+                                          "pottedplant", "sheep",   "sofa",  "train",     "tvmonitor"};
+
+// The files of one folder, by their names without extensions.
+typedef struct shelf {
+  const char *folder; // NULL if there is none
+  md_names files;
+  md_name_map positions;
+} shelf;
+
+typedef struct part {
+  shelf pictures, annotations, masks, instances;
+  int64_t *annotation_of; // for each picture; -1 for none
+  uint32_t *lists;        // for each picture
+} part;
+
+static shelf make_shelf(md_builder *builder, const char *folder, const char *extension) {
+  shelf made = {folder};
+  md_names all = !folder     ? (md_names){0}
+                 : extension ? md_list_tree(builder, folder).files
+                             : md_list_pictures(builder, folder);
+  for (size_t i = 0; i < all.count; i++) {
+    if (extension && !md_path_has_extension(all.items[i], extension)) continue;
+    *md_name_map_at(&builder->scratch, &made.positions, md_path_key(all.items[i]).text) =
+        (int64_t)made.files.count;
+    MD_APPEND(&builder->scratch, made.files.items, made.files.count, all.items[i]);
+  }
+  return made;
+}
+
+static int64_t find(const shelf *on, const char *name) {
+  return md_name_map_find(&on->positions, md_path_key(name).text);
+}
+
+static const char *keep_path(md_builder *builder, const shelf *on, int64_t position) {
+  if (position < 0 || builder->status != MD_OK) return NULL;
+  return md_build_keep(builder, md_path_join(on->folder, on->files.items[position]).text);
+}
+
+// Only the first XML file is looked into: pictures also come with XML metadata.
+static bool holds_annotations(md_builder *builder, const char *folder, const md_names *files) {
+  for (size_t i = 0; i < files->count; i++) {
+    if (!md_path_has_extension(files->items[i], "xml")) continue;
+    md_buffer *start = NULL;
+    if (builder->status != MD_OK ||
+        !md_build_check(builder,
+                        md_file_read_start(builder->context, md_path_join(folder, files->items[i]).text,
+                                           SNIFFED_BYTES, &start)))
+      return false;
+    const char *tag = memmem(start->data, start->size - MD_MIN(start->size, 1), "<annotation", 11);
+    bool found = (tag && tag[11] != 's') || md_text_is_utf16(start->data, start->size),
+         is_empty = start->size == 0;
+    md_buffer_release(start);
+    if (!is_empty) return found;
+  }
+  return false;
+}
+
+static const char *annotation_folder(md_builder *builder, const md_folder *folder) {
+  const char *inner = md_find_usual(builder, folder->path, &folder->listing.folders,
+                                    "Annotations annotation xml xmls labels");
+  md_names files = inner ? md_list_tree(builder, inner).files : (md_names){0};
+  for (size_t i = 0; i < files.count; i++)
+    if (md_path_has_extension(files.items[i], "xml")) return inner;
+  return holds_annotations(builder, folder->path, &folder->listing.files) ? folder->path : NULL;
+}
+
+static bool is_voc(md_builder *builder, const md_folder *folder) {
+  return md_find_usual(builder, folder->path, &folder->listing.folders, "SegmentationClass") ||
+         annotation_folder(builder, folder);
+}
+
+// NULL for a broken file, which is reported when its sample is read.
+static const md_xml *load_quietly(md_builder *builder, md_arena *tree, const char *path) {
+  md_buffer *text = NULL;
+  const md_xml *root = NULL;
+  md_status status = md_text_read(builder->context, path, &text);
+  if (status == MD_OK) status = md_xml_parse(tree, path, (md_span){text->data, text->size}, &root);
+  if (status == MD_ERROR_MEMORY) md_build_check(builder, status);
+  md_buffer_release(text);
+  return status == MD_OK ? root : NULL;
+}
+
+// The picture that a file's <filename> names, or -1.
+static int64_t named_picture(md_builder *builder, const part *p, const char *path) {
+  md_arena tree = {builder->context, &builder->status};
+  const md_xml *name = path ? md_xml_child(load_quietly(builder, &tree, path), "filename") : NULL;
+  int64_t position = name ? find(&p->pictures, md_path_base(md_path_tidy(name->text, false).text)) : -1;
+  md_arena_release(&tree);
+  return position;
+}
+
+// A file belongs to the picture of its own name. <filename> goes stale when files are renamed, and comes
+// second.
+static void match_annotations(md_builder *builder, part *p) {
+  for (size_t i = 0; i < p->pictures.files.count; i++)
+    p->annotation_of[i] = find(&p->annotations, p->pictures.files.items[i]);
+  for (size_t i = 0; i < p->annotations.files.count && md_build_goes_on(builder); i++) {
+    if (find(&p->pictures, p->annotations.files.items[i]) >= 0) continue;
+    const char *path = keep_path(builder, &p->annotations, (int64_t)i);
+    int64_t picture = named_picture(builder, p, path);
+    md_build_at(builder, path ? path : "", -1);
+    if (picture >= 0 && p->annotation_of[picture] < 0) p->annotation_of[picture] = (int64_t)i;
+    else md_build_error(builder, "missing pictures", "belongs to no picture in %s", p->pictures.folder);
+  }
+}
+
+static void read_list(md_builder *builder, part *p, const char *path, uint32_t bit) {
+  md_buffer *text = NULL;
+  if (!md_build_check(builder, md_text_read(builder->context, path, &text))) return;
+  md_build_at(builder, md_arena_text(&builder->scratch, path), -1);
+  for (md_span rest = {text->data, text->size}, line; md_span_next_line(&rest, &line);) {
+    builder->place.line++;
+    md_path name = md_path_format("%.*s", (int)MD_MIN(line.length, PATH_MAX), line.text);
+    int64_t picture = md_name_map_find(&p->pictures.positions, md_path_tidy(name.text, true).text);
+    if (picture < 0) picture = find(&p->pictures, name.text);
+    if (picture >= 0) p->lists[picture] |= bit;
+    else if (line.length > 0)
+      md_build_warning(builder, "labels without a picture", "there is no picture %s", name.text);
+  }
+  md_buffer_release(text);
+}
+
+// The lists for single classes, such as "Main/dog_train.txt", follow from the annotations and are not read.
+static void read_lists(md_builder *builder, part *p, const char *folder) {
+  md_names files = md_list_tree(builder, folder).files, *lists = &builder->dataset->lists;
+  for (size_t i = 0; i < files.count && lists->count < MOST_LISTS && md_build_goes_on(builder); i++) {
+    md_path name = md_path_without_extension(files.items[i]);
+    const char *last_word = strrchr(md_path_base(name.text), '_');
+    if (!md_path_has_extension(files.items[i], "txt") || (last_word && md_is_split_name(last_word + 1)) ||
+        md_is_one_of(md_path_parent(name.text).text, "Layout Action"))
+      continue;
+    read_list(builder, p, md_path_join(folder, files.items[i]).text, UINT32_C(1) << lists->count);
+    md_names_add(&builder->kept, lists, name.text);
+  }
+}
+
+// A picture's split is its first list that is not a union of others. Where a split is asked for, any list
+// counts.
+static const char *split_of(const md_builder *builder, uint32_t bits) {
+  const md_names *lists = &builder->dataset->lists;
+  const char *split = "";
+  for (size_t i = 0; i < lists->count; i++) {
+    const char *name = md_path_base(lists->items[i]);
+    if (!(bits >> i & 1)) continue;
+    if (builder->options.split && strcmp(name, builder->options.split) == 0) return name;
+    if (!*split || strcmp(split, "trainval") == 0) split = name;
+  }
+  return split;
+}
+
+static void add_picture(md_builder *builder, const part *p, size_t position) {
+  const char *name = p->pictures.files.items[position];
+  md_path path = md_path_join(p->pictures.folder, name);
+  const char *mask = keep_path(builder, &p->masks, find(&p->masks, name));
+  if (!mask && builder->dataset->facts.shape == MD_CALL_MASK) {
+    md_build_at(builder, md_arena_text(&builder->scratch, path.text), -1);
+    md_build_warning(builder, "pictures without labels", "has no mask, and is left out");
+    return;
+  }
+  md_sample *sample = md_build_sample(builder, path.text, name);
+  if (!sample) return;
+  sample->mask.path = mask;
+  sample->lists = p->lists[position];
+  if (builder->dataset->facts.shape == MD_CALL_MASK) return;
+  md_build_at(builder, sample->picture.path, builder->place.sample);
+  if (p->annotation_of[position] < 0) {
+    md_build_warning(builder, "pictures without labels", "has no annotation file, and counts as background");
+    return;
+  }
+  sample->instances = keep_path(builder, &p->instances, find(&p->instances, name));
+  md_read_annotations(
+      builder,
+      md_path_join(p->annotations.folder, p->annotations.files.items[p->annotation_of[position]]).text,
+      md_read_voc_text);
+}
+
+static void add_pictures(md_builder *builder, const part *p, const char *folder_split) {
+  md_names splits = {0};
+  md_name_map seen = {0};
+  for (size_t i = 0; i < p->pictures.files.count; i++) {
+    const char *split = split_of(builder, p->lists[i]);
+    if ((*md_name_map_at(&builder->scratch, &seen, split))++ < 0)
+      md_names_add(&builder->scratch, &splits, split);
+  }
+  md_names_sort(&splits);
+  for (size_t s = 0; s < splits.count; s++) {
+    if (!md_build_split(builder, *folder_split ? folder_split : splits.items[s])) continue;
+    for (size_t i = 0; i < p->pictures.files.count && md_build_goes_on(builder); i++)
+      if (strcmp(split_of(builder, p->lists[i]), splits.items[s]) == 0) add_picture(builder, p, i);
+  }
+}
+
+// Classes are numbered over all splits, so those that are not wanted still give their names.
+static void mention_classes(md_builder *builder, const shelf *annotations) {
+  for (size_t i = 0; i < annotations->files.count && md_build_goes_on(builder); i++) {
+    md_arena tree = {builder->context, &builder->status};
+    const md_xml *root =
+        load_quietly(builder, &tree, md_path_join(annotations->folder, annotations->files.items[i]).text);
+    for (const md_xml *child = root ? root->first_child : NULL; child; child = child->next) {
+      const md_xml *name = strcmp(child->name, "object") == 0 ? md_xml_child(child, "name") : NULL;
+      if (name && *name->text) md_build_mention(builder, name->text);
+    }
+    md_arena_release(&tree);
+  }
+}
+
+static void add_part(md_builder *builder, const md_folder *folder) {
+  const md_names *folders = &folder->listing.folders;
+  const char *pictures = builder->options.images;
+  if (!pictures) pictures = md_find_usual(builder, folder->path, folders, MD_PICTURE_FOLDERS);
+  part p = {make_shelf(builder, pictures ? pictures : folder->path, NULL)};
+  p.annotations = make_shelf(builder, annotation_folder(builder, folder), "xml");
+  p.masks = make_shelf(builder, md_find_usual(builder, folder->path, folders, "SegmentationClass"), "png");
+  p.instances =
+      make_shelf(builder, md_find_usual(builder, folder->path, folders, "SegmentationObject"), "png");
+  size_t count = p.pictures.files.count;
+  p.annotation_of = md_arena_alloc(&builder->scratch, count * sizeof *p.annotation_of);
+  p.lists = md_arena_alloc(&builder->scratch, count * sizeof *p.lists);
+  if (builder->status != MD_OK) return;
+  memset(p.lists, 0, count * sizeof *p.lists);
+  match_annotations(builder, &p);
+  const char *lists = *folder->split ? NULL : md_find_usual(builder, folder->path, folders, "ImageSets");
+  if (lists) read_lists(builder, &p, lists);
+  add_pictures(builder, &p, folder->split);
+  if (builder->options.split) mention_classes(builder, &p.annotations);
+}
+
+static bool are_voc_classes(const md_builder *builder) {
+  size_t found = 0;
+  for (size_t i = 0; i < MD_COUNT(voc_classes); i++)
+    found += md_name_map_find(&builder->mentions, voc_classes[i]) >= 0;
+  return found == builder->mentioned.count;
+}
+
+// Labels agree with the masks: those of the data set's own list, else VOC's where masks and names allow, else
+// by name from 1.
+static void number_classes(md_builder *builder, bool has_masks) {
+  md_dataset *dataset = builder->dataset;
+  md_arena *scratch = &builder->scratch;
+  if (!dataset->names_classes && has_masks && are_voc_classes(builder))
+    for (size_t i = 0; i < MD_COUNT(voc_classes); i++)
+      md_build_class(builder, (int64_t)i + 1, voc_classes[i]);
+  md_name_map positions = {0};
+  int64_t last = 0;
+  for (int i = 0; i < dataset->facts.class_count; i++) {
+    *md_name_map_at(scratch, &positions, dataset->classes[i].class.name) = i;
+    last = MD_CLAMP(dataset->classes[i].class.label, last, INT32_MAX);
+  }
+  md_names names = {
+      md_arena_copy(scratch, builder->mentioned.items, builder->mentioned.count * sizeof(char *))};
+  if (builder->status != MD_OK) return;
+  names.count = builder->mentioned.count;
+  md_names_sort(&names);
+  for (size_t i = 0; i < names.count; i++) {
+    int64_t *position = md_name_map_at(scratch, &positions, names.items[i]);
+    if (*position >= 0) continue;
+    *position = dataset->facts.class_count;
+    while (md_build_has_class(builder, ++last)) continue;
+    md_build_class(builder, last, names.items[i]);
+  }
+  for (int64_t i = 0; i < dataset->object_count && builder->status == MD_OK; i++) {
+    int64_t *label = &dataset->objects[i]->label;
+    *label = dataset->classes[md_name_map_find(&positions, builder->mentioned.items[*label])].class.label;
+  }
+}
+
+bool md_read_voc(md_builder *builder, const md_layout *layout) {
+  const md_folder *parts;
+  size_t count = md_layout_select(builder, layout, is_voc, &parts);
+  if (count == 0) return false;
+  bool has_boxes = false, has_masks = false;
+  for (size_t p = 0; p < count; p++) {
+    has_boxes |= annotation_folder(builder, &parts[p]) != NULL;
+    has_masks |=
+        md_find_usual(builder, parts[p].path, &parts[p].listing.folders, "SegmentationClass") != NULL;
+  }
+  md_build_set_kind(builder, MD_DATASET_VOC, has_boxes ? MD_CALL_TARGET : MD_CALL_MASK, layout->root.path);
+  builder->dataset->names_classes = md_read_class_list(builder, layout->root.path, &layout->root.listing, 1);
+  for (size_t p = 0; p < count; p++) add_part(builder, &parts[p]);
+  number_classes(builder, has_masks);
+  return true;
+}

@@ -1,0 +1,297 @@
+// YOLO data sets: Ultralytics' data.yaml, or just label files (LabelImg, Label Studio, CVAT).
+#include "runtime/data/readers.h"
+#include "runtime/data/yaml.h"
+
+#include <string.h>
+
+// The label file of ".../images/.../a.jpg" is ".../labels/.../a.txt", or else lies beside the picture.
+static md_path label_path(const char *path, const char *extension) {
+  md_path folded = md_path_tidy(path, true);
+  const char *last = NULL;
+  for (const char *at = folded.text; (at = strstr(at, "images")); at++)
+    if ((at == folded.text || at[-1] == '/') && (at[6] == '/' || !at[6])) last = at;
+  int before = last ? (int)(last - folded.text) : 0;
+  md_path found = md_path_format("%s%s", path, extension);
+  for (int capital = 0; last && capital < 2; capital++) {
+    md_path moved = md_path_format("%.*s%s%s%s", before, path, capital ? "Labels" : "labels",
+                                   path + before + 6, extension);
+    if (*extension ? md_is_file(moved.text) : md_is_folder(moved.text)) return moved;
+  }
+  return found;
+}
+
+static void add_picture(md_builder *builder, const char *path, const char *name, md_name_map *used) {
+  const md_sample *sample = md_build_sample(builder, path, name);
+  if (!sample) return;
+  md_path stem = md_path_without_extension(path), labels = label_path(stem.text, ".txt");
+  if (!md_is_file(labels.text)) labels = label_path(stem.text, ".TXT");
+  if (md_is_file(labels.text)) {
+    if (used) *md_name_map_at(&builder->scratch, used, labels.text) = 1;
+    md_read_annotations(builder, labels.text, md_read_yolo_text);
+  } else {
+    md_build_at(builder, sample->picture.path, builder->place.sample);
+    md_build_warning(builder, "pictures without labels", "has no label file, and counts as background");
+  }
+}
+
+static bool is_label_file(const char *name) {
+  return md_path_has_extension(name, "txt") &&
+         !md_is_one_of(md_path_base(name),
+                       "classes.txt labels.txt train.txt val.txt test.txt README.txt LICENSE.txt");
+}
+
+static void add_folder(md_builder *builder, const char *folder) {
+  md_names pictures = md_list_pictures(builder, folder);
+  md_name_map used = {0};
+  for (size_t i = 0; i < pictures.count && md_build_goes_on(builder); i++)
+    add_picture(builder, md_path_join(folder, pictures.items[i]).text, pictures.items[i], &used);
+  md_path labels = label_path(folder, "");
+  md_names files = md_list_tree(builder, labels.text).files;
+  for (size_t i = 0; i < files.count; i++) {
+    md_path path = md_path_join(labels.text, files.items[i]);
+    if (!is_label_file(path.text) || md_name_map_find(&used, path.text) > 0) continue;
+    md_build_at(builder, md_arena_text(&builder->scratch, path.text), -1);
+    md_build_warning(builder, "labels without a picture", "belongs to no picture in %s", folder);
+  }
+}
+
+// A text file with a picture's path on each line.
+static void add_list(md_builder *builder, const char *root, const char *list) {
+  md_buffer *text = NULL;
+  if (!md_build_check(builder, md_text_read(builder->context, list, &text))) return;
+  md_locator locator = {0};
+  md_locator_add(builder, &locator, md_path_parent(list).text);
+  md_locator_add(builder, &locator, root);
+  md_span rest = {text->data, text->size}, line;
+  for (int64_t number = 1; md_span_next_line(&rest, &line) && md_build_goes_on(builder); number++) {
+    if (line.length == 0) continue;
+    const char *listed = md_arena_text_n(&builder->scratch, line.text, line.length);
+    md_path path, name;
+    if (md_locate(builder, &locator, listed, &path, &name)) {
+      add_picture(builder, path.text, md_path_base(name.text), NULL);
+    } else if (md_build_sample(builder, listed, listed)) {
+      builder->place = (md_place){md_build_keep(builder, list), number, .sample = builder->place.sample};
+      md_build_error(builder, "missing pictures", "cannot find %s", listed);
+    }
+  }
+  md_buffer_release(text);
+}
+
+typedef struct config {
+  md_builder *builder;
+  const char *path;
+  yaml_document_t document;
+} config;
+
+static const yaml_node_t *member(config *c, const char *key) {
+  const yaml_node_t *node = md_yaml_member(&c->document, yaml_document_get_root_node(&c->document), key);
+  c->builder->place = (md_place){c->path, node ? (int64_t)node->start_mark.line + 1 : 0, .sample = -1};
+  return node;
+}
+
+static bool read_integer(const char *text, int64_t lowest, int64_t highest, int64_t *out) {
+  return text && md_parse_integer(text, strlen(text), out) && *out >= lowest && *out <= highest;
+}
+
+static void read_classes(config *c) {
+  md_builder *builder = c->builder;
+  int64_t count = 0, label;
+  const char *stated = md_yaml_text(member(c, "nc"));
+  if (stated && !read_integer(stated, 0, MD_MOST_UNNAMED_CLASSES, &count))
+    md_build_fail(builder, "nc must be a count");
+  const yaml_node_t *names = member(c, "names");
+  if (md_yaml_text(names)) md_build_fail(builder, "names must be a list, or a mapping from numbers");
+  for (int i = 0; i < md_yaml_count(names) && builder->status == MD_OK; i++) {
+    const char *name = md_yaml_text(md_yaml_item(&c->document, names, i));
+    label = i;
+    if (!name || (names->type == YAML_MAPPING_NODE &&
+                  !read_integer(md_yaml_key(&c->document, names, i), 0, MD_MOST_UNNAMED_CLASSES, &label)))
+      md_build_fail(builder, "entry %d of names must be a class number and a name", i + 1);
+    else md_build_class(builder, label, name);
+  }
+  if (names && stated && count != md_yaml_count(names))
+    md_build_warning(builder, "wrong class counts", "has %d names, and nc says %s", md_yaml_count(names),
+                     stated);
+  for (label = 0; !names && label < count && builder->status == MD_OK; label++)
+    md_build_class(builder, label, NULL);
+  builder->dataset->names_classes = builder->dataset->facts.class_count > 0;
+}
+
+static void read_joint_names(config *c, int count) {
+  const yaml_node_t *by_class = member(c, "kpt_names");
+  const yaml_node_t *names = md_yaml_count(by_class) ? md_yaml_item(&c->document, by_class, 0) : NULL;
+  const char **kept =
+      md_yaml_count(names) == count ? md_arena_alloc(&c->builder->kept, (size_t)count * sizeof *kept) : NULL;
+  for (int i = 0; kept && i < count; i++) {
+    const char *name = md_yaml_text(md_yaml_item(&c->document, names, i));
+    kept[i] = md_build_keep(c->builder, name ? name : "");
+  }
+  c->builder->dataset->facts.joint_names = kept;
+}
+
+static void read_joints(config *c) {
+  md_builder *builder = c->builder;
+  const yaml_node_t *shape = member(c, "kpt_shape");
+  int64_t count, columns, other;
+  if (!shape) return;
+  if (md_yaml_count(shape) != 2 ||
+      !read_integer(md_yaml_text(md_yaml_item(&c->document, shape, 0)), 1, MD_MOST_JOINTS, &count) ||
+      !read_integer(md_yaml_text(md_yaml_item(&c->document, shape, 1)), 2, 3, &columns)) {
+    md_build_fail(builder, "kpt_shape must be [joints, 2] or [joints, 3]");
+    return;
+  }
+  builder->dataset->facts.joint_count = (int)count;
+  builder->dataset->point_columns = (int)columns;
+  read_joint_names(c, (int)count);
+  const yaml_node_t *order = member(c, "flip_idx");
+  if (md_yaml_count(order) == 0) return;
+  int32_t mirror[MD_MOST_JOINTS];
+  for (int i = 0; i < count && i < md_yaml_count(order); i++)
+    mirror[i] = read_integer(md_yaml_text(md_yaml_item(&c->document, order, i)), 0, count, &other)
+                    ? (int32_t)other
+                    : -1;
+  if (md_yaml_count(order) != count || !md_build_flip_pairs(builder, mirror, (int)count))
+    md_build_fail(builder, "flip_idx must give each of the %d joints its partner, from 0, or itself",
+                  (int)count);
+}
+
+// `path:` and the entries are often stale, and Roboflow's start with a "../" too many. So the file's own
+// folder comes first, and there ever shorter ends of the entry.
+static bool resolve(const char *folder, const char *base, const char *entry, md_path *out) {
+  md_path tidy = md_path_tidy(entry, false), stated = md_path_join(folder, md_path_tidy(base, false).text);
+  for (size_t length = strlen(tidy.text); length > 1 && tidy.text[length - 1] == '/';)
+    tidy.text[--length] = '\0';
+  const char *inside = tidy.text;
+  while (strncmp(inside, "../", 3) == 0 || strncmp(inside, "./", 2) == 0) inside = strchr(inside, '/') + 1;
+  const char *tries[][2] = {{folder, inside}, {stated.text, tidy.text}, {folder, tidy.text}};
+  for (size_t i = 0; i < 3; i++) {
+    *out = md_path_join(tries[i][0], tries[i][1]);
+    if (md_is_folder(out->text) || md_is_file(out->text)) return true;
+  }
+  // One word alone, such as "images", would take in the other splits.
+  while ((inside = strchr(inside, '/')) && (strchr(++inside, '/') || !md_is_one_of(inside, "images"))) {
+    *out = md_path_join(folder, inside + strspn(inside, "/"));
+    if (md_is_folder(out->text) || md_is_file(out->text)) return true;
+  }
+  return false;
+}
+
+static void read_split(config *c, const char *split, const char *folder, const char *base) {
+  md_builder *builder = c->builder;
+  const yaml_node_t *node = member(c, split);
+  md_place place = builder->place;
+  for (int i = 0; i < (md_yaml_text(node) ? 1 : md_yaml_count(node)) && builder->status == MD_OK; i++) {
+    const char *entry = md_yaml_text(md_yaml_text(node) ? node : md_yaml_item(&c->document, node, i));
+    md_path path;
+    builder->place = place;
+    if (!entry) md_build_fail(builder, "%s must be a path, or a list of paths", split);
+    else if (!resolve(folder, base, entry, &path))
+      md_build_warning(builder, "missing splits", "cannot find the pictures of %s: %s", split, entry);
+    else if (!md_build_split(builder, split)) return;
+    else if (md_is_folder(path.text)) add_folder(builder, path.text);
+    else add_list(builder, folder, path.text);
+  }
+}
+
+static void read_config(config *c) {
+  static const char *const splits[] = {"train", "val",        "valid", "test", "minival",
+                                       "Train", "Validation", "Test",  NULL};
+  md_path folder = md_path_parent(c->path);
+  const char *base = md_yaml_text(member(c, "path"));
+  md_build_set_kind(c->builder, MD_DATASET_YOLO, MD_CALL_TARGET, folder.text);
+  c->builder->dataset->normalized = true;
+  read_classes(c);
+  read_joints(c);
+  for (const char *const *split = splits; *split; split++)
+    read_split(c, *split, folder.text, base ? base : "");
+}
+
+void md_read_yolo_file(md_builder *builder, const char *path) {
+  config c = {builder, path};
+  md_buffer *text = NULL;
+  if (md_build_check(builder, md_text_read(builder->context, path, &text)) &&
+      md_build_check(builder,
+                     md_yaml_load(builder->context, path, (md_span){text->data, text->size}, &c.document))) {
+    builder->dataset->extra = md_arena_text_n(&builder->kept, text->data, text->size);
+    read_config(&c);
+    yaml_document_delete(&c.document);
+  }
+  md_buffer_release(text);
+}
+
+static bool names_classes(md_builder *builder, const char *path) {
+  md_buffer *text = NULL;
+  if (builder->status != MD_OK || !md_build_check(builder, md_text_read(builder->context, path, &text)))
+    return false;
+  bool found = memmem(text->data, text->size, "names", 5) && memmem(text->data, text->size, "train", 5);
+  md_buffer_release(text);
+  return found;
+}
+
+bool md_read_yolo_with_config(md_builder *builder, const md_layout *layout) {
+  const md_names *files = &layout->root.listing.files;
+  const char *path = md_find_usual(builder, layout->root.path, files, "data.yaml data.yml");
+  for (size_t i = 0; !path && i < files->count; i++) {
+    md_path candidate = md_path_join(layout->root.path, files->items[i]);
+    if (md_path_has_extension(candidate.text, "yaml yml") && names_classes(builder, candidate.text))
+      path = md_arena_text(&builder->scratch, candidate.text);
+  }
+  if (path) md_read_yolo_file(builder, path);
+  return path != NULL;
+}
+
+static bool has_label_file(const md_names *files) {
+  for (size_t i = 0; i < files->count; i++)
+    if (is_label_file(files->items[i])) return true;
+  return false;
+}
+
+// Text files beside pictures may as well be captions: only a list of classes makes them labels.
+static bool has_labels(md_builder *builder, const md_folder *folder) {
+  const md_listing *listing = &folder->listing;
+  const char *labels = md_find_usual(builder, folder->path, &listing->folders, "labels");
+  if (labels && md_find_usual(builder, folder->path, &listing->folders, "images")) {
+    md_names files = md_list_tree(builder, labels).files;
+    return has_label_file(&files);
+  }
+  return md_find_usual(builder, folder->path, &listing->files, "obj.names") ||
+         (md_find_usual(builder, folder->path, &listing->files, "classes.txt") &&
+          has_label_file(&listing->files));
+}
+
+static void add_part(md_builder *builder, const md_folder *part) {
+  const char *pictures = md_find_usual(builder, part->path, &part->listing.folders, "images");
+  if (!pictures) pictures = part->path;
+  md_listing inner = md_list_folder(builder, pictures);
+  md_names splits = {0};
+  for (size_t i = 0; i < inner.folders.count; i++) {
+    const char *name = inner.folders.items[i];
+    bool is_cvat = strncmp(name, "obj_", 4) == 0 && strlen(name) > strlen("obj__data"); // "obj_train_data"
+    md_path split = is_cvat ? md_path_format("%.*s", (int)(strlen(name) - strlen("obj__data")), name + 4)
+                            : md_path_format("%s", name);
+    if (is_cvat || md_is_split_name(name)) md_names_add(&builder->scratch, &splits, split.text);
+  }
+  bool is_split = !*part->split && splits.count > 0 && splits.count == inner.folders.count;
+  for (size_t i = 0; i < inner.files.count; i++)
+    is_split &= !md_is_picture(builder, pictures, inner.files.items[i]);
+  if (!is_split && md_build_split(builder, part->split)) add_folder(builder, pictures);
+  for (size_t i = 0; is_split && i < splits.count; i++)
+    if (md_build_split(builder, splits.items[i]))
+      add_folder(builder, md_path_join(pictures, inner.folders.items[i]).text);
+}
+
+bool md_read_yolo_without_config(md_builder *builder, const md_layout *layout) {
+  const md_folder *parts;
+  size_t count = md_layout_select(builder, layout, has_labels, &parts);
+  if (count == 0) return false;
+  md_build_set_kind(builder, MD_DATASET_YOLO, MD_CALL_TARGET, layout->root.path);
+  builder->dataset->normalized = true;
+  md_path labels = md_path_join(parts->path, "labels");
+  md_listing beside_labels = md_list_folder(builder, labels.text);
+  builder->dataset->names_classes =
+      md_read_class_list(builder, layout->root.path, &layout->root.listing, 0) ||
+      md_read_class_list(builder, parts->path, &parts->listing, 0) ||
+      md_read_class_list(builder, labels.text, &beside_labels, 0);
+  for (size_t p = 0; p < count; p++) add_part(builder, &parts[p]);
+  return true;
+}

@@ -1,0 +1,346 @@
+#include "runtime/data/result.h"
+
+#include "runtime/core/numbers.h"
+#include "runtime/data/paths.h"
+#include "runtime/geometry/box.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+// The per-object lists of numbers, by their keys.
+enum { LABELS, SOURCES, CROWDS, DIFFICULT, COLUMN_COUNT };
+static const char *const column_keys[] = {"labels label", "source_index", "iscrowd", "difficult"};
+
+typedef struct found {
+  const md_tensor *image, *plain_image, *boxes, *polygons, *masks, *points, *mask, *border;
+  const md_value *columns[COLUMN_COUNT];
+  int images;
+  bool has_others;
+} found;
+
+// Of two values of one type, the one under the usual key is taken.
+static void claim(found *f, const md_tensor **slot, const md_tensor *tensor, const char *key,
+                  const char *usual) {
+  f->has_others |= *slot != NULL;
+  if (!*slot || strcmp(key, usual) == 0) *slot = tensor;
+}
+
+static void find_tensor(found *f, const md_tensor *tensor, const char *key) {
+  bool is_class_mask = tensor->ndim == 2 || tensor->meta.semantic;
+  switch (tensor->meta.type) {
+  case MD_IMAGE:
+    f->image = tensor;
+    f->images++;
+    break;
+  case MD_BOXES: claim(f, &f->boxes, tensor, key, "boxes"); break;
+  case MD_POLYGONS: claim(f, &f->polygons, tensor, key, "polygons"); break;
+  case MD_KEYPOINTS: claim(f, &f->points, tensor, key, "keypoints"); break;
+  case MD_MASK:
+    if (strcmp(key, "void") == 0) f->border = tensor;
+    else claim(f, is_class_mask ? &f->mask : &f->masks, tensor, key, is_class_mask ? "mask" : "masks");
+    break;
+  default:
+    if (tensor->ndim >= 3 && tensor->meta.type == MD_TENSOR) claim(f, &f->plain_image, tensor, key, "image");
+    else f->has_others = true;
+  }
+}
+
+// An entry without a name counts as a label: (image, 3), or (image, boxes, labels).
+static void find_in(found *f, const md_value *table) {
+  for (size_t i = 0; i < table->length; i++) {
+    const md_value *key = &table->entries[i].key, *value = &table->entries[i].value;
+    const md_tensor *tensor = md_value_tensor(value);
+    const char *name = key->kind == MD_VALUE_STRING ? key->string : "";
+    bool is_flat =
+        tensor ? tensor->ndim <= 1 : value->kind == MD_VALUE_INTEGER || value->kind == MD_VALUE_NUMBER;
+    int column = !*name && is_flat && !f->columns[LABELS] ? LABELS : COLUMN_COUNT;
+    for (int c = 0; c < COLUMN_COUNT; c++)
+      if (md_is_one_of(name, column_keys[c])) column = c;
+    if (column < COLUMN_COUNT) f->columns[column] = value;
+    else if (md_is_one_of(name, "area image_id") || value->kind == MD_VALUE_NIL) continue;
+    else if (tensor) find_tensor(f, tensor, name);
+    else if (value->kind == MD_VALUE_TABLE) find_in(f, value);
+    else f->has_others = true;
+  }
+}
+
+// Of a tensor, a list, or one number.
+static int64_t column_length(const md_value *column) {
+  if (column->kind == MD_VALUE_TENSOR) return md_tensor_count(column->tensor);
+  return column->kind == MD_VALUE_TABLE ? (int64_t)column->length : 1;
+}
+
+static md_status column_at(md_context *context, const md_value *column, int64_t row, const char *name,
+                           int64_t *out) {
+  const md_tensor *tensor = md_value_tensor(column);
+  md_value value = {0};
+  if (tensor && tensor->ndim <= 1) {
+    MD_TRY(md_tensor_settle(context, tensor));
+    value.kind = md_dtype_is_float(tensor->dtype) ? MD_VALUE_NUMBER : MD_VALUE_INTEGER;
+    const char *element =
+        (const char *)md_tensor_bytes(tensor) + (tensor->ndim ? row * tensor->strides[0] : 0);
+    md_cast_row(value.kind == MD_VALUE_NUMBER ? MD_FLOAT64 : MD_INT64, &value.integer, tensor->dtype, element,
+                1);
+  } else if (column->kind != MD_VALUE_TABLE || md_value_at(column, (size_t)row)) {
+    value = column->kind == MD_VALUE_TABLE ? *md_value_at(column, (size_t)row) : *column;
+  }
+  if (value.kind == MD_VALUE_INTEGER) *out = value.integer;
+  else if (value.kind == MD_VALUE_BOOLEAN) *out = value.boolean;
+  else if (value.kind == MD_VALUE_NUMBER && value.number == floor(value.number) &&
+           fabs(value.number) < 0x1p62)
+    *out = (int64_t)value.number;
+  else return md_fail(context, MD_ERROR_ARGUMENT, "a data set can hold only whole numbers as %s", name);
+  return MD_OK;
+}
+
+static md_status check_canvas(md_context *context, const md_tensor *tensor, md_size size) {
+  if (!tensor) return MD_OK;
+  md_size own = tensor->meta.canvas;
+  if (tensor->meta.type == MD_MASK && tensor->ndim >= 2)
+    own = (md_size){(int)tensor->shape[tensor->ndim - 2], (int)tensor->shape[tensor->ndim - 1]};
+  if (own.height == size.height && own.width == size.width) return MD_OK;
+  return md_fail(context, MD_ERROR_ARGUMENT, "the recipe gave an image of %dx%d and %s for one of %dx%d",
+                 size.height, size.width, md_meta_type_name(&tensor->meta), own.height, own.width);
+}
+
+static md_status take_plane(md_context *context, const md_tensor *tensor, md_dtype dtype,
+                            const md_result *result, md_tensor *out) {
+  if (!tensor) return MD_OK;
+  if ((size_t)md_tensor_count(tensor) != md_result_pixels(result))
+    return md_fail(context, MD_ERROR_ARGUMENT, "cannot write %s as one class mask",
+                   md_tensor_text(tensor).text);
+  MD_TRY(md_tensor_dense(context, tensor, dtype, out));
+  md_tensor_set_dense_shape(out, 2, (int64_t[]){result->size.height, result->size.width});
+  return MD_OK;
+}
+
+static md_status agree(md_context *context, int64_t *count, int64_t rows, const char *name) {
+  if (*count >= 0 && rows != *count)
+    return md_fail(context, MD_ERROR_ARGUMENT,
+                   "the recipe gave %" PRId64 " objects, and %s for %" PRId64
+                   "; md.select_instances keeps all fields of a target together",
+                   *count, name, rows);
+  *count = rows;
+  return MD_OK;
+}
+
+// Gives -1 if there are no shapes at all.
+static md_status count_objects(md_context *context, const found *f, int64_t *count) {
+  *count = -1;
+  bool fits =
+      (!f->boxes || (f->boxes->ndim == 2 && f->boxes->shape[1] == md_box_columns(f->boxes->meta.format))) &&
+      (!f->masks || f->masks->ndim == 3) &&
+      (!f->points || (f->points->ndim == 3 && (f->points->shape[2] == 2 || f->points->shape[2] == 3)));
+  if (!fits)
+    return md_fail(context, MD_ERROR_ARGUMENT,
+                   "boxes must be N x 4, masks N x H x W and key points N x K x 3");
+  if (f->boxes) *count = f->boxes->shape[0];
+  if (f->polygons) MD_TRY(agree(context, count, md_polygons_count(f->polygons), "polygons"));
+  if (f->masks) MD_TRY(agree(context, count, f->masks->shape[0], "masks"));
+  if (f->points) MD_TRY(agree(context, count, f->points->shape[0], "key points"));
+  if (*count > 0 && !f->columns[LABELS])
+    return md_fail(context, MD_ERROR_ARGUMENT, "the recipe gave objects without `labels`");
+  for (int c = 0; c < COLUMN_COUNT && *count >= 0; c++)
+    if (f->columns[c])
+      MD_TRY(agree(context, count, column_length(f->columns[c]), c ? column_keys[c] : "labels"));
+  return *count > INT32_MAX ? md_fail(context, MD_ERROR_LIMIT, "the recipe gave too many objects") : MD_OK;
+}
+
+static const uint8_t *mask_of(const md_result *result, int row) {
+  return (const uint8_t *)md_tensor_bytes(&result->masks) + (size_t)row * md_result_pixels(result);
+}
+
+static void mask_bounds(const md_result *result, int row, double box[4]) {
+  int low[2] = {INT32_MAX, INT32_MAX}, high[2] = {0, 0};
+  const uint8_t *plane = mask_of(result, row);
+  for (int y = 0; y < result->size.height; y++)
+    for (int x = 0; x < result->size.width; x++)
+      if (*plane++)
+        low[0] = MD_MIN(low[0], x), low[1] = MD_MIN(low[1], y), high[0] = MD_MAX(high[0], x + 1),
+        high[1] = y + 1;
+  memcpy(box, (double[]){low[0], low[1], high[0], high[1]}, 4 * sizeof *box);
+}
+
+// Tells whether any joint is in the picture.
+static bool point_bounds(const md_result *result, const md_result_object *object, double box[4]) {
+  memcpy(box, (double[]){INFINITY, INFINITY, 0, 0}, 4 * sizeof *box);
+  for (int joint = 0; result->points.storage && joint < result->points.shape[1]; joint++) {
+    double point[3];
+    md_result_point(result, object, joint, point);
+    for (int i = 0; i < 4 && point[2] > 0; i++) box[i] = (i < 2 ? fmin : fmax)(box[i], point[i % 2]);
+  }
+  return isfinite(box[0]);
+}
+
+static md_status find_box(md_context *context, const md_result *result, const md_tensor *boxes,
+                          md_result_object *object) {
+  double *box = object->box;
+  if (boxes->storage) {
+    const double *row = (const double *)md_tensor_bytes(boxes) + object->row * boxes->shape[1];
+    for (int i = 0; i < boxes->shape[1]; i++)
+      if (!isfinite(row[i]))
+        return md_fail(context, MD_ERROR_ARGUMENT, "box %d has the value %g", object->row + 1, row[i]);
+    md_box read = md_box_read(boxes->meta.format, row);
+    if (md_box_format_is_rotated(boxes->meta.format)) md_ring_bounds(md_box_ring(&read), box);
+    else md_box_write(&read, MD_XYXY, box);
+  } else if (object->has_rings) {
+    md_polygons_bounds(&result->polygons, object->row, box);
+  } else if (object->has_mask) {
+    mask_bounds(result, object->row, box);
+  } else {
+    point_bounds(result, object, box);
+  }
+  for (int i = 0; i < 4; i++)
+    box[i] =
+        md_shortest_decimal((float)fmin(fmax(box[i], 0), i % 2 ? result->size.height : result->size.width));
+  return MD_OK;
+}
+
+static bool has_vanished(const md_result *result, const md_result_object *object) {
+  double unused[4];
+  if (point_bounds(result, object, unused)) return false;
+  bool had_shape =
+      result->polygons.objects > 0 && result->polygons.cut_away[object->row] && !object->has_mask;
+  return had_shape || object->box[2] <= object->box[0] || object->box[3] <= object->box[1];
+}
+
+static md_status describe_object(md_context *context, const md_dataset *source, const found *f,
+                                 md_result *result, md_result_object *object) {
+  int64_t values[COLUMN_COUNT] = {0};
+  for (int c = 0; c < COLUMN_COUNT; c++)
+    if (f->columns[c])
+      MD_TRY(column_at(context, f->columns[c], object->row, c ? column_keys[c] : "labels", &values[c]));
+  object->label = values[LABELS];
+  if (values[SOURCES] >= 1 && values[SOURCES] <= source->object_count)
+    object->source = source->objects[values[SOURCES] - 1];
+  object->crowd = f->columns[CROWDS] ? values[CROWDS] != 0 : object->source && object->source->crowd;
+  object->difficult =
+      f->columns[DIFFICULT] ? values[DIFFICULT] != 0 : object->source && object->source->difficult;
+  const md_polygons *polygons = &result->polygons;
+  if (f->polygons)
+    for (int r = polygons->first_ring[object->row]; r < polygons->first_ring[object->row + 1]; r++)
+      object->has_rings |= md_polygons_ring(polygons, r).count >= 3;
+  object->has_mask = f->masks && memchr(mask_of(result, object->row), 1, md_result_pixels(result));
+  return MD_OK;
+}
+
+static void keep_object(md_result *result, md_result_object object, int64_t own_sample) {
+  const md_object *source = object.source;
+  object.keeps_id = source && source->sample == own_sample;
+  for (int i = 0; i < result->count && object.keeps_id; i++)
+    object.keeps_id = result->objects[i].source != source;
+  result->objects[result->count++] = object;
+  result->has |= MD_LOSS_BOXES | (object.has_rings || object.has_mask ? MD_LOSS_OUTLINES : 0) |
+                 (object.crowd ? MD_LOSS_CROWDS : 0) | (object.difficult ? MD_LOSS_DIFFICULT : 0) |
+                 (result->points.storage ? MD_LOSS_POINTS : 0) |
+                 (source && (*source->extra || *source->parts) ? MD_LOSS_UNKNOWN_FIELDS : 0);
+}
+
+static md_status take_objects(md_context *context, const md_dataset *source, int64_t own_sample,
+                              const found *f, int count, md_result *result) {
+  result->has_objects = true;
+  if (f->polygons) MD_TRY(md_polygons_open(context, f->polygons, &result->polygons));
+  if (f->masks) MD_TRY(md_tensor_dense(context, f->masks, MD_BOOL, &result->masks));
+  if (f->points) MD_TRY(md_tensor_dense(context, f->points, MD_FLOAT32, &result->points));
+  if (f->boxes && md_box_format_is_rotated(f->boxes->meta.format)) result->has |= MD_LOSS_ROTATION;
+  result->objects = md_alloc(context, (size_t)count * sizeof *result->objects);
+  if (!result->objects) return MD_ERROR_MEMORY;
+  md_tensor boxes = {0};
+  md_status status = f->boxes ? md_tensor_dense(context, f->boxes, MD_FLOAT64, &boxes) : MD_OK;
+  for (int row = 0; row < count && status == MD_OK; row++) {
+    md_result_object object = {row};
+    status = describe_object(context, source, f, result, &object);
+    if (status == MD_OK) status = find_box(context, result, &boxes, &object);
+    if (status == MD_OK && has_vanished(result, &object)) result->has |= MD_LOSS_VANISHED;
+    else keep_object(result, object, own_sample);
+  }
+  md_tensor_release(&boxes);
+  return status;
+}
+
+md_status md_result_open(md_context *context, const md_dataset *source, int64_t own_sample,
+                         const md_value *call, md_result *out) {
+  found f = {0};
+  find_in(&f, call);
+  *out = (md_result){f.image ? f.image : f.plain_image};
+  if (!out->image || f.images > 1)
+    return md_fail(context, MD_ERROR_ARGUMENT, "the recipe must give one image to write, and gave %d",
+                   f.images);
+  if (out->image->ndim != 3 || md_tensor_count(out->image) == 0 ||
+      MD_MAX(out->image->shape[1], out->image->shape[2]) > INT32_MAX)
+    return md_fail(context, MD_ERROR_ARGUMENT, "cannot write %s as a picture",
+                   md_tensor_text(out->image).text);
+  out->size = (md_size){(int)out->image->shape[1], (int)out->image->shape[2]};
+  const md_tensor *placed[] = {f.boxes, f.polygons, f.masks, f.points, f.mask, f.border};
+  for (size_t i = 0; i < MD_COUNT(placed); i++) MD_TRY(check_canvas(context, placed[i], out->size));
+  MD_TRY(take_plane(context, f.mask, MD_INT32, out, &out->mask));
+  MD_TRY(take_plane(context, f.border, MD_BOOL, out, &out->border));
+  out->has = (f.mask ? MD_LOSS_CLASS_MASK : 0) |
+             (f.has_others || (f.image && f.plain_image) ? MD_LOSS_OTHER_VALUES : 0);
+  int64_t count;
+  MD_TRY(count_objects(context, &f, &count));
+  if (count >= 0) return take_objects(context, source, own_sample, &f, (int)count, out);
+  if (!f.columns[LABELS]) return MD_OK;
+  if (column_length(f.columns[LABELS]) != 1)
+    return md_fail(context, MD_ERROR_ARGUMENT,
+                   "the recipe gave %" PRId64 " labels and no boxes; a picture has one class",
+                   column_length(f.columns[LABELS]));
+  out->has |= MD_LOSS_LABEL;
+  return column_at(context, f.columns[LABELS], 0, "labels", &out->label);
+}
+
+void md_result_close(md_result *result) {
+  md_free(result->objects);
+  md_polygons_close(&result->polygons);
+  md_tensor_release(&result->masks);
+  md_tensor_release(&result->points);
+  md_tensor_release(&result->mask);
+  md_tensor_release(&result->border);
+}
+
+md_status md_result_split_mask(md_context *context, md_result *result, int32_t ignored) {
+  const int32_t *values = md_tensor_bytes(&result->mask);
+  size_t pixels = md_result_pixels(result);
+  for (int32_t last = 0;;) {
+    int32_t next = INT32_MAX;
+    for (size_t i = 0; i < pixels; i++) next = values[i] > last && values[i] < next ? values[i] : next;
+    if (next == INT32_MAX) break;
+    MD_TRY(md_poll(context));
+    last = next;
+    md_result_object *objects = md_grow(context, result->objects, (size_t)result->count + 1, sizeof *objects);
+    if (!objects) return MD_ERROR_MEMORY;
+    result->objects = objects;
+    objects[result->count] = (md_result_object){result->count, next, .has_mask = true};
+    result->count += next != ignored;
+  }
+  MD_TRY(md_tensor_new(context, MD_BOOL, 3,
+                       (int64_t[]){result->count, result->size.height, result->size.width}, &result->masks));
+  uint8_t *plane = md_tensor_bytes(&result->masks);
+  for (int row = 0; row < result->count; row++) {
+    for (size_t i = 0; i < pixels; i++) *plane++ = values[i] == result->objects[row].label;
+    mask_bounds(result, row, result->objects[row].box);
+  }
+  result->has_objects = true;
+  result->has &= ~(unsigned)MD_LOSS_CLASS_MASK;
+  return MD_OK;
+}
+
+md_status md_result_paint(md_context *context, const md_result *result, const md_result_object *object,
+                          uint8_t *plane) {
+  if (object->has_mask && !object->has_rings)
+    memcpy(plane, mask_of(result, object->row), md_result_pixels(result));
+  else memset(plane, 0, md_result_pixels(result));
+  return object->has_rings ? md_polygons_paint(context, &result->polygons, object->row, 1, plane) : MD_OK;
+}
+
+void md_result_point(const md_result *result, const md_result_object *object, int joint, double out[3]) {
+  int64_t columns = result->points.shape[2];
+  const float *point = (const float *)md_tensor_bytes(&result->points) +
+                       (object->row * result->points.shape[1] + joint) * columns;
+  float visibility = columns == 3 ? point[2] : 2;
+  bool shown = visibility > 0 && point[0] >= 0 && point[1] >= 0 && point[0] <= (float)result->size.width &&
+               point[1] <= (float)result->size.height;
+  out[0] = shown ? md_shortest_decimal(point[0]) : 0;
+  out[1] = shown ? md_shortest_decimal(point[1]) : 0;
+  out[2] = shown ? md_shortest_decimal(fminf(visibility, 2)) : 0;
+}

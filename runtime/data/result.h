@@ -1,0 +1,79 @@
+// What a recipe gave, taken apart for the writers. Values are found by their types, wherever they are.
+#ifndef MD_DATA_RESULT_H
+#define MD_DATA_RESULT_H
+
+#include "runtime/data/index.h"
+#include "runtime/geometry/polygons.h"
+
+// What a result may have and a format may lack, and what else a writer may have to give up. Records hold
+// these bits, so new ones go at the end.
+typedef enum md_loss {
+  MD_LOSS_LABEL = 1 << 0,
+  MD_LOSS_BOXES = 1 << 1,
+  MD_LOSS_OUTLINES = 1 << 2,
+  MD_LOSS_POINTS = 1 << 3,
+  MD_LOSS_CLASS_MASK = 1 << 4,
+  MD_LOSS_CROWDS = 1 << 5,
+  MD_LOSS_DIFFICULT = 1 << 6,
+  MD_LOSS_UNKNOWN_FIELDS = 1 << 7,
+  MD_LOSS_ROTATION = 1 << 8,
+  MD_LOSS_OTHER_VALUES = 1 << 9,
+  MD_LOSS_VANISHED = 1 << 10,
+  MD_LOSS_HOLES = 1 << 11,
+  MD_LOSS_PIECES = 1 << 12,
+  MD_LOSS_BOX_AS_OUTLINE = 1 << 13,
+  MD_LOSS_OVERLAP = 1 << 14,
+  MD_LOSS_PARTS = 1 << 15,
+  MD_LOSS_CLASS_NUMBERS = 1 << 16,
+  MD_LOSS_CROWD_AS_DIFFICULT = 1 << 17,
+  MD_LOSS_COPIED_MEMBERS = 1 << 18,
+  MD_LOSS_MANY_INSTANCES = 1 << 19,
+} md_loss;
+
+typedef struct md_result_object {
+  int row; // in the polygons, masks and points
+  int64_t label;
+  double box[4];           // XYXY, within the picture
+  const md_object *source; // that it came from, or NULL
+  bool keeps_id;           // it is the one output of its source that may have the source's id
+  bool has_rings;
+  bool has_mask;
+  bool crowd;
+  bool difficult;
+} md_result_object;
+
+// Tensors are dense, and empty (all zero) where the result has none.
+typedef struct md_result {
+  const md_tensor *image;
+  md_size size;
+  unsigned has; // md_loss bits
+  int64_t label;
+  bool has_objects;          // even if there are none in this picture
+  md_result_object *objects; // those that are still in the picture
+  int count;
+  md_polygons polygons;
+  md_tensor masks;  // bool, N x H x W
+  md_tensor points; // float32, N x K x 2 or 3
+  md_tensor mask;   // int32, H x W: a class for each pixel
+  md_tensor border; // bool, H x W: VOC's void
+} md_result;
+
+// `out` must be closed also after a failure. `own_sample` is the sample whose objects keep their ids, or -1.
+md_status md_result_open(md_context *context, const md_dataset *source, int64_t own_sample,
+                         const md_value *call, md_result *out);
+void md_result_close(md_result *result);
+
+// Makes an object of each class in the class mask, for formats that have only objects. 0 is the background,
+// and `ignored` is left out too.
+md_status md_result_split_mask(md_context *context, md_result *result, int32_t ignored);
+
+static inline size_t md_result_pixels(const md_result *result) {
+  return (size_t)result->size.height * (size_t)result->size.width;
+}
+// Fills a plane of the picture's size: 1 for the object's pixels, else 0.
+md_status md_result_paint(md_context *context, const md_result *result, const md_result_object *object,
+                          uint8_t *plane);
+// A joint's x, y and visibility. One that is not in the picture is all 0.
+void md_result_point(const md_result *result, const md_result_object *object, int joint, double out[3]);
+
+#endif

@@ -1,0 +1,104 @@
+// The compressed form gives each length in groups of five bits, lowest first, one to a character from '0' on.
+// A sixth bit says that more follow, and the last group's top bit is the sign. From the fourth on, a length
+// is given as its difference from the last but one.
+#include "runtime/data/rle.h"
+
+#include "runtime/core/numbers.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { GROUP_BITS = 5, GROUP = 1 << GROUP_BITS, SIGN = GROUP / 2, MOST_GROUPS = 8 };
+
+static bool next_difference(md_span *rest, int64_t *out) {
+  int64_t value = 0, weight = 1;
+  for (int groups = 0; groups < MOST_GROUPS && rest->length > 0; groups++) {
+    int code = (unsigned char)*rest->text++ - '0';
+    rest->length--;
+    if (code < 0 || code >= 2 * GROUP) return false;
+    value += code % GROUP * weight;
+    weight *= GROUP;
+    if (code >= GROUP) continue;
+    *out = code >= SIGN ? value - weight : value;
+    return true;
+  }
+  return false;
+}
+
+bool md_rle_next(md_rle_reader *reader, int64_t *length) {
+  if (reader->broken || reader->rest.length == 0) return false;
+  reader->broken = !next_difference(&reader->rest, length);
+  if (reader->broken) return false;
+  if (reader->count > 2) *length += reader->earlier[reader->count % 2];
+  reader->earlier[reader->count++ % 2] = *length;
+  reader->broken = *length < 0 || *length > UINT32_MAX;
+  return !reader->broken;
+}
+
+void md_rle_include(const md_packed *runs, double box[4]) {
+  int64_t height = md_rle_size(runs).height, end = 0;
+  for (size_t i = 2; i < runs->count; i++) {
+    int64_t first = end;
+    end += (int64_t)md_packed_at(runs, i);
+    if (i % 2 == 0 || end == first) continue;
+    int64_t left = first / height, right = (end - 1) / height;
+    box[0] = fmin(box[0], (double)left);
+    box[1] = fmin(box[1], (double)(left < right ? 0 : first % height));
+    box[2] = fmax(box[2], (double)(right + 1));
+    box[3] = fmax(box[3], (double)(left < right ? height : (end - 1) % height + 1));
+  }
+}
+
+void md_rle_paint(const md_packed *runs, uint8_t *plane) {
+  md_size size = md_rle_size(runs);
+  int64_t at = 0;
+  for (size_t i = 2; i < runs->count; i++) {
+    int64_t end = at + (int64_t)md_packed_at(runs, i);
+    for (int64_t x = at / size.height, y = at % size.height; i % 2 == 1 && at < end; at++) {
+      plane[y * size.width + x] = 1;
+      if (++y == size.height) y = 0, x++;
+    }
+    at = end;
+  }
+}
+
+typedef struct run_writer {
+  md_string *json;
+  bool compressed;
+  int64_t count;
+  int64_t earlier[2];
+} run_writer;
+
+static void add_difference(md_string *json, int64_t value) {
+  for (bool more = true; more;) {
+    int64_t group = (int64_t)((uint64_t)value % GROUP);
+    value = (value - group) / GROUP;
+    more = value != (group >= SIGN ? -1 : 0);
+    char code = (char)('0' + group + (more ? GROUP : 0));
+    if (code == '\\') md_string_add(json, "\\");
+    md_string_add_n(json, &code, 1);
+  }
+}
+
+static void add_run(run_writer *writer, int64_t length) {
+  int64_t *earlier = &writer->earlier[writer->count % 2];
+  if (writer->compressed) add_difference(writer->json, writer->count > 2 ? length - *earlier : length);
+  else md_string_format(writer->json, "%s%" PRId64, writer->count ? "," : "", length);
+  *earlier = length;
+  writer->count++;
+}
+
+void md_rle_add_json(md_string *json, const uint8_t *plane, md_size size, bool compressed) {
+  run_writer writer = {json, compressed};
+  md_string_format(json, "{\"size\":[%d,%d],\"counts\":%c", size.height, size.width, compressed ? '"' : '[');
+  int64_t length = 0;
+  for (int x = 0; x < size.width; x++) {
+    for (int y = 0; y < size.height; y++, length++) {
+      if ((plane[(ptrdiff_t)y * size.width + x] != 0) == (writer.count % 2 == 1)) continue;
+      add_run(&writer, length);
+      length = 0;
+    }
+  }
+  add_run(&writer, length);
+  md_string_add(json, compressed ? "\"}" : "]}");
+}

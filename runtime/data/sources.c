@@ -1,0 +1,159 @@
+// Reading a sample's files: bytes, the picture, and masks.
+#include "runtime/codec/file.h"
+#include "runtime/data/index.h"
+#include "runtime/ops/decode.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+static md_status read_stretch(md_context *context, const md_source_file *file, int descriptor,
+                              md_buffer *into) {
+  for (size_t done = 0; done < into->size;) {
+    ssize_t count =
+        pread(descriptor, into->data + done, into->size - done, (off_t)file->offset + (off_t)done);
+    if (count == 0)
+      return md_fail(context, MD_ERROR_FORMAT, "%s: the shard ends before this member does", file->path);
+    if (count < 0 && errno != EINTR)
+      return md_fail(context, MD_ERROR_IO, "cannot read %s: %s", file->path, strerror(errno));
+    if (count > 0) done += (size_t)count;
+  }
+  return MD_OK;
+}
+
+md_status md_source_read(md_context *context, const md_source_file *file, md_buffer **out) {
+  if (!file->archive) return md_file_read(context, file->path, context->limits.tensor_bytes, out);
+  if (file->size < 0 || file->size > context->limits.tensor_bytes)
+    return md_fail(context, MD_ERROR_LIMIT, "%s: its %" PRId64 " bytes are past the limit", file->path,
+                   file->size);
+  int descriptor = open(file->archive, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return md_fail(context, MD_ERROR_IO, "cannot read %s: %s", file->archive, strerror(errno));
+  bool is_whole = lseek(descriptor, 0, SEEK_END) - file->offset >= file->size;
+  md_buffer *bytes = is_whole ? md_buffer_new(context, (size_t)file->size) : NULL;
+  md_status status = bytes      ? read_stretch(context, file, descriptor, bytes)
+                     : is_whole ? MD_ERROR_MEMORY
+                                : md_fail(context, MD_ERROR_FORMAT, "%s: the shard is truncated", file->path);
+  close(descriptor);
+  if (status == MD_OK) *out = bytes;
+  else md_buffer_release(bytes);
+  return status;
+}
+
+md_status md_dataset_encoded(md_context *context, const md_dataset *dataset, int64_t index, md_buffer **out) {
+  return md_source_read(context, &dataset->samples[index].picture, out);
+}
+
+static bool same_size(md_size a, md_size b) { return a.height == b.height && a.width == b.width; }
+
+static md_status probe_mask(md_context *context, const md_source_file *file, md_size *out) {
+  md_buffer *bytes = NULL;
+  md_image_info info;
+  MD_TRY(md_source_read(context, file, &bytes));
+  md_status status = md_image_probe(context, bytes, file->path, &info);
+  md_buffer_release(bytes);
+  if (status == MD_OK) *out = info.upright;
+  return status;
+}
+
+// Some tools annotate a picture as it is stored, not as EXIF turns it. Only the size can tell.
+static md_status is_annotated_as_stored(md_context *context, const md_sample *sample, const md_buffer *bytes,
+                                        bool *out) {
+  md_size annotated = sample->size;
+  if (annotated.width == 0 && !sample->mask.path) return MD_OK;
+  md_image_info info;
+  MD_TRY(md_image_probe(context, bytes, sample->picture.path, &info));
+  if (annotated.width == 0 && !same_size(info.stored, info.upright))
+    MD_TRY(probe_mask(context, &sample->mask, &annotated));
+  *out = same_size(annotated, info.stored) && !same_size(annotated, info.upright);
+  if (*out || sample->size.width == 0 || same_size(annotated, info.upright)) return MD_OK;
+  return md_fail(
+      context, MD_ERROR_FORMAT, "%s: is %d wide and %d high, and its annotation gives the size as %d and %d",
+      sample->picture.path, info.upright.width, info.upright.height, annotated.width, annotated.height);
+}
+
+md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int64_t index, md_tensor *out) {
+  const md_sample *sample = &dataset->samples[index];
+  md_decode_options options = {.name = sample->picture.path, .lazy = true};
+  md_buffer *bytes = NULL;
+  MD_TRY(md_source_read(context, &sample->picture, &bytes));
+  md_status status = is_annotated_as_stored(context, sample, bytes, &options.ignore_orientation);
+  if (status == MD_OK) status = md_image_decode(context, bytes, &options, out);
+  md_buffer_release(bytes);
+  return status;
+}
+
+// Gives -1 for a colour that is no class's. The last of VOC's colours is "void" whatever the classes are.
+static int label_of_color(const md_palette *colors, const md_palette *standard, const uint8_t color[3]) {
+  for (int label = 0; label < colors->count; label++)
+    if (memcmp(colors->colors[label], color, 3) == 0) return label;
+  return memcmp(standard->colors[255], color, 3) == 0 ? 255 : -1;
+}
+
+static md_status label_pixels(md_context *context, const char *path, const md_palette *colors,
+                              const md_tensor *rgb, uint8_t *labels) {
+  md_palette standard;
+  md_palette_default(&standard);
+  const uint8_t *planes = md_tensor_bytes(rgb);
+  int64_t pixels = rgb->shape[1] * rgb->shape[2];
+  uint8_t last[3];
+  int label = -1;
+  for (int64_t i = 0; i < pixels; i++) {
+    uint8_t color[3] = {planes[i], planes[pixels + i], planes[2 * pixels + i]};
+    if (label < 0 || memcmp(color, last, 3) != 0)
+      label = label_of_color(colors->count ? colors : &standard, &standard, color);
+    if (label < 0)
+      return md_fail(context, MD_ERROR_FORMAT,
+                     "%s: the mask's colour %d,%d,%d is no class's; give the classes' colours in "
+                     "labelmap.txt, as NAME:R,G,B",
+                     path, color[0], color[1], color[2]);
+    memcpy(last, color, 3);
+    labels[i] = (uint8_t)label;
+  }
+  return MD_OK;
+}
+
+static md_status decode_colors(md_context *context, md_buffer *bytes, const md_decode_options *options,
+                               const md_palette *colors, md_tensor *out) {
+  md_tensor decoded = {0}, rgb = {0};
+  md_status status = md_image_decode(context, bytes, options, &decoded);
+  if (status == MD_OK) status = md_tensor_dense(context, &decoded, MD_UINT8, &rgb);
+  if (status == MD_OK) status = md_tensor_new(context, MD_UINT8, 2, rgb.shape + 1, out);
+  if (status == MD_OK) status = label_pixels(context, options->name, colors, &rgb, md_tensor_bytes(out));
+  if (status == MD_OK) out->meta.type = MD_MASK;
+  else md_tensor_release(out);
+  md_tensor_release(&decoded);
+  md_tensor_release(&rgb);
+  return status;
+}
+
+static md_status decode_mask(md_context *context, const md_dataset *dataset, md_buffer *bytes,
+                             const char *path, const md_palette *colors, md_palette *palette,
+                             md_tensor *out) {
+  md_decode_options options = {.name = path};
+  md_image_info info;
+  MD_TRY(md_image_probe(context, bytes, path, &info));
+  if (info.indexed || info.channels < 3 || info.format == MD_IMAGE_JPEG)
+    return md_mask_decode(context, bytes, &options, palette, out);
+  if (palette) *palette = *colors;
+  // Grey saved as RGB holds the labels themselves, but in VOC one class is grey.
+  bool colors_first = colors->count > 0 || dataset->facts.kind == MD_DATASET_VOC;
+  md_status status = colors_first ? decode_colors(context, bytes, &options, colors, out)
+                                  : md_mask_decode(context, bytes, &options, NULL, out);
+  if (status != MD_ERROR_FORMAT || colors->count > 0) return status;
+  if (colors_first && md_mask_decode(context, bytes, &options, NULL, out) == MD_OK) return MD_OK;
+  return decode_colors(context, bytes, &options, colors, out);
+}
+
+md_status md_source_read_mask(md_context *context, const md_dataset *dataset, const md_source_file *file,
+                              bool of_classes, md_palette *palette, md_tensor *out) {
+  static const md_palette none;
+  md_buffer *bytes = NULL;
+  MD_TRY(md_source_read(context, file, &bytes));
+  md_status status =
+      decode_mask(context, dataset, bytes, file->path, of_classes ? &dataset->colors : &none, palette, out);
+  md_buffer_release(bytes);
+  return status;
+}

@@ -1,0 +1,65 @@
+// The formats without annotation files.
+#include "runtime/data/output.h"
+
+#include <inttypes.h>
+
+static md_status write_image(md_output *output) {
+  return md_store_picture(output, md_output_path(output, "", output->extension).text);
+}
+
+const md_format md_images_format = {MD_DATASET_IMAGES, 0, write_image};
+
+static md_status write_classified(md_output *output) {
+  const md_writer *writer = output->writer;
+  int64_t label = output->result.label;
+  if (!(output->result.has & MD_LOSS_LABEL))
+    return md_fail(output->context, MD_ERROR_ARGUMENT,
+                   "class folders need (image, label), and the recipe gave no label");
+  int position = md_class_position(writer->source, label);
+  md_path folder =
+      position >= 0 ? md_path_format("%s", writer->class_folders[position]) : md_class_text(writer, label);
+  if (position < 0) output->losses |= MD_LOSS_CLASS_NUMBERS;
+  // The stem of a sample from class folders starts with its class. One that changes class must not meet a
+  // namesake.
+  if (writer->source->facts.kind != MD_DATASET_CLASSES)
+    output->stem = md_path_join(folder.text, output->stem.text);
+  else if (label != output->sample->label)
+    output->stem =
+        md_path_format("%s/%s~%" PRId64, folder.text, md_path_base(output->stem.text), output->index);
+  return write_image(output);
+}
+
+// Labels follow from the folders' names, so each class gets its folder, with or without pictures.
+static md_status finish_classes(md_records *records) {
+  const md_writer *writer = records->writer;
+  const md_dataset_facts *facts = &writer->source->facts;
+  for (int i = 0; i < facts->class_count; i++) {
+    if (facts->classes[i].label != i ||
+        (i > 0 && strcmp(writer->class_folders[i - 1], writer->class_folders[i]) > 0))
+      records->losses |= MD_LOSS_CLASS_NUMBERS;
+    for (int split = 0; split < facts->split_count; split++) {
+      md_path folder = md_path_join(writer->split_folders[split], writer->class_folders[i]);
+      MD_TRY(md_make_folders(records->context, md_path_join(writer->options.folder, folder.text).text));
+    }
+  }
+  return MD_OK;
+}
+
+const md_format md_classes_format = {MD_DATASET_CLASSES, MD_LOSS_LABEL, write_classified, finish_classes};
+
+static md_status write_masked(md_output *output) {
+  const md_result *result = &output->result;
+  if (!result->mask.storage && !result->masks.storage && !result->polygons.first_ring)
+    return md_fail(output->context, MD_ERROR_ARGUMENT,
+                   "the format masks needs a mask or polygons, and this sample has none");
+  if (result->mask.storage) output->losses |= result->has & MD_LOSS_OUTLINES;
+  MD_TRY(md_store_picture(output, md_output_path(output, "images", output->extension).text));
+  return md_store_class_mask(output, md_output_path(output, "masks", "png").text, false);
+}
+
+static md_status finish_masks(md_records *records) {
+  return md_store_class_list(records, "classes.txt", false);
+}
+
+const md_format md_masks_format = {MD_DATASET_MASKS, MD_LOSS_CLASS_MASK | MD_LOSS_OUTLINES | MD_LOSS_CROWDS,
+                                   write_masked, finish_masks};

@@ -1,0 +1,234 @@
+// A record is the picture's path and a NUL, a header, the labels that are no classes of the source, and the
+// format's payload.
+#include "runtime/core/names.h"
+#include "runtime/core/numbers.h"
+#include "runtime/data/output.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { RECORD_VERSION = 1 };
+
+typedef struct record_header {
+  uint16_t version;
+  uint16_t format;
+  uint32_t losses;
+  int64_t index;
+  uint64_t unnamed_count; // each a uint16_t
+} record_header;
+
+static const md_format *const formats[] = {&md_images_format,    &md_classes_format, &md_masks_format,
+                                           &md_coco_format,      &md_yolo_format,    &md_voc_format,
+                                           &md_webdataset_format};
+
+// In the order of md_loss. Each follows "the format NAME".
+static const char *const loss_texts[] = {
+    "cannot hold a picture's class; it is left out",
+    "cannot hold boxes; they are left out",
+    "cannot hold the objects' polygons or masks here; they are left out",
+    "cannot hold key points; they are left out",
+    "cannot hold a class mask beside the objects; it is left out",
+    "cannot hold crowd regions (iscrowd); they are left out",
+    "cannot hold the flag `difficult`; it is left out",
+    "cannot hold the source's other fields; they are left out",
+    "cannot hold rotated boxes; each is written as the upright box around it",
+    "has no place for some values that the recipe gave; they are left out",
+    "is not given objects that have left the picture or have no area; they are left out",
+    "cannot hold holes in an object; they are filled",
+    "cannot hold an object in several pieces; they are joined by lines of no width",
+    "cannot mix boxes and polygons; an object with only a box gets that as its polygon",
+    "cannot hold objects that overlap in its masks; the smaller lies on top",
+    "keeps an object's <part> boxes and other shapes only while the object stays where it was; they are left "
+    "out",
+    "cannot hold the source's class ids; classes are numbered afresh, and keep their names",
+    "cannot hold crowd regions (iscrowd); they are marked as difficult",
+    "carries the samples' other pictures and arrays along as they are: the recipe has not moved them",
+    "cannot hold more than 254 instances in a picture; its mask of instances is left out",
+};
+
+static md_status check_options(md_context *context, const md_writer_options *options) {
+  if (!options->folder || !*options->folder)
+    return md_fail(context, MD_ERROR_ARGUMENT, "an output folder is needed");
+  if (options->format && md_name_index(md_dataset_kind_names, options->format) < 0)
+    return md_fail(context, MD_ERROR_ARGUMENT,
+                   "unknown format \"%s\" (did you mean \"%s\"?); there are images, classes, "
+                   "masks, coco, yolo, voc and webdataset",
+                   options->format, md_nearest_name(md_dataset_kind_names, options->format));
+  if (options->image_format && !md_is_one_of(options->image_format, "jpg jpeg png"))
+    return md_fail(context, MD_ERROR_ARGUMENT, "pictures are written as jpg or png, not \"%s\"",
+                   options->image_format);
+  if (options->quality < 0 || options->quality > 100)
+    return md_fail(context, MD_ERROR_ARGUMENT, "the quality must be from 1 to 100, not %d", options->quality);
+  return MD_OK;
+}
+
+static bool always_has_outlines(const md_dataset *source) {
+  bool always = source->facts.length > 0;
+  for (int64_t i = 0; i < source->facts.length; i++) always &= source->samples[i].instances != NULL;
+  return always || source->has_outlines || source->has_runs || source->facts.shape == MD_CALL_MASK;
+}
+
+md_status md_writer_open(md_context *context, md_dataset *source, const md_writer_options *options,
+                         md_writer **out) {
+  MD_TRY(check_options(context, options));
+  md_writer *writer = md_alloc_zeroed(context, sizeof *writer);
+  if (!writer) return MD_ERROR_MEMORY;
+  md_status status = MD_OK;
+  md_arena kept = {context, &status};
+  md_dataset_kind kind = options->format
+                             ? (md_dataset_kind)md_name_index(md_dataset_kind_names, options->format)
+                             : source->facts.kind;
+  *writer = (md_writer){
+      md_dataset_retain(source),
+      {md_arena_text(&kept, options->folder), .quality = options->quality,
+       .copies = MD_MAX(options->copies, 1)},
+      formats[kind],
+      .keeps_unknown_fields = kind == source->facts.kind ||
+                              (kind == MD_DATASET_WEBDATASET && source->has_crowds) ||
+                              (kind == MD_DATASET_COCO && source->has_crowds),
+      .always_outlines = always_has_outlines(source),
+  };
+  if (options->image_format)
+    writer->options.image_format = md_is_one_of(options->image_format, "png") ? "png" : "jpg";
+  if (options->part)
+    writer->options.part = md_arena_text(&kept, md_path_base(md_path_confine(options->part).text));
+  writer->memory = kept.chunks;
+  if (status == MD_OK) status = md_plan_names(context, writer);
+  if (status == MD_OK) *out = writer;
+  else md_writer_close(writer);
+  return status;
+}
+
+void md_writer_close(md_writer *writer) {
+  if (!writer) return;
+  md_arena_release(&(md_arena){.chunks = writer->memory});
+  md_dataset_release(writer->source);
+  md_free(writer);
+}
+
+static const char *picture_extension(const md_output *output) {
+  const md_tensor *image = output->result.image;
+  if (image->dtype != MD_UINT8) return "npy";
+  if (output->writer->options.image_format) return output->writer->options.image_format;
+  bool fits_jpeg = image->shape[0] == 1 || image->shape[0] == 3;
+  return fits_jpeg && md_image_format_for_name(output->sample->name) == MD_IMAGE_JPEG ? "jpg" : "png";
+}
+
+static md_path stem_of(const md_writer *writer, int64_t index, int64_t copy) {
+  if (writer->options.copies == 1) return md_path_format("%s", writer->stems[index]);
+  int digits = snprintf(NULL, 0, "%" PRId64, writer->options.copies - 1);
+  return md_path_format("%s_%0*" PRId64, writer->stems[index], digits, copy);
+}
+
+static unsigned losses_of(const md_output *output) {
+  const md_writer *writer = output->writer;
+  unsigned has = output->result.has, holds = writer->format->holds;
+  if (*output->sample->extra) has |= MD_LOSS_UNKNOWN_FIELDS;
+  if (writer->keeps_unknown_fields) holds |= MD_LOSS_UNKNOWN_FIELDS;
+  bool has_members = output->sample->member_count > (writer->source->facts.shape == MD_CALL_LABEL);
+  return (has & ~holds) | output->losses | (writer->first_number >= 0 ? MD_LOSS_CLASS_NUMBERS : 0) |
+         (has_members && writer->format->kind != MD_DATASET_WEBDATASET ? MD_LOSS_UNKNOWN_FIELDS : 0);
+}
+
+// Also makes sure, before anything is stored, that each label has a number.
+static md_status gather_unnamed(const md_output *output, md_string *unnamed) {
+  for (int i = 0; i < output->result.count; i++) {
+    int64_t label = output->result.objects[i].label, number;
+    MD_TRY(md_class_number(output->context, output->writer, label, &number));
+    if (md_class_position(output->writer->source, label) < 0)
+      md_string_add_n(unnamed, &(uint16_t){(uint16_t)label}, sizeof(uint16_t));
+  }
+  return unnamed->status;
+}
+
+static md_status make_record(const md_output *output, const md_string *unnamed, md_buffer **out) {
+  MD_TRY(output->payload.status);
+  record_header header = {RECORD_VERSION, (uint16_t)output->writer->format->kind, losses_of(output),
+                          output->index, unnamed->length / sizeof(uint16_t)};
+  size_t path_size = strlen(output->picture.text) + 1;
+  *out = md_buffer_new(output->context, path_size + sizeof header + unnamed->length + output->payload.length);
+  if (!*out) return MD_ERROR_MEMORY;
+  char *at = mempcpy((*out)->data, output->picture.text, path_size);
+  at = mempcpy(at, &header, sizeof header);
+  at = mempcpy(at, md_string_text(unnamed), unnamed->length);
+  memcpy(at, md_string_text(&output->payload), output->payload.length);
+  return MD_OK;
+}
+
+md_status md_writer_write(md_context *context, const md_writer *writer, int64_t index, int64_t copy,
+                          const md_value *result, md_buffer **record) {
+  const md_sample *sample = &writer->source->samples[index];
+  md_output output = {context,
+                      writer,
+                      sample,
+                      index,
+                      copy,
+                      .split_folder = writer->split_folders[sample->split],
+                      .stem = stem_of(writer, index, copy),
+                      .payload = {context}};
+  md_string unnamed = {context};
+  md_dataset_kind kind = writer->format->kind;
+  md_status status = md_result_open(context, writer->source, copy == 0 && writer->keeps_ids ? index : -1,
+                                    result, &output.result);
+  if (status == MD_OK && (kind == MD_DATASET_COCO || kind == MD_DATASET_YOLO))
+    status = md_output_need_objects(&output);
+  if (status == MD_OK) status = gather_unnamed(&output, &unnamed);
+  if (status == MD_OK) output.extension = picture_extension(&output);
+  if (status == MD_OK) status = writer->format->write(&output);
+  if (status == MD_OK) status = make_record(&output, &unnamed, record);
+  md_string_release(&unnamed);
+  md_string_release(&output.payload);
+  md_result_close(&output.result);
+  return status;
+}
+
+md_status md_records_next(md_records *records) {
+  md_context *context = records->context;
+  const md_dataset *source = records->writer->source;
+  const void *bytes = NULL;
+  size_t size = 0;
+  records->picture = NULL;
+  MD_TRY(md_poll(context));
+  MD_TRY(records->source->next(context, records->source->user, &bytes, &size));
+  if (!bytes) return MD_OK;
+  record_header header = {0};
+  const char *text = bytes;
+  size_t used = strnlen(text, size) + 1 + sizeof header;
+  if (used <= size) memcpy(&header, text + used - sizeof header, sizeof header);
+  if (header.version != RECORD_VERSION || header.format != records->writer->format->kind ||
+      header.index < 0 || header.index >= source->facts.length ||
+      header.unnamed_count > (size - used) / sizeof(uint16_t) ||
+      (records->sample && source->samples + header.index < records->sample))
+    return md_fail(context, MD_ERROR_FORMAT,
+                   "a record of the run is damaged, out of order, or from another run");
+  for (; header.unnamed_count > 0; header.unnamed_count--, used += sizeof(uint16_t)) {
+    uint16_t label;
+    memcpy(&label, text + used, sizeof label);
+    records->unnamed[label] = true;
+  }
+  records->picture = text;
+  records->sample = &source->samples[header.index];
+  records->payload = (md_span){text + used, size - used};
+  records->losses |= header.losses;
+  return MD_OK;
+}
+
+md_status md_records_drain(md_records *records) {
+  while (records->picture) MD_TRY(md_records_next(records));
+  return MD_OK;
+}
+
+md_status md_writer_finish(md_context *context, const md_writer *writer, const md_record_source *records) {
+  md_records reading = {context, writer, records,
+                        .unnamed = md_alloc_zeroed(context, MD_MOST_UNNAMED_CLASSES)};
+  md_status status = reading.unnamed ? md_records_next(&reading) : MD_ERROR_MEMORY;
+  if (status == MD_OK && writer->format->finish) status = writer->format->finish(&reading);
+  if (status == MD_OK) status = md_records_drain(&reading);
+  md_free(reading.unnamed);
+  for (size_t i = 0; i < MD_COUNT(loss_texts) && status == MD_OK && records->warn; i++)
+    if (reading.losses >> i & 1)
+      records->warn(records->user, md_path_format("the format %s %s",
+                                                  md_dataset_kind_names[writer->format->kind], loss_texts[i])
+                                       .text);
+  return status;
+}

@@ -1,0 +1,147 @@
+// A YOLO label file: one object to a line, in fractions of the picture's width and height.
+#include "runtime/core/numbers.h"
+#include "runtime/data/readers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+// Tools let a shape stick out a little. Much more means that the numbers are not fractions.
+#define MARGIN 0.1
+
+static bool read_numbers(md_builder *builder, md_span rest) {
+  builder->number_count = 0;
+  for (md_span word; md_span_next_word(&rest, &word);) {
+    double value;
+    if (!md_parse_number(word.text, word.length, &value)) {
+      md_build_error(
+          builder, "broken label rows", "\"%.*s\" is not a number%s", (int)MD_MIN(word.length, 40), word.text,
+          memchr(word.text, ',', word.length) ? "; write 0.5 with a point, and spaces between values" : "");
+      return false;
+    }
+    md_build_add_number(builder, value);
+  }
+  return builder->status == MD_OK;
+}
+
+static bool read_label(md_builder *builder, double value, int64_t *label) {
+  const md_dataset *dataset = builder->dataset;
+  if (value < 0 || value != floor(value) || value > INT32_MAX) {
+    md_build_error(builder, "unknown classes", "the class must be a whole number from 0 on, not %g", value);
+    return false;
+  }
+  *label = (int64_t)value;
+  if (md_build_has_class(builder, *label)) return true;
+  if (!dataset->names_classes && *label < MD_MOST_UNNAMED_CLASSES) {
+    for (int64_t next = dataset->facts.class_count; next <= *label; next++)
+      md_build_class(builder, next, NULL);
+    return true;
+  }
+  md_build_error(builder, "unknown classes", "class %" PRId64 " is not among the %d that have names", *label,
+                 dataset->facts.class_count);
+  return false;
+}
+
+static bool are_fractions(md_builder *builder, const double *values, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    if (values[i] >= -MARGIN && values[i] <= 1 + MARGIN) continue;
+    md_build_error(builder, "coordinates out of range",
+                   "%g is not between 0 and 1; coordinates must be fractions of "
+                   "the picture's width and height",
+                   values[i]);
+    return false;
+  }
+  return true;
+}
+
+// Gives whether anything had to move.
+static bool clip(double *values, size_t count) {
+  bool clipped = false;
+  for (size_t i = 0; i < count; i++) {
+    clipped |= values[i] < 0 || values[i] > 1;
+    values[i] = MD_CLAMP(values[i], 0, 1);
+  }
+  return clipped;
+}
+
+static bool read_box(md_builder *builder, const double *values, md_object *object) {
+  if (!are_fractions(builder, values, 4)) return false;
+  if (values[2] < 0 || values[3] < 0) {
+    md_build_error(builder, "broken boxes", "the box has a negative width or height");
+    return false;
+  }
+  for (int axis = 0; axis < 2; axis++) {
+    object->box[axis] = values[axis] - values[axis + 2] / 2;
+    object->box[axis + 2] = values[axis] + values[axis + 2] / 2;
+  }
+  return true;
+}
+
+// The class's place among the numbers becomes the count of vertices.
+static bool read_polygon(md_builder *builder, md_object *object) {
+  size_t count = builder->number_count - 1, vertices = count / 2;
+  if (!are_fractions(builder, builder->numbers + 1, count)) return false;
+  if (clip(builder->numbers + 1, count))
+    md_build_warning(builder, "clipped coordinates",
+                     "the polygon reaches outside the picture, and is clipped");
+  builder->numbers[0] = (double)vertices;
+  object->outline = md_build_pack(builder);
+  return true;
+}
+
+static bool read_points(md_builder *builder, md_object *object) {
+  size_t joints = (size_t)builder->dataset->facts.joint_count,
+         columns = (size_t)builder->dataset->point_columns;
+  double *points = md_alloc(builder->context, 3 * joints * sizeof *points);
+  if (!points) return md_build_check(builder, MD_ERROR_MEMORY);
+  bool usable = true, clipped = false;
+  for (size_t joint = 0; joint < joints && usable; joint++) {
+    double *point = points + 3 * joint;
+    memcpy(point, builder->numbers + 5 + joint * columns, columns * sizeof *point);
+    // Without a column for it, a joint that is not labelled is at 0, 0 or at -1, -1.
+    if (columns == 2)
+      point[2] = (point[0] == 0 && point[1] == 0) || (point[0] == -1 && point[1] == -1) ? 0 : 2;
+    if (point[2] <= 0) point[0] = point[1] = point[2] = 0;
+    point[2] = fmin(point[2], 2);
+    usable = are_fractions(builder, point, 2);
+    clipped |= clip(point, 2);
+  }
+  if (usable && clipped)
+    md_build_warning(builder, "clipped coordinates", "a key point lies outside the picture, and is clipped");
+  if (usable) object->points = md_pack(&builder->kept, points, 3 * joints);
+  md_free(points);
+  return usable;
+}
+
+static bool read_shape(md_builder *builder, md_object *object) {
+  const md_dataset *dataset = builder->dataset;
+  size_t count = builder->number_count;
+  size_t with_points = 5 + (size_t)dataset->facts.joint_count * (size_t)dataset->point_columns;
+  if (count == 5) return read_box(builder, builder->numbers + 1, object);
+  if (count == with_points)
+    return read_box(builder, builder->numbers + 1, object) && read_points(builder, object);
+  if (with_points == 5 && count >= 7 && count % 2 == 1) return read_polygon(builder, object);
+  if (with_points > 5)
+    md_build_error(builder, "broken label rows", "has %zu values, and kpt_shape asks for %zu", count,
+                   with_points);
+  else
+    md_build_error(builder, "broken label rows",
+                   "has %zu values; expected the class and then 4 for a box, or x and y "
+                   "of 3 or more points (key points need kpt_shape in data.yaml)",
+                   count);
+  return false;
+}
+
+void md_read_yolo_text(md_builder *builder, md_span text) {
+  for (md_span line; md_span_next_line(&text, &line) && md_build_goes_on(builder);) {
+    builder->place.line++;
+    int64_t label;
+    if (line.length == 0 || *line.text == '#' || !read_numbers(builder, line)) continue;
+    if (!read_label(builder, builder->numbers[0], &label)) continue;
+    md_object *object = md_build_new_object(builder);
+    if (!object || !read_shape(builder, object)) continue;
+    object->label = label;
+    md_build_object(builder, object);
+  }
+  builder->number_count = 0;
+}

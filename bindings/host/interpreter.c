@@ -63,6 +63,7 @@ static int open_libraries(lua_State *L) {
   md_interpreter *interpreter = lua_touserdata(L, 1);
   const md_interpreter_options *options = lua_touserdata(L, 2);
   interpreter->context = &md_lua_attach(L, interpreter->heap)->context;
+  md_lua_state(L)->is_generational = true;
   interpreter->context->sandboxed = options->sandbox;
   md_context_set_limits(interpreter->context, &options->limits);
   md_watch_open(L, options);

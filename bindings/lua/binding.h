@@ -13,6 +13,7 @@
 typedef struct md_lua {
   md_context context;
   bool typed_results;     // md.set_return_type("typed")
+  bool is_generational;   // the collector, once the library is open; never set for a host's own state
   bool has_used_gpu;      // until then, calls need not look where their tensors are
   md_status raised;       // the cause of the last error that the binding raised
   size_t live_when_paced; // md_heap_live when the collector was last stepped
@@ -23,6 +24,10 @@ typedef struct md_lua {
 md_lua *md_lua_attach(lua_State *L, md_heap *heap);
 md_lua *md_lua_state(lua_State *L);
 static inline md_context *md_lua_context(lua_State *L) { return &md_lua_state(L)->context; }
+
+// The collector sees a handle of 200 bytes where there may be megabytes. This steps it by the bytes of
+// pixels.
+void md_lua_pace_collector(lua_State *L);
 
 // ---- Errors. They are placed at the nearest line outside moondog's own Lua: where the mistake was written.
 

@@ -1,5 +1,7 @@
 #include "bindings/lua/binding.h"
 
+#include "runtime/core/numbers.h"
+
 static const char state_key = 0;
 
 static int release_state(lua_State *L) {
@@ -27,4 +29,27 @@ md_lua *md_lua_attach(lua_State *L, md_heap *heap) {
   else if (md_context_init(&state->context, NULL) != MD_OK) luaL_error(L, "%s", state->context.message);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &state_key);
   return state;
+}
+
+// A step of an incremental collector tends to be a whole cycle, so it has to be rare. A young collection is
+// cheap enough to run for each picture, whose memory is then used again while it is still in the cache.
+enum { INCREMENTAL_PACE = 2 << 20, GENERATIONAL_PACE = 256 << 10, SWEEP_BYTES = 8 << 20 };
+
+void md_lua_pace_collector(lua_State *L) {
+  md_lua *state = md_lua_state(L);
+  size_t live = state->context.heap ? md_heap_live(state->context.heap) : 0;
+  if (live < state->live_when_paced) state->live_when_paced = live;
+  size_t grown = live - state->live_when_paced;
+  if (grown <= (state->is_generational ? GENERATIONAL_PACE : INCREMENTAL_PACE) ||
+      lua_gc(L, LUA_GCISRUNNING) <= 0)
+    return;
+
+  lua_gc(L, LUA_GCSTEP, (int)MD_MIN(grown >> 10, (size_t)1 << 20));
+  // Young collections pass over handles that have grown old.
+  if (md_heap_live(state->context.heap) > state->live_when_swept + state->live_when_swept / 2 + SWEEP_BYTES) {
+    lua_gc(L, LUA_GCCOLLECT);
+    state->live_when_swept = SIZE_MAX;
+  }
+  state->live_when_paced = md_heap_live(state->context.heap);
+  state->live_when_swept = MD_MIN(state->live_when_swept, state->live_when_paced);
 }

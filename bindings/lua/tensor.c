@@ -6,34 +6,13 @@
 
 #include <string.h>
 
-// The collector is stepped whenever this many more bytes of tensors are live.
-enum { PACE_BYTES = 2 << 20, SWEEP_BYTES = 64 << 20 };
-
 static const char class_key = 0;
 static const char methods_key = 0;
 static const char *const metadata_names[] = {"canvas_size", "format",     "clamping_mode",
                                              "semantic",    "flip_pairs", NULL};
 
-// The collector sees a handle of 200 bytes where there may be megabytes, so it is told of them.
-static void pace_collector(lua_State *L, md_lua *state) {
-  size_t live = state->context.heap ? md_heap_live(state->context.heap) : 0;
-  if (live > state->live_when_paced + PACE_BYTES && lua_gc(L, LUA_GCISRUNNING) > 0) {
-    size_t kilobytes = (live - state->live_when_paced) >> 10;
-    lua_gc(L, LUA_GCSTEP, (int)(kilobytes < 1 << 20 ? kilobytes : 1 << 20));
-    // In generational mode, which the `lua` program uses, steps pass over handles that have grown old.
-    if (md_heap_live(state->context.heap) > 2 * state->live_when_swept + SWEEP_BYTES) {
-      lua_gc(L, LUA_GCCOLLECT);
-      state->live_when_swept = SIZE_MAX;
-    }
-    state->live_when_paced = md_heap_live(state->context.heap);
-    if (state->live_when_paced < state->live_when_swept) state->live_when_swept = state->live_when_paced;
-  } else if (live < state->live_when_paced) {
-    state->live_when_paced = live;
-  }
-}
-
 md_tensor *md_lua_new_tensor(lua_State *L) {
-  pace_collector(L, md_lua_state(L));
+  md_lua_pace_collector(L);
   md_tensor *tensor = lua_newuserdatauv(L, sizeof *tensor, 0);
   *tensor = (md_tensor){0};
   lua_rawgetp(L, LUA_REGISTRYINDEX, &class_key);

@@ -11,3 +11,7 @@ target_compile_definitions(moondog_data PUBLIC MD_DATASETS)
 target_link_libraries(moondog_data
   PUBLIC moondog_runtime PRIVATE PkgConfig::YAJL PkgConfig::EXPAT PkgConfig::YAML PkgConfig::ARCHIVE)
 target_link_libraries(moondog_lua PUBLIC moondog_data)
+
+# Workers, the loader and runs.
+moondog_sources(job_sources bindings/host/jobs)
+target_sources(moondog_host PRIVATE ${job_sources})

@@ -1,0 +1,74 @@
+// What the commands that take RECIPE INPUT share: their options, their set-up, and how they report a failure.
+// Only builds with MD_DATASETS have these functions.
+#ifndef MD_CLI_JOB_OPTIONS_H
+#define MD_CLI_JOB_OPTIONS_H
+
+#include "bindings/cli/options.h"
+#include "bindings/host/jobs/job.h"
+
+// Starts as {.command = words[0]}, and never moves once it is open.
+typedef struct md_job_options {
+  const char *command;
+  const char *recipe;
+  const char *input;
+  md_dataset_options choice;
+  int64_t seed;
+  md_words settings;
+  bool fast;
+  bool sandbox;
+  double memory; // in MiB
+  double time_limit;
+  int64_t workers;
+  int on_error; // the position in md_error_policies
+
+  // Made by md_job_options_open.
+  md_context context;
+  md_job job; // `recipe.data` is the data set's; `recipe.output` is the command's to set
+  md_value parameters;
+  char *recipe_text;
+} md_job_options;
+
+extern const char *const md_error_policies[];
+
+// Rows for a table of md_option. `o` points to an md_job_options.
+// clang-format off
+#define MD_JOB_OPERANDS(o, needed)                                                                           \
+  {"RECIPE", MD_OPTION_TEXT, &(o)->recipe, .doc = "a Lua file, or the name of a ready recipe",               \
+   .required = (needed)},                                                                                    \
+  {"INPUT", MD_OPTION_TEXT, &(o)->input,                                                                     \
+   .doc = "a picture, a folder, a COCO .json, a YOLO .yaml or tar shards", .required = (needed)}
+
+#define MD_RECIPE_OPTIONS(o)                                                                                 \
+  {"--seed", MD_OPTION_INTEGER, &(o)->seed, "S", "decides all that is random (0)"},                          \
+  {"--set", MD_OPTION_WORDS, &(o)->settings, "NAME=VALUE", "a parameter of the recipe; may be repeated"},    \
+  {"--split", MD_OPTION_TEXT, &(o)->choice.split, "NAME", "read only this split"},                           \
+  {"--images", MD_OPTION_TEXT, &(o)->choice.images, "DIR",                                                   \
+   "where the pictures of COCO or VOC annotations are"},                                                     \
+  {"--fast", MD_OPTION_FLAG, &(o)->fast,                                                                     \
+   .doc = "decode a JPEG that is reduced at a smaller scale, which changes its pixels a little"},            \
+  {"--sandbox", MD_OPTION_FLAG, &(o)->sandbox, .doc = "for a recipe that is not trusted"},                   \
+  {"--memory", MD_OPTION_NUMBER, &(o)->memory, "MIB", "the most that one worker may use", .lowest = 1,       \
+   .highest = 1e9},                                                                                          \
+  {"--time-limit", MD_OPTION_NUMBER, &(o)->time_limit, "SECONDS", "the longest that one sample may take",    \
+   .lowest = 0.001, .highest = 1e9}
+
+#define MD_WORKER_OPTIONS(o)                                                                                 \
+  {"--workers", MD_OPTION_INTEGER, &(o)->workers, "N", "threads (one for each core)", .lowest = 1,           \
+   .highest = MD_MAX_WORKERS},                                                                               \
+  {"--on-error", MD_OPTION_CHOICE, &(o)->on_error, "POLICY", "what a bad sample does (fail)",                \
+   .choices = md_error_policies}
+// clang-format on
+
+// Reads the recipe and its settings, opens the data set and prints a summary of its problems. Without an
+// `input` there is no data set, and without a `recipe` no recipe. Gives the exit status, having printed the
+// reason if that is not MD_EXIT_OK. It must be closed either way.
+int md_job_options_open(md_job_options *options);
+void md_job_options_close(md_job_options *options);
+
+// Prints to the standard error stream. A sample's failure ends with the command that opens it in the REPL.
+// Gives MD_EXIT_FAILED.
+int md_print_failure(const md_job_options *options, const md_failure *failure);
+// Prints the prefix, then text that may hold names from files, so that none of them can act on a terminal.
+void md_print_message(const char *prefix, const char *text);
+
+#endif

@@ -5,6 +5,8 @@
 
 // Pieces of less area, in pixels, are what rounding leaves of none.
 #define SLIVER 1e-9
+// The parts of a ring with more vertices stay joined, since comparing them takes quadratic time.
+#define MOST_COMPARED 4096
 
 // Where the ring crosses the cut. Gates come in the ring's order, so that 2k leads in and 2k + 1 out.
 typedef struct gate {
@@ -71,21 +73,59 @@ static md_ring trace(md_ring ring, gate *gates, int start, md_point *out) {
   return (md_ring){out, count};
 }
 
+static int trace_all(md_ring ring, gate *gates, int count, md_point *points, md_ring *pieces) {
+  int parts = 0;
+  for (int start = 0; start < count; start += 2)
+    if (!gates[start].passed) {
+      pieces[parts] = trace(ring, gates, start, points);
+      points += pieces[parts++].count;
+    }
+  return parts;
+}
+
+static double turn(md_point a, md_point b, md_point c) {
+  return (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
+}
+
+static bool edges_cross(md_ring first, md_ring second) {
+  for (int i = 0, h = first.count - 1; i < first.count; h = i++)
+    for (int k = 0, j = second.count - 1; k < second.count; j = k++) {
+      md_point a = first.vertices[h], b = first.vertices[i], c = second.vertices[j], d = second.vertices[k];
+      if (turn(a, b, c) * turn(a, b, d) < 0 && turn(c, d, a) * turn(c, d, b) < 0) return true;
+    }
+  return false;
+}
+
+// Where a ring that crosses itself overlaps, it has a hole, which separate rings would fill.
+static bool may_overlap(const md_ring *pieces, int count, int vertices) {
+  if (vertices > MOST_COMPARED) return true;
+  for (int i = 0; i < count; i++)
+    for (int j = 0; j < i; j++)
+      if (edges_cross(pieces[i], pieces[j])) return true;
+  return false;
+}
+
 static void split(md_polygons_builder *builder, md_ring ring, int outside, const md_half_plane *sides,
                   int count) {
   size_t most = (size_t)ring.count;
-  gate *gates = md_alloc(builder->context, most * (sizeof(gate) + sizeof(place) + 2 * sizeof(md_point)));
+  gate *gates = md_alloc(builder->context,
+                         most * (sizeof(gate) + sizeof(place) + sizeof(md_ring) + 2 * sizeof(md_point)));
   if (!gates) {
     builder->status = MD_ERROR_MEMORY;
     return;
   }
   place *places = (place *)(gates + most);
+  md_ring *pieces = (md_ring *)(places + most);
+  md_point *points = (md_point *)(pieces + most);
   int found = find_gates(ring, sides[0], outside, gates);
   pair_gates(gates, found, sides[0], places);
-  for (int start = 0; start < found; start += 2) {
-    md_ring piece = trace(ring, gates, start, (md_point *)(places + most));
-    if (fabs(md_ring_area(piece)) > SLIVER) clip(builder, piece, sides + 1, count - 1);
+  int parts = trace_all(ring, gates, found, points, pieces);
+  if (parts > 1 && may_overlap(pieces, parts, ring.count)) {
+    pieces[0] = (md_ring){points, md_ring_cut(ring, sides[0], points)};
+    parts = 1;
   }
+  for (int i = 0; i < parts; i++)
+    if (fabs(md_ring_area(pieces[i])) > SLIVER) clip(builder, pieces[i], sides + 1, count - 1);
   md_free(gates);
 }
 

@@ -89,7 +89,7 @@ static md_status paint_ring(painter *p, md_ring ring, uint8_t value, uint8_t *pl
   p->left = p->canvas.width;
   for (int i = 0; i < ring.count; i++)
     MD_TRY(cross_edge(p, refine(ring.vertices[i]), refine(ring.vertices[(i + 1) % ring.count])));
-  for (int y = p->top; y <= p->bottom; y++) {
+  for (int y = p->top; y <= p->bottom && p->crossings; y++) {
     for (int i = p->first[y]; i > 0; i = p->crossings[i - 1].next)
       p->inside[p->crossings[i - 1].column] ^= 255;
     p->first[y] = 0;

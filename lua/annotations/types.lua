@@ -9,7 +9,9 @@
 ---@field canvas_size integer[] of boxes, key points and polygons
 ---@field format string of boxes
 ---@field clamping_mode? string of boxes
+---@field rotate_method string of boxes
 ---@field semantic boolean of masks
+---@field mirrored boolean of masks
 ---@field flip_pairs? integer[][] of key points
 ---@field [any] any
 ---@operator add(any): moondog.Tensor

@@ -8,7 +8,7 @@ local kinds = require "moondog.kinds"
 local names = require "moondog.names"
 local sample = require "moondog.sample"
 
-local internal = core.internal
+local cat, internal = core.tensor_functions.cat, core.internal
 
 local targets = {}
 
@@ -65,7 +65,7 @@ local function join_boxes(parts)
     parts[i] = F.convert_bounding_box_format(part, nil, first.format)
     histories[i] = internal.box_history(parts[i])
   end
-  return internal.with_box_history(core.wrap(core.cat(parts), first), core.cat(histories))
+  return internal.with_box_history(core.wrap(cat(parts), first), cat(histories))
 end
 
 --- A part without objects has no say, since `{}` does not know its dtype or its joints.
@@ -91,7 +91,7 @@ local function join(path, all)
   if not kind then return join_lists(#parts > 0 and parts or all) end
   if #parts < 2 then return first:clone() end
   if kind == "Polygons" then return core.concat_polygons(parts) end
-  return kind == "BoundingBoxes" and join_boxes(parts) or core.wrap(core.cat(parts), first)
+  return kind == "BoundingBoxes" and join_boxes(parts) or core.wrap(cat(parts), first)
 end
 
 local TARGETS = { "targets", kinds.list(kinds.such_that("table", "a target", function(value)

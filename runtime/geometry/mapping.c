@@ -41,11 +41,9 @@ static double handedness(const md_mapping *mapping) {
   return determinant(at_centre);
 }
 
-bool md_mapping_mirrors(const md_mapping *mapping) { return handedness(mapping) < 0; }
-
 static mover mover_of(md_context *context, const md_mapping *mapping) {
   const double(*m)[3] = mapping->matrix;
-  mover made = {context, mapping, m[2][0] != 0 || m[2][1] != 0, .mirrors = md_mapping_mirrors(mapping)};
+  mover made = {context, mapping, m[2][0] != 0 || m[2][1] != 0, .mirrors = handedness(mapping) < 0};
   double sign = made.mirrors == (determinant(m) < 0) ? 1 : -1, reach = fabs(m[2][0]) + fabs(m[2][1]);
   made.seen = (md_half_plane){sign * m[2][0], sign * m[2][1], sign * m[2][2] - 1e-3 * reach};
   if (made.projective || mapping->bend) return made;
@@ -62,6 +60,23 @@ static md_status move_point(const mover *by, md_point *point) {
   *point = (md_point){(m[0][0] * x + m[0][1] * y + m[0][2]) / w, (m[1][0] * x + m[1][1] * y + m[1][2]) / w};
   if (!by->mapping->bend || !isfinite(point->x + point->y)) return MD_OK;
   return by->mapping->bend(by->context, by->mapping, point);
+}
+
+// A bend can mirror too, which shows in what it does to a square in the middle of the input.
+static md_status find_mirror(mover *by, md_size input) {
+  if (!by->mapping->bend || by->mapping->jitters) return MD_OK;
+  md_box square = md_box_read(
+      MD_CXCYWH, (double[]){input.width / 2.0, input.height / 2.0, input.width / 4.0, input.height / 4.0});
+  for (int i = 0; i < 4; i++) MD_TRY(move_point(by, &square.corners[i]));
+  by->mirrors = md_ring_area(md_box_ring(&square)) < 0;
+  return MD_OK;
+}
+
+md_status md_mapping_mirrors(md_context *context, const md_mapping *mapping, md_size input, bool *out) {
+  mover by = mover_of(context, mapping);
+  MD_TRY(find_mirror(&by, input));
+  *out = by.mirrors;
+  return MD_OK;
 }
 
 static md_status reserve(mover *by, size_t count) {
@@ -291,6 +306,7 @@ md_status md_check_keypoints(md_context *context, const md_tensor *points) {
 md_status md_map_labels(md_context *context, const md_mapping *mapping, const md_tensor *labels,
                         md_tensor *out) {
   mover by = mover_of(context, mapping);
+  MD_TRY(find_mirror(&by, labels->meta.canvas));
   md_status status = labels->meta.type == MD_BOXES       ? move_boxes(&by, labels, out)
                      : labels->meta.type == MD_KEYPOINTS ? move_keypoints(&by, labels, out)
                                                          : move_polygons(&by, labels, out);

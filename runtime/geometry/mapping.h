@@ -24,8 +24,8 @@ static inline md_mapping md_axis_mapping(double scale_x, double shift_x, double 
   return (md_mapping){{{scale_x, 0, shift_x}, {0, scale_y, shift_y}, {0, 0, 1}}, canvas};
 }
 
-// Whether it turns left into right.
-bool md_mapping_mirrors(const md_mapping *mapping);
+// Whether it turns left into right, in a picture of the size `input`.
+md_status md_mapping_mirrors(md_context *context, const md_mapping *mapping, md_size input, bool *out);
 
 // Fails unless the shape is one that key points have.
 md_status md_check_keypoints(md_context *context, const md_tensor *points);

@@ -56,12 +56,14 @@ static md_status move_in_place(md_context *context, const md_tensor *input, md_t
 }
 
 // An operation that has no mapping for these arguments (a reflected border) does not mirror.
-static bool mirrors(md_context *context, const md_operation *operation, const md_tensor *mask,
-                    const md_argument *arguments) {
+static md_status find_mirror(md_context *context, const md_operation *operation, const md_tensor *mask,
+                             const md_argument *arguments, bool *mirrors) {
   md_size size;
   md_mapping mapping;
-  return operation->map && md_spatial_size(context, mask, &size) == MD_OK &&
-         operation->map(context, size, arguments, &mapping) == MD_OK && md_mapping_mirrors(&mapping);
+  MD_TRY(md_spatial_size(context, mask, &size));
+  md_status status = operation->map(context, size, arguments, &mapping);
+  if (status != MD_OK) return status == MD_ERROR_ARGUMENT ? MD_OK : status;
+  return md_mapping_mirrors(context, &mapping, size, mirrors);
 }
 
 // A plain tensor on the CPU, such as a displacement, is a parameter like a number, and goes where it is
@@ -85,9 +87,12 @@ md_status md_apply(md_context *context, const md_operation *operation, const md_
     MD_TRY(operation->map(context, input->meta.canvas, arguments, &mapping));
     MD_TRY(md_map_labels(context, &mapping, input, out));
   } else {
+    bool mirrors = false;
+    if (operation->map && input->meta.type == MD_MASK)
+      MD_TRY(find_mirror(context, operation, input, arguments, &mirrors));
     MD_TRY(operation->apply(context, input, arguments, out));
+    out->meta.mirrored ^= mirrors;
   }
   out->location = input->location;
-  if (out->meta.type == MD_MASK) out->meta.mirrored ^= mirrors(context, operation, input, arguments);
   return wants_in_place(operation, arguments) ? move_in_place(context, input, out) : MD_OK;
 }

@@ -188,7 +188,7 @@ define {
   example = "T.ClassBalancedCrop(32, { cat_max_ratio = 0.75 })",
   args = {
     { "size", kinds.size, doc = "the height and width of the crop" },
-    { "cat_max_ratio", kinds.probability, default = 0.75, doc = "the greatest share of the labelled pixels for one class" },
+    { "cat_max_ratio", kinds.probability, default = 0.75, doc = "the greatest share of labelled pixels for a class" },
     args.of(internal.dominant_share, "ignore_index"),
     { "trials", kinds.integer(1, 10000), default = 10, doc = "the places to try" },
   },

@@ -5,6 +5,7 @@ local define = require "moondog.transforms.define"
 local kinds = require "moondog.kinds"
 local names = require "moondog.names"
 local random = require "moondog.random"
+local recipe = require "moondog.recipe"
 local sample = require "moondog.sample"
 local steps = require "moondog.steps"
 local transform = require "moondog.transform"
@@ -93,6 +94,29 @@ container {
   example = "T.RandomOrder { T.RandomHorizontalFlip(), T.RandomCrop(16) }",
   args = { TRANSFORMS },
   choose = function(self) return random.permutation(#self.steps) end,
+}
+
+container {
+  name = "SwitchByEpoch",
+  summary = "Runs its first step, and from each of the given epochs on the next one instead.",
+  example = "T.SwitchByEpoch { T.RandomResizedCrop(32), T.CenterCrop(32), epochs = 90 }",
+  args = {
+    TRANSFORMS,
+    { "epochs", kinds.one_or_more(kinds.integer(0)), doc = "the first epoch, from 0, of each step but the first" },
+  },
+  init = function(self)
+    if #self.epochs ~= #self.transforms - 1 then
+      args.fail("SwitchByEpoch", "needs one epoch less than its %d steps, got %d", #self.transforms, #self.epochs)
+    end
+    for i = 2, #self.epochs do
+      if self.epochs[i] < self.epochs[i - 1] then args.fail("SwitchByEpoch", "epochs must be in rising order") end
+    end
+  end,
+  choose = function(self)
+    local epoch, position = recipe.context().epoch, 1
+    while epoch >= (self.epochs[position] or math.huge) do position = position + 1 end
+    return { position }
+  end,
 }
 
 define {

@@ -4,6 +4,7 @@ local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.transforms.define"
 local kinds = require "moondog.kinds"
+local recipe = require "moondog.recipe"
 local transform = require "moondog.transform"
 
 --- The dtype for a leaf: false to leave it alone, and nil if a table by type does not say.
@@ -46,6 +47,20 @@ define {
   args = { args.of(F.normalize, "mean"), args.of(F.normalize, "std"), args.of(F.normalize, "inplace") },
   concerns = transform.PICTURES,
   transform = function(self, leaf) return F.normalize(leaf, self.mean, self.std, self.inplace) end,
+}
+
+define {
+  name = "ToModelInput",
+  summary = "Scales pictures to float32 and normalizes them, unless the recipe's output is pictures, as under "
+    .. "`moondog run` and `preview`. The defaults are ImageNet's.",
+  example = "T.ToModelInput()",
+  args = {
+    args.of(F.normalize, "mean", { default = { 0.485, 0.456, 0.406 } }),
+    args.of(F.normalize, "std", { default = { 0.229, 0.224, 0.225 } }),
+  },
+  concerns = transform.PICTURES,
+  make_params = function() return recipe.context().output == "tensors" end,
+  transform = function(self, leaf) return F.normalize(F.to_dtype(leaf, "float32", true), self.mean, self.std) end,
 }
 
 define {

@@ -1,5 +1,6 @@
 -- Random steps for the property tests. Every transform in `T` takes part: through its entry in VARIED if it has
 -- one, and else as the example of its documentation.
+local collages = require "properties.collages"
 local md = require "moondog"
 local support = require "support"
 
@@ -33,9 +34,15 @@ local VARIED = {
   ShiftScaleRotate = "T.ShiftScaleRotate { scale_limit = 0.3, output_size = pick(nil, { 71, 90 }), p = 0.8 }",
   GridDistortion = "T.GridDistortion { num_steps = int(1, 7), normalized = pick(true, false), p = 1 }",
   OpticalDistortion = 'T.OpticalDistortion { distort_limit = 0.3, mode = pick("camera", "fisheye"), p = 1 }',
+  Mosaic = "among_empty(T.Mosaic, { size = { int(50, 80), int(50, 80) }, center_range = { 0.7, 1.3 } }, 4)",
+  DetectionMixUp = "without_classes(among_empty(T.DetectionMixUp, {}, 2))",
+  CopyPaste = "with_polygons(among_empty(T.CopyPaste, {}, 2))",
 }
 
 local environment = setmetatable({
+  among_empty = collages.among_empty,
+  with_polygons = collages.with_polygons,
+  without_classes = collages.without_classes,
   md = md,
   T = md.transforms,
   F = md.functional,
@@ -64,7 +71,10 @@ function steps.names(except)
   return list
 end
 
-function steps.is_geometric(name) return transform.spec_of(steps.make(name)).geometric end
+function steps.is_geometric(name)
+  local spec = transform.spec_of(steps.make(name))
+  return not spec or spec.geometric -- only collages are plain functions
+end
 
 function steps.pick(list) return list[math.random(#list)] end
 

@@ -1,0 +1,310 @@
+-- Transforms that make one sample out of several. All pixels and labels go through `F` and `md.concat_instances`.
+local F = require "moondog.functional"
+local T = require "moondog.transforms.namespace"
+local args = require "moondog.args"
+local core = require "moondog.core"
+local define = require "moondog.transforms.define"
+local fill = require "moondog.fill"
+local instances = require "moondog.instances"
+local kinds = require "moondog.kinds"
+local numbers = require "moondog.numbers"
+local query = require "moondog.query"
+local random = require "moondog.random"
+local recipe = require "moondog.recipe"
+local sample = require "moondog.sample"
+local stale = require "moondog.stale"
+local targets = require "moondog.targets"
+local transform = require "moondog.transform"
+
+--- The slots of what has one value for each place: pictures and semantic masks.
+---@param opened moondog.Sample
+---@return integer[]
+local function layers_of(opened)
+  local slots = {}
+  for slot, kind in ipairs(opened.types) do
+    if transform.PICTURES[kind] or kind == "Mask" and opened.leaves[slot].semantic then slots[#slots + 1] = slot end
+  end
+  return slots
+end
+
+---@param opened moondog.Sample
+---@param slot integer
+---@param leaf moondog.Tensor
+local function set(opened, slot, leaf)
+  transform.replace(opened, slot, leaf)
+  opened.leaves[slot] = leaf
+end
+
+---@param who string
+---@param opened moondog.Sample
+---@return integer height, integer width
+local function size_of(who, opened)
+  local slots = layers_of(opened)
+  if #slots == 0 then args.fail(who, "found no picture in %s", sample.describe(opened.values)) end
+  return query.size(who, { opened.leaves[slots[1]] })
+end
+
+--- Another sample, which must be made like `own`.
+---@param who string
+---@param self table
+---@param own moondog.Sample
+---@param index? integer
+---@return moondog.Sample
+local function draw_other(who, self, own, index)
+  local draw = self.draw or recipe.context().draw
+    or args.fail(who, "there is no data set to draw from. Run the recipe over one, or give a function as `draw`")
+  local values = table.pack(draw(index))
+  if self.pre_transform then values = table.pack(self.pre_transform(table.unpack(values, 1, values.n))) end
+  local other = sample.open(table.unpack(values, 1, values.n))
+  local mine, theirs = layers_of(own), layers_of(other)
+  local alike = values.n == own.values.n and #mine == #theirs
+  for i = 1, alike and #mine or 0 do
+    alike = alike and own.types[mine[i]] == other.types[theirs[i]]
+      and own.leaves[mine[i]].dtype == other.leaves[theirs[i]].dtype
+  end
+  if not alike then
+    args.fail(who, "was given %s, and drew %s. Drawn samples are untransformed: repeat the earlier steps in "
+      .. "pre_transform", sample.describe(own.values), sample.describe(values))
+  end
+  stale.check(who, other)
+  return other
+end
+
+--- The largest size within `room` that has the proportions of the sample.
+---@param who string
+---@param opened moondog.Sample
+---@param room integer[]
+---@return integer[]
+local function fitted_size(who, opened, room)
+  local height, width = size_of(who, opened)
+  local scale = math.min(room[1] / height, room[2] / width)
+  return { math.max(numbers.round(height * scale), 1), math.max(numbers.round(width * scale), 1) }
+end
+
+--- Resizes all of a sample, and puts its corner at (top, left) of a new canvas.
+---@param self table
+---@param opened moondog.Sample
+---@param size integer[]
+---@param top integer
+---@param left integer
+---@param canvas integer[]
+local function place(self, opened, size, top, left, canvas)
+  local padding = { left, top, canvas[2] - left - size[2], canvas[1] - top - size[1] }
+  for slot, leaf in ipairs(opened.leaves) do
+    if transform.SPATIAL[opened.types[slot]] then
+      set(opened, slot, F.pad(F.resize(leaf, size), padding, fill.of(self.fill, leaf)))
+    end
+  end
+end
+
+--- Brings `other` to the size of `own`, in the middle and in its own proportions.
+---@param who string
+---@param self table
+---@param own moondog.Sample
+---@param other moondog.Sample
+local function match_size(who, self, own, other)
+  local canvas = { size_of(who, own) }
+  local size = fitted_size(who, other, canvas)
+  place(self, other, size, (canvas[1] - size[1]) // 2, (canvas[2] - size[2]) // 2, canvas)
+end
+
+--- Replaces each layer of `own` by what `combine` makes of it and its like in `other`.
+---@param own moondog.Sample
+---@param other moondog.Sample
+---@param combine fun(mine: moondog.Tensor, theirs: moondog.Tensor): moondog.Tensor
+local function combine_layers(own, other, combine)
+  local theirs = layers_of(other)
+  for i, slot in ipairs(layers_of(own)) do set(own, slot, combine(own.leaves[slot], other.leaves[theirs[i]])) end
+end
+
+--- Gives the first sample the objects of all.
+---@param who string
+---@param all moondog.Sample[]
+local function join_objects(who, all)
+  local own, list = all[1], {}
+  if not instances.fields(who, own, {})[1] then return end
+  for i, opened in ipairs(all) do list[i] = own.values.n == 1 and opened.values[1] or opened.values end
+  local joined = targets.concat(list)
+  table.move(own.values.n == 1 and { joined } or joined, 1, own.values.n, 1, own.values)
+end
+
+--- `spec.others` samples are drawn. `spec.choose(self)` makes the transform's own draws, and
+--- `spec.merge(self, own, others, params)` changes `own` and the others before their objects are joined.
+---@param spec table
+local function collage(spec)
+  local who = spec.name
+  table.move({
+    fill.declaration,
+    { "p", kinds.probability, default = 1, doc = "the chance that it acts" },
+    { "pre_transform", kinds.callable, optional = true, doc = "is run on each drawn sample first" },
+    { "draw", kinds.callable, optional = true, doc = "gives another sample; by default `md.context().draw`" },
+  }, 1, 4, #spec.args + 1, spec.args)
+  spec.geometric = true
+  function spec.make_params(self)
+    if not random.chance(self.p) then return false end
+    local params, length = spec.choose(self), not self.draw and recipe.context().length
+    params.indices = {}
+    for i = 1, length and spec.others or 0 do params.indices[i] = random.integer(1, length) end
+    return params
+  end
+  function spec.forward(self, own, params)
+    if type(own.values[2]) == "number" then
+      args.fail(who, "one class label cannot describe several pictures. For classification use T.CutMix or T.MixUp")
+    end
+    local all = { own }
+    for i = 1, spec.others do all[i + 1] = draw_other(who, self, own, params.indices[i]) end
+    spec.merge(self, all, params)
+    join_objects(who, all)
+  end
+  define(spec)
+end
+
+collage {
+  name = "Mosaic",
+  summary = "Sets the sample and three others around a random point, on a canvas of twice `size`.",
+  example = "T.Mosaic(32, { fill = 114, draw = function() return image, target end })",
+  args = {
+    { "size", kinds.size, default = 640, doc = "the height and width that each picture is resized to fit" },
+    {
+      "center_range", kinds.range(kinds.number(0, 2)), default = { 0.5, 1.5 },
+      doc = "where the four meet, in multiples of `size`",
+    },
+  },
+  others = 3,
+  choose = function(self)
+    return {
+      y = math.floor(random.within(self.center_range) * self.size[1]),
+      x = math.floor(random.within(self.center_range) * self.size[2]),
+    }
+  end,
+  merge = function(self, all, centre)
+    local canvas = { 2 * self.size[1], 2 * self.size[2] }
+    for quarter, opened in ipairs(all) do
+      local size = fitted_size("Mosaic", opened, self.size)
+      local top, left = centre.y - (quarter <= 2 and size[1] or 0), centre.x - (quarter % 2 == 1 and size[2] or 0)
+      place(self, opened, size, top, left, canvas)
+      local y, x = math.max(top, 0), math.max(left, 0)
+      local height, width = math.min(top + size[1], canvas[1]) - y, math.min(left + size[2], canvas[2]) - x
+      if quarter > 1 and height > 0 and width > 0 then
+        combine_layers(all[1], opened, function(mine, theirs)
+          return F.paste(mine, F.crop(theirs, y, x, height, width), y, x)
+        end)
+      end
+    end
+  end,
+}
+
+collage {
+  name = "DetectionMixUp",
+  summary = "Blends the picture with another sample's, which is fitted to it, and keeps the objects of both.",
+  example = "T.DetectionMixUp { p = 0.1, draw = function() return image, target end }",
+  args = {
+    { "alpha", kinds.positive, default = 32, doc = "the weight is drawn from Beta(alpha, alpha); larger is more even" },
+  },
+  others = 1,
+  choose = function(self) return { weight = random.dirichlet(self.alpha, 2)[1] } end,
+  merge = function(self, all, params)
+    match_size("DetectionMixUp", self, all[1], all[2])
+    combine_layers(all[1], all[2], function(mine, theirs)
+      if core.type(mine) == "Mask" then
+        args.fail("DetectionMixUp", "a semantic mask cannot hold two classes in one pixel, got %s", core.describe(mine))
+      end
+      return F.blend(mine, theirs, params.weight)
+    end)
+  end,
+}
+
+--- Reads the sample again from `values`, in place.
+---@param opened moondog.Sample
+---@param ... any
+local function reopen(opened, ...)
+  for field, value in pairs(sample.open(...)) do opened[field] = value end
+end
+
+---@param opened moondog.Sample
+---@return moondog.Tensor masks, integer slot
+local function masks_of(opened)
+  return instances.need("CopyPaste", opened, "Mask", "masks")
+end
+
+---@param masks moondog.Tensor
+---@return number[]
+local function areas_of(masks) return masks:sum({ 2, 3 }):tolist() end
+
+---@param opened moondog.Sample
+---@param keep boolean[]
+local function keep_objects(opened, keep)
+  instances.select(instances.fields("CopyPaste", opened, { instances.default_labels(opened) }), core.tensor(keep))
+  reopen(opened, sample.close(opened))
+end
+
+--- A covered point keeps its place, and gets COCO's visibility for "labelled but hidden".
+---@param points moondog.Tensor
+---@param cover moondog.Tensor
+---@return moondog.Tensor
+local function hide_points(points, cover)
+  if points.shape[points.ndim] ~= 3 then return points end
+  local height, width = F.get_size(points)
+  local rows = points:as_tensor():reshape { -1, 3 }:clone()
+  for i, row in ipairs(rows:tolist()) do
+    local on_canvas = row[1] >= 0 and row[1] < width and row[2] >= 0 and row[2] < height
+    if row[3] > 1 and on_canvas and cover[{ math.floor(row[2]) + 1, math.floor(row[1]) + 1 }] then
+      rows[{ i, 3 }] = 1
+    end
+  end
+  return core.wrap(rows:reshape(points.shape), points)
+end
+
+--- Takes `cover` out of the sample's objects, and drops those that it hides whole.
+---@param opened moondog.Sample
+---@param cover moondog.Tensor H x W
+local function hide(opened, cover)
+  local masks, masks_slot = masks_of(opened)
+  local before = areas_of(masks)
+  masks = F.paste(masks, core.tensor_functions.zeros(cover.shape, { dtype = masks.dtype }), 0, 0, cover)
+  set(opened, masks_slot, masks)
+  local shares, keep = areas_of(masks), {}
+  for i, area in ipairs(shares) do
+    shares[i] = before[i] > 0 and area / before[i] or 1
+    keep[i] = shares[i] > 0
+  end
+  for slot, leaf in ipairs(opened.leaves) do
+    if opened.types[slot] == "KeyPoints" then set(opened, slot, hide_points(leaf, cover)) end
+  end
+  local boxes, slot = instances.find(opened, "BoundingBoxes", "boxes")
+  if boxes then
+    boxes = F.refit_bounding_boxes(boxes, masks)
+    local histories = core.internal.box_history(boxes)
+    for i, share in ipairs(shares) do histories[{ i, 1 }] = histories[{ i, 1 }] * share end
+    set(opened, slot --[[@as integer]], core.internal.with_box_history(boxes, histories))
+  end
+  keep_objects(opened, keep)
+end
+
+collage {
+  name = "CopyPaste",
+  summary = "Pastes objects of another sample over this one. What they hide leaves the masks, and the boxes are "
+    .. "refitted. Polygons become masks.",
+  example = "T.CopyPaste { p = 0.5, draw = function() return image, target end }",
+  args = {
+    { "fraction", kinds.probability, default = 0.5, doc = "the chance of each object to be pasted; one always is" },
+  },
+  others = 1,
+  choose = function() return {} end,
+  merge = function(self, all)
+    local own, other = all[1], all[2]
+    match_size("CopyPaste", self, own, other)
+    for _, opened in ipairs(all) do reopen(opened, T.ToMasks()(sample.close(opened))) end
+    local chosen, candidates = {}, {}
+    for i, area in ipairs(areas_of((masks_of(other)))) do
+      chosen[i] = area > 0 and random.chance(self.fraction)
+      if area > 0 then candidates[#candidates + 1] = i end
+    end
+    if #candidates > 0 then chosen[candidates[random.integer(1, #candidates)]] = true end
+    keep_objects(other, chosen)
+    if #candidates == 0 then return end
+    local cover = masks_of(other):amax(1):as_tensor():to("bool")
+    combine_layers(own, other, function(mine, theirs) return F.paste(mine, theirs, 0, 0, cover) end)
+    hide(own, cover)
+  end,
+}

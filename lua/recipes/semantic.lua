@@ -1,0 +1,26 @@
+-- Semantic segmentation, for (image, mask).
+local md = require "moondog"
+local T = md.transforms
+
+local p = md.parameters {
+  size = 512,
+  scale = { 0.5, 2 }, -- of the shorter side, in multiples of the size
+  cat_max_ratio = 0.75, -- the greatest share of a crop for one class
+  ignore_index = 255,
+  flip = 0.5,
+  fill = { 123, 117, 104 },
+  mean = { 0.485, 0.456, 0.406 },
+  std = { 0.229, 0.224, 0.225 },
+}
+
+local size = type(p.size) == "table" and p.size or { p.size, p.size }
+local side = math.min(size[1], size[2])
+
+return T.Compose {
+  T.RandomResize(math.ceil(side * p.scale[1]), math.ceil(side * p.scale[2]) + 1),
+  T.ClassBalancedCrop(size, { cat_max_ratio = p.cat_max_ratio, ignore_index = p.ignore_index }),
+  T.RandomHorizontalFlip(p.flip),
+  T.RandomPhotometricDistort(),
+  T.PadIfNeeded { min_height = size[1], min_width = size[2], fill = p.fill, fill_mask = p.ignore_index },
+  T.ToModelInput(p.mean, p.std),
+}

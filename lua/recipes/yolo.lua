@@ -1,0 +1,53 @@
+-- Detection, instance segmentation or pose as the YOLO family trains them, for (image, target).
+local md = require "moondog"
+local T = md.transforms
+
+local p = md.parameters {
+  size = 640,
+  mosaic = 1,
+  mixup = 0,
+  epochs = 100,
+  close_mosaic = 10, -- the last epochs, which go without mosaics
+  degrees = 0,
+  translate = 0.1,
+  scale = 0.5,
+  hsv = { 3, 60, 50 }, -- the largest shifts of hue (of 180), saturation and value (of 255)
+  flip = 0.5,
+  min_visibility = 0.1,
+  mean = { 0, 0, 0 },
+  std = { 1, 1, 1 },
+}
+
+local GREY = 114
+
+local jitter = T.ShiftScaleRotate {
+  shift_limit = p.translate, scale_limit = p.scale, rotate_limit = p.degrees,
+  output_size = p.size, fill = GREY, p = 1,
+}
+local single = T.Compose { T.LetterBox(p.size, { padding_value = GREY }), jitter }
+local mosaic = T.RandomChoice {
+  T.Compose { T.Mosaic(p.size, { fill = GREY }), jitter },
+  single,
+  p = { p.mosaic, 1 - p.mosaic },
+}
+
+local mirror = T.RandomHorizontalFlip(p.flip)
+
+--- Without flip_pairs a mirror would put left joints on the right.
+local function mirror_if_paired(image, target)
+  if target.keypoints and not target.keypoints.flip_pairs then return image, target end
+  return mirror(image, target)
+end
+
+return T.Compose {
+  T.SwitchByEpoch {
+    T.Compose { mosaic, T.DetectionMixUp { p = p.mixup, pre_transform = mosaic } },
+    single,
+    epochs = math.max(p.epochs - p.close_mosaic, 0),
+  },
+  T.RefitBoundingBoxes(),
+  T.SanitizeBoundingBoxes { min_size = 2, min_visibility = p.min_visibility },
+  T.HueSaturationValue(p.hsv[1], p.hsv[2], p.hsv[3], { p = 1 }),
+  mirror_if_paired,
+  T.ToModelInput(p.mean, p.std),
+}

@@ -6,7 +6,9 @@
 // with the row, so it overlaps the one before. `width` is at least `block`, and input and output are apart.
 static inline int next_block(int x, int block, int width) {
   x += block;
-  return x + block <= width || x == width ? x : width - block;
+  if (__builtin_expect(x + block <= width, 1)) return x;
+  __asm__ volatile(""); // keeps it a branch: a conditional move would chain each round to the one before
+  return x == width ? x : width - block;
 }
 
 #endif

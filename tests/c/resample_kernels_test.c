@@ -1,5 +1,8 @@
+#include "runtime/core/numbers.h"
 #include "runtime/kernels/resample.h"
 #include "tests/c/twins.h"
+
+#include <stdbool.h>
 
 enum { MOST_OUTPUTS = 120, MOST_INPUTS = 1200, STRIDE = 160 };
 
@@ -21,6 +24,9 @@ static md_taps draw_taps(twins *t, const md_resample_kernels *kernels, int size)
   memset(&weights, 0, sizeof weights);
   md_axis axis = draw_axis(t);
   md_taps taps = {axis.to, 0, STRIDE, first, length, &weights};
+  // Two weights that add up to one have kernels of their own.
+  bool mixes = size == 1 && twins_between(t, 0, 2) == 0;
+  if (mixes) axis = (md_axis){twins_between(t, 1, 3 * axis.to), axis.to, MD_BILINEAR, false};
   for (int x = 0; x < axis.to; x++) {
     md_tap_span span = md_filter_span(&axis, x);
     first[x] = span.first;
@@ -31,6 +37,11 @@ static md_taps draw_taps(twins *t, const md_resample_kernels *kernels, int size)
       if (size == 1) weights.fixed[x * STRIDE + k] = (int16_t)(weight * (1 << MD_TAP_BITS));
       else weights.real[x * STRIDE + k] = (float)weight;
     }
+    if (!mixes) continue;
+    int one = 1 << MD_TAP_BITS, drawn = twins_between(t, -one / 8, one + one / 8);
+    int second = span.length == 1 ? 0 : MD_CLAMP(drawn, 0, one);
+    weights.fixed[x * STRIDE] = (int16_t)(one - second);
+    weights.fixed[x * STRIDE + 1] = (int16_t)second;
   }
   if (kernels->packed_size(&taps, size) > 0) {
     taps.packed = packed;

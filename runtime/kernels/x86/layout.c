@@ -82,7 +82,7 @@ static void reverse(void *out, const void *in, int width, int size) {
   __m256i order = both_lanes(orders[__builtin_ctz((unsigned)size)]);
   for (int x = 0; x < bytes; x = next_block(x, 32, bytes)) {
     const char *from = (const char *)in + bytes - x - 32;
-    store((char *)out + x, _mm256_shuffle_epi8(load_lanes(from + 16, from), order));
+    store((char *)out + x, _mm256_permute4x64_epi64(_mm256_shuffle_epi8(load(from), order), 0x4e));
   }
 }
 

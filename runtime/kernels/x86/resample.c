@@ -3,6 +3,7 @@
 #include "runtime/core/numbers.h"
 #include "runtime/kernels/x86/vector.h"
 
+#include <stdbool.h>
 #include <string.h>
 
 // A block makes 32 outputs. Each lane makes four neighbours from 16 loaded bytes: a shuffle spreads two taps
@@ -13,32 +14,96 @@ typedef struct block {
   int16_t weights[][4][16];
 } block;
 
+// The same where each output lies between two inputs, as in a bilinear enlargement. A lane makes eight.
+typedef struct mixing_block {
+  uint8_t shuffles[2][32];
+  int16_t factors[2][16];
+  int starts[2][4];
+} mixing_block;
+
+// The packed taps begin with this.
+typedef struct packing {
+  _Alignas(32) bool mixes;
+} packing;
+
 enum { MOST_BLOCK_TAPS = 32 }; // reads stay within MD_SLACK
+
+// Two weights that add up to one make a + (b - a) * w, which takes one rounding multiplication of 16 bits.
+static bool is_mixture(const int16_t *weights) {
+  return weights[0] >= 0 && weights[1] >= 0 && weights[0] + weights[1] == 1 << MD_TAP_BITS;
+}
+
+// Negated, since 16 bits hold -1 and not 1.
+static int16_t mixing_factor(int weight) { return (int16_t)(-weight * (1 << (15 - MD_TAP_BITS))); }
+
+static inline __m256i mix(__m256i pairs, __m256i factors) {
+  __m256i differences = _mm256_maddubs_epi16(pairs, _mm256_set1_epi16((int16_t)0xff01));
+  return _mm256_add_epi16(_mm256_and_si256(pairs, _mm256_set1_epi16(0xff)),
+                          _mm256_mulhrs_epi16(differences, factors));
+}
+
+static const int16_t *weights_of(const md_taps *taps, int output) {
+  return (const int16_t *)taps->weights + (ptrdiff_t)output * taps->stride;
+}
+
+// Whether 16 bytes hold the first two taps of every `group` neighbours.
+static bool fits_lanes(const md_taps *taps, int group) {
+  for (int x = 0; x < taps->count; x += group)
+    if (taps->first[MD_MIN(x + group, taps->count) - 1] - taps->first[x] > 14) return false;
+  return true;
+}
+
+static bool only_mixes(const md_taps *taps) {
+  if (taps->longest > 2 || !fits_lanes(taps, 8)) return false;
+  for (int x = 0; x < taps->count; x++)
+    if (!is_mixture(weights_of(taps, x))) return false;
+  return true;
+}
+
+static void *blocks_of(const md_taps *taps) { return (packing *)taps->packed + 1; }
 
 static int tap_pairs(const md_taps *taps) { return (taps->longest + 1) / 2; }
 static size_t block_size(int pairs) { return sizeof(block) + (size_t)pairs * 4 * 32; }
 
 static size_t packed_size(const md_taps *taps, int size) {
-  if (size != 1 || taps->longest > MOST_BLOCK_TAPS) return 0;
-  for (int x = 0; x < taps->count; x += 4)
-    if (taps->first[MD_MIN(x + 3, taps->count - 1)] - taps->first[x] > 14) return 0;
-  return (size_t)(taps->count + 31) / 32 * block_size(tap_pairs(taps));
+  _Static_assert(sizeof(mixing_block) <= sizeof(block) + 4 * 32, "either kind fits");
+  if (size != 1 || taps->longest > MOST_BLOCK_TAPS || !fits_lanes(taps, 4)) return 0;
+  return sizeof(packing) + (size_t)(taps->count + 31) / 32 * block_size(tap_pairs(taps));
 }
 
-static void pack(const md_taps *taps, int size) {
-  (void)size;
+static void pack_mixtures(const md_taps *taps) {
+  for (int x = 0; x < (taps->count + 31) / 32 * 32; x++) {
+    mixing_block *b = (mixing_block *)blocks_of(taps) + x / 32;
+    int lane = x / 16 % 2, vector = x / 8 % 2, slot = lane * 8 + x % 8;
+    int output = MD_MIN(x, taps->count - 1);
+    if (x % 8 == 0) b->starts[lane][vector] = taps->first[output];
+    int offset = taps->first[output] - b->starts[lane][vector];
+    b->shuffles[vector][2 * slot] = (uint8_t)offset;
+    b->shuffles[vector][2 * slot + 1] = (uint8_t)(offset + 1);
+    b->factors[vector][slot] = mixing_factor(weights_of(taps, output)[1]);
+  }
+}
+
+static void pack_sums(const md_taps *taps) {
   int pairs = tap_pairs(taps);
   for (int x = 0; x < (taps->count + 31) / 32 * 32; x++) {
-    block *b = (block *)((char *)taps->packed + (size_t)(x / 32) * block_size(pairs));
+    block *b = (block *)((char *)blocks_of(taps) + (size_t)(x / 32) * block_size(pairs));
     int lane = x / 16 % 2, vector = x / 4 % 4, slot = lane * 4 + x % 4;
     int output = MD_MIN(x, taps->count - 1);
     if (x % 4 == 0) b->starts[lane][vector] = taps->first[output];
     uint32_t offset = (uint32_t)(taps->first[output] - b->starts[lane][vector]);
     memcpy(&b->shuffles[vector][4 * slot], &(uint32_t){0x80018000U + offset * 0x10001U}, 4);
-    const int16_t *weights = (const int16_t *)taps->weights + (ptrdiff_t)output * taps->stride;
     for (int pair = 0; pair < pairs; pair++)
-      memcpy(&b->weights[pair][vector][2 * slot], weights + 2 * pair, 4);
+      memcpy(&b->weights[pair][vector][2 * slot], weights_of(taps, output) + 2 * pair, 4);
   }
+}
+
+static void pack(const md_taps *taps, int size) {
+  (void)size;
+  packing *head = taps->packed;
+  head->mixes = only_mixes(taps);
+  if (head->mixes) pack_mixtures(taps);
+  else pack_sums(taps);
 }
 
 static inline __m256i to_levels(const __m256i sums[4]) {
@@ -58,7 +123,7 @@ static inline __attribute__((always_inline)) void across_blocks(uint8_t *out, pt
                                                                 const uint8_t *in, ptrdiff_t in_stride,
                                                                 int rows, const md_taps *taps, int pairs) {
   for (int x = 0, count = taps->count; x < count; x += 32) {
-    const block *b = (const block *)((const char *)taps->packed + (size_t)(x / 32) * block_size(pairs));
+    const block *b = (const block *)((char *)blocks_of(taps) + (size_t)(x / 32) * block_size(pairs));
     int starts[2][4];
     memcpy(starts, b->starts, sizeof starts);
     for (int y = 0; y < rows; y++) {
@@ -79,6 +144,22 @@ static inline __attribute__((always_inline)) void across_blocks(uint8_t *out, pt
   }
 }
 
+static void across_mixtures(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
+                            int rows, const md_taps *taps) {
+  for (int x = 0, count = taps->count; x < count; x += 32) {
+    const mixing_block b = ((const mixing_block *)blocks_of(taps))[x / 32];
+    for (int y = 0; y < rows; y++) {
+      const uint8_t *row = in + y * in_stride;
+      __m256i halves[2];
+      for (int v = 0; v < 2; v++) {
+        __m256i bytes = load_lanes(row + b.starts[0][v], row + b.starts[1][v]);
+        halves[v] = mix(_mm256_shuffle_epi8(bytes, load(b.shuffles[v])), load(b.factors[v]));
+      }
+      store_some(out + y * out_stride + x, _mm256_packus_epi16(halves[0], halves[1]), count - x);
+    }
+  }
+}
+
 // For strong reductions: a dot product for each output, on eight rows at a time.
 static void across_dots(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride, int rows,
                         const md_taps *taps) {
@@ -86,7 +167,7 @@ static void across_dots(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, p
     const uint8_t *row[8];
     for (int i = 0; i < 8; i++) row[i] = in + MD_MIN(y + i, rows - 1) * in_stride;
     for (int x = 0; x < taps->count; x++) {
-      const int16_t *weights = (const int16_t *)taps->weights + (ptrdiff_t)x * taps->stride;
+      const int16_t *weights = weights_of(taps, x);
       __m256i sums[4] = {0};
       for (int k = 0, at = taps->first[x]; k < taps->length[x]; k += 8, at += 8) {
         for (int i = 0; i < 4; i++) {
@@ -108,6 +189,10 @@ static void across_dots(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, p
 
 static void across_u8(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride, int rows,
                       const md_taps *taps) {
+  if (taps->packed && ((const packing *)taps->packed)->mixes) {
+    across_mixtures(out, out_stride, in, in_stride, rows, taps);
+    return;
+  }
   switch (taps->packed ? tap_pairs(taps) : 0) {
   case 0: across_dots(out, out_stride, in, in_stride, rows, taps); break;
   case 1: across_blocks(out, out_stride, in, in_stride, rows, taps, 1); break;
@@ -117,8 +202,19 @@ static void across_u8(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptr
   }
 }
 
-static void down_u8(uint8_t *out, const uint8_t *in, ptrdiff_t stride, const int16_t *weights, int length,
-                    int width) {
+static void down_two(uint8_t *out, const uint8_t *upper, const uint8_t *lower, int weight, int width) {
+  const __m256i factor = _mm256_set1_epi16(mixing_factor(weight));
+  for (int x = 0; x < width; x = next_block(x, 32, width)) {
+    __m256i a = load(upper + x), b = load(lower + x);
+    store(out + x, _mm256_packus_epi16(mix(_mm256_unpacklo_epi8(a, b), factor),
+                                       mix(_mm256_unpackhi_epi8(a, b), factor)));
+  }
+}
+
+// Inlined for each small `length`, so that rows and weights stay in registers.
+static inline __attribute__((always_inline)) void down_taps(uint8_t *restrict out, const uint8_t *in,
+                                                            ptrdiff_t stride, const int16_t *restrict weights,
+                                                            int length, int width) {
   const __m256i zero = _mm256_setzero_si256();
   for (int x = 0; x < width; x = width < 32 ? width : next_block(x, 32, width)) {
     __m256i sums[4] = {half_level(), half_level(), half_level(), half_level()};
@@ -135,6 +231,15 @@ static void down_u8(uint8_t *out, const uint8_t *in, ptrdiff_t stride, const int
     }
     store_some(out + x, to_levels(sums), width);
   }
+}
+
+static void down_u8(uint8_t *out, const uint8_t *in, ptrdiff_t stride, const int16_t *weights, int length,
+                    int width) {
+  if (length <= 2 && width >= 32 && is_mixture(weights))
+    down_two(out, in, in + (length - 1) * stride, weights[1], width);
+  else if (length == 3) down_taps(out, in, stride, weights, 3, width);
+  else if (length == 4) down_taps(out, in, stride, weights, 4, width);
+  else down_taps(out, in, stride, weights, length, width);
 }
 
 static inline void transpose8(__m256 v[8]) {

@@ -1,8 +1,13 @@
 // Operations that make each pixel from its neighbours.
 #include "runtime/ops/picture.h"
 #include "runtime/plan/steps/blur.h"
+#include "runtime/plan/steps/local.h"
+#include "runtime/plan/steps/pad.h"
 
-enum { MAX_KERNEL_SIZE = 8191 };
+#include <float.h>
+#include <math.h>
+
+enum { MAX_KERNEL_SIZE = 8191, MAX_WINDOW_SIZE = 1023 };
 
 static md_status adjust_sharpness(md_context *context, const md_tensor *input, const md_argument *arguments,
                                   md_tensor *out) {
@@ -32,6 +37,45 @@ static md_status gaussian_blur(md_context *context, const md_tensor *input, cons
   return md_chain_end(&chain, out);
 }
 
+static md_status box_blur(md_context *context, const md_tensor *input, const md_argument *arguments,
+                          md_tensor *out) {
+  const md_argument *sizes = &arguments[0];
+  MD_TRY(check_odd(context, sizes));
+  md_chain chain = md_picture_chain(context, input, MD_ANY_CHANNELS);
+  md_add_blur(&chain, (md_blur_axis){(int)md_argument_at(sizes, 0) / 2, INFINITY},
+              (md_blur_axis){(int)md_argument_at(sizes, 1) / 2, INFINITY});
+  return md_chain_end(&chain, out);
+}
+
+static md_status median_blur(md_context *context, const md_tensor *input, const md_argument *arguments,
+                             md_tensor *out) {
+  MD_TRY(check_odd(context, &arguments[0]));
+  md_chain chain = md_picture_chain(context, input, MD_ANY_CHANNELS);
+  md_add_median(&chain, arguments[0].integer);
+  return md_chain_end(&chain, out);
+}
+
+static md_status filter2d(md_context *context, const md_tensor *input, const md_argument *arguments,
+                          md_tensor *out) {
+  const md_tensor *kernel = arguments[0].tensor;
+  if (kernel->ndim != 2 || md_tensor_count(kernel) == 0 || kernel->shape[0] > MAX_WINDOW_SIZE ||
+      kernel->shape[1] > MAX_WINDOW_SIZE)
+    return md_fail(context, MD_ERROR_ARGUMENT, "kernel must have from 1 to %d rows and columns, got %s",
+                   MAX_WINDOW_SIZE, md_tensor_text(kernel).text);
+  md_tensor dense = {0};
+  MD_TRY(md_tensor_dense(context, kernel, MD_FLOAT64, &dense));
+  const double *weights = md_tensor_bytes(&dense);
+  md_chain chain = md_picture_chain(context, input, MD_ANY_CHANNELS);
+  for (int64_t i = 0, count = md_tensor_count(&dense); i < count && chain.status == MD_OK; i++)
+    if (!(fabs(weights[i]) <= FLT_MAX))
+      md_chain_fail(&chain, md_fail(context, MD_ERROR_ARGUMENT,
+                                    "kernel must be finite as float32, got %g in it", weights[i]));
+  md_add_correlate(&chain, weights, (md_size){(int)kernel->shape[0], (int)kernel->shape[1]},
+                   (md_border)arguments[1].integer);
+  md_tensor_release(&dense);
+  return md_chain_end(&chain, out);
+}
+
 static const md_parameter sharpness_parameters[] = {
     {"sharpness_factor", MD_ARG_NUMBER, "0 blurs, 1 gives the picture as it is, and more sharpens",
      MD_FACTOR},
@@ -53,10 +97,30 @@ static const md_parameter gaussian_parameters[] = {
     {0},
 };
 
+static const md_parameter box_parameters[] = {KERNEL_SIZE, {0}};
+
+static const md_parameter median_parameters[] = {
+    {"kernel_size", MD_ARG_INTEGERS, "the odd side of the square", .lowest = 1, .highest = MAX_WINDOW_SIZE,
+     .lengths = MD_LENGTH(1)},
+    {0},
+};
+
+static const md_parameter filter2d_parameters[] = {
+    {"kernel", MD_ARG_TENSOR, "the weights"},
+    {"padding_mode", MD_ARG_CHOICE, "what lies beyond the edge; a constant is 0", MD_DEFAULTED,
+     MD_BORDER_REFLECT, md_border_names},
+    {0},
+};
+
 const md_operation md_filter_operations[] = {
     {"adjust_sharpness", "Moves each pixel away from the mean of its neighbours, or towards it.",
      "F.adjust_sharpness(image, 2)", MD_PICTURES, sharpness_parameters, adjust_sharpness},
     {"gaussian_blur", "Blurs with a Gaussian. The border is reflected.",
      "F.gaussian_blur(image, 5, { sigma = 1.2 })", MD_PICTURES, gaussian_parameters, gaussian_blur},
+    {"box_blur", "Gives the mean of a rectangle around each pixel. The border is reflected.",
+     "F.box_blur(image, 5)", MD_PICTURES, box_parameters, box_blur},
+    {"median_blur", "Gives the median of a square around each pixel. The edge repeats.",
+     "F.median_blur(image, 5)", MD_PICTURES, median_parameters, median_blur},
+    {"filter2d", .types = MD_PICTURES, filter2d_parameters, filter2d, .internal = true},
     {0},
 };

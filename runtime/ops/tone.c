@@ -2,6 +2,7 @@
 #include "runtime/plan/steps/tone.h"
 
 #include "runtime/ops/picture.h"
+#include "runtime/plan/steps/clahe.h"
 #include "runtime/plan/steps/contrast.h"
 
 #include <math.h>
@@ -69,6 +70,26 @@ static md_status equalize(md_context *context, const md_tensor *input, const md_
   return md_chain_end(&chain, out);
 }
 
+static md_status clahe(md_context *context, const md_tensor *input, const md_argument *arguments,
+                       md_tensor *out) {
+  md_chain chain = md_picture_chain(context, input, MD_GRAY_OR_RGB);
+  const md_argument *grid = &arguments[1];
+  md_add_clahe(&chain, (md_clahe_params){arguments[0].number, (int)md_argument_at(grid, 0),
+                                         (int)md_argument_at(grid, 1)});
+  return md_chain_end(&chain, out);
+}
+
+static md_status scale_and_shift(md_context *context, const md_tensor *input, const md_argument *arguments,
+                                 md_tensor *out) {
+  md_chain chain = md_picture_chain(context, input, MD_ANY_CHANNELS);
+  const md_argument *offsets = &arguments[1];
+  if (chain.status == MD_OK && offsets->count != 1 && offsets->count != chain.raster.channels)
+    md_chain_fail(&chain, md_fail(context, MD_ERROR_ARGUMENT, "needs %d channels, got %s", offsets->count,
+                                  md_tensor_text(input).text));
+  md_add_linear(&chain, arguments[0].number, offsets->numbers, offsets->count);
+  return md_chain_end(&chain, out);
+}
+
 static const md_parameter brightness_parameters[] = {
     {"brightness_factor", MD_ARG_NUMBER, "0 gives black, and 1 the picture as it is", MD_FACTOR},
     {0},
@@ -96,6 +117,20 @@ static const md_parameter posterize_parameters[] = {
     {0},
 };
 
+static const md_parameter clahe_parameters[] = {
+    {"clip_limit", MD_ARG_NUMBER, "the most that contrast may grow by", MD_DEFAULTED, 4, .positive = true},
+    {"tile_grid_size", MD_ARG_INTEGERS, "the number of tiles across and down, or one number for both",
+     MD_DEFAULTED, 8, .lowest = 1, .highest = MD_MAX_CLAHE_TILES, .lengths = MD_LENGTH(1) | MD_LENGTH(2)},
+    {0},
+};
+
+static const md_parameter shift_parameters[] = {
+    {"gain", MD_ARG_NUMBER, "multiplies all values", .lowest = -MD_MAX_GAIN, .highest = MD_MAX_GAIN},
+    {"offsets", MD_ARG_NUMBERS, "shares of white that are then added: one, or one for each channel",
+     .lowest = -MD_MAX_GAIN, .highest = MD_MAX_GAIN},
+    {0},
+};
+
 const md_operation md_tone_operations[] = {
     {"adjust_brightness", "Multiplies all values by a factor.", "F.adjust_brightness(image, 1.2)",
      MD_PICTURES, brightness_parameters, adjust_brightness},
@@ -112,5 +147,9 @@ const md_operation md_tone_operations[] = {
      "F.autocontrast(image)", MD_PICTURES, NULL, autocontrast},
     {"equalize", "Spreads each channel's values so that all 256 levels are about equally common.",
      "F.equalize(image)", MD_PICTURES, NULL, equalize},
+    {"clahe",
+     "Equalizes the histogram tile by tile, with a limit on contrast. Of RGB, only the lightness changes.",
+     "F.clahe(image, 2, { 4, 4 })", MD_PICTURES, clahe_parameters, clahe},
+    {"scale_and_shift", .types = MD_PICTURES, shift_parameters, scale_and_shift, .internal = true},
     {0},
 };

@@ -2,18 +2,11 @@
 #include "runtime/kernels/colour_pixel.h"
 #include "tests/c/twins.h"
 
-enum { PLANE = 4096 }; // bytes
-
-static md_planes planes(const void *first, int group) {
-  char *row = (char *)first + 3 * PLANE * group;
-  return (md_planes){{row, row + PLANE, row + 2 * PLANE}};
-}
-
 static void levels(twins *t, md_cpu cpu, void *out) {
   md_colour_kernels kernels = md_colour_kernels_for(cpu);
-  md_planes in = planes(twins_bytes(t), twins_between(t, 0, 8)), saturated = planes(out, 1),
-            turned = planes(out, 2);
-  int width = twins_between(t, 1, twins_between(t, 0, 1) ? 100 : 3000);
+  md_planes in = twins_planes(twins_bytes(t), twins_between(t, 0, 8)), saturated = twins_planes(out, 1),
+            turned = twins_planes(out, 2);
+  int width = twins_width(t);
   kernels.gray_u8((uint8_t *)out + 8, &in, width);
   kernels.saturate_u8(&saturated, &in, width, (float)twins_uniform(t, 0, width % 9 ? 3 : 1e6));
   kernels.turn_hue_u8(&turned, &in, width,
@@ -23,7 +16,8 @@ static void levels(twins *t, md_cpu cpu, void *out) {
 
 static void floats(twins *t, md_cpu cpu, void *out) {
   md_colour_kernels kernels = md_colour_kernels_for(cpu);
-  md_planes in = planes(twins_floats(t), 0), saturated = planes(out, 1), turned = planes(out, 2);
+  md_planes in = twins_planes(twins_floats(t), 0), saturated = twins_planes(out, 1),
+            turned = twins_planes(out, 2);
   int width = twins_between(t, 1, 200);
   kernels.gray_f32((float *)out + 2, &in, width);
   kernels.saturate_f32(&saturated, &in, width, (float)twins_uniform(t, 0, 3));

@@ -10,6 +10,7 @@
 
 #include "runtime/core/cpu.h"
 #include "runtime/core/random.h"
+#include "runtime/kernels/planes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -40,6 +41,16 @@ static inline double twins_uniform(twins *t, double low, double high) {
 // Random bytes with many of 0 and 255, and floats from -0.25 to 1.25, each at a random alignment.
 static inline const uint8_t *twins_bytes(twins *t) { return t->bytes + twins_between(t, 0, 63); }
 static inline const float *twins_floats(twins *t) { return t->floats + twins_between(t, 0, 15); }
+
+// Short as often as long.
+static inline int twins_width(twins *t) { return twins_between(t, 1, twins_between(t, 0, 1) ? 100 : 3000); }
+
+// The `group`th set of three rows of 4096 bytes.
+static inline md_planes twins_planes(const void *first, int group) {
+  enum { PLANE = 4096 };
+  char *row = (char *)first + 3 * PLANE * group;
+  return (md_planes){{row, row + PLANE, row + 2 * PLANE}};
+}
 
 static inline void twins_fill(twins *t) {
   t->random = md_random_seeded(1);

@@ -5,7 +5,7 @@ local names = require "moondog.names"
 require "moondog.functional.queries"
 require "moondog.functional.sanitize"
 require "moondog.functional.crops"
-require "moondog.functional.erase"
+require "moondog.functional.pixels"
 
 -- torchvision has second names for these.
 F.hflip, F.vflip, F.elastic_transform = F.horizontal_flip, F.vertical_flip, F.elastic

@@ -1,10 +1,10 @@
--- F.erase, whose values may be a number, a list or a tensor.
+-- Operations on pixels that take numbers and lists as well as tensors.
 local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.functional.define"
 local kinds = require "moondog.kinds"
 
-local erase = core.internal.erase
+local erase, filter2d = core.internal.erase, core.internal.filter2d
 local numbers = kinds.one_or_more(kinds.number())
 
 ---@type moondog.Kind
@@ -30,4 +30,29 @@ define {
     args.of(erase, "inplace"),
   },
   apply = function(input, given) return erase(input, given.i, given.j, given.h, given.w, given.v, given.inplace) end,
+}
+
+local rows = kinds.list(kinds.list(kinds.number()))
+
+---@type moondog.Kind
+local weights = {
+  type = "moondog.Tensor|number[][]",
+  check = function(value, who)
+    if core.type(value) then return value end
+    local list, complaint = rows.check(value, who)
+    if complaint then return nil, "a tensor of two dimensions, or a list of rows of numbers" end
+    return core.tensor(list, { dtype = "float64" })
+  end,
+}
+
+define {
+  name = "filter2d",
+  summary = "Correlates each channel with a kernel, which is not mirrored. Integers are rounded, and saturate.",
+  example = "F.filter2d(image, { { 0, -1, 0 }, { -1, 5, -1 }, { 0, -1, 0 } })",
+  takes = { "Tensor", "Image", "Video" },
+  args = {
+    { "kernel", weights, doc = "rows of weights, of which `kernel[#kernel // 2 + 1]` lies over the pixel's own row" },
+    args.of(filter2d, "padding_mode"),
+  },
+  apply = function(input, given) return filter2d(input, given.kernel, given.padding_mode) end,
 }

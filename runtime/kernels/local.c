@@ -1,0 +1,8 @@
+#include "runtime/kernels/level.h"
+#include "runtime/kernels/local_loops.h"
+
+md_local_kernels md_local_kernels_for(md_cpu cpu) {
+  md_local_kernels kernels = local_loops;
+  MD_USE_AVX2(cpu, md_local_use_avx2(&kernels));
+  return kernels;
+}

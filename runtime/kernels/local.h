@@ -1,0 +1,31 @@
+// Kernels of the filters that are not separable. Those with a window read it from its top left corner.
+#ifndef MD_KERNELS_LOCAL_H
+#define MD_KERNELS_LOCAL_H
+
+#include "runtime/core/cpu.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+// The weights of a filter that are not 0.
+typedef struct md_weights {
+  int count;                // even
+  const ptrdiff_t *offsets; // in elements
+  const float *reals;
+  const int16_t *fixed; // with `shift` bits of fraction. No sum of levels times these overflows an int32
+  int shift;
+} md_weights;
+
+typedef struct md_local_kernels {
+  void (*correlate_u8)(uint8_t *out, const uint8_t *in, int width, const md_weights *weights);
+  void (*correlate_f32)(float *out, const float *in, int width, const md_weights *weights);
+  // Of an odd `size` from 3 up.
+  void (*median_u8)(uint8_t *out, const uint8_t *in, ptrdiff_t stride, int width, int size);
+  // md_clahe_level of each pixel.
+  void (*mix_corners)(uint8_t *out, const uint32_t *corners, const float *rights, float down, int width);
+} md_local_kernels;
+
+md_local_kernels md_local_kernels_for(md_cpu cpu);
+void md_local_use_avx2(md_local_kernels *kernels);
+
+#endif

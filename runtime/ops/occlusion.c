@@ -1,0 +1,138 @@
+// What becomes of boxes and key points when rectangles of their picture are covered.
+#include "runtime/geometry/boxes.h"
+#include "runtime/ops/operation.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct extent {
+  double left, top, right, bottom;
+} extent;
+
+// In the order of their left sides.
+typedef struct hole_list {
+  extent *items;
+  int count;
+} hole_list;
+
+// What is left to see of one box.
+typedef struct remainder_of_box {
+  const md_box *box;
+  bool rotated;
+  double area;
+  extent bounds;
+} remainder_of_box;
+
+static const extent nothing = {INFINITY, INFINITY, -INFINITY, -INFINITY};
+
+static extent joined(extent a, extent b) {
+  return (extent){fmin(a.left, b.left), fmin(a.top, b.top), fmax(a.right, b.right), fmax(a.bottom, b.bottom)};
+}
+
+static void set_box(md_box *box, extent sides) {
+  md_box_set_upright(box, (double[]){sides.left, sides.top, sides.right, sides.bottom});
+}
+
+static void add_seen(remainder_of_box *seen, extent part) {
+  if (part.right <= part.left) return;
+  md_box window = {0};
+  set_box(&window, part);
+  seen->area += md_box_overlap(seen->box, &window, seen->rotated);
+  seen->bounds = joined(seen->bounds, part);
+}
+
+// Adds the gaps between holes from `rest.top` down to where the next hole starts or ends, and gives that
+// height.
+static double scan_band(remainder_of_box *seen, extent rest, const hole_list *holes) {
+  const extent *end = holes->items + holes->count;
+  for (const extent *hole = holes->items; hole < end; hole++)
+    if (hole->bottom > rest.top)
+      rest.bottom = fmin(rest.bottom, hole->top > rest.top ? hole->top : hole->bottom);
+  for (const extent *hole = holes->items; hole < end; hole++) {
+    if (hole->top > rest.top || hole->bottom <= rest.top) continue;
+    add_seen(seen, (extent){rest.left, rest.top, fmin(hole->left, rest.right), rest.bottom});
+    rest.left = fmax(rest.left, hole->right);
+  }
+  add_seen(seen, rest);
+  return rest.bottom;
+}
+
+// An upright box shrinks to what is left of it. Any box that is all hidden becomes empty.
+static void cover_box(md_box *box, bool rotated, const hole_list *holes) {
+  double area = md_box_area(box, rotated);
+  if (!(area > 0 && isfinite(area))) return;
+  extent whole = nothing;
+  for (int i = 0; i < 4; i++) {
+    md_point corner = box->corners[i];
+    whole = joined(whole, (extent){corner.x, corner.y, corner.x, corner.y});
+  }
+  remainder_of_box seen = {box, rotated, 0, nothing};
+  for (extent rest = whole; rest.top < rest.bottom;) rest.top = scan_band(&seen, rest, holes);
+  if (seen.area >= area * (1 - 1e-9)) return; // the bands' areas add up with rounding
+  box->history.kept *= seen.area / area;
+  if (seen.area <= 0) set_box(box, (extent){whole.left, whole.top, whole.left, whole.top});
+  else if (!rotated) set_box(box, seen.bounds);
+}
+
+static md_status cover_boxes(md_context *context, const md_tensor *input, const hole_list *holes,
+                             md_tensor *out) {
+  md_boxes boxes;
+  MD_TRY(md_boxes_open(context, input, &boxes));
+  md_status status = MD_OK;
+  for (int64_t i = 0; i < boxes.count && status == MD_OK; i++) {
+    cover_box(&boxes.items[i], boxes.rotated, holes);
+    status = md_poll(context);
+  }
+  if (status == MD_OK) return md_boxes_finish(context, &boxes, out);
+  md_boxes_close(&boxes);
+  return status;
+}
+
+static bool is_covered(double x, double y, const hole_list *holes) {
+  for (const extent *hole = holes->items; hole < holes->items + holes->count; hole++)
+    if (x >= hole->left && x < hole->right && y >= hole->top && y < hole->bottom) return true;
+  return false;
+}
+
+static md_status cover_points(md_context *context, const md_tensor *input, const hole_list *holes,
+                              md_tensor *out) {
+  if (input->ndim == 0 || input->shape[input->ndim - 1] != 3) return md_tensor_clone(context, input, out);
+  md_tensor values = {0};
+  MD_TRY(md_tensor_dense(context, input, MD_FLOAT64, &values));
+  md_status status = md_tensor_own(context, &values);
+  for (int64_t i = 0, count = md_tensor_count(&values); i < count && status == MD_OK; i += 3) {
+    double *point = (double *)md_tensor_bytes(&values) + i;
+    if (is_covered(point[0], point[1], holes)) point[2] = 0;
+  }
+  if (status == MD_OK) status = md_tensor_dense(context, &values, input->dtype, out);
+  md_tensor_release(&values);
+  return status;
+}
+
+static int by_left_side(const void *a, const void *b) {
+  double first = ((const extent *)a)->left, second = ((const extent *)b)->left;
+  return (first > second) - (first < second);
+}
+
+static md_status cover(md_context *context, const md_tensor *input, const md_argument *arguments,
+                       md_tensor *out) {
+  hole_list holes = {.count = arguments->count / 4};
+  size_t size = (size_t)holes.count * sizeof(extent);
+  holes.items = md_alloc(context, size);
+  if (!holes.items) return MD_ERROR_MEMORY;
+  memcpy(holes.items, arguments->numbers, size);
+  qsort(holes.items, (size_t)holes.count, sizeof(extent), by_left_side);
+  md_status status = (input->meta.type == MD_BOXES ? cover_boxes : cover_points)(context, input, &holes, out);
+  md_free(holes.items);
+  return status;
+}
+
+static const md_parameter parameters[] = {
+    {"holes", MD_ARG_NUMBERS, "the left, top, right and bottom of each"}, {0}};
+
+const md_operation md_occlusion_operations[] = {
+    {"cover", .types = MD_TYPE_BIT(MD_BOXES) | MD_TYPE_BIT(MD_KEYPOINTS), parameters, cover,
+     .internal = true},
+    {0},
+};

@@ -1,0 +1,133 @@
+#include "runtime/plan/steps/local.h"
+
+#include "runtime/core/numbers.h"
+#include "runtime/kernels/local.h"
+#include "runtime/plan/steps/pad.h"
+#include "runtime/plan/steps/spans.h"
+#include "runtime/plan/steps/working.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { MOST_SHIFT = 22, POLLED_TAPS = 256 };
+
+static md_rect window_need(const md_step_run *run) {
+  md_rect need = run->region;
+  need.width += run->input.width - run->output.width;
+  need.height += run->input.height - run->output.height;
+  return need;
+}
+
+static void pad_for_window(md_chain *chain, md_size window, md_border border) {
+  md_rect padded = {-(window.width / 2), -(window.height / 2), chain->raster.width + window.width - 1,
+                    chain->raster.height + window.height - 1};
+  md_add_pad(chain, padded, border, NULL, 0);
+}
+
+// ---- Correlation
+
+// The offsets depend on the input's stride, so the weights are laid out when its tile is first seen.
+static md_status begin_correlate(md_step_run *run, const md_tile *in) {
+  if (run->state) return MD_OK;
+  const md_correlate_params *params = run->params;
+  size_t count = (size_t)params->count;
+  md_weights *weights = md_step_scratch(run, sizeof *weights);
+  ptrdiff_t *offsets = md_step_scratch(run, count * sizeof *offsets);
+  float *reals = md_step_scratch(run, count * sizeof *reals);
+  int16_t *fixed = md_step_scratch(run, count * sizeof *fixed);
+  if (!weights || !offsets || !reals || !fixed) return MD_ERROR_MEMORY;
+  for (size_t i = 0; i < count; i++) {
+    const md_filter_tap *tap = &params->taps[i];
+    offsets[i] = tap->y * (in->row_stride / md_dtype_size(run->input.dtype)) + tap->x;
+    reals[i] = tap->weight;
+    if (run->input.dtype == MD_UINT8) fixed[i] = (int16_t)round(ldexp(tap->weight, params->shift));
+  }
+  *weights = (md_weights){params->count, offsets, reals, fixed, params->shift};
+  run->state = weights;
+  return MD_OK;
+}
+
+static md_status correlate_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
+  md_local_kernels kernels = md_local_kernels_for(run->context->cpu);
+  const md_weights *weights = run->state;
+  for (md_span span = md_row_spans(run, in, out, run->output.channels); md_next_span(&span);) {
+    if (weights->count > POLLED_TAPS) MD_TRY(md_poll(run->context));
+    if (run->output.dtype == MD_UINT8) kernels.correlate_u8(span.out, span.in, span.width, weights);
+    else kernels.correlate_f32(span.out, span.in, span.width, weights);
+  }
+  return MD_OK;
+}
+
+static void describe_correlate(const void *params, char *text, size_t size) {
+  snprintf(text, size, "%d taps", ((const md_correlate_params *)params)->count);
+}
+
+const md_step_class md_correlate_step = {"filter",
+                                         MD_REACH_AREA,
+                                         .need = window_need,
+                                         .begin_frame = begin_correlate,
+                                         .rows = correlate_rows,
+                                         .describe = describe_correlate};
+
+// The most bits of fraction for which the weights fit 16 bits and their sums 32. Gives 0 if rounding the
+// weights so could move a result by a quarter of a level.
+static int fixed_shift(const md_filter_tap *taps, int count) {
+  double largest = 0, total = 0, error = 0;
+  for (int i = 0; i < count; i++) {
+    largest = MD_MAX(largest, fabsf(taps[i].weight));
+    total += fabsf(taps[i].weight);
+  }
+  int shift = MOST_SHIFT;
+  while (shift > 0 && (ldexp(largest, shift) > INT16_MAX || ldexp(total, shift) > 1 << MOST_SHIFT)) shift--;
+  for (int i = 0; i < count; i++) error += fabs(remainder(taps[i].weight, ldexp(1, -shift)));
+  return error * 255 < 0.25 ? shift : 0;
+}
+
+void md_add_correlate(md_chain *chain, const double *weights, md_size window, md_border border) {
+  if (chain->status != MD_OK || chain->raster.width == 0 || chain->raster.height == 0) return;
+  int area = window.height * window.width, count = 0;
+  md_filter_tap *taps = md_alloc(chain->context, (size_t)(area + 1) * sizeof *taps);
+  if (!taps) {
+    md_chain_fail(chain, MD_ERROR_MEMORY);
+    return;
+  }
+  for (int i = 0; i < area; i++)
+    if (weights[i] != 0)
+      taps[count++] = (md_filter_tap){i % window.width, i / window.width, (float)weights[i]};
+  if (count % 2) taps[count] = (md_filter_tap){taps[0].x, taps[0].y, 0};
+  md_correlate_params params = {fixed_shift(taps, count), count + count % 2};
+
+  md_raster output = chain->raster;
+  pad_for_window(chain, window, border);
+  md_dtype dtype = md_enter_working_dtype(chain, MD_CONVERT_CAST);
+  if (params.shift == 0) md_add_convert(chain, MD_FLOAT32, MD_CONVERT_CAST);
+  output.dtype = chain->raster.dtype;
+  md_chain_add_with_tail(chain, &md_correlate_step, output, &params, sizeof params, taps,
+                         (size_t)params.count * sizeof *taps);
+  md_add_convert(chain, dtype, MD_CONVERT_ROUND);
+  md_free(taps);
+}
+
+// ---- Median
+
+static md_status median_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
+  md_local_kernels kernels = md_local_kernels_for(run->context->cpu);
+  int size = run->input.width - run->output.width + 1;
+  for (md_span span = md_row_spans(run, in, out, run->output.channels); md_next_span(&span);) {
+    if (size * size > POLLED_TAPS) MD_TRY(md_poll(run->context));
+    kernels.median_u8(span.out, span.in, in->row_stride, span.width, size);
+  }
+  return MD_OK;
+}
+
+const md_step_class md_median_step = {"median", MD_REACH_AREA, .need = window_need, .rows = median_rows};
+
+void md_add_median(md_chain *chain, int size) {
+  if (size == 1 || chain->raster.width == 0 || chain->raster.height == 0) return;
+  md_dtype dtype = chain->raster.dtype;
+  md_add_convert(chain, MD_UINT8, MD_CONVERT_SCALE);
+  md_raster output = chain->raster;
+  pad_for_window(chain, (md_size){size, size}, MD_BORDER_EDGE);
+  md_chain_add(chain, &md_median_step, output, NULL, 0);
+  md_add_convert(chain, dtype, MD_CONVERT_SCALE);
+}

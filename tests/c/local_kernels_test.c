@@ -1,0 +1,40 @@
+#include "runtime/kernels/local.h"
+#include "tests/c/twins.h"
+
+enum { MOST_TAPS = 50, STRIDE = 1300 };
+
+static void correlate(twins *t, md_cpu cpu, void *out) {
+  ptrdiff_t offsets[MOST_TAPS];
+  float reals[MOST_TAPS];
+  int16_t fixed[MOST_TAPS];
+  md_weights weights = {2 * twins_between(t, 0, MOST_TAPS / 2), offsets, reals, fixed};
+  weights.shift = twins_between(t, 13, 18);
+  for (int i = 0; i < weights.count; i++) {
+    offsets[i] = twins_between(t, 0, 7 * STRIDE);
+    reals[i] = (float)twins_uniform(t, -1, 1);
+    fixed[i] = (int16_t)twins_between(t, -20000, INT16_MAX);
+  }
+  md_local_kernels kernels = md_local_kernels_for(cpu);
+  int width = twins_between(t, 1, twins_between(t, 0, 1) ? 100 : 1200);
+  kernels.correlate_u8(out, twins_bytes(t), width, &weights);
+  kernels.correlate_f32((float *)out + STRIDE, twins_floats(t), width, &weights);
+}
+
+static void median(twins *t, md_cpu cpu, void *out) {
+  int size = 2 * twins_between(t, 1, 9) + 1, width = twins_between(t, 1, size > 7 ? 100 : 1200);
+  md_local_kernels_for(cpu).median_u8(out, twins_bytes(t), STRIDE, width, size);
+}
+
+static void mix_corners(twins *t, md_cpu cpu, void *out) {
+  uint32_t corners[200];
+  float rights[200], down = (float)twins_uniform(t, 0, 1);
+  int width = twins_between(t, 1, 200);
+  memcpy(corners, twins_bytes(t), sizeof corners);
+  for (int x = 0; x < width; x++) rights[x] = (float)twins_uniform(t, 0, 1);
+  md_local_kernels_for(cpu).mix_corners(out, corners, rights, down, width);
+}
+
+int main(void) {
+  return twins_main(
+      (twins_case[]){{"correlate", correlate}, {"median", median}, {"mix_corners", mix_corners}, {0}});
+}

@@ -93,7 +93,8 @@ end)
 describe("a painted marker lands where its labels say", function()
   local movers = {}
   for _, name in ipairs(pipelines.NAMES) do
-    if steps.is_geometric(name) then movers[#movers + 1] = name end
+    -- CoarseDropout changes labels because it hides the marker, and moves nothing.
+    if steps.is_geometric(name) and name ~= "CoarseDropout" then movers[#movers + 1] = name end
   end
 
   for i, name in ipairs(movers) do

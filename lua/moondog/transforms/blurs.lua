@@ -1,10 +1,13 @@
 -- Transforms that take away detail: blurs and noise.
 local F = require "moondog.functional"
 local args = require "moondog.args"
+local core = require "moondog.core"
 local custom_types = require "moondog.custom_types"
 local define = require "moondog.transforms.define"
 local kinds = require "moondog.kinds"
+local numbers = require "moondog.numbers"
 local random = require "moondog.random"
+local sometimes = require "moondog.transforms.sometimes"
 local transform = require "moondog.transform"
 
 local odd = kinds.such_that("integer", "an odd integer above 0", function(value)
@@ -37,5 +40,109 @@ define {
         transform.replace(opened, slot, F.gaussian_noise(leaf, self.mean, self.sigma, self.clip, params.seed + slot))
       end
     end
+  end,
+}
+
+--- The parameter `blur_limit`. As in Albumentations, a size is at least 3 and an even one goes up to the next.
+---@type moondog.Declaration
+local BLUR_LIMIT = {
+  "blur_limit", kinds.range(kinds.integer(0, 1023), function(most) return math.min(3, most), most end),
+  default = { 3, 7 }, doc = "the range of the kernel's odd size, or a number x for 3 to x",
+}
+
+---@param self table
+---@return { size: integer }
+local function draw_size(self)
+  return { size = 2 * random.integer(math.max(self.blur_limit[1] // 2, 1), math.max(self.blur_limit[2] // 2, 1)) + 1 }
+end
+
+sometimes {
+  name = "Blur",
+  summary = "Blurs with a box of a random size, by chance.",
+  example = "T.Blur { blur_limit = { 3, 7 }, p = 1 }",
+  args = { BLUR_LIMIT },
+  make_params = draw_size,
+  transform = function(_, leaf, params) return F.box_blur(leaf, params.size) end,
+}
+
+sometimes {
+  name = "MedianBlur",
+  summary = "Takes the median of a square of a random size, by chance.",
+  example = "T.MedianBlur { blur_limit = 5, p = 1 }",
+  args = { BLUR_LIMIT },
+  make_params = draw_size,
+  transform = function(_, leaf, params) return F.median_blur(leaf, params.size) end,
+}
+
+--- Equal weights on the pixels that a line passes.
+---@param line { size: integer, angle: number, direction: number, x: number, y: number }
+---@return moondog.Tensor
+local function motion_kernel(line)
+  local size, reach, angle = line.size, line.size // 2, math.rad(line.angle)
+  local first, last = -reach * math.min(1, 1 - line.direction), reach * math.min(1, 1 + line.direction)
+  local function position(offset) return math.max(1, math.min(size, numbers.round(reach + offset) + 1)) end
+  local kernel = core.tensor_functions.zeros({ size, size }, { dtype = "float32" })
+  for i = 0, size - 1 do
+    local along = first + (last - first) * i / (size - 1)
+    kernel[{ position(line.y + along * math.sin(angle)), position(line.x + along * math.cos(angle)) }] = 1
+  end
+  return kernel / kernel:sum()
+end
+
+sometimes {
+  name = "MotionBlur",
+  summary = "Blurs along a random line, as a moving camera does, by chance.",
+  example = "T.MotionBlur { blur_limit = { 5, 9 }, p = 1 }",
+  args = {
+    BLUR_LIMIT,
+    { "allow_shifted", kinds.boolean, default = true, doc = "lets the line miss the centre, by up to a quarter of the size" },
+    { "angle_range", kinds.range(kinds.number(0, 360)), default = { 0, 360 }, doc = "the line's angle, in degrees" },
+    {
+      "direction_range", kinds.range(kinds.number(-1, 1)), default = { -1, 1 },
+      doc = "where the line lies: -1 behind the centre, 0 on both sides, and 1 ahead",
+    },
+  },
+  make_params = function(self)
+    local size = draw_size(self).size
+    local shift = self.allow_shifted and size // 2 / 2 or 0
+    return {
+      size = size, angle = random.within(self.angle_range), direction = random.within(self.direction_range),
+      x = random.uniform(-shift, shift), y = random.uniform(-shift, shift),
+    }
+  end,
+  transform = function(_, leaf, line) return F.filter2d(leaf, motion_kernel(line)) end,
+}
+
+local interpolation = args.of(F.resize, "interpolation")[2] --[[@as moondog.Kind]]
+
+---@type moondog.Kind
+local interpolations = {
+  type = "{ downscale: string, upscale: string }",
+  check = function(pair, who)
+    if type(pair) ~= "table" or not (pair.downscale and pair.upscale) then
+      return nil, 'a table such as { downscale = "bilinear", upscale = "nearest" }'
+    end
+    return { downscale = interpolation.check(pair.downscale, who), upscale = interpolation.check(pair.upscale, who) }
+  end,
+}
+
+sometimes {
+  name = "Downscale",
+  summary = "Shrinks pictures and enlarges them again, by chance.",
+  example = "T.Downscale { scale_range = { 0.25, 0.5 }, p = 1 }",
+  args = {
+    { "scale_range", kinds.range(kinds.number(0, 1)), default = { 0.25, 0.25 }, doc = "the share of each side that is left" },
+    {
+      "interpolation_pair", interpolations, default = { downscale = "nearest-exact", upscale = "nearest-exact" },
+      doc = "the interpolation of `F.resize` for each way, without antialiasing",
+    },
+  },
+  concerns = function(_, type_name) return transform.PICTURES[type_name] end,
+  make_params = function(self) return { scale = random.within(self.scale_range) } end,
+  transform = function(self, leaf, params)
+    local size, small = { core.spatial_size(leaf) }, {}
+    for i, side in ipairs(size) do small[i] = math.max(1, numbers.round(side * params.scale)) end
+    leaf = F.resize(leaf, small, self.interpolation_pair.downscale, { antialias = false })
+    return F.resize(leaf, size, self.interpolation_pair.upscale, { antialias = false })
   end,
 }

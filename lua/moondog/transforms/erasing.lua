@@ -7,6 +7,7 @@ local numbers = require "moondog.numbers"
 local query = require "moondog.query"
 local random = require "moondog.random"
 local sometimes = require "moondog.transforms.sometimes"
+local transform = require "moondog.transform"
 
 local per_channel = kinds.one_or_more(kinds.number())
 
@@ -31,13 +32,13 @@ local function check_count(who, name, values, channels)
   end
 end
 
---- Standard normal float32 values for a rectangle.
+--- Zeros of a hole's size, for noise to be added to.
 ---@param hole table
+---@param channels integer
+---@param dtype string
 ---@return moondog.Tensor
-local function normal_values(hole)
-  local zeros = {}
-  for c = 1, hole.channels do zeros[c] = { { 0.0 } } end
-  return F.gaussian_noise(F.crop(core.tensor(zeros), 0, 0, hole.height, hole.width), 0, 1, false, hole.seed)
+local function blank(hole, channels, dtype)
+  return core.tensor_functions.zeros({ channels, hole.height, hole.width }, { dtype = dtype })
 end
 
 sometimes {
@@ -70,7 +71,90 @@ sometimes {
     return false
   end,
   transform = function(self, leaf, hole)
-    local values = hole.seed and normal_values(hole) or self.value
+    local values = self.value
+    if hole.seed then values = F.gaussian_noise(blank(hole, hole.channels, "float32"), 0, 1, false, hole.seed) end
     return F.erase(leaf, hole.top, hole.left, hole.height, hole.width, values, self.inplace)
+  end,
+}
+
+--- Pixels if the range reaches 1, and else shares of `length`.
+---@param range number[]
+---@param length integer
+---@return integer
+local function draw_side(range, length)
+  if range[2] < 1 then return math.floor(length * random.within(range)) end
+  return random.integer(math.floor(math.min(range[1], length)), math.floor(math.min(range[2], length)))
+end
+
+--- Each of 256 levels is as likely as the others: noise that is many times as wide as uint8 wraps round evenly.
+---@param fill "random"|"random_uniform"
+---@param hole table
+---@param picture moondog.Tensor
+---@return moondog.Tensor
+local function random_colours(fill, hole, picture)
+  local size = fill == "random" and hole or { height = 1, width = 1 }
+  local zeros = blank(size, query.dimensions("CoarseDropout", { picture }), "uint8")
+  return F.to_dtype(F.gaussian_noise(zeros, 20, 4, false, hole.seed), picture.dtype, true)
+end
+
+---@param labels moondog.Tensor boxes or key points
+---@param holes table[]
+---@return moondog.Tensor
+local function cover(labels, holes)
+  local sides = {}
+  for _, hole in ipairs(holes) do
+    table.move({ hole.left, hole.top, hole.left + hole.width, hole.top + hole.height }, 1, 4, #sides + 1, sides)
+  end
+  return core.internal.cover(labels, sides)
+end
+
+local SIDE = "in pixels, or as shares of the picture's if the range stays below 1"
+local SIDES = kinds.range(kinds.number(0))
+
+sometimes {
+  name = "CoarseDropout",
+  summary = "Cuts random rectangular holes, by chance. Boxes shrink to what is left of them, and points in a hole get "
+    .. "a visibility of 0.",
+  example = "T.CoarseDropout { num_holes_range = { 3, 6 }, fill = 114, p = 1 }",
+  args = {
+    { "num_holes_range", kinds.range(kinds.integer(1, 1024), kinds.twice), default = { 1, 2 }, doc = "how many holes" },
+    { "hole_height_range", SIDES, default = { 0.1, 0.2 }, doc = "a hole's height: " .. SIDE },
+    { "hole_width_range", SIDES, default = { 0.1, 0.2 }, doc = "a hole's width: " .. SIDE },
+    {
+      "fill", values_or { "random", "random_uniform" }, default = 0,
+      doc = 'one value, one for each channel, "random" for noise, or "random_uniform" for a random colour a hole',
+    },
+    { "fill_mask", kinds.number(), optional = true, doc = "the value of holes in masks; by default masks get none" },
+  },
+  concerns = transform.SPATIAL,
+  geometric = true,
+  make_params = function(self, leaves)
+    local height, width = query.size("CoarseDropout", leaves)
+    local holes = {}
+    for _ = 1, random.integer(self.num_holes_range[1], self.num_holes_range[2]) do
+      local h, w = draw_side(self.hole_height_range, height), draw_side(self.hole_width_range, width)
+      local hole = { top = random.integer(0, height - h), left = random.integer(0, width - w), height = h, width = w }
+      if type(self.fill) == "string" then hole.seed = random.seed() end
+      if h > 0 and w > 0 then holes[#holes + 1] = hole end
+    end
+    return #holes > 0 and { holes = holes }
+  end,
+  transform = function(self, leaf, params)
+    local kind = core.type(leaf)
+    if kind == "BoundingBoxes" or kind == "KeyPoints" then return cover(leaf, params.holes) end
+    if kind == "Polygons" or kind == "Mask" and not self.fill_mask then return leaf end
+    if core.type_names[kind] == "built-in" and kind ~= "Mask" then
+      check_count("CoarseDropout", "fill", self.fill, (query.dimensions("CoarseDropout", { leaf })))
+    end
+    for _, hole in ipairs(params.holes) do
+      if kind == "Mask" then
+        local value = core.tensor({ self.fill_mask }, { dtype = leaf.dtype })
+        leaf = core.internal.erase(leaf, hole.top, hole.left, hole.height, hole.width, value)
+      else
+        local values = hole.seed and random_colours(self.fill, hole, leaf:as_tensor()) or self.fill
+        leaf = F.erase(leaf, hole.top, hole.left, hole.height, hole.width, values)
+      end
+    end
+    return leaf
   end,
 }

@@ -6,6 +6,7 @@
 #include "runtime/kernels/arithmetic_pixel.h"
 #include "runtime/kernels/colour_pixel.h"
 #include "runtime/kernels/convert_pixel.h"
+#include "runtime/kernels/space_pixel.h"
 #include "runtime/kernels/tone_pixel.h"
 
 __device__ inline element gray_of(md_dtype dtype, const pixel &p) {
@@ -30,6 +31,12 @@ __device__ inline void turn_hue(const md_pass_point &point, pixel &p) {
   if (point.dtype == MD_UINT8) md_turn_hue_u8(levels, static_cast<int16_t>(point.number));
   else md_turn_hue_f32(values, point.amount);
   for_planes(3, [&](int c) { p.planes[c] = point.dtype == MD_UINT8 ? levels[c] : md_float_bits(values[c]); });
+}
+
+__device__ inline void shift_hsv(const int *amounts, pixel &p) {
+  uint8_t levels[] = {as_level(p.planes[0]), as_level(p.planes[1]), as_level(p.planes[2])};
+  md_shift_hsv_u8(levels, amounts[0], amounts[1], amounts[2]);
+  for_planes(3, [&](int c) { p.planes[c] = levels[c]; });
 }
 
 __device__ inline void choose_channels(const int *sources, pixel &p) {
@@ -88,6 +95,7 @@ __device__ inline void apply_points(const md_pass &pass, pixel &p) {
       break;
     case MD_POINT_SATURATION: saturate(point, p); break;
     case MD_POINT_HUE: turn_hue(point, p); break;
+    case MD_POINT_HSV_SHIFT: shift_hsv(constant<const int>(pass, point.data_at), p); break;
     default:
       for_planes(planes,
                  [&](int c) { p.planes[c] = map_value(pass, point, pass.first_plane + c, p.planes[c]); });

@@ -7,6 +7,7 @@
 #include "runtime/plan/steps/composite.h"
 #include "runtime/plan/steps/contrast.h"
 #include "runtime/plan/steps/convert.h"
+#include "runtime/plan/steps/space.h"
 #include "runtime/plan/steps/table.h"
 #include "runtime/plan/steps/tone.h"
 
@@ -109,6 +110,13 @@ static void lower_hue(md_lowering *lowering, md_link *link) {
   md_add_pass_point(
       lowering, link,
       (md_pass_point){MD_POINT_HUE, .number = md_hue_shift(turns), .amount = (float)(6 * turns)});
+}
+
+static void lower_hsv_shift(md_lowering *lowering, md_link *link) {
+  const md_hsv_shift *shift = link->run.params;
+  int amounts[] = {shift->hue, shift->saturation, shift->value};
+  int64_t at = md_program_constant(lowering->program, amounts, sizeof amounts);
+  md_add_pass_point(lowering, link, (md_pass_point){MD_POINT_HSV_SHIFT, .data_at = at});
 }
 
 static bool fits_one_pass(const md_plan *plan) {
@@ -216,6 +224,7 @@ const md_step_lowering md_value_lowerings[] = {
     {&md_gray_step, NULL, lower_gray},
     {&md_saturation_step, NULL, lower_saturation},
     {&md_hue_step, NULL, lower_hue},
+    {&md_hsv_shift_step, NULL, lower_hsv_shift},
     {&md_channels_step, fits_one_pass, lower_channels},
     {&md_contrast_step, NULL, lower_contrast},
     {&md_autocontrast_step, is_levels, lower_by_histogram},

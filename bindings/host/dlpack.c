@@ -1,4 +1,5 @@
 #include "bindings/host/handles.h"
+#include "runtime/device/location.h"
 
 #include <dlpack/dlpack.h>
 
@@ -58,49 +59,79 @@ void mdog_add_dlpack(mdog_sample *sample, const char *key, DLManagedTensor *mana
   else delete_theirs(managed);
 }
 
+enum { NO_STREAM = -1, LEGACY_STREAM = 1 };
+
 typedef struct shared {
   DLManagedTensor managed;
   md_tensor tensor;
+  md_block *block;              // the values, of a tensor on a GPU
   int64_t strides[MD_MAX_DIMS]; // in elements
 } shared;
 
 static void delete_ours(DLManagedTensor *managed) {
   shared *self = managed->manager_ctx;
+  md_block_release(self->block);
   md_tensor_release(&self->tensor);
   md_free(self);
 }
 
-static md_status share(md_context *context, md_value *value, DLManagedTensor **managed) {
-  if (!md_value_tensor(value)) return md_fail(context, MD_ERROR_ARGUMENT, "the value is not a tensor");
+static md_status share_buffer(md_context *context, md_value *value, shared *self) {
   const md_buffer *buffer = value->tensor->storage->buffer;
   if (!buffer || !buffer->exposed) MD_TRY(md_value_export(context, value));
+  md_tensor_view(value->tensor, &self->tensor);
+  self->tensor.storage->buffer->exposed = true;
+  self->managed.dl_tensor = (DLTensor){md_tensor_bytes(&self->tensor), {kDLCPU}};
+  return MD_OK;
+}
+
+static md_status share_block(md_context *context, const md_tensor *tensor, intptr_t stream, shared *self) {
+  MD_TRY(md_tensor_to_block(context, tensor, &self->block));
+  self->tensor.dtype = tensor->dtype;
+  md_tensor_set_dense_shape(&self->tensor, tensor->ndim, tensor->shape);
+  self->managed.dl_tensor = (DLTensor){self->block->data, {kDLCUDA, tensor->location->index}};
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): DLPack passes streams as integers
+  return stream == NO_STREAM ? MD_OK : md_block_lend(context, self->block, (void *)stream);
+}
+
+static md_status share(md_context *context, md_value *value, intptr_t stream, DLManagedTensor **managed) {
+  if (!md_value_tensor(value)) return md_fail(context, MD_ERROR_ARGUMENT, "the value is not a tensor");
   shared *self = md_alloc_zeroed(context, sizeof *self);
   if (!self) return MD_ERROR_MEMORY;
+  self->managed = (DLManagedTensor){.manager_ctx = self, .deleter = delete_ours};
+  md_status status = value->tensor->location ? share_block(context, value->tensor, stream, self)
+                                             : share_buffer(context, value, self);
+  if (status != MD_OK) {
+    delete_ours(&self->managed);
+    return status;
+  }
   md_tensor *tensor = &self->tensor;
-  md_tensor_view(value->tensor, tensor);
-  tensor->storage->buffer->exposed = true;
   ptrdiff_t element = md_dtype_size(tensor->dtype);
   for (int i = 0; i < tensor->ndim; i++) self->strides[i] = tensor->strides[i] / element;
-  self->managed = (DLManagedTensor){
-      .dl_tensor = {.data = md_tensor_bytes(tensor),
-                    .device = {kDLCPU},
-                    .ndim = tensor->ndim,
-                    .dtype = {codes[tensor->dtype], (uint8_t)(8 * element), 1},
-                    .shape = tensor->shape,
-                    .strides = self->strides},
-      .manager_ctx = self,
-      .deleter = delete_ours,
-  };
+  DLTensor *described = &self->managed.dl_tensor;
+  described->ndim = tensor->ndim;
+  described->dtype = (DLDataType){codes[tensor->dtype], (uint8_t)(8 * element), 1};
+  described->shape = tensor->shape;
+  described->strides = self->strides;
   *managed = &self->managed;
   return MD_OK;
 }
 
-mdog_status mdog_get_dlpack(mdog_sample *sample, const mdog_value *value, DLManagedTensor **managed,
-                            mdog_error *error) {
+int mdog_get_gpu(const mdog_value *value) {
+  const md_tensor *tensor = md_value_tensor(md_value_inside(value));
+  return tensor && tensor->location ? tensor->location->index : -1;
+}
+
+mdog_status mdog_get_dlpack_on(mdog_sample *sample, const mdog_value *value, intptr_t stream,
+                               DLManagedTensor **managed, mdog_error *error) {
   if (!managed) return md_report(error, MD_ERROR_ARGUMENT, "mdog_get_dlpack: managed is NULL", NULL);
   *managed = NULL;
   mdog_status status = mdog_sample_check(sample, error);
   if (status != MDOG_OK) return status;
-  md_status shared_status = share(&sample->context, (md_value *)md_value_inside(value), managed);
+  md_status shared_status = share(&sample->context, (md_value *)md_value_inside(value), stream, managed);
   return md_report(error, shared_status, sample->context.message, NULL);
+}
+
+mdog_status mdog_get_dlpack(mdog_sample *sample, const mdog_value *value, DLManagedTensor **managed,
+                            mdog_error *error) {
+  return mdog_get_dlpack_on(sample, value, LEGACY_STREAM, managed, error);
 }

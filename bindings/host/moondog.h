@@ -281,6 +281,14 @@ MDOG_API void mdog_add_dlpack(mdog_sample *sample, const char *key, struct DLMan
 MDOG_API mdog_status mdog_get_dlpack(mdog_sample *sample, const mdog_value *value,
                                      struct DLManagedTensor **managed, mdog_error *error);
 
+// The number of the GPU that a tensor is on, or -1. Such a tensor's `data` is NULL: it leaves by DLPack.
+MDOG_API int mdog_get_gpu(const mdog_value *value);
+// As mdog_get_dlpack, for a consumer that works on `stream`, which is made to wait for the values. It is as
+// in Python's __dlpack__: a cudaStream_t, 1 for the legacy default stream (which mdog_get_dlpack takes), 2
+// for the thread's own, or -1 for no waiting. A tensor on the CPU ignores it.
+MDOG_API mdog_status mdog_get_dlpack_on(mdog_sample *sample, const mdog_value *value, intptr_t stream,
+                                        struct DLManagedTensor **managed, mdog_error *error);
+
 // ---- Calls
 
 typedef struct mdog_call_options {
@@ -314,7 +322,92 @@ MDOG_API mdog_status mdog_register_step(mdog_runtime *runtime, const char *name,
 MDOG_API mdog_status mdog_set_parameters(mdog_runtime *runtime, const mdog_sample *parameters,
                                          mdog_error *error);
 
-// ---- Data sets, loaders and runs
+// ---- Loaders: batches from a data set, made ahead on worker threads
+
+typedef struct mdog_loader mdog_loader;
+
+typedef enum mdog_collation {
+  MDOG_COLLATE_STACK, // pictures and numbers are stacked; a per-object field is a list with an entry per
+                      // sample
+  MDOG_COLLATE_PAD,   // per-object fields are padded to the longest, and their table gets `counts`
+  MDOG_COLLATE_LIST,  // each value of the call is a list with an entry per sample
+} mdog_collation;
+
+// Nothing that it points to is needed once the loader is made.
+typedef struct mdog_loader_options {
+  size_t struct_size;
+  const char *dataset; // a picture, a folder, a COCO .json, a YOLO .yaml, a VOC folder or tar shards
+  const char *split;   // read only this one
+  const char *images;  // the folder of the pictures, where the annotations do not lead to it
+
+  const char *recipe;            // a file or a ready recipe; with `recipe_source`, only a name for messages
+  const char *recipe_source;     // Lua source
+  const mdog_sample *parameters; // as for mdog_set_parameters
+  const char *batch_recipe;      // these three likewise, for a recipe that is called on each whole batch
+  const char *batch_recipe_source;
+  const mdog_sample *batch_parameters;
+  const mdog_options *worker_options; // its allocator and logger are called from the workers' threads
+
+  const char *device; // where stacked pictures are computed: "cpu" (the default), "cuda" or "cuda:N"
+  uint64_t seed;
+  int64_t batch_size;  // 1 by default
+  int64_t workers;     // by default one for each core
+  int64_t prefetch;    // batches made ahead: 2 by default, or more if the workers need them
+  int64_t rank;        // from 0
+  int64_t world_size;  // 1 by default
+  int64_t cache_bytes; // of decoded pictures to keep
+  mdog_collation collation;
+  bool shuffle;
+  bool drop_last;
+  bool skip_bad_samples; // another sample takes the place of a bad one, which else makes its batch fail
+  bool fast;             // a JPEG that is much reduced is decoded at a smaller scale, which changes pixels
+} mdog_loader_options;
+
+// Fails in a library that was built without data sets.
+MDOG_API mdog_status mdog_loader_new(const mdog_loader_options *options, mdog_loader **loader,
+                                     mdog_error *error);
+// Abandons the batches in the making. Those that were given out stay valid.
+MDOG_API void mdog_loader_free(mdog_loader *loader);
+
+// The batches of an epoch. All ranks have the same number.
+MDOG_API int64_t mdog_loader_length(const mdog_loader *loader);
+// A table about the data set: its `kind`, its `length` in samples, and its `classes` (names by label).
+MDOG_API const mdog_value *mdog_loader_dataset(const mdog_loader *loader);
+// The picture of the sample `index`, counted from 0, or NULL if there is no such sample.
+MDOG_API const char *mdog_loader_path(const mdog_loader *loader, int64_t index);
+
+typedef enum mdog_loader_event {
+  MDOG_BATCH,
+  MDOG_END_OF_EPOCH, // the loader has moved on to the next epoch
+  MDOG_TIMED_OUT,    // nothing has changed: ask again
+} mdog_loader_event;
+
+// Empties `batch`, and waits at most `seconds` (which may be 0 or INFINITY) to fill it with the values of the
+// next one. A batch that fails is passed, so that the next call gives the one after it.
+MDOG_API mdog_status mdog_loader_next(mdog_loader *loader, double seconds, mdog_sample *batch,
+                                      mdog_loader_event *event, mdog_error *error);
+// A table about the batch that was just given, valid until the next mdog_loader_next: `indices` (an int64
+// tensor with each row's sample, from 0) and `skipped` (a list with a message for each bad sample).
+MDOG_API const mdog_value *mdog_loader_report(const mdog_loader *loader);
+
+// Where a loader stands. It holds no pointers, and may be stored in a checkpoint.
+typedef struct mdog_loader_state {
+  size_t struct_size;
+  int64_t version;      // of its meaning; a newer one than the library's is refused
+  int64_t epoch;        // from 0
+  int64_t batch;        // the number that this epoch has given
+  uint64_t fingerprint; // of all that decides which samples a batch has; the same for all ranks
+} mdog_loader_state;
+
+// Fills `state`, whose `struct_size` is set.
+MDOG_API mdog_status mdog_loader_get_state(const mdog_loader *loader, mdog_loader_state *state,
+                                           mdog_error *error);
+// Refuses the state of a loader with other samples in its batches.
+MDOG_API mdog_status mdog_loader_set_state(mdog_loader *loader, const mdog_loader_state *state,
+                                           mdog_error *error);
+// Goes to the epoch's first batch. But a state within that epoch that was just set is kept, since training
+// loops set the epoch after they have restored a checkpoint.
+MDOG_API mdog_status mdog_loader_set_epoch(mdog_loader *loader, int64_t epoch, mdog_error *error);
 
 #ifdef __cplusplus
 }

@@ -78,6 +78,9 @@ md_status md_dataset_sample(md_context *context, const md_dataset *dataset, int6
                             const md_tensor *picture, md_value *out);
 // The sample's image alone: RGB, turned as its annotations need, and not yet decoded.
 md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int64_t index, md_tensor *out);
+// The same, but a large reduction of it decodes a JPEG at a smaller scale, which changes pixels.
+md_status md_dataset_fast_picture(md_context *context, const md_dataset *dataset, int64_t index,
+                                  md_tensor *out);
 // The bytes of the sample's picture file.
 md_status md_dataset_encoded(md_context *context, const md_dataset *dataset, int64_t index, md_buffer **out);
 

@@ -74,15 +74,23 @@ static md_status is_annotated_as_stored(md_context *context, const md_sample *sa
       sample->picture.path, info.upright.width, info.upright.height, annotated.width, annotated.height);
 }
 
-md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int64_t index, md_tensor *out) {
-  const md_sample *sample = &dataset->samples[index];
-  md_decode_options options = {.name = sample->picture.path, .lazy = true};
+static md_status read_picture(md_context *context, const md_sample *sample, bool fast, md_tensor *out) {
+  md_decode_options options = {.name = sample->picture.path, .lazy = true, .fast = fast};
   md_buffer *bytes = NULL;
   MD_TRY(md_source_read(context, &sample->picture, &bytes));
   md_status status = is_annotated_as_stored(context, sample, bytes, &options.ignore_orientation);
   if (status == MD_OK) status = md_image_decode(context, bytes, &options, out);
   md_buffer_release(bytes);
   return status;
+}
+
+md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int64_t index, md_tensor *out) {
+  return read_picture(context, &dataset->samples[index], false, out);
+}
+
+md_status md_dataset_fast_picture(md_context *context, const md_dataset *dataset, int64_t index,
+                                  md_tensor *out) {
+  return read_picture(context, &dataset->samples[index], true, out);
 }
 
 // Gives -1 for a colour that is no class's. The last of VOC's colours is "void" whatever the classes are.

@@ -68,7 +68,7 @@ md_status md_feed_read(md_context *context, void *user, int64_t index, md_value 
     return md_dataset_sample(context, feed->dataset, index, cached, call);
 
   md_tensor picture = {0};
-  MD_TRY(md_dataset_picture(context, feed->dataset, index, &picture));
+  MD_TRY((feed->fast ? md_dataset_fast_picture : md_dataset_picture)(context, feed->dataset, index, &picture));
   md_status status = MD_OK;
   if (feed->pictures) {
     status = keep(context, feed, index, &picture);

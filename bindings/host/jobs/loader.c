@@ -5,6 +5,7 @@
 #include "bindings/host/jobs/pool.h"
 #include "bindings/host/jobs/shuffle.h"
 #include "runtime/core/numbers.h"
+#include "runtime/device/location.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -189,6 +190,9 @@ static md_status check_range(md_context *context, const char *name, int64_t valu
 
 static md_status settle_options(md_context *context, md_loader_options *o) {
   MD_TRY(md_job_check(context, &o->job));
+  const md_location *location;
+  MD_TRY(md_find_location(context, o->device ? o->device : "cpu", &location));
+  if (location) return md_fail(context, MD_ERROR_DEVICE, "the loader does not run on a GPU");
   int64_t samples = md_dataset_describe(o->job.dataset)->length;
   if (samples == 0) return md_fail(context, MD_ERROR_ARGUMENT, "the data set has no samples");
   if (!o->batch_size) o->batch_size = 1;
@@ -315,14 +319,19 @@ md_status md_loader_next(md_context *context, md_loader *loader, double seconds,
   return failure->status;
 }
 
+md_status md_loader_finish(md_context *context, md_loader *loader) { return check_process(context, loader); }
+
 md_loader_state md_loader_tell(const md_loader *loader) {
   int64_t epochs = loader->number / loader->length - loader->at_end;
   return (md_loader_state){loader->first_epoch + epochs, loader->number - epochs * loader->length,
-                           loader->fingerprint};
+                           loader->fingerprint, MD_LOADER_STATE_VERSION};
 }
 
 md_status md_loader_seek(md_context *context, md_loader *loader, md_loader_state state) {
   MD_TRY(check_process(context, loader));
+  if (state.version != MD_LOADER_STATE_VERSION)
+    return md_fail(context, MD_ERROR_FORMAT, "the state is of version %" PRId64 ", and this moondog reads version %d",
+                   state.version, MD_LOADER_STATE_VERSION);
   if (state.fingerprint != loader->fingerprint)
     return md_fail(context, MD_ERROR_ARGUMENT,
                    "the state is that of a loader with another data set, seed, batch_size, shuffle, drop_last or "
@@ -344,5 +353,5 @@ md_status md_loader_seek(md_context *context, md_loader *loader, md_loader_state
 
 md_status md_loader_set_epoch(md_context *context, md_loader *loader, int64_t epoch) {
   if (loader->just_sought && md_loader_tell(loader).epoch == epoch) return MD_OK;
-  return md_loader_seek(context, loader, (md_loader_state){epoch, 0, loader->fingerprint});
+  return md_loader_seek(context, loader, (md_loader_state){epoch, 0, loader->fingerprint, MD_LOADER_STATE_VERSION});
 }

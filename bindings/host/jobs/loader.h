@@ -22,13 +22,18 @@ typedef struct md_loader_options {
   bool drop_last;
   bool endless; // an epoch's end is not reported, and no batch is short: each runs on into the next epoch
   md_collation collation;
+  const char *device; // where stacked pictures are computed; NULL for the CPU
 } md_loader_options;
+
+// Of a state that is stored. It rises when the same state would lead to other samples.
+enum { MD_LOADER_STATE_VERSION = 1 };
 
 // Where a loader stands: at the batch that it gives next, counted from 0.
 typedef struct md_loader_state {
   int64_t epoch;
   int64_t batch;
   uint64_t fingerprint; // of all that decides which samples a batch has
+  int64_t version;
 } md_loader_state;
 
 typedef enum md_loader_event {
@@ -57,6 +62,8 @@ int64_t md_loader_length(const md_loader *loader);
 // fails is passed, so that the next call gives the one after it.
 md_status md_loader_next(md_context *context, md_loader *loader, double seconds, md_delivery *out,
                          md_failure *failure);
+// Waits until a GPU has done what it was given for the batches so far.
+md_status md_loader_finish(md_context *context, md_loader *loader);
 void md_delivery_release(md_delivery *delivery);
 
 md_loader_state md_loader_tell(const md_loader *loader);

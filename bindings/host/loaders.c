@@ -1,0 +1,244 @@
+// The loader of moondog.h, over that of jobs/.
+#include "bindings/host/handles.h"
+
+#ifdef MD_DATASETS
+#include "bindings/host/jobs/loader.h"
+#include "runtime/core/numbers.h"
+
+#include <limits.h>
+
+_Static_assert((int)MDOG_COLLATE_LIST == (int)MD_COLLATE_LIST, "mdog_collation is md_collation");
+_Static_assert((int)MDOG_TIMED_OUT == (int)MD_LOADER_TIMED_OUT, "mdog_loader_event is md_loader_event");
+
+struct mdog_loader {
+  md_context context;
+  md_dataset *dataset;
+  md_loader *inner;
+  md_value facts;
+  md_value report; // `indices` and `skipped`, in this order
+};
+
+static mdog_status report_failure(mdog_error *error, const md_failure *failure) {
+  char text[sizeof failure->message];
+  md_failure_describe(failure, text, sizeof text);
+  return md_report(error, failure->status, text, failure->traceback);
+}
+
+static mdog_status refuse_null(mdog_error *error, const char *function) {
+  return md_report_that(error, MD_ERROR_ARGUMENT, "%s: an argument is NULL", function);
+}
+
+static md_status set_text(md_context *context, md_value *slot, const char *text) {
+  return md_value_set_string(context, slot, text, strlen(text));
+}
+
+static md_status make_tables(mdog_loader *loader) {
+  md_context *context = &loader->context;
+  const md_dataset_facts *facts = md_dataset_describe(loader->dataset);
+  loader->facts = md_table();
+  loader->report = md_table();
+  if (!md_value_field(context, &loader->report, "indices") ||
+      !md_value_field(context, &loader->report, "skipped"))
+    return MD_ERROR_MEMORY;
+  MD_TRY(
+      set_text(context, md_value_field(context, &loader->facts, "kind"), md_dataset_kind_names[facts->kind]));
+  md_value *length = md_value_field(context, &loader->facts, "length");
+  if (!length) return MD_ERROR_MEMORY;
+  *length = md_integer(facts->length);
+  md_value *classes = md_value_field(context, &loader->facts, "classes");
+  if (!classes) return MD_ERROR_MEMORY;
+  *classes = md_table();
+  for (const md_class *class = facts->classes; class < facts->classes + facts->class_count; class ++) {
+    md_entry *entry = md_value_add_entry(context, classes);
+    if (!entry) return MD_ERROR_MEMORY;
+    entry->key = md_integer(class->label);
+    if (class->name) MD_TRY(set_text(context, &entry->value, class->name));
+  }
+  return MD_OK;
+}
+
+static mdog_status read_recipe(const char *name, const char *source, const mdog_sample *parameters,
+                               md_recipe_source *out, mdog_error *error) {
+  if (source) *out = (md_recipe_source){name ? name : "recipe", source, strlen(source)};
+  else out->name = name;
+  if (!parameters) return MDOG_OK;
+  out->parameters = &parameters->values;
+  for (size_t i = 0; i < parameters->values.length; i++)
+    if (parameters->values.entries[i].key.kind != MD_VALUE_STRING)
+      return md_report_that(error, MD_ERROR_ARGUMENT, "parameter %zu was added without a key", i + 1);
+  return mdog_sample_check(parameters, error);
+}
+
+static mdog_status translate(const mdog_loader_options *given, md_loader_options *out, mdog_error *error) {
+  if (!given->dataset || !(given->recipe || given->recipe_source))
+    return md_report(error, MD_ERROR_ARGUMENT, "a loader needs a dataset and a recipe", NULL);
+  *out = (md_loader_options){
+      .job = {.workers = (int)MD_CLAMP(given->workers, INT_MIN, INT_MAX),
+              .cache = given->cache_bytes,
+              .fast = given->fast,
+              .skip = given->skip_bad_samples},
+      .batch_size = given->batch_size,
+      .prefetch = given->prefetch,
+      .rank = given->rank,
+      .world_size = given->world_size,
+      .shuffle = given->shuffle,
+      .drop_last = given->drop_last,
+      .collation = (md_collation)given->collation,
+      .device = given->device,
+  };
+  mdog_status status = md_read_options(given->worker_options, &out->job.interpreter, error);
+  if (status == MDOG_OK)
+    status = read_recipe(given->recipe, given->recipe_source, given->parameters, &out->job.recipe, error);
+  if (status == MDOG_OK)
+    status = read_recipe(given->batch_recipe, given->batch_recipe_source, given->batch_parameters,
+                         &out->batch_recipe, error);
+  out->job.recipe.seed = given->seed;
+  return status;
+}
+
+static md_status start(mdog_loader *loader, const mdog_loader_options *given, md_loader_options *options,
+                       md_failure *failure) {
+  md_context *context = &loader->context;
+  md_dataset_options choice = {given->split, given->images};
+  md_status status = md_dataset_open(context, given->dataset, &choice, &loader->dataset);
+  if (status == MD_OK) status = make_tables(loader);
+  MD_TRY(md_failure_from(failure, status, context));
+  options->job.dataset = loader->dataset;
+  return md_loader_open(context, options, &loader->inner, failure);
+}
+
+mdog_status mdog_loader_new(const mdog_loader_options *options, mdog_loader **loader, mdog_error *error) {
+  if (!loader) return refuse_null(error, __func__);
+  *loader = NULL;
+  mdog_loader_options given;
+  md_loader_options chosen = {0};
+  mdog_status status = md_read_struct(options, &given, sizeof given, "mdog_loader_options", error);
+  if (status == MDOG_OK) status = translate(&given, &chosen, error);
+  if (status != MDOG_OK) return status;
+
+  md_context own;
+  const md_heap_options *memory = &chosen.job.interpreter.memory;
+  md_context_init(&own, &(md_heap_options){memory->allocator, memory->user});
+  mdog_loader *self = md_alloc_zeroed(&own, sizeof *self);
+  if (!self) {
+    md_context_release(&own);
+    return md_report(error, MD_ERROR_MEMORY, "not enough memory", NULL);
+  }
+  self->context = own;
+  md_context_set_limits(&self->context, &chosen.job.interpreter.limits);
+  md_failure failure;
+  if (start(self, &given, &chosen, &failure) == MD_OK) {
+    *loader = self;
+    return MDOG_OK;
+  }
+  status = report_failure(error, &failure);
+  mdog_loader_free(self);
+  return status;
+}
+
+void mdog_loader_free(mdog_loader *loader) {
+  if (!loader) return;
+  md_loader_close(loader->inner);
+  md_dataset_release(loader->dataset);
+  md_value_release(&loader->facts);
+  md_value_release(&loader->report);
+  md_context_release(&loader->context);
+  md_free(loader);
+}
+
+int64_t mdog_loader_length(const mdog_loader *loader) { return loader ? md_loader_length(loader->inner) : 0; }
+
+const mdog_value *mdog_loader_dataset(const mdog_loader *loader) {
+  return loader ? md_value_handle(&loader->facts) : NULL;
+}
+
+const mdog_value *mdog_loader_report(const mdog_loader *loader) {
+  return loader ? md_value_handle(&loader->report) : NULL;
+}
+
+const char *mdog_loader_path(const mdog_loader *loader, int64_t index) {
+  if (!loader || index < 0 || index >= md_dataset_describe(loader->dataset)->length) return NULL;
+  return md_dataset_item_at(loader->dataset, index).path;
+}
+
+mdog_status mdog_loader_next(mdog_loader *loader, double seconds, mdog_sample *batch,
+                             mdog_loader_event *event, mdog_error *error) {
+  if (!loader || !event) return refuse_null(error, __func__);
+  if (!batch) return mdog_sample_check(batch, error);
+  if (!(seconds >= 0))
+    return md_report_that(error, MD_ERROR_ARGUMENT, "seconds must be 0 or more, got %g", seconds);
+  md_value *indices = &loader->report.entries[0].value, *skipped = &loader->report.entries[1].value;
+  md_value_release(indices);
+  md_value_release(skipped);
+  mdog_sample_clear(batch);
+
+  md_delivery delivery;
+  md_failure failure;
+  if (md_loader_next(&loader->context, loader->inner, seconds, &delivery, &failure) != MD_OK)
+    return report_failure(error, &failure);
+  *event = (mdog_loader_event)delivery.event;
+  *indices = delivery.indices;
+  *skipped = delivery.skipped;
+  if (delivery.event == MD_LOADER_BATCH) batch->values = delivery.values;
+  return MDOG_OK;
+}
+
+mdog_status mdog_loader_get_state(const mdog_loader *loader, mdog_loader_state *state, mdog_error *error) {
+  if (!loader || !state) return refuse_null(error, __func__);
+  if (state->struct_size < sizeof *state)
+    return md_report(error, MD_ERROR_ARGUMENT, "set struct_size to sizeof(mdog_loader_state)", NULL);
+  md_loader_state now = md_loader_tell(loader->inner);
+  *state = (mdog_loader_state){state->struct_size, now.version, now.epoch, now.batch, now.fingerprint};
+  return MDOG_OK;
+}
+
+mdog_status mdog_loader_set_state(mdog_loader *loader, const mdog_loader_state *state, mdog_error *error) {
+  if (!loader || !state) return refuse_null(error, __func__);
+  mdog_loader_state given;
+  mdog_status status = md_read_struct(state, &given, sizeof given, "mdog_loader_state", error);
+  if (status != MDOG_OK) return status;
+  md_loader_state wanted = {given.epoch, given.batch, given.fingerprint, given.version};
+  return md_report(error, md_loader_seek(&loader->context, loader->inner, wanted), loader->context.message,
+                   NULL);
+}
+
+mdog_status mdog_loader_set_epoch(mdog_loader *loader, int64_t epoch, mdog_error *error) {
+  if (!loader) return refuse_null(error, __func__);
+  md_status status = md_loader_set_epoch(&loader->context, loader->inner, epoch);
+  return md_report(error, status, loader->context.message, NULL);
+}
+
+#else // No loader can be made, so the other functions only ever get NULL.
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+static mdog_status refuse(mdog_error *error) {
+  return md_report(
+      error, MD_ERROR_ARGUMENT,
+      "this moondog has no loader: it was built without data sets (the CMake option MOONDOG_DATASETS)", NULL);
+}
+
+mdog_status mdog_loader_new(const mdog_loader_options *options, mdog_loader **loader, mdog_error *error) {
+  if (loader) *loader = NULL;
+  return refuse(error);
+}
+void mdog_loader_free(mdog_loader *loader) {}
+int64_t mdog_loader_length(const mdog_loader *loader) { return 0; }
+const mdog_value *mdog_loader_dataset(const mdog_loader *loader) { return NULL; }
+const mdog_value *mdog_loader_report(const mdog_loader *loader) { return NULL; }
+const char *mdog_loader_path(const mdog_loader *loader, int64_t index) { return NULL; }
+mdog_status mdog_loader_next(mdog_loader *loader, double seconds, mdog_sample *batch,
+                             mdog_loader_event *event, mdog_error *error) {
+  return refuse(error);
+}
+mdog_status mdog_loader_get_state(const mdog_loader *loader, mdog_loader_state *state, mdog_error *error) {
+  return refuse(error);
+}
+mdog_status mdog_loader_set_state(mdog_loader *loader, const mdog_loader_state *state, mdog_error *error) {
+  return refuse(error);
+}
+mdog_status mdog_loader_set_epoch(mdog_loader *loader, int64_t epoch, mdog_error *error) {
+  return refuse(error);
+}
+
+#endif

@@ -6,6 +6,7 @@ enum { MD_EXIT_OK, MD_EXIT_FAILED, MD_EXIT_USAGE, MD_EXIT_INTERRUPTED = 130 };
 
 // `moondog script.lua` and `moondog -e CODE`. Its first word is the program's name.
 int md_script_command(int count, char **words);
+int md_bench_command(int count, char **words);
 int md_check_command(int count, char **words);
 
 #endif

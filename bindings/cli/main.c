@@ -13,6 +13,7 @@ typedef struct command {
 // clang-format off
 static const command commands[] = {
 #ifdef MD_DATASETS
+    {"bench", md_bench_command, "bench RECIPE INPUT", "measure images per second, from file to batch"},
     {"check", md_check_command, "check INPUT", "report what is wrong in a data set"},
 #endif
     {0},

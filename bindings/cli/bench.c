@@ -1,0 +1,124 @@
+// moondog bench: how many images a second a loader reads, decodes, transforms and puts into batches.
+#include "bindings/cli/commands.h"
+
+#ifdef MD_DATASETS
+#include "bindings/cli/job_options.h"
+#include "bindings/host/clock.h"
+#include "bindings/host/jobs/loader.h"
+#include "bindings/host/jobs/pool.h"
+#include "runtime/core/numbers.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+
+// Of the time that is measured: how long the pools, and the system's cache of files, get to fill beforehand.
+static const double warm_up_share = 0.2;
+
+typedef struct measurement {
+  int64_t images;
+  int64_t skipped;
+  double seconds;
+  double cpu_seconds; // of all threads
+} measurement;
+
+static double cpu_seconds(void) { return (double)clock() / CLOCKS_PER_SEC; }
+
+// Takes whole batches until both the time and the number of images are reached.
+static md_status take_batches(md_context *context, md_loader *loader, double seconds, int64_t images,
+                              measurement *out, md_failure *failure) {
+  *out = (measurement){0};
+  double began = md_seconds(), cpu_began = cpu_seconds();
+  do {
+    md_delivery delivery;
+    MD_TRY(md_loader_next(context, loader, INFINITY, &delivery, failure));
+    out->images += delivery.indices.tensor->shape[0];
+    out->skipped += (int64_t)delivery.skipped.length;
+    md_delivery_release(&delivery);
+  } while (md_seconds() - began < seconds || out->images < images);
+  MD_TRY(md_failure_from(failure, md_loader_finish(context, loader), context));
+  out->seconds = md_seconds() - began;
+  out->cpu_seconds = cpu_seconds() - cpu_began;
+  return MD_OK;
+}
+
+static md_status measure(md_context *context, const md_loader_options *options, double seconds,
+                         measurement *out, md_failure *failure) {
+  md_loader *loader;
+  MD_TRY(md_loader_open(context, options, &loader, failure));
+  int64_t to_cache = options->job.cache > 0 ? md_dataset_describe(options->job.dataset)->length : 0;
+  md_status status = take_batches(context, loader, seconds * warm_up_share, to_cache, out, failure);
+  // Going elsewhere throws away what was made ahead, so all that is counted is also made while the clock
+  // runs.
+  if (status == MD_OK) {
+    status = md_loader_set_epoch(context, loader, md_loader_tell(loader).epoch + 1);
+    md_failure_from(failure, status, context);
+  }
+  if (status == MD_OK) status = take_batches(context, loader, seconds, 0, out, failure);
+  md_loader_close(loader);
+  return status;
+}
+
+static void print_result(const md_loader_options *options, const measurement *m, bool json) {
+  int workers = md_pool_size(&options->job);
+  double rate = (double)m->images / m->seconds;
+  if (json) {
+    printf("{\"images_per_second\": %.1f, \"images\": %" PRId64 ", \"seconds\": %.3f, \"cpu_seconds\": %.3f, "
+           "\"workers\": %d, \"batch_size\": %" PRId64 ", \"collate\": \"%s\", \"skipped\": %" PRId64 "}\n",
+           rate, m->images, m->seconds, m->cpu_seconds, workers, options->batch_size,
+           md_collation_names[options->collation], m->skipped);
+    return;
+  }
+  printf("%.1f images/s: %" PRId64 " images in %.2f s, %d worker%s, %.3f ms of CPU time each\n", rate,
+         m->images, m->seconds, workers, workers == 1 ? "" : "s", 1e3 * m->cpu_seconds / (double)m->images);
+  if (options->collation == MD_COLLATE_LIST)
+    puts("The results are not alike, so batches are lists and not stacks.");
+  if (m->skipped > 0) printf("Bad samples were skipped %" PRId64 " times.\n", m->skipped);
+}
+
+static int bench(md_job_options *given, md_loader_options *options, double seconds, bool json) {
+  measurement result;
+  md_failure failure;
+  md_status status = measure(&given->context, options, seconds, &result, &failure);
+  if (status == MD_ERROR_ARGUMENT && failure.of_sample) { // that is, the sample did not fit its batch
+    options->collation = MD_COLLATE_LIST;
+    status = measure(&given->context, options, seconds, &result, &failure);
+  }
+  if (status != MD_OK) return md_print_failure(given, &failure);
+  print_result(options, &result, json);
+  return fflush(stdout) == 0 ? MD_EXIT_OK : MD_EXIT_FAILED;
+}
+
+int md_bench_command(int count, char **words) {
+  md_job_options given = {.command = words[0]};
+  md_loader_options loading = {.batch_size = 32, .shuffle = true, .endless = true};
+  int64_t cache = 0;
+  double seconds = 5;
+  bool json = false;
+  const md_option options[] = {
+      MD_JOB_OPERANDS(&given, true),
+      {"--seconds", MD_OPTION_NUMBER, &seconds, "S", "how long to measure, after a warm-up (5)",
+       .lowest = 0.001, .highest = 1e9},
+      {"--batch-size", MD_OPTION_INTEGER, &loading.batch_size, "N", "samples in a batch (32)", .lowest = 1,
+       .highest = MD_MAX_BATCH_SIZE},
+      {"--cache", MD_OPTION_BYTES, &cache, "SIZE", "keep this much of decoded pictures, such as 2G"},
+      {"--device", MD_OPTION_TEXT, &loading.device, "NAME", "where pixels are computed: cpu or cuda (cpu)"},
+      {"--json", MD_OPTION_FLAG, &json, .doc = "print the result as JSON"},
+      MD_WORKER_OPTIONS(&given),
+      MD_RECIPE_OPTIONS(&given),
+      {0},
+  };
+  int status;
+  if (!md_parse_options(count, words, "Measures reading, decoding, the recipe and batching. Writes nothing.",
+                        options, &status))
+    return status;
+  status = md_job_options_open(&given);
+  loading.job = given.job;
+  loading.job.cache = cache;
+  loading.job.interpreter.unwatched = true; // Ctrl-C ends the process
+  if (status == MD_EXIT_OK) status = bench(&given, &loading, seconds, json);
+  md_job_options_close(&given);
+  return status;
+}
+
+#endif

@@ -22,15 +22,15 @@ static inline md_bytes md_bytes_of(const md_buffer *buffer) {
 size_t md_bytes_take(md_bytes *bytes, void *out, size_t count);
 
 // All zero is an empty one.
-typedef struct md_sink {
+typedef struct md_byte_sink {
   md_buffer *buffer; // its size is the room
   size_t size;
-} md_sink;
+} md_byte_sink;
 
 // Makes room for at least `more` bytes after `size`.
-md_status md_sink_reserve(md_context *context, md_sink *sink, size_t more);
-md_status md_sink_append(md_context *context, md_sink *sink, const void *data, size_t size);
+md_status md_byte_sink_reserve(md_context *context, md_byte_sink *sink, size_t more);
+md_status md_byte_sink_append(md_context *context, md_byte_sink *sink, const void *data, size_t size);
 // Hands the bytes to `out` if `status` is MD_OK, and frees them otherwise. Gives `status`.
-md_status md_sink_end(md_sink *sink, md_status status, md_buffer **out);
+md_status md_byte_sink_end(md_byte_sink *sink, md_status status, md_buffer **out);
 
 #endif

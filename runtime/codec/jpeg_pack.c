@@ -94,7 +94,7 @@ md_status md_jpeg_pack(md_context *context, md_bytes file, md_buffer **out) {
   MD_TRY(md_jpeg_check(context, file, &header));
   packer p = {{context}, .file = file};
   md_buffer *packed = NULL;
-  md_status status = md_sink_end(&p.session.written, md_jpeg_run(&p.session, transcode, &p), &packed);
+  md_status status = md_byte_sink_end(&p.session.written, md_jpeg_run(&p.session, transcode, &p), &packed);
   jpeg_destroy_compress(&p.encoder);
   jpeg_destroy_decompress(&p.decoder);
   md_jpeg_session_release(&p.session);

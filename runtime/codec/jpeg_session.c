@@ -86,8 +86,8 @@ void md_jpeg_begin_decoder(md_jpeg_session *session, j_decompress_ptr decoder, m
 
 static void offer_room(j_compress_ptr encoder) {
   md_jpeg_session *session = encoder->client_data;
-  md_sink *sink = &session->written;
-  md_jpeg_require(session, md_sink_reserve(session->context, sink, 1));
+  md_byte_sink *sink = &session->written;
+  md_jpeg_require(session, md_byte_sink_reserve(session->context, sink, 1));
   encoder->dest->next_output_byte = (JOCTET *)sink->buffer->data + sink->size;
   encoder->dest->free_in_buffer = sink->buffer->size - sink->size;
 }
@@ -108,7 +108,7 @@ void md_jpeg_begin_encoder(md_jpeg_session *session, j_compress_ptr encoder, siz
   attach(session, (j_common_ptr)encoder);
   jpeg_create_compress(encoder);
   md_jpeg_use_session_memory((j_common_ptr)encoder);
-  md_jpeg_require(session, md_sink_reserve(session->context, &session->written, expected_size));
+  md_jpeg_require(session, md_byte_sink_reserve(session->context, &session->written, expected_size));
   session->destination = (struct jpeg_destination_mgr){NULL, 0, offer_room, take_full_room, take_last_room};
   encoder->dest = &session->destination;
 }

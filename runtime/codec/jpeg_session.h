@@ -21,7 +21,7 @@ typedef struct md_jpeg_session {
   struct jpeg_progress_mgr progress;
   struct jpeg_source_mgr source;
   struct jpeg_destination_mgr destination;
-  md_sink written;
+  md_byte_sink written;
   struct md_jpeg_scan *scan;
 
   void *blocks; // a list, through each block's first bytes

@@ -42,7 +42,7 @@ md_status md_jpeg_check_size(md_context *context, md_size size) {
 md_status md_jpeg_write(md_context *context, const md_planes *planes, int quality, md_buffer **out) {
   MD_TRY(md_jpeg_check_size(context, planes->size));
   writer w = {{context}, .planes = planes, .quality = quality};
-  md_status status = md_sink_end(&w.session.written, md_jpeg_run(&w.session, write_planes, &w), out);
+  md_status status = md_byte_sink_end(&w.session.written, md_jpeg_run(&w.session, write_planes, &w), out);
   jpeg_destroy_compress(&w.encoder);
   md_jpeg_session_release(&w.session);
   return status;

@@ -14,7 +14,7 @@ typedef struct session {
   png_structp png;
   png_infop info;
   md_bytes unread;
-  md_sink written;
+  md_byte_sink written;
   uint8_t *row;
 } session;
 
@@ -142,7 +142,7 @@ const md_picture_reader md_png_reader = {MD_IMAGE_PNG, probe, read_png};
 
 static void write_bytes(png_structp png, png_bytep data, size_t size) {
   session *s = png_get_io_ptr(png);
-  check(s, md_sink_append(s->context, &s->written, data, size));
+  check(s, md_byte_sink_append(s->context, &s->written, data, size));
 }
 
 static void flush_nothing(png_structp png) { (void)png; }
@@ -183,5 +183,5 @@ md_status md_png_write(md_context *context, const md_planes *planes, const md_pa
   else s.status = MD_ERROR_MEMORY;
   png_destroy_write_struct(&s.png, &s.info);
   md_free(s.row);
-  return md_sink_end(&s.written, s.status, out);
+  return md_byte_sink_end(&s.written, s.status, out);
 }

@@ -20,6 +20,7 @@ static void (*const parts[])(lua_State *L) = {
     md_lua_open_dataset,
     md_lua_open_cuda,
     md_lua_open_limits,
+    md_lua_open_draw,
     NULL,
 };
 // clang-format on

@@ -25,5 +25,6 @@ void md_lua_open_random(lua_State *L);
 void md_lua_open_dataset(lua_State *L);
 void md_lua_open_cuda(lua_State *L);
 void md_lua_open_limits(lua_State *L);
+void md_lua_open_draw(lua_State *L);
 
 #endif

@@ -74,6 +74,8 @@ md_image_format md_image_format_of(const void *data, size_t size) {
 
 const char *md_image_format_name(md_image_format format) { return formats[format].name; }
 
+const char *md_image_extension(md_image_format format) { return formats[format].extensions[0]; }
+
 md_image_format md_image_format_for_name(const char *name) {
   const char *dot = strrchr(name, '.');
   for (size_t format = 0; dot && format < MD_COUNT(formats); format++) {

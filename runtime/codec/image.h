@@ -30,6 +30,8 @@ typedef enum md_image_format {
 md_image_format md_image_format_of(const void *data, size_t size);
 // "JPEG", "WebP" ...
 const char *md_image_format_name(md_image_format format);
+// The usual one, without its dot. NULL for MD_IMAGE_UNKNOWN.
+const char *md_image_extension(md_image_format format);
 // What a file name's extension claims, in any letter case.
 md_image_format md_image_format_for_name(const char *name);
 

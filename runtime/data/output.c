@@ -1,7 +1,9 @@
 // Storing the files of an output.
 #include "runtime/data/output.h"
 
+#include "runtime/codec/jpeg_pack.h"
 #include "runtime/codec/npy.h"
+#include "runtime/codec/picture.h"
 #include "runtime/core/numbers.h"
 
 #include <dirent.h>
@@ -33,8 +35,28 @@ static md_status store_buffer(const md_output *output, const char *path, md_stat
   return status;
 }
 
+md_status md_output_pack_source(md_output *output) {
+  md_context *context = output->context;
+  const md_source_file *file = &output->sample->picture;
+  md_status status = md_source_read(context, file, &output->packed);
+  if (status != MD_OK)
+    return status == MD_ERROR_IO ? MD_ERROR_FORMAT : status; // it is no fault of the output
+  md_image_info info;
+  MD_TRY(md_image_probe(context, output->packed, file->path, &info));
+  if (info.format != MD_IMAGE_JPEG) return MD_OK;
+  md_buffer *rewritten = NULL;
+  status = md_jpeg_pack(context, md_bytes_of(output->packed), &rewritten);
+  if (status != MD_OK) return md_name_failure(context, status, file->path, MD_IMAGE_JPEG);
+  if (!rewritten) return MD_OK;
+  md_buffer_release(output->packed);
+  output->packed = rewritten;
+  return MD_OK;
+}
+
 md_status md_store_picture(md_output *output, const char *path) {
   output->picture = md_path_format("%s", path);
+  if (output->packed)
+    return md_store(output->context, output->writer, path, output->packed->data, output->packed->size);
   md_image_format format = md_image_format_for_name(path);
   if (format != MD_IMAGE_UNKNOWN) {
     md_buffer *bytes = NULL;

@@ -37,6 +37,7 @@ typedef struct md_output {
   const char *split_folder;
   md_path stem;          // tells the copy too
   const char *extension; // of the picture
+  md_buffer *packed;     // the file to store for the picture, where the writer packs
   md_path picture;       // where it was stored, within the output folder
   md_string payload;     // the format's share of the record
   unsigned losses;       // md_loss bits beyond what the format never holds
@@ -85,6 +86,8 @@ md_status md_store(md_context *context, const md_writer *writer, const char *pat
                    size_t size);
 // Releases `text`, and gives its failure if it had one.
 md_status md_store_text(const md_writer *writer, const char *path, md_string *text);
+// Fills in `packed`.
+md_status md_output_pack_source(md_output *output);
 md_status md_store_picture(md_output *output, const char *path);
 // In the manner of the sample's own mask (grey, or its palette); if it has none, with VOC's colours or not.
 md_status md_store_mask(const md_output *output, const char *path, const md_tensor *mask, bool colored);

@@ -81,7 +81,7 @@ md_status md_writer_open(md_context *context, md_dataset *source, const md_write
   *writer = (md_writer){
       md_dataset_retain(source),
       {md_arena_text(&kept, options->folder), .quality = options->quality,
-       .copies = MD_MAX(options->copies, 1)},
+       .copies = MD_MAX(options->copies, 1), .packs = options->packs},
       formats[kind],
       .keeps_unknown_fields = kind == source->facts.kind ||
                               (kind == MD_DATASET_WEBDATASET && source->has_crowds) ||
@@ -108,6 +108,8 @@ void md_writer_close(md_writer *writer) {
 
 static const char *picture_extension(const md_output *output) {
   const md_tensor *image = output->result.image;
+  if (output->packed)
+    return md_image_extension(md_image_format_of(output->packed->data, output->packed->size));
   if (image->dtype != MD_UINT8) return "npy";
   if (output->writer->options.image_format) return output->writer->options.image_format;
   bool fits_jpeg = image->shape[0] == 1 || image->shape[0] == 3;
@@ -173,9 +175,11 @@ md_status md_writer_write(md_context *context, const md_writer *writer, int64_t 
   if (status == MD_OK && (kind == MD_DATASET_COCO || kind == MD_DATASET_YOLO))
     status = md_output_need_objects(&output);
   if (status == MD_OK) status = gather_unnamed(&output, &unnamed);
+  if (status == MD_OK && writer->options.packs) status = md_output_pack_source(&output);
   if (status == MD_OK) output.extension = picture_extension(&output);
   if (status == MD_OK) status = writer->format->write(&output);
   if (status == MD_OK) status = make_record(&output, &unnamed, record);
+  md_buffer_release(output.packed);
   md_string_release(&unnamed);
   md_string_release(&output.payload);
   md_result_close(&output.result);

@@ -18,6 +18,9 @@ typedef struct md_writer_options {
   // For one shard of a run: a word that the annotation files' names get, such as "1-of-4". A later finish
   // without it, over the records of all shards and with all their files in the folder, gives the whole.
   const char *part;
+  // Each result's picture is taken to be its source's, whose file is stored in its place: a JPEG as
+  // md_jpeg_pack rewrites it, and any other as it is.
+  bool packs;
 } md_writer_options;
 
 // Writes nothing yet. Retains `source`, whose names, ids and unknown fields the output keeps.

@@ -1,4 +1,4 @@
-#include "runtime/plan/steps/jpeg.h"
+#include "runtime/codec/jpeg_step.h"
 
 #include "runtime/codec/jpeg_writer.h"
 #include "runtime/ops/operation.h"

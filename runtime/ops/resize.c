@@ -1,6 +1,6 @@
+#include "runtime/codec/decode_step.h"
 #include "runtime/core/numbers.h"
 #include "runtime/ops/frame.h"
-#include "runtime/plan/steps/decode.h"
 #include "runtime/plan/steps/pad.h"
 #include "runtime/plan/steps/resample.h"
 

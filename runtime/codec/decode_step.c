@@ -1,4 +1,4 @@
-#include "runtime/plan/steps/decode.h"
+#include "runtime/codec/decode_step.h"
 
 #include "runtime/codec/jpeg_reader.h"
 #include "runtime/codec/picture.h"

@@ -1,6 +1,6 @@
 // A round trip through JPEG, for its artefacts.
-#ifndef MD_PLAN_STEPS_JPEG_H
-#define MD_PLAN_STEPS_JPEG_H
+#ifndef MD_CODEC_JPEG_STEP_H
+#define MD_CODEC_JPEG_STEP_H
 
 #include "runtime/plan/plan.h"
 

@@ -1,6 +1,6 @@
 // The source that decodes a JPEG: only the region that is wanted, a strip at a time.
-#ifndef MD_PLAN_STEPS_DECODE_H
-#define MD_PLAN_STEPS_DECODE_H
+#ifndef MD_CODEC_DECODE_STEP_H
+#define MD_CODEC_DECODE_STEP_H
 
 #include "runtime/codec/jpeg_header.h"
 #include "runtime/plan/plan.h"

@@ -1,0 +1,1 @@
+return { require("datasets.files").exif(6) }

@@ -4,5 +4,6 @@
 md_colour_kernels md_colour_kernels_for(md_cpu cpu) {
   md_colour_kernels kernels = colour_loops;
   MD_USE_AVX2(cpu, md_colour_use_avx2(&kernels));
+  MD_USE_NEON(cpu, md_colour_use_neon(&kernels));
   return kernels;
 }

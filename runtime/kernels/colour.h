@@ -22,5 +22,6 @@ typedef struct md_colour_kernels {
 
 md_colour_kernels md_colour_kernels_for(md_cpu cpu);
 void md_colour_use_avx2(md_colour_kernels *kernels);
+void md_colour_use_neon(md_colour_kernels *kernels);
 
 #endif

@@ -19,5 +19,6 @@ typedef struct md_composite_kernels {
 
 md_composite_kernels md_composite_kernels_for(md_cpu cpu);
 void md_composite_use_avx2(md_composite_kernels *kernels);
+void md_composite_use_neon(md_composite_kernels *kernels);
 
 #endif

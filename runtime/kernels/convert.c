@@ -1,6 +1,7 @@
 #include "runtime/kernels/convert.h"
 
 #include "runtime/kernels/convert_pixel.h"
+#include "runtime/kernels/level.h"
 
 static void to_float(float *restrict out, const uint8_t *restrict in, int width, float scale) {
   for (int x = 0; x < width; x++) out[x] = md_level_to_float(in[x], scale);
@@ -19,10 +20,7 @@ const md_convert_kernels md_convert_portable = {to_float, to_levels, normalize};
 
 md_convert_kernels md_convert_kernels_for(md_cpu cpu) {
   md_convert_kernels kernels = md_convert_portable;
-#if defined(__x86_64__)
-  if (cpu == MD_CPU_AVX2) md_convert_use_avx2(&kernels);
-#else
-  (void)cpu;
-#endif
+  MD_USE_AVX2(cpu, md_convert_use_avx2(&kernels));
+  MD_USE_NEON(cpu, md_convert_use_neon(&kernels));
   return kernels;
 }

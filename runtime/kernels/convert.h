@@ -14,6 +14,7 @@ typedef struct md_convert_kernels {
 
 md_convert_kernels md_convert_kernels_for(md_cpu cpu);
 void md_convert_use_avx2(md_convert_kernels *kernels);
+void md_convert_use_neon(md_convert_kernels *kernels);
 
 extern const md_convert_kernels md_convert_portable;
 

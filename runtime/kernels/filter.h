@@ -21,5 +21,6 @@ typedef struct md_filter_kernels {
 
 md_filter_kernels md_filter_kernels_for(md_cpu cpu);
 void md_filter_use_avx2(md_filter_kernels *kernels);
+void md_filter_use_neon(md_filter_kernels *kernels);
 
 #endif

@@ -1,5 +1,7 @@
 #include "runtime/kernels/layout.h"
 
+#include "runtime/kernels/level.h"
+
 #include <string.h>
 
 static void split3(uint8_t *restrict out, ptrdiff_t plane_stride, const uint8_t *restrict in, int width) {
@@ -65,10 +67,7 @@ const md_layout_kernels md_layout_portable = {split3, split4, merge3, reverse, l
 
 md_layout_kernels md_layout_kernels_for(md_cpu cpu) {
   md_layout_kernels kernels = md_layout_portable;
-#if defined(__x86_64__)
-  if (cpu == MD_CPU_AVX2) md_layout_use_avx2(&kernels);
-#else
-  (void)cpu;
-#endif
+  MD_USE_AVX2(cpu, md_layout_use_avx2(&kernels));
+  MD_USE_NEON(cpu, md_layout_use_neon(&kernels));
   return kernels;
 }

@@ -28,6 +28,7 @@ typedef struct md_layout_kernels {
 
 md_layout_kernels md_layout_kernels_for(md_cpu cpu);
 void md_layout_use_avx2(md_layout_kernels *kernels);
+void md_layout_use_neon(md_layout_kernels *kernels);
 
 // For the ends of rows, and the element sizes that a vector kernel leaves alone.
 extern const md_layout_kernels md_layout_portable;

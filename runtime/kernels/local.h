@@ -27,5 +27,6 @@ typedef struct md_local_kernels {
 
 md_local_kernels md_local_kernels_for(md_cpu cpu);
 void md_local_use_avx2(md_local_kernels *kernels);
+void md_local_use_neon(md_local_kernels *kernels);
 
 #endif

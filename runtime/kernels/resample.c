@@ -1,5 +1,7 @@
 #include "runtime/kernels/resample.h"
 
+#include "runtime/kernels/level.h"
+
 static size_t packed_size(const md_taps *taps, int size) {
   (void)taps, (void)size;
   return 0;
@@ -73,10 +75,7 @@ const md_resample_kernels md_resample_portable = {packed_size, NULL,     across_
 
 md_resample_kernels md_resample_kernels_for(md_cpu cpu) {
   md_resample_kernels kernels = md_resample_portable;
-#if defined(__x86_64__)
-  if (cpu == MD_CPU_AVX2) md_resample_use_avx2(&kernels);
-#else
-  (void)cpu;
-#endif
+  MD_USE_AVX2(cpu, md_resample_use_avx2(&kernels));
+  MD_USE_NEON(cpu, md_resample_use_neon(&kernels));
   return kernels;
 }

@@ -42,6 +42,7 @@ typedef struct md_resample_kernels {
 
 md_resample_kernels md_resample_kernels_for(md_cpu cpu);
 void md_resample_use_avx2(md_resample_kernels *kernels);
+void md_resample_use_neon(md_resample_kernels *kernels);
 
 extern const md_resample_kernels md_resample_portable;
 

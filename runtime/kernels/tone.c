@@ -4,6 +4,7 @@
 md_tone_kernels md_tone_kernels_for(md_cpu cpu) {
   md_tone_kernels kernels = tone_loops;
   MD_USE_AVX2(cpu, md_tone_use_avx2(&kernels));
+  MD_USE_NEON(cpu, md_tone_use_neon(&kernels));
   return kernels;
 }
 

@@ -27,6 +27,7 @@ typedef struct md_tone_kernels {
 
 md_tone_kernels md_tone_kernels_for(md_cpu cpu);
 void md_tone_use_avx2(md_tone_kernels *kernels);
+void md_tone_use_neon(md_tone_kernels *kernels);
 
 // Adds to `counts` how often each level occurs in a rectangle.
 void md_count_levels(int64_t counts[256], const uint8_t *in, ptrdiff_t row_stride, int width, int height);

@@ -14,6 +14,7 @@ typedef struct command {
 static const command commands[] = {
 #ifdef MD_DATASETS
     {"bench", md_bench_command, "bench RECIPE INPUT", "measure images per second, from file to batch"},
+    {"preview", md_preview_command, "preview RECIPE INPUT -o FILE.png", "draw a contact sheet with labels"},
     {"check", md_check_command, "check INPUT", "report what is wrong in a data set"},
 #endif
     {0},

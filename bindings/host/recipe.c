@@ -177,6 +177,13 @@ void md_recipe_push(lua_State *L, const md_recipe *recipe) {
   lua_remove(L, -2);
 }
 
+void md_recipe_replace(lua_State *L, const md_recipe *recipe) {
+  lua_rawgeti(L, LUA_REGISTRYINDEX, recipe->reference);
+  lua_insert(L, -2);
+  lua_setiuservalue(L, -2, CALLABLE);
+  lua_pop(L, 1);
+}
+
 void md_recipe_enter(lua_State *L, const md_recipe *recipe, const md_sample_place *place) {
   luaL_checkstack(L, 8, NULL);
   md_lua *state = md_lua_state(L);

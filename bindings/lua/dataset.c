@@ -2,8 +2,8 @@
 #include "bindings/lua/parts.h"
 
 #ifdef MD_DATASETS
+#include "bindings/lua/dataset.h"
 #include "bindings/lua/values.h"
-#include "runtime/data/dataset.h"
 
 static const char handle_name[] = "moondog.dataset";
 
@@ -53,7 +53,7 @@ static void set_joint_pairs(lua_State *L, const char *field, const int32_t *join
   lua_setfield(L, -2, field);
 }
 
-static void push_facts(lua_State *L, const md_dataset_facts *facts) {
+void md_lua_push_dataset_facts(lua_State *L, const md_dataset_facts *facts) {
   lua_newtable(L);
   set_text(L, "kind", md_dataset_kind_names[facts->kind]);
   set_texts(L, "splits", facts->splits,
@@ -77,7 +77,7 @@ static int open_dataset(lua_State *L) {
   *handle = NULL;
   luaL_setmetatable(L, handle_name);
   MD_LUA_TRY(L, "dataset", md_dataset_open(md_lua_context(L), path, &options, handle));
-  push_facts(L, md_dataset_describe(*handle));
+  md_lua_push_dataset_facts(L, md_dataset_describe(*handle));
   lua_pushinteger(L, md_dataset_describe(*handle)->length);
   return 3;
 }

@@ -91,7 +91,7 @@ static int picture(lua_State *L) {
   return 1;
 }
 
-// (panel, mask, colors) gives { value, x, y } for the values in it.
+// (panel, mask, colors, tint) gives { value, x, y } for the values in it.
 static int mask(lua_State *L) {
   uint32_t colors[MOST_COLORS];
   lua_Integer count = luaL_len(L, 3);
@@ -101,11 +101,12 @@ static int mask(lua_State *L) {
     colors[i] = (uint32_t)lua_tointeger(L, -1);
     lua_pop(L, 1);
   }
+  double tint = luaL_checknumber(L, 4);
   md_canvas canvas = check_panel(L);
   md_mask_spot spots[MD_VOID_CLASS] = {0};
-  MD_LUA_TRY(
-      L, "show",
-      md_draw_mask(md_lua_context(L), &canvas, md_lua_check_tensor(L, 2, "show"), colors, (int)count, spots));
+  MD_LUA_TRY(L, "show",
+             md_draw_mask(md_lua_context(L), &canvas, md_lua_check_tensor(L, 2, "show"), colors, (int)count,
+                          tint, spots));
   lua_newtable(L);
   for (int value = 0, found = 0; value < MD_VOID_CLASS; value++) {
     if (spots[value].length == 0) continue;

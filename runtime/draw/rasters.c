@@ -6,7 +6,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double outlier_share = 0.02, range_margin = 0.02, tint = 0.4;
+static const double outlier_share = 0.02, range_margin = 0.02;
 
 typedef struct value_range {
   const char *name;
@@ -124,7 +124,7 @@ static bool is_edge(const int32_t *at, int x, int y, md_size size) {
 }
 
 md_status md_draw_mask(md_context *context, const md_canvas *canvas, const md_tensor *mask,
-                       const uint32_t *colors, int count, md_mask_spot spots[MD_VOID_CLASS]) {
+                       const uint32_t *colors, int count, double tint, md_mask_spot spots[MD_VOID_CLASS]) {
   MD_TRY(check_raster(context, mask, 2));
   md_tensor fitted = {0};
   MD_TRY(stretch(context, mask, canvas->size, MD_NEAREST_EXACT, MD_INT32, &fitted));
@@ -134,7 +134,7 @@ md_status md_draw_mask(md_context *context, const md_canvas *canvas, const md_te
       run = x > 0 && at[-1] == *at ? run + 1 : 1;
       if (*at == 0) continue;
       md_ink ink = {colors[(uint32_t)*at % (uint32_t)count], is_edge(at, x, y, canvas->size) ? 1 : tint};
-      if (*at == MD_VOID_CLASS && count > 1) ink = (md_ink){0xffffff, (x + y) % 4 ? tint / 2 : 2 * tint};
+      if (*at == MD_VOID_CLASS && count > 1) ink = (md_ink){0xffffff, (x + y) % 4 ? 0.15 : 0.7};
       md_draw_pixel(canvas, x, y, ink);
       if (*at > 0 && *at < MD_VOID_CLASS && run > spots[*at].length)
         spots[*at] = (md_mask_spot){run, x - run / 2, y};

@@ -18,9 +18,9 @@ typedef struct md_mask_spot {
   int x, y;
 } md_mask_spot;
 
-// Tints and outlines an H x W mask. The value v gets colors[v mod count], but 0 nothing; with more than one
-// colour, MD_VOID_CLASS is hatched. `spots` starts as all zero.
+// Outlines an H x W mask, and fills it with the opacity `tint`. The value v gets colors[v mod count], but 0
+// nothing; with more than one colour, MD_VOID_CLASS is hatched. `spots` starts as all zero.
 md_status md_draw_mask(md_context *context, const md_canvas *canvas, const md_tensor *mask,
-                       const uint32_t *colors, int count, md_mask_spot spots[MD_VOID_CLASS]);
+                       const uint32_t *colors, int count, double tint, md_mask_spot spots[MD_VOID_CLASS]);
 
 #endif

@@ -60,7 +60,7 @@ describe("md.show", function()
       { polygons = polygons, labels = labels }, { masks = md.Mask(plane:unsqueeze(1)), labels = labels }, md.Mask(plane),
     } do
       local at = drawn(grey(), second)
-      support.assert_close({ 133, 78, 78 }, at(20, 80), 6)
+      support.assert_close({ 119, 74, 74 }, at(20, 80), 1)
       assert.are.same({ 60, 60, 60 }, at(70, 80))
     end
   end)

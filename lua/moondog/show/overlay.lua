@@ -12,9 +12,13 @@ local overlay = {}
 -- Light enough for dark text, and each far in hue from the next.
 local COLORS = {
   0xffd21f, 0x2ee6a8, 0xff6b6b, 0x4dabff, 0xff9a2e, 0xc792ff, 0xa6e83a, 0xff7ac8,
-  0x35e0f0, 0xf2b48c, 0x8f9dff, 0x5fd35f, 0xf5f07a, 0xe86bf0, 0x9fd8c8, 0xffb3c1, 0xc9b458,
+  0x35e0f0, 0xf2b48c, 0x8f9dff, 0x5fd35f, 0xf5f07a, 0xe86bf0, 0x9fd8c8, 0xffb3c1,
+  0x7fd4ff, 0xff8552, 0xb0ffb0, 0xd9b8ff, 0xe0b000, 0x1fc7c0, 0xff5c9a,
 }
 local DARK, WHITE, FIRST_SIDE, SECOND_SIDE = 0x101216, 0xffffff, 0x35e0f0, 0xff9a2e
+
+local TINT, VOID_CLASS = 0.3, 255
+local SMALL_OBJECT = 4 -- lines of text
 
 local COCO_LIMBS = {
   { 1, 2 }, { 1, 3 }, { 2, 4 }, { 3, 5 }, { 6, 7 }, { 6, 8 }, { 7, 9 }, { 8, 10 },
@@ -38,9 +42,12 @@ local COCO_SIDES = { { 2, 3 }, { 4, 5 }, { 6, 7 }, { 8, 9 }, { 10, 11 }, { 12, 1
 ---@field size integer[] the scene's
 ---@field labels any[] of the objects in hand
 ---@field scores any[]
+---@field crowds any[]
+---@field border? moondog.Tensor the pixels that VOC leaves unlabelled
+---@field tint number the opacity of the shapes in hand
 ---@field naming boolean whether the shapes in hand carry the names
 ---@field named table<integer, boolean>
----@field tags table[] { text, color, x, y } for each name, which are drawn last
+---@field tags table[] { text, color, x, y, extent = } for each name, which are drawn last
 
 --- A name in a script that the font lacks gets its number too.
 ---@param label any
@@ -66,12 +73,15 @@ end
 ---@param object integer
 ---@param x number
 ---@param y number
-local function tag_object(pen, object, x, y)
+---@param extent? number the object's longer side
+local function tag_object(pen, object, x, y, extent)
   local label, score = pen.labels[object], pen.scores[object]
   if type(label) ~= "number" and type(label) ~= "string" or not pen.naming or pen.named[object] then return end
   pen.named[object] = true
-  local text = overlay.class_name(label, pen.style) .. (type(score) == "number" and (" %.2f"):format(score) or "")
-  table.insert(pen.tags, { text, color_of(pen, object), x, y })
+  local text, crowd = overlay.class_name(label, pen.style), pen.crowds[object]
+  if type(score) == "number" then text = ("%s %.2f"):format(text, score) end
+  if crowd == true or crowd == 1 then text = text .. " (crowd)" end
+  table.insert(pen.tags, { text, color_of(pen, object), x, y, extent = extent })
 end
 
 --- Draws a closed ring of {x, y}, which it moves to the panel's coordinates, and names it at its top.
@@ -80,14 +90,15 @@ end
 ---@param ring number[][]
 ---@param width number
 local function outline(pen, object, ring, width)
-  local top = ring[1]
+  local top, extent = ring[1], 0
   for _, point in ipairs(ring) do point[1], point[2] = point[1] * pen.zoom[1], point[2] * pen.zoom[2] end
   for i, from in ipairs(ring) do
     local to = ring[i % #ring + 1]
     draw.line(pen.panel, from[1], from[2], to[1], to[2], width * pen.scale, color_of(pen, object))
     if from[2] < top[2] then top = from end
+    extent = math.max(extent, math.abs(from[1] - ring[1][1]), math.abs(from[2] - ring[1][2]))
   end
-  if top then tag_object(pen, object, top[1], top[2]) end
+  if top then tag_object(pen, object, top[1], top[2], extent) end
 end
 
 ---@type table<string, fun(pen: moondog.Pen, leaf: moondog.Tensor)>
@@ -107,8 +118,20 @@ function painters.Polygons(pen, polygons)
   for object, rings in ipairs(polygons:tolist()) do
     for _, ring in ipairs(rings) do
       outline(pen, object, ring, 1)
-      draw.area(pen.panel, ring, color_of(pen, object), 0.35)
+      draw.area(pen.panel, ring, color_of(pen, object), pen.tint)
     end
+  end
+end
+
+--- Names the classes that no object has.
+---@param pen moondog.Pen
+---@param plane moondog.Tensor
+local function paint_classes(pen, plane)
+  local has_objects = {}
+  for _, label in ipairs(pen.labels) do has_objects[math.tointeger(label) or 0] = true end
+  for _, spot in ipairs(draw.mask(pen.panel, plane, COLORS, pen.tint)) do
+    local text, color = overlay.class_name(spot[1], pen.style), COLORS[spot[1] % #COLORS + 1]
+    if not has_objects[spot[1]] then table.insert(pen.tags, { text, color, spot[2], spot[3], centred = true }) end
   end
 end
 
@@ -117,18 +140,13 @@ function painters.Mask(pen, mask)
   if mask:numel() == 0 then return end
   local planes = mask:reshape(-1, height, width)
   if height ~= pen.size[1] or width ~= pen.size[2] then planes = F.crop(planes, 0, 0, pen.size[1], pen.size[2]) end
-  local semantic = mask.semantic or #planes == 1 and #pen.labels == 0
+  local semantic = mask.ndim == 2 or mask.semantic or #planes == 1 and #pen.labels == 0
+  if semantic and #planes == 1 then
+    return paint_classes(pen, rawequal(mask, pen.border) and planes[1]:to("uint8") * VOID_CLASS or planes[1])
+  end
   for object = 1, #planes do
-    local plane = planes[object]
-    if not semantic or #planes > 1 then
-      local spot = draw.mask(pen.panel, plane:ne(0), { color_of(pen, object) })[1]
-      if spot and not semantic then tag_object(pen, object, spot[2], spot[3]) end
-    else
-      for _, spot in ipairs(draw.mask(pen.panel, plane, COLORS)) do
-        local text, color = overlay.class_name(spot[1], pen.style), COLORS[spot[1] % #COLORS + 1]
-        if #pen.labels == 0 then table.insert(pen.tags, { text, color, spot[2], spot[3], centred = true }) end
-      end
-    end
+    local spot = draw.mask(pen.panel, planes[object]:ne(0), { color_of(pen, object) }, pen.tint)[1]
+    if spot and not semantic then tag_object(pen, object, spot[2], spot[3]) end
   end
 end
 
@@ -147,7 +165,8 @@ function painters.KeyPoints(pen, points)
   if points:numel() == 0 then return end
   local shape = points.shape
   local count = shape[#shape - 1]
-  local colors, limbs = side_colors(points, count), pen.style.skeleton or count == 17 and COCO_LIMBS or {}
+  local colors, limbs = side_colors(points, count), pen.style.skeleton or {}
+  if #limbs == 0 and count == 17 then limbs = COCO_LIMBS end
   for _, joints in ipairs(points:reshape(-1, count, shape[#shape]):tolist()) do
     local shown = {}
     for i, p in ipairs(joints) do shown[i] = p[3] ~= 0 and { p[1] * pen.zoom[1], p[2] * pen.zoom[2] } end
@@ -165,22 +184,33 @@ function painters.KeyPoints(pen, points)
   end
 end
 
---- Names stand on their object where there is room. One that would cover another is left out.
+--- Larger objects first.
+---@param tags table[]
+local function sort_tags(tags)
+  for i, tag in ipairs(tags) do
+    tag.rank, tag.extent = i, tag.extent == tag.extent and tag.extent or math.huge
+  end
+  table.sort(tags, function(a, b) return a.extent > b.extent or a.extent == b.extent and a.rank < b.rank end)
+end
+
+--- Names stand on their object where there is room. One is left out if it would cover another, or only repeat one on
+--- an object that it would hide.
 ---@param pen moondog.Pen
 local function draw_tags(pen)
-  local font, placed = pen.style.font, {}
+  sort_tags(pen.tags)
+  local font, placed, written = pen.style.font, {}, {}
   local height, room = font.line, { pen.panel[4], pen.panel[5] }
   for _, tag in ipairs(pen.tags) do
     local text = fonts.shorten(font, tag[1], room[1] - 2 * font.padding)
     local width = font.width(text) + 2 * font.padding
     local x = math.max(math.min(tag[3] - (tag.centred and width / 2 or 0.5), room[1] - width), 0)
     local y = math.max(math.min(tag[4] - (tag.centred and height / 2 or height - 1), room[2] - height), 0)
-    local free = true
+    local free = not written[text] or tag.extent >= SMALL_OBJECT * height
     for _, other in ipairs(placed) do
       free = free and (x >= other[1] + other[3] or other[1] >= x + width or math.abs(y - other[2]) >= height)
     end
     if free then
-      placed[#placed + 1] = { x, y, width }
+      placed[#placed + 1], written[text] = { x, y, width }, true
       fonts.tag(font, pen.panel, x, y, text, tag[2])
     end
   end
@@ -211,11 +241,13 @@ function overlay.draw(panel, scene, style)
   local pen = { panel = panel, zoom = zoom, scale = style.font.stroke, style = style, size = scene.size, tags = {} }
   for _, group in ipairs(scene.groups) do
     pen.labels, pen.scores = as_list(labels_in(group.holder)), as_list(group.holder.scores)
-    pen.named = {}
-    local has_boxes = false
-    for _, leaf in ipairs(group.leaves) do has_boxes = has_boxes or core.type(leaf) == "BoundingBoxes" end
+    pen.crowds, pen.border, pen.named = as_list(group.holder.iscrowd), group.holder.border, {}
+    local has = {}
+    for _, leaf in ipairs(group.leaves) do has[core.type(leaf)] = (has[core.type(leaf)] or 0) + 1 end
+    -- Masks of objects and of classes lie on each other, and a skeleton would be lost on a filled shape.
+    pen.tint = has.KeyPoints and 0 or (has.Mask or 0) > 1 and TINT / 2 or TINT
     for _, kind in ipairs { "Mask", "Polygons", "BoundingBoxes", "KeyPoints" } do
-      pen.naming = kind == "BoundingBoxes" or not has_boxes
+      pen.naming = kind == "BoundingBoxes" or not has.BoundingBoxes
       for _, leaf in ipairs(group.leaves) do
         if core.type(leaf) == kind then painters[kind](pen, leaf) end
       end

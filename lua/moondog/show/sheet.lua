@@ -26,18 +26,28 @@ function sheet.cells(title, ...)
   return cells[1] and cells or { { title = title, problem = "no picture" } }
 end
 
---- A cell for the input of a trace, and for each step that has no steps within it.
+--- The steps of a trace that have no steps within them.
 ---@param trace table
----@param title? string
----@return moondog.Cell[]
-function sheet.strip(trace, title)
-  local cells = sheet.cells(title or "input", table.unpack(trace.input, 1, trace.input.n))
+---@return { title: string, values: table }[]
+function sheet.stages(trace)
+  local stages = {}
   for i, step in ipairs(trace.steps) do
     local following = trace.steps[i + 1]
     if step.values and not (following and following.depth > step.depth) then
-      local own = sheet.cells(step.name, table.unpack(step.values, 1, step.values.n))
-      table.move(own, 1, #own, #cells + 1, cells)
+      stages[#stages + 1] = { title = step.name, values = step.values }
     end
+  end
+  return stages
+end
+
+--- The cells of a trace's input, and then of its stages.
+---@param trace table
+---@return moondog.Cell[]
+function sheet.strip(trace)
+  local cells = sheet.cells("input", table.unpack(trace.input, 1, trace.input.n))
+  for _, stage in ipairs(sheet.stages(trace)) do
+    local own = sheet.cells(stage.title, table.unpack(stage.values, 1, stage.values.n))
+    table.move(own, 1, #own, #cells + 1, cells)
   end
   return cells
 end

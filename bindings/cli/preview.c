@@ -1,0 +1,259 @@
+// moondog preview: a contact sheet of sources beside what a recipe makes of them. The recipe runs in a
+// worker, exactly as in a run, and another interpreter draws, so a sandboxed recipe never gets near the
+// output.
+#include "bindings/cli/commands.h"
+
+#ifdef MD_DATASETS
+#include "bindings/cli/job_options.h"
+#include "bindings/host/jobs/batch.h"
+#include "bindings/host/jobs/worker.h"
+#include "bindings/lua/dataset.h"
+#include "bindings/lua/values.h"
+#include "runtime/core/numbers.h"
+#include "runtime/data/paths.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+enum { MOST_ROWS = 64, MOST_COPIES = 32, WATCH_PAUSE_NS = 100 * 1000 * 1000 };
+
+typedef struct preview {
+  md_job_options given;
+  const char *output; // NULL for the terminal
+  int64_t first;      // from 1; 0 spreads the rows over the data set
+  int64_t rows, copies, epoch, size;
+  bool steps, watch;
+} preview;
+
+// One drawing. lua/moondog/show/preview.lua describes `rows`.
+typedef struct sitting {
+  const preview *options;
+  md_feed feed;
+  md_worker worker;
+  md_value rows;
+  md_failure failure; // the first
+} sitting;
+
+// ---- Running the recipe
+
+static int record_steps(lua_State *L) {
+  const md_recipe *recipe = lua_touserdata(L, 1);
+  md_lua_require(L, "moondog.show.preview");
+  lua_getfield(L, -1, "stepwise");
+  md_recipe_push(L, recipe);
+  lua_call(L, 1, 1);
+  md_recipe_replace(L, recipe);
+  return 0;
+}
+
+static md_status open_worker(md_context *context, sitting *s) {
+  const md_job *job = &s->options->given.job;
+  MD_TRY(md_failure_from(&s->failure, md_feed_open(context, job, &s->feed), context));
+  MD_TRY(md_worker_open(&s->worker, job, NULL, &s->feed, &s->failure));
+  if (!s->options->steps) return MD_OK;
+  md_interpreter *interpreter = &s->worker.interpreter;
+  lua_pushcfunction(interpreter->L, record_steps);
+  lua_pushlightuserdata(interpreter->L, &s->worker.recipe);
+  md_status status = md_interpreter_call(interpreter, 1, 0);
+  if (status != MD_OK) md_recipe_pop_failure(interpreter, status);
+  return md_failure_from(&s->failure, status, interpreter->context);
+}
+
+static md_status set_text(md_context *context, md_value *slot, const char *text) {
+  return md_value_set_string(context, slot, text, strlen(text));
+}
+
+static md_status keep_results(md_context *context, void *slot, md_value *results) {
+  MD_TRY(md_value_detach(context, results));
+  *(md_value *)slot = *results;
+  *results = (md_value){0};
+  return MD_OK;
+}
+
+// A failure becomes the words in its cell, and the sheet goes on.
+static md_status add_result(md_context *context, sitting *s, md_sample_place place, md_value *row) {
+  md_value *slot = md_value_append(context, row);
+  if (!slot) return MD_ERROR_MEMORY;
+  md_failure failure;
+  if (md_worker_make(&s->worker, place, keep_results, slot, &failure) == MD_OK) return MD_OK;
+  if (s->failure.status == MD_OK) s->failure = failure;
+  return set_text(context, slot, failure.message);
+}
+
+static md_status add_source(md_context *context, sitting *s, int64_t index, md_value *row) {
+  const char *path = md_dataset_item_at(s->feed.dataset, index).path;
+  MD_TRY(set_text(context, md_value_append(context, row),
+                  md_path_format("%" PRId64 ": %s", index + 1, md_path_base(path)).text));
+  md_value *slot = md_value_append(context, row);
+  if (!slot) return MD_ERROR_MEMORY;
+  md_status status = md_feed_read(context, &s->feed, index, slot);
+  if (status == MD_OK) status = md_value_detach(context, slot);
+  if (status == MD_OK) return MD_OK;
+  if (s->failure.status == MD_OK) {
+    md_failure_from(&s->failure, status, context);
+    s->failure.of_sample = true;
+    s->failure.place = (md_sample_place){.epoch = s->options->epoch, .index = index, .path = path};
+  }
+  md_value_release(slot);
+  return set_text(context, slot, context->message);
+}
+
+static md_status add_rows(md_context *context, sitting *s) {
+  const preview *options = s->options;
+  int64_t length = md_dataset_describe(s->feed.dataset)->length;
+  int64_t count = MD_MIN(options->rows, length - MD_MAX(options->first - 1, 0));
+  for (int64_t i = 0; i < count; i++) {
+    md_sample_place place = {(uint64_t)options->given.seed, options->epoch,
+                             options->first ? options->first - 1 + i : i * length / count};
+    md_value *row = md_value_append(context, &s->rows);
+    if (!row) return MD_ERROR_MEMORY;
+    *row = md_table();
+    MD_TRY(add_source(context, s, place.index, row));
+    bool is_readable = md_value_at(row, 1)->kind == MD_VALUE_TABLE;
+    for (; is_readable && place.copy < options->copies; place.copy++)
+      MD_TRY(add_result(context, s, place, row));
+  }
+  return MD_OK;
+}
+
+// ---- Drawing
+
+// The data set's facts have the `classes` and the `skeleton` that a style has.
+static void push_style(lua_State *L, const preview *options) {
+  md_lua_push_dataset_facts(L, md_dataset_describe(options->given.job.dataset));
+  lua_pushstring(L, options->output);
+  lua_setfield(L, -2, "save");
+  if (!options->size) return;
+  lua_pushinteger(L, options->size);
+  lua_setfield(L, -2, "size");
+}
+
+static int paint(lua_State *L) {
+  const sitting *s = lua_touserdata(L, 1);
+  md_lua_require(L, "moondog.show.preview");
+  lua_getfield(L, -1, s->options->steps ? "draw_steps" : "draw_copies");
+  md_lua_push_value(L, &s->rows);
+  push_style(L, s->options);
+  lua_call(L, 2, 0);
+  return 0;
+}
+
+static md_status draw(md_context *context, sitting *s) {
+  md_interpreter painter;
+  if (md_interpreter_open(&painter, NULL) != MD_OK)
+    return md_fail(context, MD_ERROR_MEMORY, "not enough memory");
+  lua_pushcfunction(painter.L, paint);
+  lua_pushlightuserdata(painter.L, s);
+  md_status status = md_interpreter_call(&painter, 1, 0);
+  if (status != MD_OK) md_set_message(context, "%s", lua_tostring(painter.L, -2));
+  md_interpreter_close(&painter);
+  return status;
+}
+
+static int make_sheet(preview *options) {
+  md_context *context = &options->given.context;
+  sitting s = {options, .rows = md_table()};
+  if (open_worker(context, &s) == MD_OK) {
+    md_status status = add_rows(context, &s);
+    if (status == MD_OK) status = draw(context, &s);
+    if (status != MD_OK) md_failure_from(&s.failure, status, context);
+    else if (options->output) md_print_message("wrote ", options->output);
+  }
+  md_value_release(&s.rows);
+  md_worker_close(&s.worker);
+  md_feed_close(&s.feed);
+  return s.failure.status == MD_OK ? MD_EXIT_OK : md_print_failure(&options->given, &s.failure);
+}
+
+// ---- Watching
+
+// Editors save by renaming too, so the file may be gone for a moment: that gives all zero.
+static struct stat state_of(const char *path) {
+  struct stat state;
+  return stat(path, &state) == 0 ? state : (struct stat){0};
+}
+
+static bool is_same(const struct stat *a, const struct stat *b) {
+  return a->st_ino == b->st_ino && a->st_size == b->st_size && a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
+         a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+}
+
+// Waits until the file differs from `*drawn` and has stopped changing.
+static void wait_for_change(const char *path, struct stat *drawn) {
+  for (struct stat last = *drawn;;) {
+    nanosleep(&(struct timespec){.tv_nsec = WATCH_PAUSE_NS}, NULL);
+    struct stat now = state_of(path);
+    bool has_settled = now.st_size > 0 && is_same(&now, &last);
+    last = now;
+    if (!has_settled || is_same(&now, drawn)) continue;
+    *drawn = now;
+    return;
+  }
+}
+
+// Only a signal ends it.
+static _Noreturn void watch(preview *options) {
+  md_job_options *given = &options->given;
+  for (struct stat drawn = state_of(given->recipe);; wait_for_change(given->recipe, &drawn)) {
+    md_free(given->recipe_text);
+    md_status status =
+        md_recipe_read(&given->context, given->recipe, &given->recipe_text, &given->job.recipe.length);
+    given->job.recipe.text = given->recipe_text;
+    if (status == MD_OK) make_sheet(options);
+    else md_print_message("moondog preview: ", given->context.message);
+    md_print_message("watching ", given->recipe);
+  }
+}
+
+static int start(preview *options) {
+  md_job_options *given = &options->given;
+  int64_t length = md_dataset_describe(given->job.dataset)->length;
+  if (MD_MAX(options->first, 1) > length)
+    return md_usage_error(given->command, "there is no sample %" PRId64 ": the data set has %" PRId64,
+                          MD_MAX(options->first, 1), length);
+  if (options->watch && !given->recipe_text)
+    return md_usage_error(given->command, "--watch needs a recipe file, and %s is built in", given->recipe);
+  if (!options->rows) options->rows = options->first ? 1 : 4;
+  if (!options->copies) options->copies = options->steps ? 1 : 3;
+  given->job.recipe.output = MD_OUTPUT_PICTURES;
+  if (options->watch) watch(options);
+  return make_sheet(options);
+}
+
+int md_preview_command(int count, char **words) {
+  preview p = {{.command = words[0]}};
+  const md_option options[] = {
+      MD_JOB_OPERANDS(&p.given, true),
+      {"--output", MD_OPTION_TEXT, &p.output, "FILE", "the .png or .jpg to write (draw on the terminal)",
+       'o'},
+      {"--steps", MD_OPTION_FLAG, &p.steps, .doc = "a column for each step of the recipe"},
+      {"--watch", MD_OPTION_FLAG, &p.watch, .doc = "draw again whenever the recipe is saved, until Ctrl-C"},
+      {"--samples", MD_OPTION_INTEGER, &p.rows, "N", "how many to draw (4, or 1 with --sample)", .lowest = 1,
+       .highest = MOST_ROWS},
+      {"--sample", MD_OPTION_INTEGER, &p.first, "N", "the first one, from 1 (spread over the data set)",
+       .lowest = 1, .highest = 1e18},
+      {"--copies", MD_OPTION_INTEGER, &p.copies, "N", "results for each sample (3, or 1 with --steps)",
+       .lowest = 1, .highest = MOST_COPIES},
+      {"--epoch", MD_OPTION_INTEGER, &p.epoch, "N", "draw what a loader makes in this epoch (0)", .lowest = 0,
+       .highest = 1e18},
+      {"--size", MD_OPTION_INTEGER, &p.size, "PIXELS", "the longer side of each picture (320)", .lowest = 16,
+       .highest = 4096},
+      MD_RECIPE_OPTIONS(&p.given),
+      {0},
+  };
+  int status;
+  if (!md_parse_options(count, words, "Draws samples beside what a recipe makes of them, with their labels.",
+                        options, &status))
+    return status;
+  if (p.output && !md_path_has_extension(p.output, "png jpg jpeg"))
+    return md_usage_error(words[0], "the output must be a .png or .jpg file, got %s", p.output);
+  status = md_job_options_open(&p.given);
+  if (status == MD_EXIT_OK) status = start(&p);
+  md_job_options_close(&p.given);
+  return status;
+}
+
+#endif

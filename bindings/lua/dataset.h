@@ -1,0 +1,11 @@
+// Only builds with MD_DATASETS have this function.
+#ifndef MD_LUA_DATASET_H
+#define MD_LUA_DATASET_H
+
+#include "bindings/lua/binding.h"
+#include "runtime/data/dataset.h"
+
+// Pushes a table with the fields of md.dataset's result: `kind`, `classes`, `skeleton` ... May raise.
+void md_lua_push_dataset_facts(lua_State *L, const md_dataset_facts *facts);
+
+#endif

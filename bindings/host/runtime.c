@@ -118,6 +118,7 @@ static mdog_status fill_instance(mdog_runtime *runtime, const md_recipe_source *
   md_status status = md_interpreter_call(interpreter, 1, 0);
   if (status == MD_OK) status = md_recipe_load(interpreter, source, &instance->recipe);
   // What a call leaves behind is then collected in microseconds, which is how lent memory is got back.
+  // Opening the module does this too, but a recipe need not require it.
   if (status == MD_OK) lua_gc(interpreter->L, LUA_GCGEN, 0, 0);
   return md_report_from(error, status, interpreter);
 }

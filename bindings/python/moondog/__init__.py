@@ -1,6 +1,7 @@
 """Runs moondog's Lua recipes on NumPy arrays, PIL images and torch tensors, and loads batches on C threads."""
 
 from moondog._library import Error, version
+from moondog._loader import Loader
 from moondog._recipe import Recipe
 from moondog._typed import BoundingBoxes, Image, KeyPoints, Mask, PerInstance, Polygons, Video
 
@@ -11,6 +12,7 @@ __all__ = [
     "Error",
     "Image",
     "KeyPoints",
+    "Loader",
     "Mask",
     "PerInstance",
     "Polygons",

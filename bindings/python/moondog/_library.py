@@ -17,6 +17,8 @@ BOX_FORMATS = ("XYXY", "XYWH", "CXCYWH", "XYWHR", "CXCYWHR", "XYXYXYXY")
 CLAMPING_MODES = ("soft", "hard", None)
 STATUSES = ("ok", "argument", "memory", "io", "format", "limit", "interrupted", "script", "device")
 NIL, BOOLEAN, INTEGER, NUMBER, STRING, TENSOR, TABLE = range(7)
+COLLATIONS = ("stack", "pad", "list")
+BATCH, END_OF_EPOCH, TIMED_OUT = range(3)
 
 
 class Error(RuntimeError):
@@ -102,6 +104,38 @@ class CallOptions(Sized):
     )
 
 
+class LoaderOptions(Sized):
+    _fields_ = (
+        ("dataset", c_char_p),
+        ("split", c_char_p),
+        ("images", c_char_p),
+        ("recipe", c_char_p),
+        ("recipe_source", c_char_p),
+        ("parameters", c_void_p),
+        ("batch_recipe", c_char_p),
+        ("batch_recipe_source", c_char_p),
+        ("batch_parameters", c_void_p),
+        ("worker_options", POINTER(Options)),
+        ("device", c_char_p),
+        ("seed", c_uint64),
+        ("batch_size", c_int64),
+        ("workers", c_int64),
+        ("prefetch", c_int64),
+        ("rank", c_int64),
+        ("world_size", c_int64),
+        ("cache_bytes", c_int64),
+        ("collation", c_int),
+        ("shuffle", c_bool),
+        ("drop_last", c_bool),
+        ("skip_bad_samples", c_bool),
+        ("fast", c_bool),
+    )
+
+
+class LoaderState(Sized):
+    _fields_ = (("version", c_int64), ("epoch", c_int64), ("batch", c_int64), ("fingerprint", c_uint64))
+
+
 _path = os.environ.get("MOONDOG_LIBRARY") or str(Path(__file__).with_name("libmoondog.so"))
 _waiting = ctypes.CDLL(_path)
 _brief = ctypes.PyDLL(_path)  # keeps the GIL: giving it up would cost more than these calls do
@@ -182,4 +216,17 @@ get_integer = brief("get_integer", c_int64, c_void_p)
 get_number = brief("get_number", c_double, c_void_p)
 get_string = brief("get_string", c_void_p, c_void_p)
 get_tensor = brief("get_tensor", c_bool, c_void_p, POINTER(Tensor))
+get_gpu = brief("get_gpu", c_int, c_void_p)
 get_dlpack = fallible("get_dlpack", c_void_p, c_void_p, c_void_p)
+get_dlpack_on = fallible("get_dlpack_on", c_void_p, c_void_p, ctypes.c_ssize_t, c_void_p)
+
+loader_new = fallible("loader_new", POINTER(LoaderOptions), c_void_p)
+loader_free = freeing("loader_free")
+loader_length = brief("loader_length", c_int64, c_void_p)
+loader_dataset = brief("loader_dataset", c_void_p, c_void_p)
+loader_path = brief("loader_path", c_char_p, c_void_p, c_int64)
+loader_next = fallible("loader_next", c_void_p, c_double, c_void_p, POINTER(c_int))
+loader_report = brief("loader_report", c_void_p, c_void_p)
+loader_get_state = fallible("loader_get_state", c_void_p, POINTER(LoaderState))
+loader_set_state = fallible("loader_set_state", c_void_p, POINTER(LoaderState))
+loader_set_epoch = fallible("loader_set_epoch", c_void_p, c_int64)

@@ -86,12 +86,12 @@ class Sample:
         """Gives a sole value as it is, and any other number of them as a tuple."""
         values = c.values(self.handle)
         results = tuple(
-            self._read(c.at(values, i), before[i] if i < len(before) else None, convert)
+            self.read_value(c.at(values, i), before[i] if i < len(before) else None, convert)
             for i in range(c.length(values))
         )
         return results[0] if len(results) == 1 else results
 
-    def _read(self, value: int, before: Any, convert: Convert) -> Any:
+    def read_value(self, value: int, before: Any, convert: Convert) -> Any:
         kind = c.kind_of(value)
         if kind == c.TENSOR:
             return convert(Result(self.handle, value), before)
@@ -115,8 +115,8 @@ class Sample:
         # Lua's tables drop nils, and have no order.
         entries = dict.fromkeys(key for key, value in (earlier or {}).items() if value is None)
         for i in range(c.length(table)):
-            key = self._read(c.key_at(table, i), None, convert)
-            entries[key] = self._read(c.at(table, i), before if earlier is None else earlier.get(key), convert)
+            key = self.read_value(c.key_at(table, i), None, convert)
+            entries[key] = self.read_value(c.at(table, i), before if earlier is None else earlier.get(key), convert)
 
         if is_mapping:
             ordered = {key: entries[key] for key in before if key in entries} | entries

@@ -17,6 +17,8 @@ _new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_cha
     ("PyCapsule_New", ctypes.pythonapi)
 )
 _CAPSULE_NAME = b"dltensor"
+_DLPACK_CPU, _DLPACK_CUDA = 1, 2
+_LEGACY_STREAM = 1
 _NUMPY_CODES = {np.dtype(name): code for code, name in enumerate(c.DTYPES) if name != "bfloat16"}
 
 
@@ -116,8 +118,23 @@ class Result:
         c.get_tensor(value, self.tensor)
         self.type = c.TYPES[self.tensor.type]
         self.dtype = c.DTYPES[self.tensor.dtype]
+        self._gpu = -1 if self.tensor.data else c.get_gpu(value)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return (_DLPACK_CPU, 0) if self._gpu < 0 else (_DLPACK_CUDA, self._gpu)
+
+    def __dlpack__(self, *, stream: int | None = None, max_version: object = None) -> object:
+        """Has the consumer's stream wait for the values. The capsule must be consumed."""
+        managed = c.new_handle(c.get_dlpack_on, self._sample, self._value, stream or _LEGACY_STREAM)
+        return _new_capsule(managed, _CAPSULE_NAME, None)
+
+    def integers(self) -> list[int]:
+        """A copy of an int64 vector."""
+        return list((ctypes.c_int64 * self.tensor.shape[0]).from_address(self.tensor.data))
 
     def numpy(self) -> Any:
+        if self._gpu >= 0:
+            raise TypeError("the recipe gave a tensor on a GPU, which NumPy cannot hold. Ask for torch tensors")
         if self.dtype == "bfloat16":
             raise TypeError("the recipe gave a bfloat16 tensor, which NumPy cannot hold. Ask for torch tensors")
         managed = c.new_handle(c.get_dlpack, self._sample, self._value)
@@ -127,7 +144,9 @@ class Result:
     def torch(self) -> Any:
         from torch.utils.dlpack import from_dlpack
 
-        return from_dlpack(_new_capsule(c.new_handle(c.get_dlpack, self._sample, self._value), _CAPSULE_NAME, None))
+        return from_dlpack(
+            self if self._gpu >= 0 else self.__dlpack__()
+        )  # a bare capsule is quicker, and has no stream
 
     def fields(self) -> dict[str, Any]:
         """What its type's constructor takes besides the data, as torchvision has it."""

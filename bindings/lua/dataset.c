@@ -7,11 +7,10 @@
 
 static const char handle_name[] = "moondog.dataset";
 
-static int release(lua_State *L) {
-  md_dataset **handle = luaL_checkudata(L, 1, handle_name);
+static void release(void *owned) {
+  md_dataset **handle = owned;
   md_dataset_release(*handle);
   *handle = NULL;
-  return 0;
 }
 
 static const md_dataset *check_dataset(lua_State *L) {
@@ -73,8 +72,7 @@ void md_lua_push_dataset_facts(lua_State *L, const md_dataset_facts *facts) {
 static int open_dataset(lua_State *L) {
   const char *path = luaL_checkstring(L, 1);
   md_dataset_options options = {luaL_optstring(L, 2, NULL), luaL_optstring(L, 3, NULL)};
-  md_dataset **handle = lua_newuserdatauv(L, sizeof(md_dataset *), 0);
-  *handle = NULL;
+  md_dataset **handle = md_lua_new_owner(L, sizeof(md_dataset *), release);
   luaL_setmetatable(L, handle_name);
   MD_LUA_TRY(L, "dataset", md_dataset_open(md_lua_context(L), path, &options, handle));
   md_lua_push_dataset_facts(L, md_dataset_describe(*handle));
@@ -125,8 +123,7 @@ void md_lua_open_dataset(lua_State *L) {
                                        {"dataset_problems", list_problems},
                                        {0}};
   luaL_newmetatable(L, handle_name);
-  lua_pushcfunction(L, release);
-  lua_setfield(L, -2, "__gc");
+  md_lua_set_finalizer(L);
   lua_pop(L, 1);
   luaL_setfuncs(L, functions, 0);
 }

@@ -4,10 +4,7 @@
 
 static const char state_key = 0;
 
-static int release_state(lua_State *L) {
-  md_context_release(&((md_lua *)lua_touserdata(L, 1))->context);
-  return 0;
-}
+static void release_state(void *state) { md_context_release(&((md_lua *)state)->context); }
 
 md_lua *md_lua_state(lua_State *L) {
   lua_rawgetp(L, LUA_REGISTRYINDEX, &state_key);
@@ -19,12 +16,9 @@ md_lua *md_lua_state(lua_State *L) {
 md_lua *md_lua_attach(lua_State *L, md_heap *heap) {
   md_lua *state = md_lua_state(L);
   if (state) return state;
-  state = lua_newuserdatauv(L, sizeof *state, 0);
-  *state = (md_lua){0};
-  lua_createtable(L, 0, 1);
-  lua_pushcfunction(L, release_state);
-  lua_setfield(L, -2, "__gc");
-  lua_setmetatable(L, -2);
+  md_lua_open_owners(L);
+  state = md_lua_new_owner(L, sizeof *state, release_state);
+  md_lua_give_finalizer(L);
   if (heap) md_context_init_on(&state->context, heap);
   else if (md_context_init(&state->context, NULL) != MD_OK) luaL_error(L, "%s", state->context.message);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &state_key);

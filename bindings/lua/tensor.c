@@ -11,10 +11,11 @@ static const char methods_key = 0;
 static const char *const metadata_names[] = {"canvas_size", "format",     "clamping_mode",
                                              "semantic",    "flip_pairs", NULL};
 
+static void release(void *tensor) { md_tensor_release(tensor); }
+
 md_tensor *md_lua_new_tensor(lua_State *L) {
   md_lua_pace_collector(L);
-  md_tensor *tensor = lua_newuserdatauv(L, sizeof *tensor, 0);
-  *tensor = (md_tensor){0};
+  md_tensor *tensor = md_lua_new_owner(L, sizeof *tensor, release);
   lua_rawgetp(L, LUA_REGISTRYINDEX, &class_key);
   lua_setmetatable(L, -2);
   return tensor;
@@ -118,11 +119,6 @@ static int index_tensor(lua_State *L) {
   return 1;
 }
 
-static int release(lua_State *L) {
-  md_tensor_release(lua_touserdata(L, 1));
-  return 0;
-}
-
 void md_lua_open_tensor(lua_State *L) {
   lua_newtable(L);
   lua_pushliteral(L, "moondog.Tensor");
@@ -136,7 +132,6 @@ void md_lua_open_tensor(lua_State *L) {
   lua_rawsetp(L, LUA_REGISTRYINDEX, &methods_key);
   lua_pushcclosure(L, index_tensor, 1);
   lua_setfield(L, -2, "__index");
+  md_lua_set_finalizer(L);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &class_key);
-
-  md_lua_add_tensor_methods(L, (const luaL_Reg[]){{"__gc", release}, {0}});
 }

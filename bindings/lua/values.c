@@ -8,19 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int release(lua_State *L) {
-  md_value_release(lua_touserdata(L, 1));
-  return 0;
-}
+static void release(void *value) { md_value_release(value); }
 
 md_value *md_lua_new_value(lua_State *L) {
-  md_value *value = lua_newuserdatauv(L, sizeof *value, 0);
-  *value = (md_value){0};
-  if (luaL_newmetatable(L, "moondog.value")) {
-    lua_pushcfunction(L, release);
-    lua_setfield(L, -2, "__gc");
-  }
-  lua_setmetatable(L, -2);
+  md_value *value = md_lua_new_owner(L, sizeof *value, release);
+  md_lua_give_finalizer(L);
   return value;
 }
 

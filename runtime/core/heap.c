@@ -42,6 +42,7 @@ struct md_heap {
   atomic_size_t references; // one for each owner and each live block
   atomic_size_t held;
   atomic_size_t live;
+  atomic_bool has_refused;
   pthread_mutex_t lock; // guards the rest
   size_t idle_bytes;
   size_t peak_live;
@@ -111,9 +112,13 @@ void *md_heap_resize(void *user, void *block, size_t old_size, size_t new_size) 
   md_heap *heap = user;
   if (!block) old_size = 0; // Lua passes a type tag here
   if (!block && new_size == 0) return NULL;
-  if (new_size > old_size && !charge(heap, new_size - old_size)) return NULL;
+  if (new_size > old_size && !charge(heap, new_size - old_size)) {
+    heap->has_refused = true;
+    return NULL;
+  }
   void *resized = heap->options.allocator(heap->options.user, block, old_size, new_size);
   bool failed = !resized && new_size > 0;
+  if (failed) heap->has_refused = true;
   if (failed && new_size > old_size) atomic_fetch_sub(&heap->held, new_size - old_size);
   if (!failed && new_size < old_size) atomic_fetch_sub(&heap->held, old_size - new_size);
   return resized;
@@ -188,5 +193,6 @@ void md_free(void *block) {
 
 size_t md_block_size(const void *block) { return ((const header *)block - 1)->size; }
 size_t md_heap_budget(const md_heap *heap) { return heap->options.budget; }
+bool md_heap_has_refused(const md_heap *heap) { return atomic_load(&heap->has_refused); }
 size_t md_heap_held(const md_heap *heap) { return atomic_load(&heap->held); }
 size_t md_heap_live(const md_heap *heap) { return atomic_load(&heap->live); }

@@ -41,6 +41,8 @@ size_t md_heap_budget(const md_heap *heap);
 size_t md_heap_held(const md_heap *heap);
 // Bytes that md_heap_alloc has handed out and that are not yet freed.
 size_t md_heap_live(const md_heap *heap);
+// Whether the budget or the allocator has ever refused a request.
+bool md_heap_has_refused(const md_heap *heap);
 // Gives the pool's idle blocks back to the allocator.
 void md_heap_trim(md_heap *heap);
 

@@ -10,6 +10,7 @@ enum { LARGEST = 1024, MOST_IDLE_BYTES = 2 << 20 };
 struct md_spares {
   lua_Alloc below;
   void *below_user;
+  const md_heap *heap;
   size_t idle_bytes;
   void *idle[LARGEST + 1];
 };
@@ -31,7 +32,8 @@ static void drain(md_spares *spares) {
 }
 
 static void put(md_spares *spares, void *block, size_t size) {
-  if (!is_small(size) || spares->idle_bytes >= MOST_IDLE_BYTES) {
+  // Once memory has run out, md_lua_allocate must see every block that is freed.
+  if (!is_small(size) || spares->idle_bytes >= MOST_IDLE_BYTES || md_heap_has_refused(spares->heap)) {
     spares->below(spares->below_user, block, size, 0);
     return;
   }
@@ -57,6 +59,7 @@ static void *allocate(void *user, void *block, size_t old_size, size_t new_size)
 md_spares *md_spares_install(md_interpreter *interpreter) {
   md_spares *spares = md_alloc_zeroed(interpreter->context, sizeof *spares);
   if (!spares) return NULL;
+  spares->heap = interpreter->heap;
   spares->below = lua_getallocf(interpreter->L, &spares->below_user);
   lua_setallocf(interpreter->L, allocate, spares);
   return spares;

@@ -1,0 +1,73 @@
+// Userdata that own memory outside Lua.
+//
+// Calling a finalizer may itself need memory, and Lua skips one that it cannot call. So each owner ends with
+// a sealed note of how to release it, which the allocator looks for in freed blocks once memory has run out.
+#include "bindings/lua/binding.h"
+
+#include "runtime/core/numbers.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <sys/random.h>
+#include <time.h>
+
+typedef struct note {
+  void (*release)(void *owned);
+  void *owned;
+  uintptr_t seal; // the secret and the note's own address, which no string that Lua code makes can match
+} note;
+
+static uintptr_t secret;
+
+static void choose_secret(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  if (getentropy(&secret, sizeof secret) != 0)
+    secret = ((uintptr_t)&now + (uintptr_t)now.tv_nsec) * 0x9e3779b1U;
+  secret |= 1; // so that no seal is 0
+}
+
+static void release_by_note(char *block, size_t size) {
+  if (size < sizeof(note) || size % sizeof(void *) != 0) return;
+  char *place = block + size - sizeof(note);
+  note found;
+  memcpy(&found, place, sizeof found);
+  if (found.seal != (secret ^ (uintptr_t)place)) return;
+  memset(place, 0, sizeof found);
+  found.release(found.owned);
+}
+
+void *md_lua_new_owner(lua_State *L, size_t size, void (*release)(void *owned)) {
+  size = md_round_up(size, sizeof(void *));
+  char *owned = memset(lua_newuserdatauv(L, size + sizeof(note), 0), 0, size);
+  *(note *)(owned + size) = (note){release, owned, secret ^ (uintptr_t)(owned + size)};
+  return owned;
+}
+
+static int finalize(lua_State *L) {
+  if (lua_type(L, 1) == LUA_TUSERDATA) release_by_note(lua_touserdata(L, 1), lua_rawlen(L, 1));
+  return 0;
+}
+
+void md_lua_set_finalizer(lua_State *L) {
+  lua_pushcfunction(L, finalize);
+  lua_setfield(L, -2, "__gc");
+}
+
+void md_lua_give_finalizer(lua_State *L) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &secret);
+  lua_setmetatable(L, -2);
+}
+
+void md_lua_open_owners(lua_State *L) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, choose_secret);
+  lua_createtable(L, 0, 1);
+  md_lua_set_finalizer(L);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &secret);
+}
+
+void *md_lua_allocate(void *heap, void *block, size_t old_size, size_t new_size) {
+  if (block && new_size == 0 && md_heap_has_refused(heap)) release_by_note(block, old_size);
+  return md_heap_resize(heap, block, old_size, new_size);
+}

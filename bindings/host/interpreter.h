@@ -2,6 +2,7 @@
 #ifndef MD_HOST_INTERPRETER_H
 #define MD_HOST_INTERPRETER_H
 
+#include "bindings/host/moondog.h"
 #include "bindings/lua/binding.h"
 
 // All zero gives what the `lua` program gives. In every field zero is the default.

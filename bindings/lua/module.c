@@ -92,10 +92,8 @@ void md_lua_require(lua_State *L, const char *name) {
   lua_remove(L, -2);
 }
 
-int luaopen_moondog(lua_State *L) {
-  luaL_checkversion(L);
+void md_lua_open_library(lua_State *L) {
   md_lua_require(L, "moondog");
   if (md_lua_state(L)->is_generational)
     lua_gc(L, LUA_GCGEN, 0, 0); // only now, since loading makes little garbage
-  return 1;
 }

@@ -73,7 +73,7 @@ function Dataset:problems()
   return core.dataset_problems(state_of(self).handle)
 end
 
-local metatable = { __name = "Dataset" }
+local metatable = { __name = "Dataset", state_of = state_of } -- md.loader needs the handle
 
 -- dataset[i] is the sample's values as a list, and nil past the end, so that ipairs works.
 function metatable.__index(dataset, key)

@@ -16,6 +16,7 @@ local md = {
   limits = require "moondog.limits",
   set_return_type = require "moondog.return_type",
   dataset = require "moondog.dataset",
+  loader = require "moondog.loader",
   show = require "moondog.show",
   tensor = core.tensor,
   load = core.load,

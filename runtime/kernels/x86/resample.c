@@ -187,8 +187,8 @@ static void across_dots(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, p
   }
 }
 
-static void across_u8(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride, int rows,
-                      const md_taps *taps) {
+static void across_rows(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride, int rows,
+                        const md_taps *taps) {
   if (taps->packed && ((const packing *)taps->packed)->mixes) {
     across_mixtures(out, out_stride, in, in_stride, rows, taps);
     return;
@@ -199,6 +199,21 @@ static void across_u8(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptr
   case 2: across_blocks(out, out_stride, in, in_stride, rows, taps, 2); break;
   case 3: across_blocks(out, out_stride, in, in_stride, rows, taps, 3); break;
   default: across_blocks(out, out_stride, in, in_stride, rows, taps, tap_pairs(taps));
+  }
+}
+
+// Going down each column of blocks hides the order of memory from the processor, and a picture that was
+// decoded long ago is not in the cache. So it takes a few rows at a time, and asks for the next ones
+// meanwhile.
+static void across_u8(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride, int rows,
+                      const md_taps *taps) {
+  enum { ROWS = 8, CACHE_LINE = 64 };
+  int start = taps->first[0], end = taps->first[taps->count - 1] + taps->longest + CACHE_LINE;
+  for (int y = 0; y < rows; y += ROWS) {
+    for (int next = y + ROWS; next < y + 2 * ROWS; next++)
+      for (int x = start; x < end; x += CACHE_LINE) __builtin_prefetch(in + next * in_stride + x);
+    across_rows(out + y * out_stride, out_stride, in + y * in_stride, in_stride, MD_MIN(ROWS, rows - y),
+                taps);
   }
 }
 

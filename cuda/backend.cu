@@ -55,6 +55,7 @@ int free_stream(void *stream) { return cudaStreamDestroy(as_stream(stream)); }
 int free_event(void *event) { return cudaEventDestroy(as_event(event)); }
 int record(void *event, void *stream) { return cudaEventRecord(as_event(event), as_stream(stream)); }
 int query(void *event) { return cudaEventQuery(as_event(event)); }
+int await(void *event) { return cudaEventSynchronize(as_event(event)); }
 int make_wait(void *stream, void *event) {
   return cudaStreamWaitEvent(as_stream(stream), as_event(event), 0);
 }
@@ -96,6 +97,7 @@ extern "C" __attribute__((visibility("default"))) const md_backend mdog_cuda_bac
     free_event,
     record,
     query,
+    await,
     make_wait,
     finish,
     transfer<cudaMemcpyHostToDevice>,

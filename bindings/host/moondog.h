@@ -348,7 +348,7 @@ typedef struct mdog_loader_options {
   const mdog_sample *batch_parameters;
   const mdog_options *worker_options; // its allocator and logger are called from the workers' threads
 
-  const char *device; // where stacked pictures are computed: "cpu" (the default), "cuda" or "cuda:N"
+  const char *device; // where pictures are computed: "cpu" (the default), "cuda" or "cuda:N"
   uint64_t seed;
   int64_t batch_size;  // 1 by default
   int64_t workers;     // by default one for each core

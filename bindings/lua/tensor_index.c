@@ -1,6 +1,7 @@
 // Indexing, assignment, and the methods that pick or write elements.
 #include "bindings/lua/methods.h"
 #include "bindings/lua/parts.h"
+#include "runtime/device/location.h"
 #include "runtime/geometry/polygons.h"
 #include "runtime/math/select.h"
 #include "runtime/math/shape.h"
@@ -136,9 +137,30 @@ static int push_rings(const md_call *call, int64_t index) {
   return 1;
 }
 
+// As in reordering a batch, which need not come back to the CPU for that.
+static bool picks_rows_on_gpu(const md_tensor *tensor, const md_picks *picks) {
+  for (int dim = 1; dim < MD_MAX_DIMS; dim++)
+    if (picks->indices[dim]) return false;
+  return tensor->location && tensor->storage->deferred && md_tensor_is_whole(tensor) && tensor->ndim >= 3 &&
+         !picks->one_by_one && picks->indices[0] && picks->indices[0]->ndim == 1;
+}
+
+static md_status pick(md_context *context, const md_tensor *tensor, const md_picks *picks, md_tensor *out) {
+  if (!picks_rows_on_gpu(tensor, picks)) return md_pick(context, tensor, picks, out);
+  md_tensor all = {0}, rows = {0};
+  MD_TRY(md_tensor_new(context, MD_INT64, 1, tensor->shape, &all));
+  for (int64_t row = 0; row < all.shape[0]; row++) ((int64_t *)md_tensor_bytes(&all))[row] = row;
+  md_status status = md_pick(context, &all, picks, &rows);
+  if (status == MD_OK)
+    status = md_device_pick_rows(context, tensor, md_tensor_bytes(&rows), rows.shape[0], out);
+  md_tensor_release(&rows);
+  md_tensor_release(&all);
+  return status;
+}
+
 static int push_picked(const md_call *call, const md_tensor *tensor, const md_picks *picks) {
   md_tensor *out = md_lua_new_tensor(call->L);
-  MD_CALL_TRY(call, md_pick(call->context, tensor, picks, out));
+  MD_CALL_TRY(call, pick(call->context, tensor, picks, out));
   if (out->ndim == 0) md_call_push_item(call, out);
   return 1;
 }

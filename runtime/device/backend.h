@@ -33,6 +33,7 @@ typedef struct md_backend {
   int (*free_event)(void *event);
   int (*record)(void *event, void *stream);
   int (*query)(void *event); // not 0 while the event is still to come
+  int (*await)(void *event);
   int (*make_wait)(void *stream, void *event);
   int (*finish)(void *stream);
 

@@ -33,8 +33,7 @@ typedef struct launch {
 } launch;
 
 // Copies the passes of one level to `sorted`, with the results' addresses.
-static launch collect_level(md_program *const *programs, size_t count, int level, char *results, size_t size,
-                            md_pass *sorted) {
+static launch collect_level(md_program *const *programs, size_t count, int level, md_pass *sorted) {
   launch found = {0};
   for (size_t i = 0; i < count; i++) {
     for (size_t k = 0; k < programs[i]->pass_count; k++) {
@@ -42,7 +41,7 @@ static launch collect_level(md_program *const *programs, size_t count, int level
       if (pass->level != level) continue;
       md_pass *copy = &sorted[found.count++];
       *copy = *pass;
-      if (copy->out.area == MD_AREA_RESULT) copy->out.base = results + i * size;
+      if (copy->out.area == MD_AREA_RESULT) copy->out.base = programs[i]->result;
       found.width = MD_MAX(found.width, pass->width);
       found.height = MD_MAX(found.height, pass->height);
     }
@@ -51,12 +50,12 @@ static launch collect_level(md_program *const *programs, size_t count, int level
 }
 
 static md_status launch_levels(md_context *context, md_program *const *programs, size_t count, int levels,
-                               char *results, size_t size, md_block *pinned, md_block *passes) {
+                               md_block *pinned, md_block *passes) {
   launch *launches = md_alloc(context, (size_t)levels * sizeof *launches);
   if (!launches) return MD_ERROR_MEMORY;
   size_t total = 0;
   for (int level = 0; level < levels; total += (size_t)launches[level++].count)
-    launches[level] = collect_level(programs, count, level, results, size, (md_pass *)pinned->data + total);
+    launches[level] = collect_level(programs, count, level, (md_pass *)pinned->data + total);
 
   md_status status = md_device_upload(context, passes->data, pinned, total * sizeof(md_pass));
   const md_pass *next = (const md_pass *)passes->data;
@@ -66,8 +65,8 @@ static md_status launch_levels(md_context *context, md_program *const *programs,
   return status;
 }
 
-md_status md_run_staged(md_context *context, md_device *device, md_program *const *programs, size_t count,
-                        size_t size, md_block **out) {
+md_status md_launch_staged(md_context *context, md_device *device, md_program *const *programs, size_t count,
+                           md_block **passes) {
   size_t bytes = 0;
   int levels = 0;
   for (size_t i = 0; i < count; i++) {
@@ -75,14 +74,22 @@ md_status md_run_staged(md_context *context, md_device *device, md_program *cons
     for (size_t k = 0; k < programs[i]->pass_count; k++)
       levels = MD_MAX(levels, programs[i]->passes[k].level + 1);
   }
-  md_block *results = NULL, *pinned = NULL, *passes = NULL;
-  md_status status = md_block_new(context, device, MD_MEMORY_DEVICE, count * size, &results);
-  if (status == MD_OK && levels) status = md_block_new(context, device, MD_MEMORY_PINNED, bytes, &pinned);
-  if (status == MD_OK && levels) status = md_block_new(context, device, MD_MEMORY_DEVICE, bytes, &passes);
-  if (status == MD_OK && levels)
-    status = launch_levels(context, programs, count, levels, results->data, size, pinned, passes);
+  if (levels == 0) return MD_OK;
+  md_block *uploaded;
+  MD_TRY(md_block_new(context, device, MD_MEMORY_PINNED, bytes, passes));
+  MD_TRY(md_block_new(context, device, MD_MEMORY_DEVICE, bytes, &uploaded));
+  md_status status = launch_levels(context, programs, count, levels, *passes, uploaded);
+  md_block_release(uploaded);
+  return status;
+}
+
+md_status md_run_staged(md_context *context, md_device *device, md_program *const *programs, size_t count,
+                        size_t size, md_block **out) {
+  md_block *results, *passes = NULL;
+  MD_TRY(md_block_new(context, device, MD_MEMORY_DEVICE, count * size, &results));
+  for (size_t i = 0; i < count; i++) programs[i]->result = results->data + i * size;
+  md_status status = md_launch_staged(context, device, programs, count, &passes);
   md_block_release(passes);
-  md_block_release(pinned);
   if (status == MD_OK) *out = results;
   else md_block_release(results);
   return status;

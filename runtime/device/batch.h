@@ -8,6 +8,10 @@
 // only the region that is needed. `out` is all zero, and must be released even after a failure.
 md_status md_stage(md_context *context, md_device *device, const md_tensor *tensor, md_program *out);
 
+// Enqueues programs whose `result` is set. `*passes` is NULL, and may get the pinned block that was uploaded
+// last, for the caller to release even after a failure.
+md_status md_launch_staged(md_context *context, md_device *device, md_program *const *programs, size_t count,
+                           md_block **passes);
 // Enqueues the programs, whose results all have `size` bytes, and gives a block with those results end to
 // end.
 md_status md_run_staged(md_context *context, md_device *device, md_program *const *programs, size_t count,

@@ -224,6 +224,12 @@ md_status md_device_download(md_context *context, md_device *device, void *to, c
   return md_device_finish(context, device);
 }
 
+md_status md_block_await(md_context *context, const md_block *pinned) {
+  int code;
+  CALL(code, pinned->device, await(pinned->event));
+  return check(context, pinned->device, code, "upload");
+}
+
 md_status md_device_finish(md_context *context, md_device *device) {
   int code;
   CALL(code, device, finish(device->stream));

@@ -45,6 +45,7 @@ md_status md_device_launch(md_context *context, md_device *device, const md_pass
                            int width, int height);
 // These wait.
 md_status md_device_download(md_context *context, md_device *device, void *to, const void *from, size_t size);
+md_status md_block_await(md_context *context, const md_block *pinned); // for its last upload
 md_status md_device_finish(md_context *context, md_device *device);
 
 #endif

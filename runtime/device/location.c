@@ -31,13 +31,19 @@ static const md_location locations[] = {
     GPU(15),
 };
 
+void md_context_use_device(md_context *context, md_device *device) {
+  if (context->device == device) return;
+  md_device_release(context->device);
+  context->device = md_device_retain(device);
+  context->release_device = md_device_release;
+}
+
 md_status md_context_device(md_context *context, const md_location *location, md_device **out) {
   if (!context->device || md_device_index(context->device) != location->index) {
     md_device *opened;
     MD_TRY(md_device_open(context, location->index, &opened));
-    md_device_release(context->device);
-    context->device = opened;
-    context->release_device = md_device_release;
+    md_context_use_device(context, opened);
+    md_device_release(opened);
   }
   *out = context->device;
   return MD_OK;
@@ -68,6 +74,12 @@ static md_status choose_device(md_context *context, const md_tensor *tensor, md_
 md_status md_tensor_to_block(md_context *context, const md_tensor *tensor, md_block **out) {
   md_device *device;
   MD_TRY(choose_device(context, tensor, &device));
+  const md_plan *plan = md_pending_plan(tensor);
+  if (plan && plan->step == &md_resident_step && md_resident_block(plan)->device == device &&
+      md_tensor_is_whole(tensor)) {
+    *out = md_block_retain(md_resident_block(plan));
+    return MD_OK;
+  }
   md_device_retain(device); // a part of the plan that is on another GPU makes the context drop this one
   md_program program;
   md_status status = md_stage(context, device, tensor, &program);
@@ -75,6 +87,43 @@ md_status md_tensor_to_block(md_context *context, const md_tensor *tensor, md_bl
   if (status == MD_OK) status = md_run_staged(context, device, &(md_program *){&program}, 1, size, out);
   md_program_release(&program);
   md_device_release(device);
+  return status;
+}
+
+md_status md_tensor_to_resident(md_context *context, const md_tensor *tensor, md_tensor *out) {
+  md_block *block;
+  MD_TRY(md_tensor_to_block(context, tensor, &block));
+  md_status status =
+      md_resident_tensor(context, block, tensor->location, tensor->dtype, tensor->ndim, tensor->shape, out);
+  md_block_release(block);
+  return status;
+}
+
+// One copy for each run of adjacent rows.
+static md_status copy_rows(md_context *context, const md_block *to, const md_block *from, size_t row_size,
+                           const int64_t *rows, int64_t count) {
+  for (int64_t first = 0, end = 1; first < count; first = end++) {
+    while (end < count && rows[end] == rows[end - 1] + 1) end++;
+    MD_TRY(md_device_copy(context, to->device, to->data + (size_t)first * row_size,
+                          from->data + (size_t)rows[first] * row_size, (size_t)(end - first) * row_size));
+  }
+  return MD_OK;
+}
+
+md_status md_device_pick_rows(md_context *context, const md_tensor *tensor, const int64_t *rows,
+                              int64_t count, md_tensor *out) {
+  md_tensor picked = *tensor;
+  picked.shape[0] = count;
+  size_t size;
+  MD_TRY(md_dense_size(context, picked.dtype, picked.ndim, picked.shape, &size));
+  md_block *from, *to = NULL;
+  MD_TRY(md_tensor_to_block(context, tensor, &from));
+  md_status status = md_block_new(context, from->device, MD_MEMORY_DEVICE, size, &to);
+  if (status == MD_OK && size > 0) status = copy_rows(context, to, from, size / (size_t)count, rows, count);
+  if (status == MD_OK)
+    status = md_resident_tensor(context, to, picked.location, picked.dtype, picked.ndim, picked.shape, out);
+  md_block_release(to);
+  md_block_release(from);
   return status;
 }
 

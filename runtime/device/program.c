@@ -67,7 +67,7 @@ md_surface md_program_feed(md_program *program, md_plan *plan, md_rect region) {
   program->feeds = grow(program, program->feeds, program->feed_count + 1, sizeof *program->feeds);
   if (program->status == MD_OK)
     program->feeds[program->feed_count++] =
-        (md_feed){(md_plan *)md_deferred_retain(&plan->deferred), region, surface.offset};
+        (md_fed_region){(md_plan *)md_deferred_retain(&plan->deferred), region, surface.offset};
   return surface;
 }
 
@@ -116,7 +116,7 @@ static void give_addresses(md_program *program, char *constants, char *feeds, ch
 
 static md_status fill_and_send(md_program *program, md_block *pinned, size_t feeds_at, size_t size) {
   if (program->constants_size) memcpy(pinned->data, program->constants, program->constants_size);
-  for (const md_feed *feed = program->feeds; feed < program->feeds + program->feed_count; feed++)
+  for (const md_fed_region *feed = program->feeds; feed < program->feeds + program->feed_count; feed++)
     MD_TRY(md_execute_region(program->context, feed->plan, feed->region, pinned->data + feeds_at + feed->at));
   drop_feeds(program);
 

@@ -8,11 +8,11 @@
 #include "runtime/plan/plan.h"
 
 // Pixels that the CPU computes straight into the upload.
-typedef struct md_feed {
+typedef struct md_fed_region {
   md_plan *plan; // retained
   md_rect region;
   int64_t at;
-} md_feed;
+} md_fed_region;
 
 typedef struct md_program {
   md_context *context;
@@ -22,12 +22,13 @@ typedef struct md_program {
   size_t pass_count;
   char *constants; // the first part of the upload
   size_t constants_size;
-  md_feed *feeds; // the second part: `at` counts from its start
+  md_fed_region *feeds; // the second part: `at` counts from its start
   size_t feed_count;
   size_t feeds_size;
   size_t scratch_size;
   md_block **blocks; // that the passes use; retained
   size_t block_count;
+  char *result; // where it goes, in device memory; set when it is launched
 } md_program;
 
 // Each gives an offset into the constants. A NULL `data` stands for zeros.

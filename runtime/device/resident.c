@@ -31,17 +31,17 @@ const md_step_class md_resident_step = {"device memory", MD_REACH_SOURCE, .prepa
 
 md_status md_resident_tensor(md_context *context, md_block *block, const md_location *location,
                              md_dtype dtype, int ndim, const int64_t *shape, md_tensor *out) {
-  md_tensor described = {.dtype = dtype};
+  md_tensor described = {.dtype = dtype, .location = location};
   md_tensor_set_dense_shape(&described, ndim, shape);
+  if (ndim < 2) md_tensor_set_dense_shape(&described, 2, (int64_t[]){1, md_tensor_count(&described)});
   md_raster raster;
   MD_TRY(md_raster_of(context, &described, &raster));
   bool was_eager = context->eager;
   context->eager = false; // there is nothing to compute, and settling would download it
-  md_chain chain = md_chain_empty(context);
+  md_chain chain = {context, .like = &described};
   md_chain_add(&chain, &md_resident_step, raster, &(md_block *){md_block_retain(block)}, sizeof(md_block *));
   context->eager = was_eager;
   MD_TRY(md_chain_end(&chain, out));
   md_tensor_set_dense_shape(out, ndim, shape);
-  out->location = location;
   return MD_OK;
 }

@@ -152,6 +152,10 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
   return call([=] { return event->position <= the.done ? cudaSuccess : cudaErrorNotReady; });
 }
 
+cudaError_t cudaEventSynchronize(cudaEvent_t event) {
+  return call([=] { return the.run_until(event->position), cudaSuccess; });
+}
+
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind kind, cudaStream_t) {
   return call([=] {
     bool uploads = kind == cudaMemcpyHostToDevice;

@@ -1,11 +1,13 @@
 #include "bindings/host/jobs/batch.h"
 
+#include "runtime/device/location.h"
+
 #include <string.h>
 
 const char *const md_collation_names[] = {"stack", "pad", "list", NULL};
 
-md_status md_store_rows(md_context *context, const md_value *const *tensors, int count, const md_tensor *stack,
-                        int first_row) {
+md_status md_store_rows(md_context *context, const md_value *const *tensors, int count,
+                        const md_tensor *stack, int first_row) {
   char *rows = (char *)md_tensor_bytes(stack) + first_row * stack->strides[0];
   for (int i = 0; i < count && md_tensor_count(stack) > 0; i++)
     MD_TRY(md_tensor_store(context, tensors[i]->tensor, rows + i * stack->strides[0]));
@@ -35,8 +37,7 @@ static bool is_detached(const md_tensor *tensor) {
          atomic_load(&tensor->storage->references) == 1 && md_tensor_is_whole(tensor);
 }
 
-// Gives `*tensor` the data of `*other`, which it takes over.
-static void replace_data(md_tensor *tensor, md_tensor *other) {
+void md_replace_data(md_tensor *tensor, md_tensor *other) {
   md_meta_assign(&other->meta, &tensor->meta);
   md_tensor_release(tensor);
   *tensor = *other;
@@ -46,10 +47,16 @@ md_status md_value_detach(md_context *context, md_value *value) {
   for (size_t i = 0; value->kind == MD_VALUE_TABLE && i < value->length; i++)
     MD_TRY(md_value_detach(context, &value->entries[i].value));
   md_tensor *tensor = md_value_tensor(value), own = {0};
-  if (!tensor || is_detached(tensor)) return MD_OK;
+  if (!tensor || md_tensor_is_staged(tensor)) return MD_OK;
+  if (tensor->location) {
+    MD_TRY(md_tensor_to_resident(context, tensor, &own));
+    md_replace_data(tensor, &own);
+    return MD_OK;
+  }
+  if (is_detached(tensor)) return MD_OK;
   MD_TRY(md_tensor_new(context, tensor->dtype, tensor->ndim, tensor->shape, &own));
   md_status status = md_tensor_store(context, tensor, md_tensor_bytes(&own));
-  if (status == MD_OK) replace_data(tensor, &own);
+  if (status == MD_OK) md_replace_data(tensor, &own);
   else md_tensor_release(&own);
   return status;
 }
@@ -68,7 +75,8 @@ static md_status ensure_stack(const placing *p, int which, const md_tensor *row)
   if (batch->has_stack[which]) return MD_OK;
   md_status status = MD_OK;
   pthread_mutex_lock(&batch->lock);
-  if (!batch->has_stack[which]) status = md_batch_new_stack(p->context, batch, row, p->size, &batch->stacks[which]);
+  if (!batch->has_stack[which])
+    status = md_batch_new_stack(p->context, batch, row, p->size, &batch->stacks[which]);
   batch->has_stack[which] = status == MD_OK;
   pthread_mutex_unlock(&batch->lock);
   return status;
@@ -83,13 +91,18 @@ static bool is_picture(const md_tensor *tensor) {
   return !md_is_per_object(tensor) && (tensor->ndim >= 3 || tensor->meta.type == MD_MASK);
 }
 
-// Leaves a view of its row in each picture's place.
+// Leaves in each picture's place a view of its row, or a staged tensor.
 static md_status place(placing *p, md_value *value) {
   for (size_t i = 0; value->kind == MD_VALUE_TABLE && i < value->length; i++)
     MD_TRY(place(p, &value->entries[i].value));
   md_tensor *tensor = md_value_tensor(value), view;
   if (!tensor) return MD_OK;
-  if (!is_picture(tensor) || p->pictures == MD_BATCH_STACKS) return md_value_detach(p->context, value);
+  tensor->location = NULL; // it is the loader's device that counts
+  md_device *device = p->batch->launcher.device;
+  if (device && is_picture(tensor))
+    return md_tensor_is_staged(tensor) ? MD_OK : md_tensor_stage(p->context, device, tensor);
+  if (!is_picture(tensor) || p->pictures == MD_BATCH_STACKS || p->batch->collation == MD_COLLATE_LIST)
+    return md_value_detach(p->context, value);
 
   int which = p->pictures++;
   MD_TRY(ensure_stack(p, which, tensor));
@@ -100,19 +113,19 @@ static md_status place(placing *p, md_value *value) {
   md_tensor_view(stack, &view);
   view.offset = p->row * stack->strides[0];
   md_tensor_set_dense_shape(&view, tensor->ndim, tensor->shape);
-  replace_data(tensor, &view);
+  md_replace_data(tensor, &view);
   return MD_OK;
 }
 
 md_status md_batch_add(md_context *context, md_batch *batch, int size, int row, md_value *results) {
-  if (batch->collation == MD_COLLATE_LIST) MD_TRY(md_value_detach(context, results));
-  else MD_TRY(place(&(placing){context, batch, size, row}, results));
+  MD_TRY(place(&(placing){context, batch, size, row}, results));
   batch->rows[row] = *results;
   *results = (md_value){0};
   return MD_OK;
 }
 
 void md_batch_clear(md_batch *batch, int size) {
+  md_launcher_clear(&batch->launcher);
   for (int row = 0; row < size; row++) md_value_release(&batch->rows[row]);
   for (int i = 0; i < MD_BATCH_STACKS; i++) {
     md_tensor_release(&batch->stacks[i]);

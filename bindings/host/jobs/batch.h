@@ -1,9 +1,10 @@
 // Makes one list of values out of those of many samples. Workers add the rows, in any order and at the same
-// time; each picture is computed straight into its place in the batch.
+// time; each picture is computed straight into its place in the batch, or staged for a GPU.
 #ifndef MD_JOBS_BATCH_H
 #define MD_JOBS_BATCH_H
 
 #include "runtime/core/value.h"
+#include "runtime/device/staged.h"
 
 #include <pthread.h>
 
@@ -19,11 +20,13 @@ extern const char *const md_collation_names[];
 // A sample's further pictures are computed apart, and copied at the end.
 enum { MD_BATCH_STACKS = 16 };
 
-// Starts as {collation, heap, rows, .lock = PTHREAD_MUTEX_INITIALIZER}, and is used again and again.
+// Starts as {collation, heap, rows, launcher, .lock = PTHREAD_MUTEX_INITIALIZER}, and is used again and
+// again.
 typedef struct md_batch {
   md_collation collation;
-  md_heap *heap;  // of the stacks, so that they come back to one pool whichever worker made them
-  md_value *rows; // the owner's, all nil, and as many as the largest batch
+  md_heap *heap;        // of the stacks, so that they come back to one pool whichever worker made them
+  md_value *rows;       // the owner's, all nil, and as many as the largest batch
+  md_launcher launcher; // without a device for the CPU
   pthread_mutex_t lock; // taken only to make a stack
   md_tensor stacks[MD_BATCH_STACKS];
   atomic_bool has_stack[MD_BATCH_STACKS];
@@ -37,19 +40,22 @@ md_status md_batch_finish(md_context *context, md_batch *batch, int size, md_val
 // Makes it ready for the next batch.
 void md_batch_clear(md_batch *batch, int size);
 
-// Computes every tensor in `value`, into a dense buffer that nothing else refers to.
+// Computes every tensor in `value` that is not staged: into a dense buffer that nothing else refers to, or on
+// its GPU.
 md_status md_value_detach(md_context *context, md_value *value);
 
 // For collate.c.
 
 // Whether the tensor has a row for each object, by its type alone.
 bool md_is_per_object(const md_tensor *tensor);
+// Gives `*tensor` the data and location of `*other`, which it takes over.
+void md_replace_data(md_tensor *tensor, md_tensor *other);
 // An undefined tensor of `size` rows like `row`, on the batch's heap.
 md_status md_batch_new_stack(md_context *context, const md_batch *batch, const md_tensor *row, int size,
                              md_tensor *out);
 // Computes `count` tensors into the rows of `stack` from `first_row` on. Every pixel of a batch goes through
 // here.
-md_status md_store_rows(md_context *context, const md_value *const *tensors, int count, const md_tensor *stack,
-                        int first_row);
+md_status md_store_rows(md_context *context, const md_value *const *tensors, int count,
+                        const md_tensor *stack, int first_row);
 
 #endif

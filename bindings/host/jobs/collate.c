@@ -30,7 +30,8 @@ static md_status refuse(collator *c, column values, int row, const char *advice)
   c->odd_row = row;
   return md_fail(c->context, MD_ERROR_ARGUMENT,
                  "%s is %s, but %s in the first sample of its batch. %s, or choose the collation \"list\"",
-                 c->path[0] ? c->path : "the result", describe(values[row]).text, describe(values[0]).text, advice);
+                 c->path[0] ? c->path : "the result", describe(values[row]).text, describe(values[0]).text,
+                 advice);
 }
 
 static bool is_number(const md_value *value) {
@@ -39,7 +40,8 @@ static bool is_number(const md_value *value) {
 
 static bool is_same_key(const md_value *a, const md_value *b) {
   if (a->kind != b->kind) return false;
-  if (a->kind == MD_VALUE_STRING) return a->length == b->length && memcmp(a->string, b->string, a->length) == 0;
+  if (a->kind == MD_VALUE_STRING)
+    return a->length == b->length && memcmp(a->string, b->string, a->length) == 0;
   if (a->kind == MD_VALUE_BOOLEAN) return a->boolean == b->boolean;
   return a->kind == MD_VALUE_INTEGER ? a->integer == b->integer : a->number == b->number;
 }
@@ -57,6 +59,18 @@ static bool is_like(const md_tensor *a, const md_tensor *b, int first) {
   return a->dtype == b->dtype && a->ndim == b->ndim;
 }
 
+// Gives each staged tensor in `value` a place of its own on the GPU.
+static md_status place_apart(collator *c, md_value *value) {
+  for (size_t i = 0; value->kind == MD_VALUE_TABLE && i < value->length; i++)
+    MD_TRY(place_apart(c, &value->entries[i].value));
+  md_tensor *tensor = md_value_tensor(value), placed = {0};
+  if (!tensor || !md_tensor_is_staged(tensor)) return MD_OK;
+  MD_TRY(
+      md_launcher_place(c->context, &c->batch->launcher, (const md_tensor *[]){tensor}, 1, false, &placed));
+  md_replace_data(tensor, &placed);
+  return MD_OK;
+}
+
 static md_status join_as_list(collator *c, column values, md_value *out) {
   *out = md_table();
   for (int row = 0; row < c->size; row++) {
@@ -65,7 +79,8 @@ static md_status join_as_list(collator *c, column values, md_value *out) {
     *slot = *values[row];
     *values[row] = (md_value){0};
   }
-  return md_value_detach(c->context, out);
+  MD_TRY(md_value_detach(c->context, out));
+  return place_apart(c, out);
 }
 
 static md_status new_vector(collator *c, md_dtype dtype, md_value *out) {
@@ -97,6 +112,21 @@ static const md_tensor *filled_stack(const collator *c, column values) {
   return NULL;
 }
 
+static bool are_staged(const collator *c, column values) {
+  for (int row = 0; row < c->size; row++)
+    if (!md_tensor_is_staged(values[row]->tensor)) return false;
+  return true;
+}
+
+static md_status place_together(collator *c, column values, md_tensor *stack) {
+  const md_tensor **rows = (const md_tensor **)md_alloc(c->context, (size_t)c->size * sizeof(void *));
+  if (!rows) return MD_ERROR_MEMORY;
+  for (int row = 0; row < c->size; row++) rows[row] = values[row]->tensor;
+  md_status status = md_launcher_place(c->context, &c->batch->launcher, rows, (size_t)c->size, true, stack);
+  md_free((void *)rows);
+  return status;
+}
+
 static md_status join_as_stack(collator *c, column values, md_value *out) {
   const md_tensor *first = values[0]->tensor;
   for (int row = 1; row < c->size; row++)
@@ -107,6 +137,8 @@ static md_status join_as_stack(collator *c, column values, md_value *out) {
   const md_tensor *filled = filled_stack(c, values);
   if (filled) {
     md_tensor_view(filled, stack);
+  } else if (are_staged(c, values)) {
+    MD_TRY(place_together(c, values, stack));
   } else {
     MD_TRY(md_batch_new_stack(c->context, c->batch, first, c->size, stack));
     MD_TRY(md_store_rows(c->context, (const md_value *const *)values, c->size, stack, 0));
@@ -125,8 +157,9 @@ static md_status note_counts(collator *c, column values, md_value *counts) {
     int64_t count = values[row]->tensor->shape[0];
     if (!is_first && count != known[row]) {
       c->odd_row = row;
-      return md_fail(c->context, MD_ERROR_ARGUMENT, "%s has %" PRId64 " rows, and the sample has %" PRId64 " objects",
-                     c->path, count, known[row]);
+      return md_fail(c->context, MD_ERROR_ARGUMENT,
+                     "%s has %" PRId64 " rows, and the sample has %" PRId64 " objects", c->path, count,
+                     known[row]);
     }
     known[row] = count;
   }
@@ -137,7 +170,8 @@ static md_status note_counts(collator *c, column values, md_value *counts) {
 static md_status join_padded(collator *c, column values, bool is_labels, md_value *counts, md_value *out) {
   md_tensor longest = *values[0]->tensor;
   for (int row = 1; row < c->size; row++) {
-    if (!is_like(values[row]->tensor, &longest, 1)) return refuse(c, values, row, "Give all samples one size");
+    if (!is_like(values[row]->tensor, &longest, 1))
+      return refuse(c, values, row, "Give all samples one size");
     longest.shape[0] = MD_MAX(longest.shape[0], values[row]->tensor->shape[0]);
   }
   MD_TRY(note_counts(c, values, counts));
@@ -218,9 +252,10 @@ static md_status join_fields(collator *c, column tables, md_value **fields, md_v
 
 static md_status add_counts(collator *c, md_value *counts, md_value *table) {
   if (md_value_find(table, "counts"))
-    return md_fail(c->context, MD_ERROR_ARGUMENT, "%s has a field \"counts\", and padding needs that name", c->path);
-  md_value *slot =
-      md_value_is_list(table) ? md_value_append(c->context, table) : md_value_field(c->context, table, "counts");
+    return md_fail(c->context, MD_ERROR_ARGUMENT, "%s has a field \"counts\", and padding needs that name",
+                   c->path);
+  md_value *slot = md_value_is_list(table) ? md_value_append(c->context, table)
+                                           : md_value_field(c->context, table, "counts");
   if (!slot) return MD_ERROR_MEMORY;
   *slot = *counts;
   *counts = (md_value){0};
@@ -247,6 +282,7 @@ md_status md_batch_finish(md_context *context, md_batch *batch, int size, md_val
   for (int row = 0; rows && row < size; row++) rows[row] = &batch->rows[row];
   md_status status = rows ? join_tables(&c, rows, out) : MD_ERROR_MEMORY;
   md_free((void *)rows);
+  if (status == MD_OK) status = md_launcher_run(context, &batch->launcher);
   if (status != MD_OK) md_value_release(out);
   *odd_row = c.odd_row;
   return status;

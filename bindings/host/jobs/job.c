@@ -21,7 +21,7 @@ void md_failure_describe(const md_failure *failure, char *text, size_t size) {
 }
 
 bool md_failure_is_skippable(const md_failure *failure) {
-  return failure->of_sample && failure->status != MD_ERROR_MEMORY;
+  return failure->of_sample && failure->status != MD_ERROR_MEMORY && failure->status != MD_ERROR_DEVICE;
 }
 
 md_status md_job_check(md_context *context, const md_job *job) {
@@ -30,14 +30,16 @@ md_status md_job_check(md_context *context, const md_job *job) {
                    MD_MAX_WORKERS, job->workers);
   if (job->cache < 0) return md_fail(context, MD_ERROR_ARGUMENT, "the size of the cache is negative");
   if (job->cache > 0 && job->fast)
-    return md_fail(context, MD_ERROR_ARGUMENT,
-                   "cache and fast exclude each other: a picture's pixels would depend on whether it is cached");
+    return md_fail(
+        context, MD_ERROR_ARGUMENT,
+        "cache and fast exclude each other: a picture's pixels would depend on whether it is cached");
   int64_t count;
   const md_problem *problems = md_dataset_problems(job->dataset, &count);
   for (int64_t i = 0; i < count && !job->skip; i++)
     if (problems[i].severity == MD_ERROR && problems[i].sample < 0)
-      return md_fail(context, MD_ERROR_FORMAT,
-                     "%s\n`moondog check` lists every problem, and the error policy \"skip\" passes over them",
-                     problems[i].message);
+      return md_fail(
+          context, MD_ERROR_FORMAT,
+          "%s\n`moondog check` lists every problem, and the error policy \"skip\" passes over them",
+          problems[i].message);
   return MD_OK;
 }

@@ -32,6 +32,7 @@ struct md_loader {
   md_pool *pool;
   md_dataset *dataset;
   md_heap *heap;
+  md_device *device; // its own, so that its stream and its memory are; NULL for the CPU
   uint64_t seed;
   uint64_t fingerprint;
   int64_t samples; // in the data set
@@ -65,7 +66,8 @@ static md_sample_place place_of_row(const md_loader *loader, int64_t number, int
   int64_t epoch = loader->first_epoch + task / epoch_tasks;
   int64_t index = task % epoch_tasks * loader->world_size + loader->rank;
   if (loader->shuffle)
-    index = md_shuffled(md_random_at(stream_key(loader, ORDER_STREAM), (uint64_t)epoch), loader->samples, index);
+    index =
+        md_shuffled(md_random_at(stream_key(loader, ORDER_STREAM), (uint64_t)epoch), loader->samples, index);
   return (md_sample_place){loader->seed, epoch, index};
 }
 
@@ -115,7 +117,8 @@ static md_status gather_facts(md_context *context, slot *s, int size) {
   for (int row = 0; row < size; row++) {
     for (size_t i = 0; i < s->notes[row].length; i++) {
       const md_value *note = md_value_at(&s->notes[row], i);
-      MD_TRY(md_value_set_string(context, md_value_append(context, &s->delivery.skipped), note->string, note->length));
+      MD_TRY(md_value_set_string(context, md_value_append(context, &s->delivery.skipped), note->string,
+                                 note->length));
     }
   }
   return MD_OK;
@@ -137,7 +140,8 @@ static md_status finish_batch(md_worker *worker, const md_loader *loader, int64_
     s->failure.place = place;
   }
   if (status != MD_OK || !loader->has_batch_recipe) return status;
-  place = (md_sample_place){stream_key(loader, BATCH_STREAM), place.epoch, number % loader->length, loader->rank};
+  place =
+      (md_sample_place){stream_key(loader, BATCH_STREAM), place.epoch, number % loader->length, loader->rank};
   return md_worker_make_batch(worker, place, &s->delivery.values, &s->failure);
 }
 
@@ -157,6 +161,7 @@ static void run_task(md_worker *worker, void *user, int64_t task_number) {
   row_task task = {s, size_of_batch(loader, number), (int)(task_number % loader->batch_size)};
   if (task.row >= task.size) return;
 
+  if (loader->device) md_context_use_device(worker->interpreter.context, loader->device);
   md_failure failure;
   if (make_row(worker, loader, &task, place_of_row(loader, number, task.row), &failure) != MD_OK)
     note_failure(s, task.row, &failure);
@@ -182,17 +187,15 @@ static void clear_slot(const md_loader *loader, slot *s) {
   s->ready = false;
 }
 
-static md_status check_range(md_context *context, const char *name, int64_t value, int64_t low, int64_t high) {
+static md_status check_range(md_context *context, const char *name, int64_t value, int64_t low,
+                             int64_t high) {
   if (value >= low && value <= high) return MD_OK;
-  return md_fail(context, MD_ERROR_ARGUMENT, "%s must be from %" PRId64 " to %" PRId64 ", got %" PRId64, name, low,
-                 high, value);
+  return md_fail(context, MD_ERROR_ARGUMENT, "%s must be from %" PRId64 " to %" PRId64 ", got %" PRId64, name,
+                 low, high, value);
 }
 
 static md_status settle_options(md_context *context, md_loader_options *o) {
   MD_TRY(md_job_check(context, &o->job));
-  const md_location *location;
-  MD_TRY(md_find_location(context, o->device ? o->device : "cpu", &location));
-  if (location) return md_fail(context, MD_ERROR_DEVICE, "the loader does not run on a GPU");
   int64_t samples = md_dataset_describe(o->job.dataset)->length;
   if (samples == 0) return md_fail(context, MD_ERROR_ARGUMENT, "the data set has no samples");
   if (!o->batch_size) o->batch_size = 1;
@@ -203,7 +206,8 @@ static md_status settle_options(md_context *context, md_loader_options *o) {
   MD_TRY(check_range(context, "the collation", o->collation, MD_COLLATE_STACK, MD_COLLATE_LIST));
   if (o->drop_last && o->batch_size > samples / o->world_size)
     return md_fail(context, MD_ERROR_ARGUMENT,
-                   "drop_last would leave no batch: batch_size is %" PRId64 ", and an epoch has %" PRId64 " samples",
+                   "drop_last would leave no batch: batch_size is %" PRId64 ", and an epoch has %" PRId64
+                   " samples",
                    o->batch_size, samples / o->world_size);
   o->job.workers = md_pool_size(&o->job);
   // Two rows for each worker, besides the batch that is being finished.
@@ -237,11 +241,17 @@ static md_status set_up(md_context *context, md_loader *loader, const md_loader_
   loader->fingerprint = fingerprint_of(loader);
   loader->heap = md_interpreter_heap(&o->job.interpreter);
   if (!loader->heap) return md_fail(context, MD_ERROR_MEMORY, "not enough memory");
+  const md_location *location;
+  MD_TRY(md_find_location(context, o->device ? o->device : "cpu", &location));
+  if (location) MD_TRY(md_device_open(context, location->index, &loader->device));
 
   size_t rows = (size_t)loader->batch_size;
   while (loader->slot_count < o->prefetch) {
     slot *s = &loader->slots[loader->slot_count++];
-    s->batch = (md_batch){o->collation, loader->heap, md_alloc_zeroed(context, rows * sizeof(md_value)),
+    s->batch = (md_batch){o->collation,
+                          loader->heap,
+                          md_alloc_zeroed(context, rows * sizeof(md_value)),
+                          {loader->device, location},
                           .lock = PTHREAD_MUTEX_INITIALIZER};
     s->notes = md_alloc_zeroed(context, rows * sizeof *s->notes);
     s->indices = md_alloc(context, rows * sizeof *s->indices);
@@ -271,11 +281,13 @@ void md_loader_close(md_loader *loader) {
   md_pool_close(loader->pool);
   for (slot *s = loader->slots; s < loader->slots + loader->slot_count; s++) {
     clear_slot(loader, s);
+    md_launcher_release(&s->batch.launcher);
     pthread_mutex_destroy(&s->batch.lock);
     md_free(s->batch.rows);
     md_free(s->notes);
     md_free(s->indices);
   }
+  md_device_release(loader->device);
   md_heap_release(loader->heap);
   md_dataset_release(loader->dataset);
   md_free(loader);
@@ -285,7 +297,8 @@ int64_t md_loader_length(const md_loader *loader) { return loader->length; }
 
 static md_status check_process(md_context *context, const md_loader *loader) {
   if (!md_pool_was_forked(loader->pool)) return MD_OK;
-  return md_fail(context, MD_ERROR_ARGUMENT, "a loader's threads do not survive a fork: make it in this process");
+  return md_fail(context, MD_ERROR_ARGUMENT,
+                 "a loader's threads do not survive a fork: make it in this process");
 }
 
 static void allow_prefetch(md_loader *loader) {
@@ -319,7 +332,10 @@ md_status md_loader_next(md_context *context, md_loader *loader, double seconds,
   return failure->status;
 }
 
-md_status md_loader_finish(md_context *context, md_loader *loader) { return check_process(context, loader); }
+md_status md_loader_finish(md_context *context, md_loader *loader) {
+  MD_TRY(check_process(context, loader));
+  return loader->device ? md_device_finish(context, loader->device) : MD_OK;
+}
 
 md_loader_state md_loader_tell(const md_loader *loader) {
   int64_t epochs = loader->number / loader->length - loader->at_end;
@@ -330,12 +346,14 @@ md_loader_state md_loader_tell(const md_loader *loader) {
 md_status md_loader_seek(md_context *context, md_loader *loader, md_loader_state state) {
   MD_TRY(check_process(context, loader));
   if (state.version != MD_LOADER_STATE_VERSION)
-    return md_fail(context, MD_ERROR_FORMAT, "the state is of version %" PRId64 ", and this moondog reads version %d",
-                   state.version, MD_LOADER_STATE_VERSION);
+    return md_fail(context, MD_ERROR_FORMAT,
+                   "the state is of version %" PRId64 ", and this moondog reads version %d", state.version,
+                   MD_LOADER_STATE_VERSION);
   if (state.fingerprint != loader->fingerprint)
-    return md_fail(context, MD_ERROR_ARGUMENT,
-                   "the state is that of a loader with another data set, seed, batch_size, shuffle, drop_last or "
-                   "world_size");
+    return md_fail(
+        context, MD_ERROR_ARGUMENT,
+        "the state is that of a loader with another data set, seed, batch_size, shuffle, drop_last or "
+        "world_size");
   MD_TRY(check_range(context, "the epoch", state.epoch, 0, last_epoch));
   MD_TRY(check_range(context, "the batch", state.batch, 0, loader->length));
   loader->at_end = state.batch == loader->length;
@@ -353,5 +371,6 @@ md_status md_loader_seek(md_context *context, md_loader *loader, md_loader_state
 
 md_status md_loader_set_epoch(md_context *context, md_loader *loader, int64_t epoch) {
   if (loader->just_sought && md_loader_tell(loader).epoch == epoch) return MD_OK;
-  return md_loader_seek(context, loader, (md_loader_state){epoch, 0, loader->fingerprint, MD_LOADER_STATE_VERSION});
+  return md_loader_seek(context, loader,
+                        (md_loader_state){epoch, 0, loader->fingerprint, MD_LOADER_STATE_VERSION});
 }

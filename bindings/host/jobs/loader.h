@@ -22,7 +22,7 @@ typedef struct md_loader_options {
   bool drop_last;
   bool endless; // an epoch's end is not reported, and no batch is short: each runs on into the next epoch
   md_collation collation;
-  const char *device; // where stacked pictures are computed; NULL for the CPU
+  const char *device; // where pictures are computed; NULL for the CPU
 } md_loader_options;
 
 // Of a state that is stored. It rises when the same state would lead to other samples.

@@ -15,6 +15,8 @@ typedef struct md_lua {
   bool typed_results;     // md.set_return_type("typed")
   bool is_generational;   // the collector, once the library is open; never set for a host's own state
   bool has_used_gpu;      // until then, calls need not look where their tensors are
+  bool is_traced;         // by md.trace, just now
+  uint32_t last_serial;   // that a trace gave to a storage
   md_status raised;       // the cause of the last error that the binding raised
   size_t live_when_paced; // md_heap_live when the collector was last stepped
   size_t live_when_swept; // the least that it has been since the last full collection of ours

@@ -2,6 +2,7 @@
 
 #include "bindings/lua/lists.h"
 #include "bindings/lua/parts.h"
+#include "bindings/lua/tracing.h"
 #include "runtime/core/numbers.h"
 #include "runtime/math/shape.h"
 
@@ -110,7 +111,8 @@ static const md_tensor *first_typed_operand(lua_State *L) {
 
 md_call md_call_begin(lua_State *L, const char *who) {
   md_lua *state = md_lua_state(L);
-  return (md_call){L, &state->context, who, .like = state->typed_results ? first_typed_operand(L) : NULL};
+  return (md_call){L, &state->context, who, .like = state->typed_results ? first_typed_operand(L) : NULL,
+                   .is_traced = state->is_traced};
 }
 
 // A single number on the CPU goes anywhere, and so do the tensors that built-in transforms make for
@@ -144,6 +146,7 @@ int md_call_end(const md_call *call, int count) {
     bool keeps_rings = result->ndim == 2 && result->shape[0] == like->shape[0] && result->shape[1] == 2;
     if (like->meta.type != MD_POLYGONS || keeps_rings) md_meta_assign(&result->meta, &like->meta);
   }
+  if (call->is_traced && count == 1) md_lua_trace_method(call->L, call->who);
   return count;
 }
 

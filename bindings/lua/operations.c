@@ -1,6 +1,7 @@
 // Makes a Lua function of each operation, and hands their declarations to the Lua layer.
 #include "bindings/lua/arguments.h"
 #include "bindings/lua/parts.h"
+#include "bindings/lua/tracing.h"
 #include "runtime/ops/operation.h"
 
 #include <math.h>
@@ -27,6 +28,7 @@ static int call_operation(lua_State *L) {
   md_random before = context->random; // a second attempt must draw what the first did
   MD_LUA_TRY(L, operation->name,
              (context->random = before, md_apply(context, operation, input, arguments.values, out)));
+  if (md_lua_state(L)->is_traced) md_lua_trace_operation(L, operation, arguments.values);
   return 1;
 }
 

@@ -25,6 +25,9 @@ void md_lua_open_random(lua_State *L);
 void md_lua_open_dataset(lua_State *L);
 void md_lua_open_cuda(lua_State *L);
 void md_lua_open_limits(lua_State *L);
+void md_lua_open_tracing(lua_State *L);
+void md_lua_open_json(lua_State *L);
+void md_lua_open_explain(lua_State *L);
 void md_lua_open_draw(lua_State *L);
 
 #endif

@@ -1,6 +1,7 @@
 // Indexing, assignment, and the methods that pick or write elements.
 #include "bindings/lua/methods.h"
 #include "bindings/lua/parts.h"
+#include "bindings/lua/tracing.h"
 #include "runtime/device/location.h"
 #include "runtime/geometry/polygons.h"
 #include "runtime/math/select.h"
@@ -191,6 +192,8 @@ static int assign(lua_State *L) {
   apply_key(&call, &t);
   MD_CALL_TRY(&call, t.has_picks ? md_put(call.context, &t.view, &t.picks, values)
                                  : md_tensor_assign(call.context, &t.view, values));
+  lua_pushvalue(L, 1);
+  if (call.is_traced) md_lua_trace_method(L, call.who);
   return 0;
 }
 

@@ -1,9 +1,12 @@
 -- Values as text for people: tensors, samples and pipelines.
 local core = require "moondog.core"
+local steps = require "moondog.steps"
+local transform = require "moondog.transform"
 
 local inspect = {}
 
 local MOST_ELEMENTS, MOST_ROWS, MOST_COLUMNS = 200, 12, 24
+local MOST_ITEMS, MOST_FIELDS, DEEPEST, LINE = 40, 200, 5, 100
 
 ---@param value number|boolean
 ---@return string
@@ -73,6 +76,128 @@ function inspect.tensor(tensor)
   local width = 0
   for _, element in ipairs(values:flatten()) do width = math.max(width, #inspect.number(element)) end
   return heading .. "\n" .. rows_text(values:tolist(), width, "")
+end
+
+---@param key any
+---@return string
+local function key_text(key)
+  return type(key) == "string" and key:find("^[%a_][%w_]*$") and key or "[" .. inspect.literal(key) .. "]"
+end
+
+--- The list part of a table and then its other keys in order, each as text. A long table is cut short.
+---@param value table
+---@param text_of fun(element: any): string
+---@return string[]
+local function entries(value, text_of)
+  local parts, keys, length = {}, {}, 0
+  while rawget(value, length + 1) ~= nil do length = length + 1 end
+  for i = 1, math.min(length, MOST_ITEMS) do parts[i] = text_of(rawget(value, i)) end
+  if length > MOST_ITEMS then parts[#parts + 1] = ("... %d more"):format(length - MOST_ITEMS) end
+  for key in next, value do
+    if math.type(key) ~= "integer" or key < 1 or key > length then keys[#keys + 1] = key end
+  end
+  table.sort(keys, function(a, b)
+    if type(a) ~= type(b) then return type(a) < type(b) end
+    if type(a) == "number" then return a < b end
+    return tostring(a) < tostring(b)
+  end)
+  for i = 1, math.min(#keys, MOST_FIELDS) do
+    parts[#parts + 1] = key_text(keys[i]) .. " = " .. text_of(rawget(value, keys[i]))
+  end
+  if #keys > MOST_FIELDS then parts[#parts + 1] = ("... %d more"):format(#keys - MOST_FIELDS) end
+  return parts
+end
+
+---@param parts string[]
+---@return string
+local function braced(parts) return #parts == 0 and "{}" or "{ " .. table.concat(parts, ", ") .. " }" end
+
+--- On one line if they fit, and else each on its own.
+---@param parts string[]
+---@return string
+local function block(parts)
+  local line = braced(parts)
+  if #line <= LINE and not line:find("\n") then return line end
+  return "{\n  " .. table.concat(parts, ",\n"):gsub("\n", "\n  ") .. ",\n}"
+end
+
+--- A value on one line, as Lua source where that can be done.
+---@param value any
+---@param depth? integer
+---@return string
+function inspect.literal(value, depth)
+  if type(value) == "string" then return (("%q"):format(value):gsub("\n", "n")) end
+  if type(value) == "number" then return inspect.number(value) end
+  if core.type(value) then return core.describe(value) end
+  if type(value) ~= "table" then return type(value) == "function" and "function" or tostring(value) end
+  if transform.spec_of(value) then return transform.spec_of(value).name .. "(...)" end
+  if depth == DEEPEST then return "{ ... }" end
+  return braced(entries(value, function(element) return inspect.literal(element, (depth or 0) + 1) end))
+end
+
+--- A table's contents on one line.
+---@param value table
+---@return string
+function inspect.fields(value) return table.concat(entries(value, inspect.literal), ", ") end
+
+--- A transform as it might be written, without the arguments that have their defaults.
+---@param instance table
+---@return string
+function inspect.transform(instance)
+  local spec, parts = transform.spec_of(instance) --[[@as moondog.TransformSpec]], {}
+  local is_container = spec.call and instance.steps
+  for i, step in ipairs(is_container or {}) do
+    parts[i] = transform.spec_of(step.callable) and inspect.transform(step.callable) or "<" .. steps.short_name(step) .. ">"
+  end
+  for _, declaration in ipairs(spec.args or {}) do
+    local name, value = declaration[1], instance[declaration[1]]
+    local text = transform.spec_of(value) and inspect.transform(value) or inspect.literal(value)
+    if value ~= nil and not (is_container and name == "transforms") and text ~= inspect.literal(declaration.default) then
+      parts[#parts + 1] = name .. " = " .. text
+    end
+  end
+  if not spec.args and spec.custom then parts = entries(instance, inspect.literal) end
+  return #parts == 0 and spec.name .. "()" or spec.name .. " " .. block(parts)
+end
+
+--- Any value, as the REPL prints it.
+---@param value any
+---@param around? table<table, boolean> the tables that it is within
+---@return string
+function inspect.value(value, around)
+  if type(value) == "string" and around then return inspect.literal(value) end
+  local class = getmetatable(value)
+  if type(value) ~= "table" or type(class) == "table" and rawget(class, "__tostring") then return tostring(value) end
+  around = around or {}
+  if around[value] then return "<a table that it is within>" end
+  if #around == DEEPEST then return "{ ... }" end
+  around[value], around[#around + 1] = true, true
+  local parts = entries(value, function(element) return inspect.value(element, around) end)
+  around[value], around[#around] = nil, nil
+  return block(parts)
+end
+
+--- Rows of cells under a row of headings. A column with nothing under its heading is left out.
+---@param rows string[][]
+---@param right? table<integer, boolean> the columns that are set to the right
+---@return string
+function inspect.columns(rows, right)
+  local widths, used, lines = {}, {}, {}
+  local function width(cell) return utf8.len(cell) or #cell end
+  for r, row in ipairs(rows) do
+    for c, cell in ipairs(row) do
+      widths[c], used[c] = math.max(widths[c] or 0, width(cell)), used[c] or r > 1 and cell ~= ""
+    end
+  end
+  for r, row in ipairs(rows) do
+    local cells = {}
+    for c, cell in ipairs(row) do
+      local padding = (" "):rep(widths[c] - width(cell))
+      if used[c] then cells[#cells + 1] = right and right[c] and padding .. cell or cell .. padding end
+    end
+    lines[r] = table.concat(cells, "  "):match("^(.*%S)") or ""
+  end
+  return table.concat(lines, "\n")
 end
 
 return inspect

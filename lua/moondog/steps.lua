@@ -91,6 +91,11 @@ function steps.describe(step)
   return ("step %d of %s (%s)"):format(step.position, step.container, step.name)
 end
 
+--- Its name, without the folder of a function's file.
+---@param step moondog.Step
+---@return string
+function steps.short_name(step) return (step.name:gsub("[^,]*/", step.variable and " " or "")) end
+
 ---@param step moondog.Step
 ---@param given table
 ---@return string

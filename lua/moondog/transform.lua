@@ -140,16 +140,22 @@ local function caller_of(spec)
   end
 end
 
----@param spec moondog.TransformSpec
----@param self table
----@return string
-local function to_string(spec, self)
-  local parts = {}
-  for _, declaration in ipairs(spec.args or {}) do
-    local name = declaration[1]
-    if self[name] ~= nil then parts[#parts + 1] = ("%s = %s"):format(name, core.describe(self[name])) end
+--- For md.trace: until the returned function is called, every call of a transform and every draw goes through
+--- these. Each is given the function that it stands in for.
+---@param around_call fun(call: function, spec: moondog.TransformSpec, self: table, ...: any): ...
+---@param around_draw fun(draw: function, spec: moondog.TransformSpec, self: table, leaves: moondog.Tensor[]): any
+---@return function restore
+function transform.intercept(around_call, around_draw)
+  local calls, plain_draw = {}, draw
+  for class, spec in next, specs do
+    local call = class.__call
+    calls[class], class.__call = call, core.anchor(function(...) return around_call(call, spec, ...) end)
   end
-  return #parts == 0 and spec.name .. "()" or ("%s { %s }"):format(spec.name, table.concat(parts, ", "))
+  draw = function(...) return around_draw(plain_draw, ...) end
+  return function()
+    draw = plain_draw
+    for class, call in next, calls do class.__call = call end
+  end
 end
 
 --- Without declarations, a custom transform takes any named arguments, and keeps positional ones by position.
@@ -172,7 +178,7 @@ function transform.define(spec)
   local class = {
     __name = spec.name,
     __call = core.anchor(spec.call or caller_of(spec)),
-    __tostring = function(self) return to_string(spec, self) end,
+    __tostring = function(self) return require("moondog.inspect").transform(self) end,
   }
   specs[class] = spec
   local function construct(...)

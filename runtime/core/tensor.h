@@ -43,6 +43,7 @@ static inline const char *md_location_name(const md_location *location) {
 
 typedef struct md_storage {
   atomic_int references;
+  uint32_t serial;       // 0, until a trace has to tell it from others
   size_t size;           // in bytes
   md_buffer *buffer;     // NULL while deferred
   md_deferred *deferred; // NULL once settled

@@ -1,0 +1,72 @@
+// The facts that md.explain prints.
+#include "bindings/lua/methods.h"
+#include "bindings/lua/parts.h"
+#include "runtime/device/lowering.h"
+
+static void set_text(lua_State *L, const char *field, const char *text) {
+  lua_pushstring(L, text);
+  lua_setfield(L, -2, field);
+}
+
+static void set_flag(lua_State *L, const char *field, bool flag) {
+  lua_pushboolean(L, flag);
+  lua_setfield(L, -2, field);
+}
+
+static void set_result(lua_State *L, const md_raster *raster, const md_rect *region) {
+  const int64_t shape[] = {raster->frames, raster->channels, raster->height, raster->width};
+  int first = raster->frames == 1;
+  lua_pushfstring(L, "%s %s", md_dtype_names[raster->dtype], md_shape_text(4 - first, shape + first).text);
+  lua_setfield(L, -2, "result");
+  if (!region || (region->width == raster->width && region->height == raster->height)) return;
+  lua_pushfstring(L, "%dx%d at top %d, left %d", region->height, region->width, region->y, region->x);
+  lua_setfield(L, -2, "region");
+}
+
+// NULL for a step that computes nothing.
+static const md_rect *region_of(const md_route *route, const md_plan *part) {
+  if (part == route->start) return &route->start_region;
+  for (int i = 0; i < route->count; i++)
+    if (route->links[i].plan == part) return &route->links[i].run.region;
+  return NULL;
+}
+
+static void push_step(lua_State *L, const md_plan *part, const md_route *route) {
+  lua_newtable(L);
+  set_result(L, &part->raster, region_of(route, part));
+  if (!part->step) return;
+  char details[160] = "";
+  if (part->step->describe) part->step->describe(part->params, details, sizeof details);
+  set_text(L, "name", part->step->name);
+  set_text(L, "details", details);
+  set_flag(L, "is_source", part->step->reach == MD_REACH_SOURCE);
+  set_flag(L, "is_free", part->step->reach == MD_REACH_WINDOW);
+  set_flag(L, "starts_stage", part->step->reach == MD_REACH_AREA);
+  set_flag(L, "has_kernel", md_has_device_kernel(part));
+}
+
+// Gives the steps of a tensor's pending plan from the last to the first, and then the pixels that they start
+// from, if any. It computes nothing.
+static int plan_steps(lua_State *L) {
+  md_plan *plan = md_pending_plan(md_lua_check_any_tensor(L, 1, "explain"));
+  lua_newtable(L);
+  if (!plan || !plan->step) return 1;
+  md_route route = {0};
+  if (plan->raster.width > 0 && plan->raster.height > 0)
+    md_route_plan(md_lua_context(L), plan, md_whole_rect(&plan->raster), &route);
+  lua_Integer count = 0;
+  const md_plan *uploaded = NULL; // the last step that was added on a GPU
+  for (const md_plan *part = plan; part; part = part->step ? part->input : NULL) {
+    push_step(L, part, &route);
+    if (!uploaded && part->step && part->location) uploaded = part;
+    set_flag(L, "wants_device", uploaded);
+    set_flag(L, "on_device", uploaded && md_runs_on_device(uploaded, part));
+    lua_rawseti(L, -2, ++count);
+  }
+  return 1;
+}
+
+void md_lua_open_explain(lua_State *L) {
+  lua_pushcfunction(L, plan_steps);
+  lua_setfield(L, -2, "plan_steps");
+}

@@ -1,0 +1,143 @@
+-- md.trace: what each step of a pipeline did to a sample.
+local args = require "moondog.args"
+local core = require "moondog.core"
+local file = require "moondog.trace.file"
+local record = require "moondog.trace.record"
+local report = require "moondog.trace.report"
+local sample = require "moondog.sample"
+local steps = require "moondog.steps"
+
+local traces = {}
+
+local COORDINATES = { BoundingBoxes = true, KeyPoints = true, Polygons = true }
+
+---@class moondog.Trace
+---@field steps moondog.TraceStep[] in the order in which they began
+---@field source moondog.Moment
+---@field input? table the values that the pipeline was given, as from table.pack
+---@field output? table those that it returned
+---@field error? any what it raised instead
+---@field geometry? moondog.Geometry of the output
+local Trace = {}
+
+local metatable = { __name = "Trace", __index = Trace, __tostring = report.whole }
+
+---@type table<moondog.Trace, moondog.Step>
+local pipelines = setmetatable({}, { __mode = "k" })
+
+---@param who string
+---@param pipeline any
+---@return moondog.Step
+local function prepare(who, pipeline)
+  if not core.is_callable(pipeline) then
+    args.fail(who, "expected a transform or a function, got %s", core.describe(pipeline))
+  end
+  steps.kind.check(pipeline, who)
+  return steps.prepare(who, { pipeline })[1]
+end
+
+---@param who string
+---@param trace any
+local function check_self(who, trace)
+  if getmetatable(trace) ~= metatable then args.fail(who, "call a trace's methods with a colon: trace:%s(...)", who) end
+end
+
+---@param who string
+---@param trace moondog.Trace
+local function check_complete(who, trace)
+  check_self(who, trace)
+  if trace.error then args.fail(who, "the pipeline failed: %s", tostring(trace.error)) end
+end
+
+---@param who string
+---@param path any
+local function check_path(who, path)
+  if type(path) ~= "string" then args.fail(who, "expected the path of a file, got %s", core.describe(path)) end
+end
+
+---@param pipeline any
+---@param ... any
+---@return moondog.Trace
+function traces.new(pipeline, ...)
+  local trace, root = setmetatable({ steps = {}, source = {} }, metatable), prepare("trace", pipeline)
+  if select("#", ...) == 0 then args.fail("trace", "give it a sample too: md.trace(pipeline, image, target)") end
+  pipelines[trace] = root
+  local ok, problem = xpcall(record.run, core.note_error, trace, root, table.pack(...))
+  if not ok and not trace.input then core.raise_again(problem) end
+  if not ok then trace.error = problem or "error raised with " .. tostring(problem) end
+  return trace
+end
+
+---@param path string
+---@param pipeline? any
+---@return moondog.Trace
+function traces.load(path, pipeline)
+  check_path("load_trace", path)
+  local trace = setmetatable(file.load(path), metatable)
+  pipelines[trace] = pipeline ~= nil and prepare("load_trace", pipeline) or nil
+  return trace
+end
+
+--- What the pipeline returned.
+---@return any ...
+function Trace:results()
+  check_complete("results", self)
+  if not self.output then args.fail("results", "a trace from a file holds no tensors. Replay it on the sample") end
+  return table.unpack(self.output, 1, self.output.n)
+end
+
+--- Does the same to another sample. Where its size differs, a step makes its parameters anew from the same
+--- random numbers. The caller's random stream stays as it is.
+---@param ... any
+---@return any ...
+function Trace:replay(...)
+  check_self("replay", self)
+  local root, stream = pipelines[self], core.stream()
+  if not root then args.fail("replay", "needs the pipeline: md.load_trace(path, pipeline)") end
+  local _ <close> = setmetatable({}, { __close = function() core.set_stream(stream) end })
+  local again = { steps = {}, source = {} }
+  record.run(again --[[@as moondog.Trace]], root, table.pack(...), self)
+  return table.unpack(again.output, 1, again.output.n)
+end
+
+--- Takes boxes, points and polygons on the pipeline's output to where they are on its input. They may be in
+--- tables, beside scores and other values, which stay as they are.
+---@param ... any
+---@return any ...
+function Trace:to_source(...)
+  check_complete("to_source", self)
+  local geometry, opened, found = self.geometry --[[@as moondog.Geometry]], sample.open(...), false
+  if geometry.lost_by then args.fail("to_source", "%s cannot be undone: %s", geometry.lost_by, geometry.reason) end
+  for slot, leaf in ipairs(opened.leaves) do
+    local kind = opened.types[slot]
+    if COORDINATES[kind] then
+      local height, width = core.spatial_size(leaf)
+      if height ~= geometry.size[1] or width ~= geometry.size[2] then
+        args.fail("to_source", "the %s in %s have the canvas_size {%d, %d}, but the pipeline's output is %dx%d",
+          kind, sample.path(opened, slot), height, width, table.unpack(geometry.size))
+      end
+      found = core.map_back(leaf, geometry.matrix, table.unpack(geometry.source_size))
+        or args.fail("to_source", "the pipeline cannot be undone: it flattens the picture to a line")
+      sample.replace(opened, slot, found)
+    elseif kind == "Mask" then
+      args.fail("to_source", "takes boxes, points and polygons, and would leave the Mask in %s behind",
+        sample.path(opened, slot))
+    end
+  end
+  if not found then
+    args.fail("to_source", "found no BoundingBoxes, KeyPoints or Polygons in %s", sample.describe(opened.values))
+  end
+  return sample.close(opened)
+end
+
+--- Writes it as JSON, without the tensors.
+---@param path string
+function Trace:save(path)
+  check_self("save", self)
+  check_path("save", path)
+  file.save(self, path)
+end
+
+for name, method in next, Trace do Trace[name] = core.anchor(method) end
+
+return traces

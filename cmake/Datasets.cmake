@@ -13,5 +13,5 @@ target_link_libraries(moondog_data
 target_link_libraries(moondog_lua PUBLIC moondog_data)
 
 # Workers, the loader and runs.
-moondog_sources(job_sources bindings/host/jobs)
+moondog_sources(job_sources bindings/host/jobs bindings/host/runs)
 target_sources(moondog_host PRIVATE ${job_sources})

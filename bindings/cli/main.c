@@ -13,6 +13,8 @@ typedef struct command {
 // clang-format off
 static const command commands[] = {
 #ifdef MD_DATASETS
+    {"run", md_run_command, "run RECIPE INPUT -o DIR", "augment a data set"},
+    {"merge", md_merge_command, "merge DIR...", "make one data set of the shards of a run"},
     {"bench", md_bench_command, "bench RECIPE INPUT", "measure images per second, from file to batch"},
     {"preview", md_preview_command, "preview RECIPE INPUT -o FILE.png", "draw a contact sheet with labels"},
     {"check", md_check_command, "check INPUT", "report what is wrong in a data set"},

@@ -13,11 +13,17 @@
 
 enum { SINK_BYTES = 1 << 16 };
 
+md_status md_prepare_path(md_context *context, const md_writer *writer, const char *path) {
+  const md_writer_options *options = &writer->options;
+  if (options->claim) MD_TRY(options->claim(context, options->claim_user, path));
+  return md_make_folders(
+      context, md_path_format("%s/%.*s", options->folder, (int)(md_path_base(path) - path), path).text);
+}
+
 md_status md_store(md_context *context, const md_writer *writer, const char *path, const void *bytes,
                    size_t size) {
-  md_path whole = md_path_format("%s/%s", writer->options.folder, path);
-  MD_TRY(md_make_folders(context, md_path_parent(whole.text).text));
-  return md_file_write(context, whole.text, bytes, size);
+  MD_TRY(md_prepare_path(context, writer, path));
+  return md_file_write(context, md_path_format("%s/%s", writer->options.folder, path).text, bytes, size);
 }
 
 md_status md_store_text(const md_writer *writer, const char *path, md_string *text) {
@@ -204,13 +210,13 @@ static void remove_parts(const char *whole_stem) {
 
 md_status md_sink_open(md_records *records, const char *stem, const char *extension, md_sink *out) {
   const md_writer_options *options = &records->writer->options;
-  md_path whole = md_path_format("%s/%s", options->folder, stem);
-  *out = (md_sink){{records->context}};
-  MD_TRY(md_make_folders(records->context, md_path_parent(whole.text).text));
-  if (!options->part) remove_parts(whole.text);
-  md_path path = md_path_format("%s%s%s%s", whole.text, options->part ? MD_PART_MARK : "",
+  md_path path = md_path_format("%s%s%s%s", stem, options->part ? MD_PART_MARK : "",
                                 options->part ? options->part : "", extension);
-  return md_new_file_open(records->context, path.text, &out->file);
+  *out = (md_sink){{records->context}};
+  MD_TRY(md_prepare_path(records->context, records->writer, path.text));
+  if (!options->part) remove_parts(md_path_format("%s/%s", options->folder, stem).text);
+  return md_new_file_open(records->context, md_path_format("%s/%s", options->folder, path.text).text,
+                          &out->file);
 }
 
 md_status md_sink_flush(md_sink *sink, bool all) {

@@ -7,9 +7,6 @@
 #include "runtime/data/result.h"
 #include "runtime/data/writer.h"
 
-// Comes before the extension of the annotation files of one shard of a run.
-#define MD_PART_MARK ".part-"
-
 typedef struct md_format md_format;
 
 struct md_writer {
@@ -82,6 +79,8 @@ md_path md_class_text(const md_writer *writer, int64_t label);
 
 // ---- Files
 
+// Claims `path`, and makes the folders up to its last '/'.
+md_status md_prepare_path(md_context *context, const md_writer *writer, const char *path);
 md_status md_store(md_context *context, const md_writer *writer, const char *path, const void *bytes,
                    size_t size);
 // Releases `text`, and gives its failure if it had one.

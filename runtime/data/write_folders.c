@@ -39,7 +39,7 @@ static md_status finish_classes(md_records *records) {
       records->losses |= MD_LOSS_CLASS_NUMBERS;
     for (int split = 0; split < facts->split_count; split++) {
       md_path folder = md_path_join(writer->split_folders[split], writer->class_folders[i]);
-      MD_TRY(md_make_folders(records->context, md_path_join(writer->options.folder, folder.text).text));
+      MD_TRY(md_prepare_path(records->context, writer, md_path_format("%s/", folder.text).text));
     }
   }
   return MD_OK;

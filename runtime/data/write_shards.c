@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define WAITING ".moondog-members"
 #define PACKED ".moondog-packed"
 
 enum { SAMPLES_PER_SHARD = 1000, MOST_OPEN_FOLDERS = 16 };
@@ -17,7 +16,7 @@ enum { SAMPLES_PER_SHARD = 1000, MOST_OPEN_FOLDERS = 16 };
 // Notes a member, and gives the path that it waits at.
 static md_path add_member(md_output *output, const char *extension) {
   md_string_format(&output->payload, "%s.%s\n", output->stem.text, extension);
-  return md_output_path(output, WAITING, extension);
+  return md_output_path(output, MD_WAITING_FOLDER, extension);
 }
 
 // A whole COCO file of one image, so that a shard can be read without the others.
@@ -105,7 +104,7 @@ static md_status check(const packer *p, bool succeeded) {
 
 static md_status pack_member(packer *p, const char *name) {
   const md_records *records = p->records;
-  md_path folder = md_path_join(WAITING, records->writer->split_folders[records->sample->split]);
+  md_path folder = md_path_join(MD_WAITING_FOLDER, records->writer->split_folders[records->sample->split]);
   md_path path = md_path_format("%s/%s/%s", records->writer->options.folder, folder.text, name);
   md_buffer *bytes = NULL;
   MD_TRY(md_file_read(records->context, path.text, INT64_MAX, &bytes));
@@ -158,7 +157,8 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 // moment. Those of one part of a run stay for the merge.
 static md_status finish_shards(md_records *records) {
   const md_writer_options *options = &records->writer->options;
-  md_path waiting = md_path_join(options->folder, WAITING), packed = md_path_join(options->folder, PACKED);
+  md_path waiting = md_path_join(options->folder, MD_WAITING_FOLDER),
+          packed = md_path_join(options->folder, PACKED);
   bool has_members = md_is_folder(waiting.text);
   for (int number = 0, split = -1; has_members && records->picture; number++) {
     if (records->sample->split != split) number = 0;
@@ -167,7 +167,7 @@ static md_status finish_shards(md_records *records) {
   }
   MD_TRY(md_store_class_list(records, "classes.txt", false));
   nftw(packed.text, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-  if (options->part || !has_members) return MD_OK;
+  if (options->keeps_waiting_files || !has_members) return MD_OK;
   if (rename(waiting.text, packed.text) == 0 &&
       nftw(packed.text, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0)
     return MD_OK;

@@ -81,7 +81,9 @@ md_status md_writer_open(md_context *context, md_dataset *source, const md_write
   *writer = (md_writer){
       md_dataset_retain(source),
       {md_arena_text(&kept, options->folder), .quality = options->quality,
-       .copies = MD_MAX(options->copies, 1), .packs = options->packs},
+       .copies = MD_MAX(options->copies, 1), .packs = options->packs, .claim = options->claim,
+       .claim_user = options->claim_user,
+       .keeps_waiting_files = options->keeps_waiting_files || options->part},
       formats[kind],
       .keeps_unknown_fields = kind == source->facts.kind ||
                               (kind == MD_DATASET_WEBDATASET && source->has_crowds) ||

@@ -6,6 +6,11 @@
 
 #include "runtime/data/dataset.h"
 
+// Comes before the part in the names of the annotation files of one shard of a run.
+#define MD_PART_MARK ".part-"
+// Where the members of tar shards wait, within the output folder, until they are packed.
+#define MD_WAITING_FOLDER ".moondog-members"
+
 typedef struct md_writer md_writer;
 
 // All zero, but for the folder, asks for the defaults.
@@ -21,6 +26,11 @@ typedef struct md_writer_options {
   // Each result's picture is taken to be its source's, whose file is stored in its place: a JPEG as
   // md_jpeg_pack rewrites it, and any other as it is.
   bool packs;
+  // Told of each file before it is made, by its path within the folder, and may forbid it. A folder that may
+  // stay empty comes with a '/' at its end. May be NULL.
+  md_status (*claim)(md_context *context, void *user, const char *path);
+  void *claim_user;
+  bool keeps_waiting_files; // those in MD_WAITING_FOLDER, for the caller to remove
 } md_writer_options;
 
 // Writes nothing yet. Retains `source`, whose names, ids and unknown fields the output keeps.

@@ -1,0 +1,203 @@
+// moondog run and moondog merge.
+#include "bindings/cli/commands.h"
+
+#ifdef MD_DATASETS
+#include "bindings/cli/job_options.h"
+#include "bindings/cli/progress.h"
+#include "bindings/host/clock.h"
+#include "bindings/host/runs/header.h"
+#include "bindings/host/runs/run.h"
+#include "runtime/device/location.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const image_formats[] = {"jpg", "png", NULL};
+
+static volatile sig_atomic_t caught_signal;
+
+static void catch_signal(int number) { caught_signal = number; }
+
+static md_status poll_signals(md_context *context, void *user) {
+  (void)user;
+  return caught_signal ? md_fail(context, MD_ERROR_INTERRUPTED, "interrupted") : MD_OK;
+}
+
+// A second Ctrl-C kills, which loses nothing either.
+static void watch_signals(md_context *context) {
+  struct sigaction action = {.sa_handler = catch_signal, .sa_flags = (int)SA_RESETHAND};
+  sigaction(SIGINT, &action, NULL);
+  sigaction(SIGTERM, &action, NULL);
+  signal(SIGXFSZ, SIG_IGN); // a file past its limit is then an error with a message
+  context->poll = poll_signals;
+}
+
+static int failure_status(void) { return caught_signal ? 128 + caught_signal : MD_EXIT_FAILED; }
+
+typedef struct report {
+  md_progress_bar bar;
+  bool quiet;
+  double started;
+  int64_t last_skipped; // the copies of a sample mostly fail alike
+} report;
+
+static void show_progress(void *user, int64_t done, int64_t total) {
+  md_progress_bar_update(&((report *)user)->bar, done, total);
+}
+
+static void show_warning(void *user, const char *message) {
+  md_progress_bar_clear(&((report *)user)->bar);
+  md_print_message("warning: ", message);
+}
+
+static void show_skipped(void *user, int64_t sample, const char *source, const char *message) {
+  report *r = user;
+  if (sample == r->last_skipped) return;
+  r->last_skipped = sample;
+  char text[sizeof(md_failure)];
+  md_failure failure = {.of_sample = true, .place = {.index = sample - 1, .path = source}};
+  snprintf(failure.message, sizeof failure.message, "%s", message);
+  md_failure_describe(&failure, text, sizeof text);
+  md_progress_bar_clear(&r->bar);
+  md_print_message("skipped ", text);
+}
+
+static void begin_report(report *r, md_run_target *target) {
+  r->bar = md_progress_bar_begin("images", r->quiet);
+  r->started = md_seconds();
+  target->progress = show_progress;
+  target->warn = show_warning;
+  target->skip = show_skipped;
+  target->user = r;
+}
+
+static void print_tally(const report *r, const md_run_tally *tally, const char *folder) {
+  if (r->quiet) return;
+  printf("%s %" PRId64 " image%s %s %s", tally->was_complete ? "Complete already:" : "Wrote", tally->written,
+         tally->written == 1 ? "" : "s", tally->was_complete ? "in" : "to", md_make_printable(folder).text);
+  if (!tally->was_complete) printf(" in %.1f s", md_seconds() - r->started);
+  if (tally->resumed > 0) printf(", resuming after %" PRId64, tally->resumed);
+  if (tally->skipped > 0) printf("; skipped %" PRId64 ", which the manifest lists", tally->skipped);
+  puts(".");
+}
+
+static bool parse_shard(const char *text, md_run_options *run) {
+  size_t length = strcspn(text, "/");
+  return text[length] && md_parse_integer(text, length, &run->shard) &&
+         md_parse_integer(text + length + 1, strlen(text + length + 1), &run->shards) && run->shard >= 1 &&
+         run->shard <= run->shards && run->shards <= MD_MAX_SHARDS;
+}
+
+static int run_job(md_job_options *job, md_run_options *run, const char *device, report *r) {
+  md_context *context = &job->context;
+  run->job = job->job;
+  run->job.recipe.output = MD_OUTPUT_PICTURES;
+  run->input = job->input;
+  run->choice = job->choice;
+  begin_report(r, &run->target);
+  watch_signals(context);
+  md_run_tally tally = {0};
+  md_failure failure;
+  md_status status = md_failure_from(&failure, md_find_location(context, device, &run->location), context);
+  if (status == MD_OK) status = md_run(context, run, &tally, &failure);
+  md_progress_bar_clear(&r->bar);
+  if (status != MD_OK) {
+    if (tally.can_resume && (failure.of_sample || status != MD_ERROR_ARGUMENT))
+      fprintf(stderr, "Stopped after %" PRId64 " of the images. --resume carries on from there%s.\n",
+              tally.written,
+              md_failure_is_skippable(&failure) ? ", and --on-error skip passes over bad samples" : "");
+    md_print_failure(job, &failure);
+    return failure_status();
+  }
+  print_tally(r, &tally, run->target.folder);
+  if (run->shards && !r->quiet) puts("When all shards are done, `moondog merge` makes one data set of them.");
+  if (tally.written > 0 || tally.skipped == 0 || run->shards) return MD_EXIT_OK;
+  fputs("moondog run: every sample was skipped\n", stderr);
+  return MD_EXIT_FAILED;
+}
+
+int md_run_command(int count, char **words) {
+  md_job_options job = {words[0]};
+  md_run_options run = {.copies = 1};
+  report r = {0};
+  int format = -1, image_format = -1;
+  int64_t quality = 0;
+  const char *shard = NULL, *device = "cpu";
+  const md_option options[] = {
+      MD_JOB_OPERANDS(&job, true),
+      {"--output", MD_OPTION_TEXT, &run.target.folder, "DIR", "the folder to write to", 'o',
+       .required = true},
+      {"--copies", MD_OPTION_INTEGER, &run.copies, "N", "results for each sample (1)", .lowest = 1,
+       .highest = MD_MAX_COPIES},
+      {"--format", MD_OPTION_CHOICE, &format, "F", "the kind of data set to write (the input's)",
+       .choices = md_dataset_kind_names},
+      {"--image-format", MD_OPTION_CHOICE, &image_format, "F", "of the pictures (jpg from a JPEG, else png)",
+       .choices = image_formats},
+      {"--quality", MD_OPTION_INTEGER, &quality, "Q", "of JPEG pictures (95)", .lowest = 1, .highest = 100},
+      {"--overwrite", MD_OPTION_FLAG, &run.target.overwrite,
+       .doc = "replace an earlier run in the folder; other files there stay"},
+      {"--resume", MD_OPTION_FLAG, &run.resume, .doc = "carry on where this run was broken off"},
+      {"--shard", MD_OPTION_TEXT, &shard, "I/N", "do only share I of N, counted from 1; see moondog merge"},
+      {"--device", MD_OPTION_TEXT, &device, "NAME", "where pixels are computed: cpu, cuda or cuda:N (cpu)"},
+      MD_RECIPE_OPTIONS(&job),
+      MD_WORKER_OPTIONS(&job),
+      {"--quiet", MD_OPTION_FLAG, &r.quiet, .doc = "print only warnings and errors", 'q'},
+      {0},
+  };
+  int status;
+  if (!md_parse_options(count, words, "Applies a recipe to a data set, and writes the results as a data set.",
+                        options, &status))
+    return status;
+  if (shard && !parse_shard(shard, &run))
+    return md_usage_error(words[0], "--shard must be I/N with I from 1 to N, as in 1/4, got \"%s\"", shard);
+  if (format >= 0) run.format = md_dataset_kind_names[format];
+  if (image_format >= 0) run.image_format = image_formats[image_format];
+  run.quality = (int)quality;
+
+  status = md_job_options_open(&job);
+  if (status == MD_EXIT_OK) status = run_job(&job, &run, device, &r);
+  md_job_options_close(&job);
+  return status;
+}
+
+int md_merge_command(int count, char **words) {
+  md_words folders = {0};
+  md_merge_options merge = {folders.words};
+  report r = {0};
+  const md_option options[] = {
+      {"DIR", MD_OPTION_WORDS, &folders, .doc = "the folders that hold the shards", .required = true},
+      {"--output", MD_OPTION_TEXT, &merge.target.folder, "DIR",
+       "the folder to write to (the shards' own, if they are in one)", 'o'},
+      {"--input", MD_OPTION_TEXT, &merge.input, "INPUT", "where the run's input is now, if it has moved"},
+      {"--images", MD_OPTION_TEXT, &merge.images, "DIR", "the same for the run's --images"},
+      {"--overwrite", MD_OPTION_FLAG, &merge.target.overwrite,
+       .doc = "replace an earlier run in a folder that has none of the shards"},
+      {"--quiet", MD_OPTION_FLAG, &r.quiet, .doc = "print only warnings and errors", 'q'},
+      {0},
+  };
+  int exit_status;
+  if (!md_parse_options(count, words, "Makes the data set of a whole run from its shards.", options,
+                        &exit_status))
+    return exit_status;
+  if (!merge.target.folder && folders.count > 1)
+    return md_usage_error(words[0], "shards in several folders need -o DIR, which may be one of them");
+  if (!merge.target.folder) merge.target.folder = folders.words[0];
+  merge.folder_count = folders.count;
+
+  md_context context;
+  md_run_tally tally;
+  md_status status = md_context_init(&context, NULL);
+  begin_report(&r, &merge.target);
+  watch_signals(&context);
+  if (status == MD_OK) status = md_merge(&context, &merge, &tally);
+  md_progress_bar_clear(&r.bar);
+  if (status == MD_OK) print_tally(&r, &tally, merge.target.folder);
+  else md_print_message("moondog merge: ", context.message);
+  md_context_release(&context);
+  return status == MD_OK ? MD_EXIT_OK : failure_status();
+}
+
+#endif

@@ -107,6 +107,7 @@ md_sample *md_build_sample(md_builder *builder, const char *picture, const char 
                       .name = md_build_keep(builder, name),
                       .id = "",
                       .extra = "",
+                      .attributes = "",
                       .split = dataset->facts.split_count - 1};
   MD_APPEND(&builder->scratch, dataset->samples, dataset->facts.length, sample);
   if (builder->status != MD_OK) return NULL;
@@ -132,7 +133,8 @@ md_class_entry *md_build_class(md_builder *builder, int64_t label, const char *n
   md_dataset *dataset = builder->dataset;
   int64_t *position = md_name_map_at(&builder->scratch, &builder->labels, digits_of(label).text);
   if (*position < 0) {
-    md_class_entry entry = {{label, md_build_keep(builder, name ? name : digits_of(label).text)}, "", ""};
+    bool is_named = name && md_span_trim((md_span){name, strlen(name)}).length > 0;
+    md_class_entry entry = {{label, md_build_keep(builder, is_named ? name : digits_of(label).text)}, "", ""};
     *position = dataset->facts.class_count;
     MD_APPEND(&builder->scratch, dataset->classes, dataset->facts.class_count, entry);
   }

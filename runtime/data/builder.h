@@ -63,7 +63,8 @@ void md_build_set_kind(md_builder *builder, md_dataset_kind kind, md_call_shape 
 bool md_build_split(md_builder *builder, const char *name);
 // Adds a sample and makes it the one in hand. The pointer holds until the next is added; NULL on failure.
 md_sample *md_build_sample(md_builder *builder, const char *picture, const char *name);
-// Gives the class with that label, which is added unless there is one; NULL on failure.
+// Gives the class with that label, which is added unless there is one; NULL on failure. Without a name, it is
+// called by its digits.
 md_class_entry *md_build_class(md_builder *builder, int64_t label, const char *name);
 bool md_build_has_class(const md_builder *builder, int64_t label);
 // Gives a name's position in `mentioned`, which serves as its label until the reader numbers the classes.

@@ -28,12 +28,22 @@ typedef struct waiting {
   uint32_t image, category; // positions in the references
 } waiting;
 
+// The first image entry that led to a file.
+typedef struct claim {
+  uint64_t name; // hashed
+  int64_t sample;
+  bool is_exact;
+} claim;
+
 typedef struct reader {
   md_builder *builder;
   const char *path;
   int64_t only_sample; // the one that all annotations belong to, or -1
   md_locator locator;
+  md_arena arena; // for what follows
   md_name_map pictures, annotation_ids;
+  claim *claims;
+  size_t claim_count;
   references images, categories;
   waiting *objects;
   size_t object_count;
@@ -50,14 +60,14 @@ static const char *key_of(reader *r, const md_json *id) {
   int64_t number;
   if (id->kind == MD_JSON_STRING || !strpbrk(id->text, ".eE") || !md_json_integer(id, &number))
     return id->text;
-  return md_arena_text(&r->builder->scratch, md_path_format("%" PRId64, number).text);
+  return md_arena_text(&r->arena, md_path_format("%" PRId64, number).text);
 }
 
 // Gives -1 if `id` is none.
 static int64_t refer(reader *r, references *known, const md_json *id) {
   const char *key = key_of(r, id);
   if (!key) return -1;
-  md_arena *scratch = &r->builder->scratch;
+  md_arena *scratch = &r->arena;
   int64_t *position = md_name_map_at(scratch, &known->positions, key);
   if (*position < 0) {
     *position = (int64_t)known->count;
@@ -92,17 +102,29 @@ static bool read_side(const md_json *image, const char *name, int *out) {
   return true;
 }
 
-// Two names that lead to one file, once their stale folders are dropped, cannot both be right.
-static void check_repeat(reader *r, const char *annotated, const char *path) {
+// Two names that lead to one file, once their stale parts are dropped, cannot both be right. One that was
+// found as it stands is.
+static void check_repeat(reader *r, const char *annotated, const char *path, bool is_exact) {
   md_builder *builder = r->builder;
-  int64_t name = (int64_t)(md_hash_text(0, annotated) >> 1);
-  int64_t *earlier = md_name_map_at(&builder->scratch, &r->pictures, path);
-  if (*earlier < 0) *earlier = name;
-  else if (*earlier == name)
+  int64_t *position = md_name_map_at(&r->arena, &r->pictures, path);
+  claim own = {md_hash_text(0, annotated), builder->place.sample, is_exact};
+  if (*position < 0) {
+    *position = (int64_t)r->claim_count;
+    MD_APPEND(&r->arena, r->claims, r->claim_count, own);
+    return;
+  }
+  claim both[] = {r->claims[*position], own};
+  if (both[0].name == own.name || (both[0].is_exact && is_exact)) {
     md_build_warning(builder, "pictures listed twice", "an earlier image is also %s", path);
-  else
-    md_build_error(builder, "missing pictures",
-                   "%s leads only to %s, which an earlier image has under another name", annotated, path);
+    return;
+  }
+  for (size_t i = 0; i < MD_COUNT(both); i++) {
+    builder->place.sample = both[i].sample;
+    if (!both[i].is_exact)
+      md_build_error(builder, "missing pictures",
+                     "%s leads to %s, as an earlier image does by another name, so %s is not used", annotated,
+                     path, i == 0 ? "the earlier" : "this one");
+  }
 }
 
 static md_sample *add_picture(reader *r, const md_json *image) {
@@ -119,7 +141,8 @@ static md_sample *add_picture(reader *r, const md_json *image) {
   else if (!found)
     md_build_error(builder, "missing pictures", "cannot find %s in %s", annotated,
                    r->locator.folders.count ? r->locator.folders.items[0] : "any folder");
-  else check_repeat(r, annotated, path.text);
+  else
+    check_repeat(r, annotated, path.text, strcmp(known_end.text, md_path_tidy(annotated, false).text) == 0);
   return sample;
 }
 
@@ -164,13 +187,12 @@ static void take_annotation(reader *r, const md_json *annotation) {
   md_object *object = md_coco_read_object(builder, annotation);
   if (!object) return;
   const char *key = builder->place.id;
-  if (key && (*md_name_map_at(&builder->scratch, &r->annotation_ids, key))++ >= 0)
+  if (key && (*md_name_map_at(&r->arena, &r->annotation_ids, key))++ >= 0)
     md_build_warning(builder, "repeated annotation ids",
                      "an earlier annotation has this id; outputs get a new one");
   else object->id = keep_id(r, md_json_member(annotation, "id"));
   object->extra = keep_unknown(r, annotation, known);
-  MD_APPEND(&builder->scratch, r->objects, r->object_count,
-            ((waiting){object, (uint32_t)image, (uint32_t)category}));
+  MD_APPEND(&r->arena, r->objects, r->object_count, ((waiting){object, (uint32_t)image, (uint32_t)category}));
 }
 
 // An id that is no number gets the label that it had in an earlier file, or the next free one.
@@ -199,9 +221,13 @@ static void take_category(reader *r, const md_json *category) {
   if (!entry) return;
   r->categories.items[position].value = label;
   r->categories.items[position].defined = true;
-  if (name && strcmp(entry->class.name, name->text) != 0)
+  bool is_named = name && md_span_trim((md_span){name->text, strlen(name->text)}).length > 0;
+  bool differs = is_named && strcmp(entry->class.name, name->text) != 0;
+  if (differs && *entry->id)
     md_build_fail(builder, "is \"%s\" here and \"%s\" elsewhere", name->text, entry->class.name);
   if (*entry->id) return;
+  if (differs)
+    entry->class.name = md_build_keep(builder, name->text); // a list of classes beside shards had it
   entry->id = id_text;
   entry->extra = keep_unknown(r, category, known);
   entry->joint_count = md_coco_read_joints(builder, category);
@@ -276,6 +302,7 @@ static void read_document(reader *r, const md_span *text) {
   md_builder *builder = r->builder;
   md_dataset *dataset = builder->dataset;
   if (builder->status != MD_OK) return;
+  r->arena = (md_arena){builder->context, &builder->status};
   r->text = r->extra = (md_string){builder->context};
   int64_t first_problem = dataset->problem_count;
   md_json_handler handler = {lists, take, r};
@@ -293,6 +320,8 @@ static void read_document(reader *r, const md_span *text) {
   if (builder->status == MD_OK && !text)
     dataset->splits[dataset->facts.split_count - 1].extra = md_build_keep(builder, md_string_text(&r->extra));
   dataset->has_crowds = true;
+  md_build_at(builder, r->path, r->only_sample);
+  md_arena_release(&r->arena);
   md_string_release(&r->text);
   md_string_release(&r->extra);
 }
@@ -300,7 +329,6 @@ static void read_document(reader *r, const md_span *text) {
 void md_read_coco_text(md_builder *builder, md_span text) {
   reader r = {builder, builder->place.file, builder->place.sample};
   read_document(&r, &text);
-  md_build_at(builder, r.path, r.only_sample);
   if (builder->status != MD_ERROR_FORMAT) return;
   builder->status = MD_OK;
   md_build_blame(builder, "unreadable annotation files", MD_ERROR_FORMAT);

@@ -46,6 +46,7 @@ typedef struct md_sample {
   const char *name;      // relative to its split or class, with its extension; outputs are named after it
   const char *id;        // COCO: as JSON; "" for none
   const char *extra;
+  const char *attributes;        // VOC: of <annotation>, as XML
   const char *error;             // the first of its errors, or NULL
   const md_source_file *members; // WebDataset: those that moondog does not know
   int member_count;
@@ -101,6 +102,8 @@ static inline md_span md_id_text(const char *id) {
 // -1 if no class has that label.
 int md_class_position(const md_dataset *dataset, int64_t label);
 
+// WebDataset: the extensions of members that hold a class number.
+#define MD_LABEL_MEMBERS "cls cls2 class"
 // WebDataset: all that follows the first dot in a member's name.
 const char *md_member_extension(const char *path);
 

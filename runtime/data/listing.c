@@ -4,8 +4,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -88,7 +86,8 @@ const char *md_find_usual(md_builder *builder, const char *folder, const md_name
 
 // Files that come with data sets, and that nobody takes for pictures.
 static bool is_companion(const char *name) {
-  return md_path_has_extension(name, "txt json jsonl xml yaml yml csv tsv md names data cache log lua") ||
+  return md_path_has_extension(name,
+                               "txt json jsonl xml yaml yml csv tsv md names labels data cache log lua") ||
          md_is_one_of(md_path_base(name), "LICENSE README");
 }
 
@@ -104,6 +103,12 @@ bool md_is_picture(md_builder *builder, const char *folder, const char *name) {
   return is_picture;
 }
 
+bool md_has_picture(md_builder *builder, const char *folder, const md_names *files) {
+  for (size_t i = 0; i < files->count; i++)
+    if (md_is_picture(builder, folder, files->items[i])) return true;
+  return false;
+}
+
 md_names md_list_pictures(md_builder *builder, const char *folder) {
   md_names files = md_list_tree(builder, folder).files, pictures = {files.items};
   for (size_t i = 0; i < files.count; i++) {
@@ -115,6 +120,41 @@ md_names md_list_pictures(md_builder *builder, const char *folder) {
     }
   }
   return pictures;
+}
+
+static md_path pairing_key(const char *name, const char *suffix, bool fold) {
+  return md_path_tidy(md_path_format("%s%s", md_path_without_extension(name).text, suffix).text, fold);
+}
+
+static void pair_by(md_builder *builder, const md_names *pictures, const md_names *files,
+                    const char *suffixes, bool fold, md_pairing *pairing) {
+  md_arena arena = {builder->context, &builder->status};
+  md_name_map positions = {0};
+  for (size_t i = 0; i < files->count; i++)
+    if (!pairing->taken[i])
+      *md_name_map_at(&arena, &positions, pairing_key(files->items[i], "", fold).text) = (int64_t)i;
+  for (size_t i = 0; i < pictures->count && positions.count > 0; i++) {
+    int64_t *found = &pairing->file_of[i];
+    md_span rest = {suffixes, strlen(suffixes)}, suffix = {""};
+    for (bool more = true; more && *found < 0; more = md_span_next_word(&rest, &suffix)) {
+      md_path ending = md_path_format("%.*s", (int)suffix.length, suffix.text);
+      *found = md_name_map_find(&positions, pairing_key(pictures->items[i], ending.text, fold).text);
+    }
+    if (*found >= 0) pairing->taken[*found] = true;
+  }
+  md_arena_release(&arena);
+}
+
+bool md_pair_files(md_builder *builder, const md_names *pictures, const md_names *files, const char *suffixes,
+                   md_pairing *out) {
+  out->file_of = md_arena_alloc(&builder->scratch, pictures->count * sizeof *out->file_of);
+  out->taken = md_arena_alloc(&builder->scratch, files->count * sizeof *out->taken);
+  if (builder->status != MD_OK) return false;
+  for (size_t i = 0; i < pictures->count; i++) out->file_of[i] = -1;
+  memset(out->taken, 0, files->count * sizeof *out->taken);
+  pair_by(builder, pictures, files, suffixes, false, out);
+  pair_by(builder, pictures, files, suffixes, true, out);
+  return builder->status == MD_OK;
 }
 
 void md_locator_add(md_builder *builder, md_locator *locator, const char *folder) {
@@ -171,57 +211,5 @@ bool md_locate(md_builder *builder, md_locator *locator, const char *annotated, 
     *path = md_path_format("%s", locator->files.items[position]);
   }
   *name = md_path_format("%s", md_path_base(path->text));
-  return true;
-}
-
-// Takes CVAT's ":R,G,B:PARTS:ACTIONS" off a line, and gives the colour of `label`.
-static void take_color(md_builder *builder, md_span *line, int64_t label) {
-  const char *colon = memchr(line->text, ':', line->length);
-  if (!colon) return;
-  md_palette *colors = &builder->dataset->colors;
-  const char *end = line->text + line->length, *at = colon + 1;
-  line->length = (size_t)(colon - line->text);
-  for (int channel = 0; channel < 3 && label < 256; channel++) {
-    const char *stop = at;
-    while (stop < end && *stop != ',' && *stop != ':') stop++;
-    md_span digits = md_span_trim((md_span){at, (size_t)(stop - at)});
-    int64_t value;
-    if (!md_parse_integer(digits.text, digits.length, &value)) return;
-    colors->colors[label][channel] = (uint8_t)value;
-    if (channel == 2) colors->count = (int)label + 1;
-    at = stop + (stop < end);
-  }
-}
-
-static void add_listed_classes(md_builder *builder, md_span rest, int first) {
-  bool is_label_map = md_is_one_of(md_path_base(builder->place.file), "labelmap.txt");
-  int64_t position = 0;
-  for (md_span line; md_span_next_line(&rest, &line) && md_build_goes_on(builder);) {
-    if (line.length == 0 || (is_label_map && *line.text == '#')) continue;
-    if (is_label_map) take_color(builder, &line, position);
-    const char *tab = memchr(line.text, '\t', line.length);
-    int64_t label = first + position;
-    if (tab && md_parse_integer(line.text, (size_t)(tab - line.text), &label))
-      line = md_span_trim((md_span){tab, line.length - (size_t)(tab - line.text)});
-    else if (is_label_map) label = position;
-    const char *name = md_arena_text_n(&builder->scratch, line.text, line.length);
-    if (strcmp(name, "__ignore__") == 0) continue;
-    if (first == 1 && position == 0 && !tab && md_is_one_of(name, "background _background_ __background__"))
-      first = 0;
-    else md_build_class(builder, label, name);
-    position++;
-  }
-}
-
-bool md_read_class_list(md_builder *builder, const char *folder, const md_listing *listing, int first) {
-  const char *path = md_find_usual(builder, folder, &listing->files,
-                                   "labelmap.txt class_names.txt classes.txt obj.names labels.txt");
-  md_buffer *text = NULL;
-  if (!path || builder->status != MD_OK ||
-      !md_build_check(builder, md_text_read(builder->context, path, &text)))
-    return false;
-  md_build_at(builder, path, -1);
-  add_listed_classes(builder, (md_span){text->data, text->size}, first);
-  md_buffer_release(text);
   return true;
 }

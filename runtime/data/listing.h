@@ -21,8 +21,20 @@ const char *md_find_usual(md_builder *builder, const char *folder, const md_name
 
 // By its extension or, where that says nothing, by its content.
 bool md_is_picture(md_builder *builder, const char *folder, const char *name);
+bool md_has_picture(md_builder *builder, const char *folder, const md_names *files);
 // The pictures in a folder and below it. Any other file that does not belong to data sets gets a warning.
 md_names md_list_pictures(md_builder *builder, const char *folder);
+
+typedef struct md_pairing {
+  int64_t *file_of; // for each picture; -1 for none
+  bool *taken;      // for each file
+} md_pairing;
+
+// Gives each picture the file of its name, or of its name and one of `suffixes` (see md_is_one_of), whatever
+// their extensions. Letter case is ignored, as on Windows, but only for files that no picture fits exactly.
+// False if the builder has failed.
+bool md_pair_files(md_builder *builder, const md_names *pictures, const md_names *files, const char *suffixes,
+                   md_pairing *out);
 
 // Finds the pictures that annotations name, though the names are stale.
 typedef struct md_locator {
@@ -38,10 +50,9 @@ void md_locator_add(md_builder *builder, md_locator *locator, const char *folder
 // none.
 bool md_locate(md_builder *builder, md_locator *locator, const char *annotated, md_path *path, md_path *name);
 
-// Reads the names of classes, one to a line, numbered from `first` or by "NUMBER<tab>NAME". In a list for
-// masks
-// (`first` is 1), a leading "background" is 0 and no class. Takes CVAT's "NAME:R,G,B::" too. The file is the
-// first of the usual ones in the listing; gives false if there is none.
+// Reads the first of the usual lists of classes in the listing, and gives false if it names none. Names come
+// one to a line, numbered from `first` or by "NUMBER<tab>NAME"; CVAT's "NAME:R,G,B::" and Roboflow's
+// "NUMBER, NAME" are taken too. Where `first` is 1, a leading "background" is 0 and no class.
 bool md_read_class_list(md_builder *builder, const char *folder, const md_listing *listing, int first);
 
 #endif

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+enum { MOST_WRAPPERS = 2 };
+
 const char *const md_dataset_kind_names[] = {"images", "classes", "masks",      "coco",
                                              "yolo",   "voc",     "webdataset", NULL};
 
@@ -54,20 +56,26 @@ static bool read_annotated(md_builder *builder, const md_layout *layout) {
 }
 
 // An unpacked archive is often one folder in another (VOCdevkit/VOC2012).
-static bool read_wrapped(md_builder *builder, const md_folder *outer, int depth) {
-  const md_listing *listing = &outer->listing;
-  if (depth == 0 || listing->folders.count != 1 || md_is_split_name(listing->folders.items[0])) return false;
-  for (size_t i = 0; i < listing->files.count; i++)
-    if (md_is_picture(builder, outer->path, listing->files.items[i])) return false;
-  md_layout inner = survey(
-      builder, md_arena_text(&builder->scratch, md_path_join(outer->path, listing->folders.items[0]).text));
-  return read_annotated(builder, &inner) || read_wrapped(builder, &inner.root, depth - 1);
+static bool is_wrapper(md_builder *builder, const md_folder *folder) {
+  const md_listing *listing = &folder->listing;
+  return listing->folders.count == 1 && !md_is_split_name(listing->folders.items[0]) &&
+         !md_has_picture(builder, folder->path, &listing->files);
 }
 
 static void read_folder(md_builder *builder, const char *path) {
-  md_layout layout = survey(builder, path);
-  if (!read_annotated(builder, &layout) && !read_wrapped(builder, &layout.root, 2))
-    md_read_picture_folders(builder, &layout);
+  md_layout layout = survey(builder, path), unlabelled = layout;
+  for (int depth = 0; !read_annotated(builder, &layout); depth++) {
+    const md_folder *root = &layout.root;
+    // The innermost folder, which has the pictures, may be a class.
+    if (!md_has_picture(builder, root->path, &root->listing.files) && root->listing.folders.count > 1)
+      unlabelled = layout;
+    if (depth == MOST_WRAPPERS || !is_wrapper(builder, root)) {
+      md_read_picture_folders(builder, &unlabelled);
+      return;
+    }
+    md_path inner = md_path_join(root->path, root->listing.folders.items[0]);
+    layout = survey(builder, md_arena_text(&builder->scratch, inner.text));
+  }
 }
 
 static void read_file(md_builder *builder, const char *path) {

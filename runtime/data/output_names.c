@@ -54,6 +54,14 @@ static md_path split_folder(const md_writer *writer, int split) {
   return *name ? as_one_part(name) : md_path_format("%s", "");
 }
 
+// Ultralytics looks for a picture's labels by replacing the last "images" in its path.
+static md_path without_image_folders(const char *stem) {
+  md_path path = md_path_format("/%s", stem);
+  for (char *at; (at = strcasestr(path.text, "/images/"));)
+    memmove(at, at + strlen("/images"), strlen(at) - strlen("/images") + 1);
+  return md_path_format("%s", path.text + 1);
+}
+
 static void name_all(planner *p) {
   md_writer *writer = p->writer;
   const md_dataset *source = writer->source;
@@ -69,6 +77,7 @@ static void name_all(planner *p) {
     const md_sample *sample = &source->samples[i];
     md_path stem = md_path_confine(md_path_without_extension(sample->name).text);
     if (writer->format->kind == MD_DATASET_WEBDATASET) replace_all((char *)md_path_base(stem.text), '.');
+    if (writer->format->kind == MD_DATASET_YOLO) stem = without_image_folders(stem.text);
     if (source->facts.kind == MD_DATASET_CLASSES)
       stem = md_path_join(writer->class_folders[sample->label], stem.text);
     writer->stems[i] = make_unique(p, writer->split_folders[sample->split], stem);

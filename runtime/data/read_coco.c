@@ -65,13 +65,21 @@ static bool starts_list(const md_buffer *start, const char *key) {
   return false;
 }
 
+static bool is_instances(const char *path) {
+  return strncmp(md_path_base(path), "instances", strlen("instances")) == 0;
+}
+
 static bool looks_like_coco(md_builder *builder, const char *path) {
   md_buffer *start = NULL;
   if (builder->status != MD_OK || strncmp(md_path_base(path), "captions_", strlen("captions_")) == 0 ||
       !md_build_check(builder, md_file_read_start(builder->context, path, SNIFFED_BYTES, &start)))
     return false;
+  // Label Studio's YOLO export has a file of categories alone. An empty file must be reported, not passed
+  // over.
+  bool goes_on = start->size == SNIFFED_BYTES;
   bool found = md_text_is_utf16(start->data, start->size) || starts_list(start, "\"images\"") ||
-               starts_list(start, "\"annotations\"") || starts_list(start, "\"categories\"");
+               (goes_on && (starts_list(start, "\"annotations\"") || starts_list(start, "\"categories\""))) ||
+               is_instances(path) || strstr(md_path_base(path), ".coco.");
   md_buffer_release(start);
   return found;
 }
@@ -92,10 +100,6 @@ static void find_files(md_builder *builder, const md_folder *folder, md_names *f
   const char *inner = md_find_usual(builder, folder->path, &folder->listing.folders, "annotations");
   md_names files = inner ? md_list_folder(builder, inner).files : (md_names){0};
   find_in(builder, inner, &files, found);
-}
-
-static bool is_instances(const char *path) {
-  return strncmp(md_path_base(path), "instances", strlen("instances")) == 0;
 }
 
 // One split can have several files, each for another task. That of the instances is the one that people mean.

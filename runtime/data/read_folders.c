@@ -5,13 +5,7 @@
 
 static const char mask_folders[] =
     "masks mask labels label annotations ann ann_dir gt segmentation segmentations";
-static const char *const mask_suffixes[] = {"", "_mask", "-mask", "_seg", "_label", "_gt", NULL};
-
-static bool has_picture(md_builder *builder, const char *folder, const md_names *files) {
-  for (size_t i = 0; i < files->count; i++)
-    if (md_is_picture(builder, folder, files->items[i])) return true;
-  return false;
-}
+static const char mask_suffixes[] = "_mask -mask _seg _label _gt";
 
 static void add_pictures(md_builder *builder, const char *folder, int64_t label) {
   md_names pictures = md_list_pictures(builder, folder);
@@ -26,7 +20,7 @@ static void add_pictures(md_builder *builder, const char *folder, int64_t label)
 static bool has_classes(md_builder *builder, const md_folder *folder) {
   const md_names *folders = &folder->listing.folders;
   if (folders->count == 1 && md_is_one_of(folders->items[0], MD_PICTURE_FOLDERS)) return false;
-  return folders->count > 0 && !has_picture(builder, folder->path, &folder->listing.files);
+  return folders->count > 0 && !md_has_picture(builder, folder->path, &folder->listing.files);
 }
 
 // Classes are numbered by name over all splits, as by torchvision's ImageFolder, so an empty folder counts.
@@ -46,7 +40,7 @@ static void add_classes(md_builder *builder, const md_folder *parts, size_t coun
 
 static void add_class_folders(md_builder *builder, const md_folder *part, const md_name_map *labels) {
   const md_listing *listing = &part->listing;
-  if (has_picture(builder, part->path, &listing->files)) {
+  if (md_has_picture(builder, part->path, &listing->files)) {
     md_build_at(builder, part->path, -1);
     md_build_warning(builder, "pictures without a class",
                      "has pictures outside class folders; they are left out");
@@ -56,10 +50,48 @@ static void add_class_folders(md_builder *builder, const md_folder *part, const 
                  md_name_map_find(labels, listing->folders.items[i]));
 }
 
-// "train" is also a class of vehicles: folders are splits only if all are named so.
+// "train" is also a class of vehicles: folders are splits if all are named so, or if several are and one of
+// those has classes.
+static bool has_splits(md_builder *builder, const md_layout *layout) {
+  bool is_clear = layout->split_count == layout->root.listing.folders.count;
+  for (size_t i = 0; i < layout->split_count && layout->split_count > 1; i++)
+    is_clear |= has_classes(builder, &layout->splits[i]);
+  return is_clear && has_classes(builder, &layout->root);
+}
+
+static void warn_of_unread(md_builder *builder, const md_folder *folder, const char *name, const char *kind,
+                           const char *cause) {
+  md_build_at(builder, md_arena_text(&builder->scratch, md_path_join(folder->path, name).text), -1);
+  md_build_warning(builder, kind, "%s", cause);
+}
+
+static void warn_of_other_folders(md_builder *builder, const md_folder *root) {
+  for (size_t i = 0; i < root->listing.folders.count; i++)
+    if (!md_is_split_name(root->listing.folders.items[i]))
+      warn_of_unread(builder, root, root->listing.folders.items[i], "folders not read",
+                     "is no split, as the other folders are, and is left out");
+}
+
+// Whoever has labels that are not recognised must not get bare pictures without a word.
+static void warn_of_annotations(md_builder *builder, const md_folder *folder) {
+  for (size_t i = 0; i < folder->listing.files.count; i++) {
+    const char *name = folder->listing.files.items[i];
+    if (!md_path_has_extension(name, "json xml txt csv") ||
+        strncmp(name, "moondog", strlen("moondog")) == 0 || strncmp(name, "README", strlen("README")) == 0 ||
+        strncmp(name, "LICENSE", strlen("LICENSE")) == 0)
+      continue;
+    warn_of_unread(builder, folder, name, "annotation files not read",
+                   md_path_has_extension(name, "txt")
+                       ? "is not read, nor any file like it: YOLO labels need a classes.txt or a data.yaml"
+                       : "is not read, nor any file like it: it is neither COCO nor VOC");
+    return;
+  }
+}
+
 bool md_read_picture_folders(md_builder *builder, const md_layout *layout) {
-  bool is_split =
-      has_classes(builder, &layout->root) && layout->split_count == layout->root.listing.folders.count;
+  bool is_split = has_splits(builder, layout);
+  if (is_split) warn_of_other_folders(builder, &layout->root);
+  if (is_split) warn_of_annotations(builder, &layout->root);
   const md_folder *parts = is_split ? layout->splits : &layout->root;
   size_t count = is_split ? layout->split_count : 1;
   bool labelled = false;
@@ -70,6 +102,10 @@ bool md_read_picture_folders(md_builder *builder, const md_layout *layout) {
   if (labelled) add_classes(builder, parts, count, &labels);
   for (size_t p = 0; p < count; p++) {
     if (!md_build_split(builder, parts[p].split)) continue;
+    warn_of_annotations(builder, &parts[p]);
+    if (!labelled && parts[p].listing.folders.count > 1)
+      warn_of_unread(builder, &parts[p], "", "pictures without a class",
+                     "has pictures beside its folders, so those are not taken for classes");
     if (labelled) add_class_folders(builder, &parts[p], &labels);
     else add_pictures(builder, parts[p].path, 0);
   }
@@ -99,34 +135,37 @@ static bool has_masks(md_builder *builder, const md_folder *folder) {
   if (!masks || !md_find_usual(builder, folder->path, folders, MD_PICTURE_FOLDERS))
     return has_masks_beside(folder);
   md_names files = md_list_tree(builder, masks).files;
-  return has_picture(builder, masks, &files);
+  return md_has_picture(builder, masks, &files);
+}
+
+// Moves the masks that lie beside the pictures out of their list.
+static md_names take_masks(md_builder *builder, md_names *pictures) {
+  md_names all = *pictures, masks = {0};
+  pictures->count = 0;
+  for (size_t i = 0; i < all.count; i++) {
+    if (is_mask_beside(all.items[i])) md_names_add(&builder->scratch, &masks, all.items[i]);
+    else pictures->items[pictures->count++] = all.items[i];
+  }
+  return masks;
 }
 
 static void pair_masks(md_builder *builder, const char *picture_folder, const char *mask_folder) {
-  bool beside = strcmp(picture_folder, mask_folder) == 0;
   md_names pictures = md_list_pictures(builder, picture_folder);
-  md_names masks = beside ? pictures : md_list_pictures(builder, mask_folder);
-  md_name_map positions = {0}, used = {0};
-  for (size_t i = 0; i < masks.count; i++)
-    *md_name_map_at(&builder->scratch, &positions, md_path_key(masks.items[i]).text) = (int64_t)i;
+  md_names masks = strcmp(picture_folder, mask_folder) == 0 ? take_masks(builder, &pictures)
+                                                            : md_list_pictures(builder, mask_folder);
+  md_pairing pairing;
+  if (!md_pair_files(builder, &pictures, &masks, mask_suffixes, &pairing)) return;
   for (size_t i = 0; i < pictures.count; i++) {
     const char *name = pictures.items[i];
-    if (beside && is_mask_beside(name)) continue;
     md_sample *sample = md_build_sample(builder, md_path_join(picture_folder, name).text, name);
     if (!sample) return;
-    int64_t found = -1;
-    for (const char *const *suffix = mask_suffixes + beside; *suffix && found < 0; suffix++)
-      found = md_name_map_find(&positions, md_path_format("%s%s", md_path_key(name).text, *suffix).text);
+    int64_t mask = pairing.file_of[i];
     md_build_at(builder, sample->picture.path, builder->place.sample);
-    if (found < 0) {
-      md_build_error(builder, "missing masks", "has no mask in %s", mask_folder);
-      continue;
-    }
-    sample->mask.path = md_build_keep(builder, md_path_join(mask_folder, masks.items[found]).text);
-    *md_name_map_at(&builder->scratch, &used, masks.items[found]) = 1;
+    if (mask < 0) md_build_error(builder, "missing masks", "has no mask in %s", mask_folder);
+    else sample->mask.path = md_build_keep(builder, md_path_join(mask_folder, masks.items[mask]).text);
   }
   for (size_t i = 0; i < masks.count; i++) {
-    if (md_name_map_find(&used, masks.items[i]) > 0 || (beside && !is_mask_beside(masks.items[i]))) continue;
+    if (pairing.taken[i]) continue;
     md_build_at(builder, md_arena_text(&builder->scratch, md_path_join(mask_folder, masks.items[i]).text),
                 -1);
     md_build_warning(builder, "labels without a picture", "belongs to no picture in %s", picture_folder);
@@ -138,7 +177,8 @@ static void add_masked_part(md_builder *builder, const md_folder *part) {
   const char *masks = md_find_usual(builder, part->path, &part->listing.folders, mask_folders);
   if (!pictures || !masks) pictures = masks = part->path;
   md_listing inner = md_list_folder(builder, pictures);
-  bool is_split = !*part->split && inner.folders.count > 0 && !has_picture(builder, pictures, &inner.files);
+  bool is_split =
+      !*part->split && inner.folders.count > 0 && !md_has_picture(builder, pictures, &inner.files);
   for (size_t i = 0; i < inner.folders.count; i++) is_split &= md_is_split_name(inner.folders.items[i]);
   if (!is_split && md_build_split(builder, part->split)) pair_masks(builder, pictures, masks);
   for (size_t i = 0; is_split && i < inner.folders.count; i++) {
@@ -153,7 +193,8 @@ bool md_read_mask_folders(md_builder *builder, const md_layout *layout) {
   size_t count = md_layout_select(builder, layout, has_masks, &parts);
   if (count == 0) return false;
   md_build_set_kind(builder, MD_DATASET_MASKS, MD_CALL_MASK, layout->root.path);
-  md_read_class_list(builder, layout->root.path, &layout->root.listing, 0);
+  if (!md_read_class_list(builder, layout->root.path, &layout->root.listing, 0))
+    md_read_class_list(builder, parts->path, &parts->listing, 0);
   for (size_t p = 0; p < count; p++) add_masked_part(builder, &parts[p]);
   return true;
 }

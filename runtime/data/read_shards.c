@@ -65,7 +65,7 @@ static const md_source_file *find_picture(const shard *s) {
 // Gives the call shape that the member stands for; MD_CALL_IMAGE if it is unknown.
 static md_call_shape take_member(md_builder *builder, md_sample *sample, const md_source_file *member) {
   const char *extension = md_member_extension(member->path);
-  if (md_is_one_of(extension, "cls cls2 class")) {
+  if (md_is_one_of(extension, MD_LABEL_MEMBERS)) {
     read_member(builder, member, read_label);
     return MD_CALL_LABEL;
   }
@@ -88,7 +88,6 @@ static void finish_sample(shard *s) {
   md_sample *sample = picture ? md_build_sample(builder, "", picture->path + strlen(s->path) + 1) : NULL;
   if (sample) {
     sample->picture = *picture;
-    sample->label = INT64_MIN;
     md_source_file first = *picture;
     for (size_t i = 0; i < s->member_count; i++) {
       md_source_file member = s->members[i];
@@ -158,12 +157,18 @@ static void read_shard(md_builder *builder, const char *path) {
   archive_read_free(archive);
 }
 
+static bool has_label_member(const md_sample *sample) {
+  for (int i = 0; i < sample->member_count; i++)
+    if (md_is_one_of(md_member_extension(sample->members[i].path), MD_LABEL_MEMBERS)) return true;
+  return false;
+}
+
 static void check_samples(md_builder *builder) {
   md_dataset *dataset = builder->dataset;
   for (int64_t i = 0; i < dataset->facts.length; i++) {
     const md_sample *sample = &dataset->samples[i];
     md_build_at(builder, sample->picture.path, i);
-    if (dataset->facts.shape == MD_CALL_LABEL && sample->label == INT64_MIN)
+    if (dataset->facts.shape == MD_CALL_LABEL && !has_label_member(sample))
       md_build_error(builder, "unknown classes", "has no class number (.cls), as the other samples do");
     if (dataset->facts.shape == MD_CALL_MASK && !sample->mask.path)
       md_build_error(builder, "missing masks", "has no mask (.mask.png), as the other samples do");

@@ -4,6 +4,7 @@
 #include "runtime/data/readers.h"
 #include "runtime/data/xml.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { MOST_LISTS = 32, SNIFFED_BYTES = 1024 };
@@ -14,35 +15,40 @@ static const char *const voc_classes[] = {"aeroplane",   "bicycle", "bird",  "bo
                                           "diningtable", "dog",     "horse", "motorbike", "person",
                                           "pottedplant", "sheep",   "sofa",  "train",     "tvmonitor"};
 
-// The files of one folder, by their names without extensions.
+// The files of one folder, and the pictures that they belong to.
 typedef struct shelf {
   const char *folder; // NULL if there is none
   md_names files;
-  md_name_map positions;
+  md_pairing pairing;
 } shelf;
 
 typedef struct part {
   shelf pictures, annotations, masks, instances;
-  int64_t *annotation_of; // for each picture; -1 for none
-  uint32_t *lists;        // for each picture
+  md_name_map stems, folded_stems; // of the pictures
+  uint32_t *lists;                 // for each picture
 } part;
 
-static shelf make_shelf(md_builder *builder, const char *folder, const char *extension) {
-  shelf made = {folder};
-  md_names all = !folder     ? (md_names){0}
-                 : extension ? md_list_tree(builder, folder).files
-                             : md_list_pictures(builder, folder);
-  for (size_t i = 0; i < all.count; i++) {
-    if (extension && !md_path_has_extension(all.items[i], extension)) continue;
-    *md_name_map_at(&builder->scratch, &made.positions, md_path_key(all.items[i]).text) =
-        (int64_t)made.files.count;
-    MD_APPEND(&builder->scratch, made.files.items, made.files.count, all.items[i]);
-  }
+static shelf make_shelf(md_builder *builder, const part *p, const char *folder, const char *extension) {
+  md_names all = folder ? md_list_tree(builder, folder).files : (md_names){0};
+  shelf made = {folder, {all.items}};
+  for (size_t i = 0; i < all.count; i++)
+    if (md_path_has_extension(all.items[i], extension)) made.files.items[made.files.count++] = all.items[i];
+  md_pair_files(builder, &p->pictures.files, &made.files, "", &made.pairing);
   return made;
 }
 
-static int64_t find(const shelf *on, const char *name) {
-  return md_name_map_find(&on->positions, md_path_key(name).text);
+static void index_pictures(md_builder *builder, part *p) {
+  for (size_t i = 0; i < p->pictures.files.count; i++) {
+    const char *name = p->pictures.files.items[i];
+    *md_name_map_at(&builder->scratch, &p->stems, md_path_without_extension(name).text) = (int64_t)i;
+    *md_name_map_at(&builder->scratch, &p->folded_stems, md_path_key(name).text) = (int64_t)i;
+  }
+}
+
+// -1 if there is none.
+static int64_t find_picture(const part *p, const char *stem) {
+  int64_t position = md_name_map_find(&p->stems, md_path_tidy(stem, false).text);
+  return position >= 0 ? position : md_name_map_find(&p->folded_stems, md_path_tidy(stem, true).text);
 }
 
 static const char *keep_path(md_builder *builder, const shelf *on, int64_t position) {
@@ -98,7 +104,10 @@ static const md_xml *load_quietly(md_builder *builder, md_arena *tree, const cha
 static int64_t named_picture(md_builder *builder, const part *p, const char *path) {
   md_arena tree = {builder->context, &builder->status};
   const md_xml *name = path ? md_xml_child(load_quietly(builder, &tree, path), "filename") : NULL;
-  int64_t position = name ? find(&p->pictures, md_path_base(md_path_tidy(name->text, false).text)) : -1;
+  int64_t position =
+      name ? find_picture(p,
+                          md_path_without_extension(md_path_base(md_path_tidy(name->text, false).text)).text)
+           : -1;
   md_arena_release(&tree);
   return position;
 }
@@ -106,14 +115,13 @@ static int64_t named_picture(md_builder *builder, const part *p, const char *pat
 // A file belongs to the picture of its own name. <filename> goes stale when files are renamed, and comes
 // second.
 static void match_annotations(md_builder *builder, part *p) {
-  for (size_t i = 0; i < p->pictures.files.count; i++)
-    p->annotation_of[i] = find(&p->annotations, p->pictures.files.items[i]);
+  int64_t *file_of = p->annotations.pairing.file_of;
   for (size_t i = 0; i < p->annotations.files.count && md_build_goes_on(builder); i++) {
-    if (find(&p->pictures, p->annotations.files.items[i]) >= 0) continue;
+    if (p->annotations.pairing.taken[i]) continue;
     const char *path = keep_path(builder, &p->annotations, (int64_t)i);
     int64_t picture = named_picture(builder, p, path);
     md_build_at(builder, path ? path : "", -1);
-    if (picture >= 0 && p->annotation_of[picture] < 0) p->annotation_of[picture] = (int64_t)i;
+    if (picture >= 0 && file_of[picture] < 0) file_of[picture] = (int64_t)i;
     else md_build_error(builder, "missing pictures", "belongs to no picture in %s", p->pictures.folder);
   }
 }
@@ -125,8 +133,8 @@ static void read_list(md_builder *builder, part *p, const char *path, uint32_t b
   for (md_span rest = {text->data, text->size}, line; md_span_next_line(&rest, &line);) {
     builder->place.line++;
     md_path name = md_path_format("%.*s", (int)MD_MIN(line.length, PATH_MAX), line.text);
-    int64_t picture = md_name_map_find(&p->pictures.positions, md_path_tidy(name.text, true).text);
-    if (picture < 0) picture = find(&p->pictures, name.text);
+    int64_t picture = find_picture(p, name.text);
+    if (picture < 0) picture = find_picture(p, md_path_without_extension(name.text).text);
     if (picture >= 0) p->lists[picture] |= bit;
     else if (line.length > 0)
       md_build_warning(builder, "labels without a picture", "there is no picture %s", name.text);
@@ -165,7 +173,7 @@ static const char *split_of(const md_builder *builder, uint32_t bits) {
 static void add_picture(md_builder *builder, const part *p, size_t position) {
   const char *name = p->pictures.files.items[position];
   md_path path = md_path_join(p->pictures.folder, name);
-  const char *mask = keep_path(builder, &p->masks, find(&p->masks, name));
+  const char *mask = keep_path(builder, &p->masks, p->masks.pairing.file_of[position]);
   if (!mask && builder->dataset->facts.shape == MD_CALL_MASK) {
     md_build_at(builder, md_arena_text(&builder->scratch, path.text), -1);
     md_build_warning(builder, "pictures without labels", "has no mask, and is left out");
@@ -177,15 +185,15 @@ static void add_picture(md_builder *builder, const part *p, size_t position) {
   sample->lists = p->lists[position];
   if (builder->dataset->facts.shape == MD_CALL_MASK) return;
   md_build_at(builder, sample->picture.path, builder->place.sample);
-  if (p->annotation_of[position] < 0) {
+  int64_t annotation = p->annotations.pairing.file_of[position];
+  if (annotation < 0) {
     md_build_warning(builder, "pictures without labels", "has no annotation file, and counts as background");
     return;
   }
-  sample->instances = keep_path(builder, &p->instances, find(&p->instances, name));
-  md_read_annotations(
-      builder,
-      md_path_join(p->annotations.folder, p->annotations.files.items[p->annotation_of[position]]).text,
-      md_read_voc_text);
+  sample->instances = keep_path(builder, &p->instances, p->instances.pairing.file_of[position]);
+  md_read_annotations(builder,
+                      md_path_join(p->annotations.folder, p->annotations.files.items[annotation]).text,
+                      md_read_voc_text);
 }
 
 static void add_pictures(md_builder *builder, const part *p, const char *folder_split) {
@@ -222,13 +230,15 @@ static void add_part(md_builder *builder, const md_folder *folder) {
   const md_names *folders = &folder->listing.folders;
   const char *pictures = builder->options.images;
   if (!pictures) pictures = md_find_usual(builder, folder->path, folders, MD_PICTURE_FOLDERS);
-  part p = {make_shelf(builder, pictures ? pictures : folder->path, NULL)};
-  p.annotations = make_shelf(builder, annotation_folder(builder, folder), "xml");
-  p.masks = make_shelf(builder, md_find_usual(builder, folder->path, folders, "SegmentationClass"), "png");
+  if (!pictures) pictures = folder->path;
+  part p = {{pictures, md_list_pictures(builder, pictures)}};
+  index_pictures(builder, &p);
+  p.annotations = make_shelf(builder, &p, annotation_folder(builder, folder), "xml");
+  p.masks =
+      make_shelf(builder, &p, md_find_usual(builder, folder->path, folders, "SegmentationClass"), "png");
   p.instances =
-      make_shelf(builder, md_find_usual(builder, folder->path, folders, "SegmentationObject"), "png");
+      make_shelf(builder, &p, md_find_usual(builder, folder->path, folders, "SegmentationObject"), "png");
   size_t count = p.pictures.files.count;
-  p.annotation_of = md_arena_alloc(&builder->scratch, count * sizeof *p.annotation_of);
   p.lists = md_arena_alloc(&builder->scratch, count * sizeof *p.lists);
   if (builder->status != MD_OK) return;
   memset(p.lists, 0, count * sizeof *p.lists);
@@ -271,6 +281,10 @@ static void number_classes(md_builder *builder, bool has_masks) {
     *position = dataset->facts.class_count;
     while (md_build_has_class(builder, ++last)) continue;
     md_build_class(builder, last, names.items[i]);
+    md_build_at(builder, dataset->facts.root, -1);
+    if (dataset->names_classes)
+      md_build_warning(builder, "unknown classes",
+                       "\"%s\" is not in the list of classes, and becomes %" PRId64, names.items[i], last);
   }
   for (int64_t i = 0; i < dataset->object_count && builder->status == MD_OK; i++) {
     int64_t *label = &dataset->objects[i]->label;

@@ -20,11 +20,14 @@ static md_path label_path(const char *path, const char *extension) {
   return found;
 }
 
-static void add_picture(md_builder *builder, const char *path, const char *name, md_name_map *used) {
+// `paired` is NULL, or a label file whose name differs in letter case. `used` may be NULL.
+static void add_picture(md_builder *builder, const char *path, const char *name, const char *paired,
+                        md_name_map *used) {
   const md_sample *sample = md_build_sample(builder, path, name);
   if (!sample) return;
   md_path stem = md_path_without_extension(path), labels = label_path(stem.text, ".txt");
-  if (!md_is_file(labels.text)) labels = label_path(stem.text, ".TXT");
+  if (!md_is_file(labels.text))
+    labels = paired ? md_path_format("%s", paired) : label_path(stem.text, ".TXT");
   if (md_is_file(labels.text)) {
     if (used) *md_name_map_at(&builder->scratch, used, labels.text) = 1;
     md_read_annotations(builder, labels.text, md_read_yolo_text);
@@ -42,14 +45,22 @@ static bool is_label_file(const char *name) {
 
 static void add_folder(md_builder *builder, const char *folder) {
   md_names pictures = md_list_pictures(builder, folder);
-  md_name_map used = {0};
-  for (size_t i = 0; i < pictures.count && md_build_goes_on(builder); i++)
-    add_picture(builder, md_path_join(folder, pictures.items[i]).text, pictures.items[i], &used);
   md_path labels = label_path(folder, "");
-  md_names files = md_list_tree(builder, labels.text).files;
+  md_names all = md_list_tree(builder, labels.text).files, files = {all.items};
+  for (size_t i = 0; i < all.count; i++)
+    if (is_label_file(all.items[i])) files.items[files.count++] = all.items[i];
+  md_pairing pairing;
+  md_name_map used = {0};
+  if (!md_pair_files(builder, &pictures, &files, "", &pairing)) return;
+  for (size_t i = 0; i < pictures.count && md_build_goes_on(builder); i++) {
+    int64_t file = pairing.file_of[i];
+    md_path paired = md_path_join(labels.text, file < 0 ? "" : files.items[file]);
+    add_picture(builder, md_path_join(folder, pictures.items[i]).text, pictures.items[i],
+                file < 0 ? NULL : paired.text, &used);
+  }
   for (size_t i = 0; i < files.count; i++) {
     md_path path = md_path_join(labels.text, files.items[i]);
-    if (!is_label_file(path.text) || md_name_map_find(&used, path.text) > 0) continue;
+    if (md_name_map_find(&used, path.text) > 0) continue;
     md_build_at(builder, md_arena_text(&builder->scratch, path.text), -1);
     md_build_warning(builder, "labels without a picture", "belongs to no picture in %s", folder);
   }
@@ -68,7 +79,7 @@ static void add_list(md_builder *builder, const char *root, const char *list) {
     const char *listed = md_arena_text_n(&builder->scratch, line.text, line.length);
     md_path path, name;
     if (md_locate(builder, &locator, listed, &path, &name)) {
-      add_picture(builder, path.text, md_path_base(name.text), NULL);
+      add_picture(builder, path.text, md_path_base(name.text), NULL, NULL);
     } else if (md_build_sample(builder, listed, listed)) {
       builder->place = (md_place){md_build_keep(builder, list), number, .sample = builder->place.sample};
       md_build_error(builder, "missing pictures", "cannot find %s", listed);
@@ -254,7 +265,7 @@ static bool has_labels(md_builder *builder, const md_folder *folder) {
     md_names files = md_list_tree(builder, labels).files;
     return has_label_file(&files);
   }
-  return md_find_usual(builder, folder->path, &listing->files, "obj.names") ||
+  return md_find_usual(builder, folder->path, &listing->files, "obj.names _darknet.labels") ||
          (md_find_usual(builder, folder->path, &listing->files, "classes.txt") &&
           has_label_file(&listing->files));
 }
@@ -271,9 +282,8 @@ static void add_part(md_builder *builder, const md_folder *part) {
                             : md_path_format("%s", name);
     if (is_cvat || md_is_split_name(name)) md_names_add(&builder->scratch, &splits, split.text);
   }
-  bool is_split = !*part->split && splits.count > 0 && splits.count == inner.folders.count;
-  for (size_t i = 0; i < inner.files.count; i++)
-    is_split &= !md_is_picture(builder, pictures, inner.files.items[i]);
+  bool is_split = !*part->split && splits.count > 0 && splits.count == inner.folders.count &&
+                  !md_has_picture(builder, pictures, &inner.files);
   if (!is_split && md_build_split(builder, part->split)) add_folder(builder, pictures);
   for (size_t i = 0; is_split && i < splits.count; i++)
     if (md_build_split(builder, splits.items[i]))

@@ -89,9 +89,15 @@ static void add_escaped(md_string *string, const char *text, size_t length, esca
   }
 }
 
+// Controls, and the marks that reorder what follows them.
+static bool acts_on_terminals(uint32_t code) {
+  return code < ' ' || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
 static bool escape_json(md_string *string, uint32_t code) {
   if (code == '"' || code == '\\') md_string_format(string, "\\%c", (int)code);
-  else if (code < ' ') md_string_format(string, "\\u%04" PRIx32, code);
+  else if (acts_on_terminals(code)) md_string_format(string, "\\u%04" PRIx32, code);
   else return false;
   return true;
 }
@@ -136,12 +142,6 @@ void md_string_cut(md_string *string, size_t length) {
 void md_string_release(md_string *string) {
   md_free(string->data);
   *string = (md_string){string->context};
-}
-
-// Controls, and the marks that reorder what follows them.
-static bool acts_on_terminals(uint32_t code) {
-  return code < ' ' || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
-         (code >= 0x2066 && code <= 0x2069);
 }
 
 md_printable md_make_printable(const char *text) {
@@ -298,9 +298,11 @@ static md_status convert_utf16(md_context *context, const char *path, const md_b
 
 md_status md_text_read(md_context *context, const char *path, md_buffer **out) {
   md_buffer *bytes = NULL;
-  MD_TRY(md_file_read(context, path, context->limits.annotation_bytes, &bytes));
+  md_status status = md_file_read(context, path, context->limits.annotation_bytes, &bytes);
+  if (status == MD_ERROR_LIMIT) return md_fail(context, status, "%s (annotation_bytes)", context->message);
+  MD_TRY(status);
   if (md_text_is_utf16(bytes->data, bytes->size)) {
-    md_status status = convert_utf16(context, path, bytes, out);
+    status = convert_utf16(context, path, bytes, out);
     md_buffer_release(bytes);
     return status;
   }

@@ -80,6 +80,7 @@ static void read_annotation(md_builder *builder, const md_xml *root) {
   }
   md_sample *sample = &builder->dataset->samples[builder->place.sample];
   sample->extra = keep_children(builder, root, "filename path size object", false, 1);
+  sample->attributes = md_build_keep(builder, root->attributes);
   read_size(builder, md_xml_child(root, "size"), &sample->size);
   for (const md_xml *child = root->first_child; child; child = child->next)
     if (strcmp(child->name, "object") == 0) read_object(builder, child, ++sample->instance_count);

@@ -45,7 +45,7 @@ static md_status add_objects(md_output *output, md_string *json) {
 static md_status copy_member(md_output *output, const md_source_file *member) {
   md_path name = md_path_confine(md_path_base(md_path_tidy(member->path, false).text));
   const char *extension = md_member_extension(name.text);
-  if (md_is_one_of(extension, "cls cls2 class") && (output->result.has & MD_LOSS_LABEL)) return MD_OK;
+  if (md_is_one_of(extension, MD_LABEL_MEMBERS) && (output->result.has & MD_LOSS_LABEL)) return MD_OK;
   if (!*extension || md_is_one_of(extension, output->extension)) {
     output->losses |= MD_LOSS_UNKNOWN_FIELDS;
     return MD_OK;

@@ -45,7 +45,7 @@ static void add_object(md_string *xml, md_output *output, const md_result_object
 static md_status store_annotation(md_output *output, bool segmented) {
   const md_result *result = &output->result;
   md_string xml = {output->context};
-  md_string_add(&xml, "<annotation>\n");
+  md_string_format(&xml, "<annotation%s>\n", output->sample->attributes);
   add_text(&xml, "\t", "filename", md_path_base(output->picture.text));
   if (output->writer->keeps_unknown_fields) md_string_add(&xml, output->sample->extra);
   else md_string_format(&xml, "\t<segmented>%d</segmented>\n", segmented);

@@ -121,7 +121,9 @@ static bool read_shape(md_builder *builder, md_object *object) {
   if (count == with_points)
     return read_box(builder, builder->numbers + 1, object) && read_points(builder, object);
   if (with_points == 5 && count >= 7 && count % 2 == 1) return read_polygon(builder, object);
-  if (with_points > 5)
+  if (count == 1)
+    md_build_warning(builder, "polygons without area", "has a class and no points, and is left out");
+  else if (with_points > 5)
     md_build_error(builder, "broken label rows", "has %zu values, and kpt_shape asks for %zu", count,
                    with_points);
   else

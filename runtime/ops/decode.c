@@ -73,7 +73,7 @@ static md_status image_of(md_context *context, const md_picture *picture, md_ima
 
 static md_status fail_colors(md_context *context) {
   return md_fail(
-      context, MD_ERROR_ARGUMENT,
+      context, MD_ERROR_FORMAT,
       "this picture holds colours, and a mask holds class numbers. Save it as a grey or palette PNG");
 }
 

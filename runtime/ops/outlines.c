@@ -1,13 +1,14 @@
 // From the outlines of objects to their other fields: polygons to masks, and either of those to boxes.
 #include "runtime/geometry/polygons.h"
 #include "runtime/ops/boxes.h"
-
-#include <string.h>
+#include "runtime/plan/sparse.h"
 
 // Polygons or instance masks, opened to give the points that span each object.
 typedef struct outlines {
   md_polygons polygons;
   md_tensor masks; // of one byte for each pixel; empty for polygons
+  md_plan *sparse; // in place of masks that are cheap to compute one by one, into `plane`
+  uint8_t *plane;
   md_point *corners;
   int64_t count;
   md_size canvas;
@@ -16,6 +17,8 @@ typedef struct outlines {
 static void close_outlines(outlines *o) {
   md_polygons_close(&o->polygons);
   md_tensor_release(&o->masks);
+  md_plan_release(o->sparse);
+  md_free(o->plane);
   md_free(o->corners);
 }
 
@@ -33,35 +36,39 @@ static md_status open_outlines(md_context *context, const md_tensor *input, outl
   out->count = input->shape[0];
   out->corners = md_alloc(context, 4 * (size_t)out->canvas.height * sizeof *out->corners);
   if (!out->corners) return MD_ERROR_MEMORY;
+  if (md_is_sparse(md_pending_plan(input))) MD_TRY(md_plan_of(context, input, &out->sparse));
+  if (md_is_sparse(out->sparse)) {
+    out->plane = md_alloc(context, (size_t)out->canvas.height * (size_t)out->canvas.width);
+    return out->plane ? MD_OK : MD_ERROR_MEMORY;
+  }
   MD_TRY(md_tensor_settle(context, input)); // or whoever reads the masks next would compute them again
   return md_tensor_dense(context, input, input->dtype == MD_UINT8 ? MD_UINT8 : MD_BOOL, &out->masks);
 }
 
-static bool is_blank(const uint8_t *bytes) {
-  uint64_t words[4];
-  memcpy(words, bytes, sizeof words);
-  return (words[0] | words[1] | words[2] | words[3]) == 0;
+// The corners of the first and last pixel of each row.
+static md_ring span_pixels(const uint8_t *row, md_rect rect, md_point *corners) {
+  int count = 0;
+  for (int y = rect.y; y < rect.y + rect.height; y++, row += rect.width) {
+    int left = md_leading_blanks(row, rect.width);
+    if (left == rect.width) continue;
+    int right = rect.width - md_trailing_blanks(row, rect.width);
+    for (int i = 0; i < 4; i++)
+      corners[count++] = (md_point){rect.x + (i % 2 ? right : left), i < 2 ? y : y + 1};
+  }
+  return (md_ring){corners, count};
 }
 
-// The corners of the first and last pixel of each row.
-static md_ring span_mask(const outlines *o, int64_t object) {
-  int count = 0, width = o->canvas.width;
-  const uint8_t *row = (const uint8_t *)md_tensor_bytes(&o->masks) + object * o->canvas.height * width;
-  for (int y = 0; y < o->canvas.height; y++, row += width) {
-    int left = 0, right = width;
-    while (left + 32 <= width && is_blank(row + left)) left += 32;
-    while (left < width && !row[left]) left++;
-    if (left == width) continue;
-    while (right >= 32 && is_blank(row + right - 32)) right -= 32;
-    while (!row[right - 1]) right--;
-    for (int i = 0; i < 4; i++) o->corners[count++] = (md_point){i % 2 ? right : left, i < 2 ? y : y + 1};
-  }
-  return (md_ring){o->corners, count};
+static md_status span_mask(md_context *context, const outlines *o, int64_t object, md_ring *out) {
+  md_rect rect = {0, 0, o->canvas.width, o->canvas.height};
+  if (o->plane) MD_TRY(md_sparse_plane(context, o->sparse, (int)object, &rect, o->plane));
+  const uint8_t *pixels =
+      o->plane ? o->plane : (const uint8_t *)md_tensor_bytes(&o->masks) + object * rect.height * rect.width;
+  *out = span_pixels(pixels, rect, o->corners);
+  return MD_OK;
 }
 
 // An object without an outline keeps its box, unless there is a sign that it had one and lost it.
-static void fit(md_box *box, bool rotated, const outlines *o, int64_t object) {
-  md_ring span = o->corners ? span_mask(o, object) : md_polygons_vertices(&o->polygons, (int)object);
+static void fit(md_box *box, bool rotated, const outlines *o, int64_t object, md_ring span) {
   bool lost = o->corners ? box->history.kept < 1 : o->polygons.cut_away[object];
   if (span.count == 0 && !lost) return;
   double bounds[4];
@@ -77,7 +84,10 @@ static md_status fit_all(md_context *context, const outlines *o, md_boxes *boxes
                    (long long)boxes->count, canvas.height, canvas.width, (long long)o->count,
                    o->canvas.height, o->canvas.width);
   for (int64_t i = 0; i < boxes->count; i++) {
-    fit(&boxes->items[i], boxes->rotated, o, i);
+    md_ring span;
+    if (o->corners) MD_TRY(span_mask(context, o, i, &span));
+    else span = md_polygons_vertices(&o->polygons, (int)i);
+    fit(&boxes->items[i], boxes->rotated, o, i, span);
     MD_TRY(md_poll(context));
   }
   return md_boxes_finish(context, boxes, out);

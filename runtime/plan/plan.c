@@ -2,8 +2,12 @@
 
 #include "runtime/core/numbers.h"
 #include "runtime/plan/execute.h"
+#include "runtime/plan/sparse.h"
 
 #include <string.h>
+
+// Planes of bytes beyond these are likely to be instance masks.
+#define MOST_PICTURE_CHANNELS 4
 
 void md_plan_release(md_plan *plan) {
   if (plan) md_deferred_release(&plan->deferred);
@@ -45,6 +49,8 @@ static md_status store(md_context *context, md_deferred *deferred, void *target)
   md_plan *plan = (md_plan *)deferred;
   if (is_empty(&plan->raster)) return MD_OK;
   if (plan->location) return plan->location->store(context, deferred, target);
+  if (plan->raster.channels > MOST_PICTURE_CHANNELS && md_is_sparse(plan))
+    return md_sparse_store(context, plan, target);
   return md_execute_region(context, plan, md_whole_rect(&plan->raster), target);
 }
 

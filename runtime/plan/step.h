@@ -87,6 +87,8 @@ typedef struct md_step_class {
   // Whether each plane is made from the same plane of the input, and all by one rule. Planes can then be
   // dropped before the step rather than after it.
   bool (*treats_planes_alike)(const void *params);
+  // Whether it also keeps the dtype, and gives 0 wherever all that it needs is 0.
+  bool (*keeps_blank)(const void *params);
   // Drops the references that `params` holds.
   void (*release)(void *params);
   // The parameters in a few words, for md.explain.
@@ -96,7 +98,7 @@ typedef struct md_step_class {
 // Memory that lasts until the execution ends. Gives NULL, with the message set, when there is none.
 void *md_step_scratch(md_step_run *run, size_t size);
 
-// A `treats_planes_alike` for steps that always do.
+// A `treats_planes_alike` or `keeps_blank` for steps that always do.
 bool md_always(const void *params);
 
 // A `need` for steps that read their whole input.

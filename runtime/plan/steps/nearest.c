@@ -48,9 +48,10 @@ static md_status nearest_rows(md_step_run *run, const md_tile *in, const md_tile
   return MD_OK;
 }
 
-const md_step_class md_nearest_step = {"resize_nearest",     MD_REACH_AREA,
-                                       .need = nearest_need, .prepare = prepare_nearest,
-                                       .rows = nearest_rows, .treats_planes_alike = md_always};
+const md_step_class md_nearest_step = {"resize_nearest",        MD_REACH_AREA,
+                                       .need = nearest_need,    .prepare = prepare_nearest,
+                                       .rows = nearest_rows,    .treats_planes_alike = md_always,
+                                       .keeps_blank = md_always};
 
 void md_add_nearest(md_chain *chain, md_axis across, md_axis down) {
   md_raster output = chain->raster;

@@ -48,12 +48,24 @@ static md_status transpose_rows(md_step_run *run, const md_tile *in, const md_ti
   return MD_OK;
 }
 
-const md_step_class md_flip_x_step = {"flip_x", MD_REACH_ROW, .need = flip_x_need, .rows = flip_x_rows,
-                                      .treats_planes_alike = md_always};
-const md_step_class md_flip_y_step = {"flip_y", MD_REACH_AREA, .need = flip_y_need, .rows = flip_y_rows,
-                                      .treats_planes_alike = md_always};
-const md_step_class md_transpose_step = {"transpose", MD_REACH_AREA, .need = transpose_need,
-                                         .rows = transpose_rows, .treats_planes_alike = md_always};
+const md_step_class md_flip_x_step = {"flip_x",
+                                      MD_REACH_ROW,
+                                      .need = flip_x_need,
+                                      .rows = flip_x_rows,
+                                      .treats_planes_alike = md_always,
+                                      .keeps_blank = md_always};
+const md_step_class md_flip_y_step = {"flip_y",
+                                      MD_REACH_AREA,
+                                      .need = flip_y_need,
+                                      .rows = flip_y_rows,
+                                      .treats_planes_alike = md_always,
+                                      .keeps_blank = md_always};
+const md_step_class md_transpose_step = {"transpose",
+                                         MD_REACH_AREA,
+                                         .need = transpose_need,
+                                         .rows = transpose_rows,
+                                         .treats_planes_alike = md_always,
+                                         .keeps_blank = md_always};
 
 void md_add_flip_x(md_chain *chain) { md_chain_add(chain, &md_flip_x_step, chain->raster, NULL, 0); }
 void md_add_flip_y(md_chain *chain) { md_chain_add(chain, &md_flip_y_step, chain->raster, NULL, 0); }

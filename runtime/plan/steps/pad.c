@@ -71,11 +71,16 @@ static void describe_pad(const void *params, char *text, size_t size) {
 
 static bool has_one_fill(const void *params) { return ((const md_pad_params *)params)->fill_count == 1; }
 
+static bool fills_with_zero(const void *params) {
+  return has_one_fill(params) && ((const md_pad_params *)params)->fill[0] == 0;
+}
+
 const md_step_class md_pad_step = {"pad",
                                    MD_REACH_AREA,
                                    .need = pad_need,
                                    .rows = pad_rows,
                                    .treats_planes_alike = has_one_fill,
+                                   .keeps_blank = fills_with_zero,
                                    .describe = describe_pad};
 
 void md_check_fill(md_chain *chain, const double *fill, int count) {

@@ -137,6 +137,10 @@ static void describe_warp(const void *params, char *text, size_t size) {
 
 static bool has_one_fill(const void *params) { return ((const md_warp_params *)params)->fill_count == 1; }
 
+static bool fills_with_zero(const void *params) {
+  return has_one_fill(params) && ((const md_warp_params *)params)->fill[0] == 0;
+}
+
 const md_step_class md_warp_step = {"warp",
                                     MD_REACH_AREA,
                                     .need = warp_need,
@@ -144,6 +148,7 @@ const md_step_class md_warp_step = {"warp",
                                     .begin_frame = begin_warp,
                                     .rows = warp_rows,
                                     .treats_planes_alike = has_one_fill,
+                                    .keeps_blank = fills_with_zero,
                                     .describe = describe_warp};
 
 // ---- Adding

@@ -13,8 +13,12 @@ static void describe_window(const void *params, char *text, size_t size) {
   snprintf(text, size, "top %d, left %d", window->y, window->x);
 }
 
-const md_step_class md_window_step = {"crop", MD_REACH_WINDOW, .need = window_need,
-                                      .describe = describe_window, .treats_planes_alike = md_always};
+const md_step_class md_window_step = {"crop",
+                                      MD_REACH_WINDOW,
+                                      .need = window_need,
+                                      .describe = describe_window,
+                                      .treats_planes_alike = md_always,
+                                      .keeps_blank = md_always};
 
 void md_add_window(md_chain *chain, md_rect window) {
   md_raster output = chain->raster;

@@ -1,0 +1,144 @@
+#include "runtime/plan/sparse.h"
+
+#include "runtime/core/numbers.h"
+#include "runtime/plan/execute.h"
+#include "runtime/plan/steps/planes.h"
+
+#include <string.h>
+
+enum {
+  BLANK_BLOCK = 32,
+  THINNEST_CUT = 8,
+  CUTTING_ROUNDS = 2, // after a turn, a cut on one side lets the others go deeper
+};
+
+// One plane of a plan, as plans that are borrowed from its own: they hold no references.
+typedef struct lone_plane {
+  md_plan steps[MD_MAX_CHAIN + 1]; // from the last to the settled pixels
+  md_plan *source;
+} lone_plane;
+
+static bool is_blank(const uint8_t *bytes) {
+  uint64_t words[BLANK_BLOCK / sizeof(uint64_t)];
+  memcpy(words, bytes, sizeof words);
+  return (words[0] | words[1] | words[2] | words[3]) == 0;
+}
+
+int md_leading_blanks(const uint8_t *bytes, int count) {
+  int first = 0;
+  while (first + BLANK_BLOCK <= count && is_blank(bytes + first)) first += BLANK_BLOCK;
+  while (first < count && !bytes[first]) first++;
+  return first;
+}
+
+int md_trailing_blanks(const uint8_t *bytes, int count) {
+  int end = count;
+  while (end >= BLANK_BLOCK && is_blank(bytes + end - BLANK_BLOCK)) end -= BLANK_BLOCK;
+  while (end > 0 && !bytes[end - 1]) end--;
+  return count - end;
+}
+
+bool md_is_sparse(const md_plan *plan) {
+  if (!plan || !plan->step || plan->raster.frames != 1 || md_dtype_size(plan->raster.dtype) != 1)
+    return false;
+  for (; plan->step; plan = plan->input) {
+    bool keeps_blank = plan->step->keeps_blank && plan->step->keeps_blank(plan->params);
+    if (plan->location || plan->operands[0] || !(keeps_blank || plan->step == &md_planes_step)) return false;
+  }
+  return plan->pixels.column_stride == 1;
+}
+
+static void isolate(const md_plan *plan, int64_t plane, lone_plane *out) {
+  for (md_plan *copy = out->steps;; plan = plan->input) {
+    if (plan->step == &md_planes_step) {
+      plane = ((const md_planes_params *)plan->params)->sources[plane];
+      continue;
+    }
+    *copy =
+        (md_plan){.raster = plan->raster, .pixels = plan->pixels, .step = plan->step, .params = plan->params};
+    copy->raster.channels = 1;
+    if (!plan->step) {
+      copy->pixels.offset += plane * plan->pixels.plane_stride;
+      out->source = copy;
+      return;
+    }
+    copy->input = copy + 1;
+    copy++;
+  }
+}
+
+static md_rect source_of(md_context *context, lone_plane *plane, md_rect region) {
+  md_route route;
+  md_route_plan(context, plane->steps, region, &route);
+  return route.start_region;
+}
+
+// The bounds of all that is not 0 within `region`.
+static md_rect find_object(const md_pixels *pixels, md_rect region) {
+  const uint8_t *corner = (const uint8_t *)pixels->buffer->data + pixels->offset + region.x;
+  int left = region.width, right = 0, top = -1, bottom = 0;
+  for (int y = region.y; y < region.y + region.height; y++) {
+    const uint8_t *row = corner + y * pixels->row_stride;
+    int first = md_leading_blanks(row, region.width);
+    if (first == region.width) continue;
+    left = MD_MIN(left, first);
+    right = region.width - md_trailing_blanks(row + right, region.width - right);
+    if (top < 0) top = y;
+    bottom = y + 1;
+  }
+  return top < 0 ? (md_rect){0} : (md_rect){region.x + left, top, right - left, bottom - top};
+}
+
+static bool overlap(md_rect a, md_rect b) {
+  return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
+}
+
+// Takes a strip off one of the four sides of `rect`, and gives it.
+static md_rect cut_strip(md_rect *rect, int side, int thickness) {
+  md_rect strip = *rect;
+  bool across = side % 2 == 0;
+  int left_over = (across ? rect->width : rect->height) - thickness;
+  *(across ? &strip.width : &strip.height) = thickness;
+  *(across ? &rect->width : &rect->height) = left_over;
+  if (side < 2) *(across ? &rect->x : &rect->y) += thickness;
+  else *(across ? &strip.x : &strip.y) += left_over;
+  return strip;
+}
+
+// Steps know only what they need, not where a pixel goes. So this cuts away strips that need none of the
+// object, in ever thinner ones.
+static md_rect locate(md_context *context, lone_plane *plane) {
+  md_rect rect = md_whole_rect(&plane->steps->raster);
+  md_rect object = find_object(&plane->source->pixels, source_of(context, plane, rect));
+  if (object.width == 0) return object;
+  for (int side = 0; side < 4 * CUTTING_ROUNDS; side++)
+    for (int thickness = (side % 2 ? rect.height : rect.width) / 2; thickness >= THINNEST_CUT;
+         thickness /= 2) {
+      md_rect rest = rect;
+      if (!overlap(source_of(context, plane, cut_strip(&rest, side % 4, thickness)), object)) rect = rest;
+    }
+  return rect;
+}
+
+md_status md_sparse_plane(md_context *context, const md_plan *plan, int plane, md_rect *rect,
+                          uint8_t *target) {
+  lone_plane lone;
+  isolate(plan, plane, &lone);
+  *rect = locate(context, &lone);
+  return rect->width > 0 ? md_execute_region(context, lone.steps, *rect, target) : md_poll(context);
+}
+
+md_status md_sparse_store(md_context *context, const md_plan *plan, uint8_t *target) {
+  size_t width = (size_t)plan->raster.width, size = width * (size_t)plan->raster.height;
+  uint8_t *inside = md_alloc(context, size);
+  md_status status = inside ? MD_OK : MD_ERROR_MEMORY;
+  for (int plane = 0; plane < plan->raster.channels && status == MD_OK; plane++, target += size) {
+    md_rect rect;
+    status = md_sparse_plane(context, plan, plane, &rect, inside);
+    memset(target, 0, size);
+    for (ptrdiff_t y = 0; y < rect.height && status == MD_OK; y++)
+      memcpy(target + (rect.y + y) * (ptrdiff_t)width + rect.x, inside + y * rect.width, (size_t)rect.width);
+  }
+  md_free(inside);
+  return status;
+}

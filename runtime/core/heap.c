@@ -192,6 +192,7 @@ void md_free(void *block) {
 }
 
 size_t md_block_size(const void *block) { return ((const header *)block - 1)->size; }
+md_heap_options md_heap_options_of(const md_heap *heap) { return heap->options; }
 size_t md_heap_budget(const md_heap *heap) { return heap->options.budget; }
 bool md_heap_has_refused(const md_heap *heap) { return atomic_load(&heap->has_refused); }
 size_t md_heap_held(const md_heap *heap) { return atomic_load(&heap->held); }

@@ -35,6 +35,8 @@ size_t md_block_size(const void *block);
 // An md_allocator over the heap `user`: unpooled and unpadded, but within the budget. Lua allocates by it.
 void *md_heap_resize(void *user, void *block, size_t old_size, size_t new_size);
 
+// What it was made with, to make others like it.
+md_heap_options md_heap_options_of(const md_heap *heap);
 // 0 for none.
 size_t md_heap_budget(const md_heap *heap);
 // Bytes held from the allocator, the pool's included.

@@ -2,6 +2,7 @@
 local md = require "moondog"
 local T, F = md.transforms, md.functional
 
+local uncounted = ...
 local folder = io.popen("mktemp -d"):read("l")
 local scenarios = setmetatable({}, { __gc = function() os.execute(("rm -rf '%s'"):format(folder)) end })
 
@@ -80,5 +81,33 @@ for _, path in ipairs { coco, yolo } do
     return total(image, target.boxes, target.labels)
   end)
 end
+
+local function open_loader()
+  return md.loader(opened, { batch_size = 2, workers = 1, cache = "1M", collate = "pad",
+    recipe_source = "return require('moondog').transforms.Resize { 16, 16 }",
+    batch_recipe_source = "return function(images, target) return images + 1, target end" })
+end
+
+-- After a failure, the same loader must give a whole epoch.
+add("a loader's epoch", function()
+  local loader <close> = uncounted(open_loader)
+  local function epoch()
+    local sum = 0
+    for images, target in loader:batches() do sum = sum + total(images, target.boxes) end
+    return sum
+  end
+  local ok, result = pcall(epoch)
+  if ok then return result end
+  uncounted(function()
+    loader:set_epoch(5)
+    if not pcall(epoch) then os.exit(1) end
+  end)
+  error(result, 0)
+end)
+
+add("opening a loader", function()
+  local loader <close> = open_loader()
+  return #loader
+end, 97)
 
 return scenarios

@@ -15,6 +15,7 @@ static struct {
   _Atomic long first_refused; // 0 for none
   _Atomic long last_refused;
   _Atomic long outstanding;
+  atomic_bool paused;
 } ledger;
 
 static void *allocate(void *user, void *block, size_t old_size, size_t new_size) {
@@ -24,7 +25,7 @@ static void *allocate(void *user, void *block, size_t old_size, size_t new_size)
     free(block);
     return NULL;
   }
-  if (!block || new_size > old_size) {
+  if (!ledger.paused && (!block || new_size > old_size)) {
     long number = ++ledger.asked;
     if (ledger.first_refused && number >= ledger.first_refused && number <= ledger.last_refused) return NULL;
   }
@@ -44,6 +45,14 @@ static bool relent(void) {
   bool refused = ledger.asked >= ledger.first_refused;
   ledger.first_refused = 0;
   return refused;
+}
+
+// uncounted(fn) calls `fn` with every allocation granted.
+static int uncounted(lua_State *L) {
+  ledger.paused = true;
+  lua_call(L, 0, LUA_MULTRET);
+  ledger.paused = false;
+  return lua_gettop(L);
 }
 
 static const md_interpreter_options options = {.memory = {allocate, .unpooled = true}};
@@ -103,7 +112,9 @@ static void run_scenarios(const char *only, bool all) {
   md_interpreter interpreter;
   if (md_interpreter_open(&interpreter, &options) != MD_OK) stop("opening", 0, "no interpreter", NULL);
   lua_State *L = interpreter.L;
-  if (luaL_dofile(L, "tests/c/allocation_scenarios.lua")) stop("loading", 0, lua_tostring(L, -1), NULL);
+  luaL_loadfile(L, "tests/c/allocation_scenarios.lua");
+  lua_pushcfunction(L, uncounted);
+  if (lua_pcall(L, 1, 1, 0)) stop("loading", 0, lua_tostring(L, -1), NULL);
   for (int i = 1; lua_rawgeti(L, -1, i) == LUA_TTABLE; i++, lua_pop(L, 3)) {
     lua_getfield(L, -1, "name");
     lua_getfield(L, -2, "stride");

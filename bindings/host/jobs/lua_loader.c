@@ -12,10 +12,14 @@ typedef struct handle {
   size_t bytes_given; // since the last collection
 } handle;
 
-static int close_loader(lua_State *L) {
-  handle *self = luaL_checkudata(L, 1, handle_name);
+static void release(void *owned) {
+  handle *self = owned;
   md_loader_close(self->loader);
   self->loader = NULL;
+}
+
+static int close_loader(lua_State *L) {
+  release(luaL_checkudata(L, 1, handle_name));
   return 0;
 }
 
@@ -65,7 +69,7 @@ static int open_loader(lua_State *L) {
   md_loader_options options = {
       .job = {.dataset = *(md_dataset **)luaL_checkudata(L, DATASET, "moondog.dataset"),
               .recipe = recipe_option(L, "recipe", "recipe_source", "parameters"),
-              .interpreter = {.guest = true, .limits = context->limits},
+              .interpreter = {md_heap_options_of(context->heap), .guest = true, .limits = context->limits},
               .workers = (int)integer_option(L, "workers"),
               .cache = integer_option(L, "cache"),
               .fast = flag_option(L, "fast"),
@@ -84,8 +88,7 @@ static int open_loader(lua_State *L) {
   push_option(L, "collate");
   options.collation = (md_collation)luaL_checkoption(L, -1, NULL, md_collation_names);
 
-  handle *self = lua_newuserdatauv(L, sizeof *self, 0);
-  *self = (handle){0};
+  handle *self = md_lua_new_owner(L, sizeof *self, release);
   luaL_setmetatable(L, handle_name);
   md_failure failure;
   if (md_loader_open(context, &options, &self->loader, &failure) != MD_OK) raise_failure(L, &failure);
@@ -164,8 +167,7 @@ void md_lua_open_loader(lua_State *L) {
                                        {"loader_set_epoch", set_epoch},
                                        {0}};
   luaL_newmetatable(L, handle_name);
-  lua_pushcfunction(L, close_loader);
-  lua_setfield(L, -2, "__gc");
+  md_lua_set_finalizer(L);
   lua_pop(L, 1);
   luaL_setfuncs(L, functions, 0);
 }

@@ -61,8 +61,7 @@ static md_status keep(md_context *context, md_feed *feed, int64_t index, const m
   return status;
 }
 
-md_status md_feed_read(md_context *context, void *user, int64_t index, md_value *call) {
-  md_feed *feed = user;
+static md_status read_sample(md_context *context, md_feed *feed, int64_t index, md_value *call) {
   const md_tensor *cached = feed->pictures ? atomic_load(&feed->pictures[index]) : NULL;
   if (cached || !(feed->pictures || feed->fast))
     return md_dataset_sample(context, feed->dataset, index, cached, call);
@@ -76,5 +75,14 @@ md_status md_feed_read(md_context *context, void *user, int64_t index, md_value 
   }
   if (status == MD_OK) status = md_dataset_sample(context, feed->dataset, index, cached ? cached : &picture, call);
   md_tensor_release(&picture);
+  return status;
+}
+
+// The host chose the data set, so its files are read for a sandboxed recipe too.
+md_status md_feed_read(md_context *context, void *user, int64_t index, md_value *call) {
+  bool sandboxed = context->sandboxed;
+  context->sandboxed = false;
+  md_status status = read_sample(context, user, index, call);
+  context->sandboxed = sandboxed;
   return status;
 }

@@ -241,7 +241,7 @@ function overlay.draw(panel, scene, style)
   local pen = { panel = panel, zoom = zoom, scale = style.font.stroke, style = style, size = scene.size, tags = {} }
   for _, group in ipairs(scene.groups) do
     pen.labels, pen.scores = as_list(labels_in(group.holder)), as_list(group.holder.scores)
-    pen.crowds, pen.border, pen.named = as_list(group.holder.iscrowd), group.holder.border, {}
+    pen.crowds, pen.border, pen.named = as_list(group.holder.iscrowd), group.holder.void, {}
     local has = {}
     for _, leaf in ipairs(group.leaves) do has[core.type(leaf)] = (has[core.type(leaf)] or 0) + 1 end
     -- Masks of objects and of classes lie on each other, and a skeleton would be lost on a filled shape.

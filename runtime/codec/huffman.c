@@ -1,5 +1,7 @@
 #include "runtime/codec/huffman.h"
 
+#include "runtime/kernels/level.h"
+
 #include <string.h>
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -17,12 +19,23 @@ static const uint8_t natural[64] = {
 // The value in the lowest `size` bits: those with a leading 0 stand for the negative ones.
 ALWAYS_INLINE int signed_value(uint64_t bits, unsigned size) {
   int mask = (1 << size) - 1, value = (int)(bits & (uint64_t)mask);
-  return value - (mask & -(2 * value <= mask));
+  int negative = value - mask;
+  return value + negative > 0 ? value : negative;
 }
 
 static bool ends_block(unsigned symbol) { return (symbol & 15) == 0 && symbol != SIXTEEN_ZEROS; }
 
 // ---- Tables
+
+// The fields of a pair, by their lowest bits. Its length in bits is lowest, so that the whole can be the
+// count of a shift. An advance counts coefficients, and is above 63 for the end of a block or a long code.
+enum { ADVANCE = 8, FIRST_VALUE = 16, LAST_SIZE = 24, FIRST_ADVANCE = 28 };
+
+ALWAYS_INLINE unsigned length_of(md_huffman_pair pair) { return pair & 63; }
+ALWAYS_INLINE unsigned advance_of(md_huffman_pair pair) { return pair >> ADVANCE & 255; }
+ALWAYS_INLINE int16_t first_value_of(md_huffman_pair pair) { return (int8_t)(pair >> FIRST_VALUE); }
+ALWAYS_INLINE unsigned last_size_of(md_huffman_pair pair) { return pair >> LAST_SIZE & 15; }
+ALWAYS_INLINE unsigned first_advance_of(md_huffman_pair pair) { return pair >> FIRST_ADVANCE; }
 
 void md_huffman_make_codes(md_huffman_codes *out, const uint8_t counts[17], const uint8_t symbols[256]) {
   memset(out->short_codes, 0, sizeof out->short_codes);
@@ -47,10 +60,8 @@ static int fill_pairs(md_huffman_pair *out, int width, md_huffman_pair first, co
   for (int length = 1; length <= width; length++) {
     for (int i = 0; i < counts[length]; i++) {
       unsigned symbol = *symbols++, size = symbol & 15;
-      md_huffman_pair pair = first;
-      pair.bits += length + size;
-      pair.advance = ends_block(symbol) ? ENDS_BLOCK : first.advance + (symbol >> 4) + 1;
-      pair.first_advance_and_last_size |= size;
+      unsigned advance = ends_block(symbol) ? ENDS_BLOCK - advance_of(first) : (symbol >> 4) + 1;
+      md_huffman_pair pair = first + (unsigned)length + size + (advance << ADVANCE) + (size << LAST_SIZE);
       for (int end = filled + (1 << (width - length)); filled < end; filled++) out[filled] = pair;
     }
   }
@@ -60,20 +71,21 @@ static int fill_pairs(md_huffman_pair *out, int width, md_huffman_pair first, co
 void md_huffman_make_ac(md_huffman_ac *out, const uint8_t counts[17], const uint8_t symbols[256]) {
   md_huffman_make_codes(&out->codes, counts, symbols);
   // A lone symbol has a first that changes nothing: it stores a zero where the next coefficient goes.
-  md_huffman_pair none = {.first_advance_and_last_size = 1 << 4};
+  md_huffman_pair none = 1U << FIRST_ADVANCE;
   for (int i = fill_pairs(out->pairs, MD_PAIR_BITS, none, counts, symbols); i < 1 << MD_PAIR_BITS; i++)
-    out->pairs[i] = (md_huffman_pair){.advance = LONG_CODE};
+    out->pairs[i] = LONG_CODE << ADVANCE;
 
   for (int i = 0; i < 1 << MD_PAIR_BITS;) {
     md_huffman_pair lone = out->pairs[i];
-    unsigned size = lone.first_advance_and_last_size & 15;
-    int width = MD_PAIR_BITS - lone.bits;
-    if (lone.advance > 15 || size > LARGEST_FIRST_SIZE || width < 1) {
+    unsigned size = last_size_of(lone), advance = advance_of(lone);
+    int width = MD_PAIR_BITS - (int)length_of(lone);
+    if (advance > 15 || size > LARGEST_FIRST_SIZE || width < 1) {
       i++;
       continue;
     }
-    md_huffman_pair first = {lone.bits, lone.advance, (int8_t)signed_value((unsigned)i >> width, size),
-                             (uint8_t)(lone.advance << 4)};
+    unsigned value = (uint8_t)signed_value((unsigned)i >> width, size);
+    md_huffman_pair first =
+        length_of(lone) | advance << ADVANCE | value << FIRST_VALUE | advance << FIRST_ADVANCE;
     fill_pairs(out->pairs + i, width, first, counts, symbols);
     i += 1 << width;
   }
@@ -82,8 +94,8 @@ void md_huffman_make_ac(md_huffman_ac *out, const uint8_t counts[17], const uint
 // ---- Reading
 
 typedef struct reader {
-  uint64_t bits; // the next is the highest
-  unsigned count;
+  uint64_t bits;  // the next is the highest
+  unsigned count; // in its lowest 6 bits, so that a whole pair can be taken from it
   const uint8_t *next;
 } reader;
 
@@ -92,8 +104,8 @@ ALWAYS_INLINE void refill(reader *r) {
   uint64_t word;
   memcpy(&word, r->next, sizeof word);
   if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) word = __builtin_bswap64(word);
-  r->bits |= word >> r->count;
-  r->next += (63 - r->count) >> 3;
+  r->bits |= word >> (r->count & 63);
+  r->next += (~r->count & 63) >> 3;
   r->count |= 56;
 }
 
@@ -122,15 +134,15 @@ ALWAYS_INLINE int read_symbol(reader *r, const md_huffman_codes *codes, int *val
 }
 
 // Takes `pair` unless it reaches the last coefficient. `out` is NULL in a skipped block.
-ALWAYS_INLINE bool take_pair(reader *r, md_huffman_pair pair, unsigned *at, int16_t *out) {
-  unsigned end = *at + pair.advance;
+ALWAYS_INLINE bool take_pair(reader *r, md_huffman_pair pair, size_t *at, int16_t *out) {
+  size_t end = *at + advance_of(pair);
   if (end >= LAST) return false;
   if (out) {
-    out[natural[*at + (pair.first_advance_and_last_size >> 4)]] = (int16_t)pair.first_value;
-    out[natural[end]] =
-        (int16_t)signed_value(r->bits >> (64 - pair.bits), pair.first_advance_and_last_size & 15);
+    out[natural[*at + first_advance_of(pair)]] = first_value_of(pair);
+    out[natural[end]] = (int16_t)signed_value(r->bits >> (-pair & 63), last_size_of(pair));
   }
-  drop(r, pair.bits);
+  r->bits <<= pair & 63;
+  r->count -= pair;
   *at = end;
   return true;
 }
@@ -141,7 +153,7 @@ ALWAYS_INLINE md_huffman_pair look_up(const reader *r, const md_huffman_ac *ac) 
 
 // Takes pairs while it can, and gives the one that stopped it. A pair has at most 26 bits, so two of them
 // leave the index of the next in the 64 that a refill loads: the lookup need not wait for the refill.
-ALWAYS_INLINE md_huffman_pair take_pairs(reader *r, const md_huffman_ac *ac, unsigned *at, int16_t *out) {
+ALWAYS_INLINE md_huffman_pair take_pairs(reader *r, const md_huffman_ac *ac, size_t *at, int16_t *out) {
   for (;;) {
     md_huffman_pair pair = look_up(r, ac);
     refill(r);
@@ -157,12 +169,12 @@ ALWAYS_INLINE bool read_block(reader *r, const md_huffman_block *block, int16_t 
   *block->last_dc += (unsigned)value;
   if (out) out[0] = (int16_t)*block->last_dc;
 
-  for (unsigned at = 0; at < LAST;) {
+  for (size_t at = 0; at < LAST;) {
     md_huffman_pair pair = take_pairs(r, block->ac, &at, out);
-    unsigned first = at + (pair.first_advance_and_last_size >> 4);
-    if (pair.advance == ENDS_BLOCK && first < LAST) {
-      if (out) out[natural[first]] = (int16_t)pair.first_value;
-      drop(r, pair.bits);
+    size_t first = at + first_advance_of(pair);
+    if (advance_of(pair) == ENDS_BLOCK && first < LAST) {
+      if (out) out[natural[first]] = first_value_of(pair);
+      drop(r, length_of(pair));
       break;
     }
     // A long code, or the block is full and has no code for its end.
@@ -177,24 +189,33 @@ ALWAYS_INLINE bool read_block(reader *r, const md_huffman_block *block, int16_t 
 }
 
 ALWAYS_INLINE bool read_blocks(const md_huffman_block *blocks, int count, const uint8_t *data,
-                               size_t *position, bool keeps, const md_coefficients *out) {
+                               size_t *position, int16_t *out) {
   reader r = {.next = data + *position / 8};
   refill(&r);
   drop(&r, *position % 8);
-  for (int i = 0; i < count; i++) {
-    int16_t *coefficients = keeps ? *out[i] : NULL;
-    if (keeps && !coefficients) __builtin_unreachable();
-    if (!read_block(&r, &blocks[i], coefficients)) return false;
-  }
-  *position = (size_t)(r.next - data) * 8 - r.count;
+  for (int i = 0; i < count; i++, out = out ? out + LAST + 1 : NULL)
+    if (!read_block(&r, &blocks[i], out)) return false;
+  *position = (size_t)(r.next - data) * 8 - (r.count & 63);
   return true;
 }
 
-bool md_huffman_decode(const md_huffman_block *blocks, int count, const uint8_t *data, size_t *position,
-                       const md_coefficients *out) {
-  return read_blocks(blocks, count, data, position, true, out);
-}
+// The two calls are compiled apart, so neither tests `out` again.
+#define READ_BLOCKS(name)                                                                                    \
+  static bool name(const md_huffman_block *blocks, int count, const uint8_t *data, size_t *position,         \
+                   int16_t *out) {                                                                           \
+    return out ? read_blocks(blocks, count, data, position, out)                                             \
+               : read_blocks(blocks, count, data, position, NULL);                                           \
+  }
 
-bool md_huffman_skip(const md_huffman_block *blocks, int count, const uint8_t *data, size_t *position) {
-  return read_blocks(blocks, count, data, position, false, NULL);
+READ_BLOCKS(read_portably)
+
+#if defined(__x86_64__)
+// Without BMI2, the count of every shift has to go through one register.
+__attribute__((target("bmi2"))) READ_BLOCKS(read_with_bmi2)
+#endif
+
+    md_huffman_reader md_huffman_reader_for(md_cpu cpu) {
+  md_huffman_reader chosen = read_portably;
+  MD_USE_AVX2(cpu, (void)(chosen = read_with_bmi2));
+  return chosen;
 }

@@ -6,6 +6,8 @@
 #ifndef MD_CODEC_HUFFMAN_H
 #define MD_CODEC_HUFFMAN_H
 
+#include "runtime/core/cpu.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -24,13 +26,8 @@ typedef struct md_huffman_codes {
   uint8_t symbols[256];
 } md_huffman_codes;
 
-// One or two AC symbols. The last one's value follows its code, and ends where `bits` do.
-typedef struct md_huffman_pair {
-  uint8_t bits;
-  uint8_t advance; // coefficients, in all; above 63 for the end of a block or a long code
-  int8_t first_value;
-  uint8_t first_advance_and_last_size; // 4 bits each
-} md_huffman_pair;
+// One or two AC symbols. The last one's value follows its code, and ends where the pair does.
+typedef uint32_t md_huffman_pair;
 
 typedef struct md_huffman_ac {
   md_huffman_pair pairs[1 << MD_PAIR_BITS];
@@ -48,13 +45,12 @@ typedef struct md_huffman_block {
   unsigned *last_dc; // of its component
 } md_huffman_block;
 
-typedef int16_t (*md_coefficients)[64];
+// Reads `count` blocks from the bit `*position` of `data`, which has no stuffed bytes, and gives false at an
+// invalid code. It may read MD_MOST_BLOCK_BYTES for each block, and MD_READ_AHEAD_BYTES. `out` is 64 zeros
+// for each block, or NULL to pass over them.
+typedef bool (*md_huffman_reader)(const md_huffman_block *blocks, int count, const uint8_t *data,
+                                  size_t *position, int16_t *out);
 
-// Each reads `count` blocks from the bit `*position` of `data`, which has no stuffed bytes, and gives false
-// at an invalid code. They may read MD_MOST_BLOCK_BYTES for each block, and MD_READ_AHEAD_BYTES. `out` is all
-// zero.
-bool md_huffman_decode(const md_huffman_block *blocks, int count, const uint8_t *data, size_t *position,
-                       const md_coefficients *out);
-bool md_huffman_skip(const md_huffman_block *blocks, int count, const uint8_t *data, size_t *position);
+md_huffman_reader md_huffman_reader_for(md_cpu cpu);
 
 #endif

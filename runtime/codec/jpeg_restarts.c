@@ -4,7 +4,7 @@
 
 #define MD_INDEX_NAME "moondog"
 
-enum { VERSION = 1, OFFSETS_START = sizeof MD_INDEX_NAME + 1, RST0 = 0xd0, EOI = 0xd9 };
+enum { VERSION = 1, OFFSETS_START = sizeof MD_INDEX_NAME + 1, EOI = 0xd9 };
 
 size_t md_jpeg_find_marker(md_bytes scan, size_t at) {
   for (; at + 1 < scan.size; at++) {
@@ -14,14 +14,6 @@ size_t md_jpeg_find_marker(md_bytes scan, size_t at) {
     if (found[1] != 0 && found[1] != 0xff) return at;
   }
   return scan.size;
-}
-
-static bool has_marker(md_bytes scan, size_t at, size_t marker) {
-  return at + 1 < scan.size && scan.data[at] == 0xff && scan.data[at + 1] == marker;
-}
-
-bool md_jpeg_is_restart(md_bytes scan, size_t at, size_t interval) {
-  return has_marker(scan, at, RST0 + (interval - 1) % 8);
 }
 
 bool md_jpeg_is_index(int marker, md_bytes body) {
@@ -53,6 +45,6 @@ size_t md_jpeg_indexed_row(md_bytes index, size_t rows, size_t columns, md_bytes
   // Other programs copy segments that they do not know into files whose data they have changed.
   size_t start = md_big32(offsets + 4 * row);
   bool fits = start >= 2 && md_jpeg_is_restart(scan, start - 2, row * columns) &&
-              has_marker(scan, md_big32(offsets + 4 * rows), EOI);
+              md_jpeg_has_marker(scan, md_big32(offsets + 4 * rows), EOI);
   return fits ? start : 0;
 }

@@ -8,11 +8,19 @@
 #include "runtime/codec/bytes.h"
 
 #define MD_INDEX_MARKER 0xe9
+#define MD_FIRST_RESTART_MARKER 0xd0
 
 // The offset of the first marker from `at` on, or the size of `scan`.
 size_t md_jpeg_find_marker(md_bytes scan, size_t at);
+
+static inline bool md_jpeg_has_marker(md_bytes scan, size_t at, size_t marker) {
+  return at + 1 < scan.size && scan.data[at] == 0xff && scan.data[at + 1] == marker;
+}
+
 // Whether the marker at `at` is the one before the restart interval `interval`, which counts from 0.
-bool md_jpeg_is_restart(md_bytes scan, size_t at, size_t interval);
+static inline bool md_jpeg_is_restart(md_bytes scan, size_t at, size_t interval) {
+  return md_jpeg_has_marker(scan, at, MD_FIRST_RESTART_MARKER + (interval - 1) % 8);
+}
 
 bool md_jpeg_is_index(int marker, md_bytes body);
 size_t md_jpeg_index_size(size_t rows);

@@ -1,5 +1,6 @@
-// Takes over the entropy decoding of a sequential JPEG, so that what lies outside a crop costs little: it is
-// only measured, or passed over whole where there are restart markers. libjpeg does all the rest.
+// Takes over the coded data of a sequential JPEG, so that what lies outside a crop costs little: it is
+// only measured, or passed over whole where there are restart markers. libjpeg transforms the blocks and does
+// the rest.
 #ifndef MD_CODEC_JPEG_SCAN_H
 #define MD_CODEC_JPEG_SCAN_H
 

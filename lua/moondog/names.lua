@@ -50,12 +50,14 @@ end
 ---@generic T: table
 ---@param namespace T
 ---@param prefix string
+---@param advice? table<string, string> what to do instead, for names that are left out on purpose
 ---@return T
-function names.guard(namespace, prefix)
+function names.guard(namespace, prefix, advice)
   return setmetatable(namespace, {
     __index = function(_, name)
       -- Tools probe tables for positions and for names such as __name.
       if type(name) ~= "string" or name:sub(1, 1) == "_" then return nil end
+      if advice and advice[name] then core.fail(("%s.%s does not exist. %s"):format(prefix, name, advice[name])) end
       core.fail(("%s.%s does not exist. Did you mean %s.%s?"):format(
         prefix, name, prefix, names.nearest(names.sorted(namespace), name)))
     end,

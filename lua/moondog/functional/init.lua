@@ -9,5 +9,11 @@ require "moondog.functional.pixels"
 
 -- torchvision has second names for these.
 F.hflip, F.vflip, F.elastic_transform = F.horizontal_flip, F.vertical_flip, F.elastic
+F.to_grayscale, F.get_image_num_channels = F.rgb_to_grayscale, F.get_num_channels
 
-return names.guard(F, "F")
+return names.guard(F, "F", {
+  InterpolationMode = 'Write a string, such as "bilinear"',
+  convert_image_dtype = "Use F.to_dtype(image, dtype, { scale = true })",
+  get_image_size = "Use F.get_size, which gives the height first",
+  to_tensor = 'Use F.to_dtype(image, "float32", { scale = true })',
+})

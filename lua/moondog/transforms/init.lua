@@ -23,4 +23,12 @@ require "moondog.transforms.policies"
 require "moondog.transforms.queries"
 require "moondog.transforms.conversions"
 
-return names.guard(T, "T")
+return names.guard(T, "T", {
+  AutoAugmentPolicy = 'Write a string, such as "imagenet"',
+  ConvertImageDtype = "Use T.ToDtype(dtype, { scale = true })",
+  InterpolationMode = 'Write a string, such as "bilinear"',
+  PILToTensor = "Pictures are tensors from the start, so leave it out",
+  ToPILImage = "Pictures stay tensors; md.write_image saves one",
+  ToTensor = 'Use T.ToDtype("float32", { scale = true })',
+  Transform = "Write a plain function, or use md.Transform",
+})

@@ -15,14 +15,17 @@ border.MODE = {
 }
 
 ---@type moondog.Declaration
-border.FILL_MASK = { "fill_mask", kinds.number(), optional = true, doc = "the value of new pixels in masks" }
+border.FILL_MASK = {
+  "fill_mask", kinds.number(), optional = true,
+  doc = "the value of new pixels in semantic masks; in an object's mask it would add them to the object",
+}
 
 --- The `fill` and `padding_mode` arguments of `F` for one leaf.
 ---@param transform { border_mode: string, fill: any, fill_mask: number? }
 ---@param leaf moondog.Tensor
 ---@return number|number[] fill, string padding_mode
 function border.of(transform, leaf)
-  local value = core.type(leaf) == "Mask" and transform.fill_mask or fill.of(transform.fill, leaf)
+  local value = core.type(leaf) == "Mask" and leaf.semantic and transform.fill_mask or fill.of(transform.fill, leaf)
   return value, PADDING_MODES[transform.border_mode]
 end
 

@@ -27,9 +27,9 @@ return T.Compose {
   T.ShiftScaleRotate {
     shift_limit = p.translate, scale_limit = p.scale, rotate_limit = p.degrees, fill = p.fill, p = 1,
   },
-  mirror_if_paired,
   T.RefitBoundingBoxes(),
   T.SanitizeBoundingBoxes { min_visibility = p.min_visibility },
+  mirror_if_paired,
   T.ColorJitter(0.3, 0.3, 0.3, 0.02),
   T.ToModelInput(p.mean, p.std),
 }

@@ -1,4 +1,4 @@
--- Semantic segmentation, for (image, mask).
+-- Semantic segmentation, for (image, mask), or (image, target) with a field `mask`.
 local md = require "moondog"
 local T = md.transforms
 
@@ -16,9 +16,19 @@ local p = md.parameters {
 local size = type(p.size) == "table" and p.size or { p.size, p.size }
 local side = math.min(size[1], size[2])
 
+local balanced = T.ClassBalancedCrop(size, { cat_max_ratio = p.cat_max_ratio, ignore_index = p.ignore_index })
+local anywhere = T.RandomCrop(size, { pad_if_needed = true, fill = p.fill })
+local sanitize = T.SanitizeBoundingBoxes()
+
+--- VOC gives a target with boxes, and has a mask for only some of its pictures.
+local function crop(image, target)
+  if type(target) ~= "table" or not target.boxes then return balanced(image, target) end
+  return sanitize((target.mask and balanced or anywhere)(image, target))
+end
+
 return T.Compose {
   T.RandomResize(math.ceil(side * p.scale[1]), math.ceil(side * p.scale[2]) + 1),
-  T.ClassBalancedCrop(size, { cat_max_ratio = p.cat_max_ratio, ignore_index = p.ignore_index }),
+  crop,
   T.RandomHorizontalFlip(p.flip),
   T.RandomPhotometricDistort(),
   T.PadIfNeeded { min_height = size[1], min_width = size[2], fill = p.fill, fill_mask = p.ignore_index },

@@ -11,7 +11,7 @@ local p = md.parameters {
   degrees = 0,
   translate = 0.1,
   scale = 0.5,
-  hsv = { 3, 60, 50 }, -- the largest shifts of hue (of 180), saturation and value (of 255)
+  hsv = { 0.015, 0.7, 0.4 }, -- the largest turn of the hue, and the largest gains of saturation and value
   flip = 0.5,
   min_visibility = 0.1,
   mean = { 0, 0, 0 },
@@ -47,7 +47,7 @@ return T.Compose {
   },
   T.RefitBoundingBoxes(),
   T.SanitizeBoundingBoxes { min_size = 2, min_visibility = p.min_visibility },
-  T.HueSaturationValue(p.hsv[1], p.hsv[2], p.hsv[3], { p = 1 }),
+  T.ColorJitter { hue = p.hsv[1], saturation = p.hsv[2], brightness = p.hsv[3] },
   mirror_if_paired,
   T.ToModelInput(p.mean, p.std),
 }

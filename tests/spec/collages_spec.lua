@@ -66,6 +66,23 @@ describe("Mosaic", function()
     close({ 114, 9, 800 }, { result.image[{ 1, 1, 1 }], result.mask[{ 1, 1 }], result.mask:eq(1):sum() })
   end)
 
+  it("leaves out masks that only some of the samples have", function()
+    local function boxes_only()
+      local image, target = painted()
+      return image, { boxes = target.boxes, labels = target.labels }
+    end
+    local function with_masks()
+      local image, target = T.ToMasks()(painted())
+      target.keypoints = nil
+      return image, target
+    end
+    for _, pair in ipairs { { boxes_only, with_masks }, { with_masks, boxes_only } } do
+      local _, target = T.Mosaic(40, { draw = pair[1] })(pair[2]())
+      assert.are.same({ 8 }, { #target.boxes, target.masks, target.regions })
+    end
+    fails(function() T.Mosaic(40, { draw = painted })(T.ToMasks()(painted())) end, "has objects, but no")
+  end)
+
   it("says what it lacks", function()
     fails(function() T.Mosaic()(painted()) end, "no data set")
     fails(function() T.Mosaic { draw = painted }(support.image(), 3) end, "CutMix")

@@ -49,6 +49,12 @@ describe("PadIfNeeded", function()
     assert_fails(function() T.PadIfNeeded { min_height = 9, pad_height_divisor = 2 } end, "not both")
   end)
 
+  it("keeps fill_mask out of the masks of objects", function()
+    local classes, objects = T.PadIfNeeded(3, 1, { fill_mask = 255 })(md.Mask { { 1 } }, md.Mask { { { 1 } } })
+    assert.are.same({ { 255 }, { 1 }, { 255 } }, classes:tolist())
+    assert.are.same({ { { 0 }, { 1 }, { 0 } } }, objects:tolist())
+  end)
+
   it("names borders as OpenCV does", function()
     local row = md.Mask({ { 1, 2, 3 } }, { dtype = "uint8" })
     for mode, expected in pairs {

@@ -44,30 +44,74 @@ local function size_of(who, opened)
   return query.size(who, { opened.leaves[slots[1]] })
 end
 
---- Another sample, which must be made like `own`.
+--- Reads the sample again from `values`, in place.
+---@param opened moondog.Sample
+---@param ... any
+local function reopen(opened, ...)
+  for field, value in pairs(sample.open(...)) do opened[field] = value end
+end
+
 ---@param who string
 ---@param self table
----@param own moondog.Sample
 ---@param index? integer
 ---@return moondog.Sample
-local function draw_other(who, self, own, index)
+local function draw_other(who, self, index)
   local draw = self.draw or recipe.context().draw
     or args.fail(who, "there is no data set to draw from. Run the recipe over one, or give a function as `draw`")
   local values = table.pack(draw(index))
   if self.pre_transform then values = table.pack(self.pre_transform(table.unpack(values, 1, values.n))) end
   local other = sample.open(table.unpack(values, 1, values.n))
+  stale.check(who, other)
+  return other
+end
+
+--- Whether a sample lacks what the mask named `key` would say about it.
+---@param who string
+---@param opened moondog.Sample
+---@param key string
+---@param mask moondog.Tensor
+---@return boolean
+local function lacks(who, opened, key, mask)
+  for _, own_key in ipairs(opened.keys) do
+    if own_key == key then return false end
+  end
+  if mask.semantic then return true end
+  local _, count = instances.fields(who, opened, {})
+  return (count or 0) > 0 and not instances.find(opened, "Polygons", "polygons")
+end
+
+--- VOC has masks for only some pictures. Any filler would be a wrong label, so such fields are left out.
+---@param who string
+---@param all moondog.Sample[]
+local function drop_partial_masks(who, all)
+  for _, opened in ipairs(all) do
+    local dropped = false
+    for slot, key in ipairs(opened.keys) do
+      for _, other in ipairs(opened.types[slot] == "Mask" and type(key) == "string" and all or {}) do
+        if lacks(who, other, key, opened.leaves[slot]) then
+          sample.replace(opened, slot, nil)
+          dropped = true
+        end
+      end
+    end
+    if dropped then reopen(opened, sample.close(opened)) end
+  end
+end
+
+---@param who string
+---@param own moondog.Sample
+---@param other moondog.Sample
+local function check_alike(who, own, other)
   local mine, theirs = layers_of(own), layers_of(other)
-  local alike = values.n == own.values.n and #mine == #theirs
+  local alike = other.values.n == own.values.n and #mine == #theirs
   for i = 1, alike and #mine or 0 do
     alike = alike and own.types[mine[i]] == other.types[theirs[i]]
       and own.leaves[mine[i]].dtype == other.leaves[theirs[i]].dtype
   end
   if not alike then
     args.fail(who, "was given %s, and drew %s. Drawn samples are untransformed: repeat the earlier steps in "
-      .. "pre_transform", sample.describe(own.values), sample.describe(values))
+      .. "pre_transform", sample.describe(own.values), sample.describe(other.values))
   end
-  stale.check(who, other)
-  return other
 end
 
 --- The largest size within `room` that has the proportions of the sample.
@@ -152,7 +196,9 @@ local function collage(spec)
       args.fail(who, "one class label cannot describe several pictures. For classification use T.CutMix or T.MixUp")
     end
     local all = { own }
-    for i = 1, spec.others do all[i + 1] = draw_other(who, self, own, params.indices[i]) end
+    for i = 1, spec.others do all[i + 1] = draw_other(who, self, params.indices[i]) end
+    drop_partial_masks(who, all)
+    for i = 2, #all do check_alike(who, own, all[i]) end
     spec.merge(self, all, params)
     join_objects(who, all)
   end
@@ -213,13 +259,6 @@ collage {
     end)
   end,
 }
-
---- Reads the sample again from `values`, in place.
----@param opened moondog.Sample
----@param ... any
-local function reopen(opened, ...)
-  for field, value in pairs(sample.open(...)) do opened[field] = value end
-end
 
 ---@param opened moondog.Sample
 ---@return moondog.Tensor masks, integer slot

@@ -12,8 +12,8 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
+#include <sysexits.h>
 
 static const char *const image_formats[] = {"jpg", "png", NULL};
 
@@ -35,7 +35,10 @@ static void watch_signals(md_context *context) {
   context->poll = poll_signals;
 }
 
-static int failure_status(void) { return caught_signal ? 128 + caught_signal : MD_EXIT_FAILED; }
+static int failure_status(const md_run_tally *tally) {
+  if (caught_signal) return 128 + caught_signal;
+  return tally->is_in_use ? EX_TEMPFAIL : MD_EXIT_FAILED;
+}
 
 typedef struct report {
   md_progress_bar bar;
@@ -110,7 +113,7 @@ static int run_job(md_job_options *job, md_run_options *run, const char *device,
               tally.written,
               md_failure_is_skippable(&failure) ? ", and --on-error skip passes over bad samples" : "");
     md_print_failure(job, &failure);
-    return failure_status();
+    return failure_status(&tally);
   }
   print_tally(r, &tally, run->target.folder);
   if (run->shards && !r->quiet) puts("When all shards are done, `moondog merge` makes one data set of them.");
@@ -188,7 +191,7 @@ int md_merge_command(int count, char **words) {
   merge.folder_count = folders.count;
 
   md_context context;
-  md_run_tally tally;
+  md_run_tally tally = {0};
   md_status status = md_context_init(&context, NULL);
   begin_report(&r, &merge.target);
   watch_signals(&context);
@@ -197,7 +200,7 @@ int md_merge_command(int count, char **words) {
   if (status == MD_OK) print_tally(&r, &tally, merge.target.folder);
   else md_print_message("moondog merge: ", context.message);
   md_context_release(&context);
-  return status == MD_OK ? MD_EXIT_OK : failure_status();
+  return status == MD_OK ? MD_EXIT_OK : failure_status(&tally);
 }
 
 #endif

@@ -111,9 +111,7 @@ static md_status clear_discarded(md_run_folder *folder, const md_survey *survey)
 // The lists are renamed before any of their files goes. So however early this is cut short, what remains is
 // not taken for complete, and the next run carries on removing it.
 static md_status discard(md_run_folder *folder, md_survey *survey, bool only_own) {
-  if (!only_own && !md_folder_lock_is_alone(&folder->lock))
-    return md_fail(folder->context, MD_ERROR_IO, "%s is in use: another moondog is writing there",
-                   folder->path);
+  if (!only_own) MD_TRY(md_folder_lock_need_alone(folder->context, &folder->lock));
   for (md_run_file kind = 0; kind < MD_RUN_DISCARDED; kind++) {
     for (size_t i = 0; i < survey->paths[kind].count; i++) {
       const char *path = survey->paths[kind].items[i];

@@ -10,7 +10,13 @@
 
 enum { VERSION = 1, LONGEST_SHOWN = 100 };
 
-typedef enum field_kind { TEXT, JSON, INTEGER, BOOLEAN } field_kind;
+typedef enum field_kind {
+  TEXT,
+  JSON,
+  INTEGER,
+  OPTIONAL,
+  BOOLEAN
+} field_kind; // OPTIONAL is an integer or null
 
 typedef struct field {
   const char *name;
@@ -35,18 +41,20 @@ static const field fields[] = {
     {FIELD(copies), INTEGER, "--copies"},
     {FIELD(format), TEXT, "--format"},
     {FIELD(image_format), TEXT, "--image-format"},
-    {FIELD(quality), INTEGER, "--quality"},
+    {FIELD(quality), OPTIONAL, "--quality"},
     {FIELD(fast), BOOLEAN, "--fast"},
     {FIELD(device), TEXT, "--device"},
-    {FIELD(shard), INTEGER},
-    {FIELD(shards), INTEGER},
+    {FIELD(shard), OPTIONAL},
+    {FIELD(shards), OPTIONAL},
     {FIELD(recipe_checksum), INTEGER, "the recipe", true},
     {FIELD(recipe_text), TEXT, "the recipe", true},
 };
 
 static void add_field(md_string *json, const md_run_header *header, const field *f) {
   const void *value = (const char *)header + f->offset;
-  if (f->kind == INTEGER) md_string_format(json, "%" PRId64, *(const int64_t *)value);
+  if (f->kind == OPTIONAL && *(const int64_t *)value == 0) md_string_add(json, "null");
+  else if (f->kind == INTEGER || f->kind == OPTIONAL)
+    md_string_format(json, "%" PRId64, *(const int64_t *)value);
   else if (f->kind == BOOLEAN) md_string_add(json, *(const bool *)value ? "true" : "false");
   else if (!*(const char *const *)value) md_string_add(json, "null");
   else if (f->kind == JSON) md_string_add(json, *(const char *const *)value);
@@ -104,7 +112,7 @@ static md_status refuse(const parser *p) {
 static md_status read_field(parser *p, const field *f, const md_json *value) {
   void *place = (char *)p->header + f->offset;
   if (value->kind == MD_JSON_NULL) return MD_OK;
-  if (f->kind == INTEGER) return md_json_integer(value, place) ? MD_OK : refuse(p);
+  if (f->kind == INTEGER || f->kind == OPTIONAL) return md_json_integer(value, place) ? MD_OK : refuse(p);
   if (f->kind == JSON) {
     md_string json = {p->memory->context};
     md_json_add(&json, value);

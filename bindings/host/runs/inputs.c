@@ -3,6 +3,7 @@
 #include "runtime/core/numbers.h"
 #include "runtime/data/index.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -75,6 +76,27 @@ static md_status check_file(const guard *g, const char *path, md_path *last_fold
   return md_poll(g->context);
 }
 
+// The data set does not say where its annotation files lie, so this looks where they usually do.
+static md_status check_labels(const guard *g, const char *folder, bool holds_labels, int depth) {
+  DIR *entries = opendir(folder);
+  if (!entries) return MD_OK;
+  md_status status = MD_OK;
+  for (const struct dirent *entry; status == MD_OK && (entry = readdir(entries));) {
+    bool is_labels = holds_labels || md_is_one_of(entry->d_name, "labels annotations");
+    if (*entry->d_name == '.' || entry->d_type == DT_REG || !(is_labels || md_is_split_name(entry->d_name)))
+      continue;
+    md_path path = md_path_join(folder, entry->d_name);
+    if (!is_labels && md_is_same_file(path.text, g->real_output.text)) continue;
+    if (is_labels && is_within(resolved(path.text), g->real_output.text))
+      status = refuse(g, "holds the input", path.text);
+    else if (is_labels && is_within(g->real_output, path.text))
+      status = refuse(g, "is inside the input's folder", path.text);
+    else if (depth > 0) status = check_labels(g, path.text, is_labels, depth - 1);
+  }
+  closedir(entries);
+  return status;
+}
+
 static const char *path_on_disk(const md_source_file *file) {
   return file->archive ? file->archive : file->path;
 }
@@ -94,7 +116,7 @@ md_status md_check_apart(md_context *context, const md_dataset *dataset, const c
     for (size_t i = 0; i < MD_COUNT(paths); i++)
       if (paths[i] && *paths[i]) MD_TRY(check_file(&g, paths[i], &last_folders[i]));
   }
-  return MD_OK;
+  return dataset->facts.shape == MD_CALL_TARGET ? check_labels(&g, dataset->facts.root, false, 2) : MD_OK;
 }
 
 // The bytes of the root and its '/' if `path` starts with them, or 0.

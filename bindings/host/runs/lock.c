@@ -41,18 +41,28 @@ static md_status pass_gate(md_context *context, const char *folder, md_folder_lo
   }
 }
 
+static md_status refuse(md_context *context, md_folder_lock *lock) {
+  lock->is_in_use = true;
+  return md_fail(context, MD_ERROR_IO, "%s is in use: another moondog is writing there",
+                 md_path_parent(lock->path.text).text);
+}
+
 md_status md_folder_lock_take(md_context *context, const char *folder, int64_t shard, md_folder_lock *out) {
   *out = (md_folder_lock){.path = md_path_join(folder, ".moondog-lock")};
   MD_TRY(pass_gate(context, folder, out));
   out->is_held = set(out, F_SETLK, F_WRLCK, shard ? shard : FIRST_SHARD, shard ? 1 : ALL_THE_REST);
   if (out->is_held) return MD_OK;
   close(out->descriptor);
-  return md_fail(context, MD_ERROR_IO, "%s is in use: another moondog is writing there", folder);
+  return refuse(context, out);
 }
 
 bool md_folder_lock_is_alone(md_folder_lock *lock) {
   struct flock others = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = FIRST_SHARD};
   return shut_gate(lock) && (fcntl(lock->descriptor, F_GETLK, &others) != 0 || others.l_type == F_UNLCK);
+}
+
+md_status md_folder_lock_need_alone(md_context *context, md_folder_lock *lock) {
+  return md_folder_lock_is_alone(lock) ? MD_OK : refuse(context, lock);
 }
 
 void md_folder_lock_release(md_folder_lock *lock) {

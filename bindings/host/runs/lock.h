@@ -9,6 +9,7 @@
 // All zero is none.
 typedef struct md_folder_lock {
   bool is_held;
+  bool is_in_use; // another process was in the way
   int descriptor;
   md_path path;
 } md_folder_lock;
@@ -19,6 +20,8 @@ md_status md_folder_lock_take(md_context *context, const char *folder, int64_t s
 void md_folder_lock_open_gate(md_folder_lock *lock);
 // Shuts the gate, and tells whether no other shard is at work.
 bool md_folder_lock_is_alone(md_folder_lock *lock);
+// Fails unless it is.
+md_status md_folder_lock_need_alone(md_context *context, md_folder_lock *lock);
 // The last to leave removes the lock's file.
 void md_folder_lock_release(md_folder_lock *lock);
 

@@ -118,6 +118,7 @@ md_status md_run_output_open(md_run_output *output, const char *input, bool resu
 }
 
 void md_run_output_close(md_run_output *output) {
+  output->tally->is_in_use = output->folder.lock.is_in_use;
   output->tally->can_resume = output->folder.has_claims;
   md_run_folder_close(&output->folder);
   md_writer_close(output->writer);

@@ -20,6 +20,7 @@ typedef struct md_run_tally {
   int64_t skipped;
   int64_t resumed; // how many of them that was
   bool was_complete;
+  bool is_in_use;  // after a failure: whether it was only that another process has the folder
   bool can_resume; // after a failure: whether there is work in the folder to carry on from
 } md_run_tally;
 

@@ -1,0 +1,146 @@
+-- However a run is broken off or split, it ends with the bytes of one that was not.
+local runs = require "runs.support"
+
+local FORMATS = { "images", "masks", "coco", "yolo", "voc", "webdataset" }
+
+local here
+before_each(function() here = runs.place() end)
+after_each(function() here.remove() end)
+
+describe("--resume", function()
+  for _, format in ipairs(FORMATS) do
+    it("carries on after kill -9 and Ctrl-C, for " .. format, function()
+      local run = "run --copies 3 --seed 4 --format " .. format
+      here:ok(run .. " -o whole")
+      here:signal("KILL", 3, run .. " -o out --workers 1")
+      here:signal("INT", 5, run .. " -o out --resume --workers 1")
+      here:signal("KILL", 7, run .. " -o out --resume --workers 3")
+      here:fails(run .. " -o out", "Add --resume")
+      here:ok(run .. " -o out --resume", "Wrote 24 images", "resuming after")
+      here:same("whole", "out")
+      here:ok(run .. " -o out --resume", "Complete already: 24 images")
+      here:same("whole", "out")
+    end)
+  end
+
+  it("starts a run that is not there, and does no sample twice", function()
+    assert.matches("Stopped after 4 of the images", here:signal("TERM", 5, "run -o out --resume --workers 1"))
+    here:ok("FAIL=4 run -o out --resume", "resuming after 4")
+  end)
+
+  it("mends a torn journal, half-written files and lost ones", function()
+    here:ok("run -o whole")
+    for _, damage in ipairs {
+      "truncate -s -7 out/.moondog-journal out/.moondog-ledger",
+      "head -c 999 /dev/zero >>out/.moondog-journal",
+      "sed -i s/bbox/BBOX/ out/.moondog-journal",
+      "touch out/.1-0.moondog-partial out/images/.1-0.moondog-partial",
+      "rm out/images/night_2.jpg",
+      ": >out/images/night_3.jpg",
+    } do
+      here:signal("KILL", 6, "rm -rf out; run -o out --workers 1")
+      here:ok(damage .. " && run -o out --resume")
+      here:same("whole", "out")
+    end
+  end)
+
+  it("refuses a changed recipe, option or input, and changes nothing", function()
+    here:signal("KILL", 6, "run -o out --workers 1")
+    here:ok("rm out/.moondog-lock && cp -r out before && cp -a in kept && cp recipe.lua other.lua && echo >>other.lua")
+    for options, reason in pairs {
+      ["--seed 1"] = "--seed was 0 and is now 1",
+      ["--copies 2"] = "--copies was 1",
+      ["--set size=8"] = '--set was {} and is now {"size":8}',
+      ["--format yolo"] = '--format was "coco"',
+      ["--image-format png"] = "--image-format was left out",
+      ["--quality 50"] = "--quality was left out",
+      ["--fast"] = "--fast was false",
+    } do
+      here:fails("run -o out --resume " .. options, "cannot be resumed", reason)
+    end
+    here:fails("moondog run other.lua in -o out --resume", "the recipe has changed")
+    here:fails([[sed -i -E 's/("bbox": ?\[)/\11/' in/annotations/instances.json; run -o out --resume]], "names or labels")
+    here:same("before", "out")
+    here:ok("cp kept/annotations/* in/annotations && printf x | dd of=in/images/night_2.jpg bs=1 seek=5000 conv=notrunc")
+    here:fails("run -o out --resume", "night_2.jpg is not as it was read")
+    here:ok("moondog run recipe.lua kept -o out --resume", "resuming after 5")
+  end)
+
+  it("notices that a complete run has lost a file, or that its input has changed", function()
+    here:fails("run -o a && rm a/images/night_4.jpg && run -o a --resume", "images/night_4.jpg is missing")
+    here:fails("run -o b && cp in/images/night_1.jpg in/images/night_2.jpg && run -o b --resume", "input has changed")
+  end)
+
+  it("carries on once a bad picture is mended or skipped", function()
+    here:ok("run -o whole && mv in/images/night_6.jpg good && head -c 2000 good >in/images/night_6.jpg")
+    here:fails("run -o a", "night_6.jpg", "--on-error skip")
+    here:fails("run -o b")
+    here:ok("run -o a --resume --on-error skip && run -o skipping --on-error skip")
+    here:same("skipping", "a")
+    here:ok("mv good in/images/night_6.jpg && run -o b --resume")
+    here:same("whole", "b")
+  end)
+
+  it("carries on after a full disk, which is never skipped", function()
+    here:ok("run -o whole && mkdir -p out/images && ln -s /dev/full out/images/night_5.jpg")
+    here:fails("run -o out --overwrite --on-error skip", "cannot write out/images/night_5.jpg: the disk is full")
+    here:ok("run -o out --resume")
+    here:same("whole", "out")
+    here:fails("ulimit -f 8; run -o small", "cannot write small/.moondog-journal")
+    here:ok("run -o small --resume")
+    here:same("whole", "small")
+  end)
+end)
+
+describe("moondog merge", function()
+  for _, format in ipairs(FORMATS) do
+    it("makes the whole from shards in one folder or several, for " .. format, function()
+      local run = "run --copies 2 --format " .. format
+      here:ok(run .. " -o whole")
+      here:signal("KILL", 5, run .. " -o one --shard 2/3")
+      here:ok(("for i in 1 2 3; do %s -o one --shard $i/3 --resume & done; wait; moondog merge one"):format(run))
+      here:same("whole", "one")
+      here:ok(("for i in 1 2 3; do %s -o s$i --shard $i/3; done"):format(run))
+      here:ok("cp -r s2 before && moondog merge s3 s1 s2 -o apart && moondog merge s1 s2 s3 -o s1", "Wrote 16 images")
+      here:same("whole", "apart")
+      here:same("whole", "s1")
+      here:same("before", "s2")
+    end)
+  end
+
+  it("takes empty shards and skipped samples, and may be repeated", function()
+    here:ok("export FAIL=3; run -o whole --on-error skip; for i in $(seq 11); do run -o out --shard $i/11 --on-error skip; done")
+    here:ok("moondog merge out", "skipped sample 3", "Wrote 7 images")
+    here:ok("moondog merge out --overwrite && run -o out --shard 1/11 --resume", "Complete already")
+    here:same("whole", "out")
+  end)
+
+  it("says which shard is missing, unfinished or of another run", function()
+    here:fails("mkdir none && moondog merge none", "holds no shard")
+    here:fails("run -o a --shard 1/2 && moondog merge a", "--shard 2/2")
+    here:signal("KILL", 7, "run -o b --shard 2/2")
+    here:fails("moondog merge a b -o out", "missing or unfinished")
+    here:fails("run -o c --shard 2/2 --seed 1 && moondog merge a c -o out", "different runs", "--seed")
+    here:fails("run -o d --shard 2/3 && moondog merge a d -o out", "2 and 3 shards")
+    here:fails("run -o a --shard 2/3", "the number of shards was 2")
+    here:fails("mkdir e && cp -r a/* e && moondog merge e", "hidden files")
+    here:exits(2, "moondog merge a b", "-o DIR")
+    here:ok("test ! -e out && run -o b --shard 2/2 --resume && rm b/images/night_8.jpg")
+    here:fails("moondog merge a b -o out", "night_8.jpg was written, and is missing now")
+  end)
+
+  it("needs the same input, wherever that is now", function()
+    here:ok("run -o out --shard 1/2 && run -o out --shard 2/2 && mv in moved")
+    here:fails("moondog merge out", "--input")
+    here:fails("moondog merge out --input moved/images", "is not what the shards read")
+    here:fails("moondog merge out --input moved -o moved/out", "never written to")
+    here:ok("moondog merge out --input moved && moondog run recipe.lua moved -o whole")
+    here:same("whole", "out")
+  end)
+
+  it("keeps the other shards when one is overwritten", function()
+    here:ok("run -o out --seed 9 --copies 2 && run -o whole")
+    here:ok("for i in 1 2 1; do run -o out --shard $i/2 --overwrite; done && moondog merge out")
+    here:same("whole", "out")
+  end)
+end)

@@ -11,3 +11,10 @@ target_link_libraries(moondog_program PRIVATE moondog_formats)
 add_executable(decode_floor EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/scripts/bench.d/decode_floor.c)
 moondog_configure(decode_floor)
 target_link_libraries(decode_floor PRIVATE JPEG::JPEG m)
+
+# Times the GPU's kernels alone, for scripts/gpu-check.
+if(MOONDOG_DATASETS)
+  add_executable(gpu_kernels EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/scripts/bench.d/gpu_kernels.c)
+  moondog_configure(gpu_kernels)
+  target_link_libraries(gpu_kernels PRIVATE moondog_host)
+endif()

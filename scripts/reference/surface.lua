@@ -1,16 +1,7 @@
 -- The public Lua names in order, each with its entry in the catalogue.
 local md = require "moondog"
 
---- The library's own modules are private, and live in a table of the registry.
----@param name string
----@return table
-local function private(name)
-  for _, modules in pairs(debug.getregistry()) do
-    if type(modules) == "table" and rawget(modules, "moondog.core") then return modules[name] end
-  end
-  error("moondog's modules are not in the registry")
-end
-
+local private = dofile "scripts/internal.lua"
 local catalogue, names = private "moondog.catalogue", private "moondog.names"
 
 ---@class reference.Item

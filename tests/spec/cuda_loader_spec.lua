@@ -1,7 +1,7 @@
 -- The loader's GPU path, over the stand-in for the CUDA runtime.
 local support = require "support"
 
-local STAND_IN = "MOONDOG_CUDA_LIBRARY=" .. support.quote(support.program:match("(.*)/") .. "/tests/libcuda_stand_in.so")
+local STAND_IN = support.stand_in_gpu
 
 local HEAD = [[
   local md = require "moondog"

@@ -32,7 +32,10 @@ function examples.enter_scratch_folder()
   local folder, remove = support.folder()
   support.shell(("ln -s %s %s"):format(support.quote(project .. "/examples"), support.quote(folder)))
   lfs.chdir(folder)
+  local real_print = print
+  rawset(_G, "print", function() end)
   return function()
+    rawset(_G, "print", real_print)
     lfs.chdir(project)
     remove()
   end

@@ -7,14 +7,11 @@ local support = {}
 --- The path of the moondog program that runs the specs.
 support.program = arg[-1]
 
---- One of moondog's private modules. They are loaded by a `require` of their own, which the registry holds.
-function support.internal(name)
-  for key, value in pairs(debug.getregistry()) do
-    local own_require = type(key) == "userdata" and type(value) == "table" and rawget(value, "require")
-    if own_require then return own_require(name) end
-  end
-  error("moondog's own require is not in the registry")
-end
+--- The setting that gives a program a GPU: the real kernels, run on the CPU.
+support.stand_in_gpu = ("MOONDOG_CUDA_LIBRARY='%s/tests/libcuda_stand_in.so'"):format(support.program:match("(.*)/"))
+
+--- One of moondog's private modules.
+support.internal = dofile "scripts/internal.lua"
 
 --- A C x H x W nested list in which no two neighbours are alike.
 function support.pattern(channels, height, width)

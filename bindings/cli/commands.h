@@ -8,6 +8,7 @@ enum { MD_EXIT_OK, MD_EXIT_FAILED, MD_EXIT_USAGE, MD_EXIT_INTERRUPTED = 130 };
 int md_script_command(int count, char **words);
 int md_bench_command(int count, char **words);
 int md_check_command(int count, char **words);
+int md_pack_command(int count, char **words);
 int md_preview_command(int count, char **words);
 int md_run_command(int count, char **words);
 int md_merge_command(int count, char **words);

@@ -135,7 +135,7 @@ int md_print_failure(const md_job_options *options, const md_failure *failure) {
   fflush(stdout);
   complain(options, text);
   if (*failure->traceback) md_print_message("", failure->traceback);
-  if (failure->of_sample) print_repl_command(options, &failure->place);
+  if (failure->of_sample && options->recipe) print_repl_command(options, &failure->place);
   return MD_EXIT_FAILED;
 }
 

@@ -17,6 +17,7 @@ static const command commands[] = {
     {"merge", md_merge_command, "merge DIR...", "make one data set of the shards of a run"},
     {"bench", md_bench_command, "bench RECIPE INPUT", "measure images per second, from file to batch"},
     {"preview", md_preview_command, "preview RECIPE INPUT -o FILE.png", "draw a contact sheet with labels"},
+    {"pack", md_pack_command, "pack INPUT -o DIR", "make JPEGs faster to crop, without loss"},
     {"check", md_check_command, "check INPUT", "report what is wrong in a data set"},
 #endif
     {0},

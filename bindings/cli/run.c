@@ -1,4 +1,4 @@
-// moondog run and moondog merge.
+// moondog run, moondog pack and moondog merge.
 #include "bindings/cli/commands.h"
 
 #ifdef MD_DATASETS
@@ -7,6 +7,7 @@
 #include "bindings/host/clock.h"
 #include "bindings/host/runs/header.h"
 #include "bindings/host/runs/run.h"
+#include "runtime/data/writer.h"
 #include "runtime/device/location.h"
 
 #include <inttypes.h>
@@ -118,7 +119,7 @@ static int run_job(md_job_options *job, md_run_options *run, const char *device,
   print_tally(r, &tally, run->target.folder);
   if (run->shards && !r->quiet) puts("When all shards are done, `moondog merge` makes one data set of them.");
   if (tally.written > 0 || tally.skipped == 0 || run->shards) return MD_EXIT_OK;
-  fputs("moondog run: every sample was skipped\n", stderr);
+  fprintf(stderr, "moondog %s: every sample was skipped\n", job->command);
   return MD_EXIT_FAILED;
 }
 
@@ -162,6 +163,43 @@ int md_run_command(int count, char **words) {
 
   status = md_job_options_open(&job);
   if (status == MD_EXIT_OK) status = run_job(&job, &run, device, &r);
+  md_job_options_close(&job);
+  return status;
+}
+
+// A run of a recipe that changes nothing, whose writer stores the sources' own files.
+int md_pack_command(int count, char **words) {
+  static const char unchanged[] = "return function(...) return ... end";
+  md_job_options job = {words[0]};
+  md_run_options run = {.copies = 1,
+                        .format = md_dataset_kind_names[MD_DATASET_WEBDATASET],
+                        .image_format = MD_PACKED_PICTURES};
+  report r = {0};
+  const md_option options[] = {
+      {"INPUT", MD_OPTION_TEXT, &job.input, .doc = "a folder, a COCO .json, a YOLO .yaml or tar shards",
+       .required = true},
+      {"--output", MD_OPTION_TEXT, &run.target.folder, "DIR", "the folder to write to", 'o',
+       .required = true},
+      {"--overwrite", MD_OPTION_FLAG, &run.target.overwrite,
+       .doc = "replace an earlier run in the folder; other files there stay"},
+      {"--resume", MD_OPTION_FLAG, &run.resume, .doc = "carry on where packing was broken off"},
+      {"--split", MD_OPTION_TEXT, &job.choice.split, "NAME", "read only this split"},
+      {"--images", MD_OPTION_TEXT, &job.choice.images, "DIR",
+       "where the pictures of COCO or VOC annotations are"},
+      MD_WORKER_OPTIONS(&job),
+      {"--quiet", MD_OPTION_FLAG, &r.quiet, .doc = "print only warnings and errors", 'q'},
+      {0},
+  };
+  int status;
+  if (!md_parse_options(count, words,
+                        "Copies a data set into tar shards whose JPEGs are faster to crop. No pixel changes.",
+                        options, &status))
+    return status;
+  status = md_job_options_open(&job);
+  job.job.recipe.name = words[0];
+  job.job.recipe.text = unchanged;
+  job.job.recipe.length = strlen(unchanged);
+  if (status == MD_EXIT_OK) status = run_job(&job, &run, "cpu", &r);
   md_job_options_close(&job);
   return status;
 }

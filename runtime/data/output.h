@@ -18,6 +18,7 @@ struct md_writer {
   const char **split_folders; // for each split: safe, or "" if the format gives it no folder
   const char **class_folders; // for each class: safe and unique
   int first_number;           // that classes are numbered from in the files; -1 if they keep their labels
+  bool packs;                 // see MD_PACKED_PICTURES
   bool keeps_ids;
   bool keeps_unknown_fields;
   bool always_outlines; // every sample of the source has outlines or masks for its objects

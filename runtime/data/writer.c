@@ -54,7 +54,7 @@ static md_status check_options(md_context *context, const md_writer_options *opt
                    "unknown format \"%s\" (did you mean \"%s\"?); there are images, classes, "
                    "masks, coco, yolo, voc and webdataset",
                    options->format, md_nearest_name(md_dataset_kind_names, options->format));
-  if (options->image_format && !md_is_one_of(options->image_format, "jpg jpeg png"))
+  if (options->image_format && !md_is_one_of(options->image_format, "jpg jpeg png " MD_PACKED_PICTURES))
     return md_fail(context, MD_ERROR_ARGUMENT, "pictures are written as jpg or png, not \"%s\"",
                    options->image_format);
   if (options->quality < 0 || options->quality > 100)
@@ -81,8 +81,7 @@ md_status md_writer_open(md_context *context, md_dataset *source, const md_write
   *writer = (md_writer){
       md_dataset_retain(source),
       {md_arena_text(&kept, options->folder), .quality = options->quality,
-       .copies = MD_MAX(options->copies, 1), .packs = options->packs, .claim = options->claim,
-       .claim_user = options->claim_user,
+       .copies = MD_MAX(options->copies, 1), .claim = options->claim, .claim_user = options->claim_user,
        .keeps_waiting_files = options->keeps_waiting_files || options->part},
       formats[kind],
       .keeps_unknown_fields = kind == source->facts.kind ||
@@ -90,7 +89,8 @@ md_status md_writer_open(md_context *context, md_dataset *source, const md_write
                               (kind == MD_DATASET_COCO && source->has_crowds),
       .always_outlines = always_has_outlines(source),
   };
-  if (options->image_format)
+  writer->packs = options->image_format && md_is_one_of(options->image_format, MD_PACKED_PICTURES);
+  if (options->image_format && !writer->packs)
     writer->options.image_format = md_is_one_of(options->image_format, "png") ? "png" : "jpg";
   if (options->part)
     writer->options.part = md_arena_text(&kept, md_path_base(md_path_confine(options->part).text));
@@ -177,7 +177,7 @@ md_status md_writer_write(md_context *context, const md_writer *writer, int64_t 
   if (status == MD_OK && (kind == MD_DATASET_COCO || kind == MD_DATASET_YOLO))
     status = md_output_need_objects(&output);
   if (status == MD_OK) status = gather_unnamed(&output, &unnamed);
-  if (status == MD_OK && writer->options.packs) status = md_output_pack_source(&output);
+  if (status == MD_OK && writer->packs) status = md_output_pack_source(&output);
   if (status == MD_OK) output.extension = picture_extension(&output);
   if (status == MD_OK) status = writer->format->write(&output);
   if (status == MD_OK) status = make_record(&output, &unnamed, record);

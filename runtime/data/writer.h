@@ -13,6 +13,10 @@
 
 typedef struct md_writer md_writer;
 
+// An `image_format`, with its version. Each result's picture is taken to be its source's, whose file is
+// stored in its place: a JPEG as md_jpeg_pack rewrites it, and any other as it is.
+#define MD_PACKED_PICTURES "packed-1"
+
 // All zero, but for the folder, asks for the defaults.
 typedef struct md_writer_options {
   const char *folder;
@@ -23,9 +27,6 @@ typedef struct md_writer_options {
   // For one shard of a run: a word that the annotation files' names get, such as "1-of-4". A later finish
   // without it, over the records of all shards and with all their files in the folder, gives the whole.
   const char *part;
-  // Each result's picture is taken to be its source's, whose file is stored in its place: a JPEG as
-  // md_jpeg_pack rewrites it, and any other as it is.
-  bool packs;
   // Told of each file before it is made, by its path within the folder, and may forbid it. A folder that may
   // stay empty comes with a '/' at its end. May be NULL.
   md_status (*claim)(md_context *context, void *user, const char *path);

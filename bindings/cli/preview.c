@@ -78,9 +78,16 @@ static md_status add_result(md_context *context, sitting *s, md_sample_place pla
   md_value *slot = md_value_append(context, row);
   if (!slot) return MD_ERROR_MEMORY;
   md_failure failure;
-  if (md_worker_make(&s->worker, place, keep_results, slot, &failure) == MD_OK) return MD_OK;
-  if (s->failure.status == MD_OK) s->failure = failure;
-  return set_text(context, slot, failure.message);
+  md_status status = md_worker_make(&s->worker, place, keep_results, slot, &failure);
+  const md_value *error =
+      s->options->steps ? md_value_at(slot, 1) : NULL; // which follows the steps before it
+  if (error && error->kind == MD_VALUE_STRING) {
+    failure.status = MD_ERROR_SCRIPT;
+    failure.traceback[0] = '\0';
+    snprintf(failure.message, sizeof failure.message, "%s", error->string);
+  }
+  if (s->failure.status == MD_OK && failure.status != MD_OK) s->failure = failure;
+  return status == MD_OK ? MD_OK : set_text(context, slot, failure.message);
 }
 
 static md_status add_source(md_context *context, sitting *s, int64_t index, md_value *row) {

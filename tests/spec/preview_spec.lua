@@ -58,6 +58,29 @@ describe("moondog preview", function()
     assert.are.same({ { 10, 54 } }, levels_of(body, "--sample", 1, "--copies", 1, "--set", "more=40", "--epoch", 4))
   end)
 
+  it("draws the very results that a run with the same seed writes", function()
+    local body = "return function(image) return image + math.random(150) end"
+    local drawn = levels_of(body, "--sample", 3, "--seed", 7)[1]
+    assert.are.equal(0, (support.moondog { "run", recipe(body), folder .. "/greys", "-o", folder .. "/run", "--seed", 7, "--copies", 3 }))
+    for copy = 0, 2 do assert.are.equal(md.read_image(("%s/run/3_%d.png"):format(folder, copy)):max(), drawn[copy + 2]) end
+    assert.are_not.same(drawn, levels_of(body, "--sample", 3, "--seed", 8)[1])
+  end)
+
+  it("gives a column to each step", function()
+    local body = "return T.Compose { T.RandomInvert { p = 1 }, T.Compose { function(image) return image // 5 end } }"
+    assert.are.same({ { 10, 245, 49 }, { 50, 205, 41 } }, levels_of(body, "--steps", "--samples", 2))
+    assert.are.same({ { 10, 245, 49 } }, levels_of(body, "--steps", "--sample", 1, "--sandbox"))
+  end)
+
+  it("shows a function after the transforms that it calls, and the steps before a failure", function()
+    local body = "local invert = T.RandomInvert { p = 1 } return function(image) return invert(image) // 5 end"
+    assert.are.same({ { 10, 245, 49 } }, levels_of(body, "--steps", "--sample", 1))
+    local status, output = preview('return T.Compose { T.RandomInvert { p = 1 }, function() error("no good") end }', "--steps")
+    assert.are.equal(1, status)
+    assert.matches("no good.*moondog repl %S+ %S+ %-%-sample 1 %-%-seed 0\n$", output)
+    assert.are.same({ 10, 245 }, { table.unpack(levels()[1], 1, 2) })
+  end)
+
   it("draws a data set's labels", function()
     assert.are.equal(0, (support.moondog { "preview", "examples/demo.lua", SHAPES, "-o", sheet, "--sample", 1 }))
     local dataset = md.dataset(SHAPES)

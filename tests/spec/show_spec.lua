@@ -121,6 +121,13 @@ describe("md.show", function()
     assert.are.equal("Image", md.type(image + 1))
   end)
 
+  it("shows a trace as a strip, with a picture for the input and for each innermost step", function()
+    local pipeline = T.Compose { T.RandomInvert { p = 1 }, T.Compose { function(image) return md.wrap(image // 2, image) end } }
+    local at = drawn(md.trace(pipeline, grey(55)))
+    assert.are.same({ 55, 200, 100 }, { at(50, 50, 1)[1], at(50, 50, 2)[1], at(50, 50, 3)[1] })
+    assert.are.equal(3 * (200 + GAP) + GAP, md.read_image(folder .. "/sheet.png").shape[3])
+  end)
+
   it("says what is wrong with a call", function()
     support.assert_fails(function() md.show(3, "a") end, "show: there is no picture", "2 values")
     support.assert_fails(function() md.show(grey(), { sav = "a.png" }) end, 'Did you mean "save"?')

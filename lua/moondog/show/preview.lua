@@ -1,25 +1,21 @@
 -- The Lua side of `moondog preview`.
 local display = require "moondog.show.display"
 local sheet = require "moondog.show.sheet"
+local traces = require "moondog.trace"
 
 local preview = {}
 
---- A sample's title, then its source, then its results. Each of those is the values of a call, or a failure's message.
----@alias moondog.PreviewRow (string|any[])[]
+--- A sample's title, then the outcome of reading it, then that of each call of the recipe.
+---@alias moondog.PreviewRow moondog.Outcome[]
 
---- Runs beside the recipe. Gives a callable whose results are the stages that `recipe` goes through.
+--- Runs beside the recipe. Gives a callable that returns the stages which `recipe` goes through, and its error if any.
 ---@param recipe function
 ---@return function
 function preview.stepwise(recipe)
-  return function(...) return sheet.stages(require("moondog").trace(recipe, ...)) end
-end
-
----@param title string
----@param call string|any[]
----@param into moondog.Cell[]
-local function add_cells(title, call, into)
-  local cells = type(call) == "string" and { { title = title, problem = call } } or sheet.cells(title, table.unpack(call))
-  table.move(cells, 1, #cells, #into + 1, into)
+  return function(...)
+    local trace = traces.new(recipe, ...)
+    return sheet.stages(trace), trace.error and tostring(trace.error)
+  end
 end
 
 --- A row for each sample, with a column for each copy.
@@ -29,7 +25,8 @@ function preview.draw_copies(samples, style)
   local rows = {}
   for r, sample in ipairs(samples) do
     rows[r] = {}
-    for i = 2, #sample do add_cells(i == 2 and sample[1] or ("copy %d"):format(i - 2), sample[i], rows[r]) end
+    sheet.extend(rows[r], tostring(sample[1]), sample[2])
+    for i = 3, #sample do sheet.extend(rows[r], ("copy %d"):format(i - 2), sample[i]) end
   end
   display(rows, style)
 end
@@ -42,9 +39,9 @@ function preview.draw_steps(samples, style)
   for _, sample in ipairs(samples) do
     for i = 3, math.max(#sample, 3) do
       local row, result = {}, sample[i] or { {} }
-      add_cells(sample[1], sample[2], row)
-      for _, stage in ipairs(type(result) == "string" and { { title = "failed", values = result } } or result[1]) do
-        add_cells(stage.title, stage.values, row)
+      sheet.extend(row, tostring(sample[1]), sample[2])
+      for _, stage in ipairs(type(result) == "string" and { { title = "failed", outcome = result } } or result[1]) do
+        sheet.extend(row, stage.title, stage.outcome)
       end
       rows[#rows + 1] = row
     end

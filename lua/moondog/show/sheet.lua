@@ -26,30 +26,52 @@ function sheet.cells(title, ...)
   return cells[1] and cells or { { title = title, problem = "no picture" } }
 end
 
---- The steps of a trace that have no steps within them.
----@param trace table
----@return { title: string, values: table }[]
+--- The values of a call, or the message of its failure.
+---@alias moondog.Outcome table|string
+
+--- Adds the cells of a call to `row`.
+---@param row moondog.Cell[]
+---@param title string
+---@param outcome moondog.Outcome
+function sheet.extend(row, title, outcome)
+  if type(outcome) == "string" then return table.insert(row, { title = title, problem = outcome }) end
+  local cells = sheet.cells(title, table.unpack(outcome, 1, outcome.n or #outcome))
+  table.move(cells, 1, #cells, #row + 1, row)
+end
+
+--- A trace's steps in the order in which they ended, without the containers that only pass on what is within them.
+---@param trace moondog.Trace
+---@return { title: string, outcome: moondog.Outcome }[]
 function sheet.stages(trace)
-  local stages = {}
-  for i, step in ipairs(trace.steps) do
-    local following = trace.steps[i + 1]
-    if step.values and not (following and following.depth > step.depth) then
-      stages[#stages + 1] = { title = step.name, values = step.values }
+  local stages, open, failed = {}, {}, nil
+  local function close(depth)
+    while #open >= depth do
+      local step = table.remove(open)
+      failed = failed or step.failed and step.name
+      if step.values and (step.kind ~= "container" or step.skipped) then
+        local note = step.skipped and "skipped" or step.drew
+        stages[#stages + 1] = { title = note and ("%s: %s"):format(step.name, note) or step.name, outcome = step.values }
+      end
     end
   end
+  for _, step in ipairs(trace.steps) do
+    close(step.depth)
+    open[#open + 1] = step
+  end
+  close(1)
+  if trace.error then stages[#stages + 1] = { title = failed or "failed", outcome = tostring(trace.error) } end
   return stages
 end
 
 --- The cells of a trace's input, and then of its stages.
----@param trace table
+---@param trace moondog.Trace
 ---@return moondog.Cell[]
 function sheet.strip(trace)
-  local cells = sheet.cells("input", table.unpack(trace.input, 1, trace.input.n))
-  for _, stage in ipairs(sheet.stages(trace)) do
-    local own = sheet.cells(stage.title, table.unpack(stage.values, 1, stage.values.n))
-    table.move(own, 1, #own, #cells + 1, cells)
-  end
-  return cells
+  if not trace.input then core.fail("show: a trace from a file holds no pictures. Trace the sample again") end
+  local row = {}
+  sheet.extend(row, "input", trace.input)
+  for _, stage in ipairs(sheet.stages(trace)) do sheet.extend(row, stage.title, stage.outcome) end
+  return row
 end
 
 ---@param class any

@@ -122,6 +122,9 @@ md_status md_records_drain(md_records *records);
 
 // ---- COCO's JSON, which shards use too
 
+// What pycocotools wants beside the lists, for sources that have nothing to say there.
+#define MD_COCO_NO_NOTES "\"info\":{},\n\"licenses\":[],\n"
+
 void md_coco_add_image(const md_output *output, const char *file_name, md_string *json);
 // Without its opening brace and its id.
 md_status md_coco_add_annotation(const md_output *output, const md_result_object *object, md_string *json);

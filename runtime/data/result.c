@@ -199,8 +199,10 @@ static md_status find_box(md_context *context, const md_result *result, const md
 static bool has_vanished(const md_result *result, const md_result_object *object) {
   double unused[4];
   if (point_bounds(result, object, unused)) return false;
-  bool had_shape =
-      result->polygons.objects > 0 && result->polygons.cut_away[object->row] && !object->has_mask;
+  const md_object *source = object->source;
+  bool had_mask = result->masks.storage && source && (source->runs || source->outline) && !object->has_rings;
+  bool had_shape = !object->has_mask &&
+                   (had_mask || (result->polygons.objects > 0 && result->polygons.cut_away[object->row]));
   return had_shape || object->box[2] <= object->box[0] || object->box[3] <= object->box[1];
 }
 

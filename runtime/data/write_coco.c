@@ -234,7 +234,7 @@ static md_status write_split(md_records *records, int split, int64_t *next_id) {
   if (status == MD_OK) {
     bool has_own = source->facts.kind == MD_DATASET_COCO;
     md_string_format(&file.text, "\n],\n%s\"categories\":[",
-                     has_own ? source->splits[split].extra : "\"info\":{},\n\"licenses\":[],\n");
+                     has_own ? source->splits[split].extra : MD_COCO_NO_NOTES);
     add_categories(records, &file.text);
     md_string_add(&file.text, "\n]}\n");
   }

@@ -33,7 +33,7 @@ static const char *const loss_texts[] = {
     "cannot hold the source's other fields; they are left out",
     "cannot hold rotated boxes; each is written as the upright box around it",
     "has no place for some values that the recipe gave; they are left out",
-    "is not given objects that have left the picture or have no area; they are left out",
+    "cannot hold objects that have left the picture or have no area; they are left out",
     "cannot hold holes in an object; they are filled",
     "cannot hold an object in several pieces; they are joined by lines of no width",
     "cannot mix boxes and polygons; an object with only a box gets that as its polygon",
@@ -129,9 +129,14 @@ static unsigned losses_of(const md_output *output) {
   unsigned has = output->result.has, holds = writer->format->holds;
   if (*output->sample->extra) has |= MD_LOSS_UNKNOWN_FIELDS;
   if (writer->keeps_unknown_fields) holds |= MD_LOSS_UNKNOWN_FIELDS;
+  const char *beside_lists = writer->source->splits[output->sample->split].extra;
+  bool loses_notes =
+      writer->format->kind != MD_DATASET_COCO && *beside_lists && strcmp(beside_lists, MD_COCO_NO_NOTES) != 0;
   bool has_members = output->sample->member_count > (writer->source->facts.shape == MD_CALL_LABEL);
   return (has & ~holds) | output->losses | (writer->first_number >= 0 ? MD_LOSS_CLASS_NUMBERS : 0) |
-         (has_members && writer->format->kind != MD_DATASET_WEBDATASET ? MD_LOSS_UNKNOWN_FIELDS : 0);
+         (loses_notes || (has_members && writer->format->kind != MD_DATASET_WEBDATASET)
+              ? MD_LOSS_UNKNOWN_FIELDS
+              : 0);
 }
 
 // Also makes sure, before anything is stored, that each label has a number.

@@ -57,7 +57,8 @@ error: ./images/train/b.jpg: cannot decode this JPEG: the file is truncated
 
   it("counts the classes in masks", function()
     local _, output = check {
-      ["images/a.jpg"] = jpeg, ["masks/a.png"] = files.mask { { 1, 0, 0, 1, 1 }, { 9, 1, 1, 2, 2 } }, ["classes.txt"] = "sky\ncat",
+      ["images/a.jpg"] = jpeg, ["masks/a.png"] = files.mask { { 1, 0, 0, 1, 1 }, { 9, 1, 1, 2, 2 } },
+      ["classes.txt"] = "sky\ncat",
     }
     assert.matches("0 +1  sky\n +1 +1  cat\n +9 +1  %(no name%)", output)
   end)

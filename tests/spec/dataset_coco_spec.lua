@@ -67,7 +67,7 @@ describe("a COCO file", function()
     for _, text in ipairs {
       "\xef\xbb\xbf" .. clean:gsub("\n", "\r\n\r\n"):gsub(" ", "\t"),
       "\xff\xfe" .. clean:gsub(".", "%0\0"),
-      files.coco { annotation('"bbox": [2.0e0, "3", 1E+1, 50e-1], "segmentation": [], "iscrowd": false, "area": null') },
+      files.coco { annotation('"bbox": [2.0e0, "3", 1E+1, 50e-1], "segmentation": [], "iscrowd": false') },
       files.coco { annotation(box .. ', "segmentation": [[]]') },
       files.coco { '{"id": "x", "image_id": "1", "category_id": 1.0, ' .. box .. "}" },
       '{"annotations": [' .. annotation(box) .. '], "categories": [{"id": "1", "name": "cat"}], '

@@ -8,6 +8,9 @@ target_link_libraries(moondog_embed PRIVATE PkgConfig::LUA)
 
 file(GLOB_RECURSE lua_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/lua
   ${PROJECT_SOURCE_DIR}/lua/moondog/*.lua ${PROJECT_SOURCE_DIR}/lua/recipes/*.lua)
+if(NOT MOONDOG_REPL)
+  list(FILTER lua_files EXCLUDE REGEX "^moondog/repl/")
+endif()
 list(TRANSFORM lua_files PREPEND ${PROJECT_SOURCE_DIR}/lua/ OUTPUT_VARIABLE lua_paths)
 add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.c
   COMMAND moondog_embed ${PROJECT_BINARY_DIR}/embedded.c ${PROJECT_SOURCE_DIR}/lua ${lua_files}

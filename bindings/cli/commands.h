@@ -12,5 +12,6 @@ int md_pack_command(int count, char **words);
 int md_preview_command(int count, char **words);
 int md_run_command(int count, char **words);
 int md_merge_command(int count, char **words);
+int md_repl_command(int count, char **words);
 
 #endif

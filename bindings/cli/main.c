@@ -19,6 +19,7 @@ static const command commands[] = {
     {"preview", md_preview_command, "preview RECIPE INPUT -o FILE.png", "draw a contact sheet with labels"},
     {"pack", md_pack_command, "pack INPUT -o DIR", "make JPEGs faster to crop, without loss"},
     {"check", md_check_command, "check INPUT", "report what is wrong in a data set"},
+    {"repl", md_repl_command, "repl RECIPE INPUT", "open the REPL with a recipe and its data"},
 #endif
     {0},
 };
@@ -26,8 +27,11 @@ static const command commands[] = {
 
 static int print_help(void) {
   puts("moondog, an image-augmentation runtime\n");
+  printf("  moondog %-34s %s\n", "", "open the REPL");
   printf("  moondog %-34s %s\n", "SCRIPT.lua [ARGUMENT...]", "run a Lua script");
   printf("  moondog %-34s %s\n", "-e CODE", "run Lua code");
+  printf("  moondog %-34s %s\n", "-i SCRIPT.lua", "open the REPL after a script");
+  printf("  moondog %-34s %s\n", "--debug SCRIPT.lua", "open it in the function that fails");
   printf("  moondog %-34s %s\n", "--sandbox SCRIPT.lua", "run a script that is not trusted; also");
   printf("          %-34s %s\n", "", "--memory MIB and --time-limit SECONDS");
   for (const command *c = commands; c->name; c++) printf("  moondog %-34s %s\n", c->usage, c->summary);

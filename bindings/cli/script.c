@@ -1,6 +1,6 @@
 // Runs Lua as the `lua` program does.
 #include "bindings/cli/commands.h"
-#include "bindings/host/interpreter.h"
+#include "bindings/cli/console.h"
 #include "runtime/codec/file.h"
 
 #include <stdio.h>
@@ -12,6 +12,9 @@ typedef struct invocation {
   char **words;
   int script; // the position of its name, or `count` if there is none
   md_interpreter_options options;
+  md_console console;
+  bool has_code;
+  bool is_interactive;
 } invocation;
 
 static void set_arg(lua_State *L, const invocation *call) {
@@ -39,7 +42,8 @@ static int load_untrusted(lua_State *L, const char *path) {
 }
 
 static int run(lua_State *L) {
-  const invocation *call = lua_touserdata(L, 1);
+  invocation *call = lua_touserdata(L, 1);
+  md_console_attach(L, &call->console);
   set_arg(L, call);
   for (int i = 1; i + 1 < call->script; i++) {
     if (strcmp(call->words[i], "-e") != 0) continue;
@@ -68,11 +72,16 @@ static bool read_amount(const char *word, double *amount) {
 // Gives what is wrong with the option at `call->script`, or NULL. It moves on to the option's value.
 static const char *read_option(invocation *call) {
   const char *name = call->words[call->script];
-  if (strcmp(name, "--sandbox") == 0) {
-    call->options.sandbox = true;
+  bool *flag = strcmp(name, "--sandbox") == 0 ? &call->options.sandbox
+               : strcmp(name, "--debug") == 0 ? &call->console.debug
+               : strcmp(name, "-i") == 0      ? &call->is_interactive
+                                              : NULL;
+  if (flag) {
+    *flag = true;
     return NULL;
   }
   const char *value = call->words[++call->script];
+  call->has_code |= strcmp(name, "-e") == 0;
   if (strcmp(name, "-e") == 0) return value ? NULL : "needs code";
   double amount;
   bool is_time = strcmp(name, "--time-limit") == 0;
@@ -99,7 +108,13 @@ int md_script_command(int count, char **words) {
     }
   }
 
+  if (call.console.debug && call.options.sandbox) {
+    fputs("moondog: --debug cannot look into the sandbox\n", stderr);
+    return MD_EXIT_USAGE;
+  }
+
   md_interpreter interpreter;
+  call.console.interpreter = &interpreter;
   if (md_interpreter_open(&interpreter, &call.options) != MD_OK) {
     fputs("moondog: not enough memory\n", stderr);
     return MD_EXIT_FAILED;
@@ -112,7 +127,12 @@ int md_script_command(int count, char **words) {
     fflush(stdout);
     fprintf(stderr, "moondog: %s\n", lua_tostring(L, -2));
     if (lua_isstring(L, -1)) fprintf(stderr, "%s\n", lua_tostring(L, -1));
+    if (call.console.debug) md_console_run(&call.console, "after_error", NULL, NULL);
   }
+  int exit_status = status == MD_OK ? MD_EXIT_OK : MD_EXIT_FAILED;
+  if (status == MD_OK && (call.is_interactive || (call.script == count && !call.has_code)))
+    exit_status = md_console_run(&call.console, "run", NULL, NULL);
   md_interpreter_close(&interpreter);
-  return status == MD_OK ? MD_EXIT_OK : MD_EXIT_FAILED;
+  md_console_close(&call.console);
+  return exit_status;
 }

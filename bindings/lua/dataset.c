@@ -68,16 +68,34 @@ void md_lua_push_dataset_facts(lua_State *L, const md_dataset_facts *facts) {
   set_joint_pairs(L, "flip_pairs", facts->flip_pairs, facts->flip_pair_count);
 }
 
+static md_dataset **push_handle(lua_State *L) {
+  md_dataset **handle = md_lua_new_owner(L, sizeof(md_dataset *), release);
+  luaL_setmetatable(L, handle_name);
+  return handle;
+}
+
+static int push_facts_and_length(lua_State *L, const md_dataset *dataset) {
+  md_lua_push_dataset_facts(L, md_dataset_describe(dataset));
+  lua_pushinteger(L, md_dataset_describe(dataset)->length);
+  return 2;
+}
+
+void md_lua_push_dataset(lua_State *L, md_dataset *dataset) {
+  md_lua_require(L, "moondog.dataset");
+  lua_getfield(L, -1, "adopt");
+  lua_remove(L, -2);
+  md_dataset **handle = push_handle(L);
+  *handle = md_dataset_retain(dataset);
+  lua_call(L, 1 + push_facts_and_length(L, dataset), 1);
+}
+
 // (path, split, images) -> handle, facts, length
 static int open_dataset(lua_State *L) {
   const char *path = luaL_checkstring(L, 1);
   md_dataset_options options = {luaL_optstring(L, 2, NULL), luaL_optstring(L, 3, NULL)};
-  md_dataset **handle = md_lua_new_owner(L, sizeof(md_dataset *), release);
-  luaL_setmetatable(L, handle_name);
+  md_dataset **handle = push_handle(L);
   MD_LUA_TRY(L, "dataset", md_dataset_open(md_lua_context(L), path, &options, handle));
-  md_lua_push_dataset_facts(L, md_dataset_describe(*handle));
-  lua_pushinteger(L, md_dataset_describe(*handle)->length);
-  return 3;
+  return 1 + push_facts_and_length(L, *handle);
 }
 
 static int read_sample(lua_State *L) {

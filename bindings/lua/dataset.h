@@ -1,4 +1,4 @@
-// Only builds with MD_DATASETS have this function.
+// Only builds with MD_DATASETS have these functions.
 #ifndef MD_LUA_DATASET_H
 #define MD_LUA_DATASET_H
 
@@ -7,5 +7,7 @@
 
 // Pushes a table with the fields of md.dataset's result: `kind`, `classes`, `skeleton` ... May raise.
 void md_lua_push_dataset_facts(lua_State *L, const md_dataset_facts *facts);
+// Pushes what md.dataset gives, for one that is open already, and retains it. May raise.
+void md_lua_push_dataset(lua_State *L, md_dataset *dataset);
 
 #endif

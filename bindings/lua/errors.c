@@ -7,6 +7,7 @@
 
 static const char traceback_key = 0;
 static const char raised_again_key = 0;
+static const char observer_key = 0;
 
 bool md_lua_is_library_frame(const lua_Debug *frame) {
   return strncmp(frame->source, MD_LIBRARY_CHUNK, strlen(MD_LIBRARY_CHUNK)) == 0;
@@ -63,6 +64,7 @@ int md_lua_note_error(lua_State *L) {
   if (lua_isnil(L, 2) || !lua_rawequal(L, 1, 2)) {
     luaL_traceback(L, L, NULL, 1);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &traceback_key);
+    if (lua_rawgetp(L, LUA_REGISTRYINDEX, &observer_key) != LUA_TNIL) lua_pcall(L, 0, 0, 0);
   }
   lua_pushnil(L);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &raised_again_key);
@@ -77,6 +79,13 @@ static int raise_again(lua_State *L) {
   lua_pushvalue(L, 1);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &raised_again_key);
   return lua_error(L);
+}
+
+// (function): it is called where each error is first raised, while the stack still stands.
+static int observe_errors(lua_State *L) {
+  lua_settop(L, 1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &observer_key);
+  return 0;
 }
 
 static int fail(lua_State *L) {
@@ -98,8 +107,13 @@ static int describe(lua_State *L) {
 
 void md_lua_open_errors(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"fail", fail},         {"raise_again", raise_again}, {"note_error", md_lua_note_error},
-      {"position", position}, {"describe", describe},       {0},
+      {"fail", fail},
+      {"raise_again", raise_again},
+      {"note_error", md_lua_note_error},
+      {"position", position},
+      {"describe", describe},
+      {"observe_errors", observe_errors},
+      {0},
   };
   luaL_setfuncs(L, functions, 0);
 }

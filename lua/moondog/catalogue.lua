@@ -30,4 +30,16 @@ function catalogue.find(value)
   return entries[value] or core.declaration(value) or core.method_declaration(value)
 end
 
+--- In LuaCATS.
+---@param declaration moondog.Declaration
+---@return string
+function catalogue.type_of(declaration)
+  local kind = declaration[2]
+  return (type(kind) == "table" and kind.type or "any") .. (declaration.nullable and "|false" or "")
+end
+
+---@param declaration moondog.Declaration
+---@return boolean
+function catalogue.is_required(declaration) return declaration.default == nil and not declaration.optional end
+
 return catalogue

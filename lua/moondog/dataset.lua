@@ -73,7 +73,7 @@ function Dataset:problems()
   return core.dataset_problems(state_of(self).handle)
 end
 
-local metatable = { __name = "Dataset", state_of = state_of } -- md.loader needs the handle
+local metatable = { __name = "Dataset", state_of = state_of, listed = Dataset } -- for md.loader, and for Tab
 
 -- dataset[i] is the sample's values as a list, and nil past the end, so that ipairs works.
 function metatable.__index(dataset, key)
@@ -95,14 +95,21 @@ local declarations = {
   { "images", kinds.string, optional = true, doc = "the folder of the pictures, if the annotations do not lead to it" },
 }
 
-local function open(...)
-  local given = args.bind("dataset", declarations, ...)
-  local handle, dataset, length = core.open_dataset(given.path, given.split, given.images)
-  opened[dataset] = { handle = handle, length = length }
-  return setmetatable(dataset, metatable)
+---@param handle userdata
+---@param facts table
+---@param length integer
+---@return moondog.Dataset
+local function adopt(handle, facts, length)
+  opened[facts] = { handle = handle, length = length }
+  return setmetatable(facts, metatable)
 end
 
-return catalogue.add(core.anchor(open), {
+local open = core.anchor(function(...)
+  local given = args.bind("dataset", declarations, ...)
+  return adopt(core.open_dataset(given.path, given.split, given.images))
+end)
+
+catalogue.add(open, {
   name = "md.dataset",
   summary = "Opens a data set of any kind. `#dataset` counts its samples, `dataset:get(i)` gives the values of one, "
     .. "and `dataset.classes` has the names of the labels.",
@@ -110,3 +117,5 @@ return catalogue.add(core.anchor(open), {
   args = declarations,
   returns = "moondog.Dataset",
 })
+
+return { open = open, adopt = adopt }

@@ -200,4 +200,19 @@ function inspect.columns(rows, right)
   return table.concat(lines, "\n")
 end
 
+--- Words in as many columns as fit, from the top down.
+---@param words string[]
+---@param width integer
+---@return string
+function inspect.grid(words, width)
+  local longest, lines = 0, {}
+  for _, word in ipairs(words) do longest = math.max(longest, #word + 2) end
+  local height = math.ceil(#words / math.max(width // math.max(longest, 1), 1))
+  for i, word in ipairs(words) do
+    local row = (i - 1) % height + 1
+    lines[row] = (lines[row] or "") .. word .. (words[i + height] and (" "):rep(longest - #word) or "")
+  end
+  return table.concat(lines, "\n")
+end
+
 return inspect

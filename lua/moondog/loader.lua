@@ -3,7 +3,7 @@ local args = require "moondog.args"
 local catalogue = require "moondog.catalogue"
 local core = require "moondog.core"
 local kinds = require "moondog.kinds"
-local open_dataset = require "moondog.dataset"
+local open_dataset = require("moondog.dataset").open
 
 -- A hook, which is how `lua` takes Ctrl-C, runs only between calls of C.
 local SECONDS_BETWEEN_HOOKS = 0.1

@@ -9,7 +9,8 @@ static md_status pop_failure(md_worker *worker, md_status status, md_failure *fa
   failure->status = status;
   failure->of_sample = false;
   snprintf(failure->message, sizeof failure->message, "%s", lua_tostring(L, -2));
-  snprintf(failure->traceback, sizeof failure->traceback, "%s", lua_isstring(L, -1) ? lua_tostring(L, -1) : "");
+  snprintf(failure->traceback, sizeof failure->traceback, "%s",
+           lua_isstring(L, -1) ? lua_tostring(L, -1) : "");
   lua_pop(L, 2);
   return status;
 }
@@ -47,15 +48,21 @@ static bool made_room(md_worker *worker, md_status status) {
   return status == MD_ERROR_MEMORY;
 }
 
+md_status md_check_results(md_context *context, const md_value *results) {
+  if (results->length > 0 && results->entries[0].value.kind != MD_VALUE_NIL) return MD_OK;
+  return md_fail(context, MD_ERROR_SCRIPT,
+                 "the recipe returned nothing. It must return the values it is given");
+}
+
 // Releases `arguments`.
 static md_status call(md_worker *worker, const md_recipe *recipe, const md_sample_place *place,
                       md_value *arguments, md_value *results, md_failure *failure) {
   md_status status = md_recipe_call(recipe, place, arguments, results);
   md_value_release(arguments);
   if (status != MD_OK) return pop_failure(worker, status, failure);
-  if (results->length > 0 && results->entries[0].value.kind != MD_VALUE_NIL) return MD_OK;
   md_context *context = worker->interpreter.context;
-  status = md_fail(context, MD_ERROR_SCRIPT, "the recipe returned nothing. It must return the values it is given");
+  status = md_check_results(context, results);
+  if (status == MD_OK) return MD_OK;
   return md_failure_from(failure, status, context);
 }
 
@@ -88,7 +95,8 @@ md_status md_worker_make(md_worker *worker, md_sample_place place, md_consumer c
   return failure->status;
 }
 
-md_status md_worker_make_batch(md_worker *worker, md_sample_place place, md_value *batch, md_failure *failure) {
+md_status md_worker_make_batch(md_worker *worker, md_sample_place place, md_value *batch,
+                               md_failure *failure) {
   md_context *context = worker->interpreter.context;
   md_value given = *batch;
   *batch = (md_value){0};

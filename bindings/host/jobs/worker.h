@@ -28,4 +28,7 @@ md_status md_worker_make(md_worker *worker, md_sample_place place, md_consumer c
 // Replaces `*batch` by what the batch recipe makes of it, computed.
 md_status md_worker_make_batch(md_worker *worker, md_sample_place place, md_value *batch, md_failure *failure);
 
+// Fails if a recipe returned nothing.
+md_status md_check_results(md_context *context, const md_value *results);
+
 #endif

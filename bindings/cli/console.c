@@ -1,0 +1,270 @@
+#include "bindings/cli/console.h"
+
+#include "bindings/cli/commands.h"
+#include "bindings/cli/job_options.h"
+
+#include <stdio.h>
+
+#ifdef MD_REPL
+#include <dirent.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { USUAL_COLUMNS = 80 };
+
+static md_console *console_of(lua_State *L) { return lua_touserdata(L, lua_upvalueindex(1)); }
+
+// ---- Ctrl-C. A signal handler has only globals, and may do no more to Lua than set a hook.
+
+enum { CALM, PRESSED, RAISED };
+
+static volatile sig_atomic_t interruption = CALM;
+static lua_State *volatile running;
+
+static void stop(lua_State *L, lua_Debug *frame) {
+  // It goes on raising, so that no pcall can swallow it, but lets the library's own code clean up.
+  lua_getinfo(L, "S", frame);
+  if (interruption == CALM || (interruption == RAISED && md_lua_is_library_frame(frame))) return;
+  interruption = RAISED;
+  md_lua_raise(L, NULL, md_fail(md_lua_context(L), MD_ERROR_INTERRUPTED, "interrupted"));
+}
+
+static void on_interrupt(int number) {
+  (void)number;
+  if (!running) return;
+  interruption = PRESSED;
+  lua_sethook(running, stop, LUA_MASKCOUNT, 1); // NOLINT(bugprone-signal-handler): Lua allows it
+}
+
+// Kernels ask this between strips.
+static md_status poll_for_interrupt(md_context *context, void *user) {
+  const md_console *console = user;
+  if (interruption == CALM)
+    return console->earlier_poll ? console->earlier_poll(context, console->earlier_user) : MD_OK;
+  interruption = RAISED;
+  return md_fail(context, MD_ERROR_INTERRUPTED, "interrupted");
+}
+
+// (whether to catch Ctrl-C) -> whether it was caught before. Its usual effect is to end the program.
+static int catch_interrupts(lua_State *L) {
+  static struct sigaction usual;
+  md_console *console = console_of(L);
+  md_context *context = md_lua_context(L);
+  bool wanted = lua_toboolean(L, 1), was_caught = context->poll == poll_for_interrupt;
+  if (wanted && !was_caught) {
+    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, &usual); // so that it ends a read
+    console->earlier_poll = context->poll;
+    console->earlier_user = context->poll_user;
+    context->poll = poll_for_interrupt;
+    context->poll_user = console;
+  } else if (was_caught && !wanted) {
+    sigaction(SIGINT, &usual, NULL);
+    context->poll = console->earlier_poll;
+    context->poll_user = console->earlier_user;
+  }
+  lua_pushboolean(L, was_caught);
+  return 1;
+}
+
+// (function) -> nothing, or the message, the traceback and whether it was stopped
+static int protect(lua_State *L) {
+  md_interpreter here = *console_of(L)->interpreter;
+  here.L = L; // a breakpoint may be in a coroutine
+  lua_Hook hook = lua_gethook(L);
+  int mask = lua_gethookmask(L), count = lua_gethookcount(L);
+  lua_State *outer = running;
+  lua_settop(L, 1);
+  running = L;
+  md_status status = md_interpreter_call(&here, 0, 0);
+  running = outer;
+  bool was_pressed = interruption != CALM;
+  interruption = CALM;
+  if (was_pressed) lua_sethook(L, hook, mask, count);
+  if (status == MD_OK) return 0;
+  lua_pushboolean(L, was_pressed);
+  return 3;
+}
+
+// ---- Reading and writing
+
+typedef struct typed_text {
+  const char *text;
+  size_t length;
+} typed_text;
+
+static int call_completer(lua_State *L) {
+  const typed_text *typed = lua_touserdata(L, 2);
+  lua_pop(L, 1);
+  lua_pushlstring(L, typed->text, typed->length);
+  lua_call(L, 1, 2);
+  return 2;
+}
+
+// The Lua function that completes is at index 2. No error may jump over the editor.
+static md_completion complete(void *user, const char *before_cursor, size_t length) {
+  lua_State *L = user;
+  lua_settop(L, 2);
+  lua_pushcfunction(L, call_completer);
+  lua_pushvalue(L, 2);
+  lua_pushlightuserdata(L, &(typed_text){before_cursor, length});
+  if (lua_pcall(L, 2, 2, 0) != LUA_OK) return (md_completion){0};
+  return (md_completion){lua_tostring(L, -2), lua_tostring(L, -1)};
+}
+
+// (prompt, completer) -> a line, false after Ctrl-C, or nil at the end of the input
+static int read_line(lua_State *L) {
+  md_console *console = console_of(L);
+  if (!console->editor) console->editor = md_editor_open();
+  if (!console->editor) md_lua_error(L, "not enough memory");
+  md_question question = {luaL_checkstring(L, 1), complete, L};
+  const char *line;
+  size_t length;
+  lua_State *outer = running;
+  running = NULL;
+  md_answer answer = md_editor_read(console->editor, &question, &line, &length);
+  running = outer;
+  if (answer == MD_ANSWER_LINE) lua_pushlstring(L, line, length);
+  else if (answer == MD_ANSWER_INTERRUPTED) lua_pushboolean(L, false);
+  else lua_pushnil(L);
+  return 1;
+}
+
+static int complain(lua_State *L) {
+  fflush(stdout);
+#ifdef MD_DATASETS
+  md_print_message("", luaL_checkstring(L, 1));
+#else
+  fprintf(stderr, "%s\n", luaL_checkstring(L, 1));
+#endif
+  return 0;
+}
+
+static int columns(lua_State *L) {
+  struct winsize size;
+  bool is_known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
+  lua_pushinteger(L, is_known ? size.ws_col : USUAL_COLUMNS);
+  return 1;
+}
+
+static void close_folder(void *owned) {
+  DIR **folder = (DIR **)owned;
+  if (*folder) closedir(*folder);
+  *folder = NULL;
+}
+
+// (path) -> the names in it, with a "/" after those of folders
+static int list_folder(lua_State *L) {
+  const char *path = luaL_checkstring(L, 1);
+  DIR **folder = (DIR **)md_lua_new_owner(L, sizeof(DIR *), close_folder);
+  md_lua_give_finalizer(L);
+  *folder = opendir(path);
+  lua_newtable(L);
+  lua_Integer count = 0;
+  for (const struct dirent *entry; *folder && (entry = readdir(*folder));) {
+    struct stat facts;
+    bool is_folder = entry->d_type == DT_DIR ||
+                     (entry->d_type != DT_REG && fstatat(dirfd(*folder), entry->d_name, &facts, 0) == 0 &&
+                      S_ISDIR(facts.st_mode));
+    lua_pushfstring(L, "%s%s", entry->d_name, is_folder ? "/" : "");
+    lua_rawseti(L, -2, ++count);
+  }
+  close_folder((void *)folder);
+  return 1;
+}
+
+// ---- The console as a Lua table
+
+static void set_flag(lua_State *L, const char *field, bool flag) {
+  lua_pushboolean(L, flag);
+  lua_setfield(L, -2, field);
+}
+
+static int push_console(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"catch_interrupts", catch_interrupts},
+      {"protect", protect},
+      {"read", read_line},
+      {"complain", complain},
+      {"columns", columns},
+      {"list_folder", list_folder},
+      {0},
+  };
+  lua_newtable(L);
+  lua_pushlightuserdata(L, console_of(L));
+  luaL_setfuncs(L, functions, 1);
+  set_flag(L, "is_terminal", isatty(STDIN_FILENO));
+  set_flag(L, "sandboxed", md_lua_context(L)->sandboxed);
+  set_flag(L, "debug", console_of(L)->debug);
+  return 1;
+}
+
+static void push_opener(lua_State *L, md_console *console) {
+  lua_pushlightuserdata(L, console);
+  lua_pushcclosure(L, push_console, 1);
+}
+
+void md_console_attach(lua_State *L, md_console *console) {
+  if (md_lua_context(L)->sandboxed) return;
+  md_lua_require(L, "moondog.core");
+  push_opener(L, console);
+  lua_setfield(L, -2, "open_console");
+  lua_pop(L, 1);
+  if (!console->debug) return;
+  md_lua_require(L, "moondog.repl.frames");
+  lua_getfield(L, -1, "watch_errors");
+  lua_call(L, 0, 0);
+  lua_pop(L, 1);
+}
+
+typedef struct entry {
+  md_console *console;
+  const char *name;
+  lua_CFunction push;
+  void *user;
+} entry;
+
+static int enter(lua_State *L) {
+  const entry *wanted = lua_touserdata(L, 1);
+  md_console_attach(L, wanted->console);
+  md_lua_require(L, "moondog.repl");
+  lua_getfield(L, -1, wanted->name);
+  int function = lua_gettop(L);
+  push_opener(L, wanted->console);
+  lua_call(L, 0, 1);
+  if (wanted->push) {
+    lua_pushcfunction(L, wanted->push);
+    lua_pushlightuserdata(L, wanted->user);
+    lua_call(L, 1, LUA_MULTRET);
+  }
+  lua_call(L, lua_gettop(L) - function, 0);
+  return 0;
+}
+
+int md_console_run(md_console *console, const char *name, lua_CFunction push, void *user) {
+  lua_State *L = console->interpreter->L;
+  lua_pushcfunction(L, enter);
+  lua_pushlightuserdata(L, &(entry){console, name, push, user});
+  if (lua_pcall(L, 1, 0, 0) == LUA_OK) return MD_EXIT_OK;
+  fprintf(stderr, "moondog: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "the REPL failed");
+  lua_pop(L, 1);
+  return MD_EXIT_FAILED;
+}
+
+void md_console_close(md_console *console) { md_editor_close(console->editor); }
+
+#else
+
+void md_console_attach(lua_State *L, md_console *console) { (void)L, (void)console; }
+
+int md_console_run(md_console *console, const char *name, lua_CFunction push, void *user) {
+  (void)console, (void)name, (void)push, (void)user;
+  fputs("moondog: this program was built without the REPL (the CMake option MOONDOG_REPL)\n", stderr);
+  return MD_EXIT_USAGE;
+}
+
+void md_console_close(md_console *console) { (void)console; }
+
+#endif

@@ -35,7 +35,9 @@ __device__ inline void turn_hue(const md_pass_point &point, pixel &p) {
 
 __device__ inline void shift_hsv(const int *amounts, pixel &p) {
   uint8_t levels[] = {as_level(p.planes[0]), as_level(p.planes[1]), as_level(p.planes[2])};
-  md_shift_hsv_u8(levels, amounts[0], amounts[1], amounts[2]);
+  md_to_hsv_u8(levels);
+  md_shift_hsv_u8(levels, md_hsv_steps_of(amounts[0], amounts[1], amounts[2]));
+  md_from_hsv_u8(levels);
   for_planes(3, [&](int c) { p.planes[c] = levels[c]; });
 }
 

@@ -42,10 +42,4 @@ MD_PIXEL float md_exp2(float value) {
   return scale * (1 + f * (0.693147181F + f * (0.240226507F + f * tail)));
 }
 
-// To about 1e-6 of the result. `exponent` is above 0. A negative base gives NaN.
-MD_PIXEL float md_power(float base, float exponent) {
-  float power = md_exp2(exponent * md_log2(base));
-  return base > 0 ? power : base == 0 ? 0 : NAN;
-}
-
 #endif

@@ -1,4 +1,5 @@
-// Kernels of the filters that are not separable. Those with a window read it from its top left corner.
+// Kernels of the filters that are no weighted sum along each axis. Those with a window read it from its top
+// left corner.
 #ifndef MD_KERNELS_LOCAL_H
 #define MD_KERNELS_LOCAL_H
 
@@ -21,6 +22,10 @@ typedef struct md_local_kernels {
   void (*correlate_f32)(float *out, const float *in, int width, const md_weights *weights);
   // Of an odd `size` from 3 up.
   void (*median_u8)(uint8_t *out, const uint8_t *in, ptrdiff_t stride, int width, int size);
+  // Adds one row to the sums of columns, and takes another out.
+  void (*move_sums)(int32_t *sums, const uint8_t *entering, const uint8_t *leaving, int width);
+  // The mean of each run of `size` sums, which have `area` levels in all. It reads one sum past the last run.
+  void (*box_means)(uint8_t *out, const int32_t *sums, int width, int size, int area);
   // md_clahe_level of each pixel.
   void (*mix_corners)(uint8_t *out, const uint32_t *corners, const float *rights, float down, int width);
 } md_local_kernels;

@@ -6,7 +6,7 @@ typedef struct md_planes {
   void *rows[3];
 } md_planes;
 
-// Before a loop whose output rows overlap neither each other nor its input, where `restrict` cannot say so.
+// Before a loop in which no round reads or writes what another writes, where `restrict` cannot say so.
 #if defined(__clang__)
 #define MD_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else

@@ -15,8 +15,15 @@ static void linear_f32(float *restrict out, const float *restrict in, int width,
   for (int x = 0; x < width; x++) out[x] = md_linear_f32(in[x], gain, offset);
 }
 
+// md_gamma_f32 in short loops, whose rounds a processor can overlap.
 static void gamma_f32(float *restrict out, const float *restrict in, int width, float gamma, float gain) {
-  for (int x = 0; x < width; x++) out[x] = md_gamma_f32(in[x], gamma, gain);
+  enum { CHUNK = 1024 };
+  for (int start = 0; start < width; start += CHUNK) {
+    int end = width - start < CHUNK ? width : start + CHUNK;
+    for (int x = start; x < end; x++) out[x] = gamma * md_log2(in[x]);
+    for (int x = start; x < end; x++) out[x] = md_exp2(out[x]);
+    for (int x = start; x < end; x++) out[x] = md_gained_power(in[x], out[x], gain);
+  }
 }
 
 static void solarize_u8(uint8_t *restrict out, const uint8_t *restrict in, int width, uint8_t threshold) {

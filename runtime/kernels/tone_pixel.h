@@ -11,9 +11,15 @@ MD_PIXEL float md_linear_f32(float value, float gain, float offset) {
   return md_clamp_unit(value * gain + offset);
 }
 
+// `power` is of no meaning unless `value` is above 0. A negative value gives NaN.
+MD_PIXEL float md_gained_power(float value, float power, float gain) {
+  float otherwise = value == 0 ? 0 : NAN, result = value > 0 ? power : otherwise;
+  return gain == 1 ? result : md_clamp_unit(result * gain);
+}
+
+// To about 1e-6 of the result. `gamma` is above 0.
 MD_PIXEL float md_gamma_f32(float value, float gamma, float gain) {
-  float power = md_power(value, gamma);
-  return gain == 1 ? power : md_clamp_unit(power * gain);
+  return md_gained_power(value, md_exp2(gamma * md_log2(value)), gain);
 }
 
 MD_PIXEL uint8_t md_solarized_u8(uint8_t level, uint8_t threshold) {

@@ -42,8 +42,7 @@ static md_status box_blur(md_context *context, const md_tensor *input, const md_
   const md_argument *sizes = &arguments[0];
   MD_TRY(check_odd(context, sizes));
   md_chain chain = md_picture_chain(context, input, MD_ANY_CHANNELS);
-  md_add_blur(&chain, (md_blur_axis){(int)md_argument_at(sizes, 0) / 2, INFINITY},
-              (md_blur_axis){(int)md_argument_at(sizes, 1) / 2, INFINITY});
+  md_add_box_blur(&chain, (md_size){(int)md_argument_at(sizes, 1), (int)md_argument_at(sizes, 0)});
   return md_chain_end(&chain, out);
 }
 

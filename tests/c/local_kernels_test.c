@@ -25,6 +25,16 @@ static void median(twins *t, md_cpu cpu, void *out) {
   md_local_kernels_for(cpu).median_u8(out, twins_bytes(t), STRIDE, width, size);
 }
 
+static void box(twins *t, md_cpu cpu, void *out) {
+  md_local_kernels kernels = md_local_kernels_for(cpu);
+  int size = twins_between(t, 1, 40), rows = twins_between(t, 1, 9), width = twins_between(t, 1, 1200);
+  int32_t sums[STRIDE] = {0};
+  static const uint8_t zeros[STRIDE];
+  for (int y = 0; y <= rows; y++)
+    kernels.move_sums(sums, t->bytes + y * STRIDE, y == rows ? t->bytes : zeros, width + size - 1);
+  kernels.box_means(out, sums, width, size, size * rows);
+}
+
 static void mix_corners(twins *t, md_cpu cpu, void *out) {
   uint32_t corners[200];
   float rights[200], down = (float)twins_uniform(t, 0, 1);
@@ -35,6 +45,6 @@ static void mix_corners(twins *t, md_cpu cpu, void *out) {
 }
 
 int main(void) {
-  return twins_main(
-      (twins_case[]){{"correlate", correlate}, {"median", median}, {"mix_corners", mix_corners}, {0}});
+  return twins_main((twins_case[]){
+      {"correlate", correlate}, {"median", median}, {"box", box}, {"mix_corners", mix_corners}, {0}});
 }

@@ -81,9 +81,39 @@ static void blur_f32_avx2(float *out, const void *const *rows, int width, const 
   }
 }
 
+// Adds each pixel's two neighbours in a row, and the pixel times a weight: for the even pixels, and the odd.
+static inline void add_row(__m256i sums[2], const uint8_t *in, char centre_weight) {
+  const __m256i low_byte = _mm256_set1_epi16(255);
+  __m256i before = load(in - 1), after = load(in + 1);
+  __m256i even = _mm256_maddubs_epi16(before, _mm256_set1_epi16((short)(1 | centre_weight << 8)));
+  __m256i odd = _mm256_maddubs_epi16(after, _mm256_set1_epi16((short)(1 << 8 | centre_weight)));
+  sums[0] = _mm256_add_epi16(sums[0], _mm256_add_epi16(even, _mm256_and_si256(after, low_byte)));
+  sums[1] = _mm256_add_epi16(sums[1], _mm256_add_epi16(odd, _mm256_srli_epi16(before, 8)));
+}
+
+static void sharpen_u8_avx2(uint8_t *out, const uint8_t *in, ptrdiff_t stride, int width, float amount) {
+  if (width < 32) {
+    sharpen_u8(out, in, stride, width, amount);
+    return;
+  }
+  for (int x = 0; x < width; x = next_block(x, 32, width)) {
+    __m256i sums[2] = {_mm256_set1_epi16(6), _mm256_set1_epi16(6)};
+    for (int y = -1; y <= 1; y++) add_row(sums, in + y * stride + x, y == 0 ? 5 : 1);
+    for (int i = 0; i < 2; i++) sums[i] = _mm256_mulhi_epu16(sums[i], _mm256_set1_epi16(65536 / 13 + 1));
+    __m256i smooth = _mm256_or_si256(sums[0], _mm256_slli_epi16(sums[1], 8)), centres = load(in + x),
+            levels[4];
+    for (int i = 0; i < 4; i++) {
+      __m256 centre = quarter_of(centres, i);
+      levels[i] = _mm256_cvttps_epi32((quarter_of(smooth, i) - centre) * amount + centre);
+    }
+    store(out + x, pack_bytes(levels[0], levels[1], levels[2], levels[3]));
+  }
+}
+
 void md_filter_use_avx2(md_filter_kernels *kernels) {
   *kernels = filter_loops;
   kernels->blur_down_u8 = blur_down_u8_avx2;
   kernels->blur_along_u8 = blur_along_u8_avx2;
   kernels->blur_f32 = blur_f32_avx2;
+  kernels->sharpen_u8 = sharpen_u8_avx2;
 }

@@ -86,26 +86,25 @@ static void reverse(void *out, const void *in, int width, int size) {
   }
 }
 
-// A shuffle looks up 16 entries and gives 0 where the index has its top bit set. The saturating addition sets
-// that bit for every index outside the 16 in hand.
+// A shuffle looks up 16 entries, and gives 0 for a negative index. So a level meets its own part of the table
+// and all below it, and each part is XORed with the one before, for those to cancel. The table's two halves
+// share the indices.
 static void look_up(void *out, const uint8_t *in, const void *table, int width, int size) {
-  if (size != 1 || width < 64) {
+  if (size != 1 || width < 32) {
     md_layout_portable.look_up(out, in, table, width, size);
     return;
   }
-  const __m256i sixteen = _mm256_set1_epi8(16), bias = _mm256_set1_epi8(0x70);
-  for (int x = 0; x < width; x = next_block(x, 64, width)) {
-    __m256i index[2] = {load(in + x), load(in + x + 32)};
-    __m256i found[2] = {_mm256_setzero_si256(), _mm256_setzero_si256()};
-    for (int part = 0; part < 16; part++) {
-      __m256i entries = both_lanes((const uint8_t *)table + 16 * part);
-      for (int i = 0; i < 2; i++) {
-        found[i] = _mm256_or_si256(found[i], _mm256_shuffle_epi8(entries, _mm256_adds_epu8(index[i], bias)));
-        index[i] = _mm256_sub_epi8(index[i], sixteen);
-      }
-    }
-    store((uint8_t *)out + x, found[0]);
-    store((uint8_t *)out + x + 32, found[1]);
+  __m256i parts[16];
+  for (int i = 0; i < 16; i++) {
+    const uint8_t *entries = (const uint8_t *)table + 16 * i;
+    parts[i] = i % 8 ? _mm256_xor_si256(both_lanes(entries), both_lanes(entries - 16)) : both_lanes(entries);
+  }
+  for (int x = 0; x < width; x = next_block(x, 32, width)) {
+    __m256i levels = load(in + x), index = _mm256_and_si256(levels, _mm256_set1_epi8(127)), found[2] = {0};
+    for (int i = 0; i < 8; i++, index = _mm256_subs_epi8(index, _mm256_set1_epi8(16)))
+      for (int half = 0; half < 2; half++)
+        found[half] = _mm256_xor_si256(found[half], _mm256_shuffle_epi8(parts[8 * half + i], index));
+    store((uint8_t *)out + x, _mm256_blendv_epi8(found[0], found[1], levels));
   }
 }
 

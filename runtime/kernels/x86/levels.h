@@ -23,4 +23,11 @@ static inline __m256i widen(__m256i bytes, int half) {
   return half ? _mm256_unpackhi_epi8(bytes, zero) : _mm256_unpacklo_epi8(bytes, zero);
 }
 
+// One quarter of each lane's bytes. pack_bytes of quarters 0 to 3 restores the order.
+static inline __m256 quarter_of(__m256i bytes, int quarter) {
+  const int alone = (int)0x80808000 + 4 * quarter;
+  __m256i places = _mm256_broadcastsi128_si256(_mm_setr_epi32(alone, alone + 1, alone + 2, alone + 3));
+  return _mm256_cvtepi32_ps(_mm256_shuffle_epi8(bytes, places));
+}
+
 #endif

@@ -1,8 +1,6 @@
 #include "runtime/kernels/local_loops.h"
 #include "runtime/kernels/x86/levels.h"
 
-enum { LARGEST_BISECTED = 15 }; // its window's count still fits a byte
-
 static void correlate_u8_avx2(uint8_t *out, const uint8_t *in, int width, const md_weights *weights) {
   if (width < 32) {
     correlate_u8(out, in, width, weights);
@@ -41,8 +39,8 @@ static void correlate_f32_avx2(float *out, const float *in, int width, const md_
   }
 }
 
-// Finds 32 medians a bit at a time, by counting the values below a guess. The window is first copied with its
-// top bits flipped, since bytes compare only as signed.
+// median_by_bisecting of 32 pixels. The window is first copied with its top bits flipped, since bytes compare
+// only as signed.
 static __m256i bisect_medians(const uint8_t *in, ptrdiff_t stride, int size) {
   const __m256i top = _mm256_set1_epi8(-128), half = _mm256_set1_epi8((char)(size * size / 2));
   __m256i window[LARGEST_BISECTED * LARGEST_BISECTED], *end = window, median = top;
@@ -69,7 +67,38 @@ static void median_u8_avx2(uint8_t *out, const uint8_t *in, ptrdiff_t stride, in
     store(out + x, bisect_medians(in + x, stride, size));
 }
 
+// The totals of eight runs. `total` has the first in every lane, and moves on to the ninth.
+static inline __m256i run_totals(__m256i *total, const int32_t *sums, int size) {
+  __m256i changes = _mm256_sub_epi32(load(sums + size), load(sums));
+  __m256i gained = _mm256_add_epi32(changes, _mm256_slli_si256(changes, 4));
+  gained = _mm256_add_epi32(gained, _mm256_slli_si256(gained, 8));
+  gained =
+      _mm256_add_epi32(gained, _mm256_shuffle_epi32(_mm256_permute2x128_si256(gained, gained, 0x08), 0xff));
+  __m256i totals = _mm256_add_epi32(*total, _mm256_sub_epi32(gained, changes));
+  *total = _mm256_add_epi32(*total, _mm256_permutevar8x32_epi32(gained, _mm256_set1_epi32(7)));
+  return totals;
+}
+
+static void box_means_avx2(uint8_t *out, const int32_t *sums, int width, int size, int area) {
+  int32_t first = 0;
+  for (int x = 0; x < size; x++) first += sums[x];
+  __m256i total = _mm256_set1_epi32(first);
+  int x = 0;
+  for (; x + 32 <= width; x += 32) {
+    __m256 means[4];
+    for (int i = 0; i < 4; i++)
+      means[i] =
+          _mm256_round_ps(_mm256_cvtepi32_ps(run_totals(&total, sums + x + 8 * i, size)) * (1 / (float)area),
+                          _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC);
+    store_levels(out + x, means);
+  }
+  if (x < width) box_means(out + x, sums + x, width - x, size, area);
+}
+
 void md_local_use_avx2(md_local_kernels *kernels) {
-  *kernels =
-      (md_local_kernels){correlate_u8_avx2, correlate_f32_avx2, median_u8_avx2, local_loops.mix_corners};
+  *kernels = local_loops;
+  kernels->correlate_u8 = correlate_u8_avx2;
+  kernels->correlate_f32 = correlate_f32_avx2;
+  kernels->median_u8 = median_u8_avx2;
+  kernels->box_means = box_means_avx2;
 }

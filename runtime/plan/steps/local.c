@@ -2,14 +2,20 @@
 
 #include "runtime/core/numbers.h"
 #include "runtime/kernels/local.h"
+#include "runtime/plan/steps/blur.h"
 #include "runtime/plan/steps/pad.h"
 #include "runtime/plan/steps/spans.h"
 #include "runtime/plan/steps/working.h"
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
-enum { MOST_SHIFT = 22, POLLED_TAPS = 256 };
+enum {
+  MOST_SHIFT = 22,
+  POLLED_TAPS = 256,
+  MOST_WEIGHED_SIDES = 22, // of a box: beyond this, running sums are faster than weights
+};
 
 static md_rect window_need(const md_step_run *run) {
   md_rect need = run->region;
@@ -130,4 +136,60 @@ void md_add_median(md_chain *chain, int size) {
   pad_for_window(chain, (md_size){size, size}, MD_BORDER_EDGE);
   md_chain_add(chain, &md_median_step, output, NULL, 0);
   md_add_convert(chain, dtype, MD_CONVERT_SCALE);
+}
+
+// ---- Box
+
+static md_size window_of(const md_step_run *run) {
+  return (md_size){run->input.height - run->output.height + 1, run->input.width - run->output.width + 1};
+}
+
+// The state is a row of zeros, and then for each channel the sums of the window's columns. They carry over
+// from strip to strip.
+static size_t box_line(const md_step_run *run) { return (size_t)run->need.width + 1; }
+
+static md_status prepare_box(md_step_run *run) {
+  run->state = md_step_scratch(run, box_line(run) * (size_t)(run->output.channels + 1) * sizeof(int32_t));
+  return run->state ? MD_OK : MD_ERROR_MEMORY;
+}
+
+static md_status begin_box(md_step_run *run, const md_tile *in) {
+  md_local_kernels kernels = md_local_kernels_for(run->context->cpu);
+  memset(run->state, 0, box_line(run) * (size_t)(run->output.channels + 1) * sizeof(int32_t));
+  for (int c = 0; c < run->output.channels; c++)
+    for (int y = 0; y < window_of(run).height - 1; y++)
+      kernels.move_sums((int32_t *)run->state + (size_t)(c + 1) * box_line(run),
+                        md_tile_row(in, c, run->need.y + y), run->state, run->need.width);
+  return MD_OK;
+}
+
+static md_status box_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
+  md_local_kernels kernels = md_local_kernels_for(run->context->cpu);
+  md_size window = window_of(run);
+  for (int c = 0; c < run->output.channels; c++) {
+    int32_t *sums = (int32_t *)run->state + (size_t)(c + 1) * box_line(run);
+    for (int y = out->rect.y; y < out->rect.y + out->rect.height; y++) {
+      const void *leaving = y == run->region.y ? run->state : md_tile_row(in, c, y - 1);
+      kernels.move_sums(sums, md_tile_row(in, c, y + window.height - 1), leaving, run->need.width);
+      kernels.box_means(md_tile_row(out, c, y), sums, out->rect.width, window.width,
+                        window.height * window.width);
+    }
+  }
+  return MD_OK;
+}
+
+const md_step_class md_box_step = {
+    "box",           MD_REACH_AREA, .need = window_need, .prepare = prepare_box, .begin_frame = begin_box,
+    .rows = box_rows};
+
+void md_add_box_blur(md_chain *chain, md_size window) {
+  md_raster output = chain->raster;
+  if (output.dtype != MD_UINT8 || output.width == 0 || output.height == 0 ||
+      window.height + window.width <= MOST_WEIGHED_SIDES || window.height * window.width > INT32_MAX / 255) {
+    md_add_blur(chain, (md_blur_axis){window.width / 2, INFINITY},
+                (md_blur_axis){window.height / 2, INFINITY});
+    return;
+  }
+  pad_for_window(chain, window, MD_BORDER_REFLECT);
+  md_chain_add(chain, &md_box_step, output, NULL, 0);
 }

@@ -1,4 +1,4 @@
-// Filters that are not separable. A pad goes before each, so the steps themselves know no border: the window
+// Filters over a window. A pad goes before each, so the steps themselves know no border: the window
 // of the output's (x, y) has its top left corner at the input's (x, y).
 #ifndef MD_PLAN_STEPS_LOCAL_H
 #define MD_PLAN_STEPS_LOCAL_H
@@ -20,13 +20,16 @@ typedef struct md_correlate_params {
 
 // Takes uint8 or float32.
 extern const md_step_class md_correlate_step;
-// Takes uint8. It has no parameters: its window is as much wider than a pixel as its input is than its
+// These take uint8. They have no parameters: a window is as much larger than a pixel as the input is than the
 // output.
-extern const md_step_class md_median_step;
+extern const md_step_class md_median_step, md_box_step;
 
-// Both take any dtype but bool. `weights` holds the window's rows, whose centre is at (width / 2, height /
-// 2).
+// All take any dtype but bool.
+
+// `weights` holds the window's rows. Its centre is at half of its sides, rounded down.
 void md_add_correlate(md_chain *chain, const double *weights, md_size window, md_border border);
+// The sides are odd. The border is reflected.
+void md_add_box_blur(md_chain *chain, md_size window);
 // `size` is odd. The edge repeats.
 void md_add_median(md_chain *chain, int size);
 

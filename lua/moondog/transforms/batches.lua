@@ -125,7 +125,8 @@ define {
   },
   init = function(self)
     local matrix, mean = self.transformation_matrix, self.mean_vector
-    if matrix.ndim ~= 2 or mean.ndim ~= 1 or matrix.shape[2] ~= #matrix or #mean ~= #matrix or mean.dtype ~= matrix.dtype then
+    local is_square = matrix.ndim == 2 and matrix.shape[2] == #matrix
+    if not is_square or mean.ndim ~= 1 or #mean ~= #matrix or mean.dtype ~= matrix.dtype then
       args.fail("LinearTransformation", "expected a D x D matrix and D means of one dtype, got %s and %s",
         core.describe(matrix), core.describe(mean))
     end

@@ -95,7 +95,7 @@ sometimes {
   example = "T.MotionBlur { blur_limit = { 5, 9 }, p = 1 }",
   args = {
     BLUR_LIMIT,
-    { "allow_shifted", kinds.boolean, default = true, doc = "lets the line miss the centre, by up to a quarter of the size" },
+    { "allow_shifted", kinds.boolean, default = true, doc = "lets the line miss the centre, by up to size / 4" },
     { "angle_range", kinds.range(kinds.number(0, 360)), default = { 0, 360 }, doc = "the line's angle, in degrees" },
     {
       "direction_range", kinds.range(kinds.number(-1, 1)), default = { -1, 1 },
@@ -131,7 +131,7 @@ sometimes {
   summary = "Shrinks pictures and enlarges them again, by chance.",
   example = "T.Downscale { scale_range = { 0.25, 0.5 }, p = 1 }",
   args = {
-    { "scale_range", kinds.range(kinds.number(0, 1)), default = { 0.25, 0.25 }, doc = "the share of each side that is left" },
+    { "scale_range", kinds.range(kinds.number(0, 1)), default = { 0.25, 0.25 }, doc = "the share left of each side" },
     {
       "interpolation_pair", interpolations, default = { downscale = "nearest-exact", upscale = "nearest-exact" },
       doc = "the interpolation of `F.resize` for each way, without antialiasing",

@@ -3,6 +3,7 @@ local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
 local kinds = require "moondog.kinds"
+local query = require "moondog.query"
 local random = require "moondog.random"
 local sometimes = require "moondog.transforms.sometimes"
 
@@ -39,7 +40,7 @@ sometimes {
     limit("brightness_limit", 0.2, 1000, "the offset, as a share"),
     limit("contrast_limit", 0.2, 1000, "the gain less 1"),
     { "brightness_by_max", kinds.boolean, default = true, doc = "the offset is a share of white, and not of the mean" },
-    { "ensure_safe_range", kinds.boolean, default = false, doc = "limits the gain and the offset so that nothing clips" },
+    { "ensure_safe_range", kinds.boolean, default = false, doc = "limits gain and offset so that nothing clips" },
   },
   make_params = function(self, leaves)
     local gain, offset = 1 + random.within(self.contrast_limit), random.within(self.brightness_limit)
@@ -54,7 +55,7 @@ sometimes {
 
 sometimes {
   name = "RGBShift",
-  summary = "Adds a random offset to each of red, green and blue, by chance. A range within -1 to 1 is in shares of white.",
+  summary = "Adds a random offset to red, green and blue, by chance. A range within -1 to 1 is in shares of white.",
   example = "T.RGBShift(20, 10, 30, { p = 1 })",
   args = {
     limit("r_shift_limit", 20, 255, "the offset of red, in levels"),
@@ -68,7 +69,12 @@ sometimes {
     end
     return { offsets = offsets }
   end,
-  transform = function(_, leaf, params) return scale_and_shift(leaf, 1, params.offsets) end,
+  transform = function(_, leaf, params)
+    if query.dimensions("RGBShift", { leaf }) ~= 3 then
+      args.fail("RGBShift", "needs 3 channels, got %s", core.describe(leaf))
+    end
+    return scale_and_shift(leaf, 1, params.offsets)
+  end,
 }
 
 sometimes {
@@ -87,7 +93,13 @@ sometimes {
       value = random.within(self.val_shift_limit),
     }
   end,
-  transform = function(_, leaf, shift) return core.internal.shift_hsv(leaf, shift.hue, shift.saturation, shift.value) end,
+  transform = function(_, leaf, shift)
+    local channels = query.dimensions("HueSaturationValue", { leaf })
+    if channels ~= 1 and channels ~= 3 then
+      args.fail("HueSaturationValue", "needs 1 or 3 channels, got %s", core.describe(leaf))
+    end
+    return core.internal.shift_hsv(leaf, shift.hue, shift.saturation, shift.value)
+  end,
 }
 
 sometimes {

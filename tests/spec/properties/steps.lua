@@ -33,7 +33,7 @@ local VARIED = {
   PadIfNeeded = 'T.PadIfNeeded(int(40, 99), { pad_width_divisor = 32, position = pick("center", "random") })',
   ShiftScaleRotate = "T.ShiftScaleRotate { scale_limit = 0.3, output_size = pick(nil, { 71, 90 }), p = 0.8 }",
   GridDistortion = "T.GridDistortion { num_steps = int(1, 7), normalized = pick(true, false), p = 1 }",
-  Blur = "T.Blur { blur_limit = 11, p = 1 }",
+  Blur = "T.Blur { blur_limit = 19, p = 1 }",
   MedianBlur = "T.MedianBlur { blur_limit = 9, p = 1 }",
   CLAHE = "T.CLAHE { tile_grid_size = { int(1, 8), int(1, 8) }, p = 1 }",
   RandomBrightnessContrast = "T.RandomBrightnessContrast(0.3, 0.3, pick(true, false), pick(true, false), 1)",

@@ -198,6 +198,9 @@ static md_status settle_options(md_context *context, md_loader_options *o) {
   MD_TRY(md_job_check(context, &o->job));
   int64_t samples = md_dataset_describe(o->job.dataset)->length;
   if (samples == 0) return md_fail(context, MD_ERROR_ARGUMENT, "the data set has no samples");
+  const md_value *batch_parameters = o->batch_recipe.parameters;
+  if (!o->batch_recipe.name && batch_parameters && batch_parameters->length > 0)
+    return md_fail(context, MD_ERROR_ARGUMENT, "batch_parameters are given without a batch recipe");
   if (!o->batch_size) o->batch_size = 1;
   if (!o->world_size) o->world_size = 1;
   MD_TRY(check_range(context, "batch_size", o->batch_size, 1, MD_MAX_BATCH_SIZE));

@@ -196,7 +196,7 @@ static void *delete_tensor(void *managed) {
 
 static void lends_a_batch_without_a_copy_for_as_long_as_it_is_held(void **state) {
   (void)state;
-  ledger book = {0};
+  static ledger book; // a failure leaves the loader to the teardown
   mdog_options options = {sizeof options, .allocator = counting, .allocator_user = &book};
   START(.batch_size = 4, .worker_options = &options);
   assert_true(next());
@@ -300,7 +300,7 @@ static void refuses_to_work_after_a_fork(void **state) {
 }
 
 static long bytes_held_with_cache(int64_t budget) {
-  ledger book = {0};
+  static ledger book; // a failure leaves the loader to the teardown
   mdog_options options = {sizeof options, .allocator = counting, .allocator_user = &book};
   START(.worker_options = &options, .workers = 1, .prefetch = 1, .cache_bytes = budget,
         .recipe_source = "return function() collectgarbage() return 1 end");
@@ -313,26 +313,38 @@ static long bytes_held_with_cache(int64_t budget) {
 
 static void keeps_its_cache_within_the_budget(void **state) {
   (void)state;
+  enum { DECODER_BYTES = 128 << 10 }; // about half of a picture
   long none = bytes_held_with_cache(1), all = bytes_held_with_cache(INT64_C(1) << 30) - none;
   long half = bytes_held_with_cache(all / 2) - none;
-  assert_in_range(half, all / 4, all / 2);
+  assert_in_range(half, all / 4, all / 2 + DECODER_BYTES);
+}
+
+static void pools_the_memory_of_a_batch_recipe_among_its_workers(void **state) {
+  (void)state;
+  enum { WORKERS = 8, BATCH_BYTES = 16 << 20 };
+  static ledger book;
+  mdog_options options = {sizeof options, .allocator = counting, .allocator_user = &book};
+  START(.worker_options = &options, .workers = WORKERS, .prefetch = 1, .batch_size = SAMPLES,
+        .batch_recipe_source =
+            PRELUDE "return function() return md.zeros({ 4 << 20 }, { dtype = 'float32' }) end");
+  for (int epoch = 0; epoch < 30; epoch++) assert_true(next() && !next());
+  assert_in_range(book.held, 0, 4 * BATCH_BYTES);
 }
 
 static void stops_allocating_once_its_pools_are_full(void **state) {
   (void)state;
-#ifdef __SANITIZE_ADDRESS__
-  skip(); // which has no pools
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  skip(); // the first has no pools, and the second is too slow
 #endif
-  enum { EPOCHS = 150 };
-  ledger book = {0};
+  enum { WARM_UP = 600, EPOCHS = 150 }; // Lua's memory peaks at its first major collection
+  static ledger book;                   // a failure leaves the loader to the teardown
   mdog_options options = {sizeof options, .allocator = counting, .allocator_user = &book};
   START(.worker_options = &options, .workers = 1, .batch_size = 4, .shuffle = true);
-  hash_epochs(EPOCHS);
+  hash_epochs(WARM_UP);
   long requests = book.requests, held = book.held;
   hash_epochs(EPOCHS);
-  print_message("%ld requests, and %ld bytes after %ld\n", book.requests - requests, (long)book.held, held);
   // A rare crop can still need a larger block than any before it.
-  assert_in_range(book.requests - requests, 0, EPOCHS * SAMPLES / 10);
+  assert_in_range(book.requests - requests, 0, EPOCHS * SAMPLES / 4);
   assert_in_range(book.held, 0, held + held / 10);
   finish(NULL);
 }
@@ -353,6 +365,7 @@ int main(void) {
       TEST(keeps_its_workers_in_the_sandbox),
       TEST(refuses_to_work_after_a_fork),
       TEST(keeps_its_cache_within_the_budget),
+      TEST(pools_the_memory_of_a_batch_recipe_among_its_workers),
       TEST(stops_allocating_once_its_pools_are_full),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

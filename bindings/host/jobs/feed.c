@@ -67,13 +67,15 @@ static md_status read_sample(md_context *context, md_feed *feed, int64_t index, 
     return md_dataset_sample(context, feed->dataset, index, cached, call);
 
   md_tensor picture = {0};
-  MD_TRY((feed->fast ? md_dataset_fast_picture : md_dataset_picture)(context, feed->dataset, index, &picture));
+  MD_TRY(
+      (feed->fast ? md_dataset_fast_picture : md_dataset_picture)(context, feed->dataset, index, &picture));
   md_status status = MD_OK;
   if (feed->pictures) {
     status = keep(context, feed, index, &picture);
     cached = atomic_load(&feed->pictures[index]);
   }
-  if (status == MD_OK) status = md_dataset_sample(context, feed->dataset, index, cached ? cached : &picture, call);
+  if (status == MD_OK)
+    status = md_dataset_sample(context, feed->dataset, index, cached ? cached : &picture, call);
   md_tensor_release(&picture);
   return status;
 }

@@ -142,7 +142,7 @@ static md_status finish_batch(md_worker *worker, const md_loader *loader, int64_
   if (status != MD_OK || !loader->has_batch_recipe) return status;
   place =
       (md_sample_place){stream_key(loader, BATCH_STREAM), place.epoch, number % loader->length, loader->rank};
-  return md_worker_make_batch(worker, place, &s->delivery.values, &s->failure);
+  return md_worker_make_batch(worker, place, loader->heap, &s->delivery.values, &s->failure);
 }
 
 static void note_failure(slot *s, int row, const md_failure *failure) {
@@ -213,8 +213,10 @@ static md_status settle_options(md_context *context, md_loader_options *o) {
                    " samples",
                    o->batch_size, samples / o->world_size);
   o->job.workers = md_pool_size(&o->job);
-  // Two rows for each worker, besides the batch that is being finished.
-  if (!o->prefetch) o->prefetch = 1 + (2 * (int64_t)o->job.workers + o->batch_size - 1) / o->batch_size;
+  // Two rows for each worker, besides the batch that is being finished and one that a batch recipe has.
+  int64_t finishing = o->batch_recipe.name ? 2 : 1;
+  if (!o->prefetch)
+    o->prefetch = finishing + (2 * (int64_t)o->job.workers + o->batch_size - 1) / o->batch_size;
   o->job.recipe.output = o->batch_recipe.output = MD_OUTPUT_TENSORS;
   o->batch_recipe.seed = o->job.recipe.seed;
   return check_range(context, "prefetch", o->prefetch, 1, MD_MAX_PREFETCH);

@@ -95,16 +95,19 @@ md_status md_worker_make(md_worker *worker, md_sample_place place, md_consumer c
   return failure->status;
 }
 
-md_status md_worker_make_batch(md_worker *worker, md_sample_place place, md_value *batch,
+md_status md_worker_make_batch(md_worker *worker, md_sample_place place, md_heap *heap, md_value *batch,
                                md_failure *failure) {
   md_context *context = worker->interpreter.context;
   md_value given = *batch;
   *batch = (md_value){0};
+  md_heap *own = context->heap;
+  context->heap = heap;
   md_interpreter_enter(&worker->interpreter);
   md_status status = call(worker, &worker->batch_recipe, &place, &given, batch, failure);
   lua_gc(worker->interpreter.L, LUA_GCCOLLECT); // dead handles on a whole batch would force a copy of it
   if (status == MD_OK) status = md_failure_from(failure, md_value_detach(context, batch), context);
   md_interpreter_leave(&worker->interpreter);
+  context->heap = own;
   if (status != MD_OK) md_value_release(batch);
   return status;
 }

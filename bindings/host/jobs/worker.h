@@ -25,8 +25,10 @@ typedef md_status (*md_consumer)(md_context *context, void *user, md_value *resu
 // Reads a sample, calls the recipe, and hands the results to `consume`. `place.path` is filled in.
 md_status md_worker_make(md_worker *worker, md_sample_place place, md_consumer consume, void *user,
                          md_failure *failure);
-// Replaces `*batch` by what the batch recipe makes of it, computed.
-md_status md_worker_make_batch(md_worker *worker, md_sample_place place, md_value *batch, md_failure *failure);
+// Replaces `*batch` by what the batch recipe makes of it, computed. Its tensors are on `heap`: any worker may
+// get any batch, and their own pools would each come to hold a few.
+md_status md_worker_make_batch(md_worker *worker, md_sample_place place, md_heap *heap, md_value *batch,
+                               md_failure *failure);
 
 // Fails if a recipe returned nothing.
 md_status md_check_results(md_context *context, const md_value *results);

@@ -63,7 +63,17 @@ static void transpose(void *out, ptrdiff_t out_stride, const void *in, ptrdiff_t
   }
 }
 
-const md_layout_kernels md_layout_portable = {split3, split4, merge3, reverse, look_up, transpose};
+static void copy_rows(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
+                      ptrdiff_t bytes, int rows, md_margins margins) {
+  for (ptrdiff_t y = 0; y < rows; y++) {
+    uint8_t *to = out + y * out_stride;
+    if (margins.left) memset(to, margins.fill, (size_t)margins.left);
+    memcpy(to + margins.left, in + y * in_stride, (size_t)bytes);
+    if (margins.right) memset(to + margins.left + bytes, margins.fill, (size_t)margins.right);
+  }
+}
+
+const md_layout_kernels md_layout_portable = {split3, split4, merge3, reverse, look_up, transpose, copy_rows};
 
 md_layout_kernels md_layout_kernels_for(md_cpu cpu) {
   md_layout_kernels kernels = md_layout_portable;

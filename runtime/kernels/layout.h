@@ -11,6 +11,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// In bytes, which all get the value `fill`.
+typedef struct md_margins {
+  ptrdiff_t left, right;
+  uint8_t fill;
+} md_margins;
+
 typedef struct md_layout_kernels {
   // Between interleaved pixels and planes `plane_stride` apart, which may be negative. These three read
   // nothing past their input. `split4` writes the first `planes` of the four.
@@ -24,6 +30,9 @@ typedef struct md_layout_kernels {
   // `in` has `width` rows of `height` elements, and `out` has `height` rows of `width`.
   void (*transpose)(void *out, ptrdiff_t out_stride, const void *in, ptrdiff_t in_stride, int width,
                     int height, int size);
+  // Copies rows of `bytes`, and sets the margins on either side of each, which begin at `out`.
+  void (*copy_rows)(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
+                    ptrdiff_t bytes, int rows, md_margins margins);
 } md_layout_kernels;
 
 md_layout_kernels md_layout_kernels_for(md_cpu cpu);

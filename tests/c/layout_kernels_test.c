@@ -17,7 +17,7 @@ static void merge(twins *t, md_cpu cpu, void *out) {
 
 static void reverse(twins *t, md_cpu cpu, void *out) {
   int width = twins_between(t, 1, 200), size = draw_size(t);
-  md_layout_kernels_for(cpu).reverse(out, twins_bytes(t), width, size);
+  md_layout_kernels_for(cpu).reverse((char *)out + twins_between(t, 0, 31), twins_bytes(t), width, size);
 }
 
 static void look_up(twins *t, md_cpu cpu, void *out) {
@@ -31,11 +31,20 @@ static void transpose(twins *t, md_cpu cpu, void *out) {
                                        height, size);
 }
 
+static void copy_rows(twins *t, md_cpu cpu, void *out) {
+  int bytes = twins_between(t, 1, 200), rows = twins_between(t, 1, 5), gap = twins_between(t, 0, 9);
+  md_margins margins = {twins_between(t, 0, 1) * bytes / 2, 0, 114};
+  margins.right = twins_between(t, 0, 70);
+  md_layout_kernels_for(cpu).copy_rows(out, margins.left + bytes + margins.right + gap, twins_bytes(t),
+                                       bytes + 3, bytes, rows, margins);
+}
+
 int main(void) {
   return twins_main((twins_case[]){{"split", split},
                                    {"merge", merge},
                                    {"reverse", reverse},
                                    {"look_up", look_up},
                                    {"transpose", transpose},
+                                   {"copy_rows", copy_rows},
                                    {0}});
 }

@@ -93,5 +93,5 @@ static void transpose(void *out, ptrdiff_t out_stride, const void *in, ptrdiff_t
 }
 
 void md_layout_use_neon(md_layout_kernels *kernels) {
-  *kernels = (md_layout_kernels){split3, split4, merge3, reverse, look_up, transpose};
+  *kernels = (md_layout_kernels){split3, split4, merge3, reverse, look_up, transpose, kernels->copy_rows};
 }

@@ -69,21 +69,32 @@ static void split4(uint8_t *out, ptrdiff_t plane_stride, int planes, const uint8
   }
 }
 
+// The bytes to the next multiple of 32. A store that straddles one takes twice as long.
+static ptrdiff_t to_alignment(const void *address) { return 32 - (ptrdiff_t)((uintptr_t)address % 32); }
+
+static inline void reverse_block(char *out, const char *in, __m256i order) {
+  store(out, _mm256_permute4x64_epi64(_mm256_shuffle_epi8(load(in), order), 0x4e));
+}
+
 static void reverse(void *out, const void *in, int width, int size) {
   static const uint8_t orders[4][16] = {{15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0},
                                         {14, 15, 12, 13, 10, 11, 8, 9, 6, 7, 4, 5, 2, 3, 0, 1},
                                         {12, 13, 14, 15, 8, 9, 10, 11, 4, 5, 6, 7, 0, 1, 2, 3},
                                         {8, 9, 10, 11, 12, 13, 14, 15, 0, 1, 2, 3, 4, 5, 6, 7}};
-  if (width < 32 / size || width > INT32_MAX / 8) {
+  ptrdiff_t bytes = (ptrdiff_t)width * size;
+  if (bytes < 32) {
     md_layout_portable.reverse(out, in, width, size);
     return;
   }
-  int bytes = width * size;
   __m256i order = both_lanes(orders[__builtin_ctz((unsigned)size)]);
-  for (int x = 0; x < bytes; x = next_block(x, 32, bytes)) {
-    const char *from = (const char *)in + bytes - x - 32;
-    store((char *)out + x, _mm256_permute4x64_epi64(_mm256_shuffle_epi8(load(from), order), 0x4e));
+  const char *last = (const char *)in + bytes - 32;
+  reverse_block(out, last, order);
+  for (ptrdiff_t x = to_alignment(out) & -size; x < bytes - 32; x += 32) {
+    __builtin_prefetch(last + bytes +
+                       x); // the rows to come, which reading backwards hides from the processor
+    reverse_block((char *)out + x, last - x, order);
   }
+  reverse_block((char *)out + bytes - 32, in, order);
 }
 
 // A shuffle looks up 16 entries, and gives 0 for a negative index. So a level meets its own part of the table
@@ -143,6 +154,28 @@ static void transpose(void *out, ptrdiff_t out_stride, const void *in, ptrdiff_t
                       (const uint8_t *)in + x * in_stride + y, in_stride);
 }
 
+// A margin's last block runs over into the row, which is written after it.
+static void copy_rows(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
+                      ptrdiff_t bytes, int rows, md_margins margins) {
+  if (bytes < 32) {
+    md_layout_portable.copy_rows(out, out_stride, in, in_stride, bytes, rows, margins);
+    return;
+  }
+  const __m256i fill = _mm256_set1_epi8((char)margins.fill);
+  for (ptrdiff_t y = 0; y < rows; y++) {
+    uint8_t *to = out + y * out_stride + margins.left;
+    const uint8_t *from = in + y * in_stride;
+    for (ptrdiff_t x = -margins.left; x < 0; x += 32) store(to + x, fill);
+    for (ptrdiff_t x = margins.right; x > 0; x -= 32) store(to + bytes + x - 32, fill);
+    store(to, load(from));
+    for (ptrdiff_t x = to_alignment(to); x < bytes - 32; x += 32) {
+      __builtin_prefetch(from + 2 * in_stride + x);
+      store(to + x, load(from + x));
+    }
+    store(to + bytes - 32, load(from + bytes - 32));
+  }
+}
+
 void md_layout_use_avx2(md_layout_kernels *kernels) {
-  *kernels = (md_layout_kernels){split3, split4, merge3, reverse, look_up, transpose};
+  *kernels = (md_layout_kernels){split3, split4, merge3, reverse, look_up, transpose, copy_rows};
 }

@@ -2,8 +2,6 @@
 
 #include "runtime/kernels/layout.h"
 
-#include <string.h>
-
 static md_rect flip_x_need(const md_step_run *run) {
   md_rect need = run->region;
   need.x = run->input.width - need.x - need.width;
@@ -26,10 +24,13 @@ static md_rect flip_y_need(const md_step_run *run) {
 }
 
 static md_status flip_y_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
-  size_t bytes = (size_t)(out->rect.width * md_dtype_size(run->output.dtype));
+  md_layout_kernels kernels = md_layout_kernels_for(run->context->cpu);
+  ptrdiff_t bytes = out->rect.width * md_dtype_size(run->output.dtype);
+  int top = out->rect.y;
   for (int c = 0; c < run->output.channels; c++)
-    for (int y = out->rect.y; y < out->rect.y + out->rect.height; y++)
-      memcpy(md_tile_row(out, c, y), md_tile_row(in, c, run->input.height - 1 - y), bytes);
+    kernels.copy_rows(md_tile_row(out, c, top), out->row_stride,
+                      md_tile_row(in, c, run->input.height - 1 - top), -in->row_stride, bytes,
+                      out->rect.height, (md_margins){0});
   return MD_OK;
 }
 

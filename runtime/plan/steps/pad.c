@@ -1,6 +1,7 @@
 #include "runtime/plan/steps/pad.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/kernels/layout.h"
 #include "runtime/plan/steps/window.h"
 
 #include <stdio.h>
@@ -25,16 +26,23 @@ static md_rect pad_need(const md_step_run *run) {
   return need;
 }
 
+// Whether all bytes of an element are the same, as in any uint8 and any zero.
+static bool is_one_byte(const void *element, ptrdiff_t size) {
+  return memcmp(element, (const char *)element + 1, (size_t)size - 1) == 0;
+}
+
 static md_status pad_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
   const md_pad_params *params = run->params;
   md_dtype dtype = run->output.dtype;
   ptrdiff_t size = md_dtype_size(dtype);
   int width = out->rect.width, left = out->rect.x + params->x;
   int inside = MD_CLAMP(-left, 0, width), outside = MD_CLAMP(run->input.width - left, inside, width);
+  int bottom = out->rect.y + out->rect.height;
+  md_layout_kernels kernels = md_layout_kernels_for(run->context->cpu);
   for (int c = 0; c < run->output.channels; c++) {
     uint64_t fill;
     md_cast_row(dtype, &fill, MD_FLOAT64, &params->fill[c % params->fill_count], 1);
-    for (int y = out->rect.y; y < out->rect.y + out->rect.height; y++) {
+    for (int y = out->rect.y; y < bottom; y++) {
       char *to = md_tile_row(out, c, y);
       int source = md_border_index(params->border, y + params->y, run->input.height);
       if (source < 0) {
@@ -42,6 +50,15 @@ static md_status pad_rows(md_step_run *run, const md_tile *in, const md_tile *ou
         continue;
       }
       const char *from = md_tile_row(in, c, source);
+      if (outside > inside && params->border == MD_BORDER_CONSTANT && is_one_byte(&fill, size)) {
+        int rows = MD_MIN(bottom - y, run->input.height - source);
+        md_margins margins = {inside * size, (width - outside) * size, *(uint8_t *)&fill};
+        kernels.copy_rows((uint8_t *)to, out->row_stride,
+                          (const uint8_t *)from + (left + inside - in->rect.x) * size, in->row_stride,
+                          (outside - inside) * size, rows, margins);
+        y += rows - 1;
+        continue;
+      }
       if (outside > inside)
         memcpy(to + inside * size, from + (left + inside - in->rect.x) * size,
                (size_t)((outside - inside) * size));

@@ -1,5 +1,6 @@
 #include "runtime/codec/jpeg_session.h"
 
+#include "runtime/codec/jpeg_header.h"
 #include "runtime/codec/picture.h"
 
 #include <jerror.h>
@@ -43,10 +44,7 @@ static void on_message(j_common_ptr codec, int level) {
 static void on_progress(j_common_ptr codec) {
   md_jpeg_session *session = codec->client_data;
   md_context *context = session->context;
-  if (((j_decompress_ptr)codec)->input_scan_number > context->limits.jpeg_scans)
-    md_jpeg_require(session, md_fail(context, MD_ERROR_LIMIT,
-                                     "it has more scans than the limit jpeg_scans, which is %lld",
-                                     (long long)context->limits.jpeg_scans));
+  md_jpeg_require(session, md_jpeg_check_scans(context, ((j_decompress_ptr)codec)->input_scan_number));
   md_jpeg_require(session, md_poll(context));
 }
 

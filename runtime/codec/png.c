@@ -6,7 +6,13 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { SIGNATURE_SIZE = 8, CHUNK_FRAME = 12, HEADER_SIZE = 13, ROWS_PER_POLL = 64 };
+enum {
+  BEST_DEFLATE_RATIO = 1032,
+  SIGNATURE_SIZE = 8,
+  CHUNK_FRAME = 12,
+  HEADER_SIZE = 13,
+  ROWS_PER_POLL = 64
+};
 
 typedef struct session {
   md_context *context;
@@ -107,6 +113,8 @@ static void read_picture(session *s, md_picture *out) {
   md_size size = {(int)png_get_image_height(s->png, s->info), (int)png_get_image_width(s->png, s->info)};
   check(s, md_check_image_pixels(s->context, size));
   int bits = png_get_bit_depth(s->png, s->info);
+  size_t least_bytes = png_get_rowbytes(s->png, s->info) * (size_t)size.height / BEST_DEFLATE_RATIO;
+  if (s->unread.size < least_bytes) check(s, md_fail_truncated(s->context));
   read_colors(s, out);
   png_set_packing(s->png);
   use_host_byte_order(s->png);

@@ -1,52 +1,12 @@
+local files = require "images.files"
 local md = require "moondog"
 local support = require "support"
 local F, T = md.functional, md.transforms
 
 local same, fails = support.assert_close, support.assert_fails
 
-local function crc32(text)
-  local crc = 0xffffffff
-  for i = 1, #text do
-    crc = crc ~ text:byte(i)
-    for _ = 1, 8 do crc = crc >> 1 ~ (crc & 1) * 0xedb88320 end
-  end
-  return crc ~ 0xffffffff
-end
-
-local function chunk(name, data) return (">I4"):pack(#data) .. name .. data .. (">I4"):pack(crc32(name .. data)) end
-
---- A PNG of one row, which is stored without compression.
-local function png(width, bits, color_type, row, chunks)
-  local data, a, b = "\0" .. row, 1, 0
-  for i = 1, #data do
-    a = (a + data:byte(i)) % 65521
-    b = (b + a) % 65521
-  end
-  return "\x89PNG\r\n\26\n" .. chunk("IHDR", (">I4I4BBxxx"):pack(width, 1, bits, color_type)) .. (chunks or "")
-    .. chunk("IDAT", "\x78\1\1" .. ("<I2I2"):pack(#data, 0xffff - #data) .. data .. (">I2I2"):pack(b, a))
-    .. chunk("IEND", "")
-end
-
-local function exif(orientation, order)
-  return (order == "<" and "II" or "MM") .. (order .. "I2I4I2I2I2I4I2xxI4"):pack(42, 8, 1, 0x112, 3, 1, orientation, 0)
-end
-
-local function with_orientation(jpeg, orientation, order)
-  local segment = "Exif\0\0" .. exif(orientation, order or ">")
-  return jpeg:sub(1, 2) .. "\xff\xe1" .. (">I2"):pack(#segment + 2) .. segment .. jpeg:sub(3)
-end
-
-local function bmp(width, height, bits, coding, palette, data)
-  return "BM" .. ("<I4I4I4I4i4i4I2I2I4I4I4I4I4I4"):pack(0, 0, 54 + #palette, 40, width, height, 1, bits, coding, 0, 0, 0,
-    #palette // 4, 0) .. palette .. data
-end
-
---- `tags` are {tag, value}, in rising order. The data starts at byte 8.
-local function tiff(data, tags)
-  local entries = {}
-  for i, tag in ipairs(tags) do entries[i] = ("<I2I2I4I2xx"):pack(tag[1], 3, 1, tag[2]) end
-  return "II*\0" .. ("<I4"):pack(8 + #data) .. data .. ("<I2"):pack(#tags) .. table.concat(entries) .. "\0\0\0\0"
-end
+local bmp, chunk, exif, png, tiff = files.bmp, files.chunk, files.exif, files.png, files.tiff
+local with_orientation = files.with_orientation
 
 describe("picture files", function()
   local folder, remove
@@ -189,8 +149,7 @@ describe("picture files", function()
   end
 
   it("reads GIF", function()
-    local gif = "GIF89a\1\0\1\0\x80\0\0\10\20\30\0\0\0!\xf9\4\1\0\0\0\0,\0\0\0\0\1\0\1\0\0\2\2\x44\1\0;"
-    same({ 10, 20, 30, 0 }, optional("GIF", gif, "RGBA"))
+    same({ 10, 20, 30, 0 }, optional("GIF", files.gif, "RGBA"))
   end)
 
   it("reads TIFF", function()
@@ -202,8 +161,44 @@ describe("picture files", function()
   end)
 
   it("reads WebP", function()
-    local webp = "RIFF\30\0\0\0WEBPVP8L\17\0\0\0\47\0\0\0\0\7P\138\42\212\163\255\129\136\232\127\0\0"
-    same({ 10, 20, 30 }, optional("WebP", webp))
+    same({ 10, 20, 30 }, optional("WebP", files.webp))
+  end)
+
+  it("refuses a picture past the limit, or larger than its data, before it allocates the pixels", function()
+    local function claim(side) return (">I2I2"):pack(side, side) end
+    local function sized(marker, side) return (jpeg:gsub("\xff\xc0(...)....", "\xff" .. marker .. "%1" .. claim(side), 1)) end
+    local progressive = sized("\xc2", 2048)
+    local scans = progressive:sub(1, -3) .. ("\xff\xda\0\8\1\1\0\1\63\0" .. ("\0"):rep(9)):rep(500) .. "\xff\xd9"
+    local function tiled(photometric)
+      return tiff("\0", { { 256, 1 }, { 257, 1 }, { 258, 8 }, { 259, 8 }, { 262, photometric }, { 322, 65520 }, { 323, 65520 },
+        { 324, 8 }, { 325, 1 } })
+    end
+    local huge_webp = "RIFF\48\0\0\0WEBPVP8X\10\0\0\0\2\0\0\0" .. ("<I3I3"):pack(59999, 59999) .. ("\0"):rep(26)
+    for bytes, expected in pairs {
+      [sized("\xc0", 60000)] = "image_pixels", [sized("\xc2", 60000)] = "image_pixels",
+      [sized("\xc0", 20000)] = "truncated", [sized("\xc2", 20000)] = "truncated", [scans] = "jpeg_scans",
+      [png(1 << 30, 8, 6, "")] = "image_pixels", [png(1 << 28, 8, 6, "")] = "truncated",
+      [bmp(60000, 60000, 24, 0, "", "")] = "image_pixels", [bmp(20000, 20000, 24, 0, "", "")] = "truncated",
+      [bmp(60000, 60000, 8, 1, "\0\0\0\0", "\0\1")] = "image_pixels",
+      ["GIF89a\xff\xff\xff\xff" .. files.gif:sub(11)] = "image_pixels",
+      [tiff("\0", { { 256, 60000 }, { 257, 60000 }, { 258, 8 }, { 262, 1 }, { 273, 8 }, { 279, 1 } })] = "image_pixels",
+      [tiled(0)] = "image_pixels", [tiled(1)] = "image_pixels", [huge_webp] = "image_pixels",
+    } do
+      local code = ("require('moondog').read_image(%q)"):format(support.write(folder .. "/claim", bytes))
+      local _, output = support.moondog { "--memory", 8, "-e", code }
+      assert.is_truthy(output:find(expected) or output:find("this build"), expected .. " in " .. output)
+    end
+  end)
+
+  it("refuses every cut of a file, in every format", function()
+    local small = support.image(9, 9)
+    for _, whole in ipairs {
+      md.encode_image(small, "jpeg"), md.encode_image(small, "png"), files.webp, files.gif:sub(1, -3),
+      bmp(1, -2, 24, 0, "", "\1\2\3\0\4\5\6"), bmp(2, 1, 8, 1, "\0\0\0\0", "\2\0\0\1"),
+      tiff("\1\2", { { 256, 2 }, { 257, 1 }, { 258, 8 }, { 262, 1 }, { 273, 8 }, { 279, 2 } }):sub(1, -5),
+    } do
+      for size = 0, #whole - 1 do assert.is_false(pcall(md.decode_image, whole:sub(1, size)), whole:sub(1, 4) .. size) end
+    end
   end)
 
   describe("F.jpeg", function()

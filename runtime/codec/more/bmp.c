@@ -92,6 +92,7 @@ static void read_row(const header *h, const uint8_t *in, uint8_t *out) {
 static md_status read_rows(md_context *context, md_bytes data, const header *h, md_picture *out) {
   size_t used = ((size_t)h->size.width * (size_t)h->bits + 7) / 8, stride = (used + 3) / 4 * 4;
   if (data.size < stride * (size_t)(h->size.height - 1) + used) return md_fail_truncated(context);
+  MD_TRY(md_picture_allocate(context, out, h->size, channels_of(h), 8));
   for (int y = 0; y < h->size.height; y++) {
     MD_TRY(md_poll(context));
     read_row(h, data.data + (size_t)y * stride, row_of(h, out, y));
@@ -101,6 +102,7 @@ static md_status read_rows(md_context *context, md_bytes data, const header *h, 
 
 // Pairs of a count and a value. A count of 0 starts a command, or that many literal values.
 static md_status read_runs(md_context *context, md_bytes data, const header *h, md_picture *out) {
+  MD_TRY(md_picture_allocate(context, out, h->size, 1, 8));
   md_picture_fill(out, 0);
   size_t x = 0, per_byte = (size_t)(8 / h->bits);
   for (int y = 0; y < h->size.height;) {
@@ -123,11 +125,11 @@ static md_status read_runs(md_context *context, md_bytes data, const header *h, 
 static md_status read_bmp(md_context *context, md_bytes file, md_picture *out) {
   header h;
   MD_TRY(read_header(context, file, &h));
+  MD_TRY(md_check_image_pixels(context, h.size));
   if (h.bits <= 8) MD_TRY(read_palette(context, file, &h, &out->palette));
   size_t offset = md_little32(file.data + 10);
   if (offset > file.size) return md_fail_truncated(context);
   md_bytes data = {file.data + offset, file.size - offset};
-  MD_TRY(md_picture_allocate(context, out, h.size, channels_of(&h), 8));
   return h.coding == RUNS_8 || h.coding == RUNS_4 ? read_runs(context, data, &h, out)
                                                   : read_rows(context, data, &h, out);
 }

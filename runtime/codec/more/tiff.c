@@ -166,16 +166,20 @@ static md_status read_block(session *s, md_size block, uint32_t left, uint32_t t
   return MD_OK;
 }
 
-static md_status read_plain(session *s, md_picture *out) {
-  MD_TRY(md_picture_allocate(s->context, out, s->size, s->channels, s->bits));
-  if (s->photometric == PHOTOMETRIC_PALETTE) MD_TRY(read_palette(s, &out->palette));
+// Of a strip or a tile. A tile may be larger than the picture.
+static md_size block_size(const session *s) {
   bool tiled = TIFFIsTiled(s->tiff);
   uint32_t height = 0, width = (uint32_t)s->size.width;
   TIFFGetFieldDefaulted(s->tiff, tiled ? TIFFTAG_TILELENGTH : TIFFTAG_ROWSPERSTRIP, &height);
   if (tiled) TIFFGetField(s->tiff, TIFFTAG_TILEWIDTH, &width);
-  md_size block = {(int)MD_MIN(height, (uint32_t)(tiled ? INT_MAX : s->size.height)),
+  return (md_size){(int)MD_MIN(height, (uint32_t)(tiled ? INT_MAX : s->size.height)),
                    (int)MD_MIN(width, INT_MAX)};
-  MD_TRY(md_check_image_pixels(s->context, block));
+}
+
+static md_status read_plain(session *s, md_size block, md_picture *out) {
+  MD_TRY(md_picture_allocate(s->context, out, s->size, s->channels, s->bits));
+  if (s->photometric == PHOTOMETRIC_PALETTE) MD_TRY(read_palette(s, &out->palette));
+  bool tiled = TIFFIsTiled(s->tiff);
   s->block = md_alloc(s->context, (size_t)(tiled ? TIFFTileSize(s->tiff) : TIFFStripSize(s->tiff)));
   if (!s->block) return MD_ERROR_MEMORY;
   int planes = s->planar == PLANARCONFIG_SEPARATE ? s->channels : 1;
@@ -189,7 +193,9 @@ static md_status read_plain(session *s, md_picture *out) {
 static md_status read_tiff(md_context *context, md_bytes file, md_picture *out) {
   session s = {context, file};
   md_status status = open_tiff(&s);
-  if (status == MD_OK) status = s.is_plain ? read_plain(&s, out) : read_converted(&s, out);
+  if (status == MD_OK) status = md_check_image_pixels(context, s.size);
+  if (status == MD_OK) status = md_check_image_pixels(context, block_size(&s));
+  if (status == MD_OK) status = s.is_plain ? read_plain(&s, block_size(&s), out) : read_converted(&s, out);
   close_tiff(&s);
   return status;
 }

@@ -131,6 +131,11 @@ void md_cast_run(md_dtype to, void *target, ptrdiff_t target_step, md_dtype from
     copy_run(md_dtype_size(to), target, target_step, source, source_step, count);
     return;
   }
+  if (md_dtype_size(to) == 1 && md_dtype_size(from) == 1 && target_step == 1 && source_step == 1) {
+    // Between uint8 and bool, as large stacks of masks go.
+    for (int64_t i = 0; i < count; i++) ((uint8_t *)target)[i] = ((const uint8_t *)source)[i] != 0;
+    return;
+  }
   for (int64_t done = 0; done < count; done += CHUNK) {
     int length = (int)MD_MIN(CHUNK, count - done);
     const char *in = (const char *)source + done * source_step;

@@ -4,6 +4,7 @@
 #include "runtime/data/rle.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/plan/sparse.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -91,14 +92,19 @@ static void add_run(run_writer *writer, int64_t length) {
 void md_rle_add_json(md_string *json, const uint8_t *plane, md_size size, bool compressed) {
   run_writer writer = {json, compressed};
   md_string_format(json, "{\"size\":[%d,%d],\"counts\":%c", size.height, size.width, compressed ? '"' : '[');
-  int64_t length = 0;
-  for (int x = 0; x < size.width; x++) {
-    for (int y = 0; y < size.height; y++, length++) {
+  md_rect object = md_find_object(plane, size.width, (md_rect){0, 0, size.width, size.height});
+  // A run of ones can go on from the foot of one column to the head of the next.
+  int top = object.y + object.height == size.height ? 0 : object.y;
+  int bottom = MD_MIN(object.y + object.height + 1, size.height);
+  int64_t start = 0;
+  for (int x = object.x; x <= object.x + object.width && x < size.width; x++) {
+    for (int y = top; y < bottom; y++) {
       if ((plane[(ptrdiff_t)y * size.width + x] != 0) == (writer.count % 2 == 1)) continue;
-      add_run(&writer, length);
-      length = 0;
+      int64_t at = (int64_t)x * size.height + y;
+      add_run(&writer, at - start);
+      start = at;
     }
   }
-  add_run(&writer, length);
+  add_run(&writer, (int64_t)size.width * size.height - start);
   md_string_add(json, compressed ? "\"}" : "]}");
 }

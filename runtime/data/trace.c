@@ -2,6 +2,9 @@
 // apart.
 #include "runtime/data/trace.h"
 
+#include "runtime/core/numbers.h"
+#include "runtime/plan/sparse.h"
+
 #include <string.h>
 
 enum { TOP, RIGHT, BOTTOM, LEFT };
@@ -15,7 +18,8 @@ typedef struct tracer {
   md_context *context;
   const uint8_t *plane;
   md_size size;
-  uint8_t *marks;
+  md_rect object;
+  uint8_t *marks; // for the pixels of `object`
   bool follows_cuts;
   double *coordinates; // of the ring in hand
   size_t count;
@@ -26,7 +30,9 @@ static bool is_set(const tracer *t, int x, int y) {
          t->plane[(ptrdiff_t)y * t->size.width + x];
 }
 
-static uint8_t *mark(const tracer *t, int x, int y) { return t->marks + (ptrdiff_t)y * t->size.width + x; }
+static uint8_t *mark(const tracer *t, int x, int y) {
+  return t->marks + (ptrdiff_t)(y - t->object.y) * t->object.width + x - t->object.x;
+}
 
 static bool can_step(const tracer *t, int x, int y, const int step[2]) {
   if (!is_set(t, x + step[0], y + step[1])) return false;
@@ -75,9 +81,9 @@ static void cut_open(const tracer *t) {
 // Walks every ring. Without a builder it only cuts the holes open.
 static md_status walk_all(tracer *t, md_polygons_builder *builder) {
   t->follows_cuts = builder != NULL;
-  for (int y = 0; y < t->size.height; y++) {
+  for (int y = t->object.y; y < t->object.y + t->object.height; y++) {
     MD_TRY(md_poll(t->context));
-    for (int x = 0; x < t->size.width; x++) {
+    for (int x = t->object.x; x < t->object.x + t->object.width; x++) {
       if (!is_set(t, x, y) || is_set(t, x, y - 1) || (*mark(t, x, y) & TOP_WALKED)) continue;
       MD_TRY(walk(t, x, y));
       if (builder) md_polygons_add_ring(builder, t->coordinates, t->count);
@@ -88,8 +94,9 @@ static md_status walk_all(tracer *t, md_polygons_builder *builder) {
 }
 
 md_status md_trace_mask(const uint8_t *plane, md_size size, md_polygons_builder *builder) {
-  size_t pixels = (size_t)size.height * (size_t)size.width;
-  tracer t = {builder->context, plane, size, md_alloc_zeroed(builder->context, pixels)};
+  md_rect object = md_find_object(plane, size.width, (md_rect){0, 0, size.width, size.height});
+  size_t pixels = (size_t)object.height * (size_t)object.width;
+  tracer t = {builder->context, plane, size, object, md_alloc_zeroed(builder->context, pixels)};
   if (!t.marks) return MD_ERROR_MEMORY;
   md_status status = walk_all(&t, NULL);
   for (size_t i = 0; i < pixels; i++) t.marks[i] &= CUT_ON_LEFT;
@@ -99,29 +106,39 @@ md_status md_trace_mask(const uint8_t *plane, md_size size, md_polygons_builder 
   return status;
 }
 
-// Floods the background from the picture's border; what stays dry is the mask and its holes.
+// Floods the background from the object's bounds; what stays dry is the mask and its holes.
 md_status md_fill_holes(md_context *context, uint8_t *plane, md_size size, bool *had_holes) {
   enum { OUTSIDE = 2 };
-  size_t width = (size_t)size.width, pixels = (size_t)size.height * width, count = 0;
-  size_t *pending = md_alloc(context, pixels * sizeof *pending);
+  typedef struct cell {
+    int x, y;
+  } cell;
+  ptrdiff_t stride = size.width;
+  md_rect object = md_find_object(plane, stride, (md_rect){0, 0, size.width, size.height});
+  int width = object.width, height = object.height;
+  plane += object.y * stride + object.x;
+  size_t count = 0;
+  cell *pending = md_alloc(context, (size_t)width * (size_t)height * sizeof *pending);
   if (!pending) return MD_ERROR_MEMORY;
-  for (size_t i = 0; i < pixels; i++) {
-    bool on_border = i < width || i >= pixels - width || i % width == 0 || i % width == width - 1;
-    plane[i] = plane[i] ? 1 : on_border ? OUTSIDE : 0;
-    if (plane[i] == OUTSIDE) pending[count++] = i;
-  }
-  while (count > 0) {
-    size_t at = pending[--count];
-    for (int neighbour = 0; neighbour < 9; neighbour++) {
-      int x = (int)(at % width) + neighbour % 3 - 1, y = (int)(at / width) + neighbour / 3 - 1;
-      if (x < 0 || y < 0 || x >= size.width || y >= size.height || plane[(size_t)y * width + (size_t)x])
-        continue;
-      pending[count] = (size_t)y * width + (size_t)x;
-      plane[pending[count++]] = OUTSIDE;
+  for (int y = 0; y < height; y++)
+    for (int x = 0; x < width; x++) {
+      uint8_t *pixel = plane + y * stride + x;
+      *pixel = *pixel ? 1 : x == 0 || y == 0 || x == width - 1 || y == height - 1 ? OUTSIDE : 0;
+      if (*pixel == OUTSIDE) pending[count++] = (cell){x, y};
     }
+  while (count > 0) {
+    cell at = pending[--count];
+    for (int y = MD_MAX(at.y - 1, 0); y < MD_MIN(at.y + 2, height); y++)
+      for (int x = MD_MAX(at.x - 1, 0); x < MD_MIN(at.x + 2, width); x++) {
+        if (plane[y * stride + x]) continue;
+        plane[y * stride + x] = OUTSIDE;
+        pending[count++] = (cell){x, y};
+      }
   }
-  *had_holes = memchr(plane, 0, pixels) != NULL;
-  for (size_t i = 0; i < pixels; i++) plane[i] = plane[i] != OUTSIDE;
+  *had_holes = false;
+  for (int y = 0; y < height; y++, plane += stride) {
+    *had_holes |= memchr(plane, 0, (size_t)width) != NULL;
+    for (int x = 0; x < width; x++) plane[x] = plane[x] != OUTSIDE;
+  }
   md_free(pending);
   return MD_OK;
 }

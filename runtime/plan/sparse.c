@@ -73,12 +73,10 @@ static md_rect source_of(md_context *context, lone_plane *plane, md_rect region)
   return route.start_region;
 }
 
-// The bounds of all that is not 0 within `region`.
-static md_rect find_object(const md_pixels *pixels, md_rect region) {
-  const uint8_t *corner = (const uint8_t *)pixels->buffer->data + pixels->offset + region.x;
+md_rect md_find_object(const uint8_t *plane, ptrdiff_t row_stride, md_rect region) {
   int left = region.width, right = 0, top = -1, bottom = 0;
   for (int y = region.y; y < region.y + region.height; y++) {
-    const uint8_t *row = corner + y * pixels->row_stride;
+    const uint8_t *row = plane + y * row_stride + region.x;
     int first = md_leading_blanks(row, region.width);
     if (first == region.width) continue;
     left = MD_MIN(left, first);
@@ -109,7 +107,9 @@ static md_rect cut_strip(md_rect *rect, int side, int thickness) {
 // object, in ever thinner ones.
 static md_rect locate(md_context *context, lone_plane *plane) {
   md_rect rect = md_whole_rect(&plane->steps->raster);
-  md_rect object = find_object(&plane->source->pixels, source_of(context, plane, rect));
+  const md_pixels *pixels = &plane->source->pixels;
+  md_rect object = md_find_object((const uint8_t *)pixels->buffer->data + pixels->offset, pixels->row_stride,
+                                  source_of(context, plane, rect));
   if (object.width == 0) return object;
   for (int side = 0; side < 4 * CUTTING_ROUNDS; side++)
     for (int thickness = (side % 2 ? rect.height : rect.width) / 2; thickness >= THINNEST_CUT;

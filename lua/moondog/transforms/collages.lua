@@ -16,6 +16,8 @@ local stale = require "moondog.stale"
 local targets = require "moondog.targets"
 local transform = require "moondog.transform"
 
+local zeros = core.tensor_functions.zeros
+
 --- The slots of what has one value for each place: pictures and semantic masks.
 ---@param opened moondog.Sample
 ---@return integer[]
@@ -266,9 +268,18 @@ local function masks_of(opened)
   return instances.need("CopyPaste", opened, "Mask", "masks")
 end
 
+--- For each object its rows and columns, as an index, and its pixels there; or `false` if it has none.
+--- Most of a mask is blank, so work on these parts is many times cheaper.
 ---@param masks moondog.Tensor
----@return number[]
-local function areas_of(masks) return masks:sum({ 2, 3 }):tolist() end
+---@return (false|{ window: integer[][], pixels: moondog.Tensor })[]
+local function parts_of(masks)
+  local parts = {}
+  for i, box in ipairs(F.masks_to_boxes(masks):to("int64"):tolist()) do
+    local window = { { box[2] + 1, box[4] }, { box[1] + 1, box[3] } }
+    parts[i] = box[3] > 0 and { window = window, pixels = masks[i][window]:ne(0) }
+  end
+  return parts
+end
 
 ---@param opened moondog.Sample
 ---@param keep boolean[]
@@ -299,14 +310,13 @@ end
 ---@param cover moondog.Tensor H x W
 local function hide(opened, cover)
   local masks, masks_slot = masks_of(opened)
-  local before = areas_of(masks)
-  masks = F.paste(masks, core.tensor_functions.zeros(cover.shape, { dtype = masks.dtype }), 0, 0, cover)
-  set(opened, masks_slot, masks)
-  local shares, keep = areas_of(masks), {}
-  for i, area in ipairs(shares) do
-    shares[i] = before[i] > 0 and area / before[i] or 1
+  local shares, keep = {}, {}
+  for i, part in ipairs(parts_of(masks)) do
+    shares[i] = part and 1 - (part.pixels & cover[part.window]):sum() / part.pixels:sum() or 1
     keep[i] = shares[i] > 0
   end
+  masks = F.paste(masks, zeros(cover.shape, { dtype = masks.dtype }), 0, 0, cover)
+  set(opened, masks_slot, masks)
   for slot, leaf in ipairs(opened.leaves) do
     if opened.types[slot] == "KeyPoints" then set(opened, slot, hide_points(leaf, cover)) end
   end
@@ -334,15 +344,18 @@ collage {
     local own, other = all[1], all[2]
     match_size("CopyPaste", self, own, other)
     for _, opened in ipairs(all) do reopen(opened, T.ToMasks()(sample.close(opened))) end
-    local chosen, candidates = {}, {}
-    for i, area in ipairs(areas_of((masks_of(other)))) do
-      chosen[i] = area > 0 and random.chance(self.fraction)
-      if area > 0 then candidates[#candidates + 1] = i end
+    local parts, chosen, candidates = parts_of((masks_of(other))), {}, {}
+    for i, part in ipairs(parts) do
+      chosen[i] = part and random.chance(self.fraction)
+      if part then candidates[#candidates + 1] = i end
     end
     if #candidates > 0 then chosen[candidates[random.integer(1, #candidates)]] = true end
     keep_objects(other, chosen)
     if #candidates == 0 then return end
-    local cover = masks_of(other):amax(1):as_tensor():to("bool")
+    local cover = zeros({ size_of("CopyPaste", own) }, { dtype = "bool" })
+    for i, part in ipairs(parts) do
+      if chosen[i] then cover[part.window] = cover[part.window] | part.pixels end
+    end
     combine_layers(own, other, function(mine, theirs) return F.paste(mine, theirs, 0, 0, cover) end)
     hide(own, cover)
   end,

@@ -118,6 +118,18 @@ local function signature_hint(step, given)
   return hint
 end
 
+--- A function that was written for a target fails on other data as Lua does on any missing field.
+---@param step moondog.Step
+---@param given table
+---@param problem string
+---@return string
+local function target_hint(step, given, problem)
+  local second = math.type(given[2]) and "a class label" or core.type(given[2]) == "Mask" and "a Mask"
+  local lacks_field = problem:find("attempt to index", 1, true) or problem:find("%f[%w]nil%f[%W]")
+  if not (second and lacks_field and step.parameter_count == given.n) then return "" end
+  return ("\nIts second value is %s here, and not a table with boxes and labels."):format(second)
+end
+
 ---@param step moondog.Step
 ---@param given table
 ---@param results table
@@ -152,7 +164,8 @@ local function collect(step, given, ok, ...)
   if ok then return table.pack(...) end
   local problem = ...
   if type(problem) == "string" then
-    problem = ("%s\nand failed: %s%s"):format(opening(step, given), problem, signature_hint(step, given))
+    problem = ("%s\nand failed: %s%s%s"):format(opening(step, given), problem, signature_hint(step, given),
+      target_hint(step, given, problem))
   end
   return core.raise_again(problem)
 end

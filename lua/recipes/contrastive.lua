@@ -31,4 +31,10 @@ local function make_views(image)
   return md.context().output == "pictures" and md.Image(md.cat(views, -1)) or views
 end
 
-return T.Lambda(make_views, "Image")
+local replace_by_views = T.Lambda(make_views, "Image")
+
+return function(image, ...)
+  local label = ...
+  assert(label == nil or type(label) == "number", "boxes and masks cannot follow several views: give only the pictures")
+  return replace_by_views(image, ...)
+end

@@ -66,6 +66,8 @@ static void print_problems(const md_job *job) {
 int md_job_options_open(md_job_options *options) {
   md_context *context = &options->context;
   md_job *job = &options->job;
+  if (options->debug && options->sandbox)
+    return md_usage_error(options->command, "--debug cannot look into the sandbox");
   if (md_context_init(context, NULL) != MD_OK) return complain(options, "not enough memory");
   *job = (md_job){
       .recipe = {options->recipe, .parameters = &options->parameters, .seed = (uint64_t)options->seed},
@@ -122,6 +124,7 @@ static void print_repl_command(const md_job_options *options, const md_sample_pl
   for (int i = 0; i < options->settings.count; i++) print_word(" --set ", options->settings.words[i]);
   if (options->choice.split) print_word(" --split ", options->choice.split);
   if (options->choice.images) print_word(" --images ", options->choice.images);
+  if (options->job.recipe.output == MD_OUTPUT_TENSORS) fputs(" --for tensors", stderr);
   if (options->fast) fputs(" --fast", stderr);
   if (options->sandbox) fputs(" --sandbox", stderr);
   if (options->memory > 0) fprintf(stderr, " --memory %.15g", options->memory);
@@ -136,6 +139,7 @@ int md_print_failure(const md_job_options *options, const md_failure *failure) {
   complain(options, text);
   if (*failure->traceback) md_print_message("", failure->traceback);
   if (failure->of_sample && options->recipe) print_repl_command(options, &failure->place);
+  if (failure->of_sample && options->debug) md_open_sample(options, &failure->place);
   return MD_EXIT_FAILED;
 }
 

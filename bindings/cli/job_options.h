@@ -16,6 +16,7 @@ typedef struct md_job_options {
   md_words settings;
   bool fast;
   bool sandbox;
+  bool debug;
   double memory; // in MiB
   double time_limit;
   int64_t workers;
@@ -46,6 +47,7 @@ extern const char *const md_error_policies[];
    "where the pictures of COCO or VOC annotations are"},                                                     \
   {"--fast", MD_OPTION_FLAG, &(o)->fast,                                                                     \
    .doc = "decode a JPEG that is reduced at a smaller scale, which changes its pixels a little"},            \
+  {"--debug", MD_OPTION_FLAG, &(o)->debug, .doc = "at an error, open the REPL in the function that failed"}, \
   {"--sandbox", MD_OPTION_FLAG, &(o)->sandbox, .doc = "for a recipe that is not trusted"},                   \
   {"--memory", MD_OPTION_NUMBER, &(o)->memory, "MIB", "the most that one worker may use", .lowest = 1,       \
    .highest = 1e9},                                                                                          \
@@ -65,9 +67,11 @@ extern const char *const md_error_policies[];
 int md_job_options_open(md_job_options *options);
 void md_job_options_close(md_job_options *options);
 
-// Prints to the standard error stream. A sample's failure ends with the command that opens it in the REPL.
-// Gives MD_EXIT_FAILED.
+// Prints to the standard error stream. A sample's failure ends with the command that opens it in the REPL,
+// and under --debug it is opened at once. Gives MD_EXIT_FAILED.
 int md_print_failure(const md_job_options *options, const md_failure *failure);
+// Runs the recipe on that sample in the REPL. It is in repl.c.
+void md_open_sample(const md_job_options *options, const md_sample_place *place);
 // Prints the prefix, then text that may hold names from files, so that none of them can act on a terminal.
 void md_print_message(const char *prefix, const char *text);
 

@@ -16,10 +16,10 @@ static const char *const outputs[] = {
     [MD_OUTPUT_TENSORS] = "tensors", [MD_OUTPUT_PICTURES] = "pictures", NULL};
 
 typedef struct workbench {
-  md_job_options given;
+  const md_job_options *given;
   int64_t sample; // from 1, or 0 if none was asked for
   int64_t epoch, copy;
-  int output;
+  md_context outside; // reads files, which a sandboxed interpreter may not
   md_interpreter interpreter;
   md_feed feed;
   md_recipe recipe;
@@ -37,15 +37,13 @@ static int64_t check_index(lua_State *L, const workbench *b) {
 // Gives the recipe's callable, or nil and the message. After a failure the earlier recipe stays.
 static int load_recipe(lua_State *L) {
   workbench *b = workbench_of(L);
-  md_job_options *given = &b->given;
+  const md_job_options *given = b->given;
   md_recipe_source source = given->job.recipe;
-  source.output = (md_recipe_output)b->output;
   source.data.read = b->feed.dataset ? md_feed_read : NULL;
   source.data.user = &b->feed;
-  // By the program's own context, since a sandboxed one reads no files.
   char *text;
-  if (md_recipe_read(&given->context, given->recipe, &text, &source.length) != MD_OK)
-    md_lua_error(L, "%s", given->context.message);
+  if (md_recipe_read(&b->outside, given->recipe, &text, &source.length) != MD_OK)
+    md_lua_error(L, "%s", b->outside.message);
   source.text = text;
   md_interpreter here = b->interpreter;
   here.L = L;
@@ -108,10 +106,10 @@ static int push_host(lua_State *L) {
   lua_newtable(L);
   lua_pushvalue(L, 1);
   luaL_setfuncs(L, functions, 1);
-  lua_pushstring(L, b->given.recipe);
+  lua_pushstring(L, b->given->recipe);
   lua_setfield(L, -2, "name");
   if (b->sample) set_integer(L, "sample", b->sample);
-  set_integer(L, "seed", b->given.seed);
+  set_integer(L, "seed", b->given->seed);
   set_integer(L, "epoch", b->epoch);
   set_integer(L, "copy", b->copy);
   if (!b->feed.dataset) return 1;
@@ -120,48 +118,57 @@ static int push_host(lua_State *L) {
   return 1;
 }
 
-static int start(workbench *b, bool debug) {
-  md_job_options *given = &b->given;
-  int64_t length = given->input ? md_dataset_describe(given->job.dataset)->length : 0;
-  if (b->sample > length)
-    return md_usage_error(given->command, "there is no sample %" PRId64 ": the data set has %" PRId64,
-                          b->sample, length);
+static int converse(workbench *b) {
+  const md_job_options *given = b->given;
   int status = MD_EXIT_FAILED;
-  md_console console = {&b->interpreter, debug};
-  if ((!given->input || md_feed_open(&given->context, &given->job, &b->feed) == MD_OK) &&
+  md_console console = {&b->interpreter, given->debug};
+  md_context_init_on(&b->outside, given->context.heap);
+  if ((!given->input || md_feed_open(&b->outside, &given->job, &b->feed) == MD_OK) &&
       md_interpreter_open(&b->interpreter, &given->job.interpreter) == MD_OK)
     status = md_console_run(&console, "run", given->recipe ? push_host : NULL, b);
-  else md_print_message("moondog repl: ", "not enough memory");
+  else md_print_message("moondog: ", "not enough memory");
   md_interpreter_close(&b->interpreter);
   md_console_close(&console);
   md_feed_close(&b->feed);
+  md_context_release(&b->outside);
   return status;
 }
 
+void md_open_sample(const md_job_options *options, const md_sample_place *place) {
+  converse(&(workbench){options, place->index + 1, place->epoch, place->copy + 1});
+}
+
+static int start(workbench *b) {
+  int64_t length = b->given->input ? md_dataset_describe(b->given->job.dataset)->length : 0;
+  if (b->sample <= length) return converse(b);
+  return md_usage_error(b->given->command, "there is no sample %" PRId64 ": the data set has %" PRId64,
+                        b->sample, length);
+}
+
 int md_repl_command(int count, char **words) {
-  workbench b = {{.command = words[0]}, .copy = 1, .output = MD_OUTPUT_PICTURES};
-  bool debug = false;
+  md_job_options given = {.command = words[0]};
+  workbench b = {&given, .copy = 1};
+  int output = MD_OUTPUT_PICTURES;
   const md_option options[] = {
-      MD_JOB_OPERANDS(&b.given, false),
+      MD_JOB_OPERANDS(&given, false),
       {"--sample", MD_OPTION_INTEGER, &b.sample, "N", "take this sample, from 1, and run the recipe on it",
        .lowest = 1, .highest = 1e18},
       {"--epoch", MD_OPTION_INTEGER, &b.epoch, "N", "the sample's epoch (0)", .lowest = 0, .highest = 1e18},
       {"--copy", MD_OPTION_INTEGER, &b.copy, "N", "which of its copies (1)", .lowest = 1, .highest = 1e18},
-      {"--for", MD_OPTION_CHOICE, &b.output, "OUTPUT",
+      {"--for", MD_OPTION_CHOICE, &output, "OUTPUT",
        "pictures, as in a run, or tensors, as in a loader (pictures)", .choices = outputs},
-      {"--debug", MD_OPTION_FLAG, &debug, .doc = "at an error, open the REPL in the function that failed"},
-      MD_RECIPE_OPTIONS(&b.given),
+      MD_RECIPE_OPTIONS(&given),
       {0},
   };
   int status;
   if (!md_parse_options(count, words, "Opens the REPL with a recipe and a data set loaded.", options,
                         &status))
     return status;
-  if (b.sample && !b.given.input) return md_usage_error(words[0], "--sample needs RECIPE and INPUT");
-  if (debug && b.given.sandbox) return md_usage_error(words[0], "--debug cannot look into the sandbox");
-  status = md_job_options_open(&b.given);
-  if (status == MD_EXIT_OK) status = start(&b, debug);
-  md_job_options_close(&b.given);
+  if (b.sample && !given.input) return md_usage_error(words[0], "--sample needs RECIPE and INPUT");
+  status = md_job_options_open(&given);
+  given.job.recipe.output = (md_recipe_output)output;
+  if (status == MD_EXIT_OK) status = start(&b);
+  md_job_options_close(&given);
   return status;
 }
 

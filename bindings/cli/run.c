@@ -97,8 +97,8 @@ static bool parse_shard(const char *text, md_run_options *run) {
 
 static int run_job(md_job_options *job, md_run_options *run, const char *device, report *r) {
   md_context *context = &job->context;
+  job->job.recipe.output = MD_OUTPUT_PICTURES;
   run->job = job->job;
-  run->job.recipe.output = MD_OUTPUT_PICTURES;
   run->input = job->input;
   run->choice = job->choice;
   begin_report(r, &run->target);

@@ -119,14 +119,14 @@ local entries = {
 }
 
 catalogue.add(core.tensor_methods.as_tensor, {
-  name = "t:as_tensor",
+  name = "Tensor:as_tensor",
   summary = "A plain tensor on the same data.",
   example = "boxes:as_tensor()",
   args = {},
 })
 
 catalogue.add(core.tensor_methods.tolist, {
-  name = "t:tolist",
+  name = "Tensor:tolist",
   summary = "The values as nested lists. Polygons give a list of rings for each object.",
   example = "boxes:tolist()",
   args = {},

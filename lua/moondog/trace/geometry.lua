@@ -72,6 +72,7 @@ end
 ---@class moondog.Follower
 ---@field known table<string, moondog.Geometry> by the identity of a tensor
 ---@field step_in_hand fun(): string
+---@field unclear? moondog.Geometry|false since when the sample has had no single geometry
 local Follower = {}
 Follower.__index = Follower
 
@@ -93,14 +94,13 @@ function Follower:lose(reason) return { lost_by = self.step_in_hand(), reason = 
 
 --- The geometry that those of the values share that have one.
 ---@param values table
----@param complaint string
----@return moondog.Geometry?
-function Follower:shared(values, complaint)
+---@return moondog.Geometry|false|nil shared false if they differ
+function Follower:shared(values)
   local first
   for i = 1, values.n or #values do
     local own = self.known[core.identity(values[i]) or ""]
     if own and own.lost_by then return own end
-    if own and first and not agree(first, own) then return self:lose(complaint) end
+    if own and first and not agree(first, own) then return false end
     first = first or own
   end
   return first
@@ -112,10 +112,11 @@ end
 ---@param result moondog.Tensor
 ---@param ... any the arguments
 function Follower:note(name, movement, result, ...)
-  local from = self:shared(table.pack(...), ("%s mixes pictures that were moved differently"):format(name))
-  if not from then return end
-  local identity, size, made = core.identity(result), size_of(result), from
-  local is_followed = self.known[core.identity((...)) or ""]
+  local from = self:shared(table.pack(...))
+  if from == nil then return end
+  from = from or self:lose(("%s mixes pictures that were moved differently"):format(name))
+  local identity, size, is_followed = core.identity(result), size_of(result), self.known[core.identity((...)) or ""]
+  local made
   if from.lost_by then
     made = from
   elseif type(movement) == "string" then
@@ -126,6 +127,8 @@ function Follower:note(name, movement, result, ...)
     made = { matrix = multiply(movement, from.matrix), source_size = from.source_size, size = size }
   elseif not (movement or keeps_places(name)) or size[1] ~= from.size[1] or size[2] ~= from.size[2] then
     made = self.known[identity] or self:lose(("%s may move pixels, and has no mapping"):format(name))
+  else
+    made = from
   end
   self.known[identity] = made
 end
@@ -139,8 +142,11 @@ function Follower:of(opened)
     local identity = core.identity(picture)
     self.known[identity] = self.known[identity] or self:lose("it makes a new picture")
   end
-  return self:shared(pictures, "it gives several pictures that were moved differently")
-    or self:lose("it gives no picture")
+  -- A later step may yet choose one picture, so this loses no trail.
+  local shared = self:shared(pictures)
+  self.unclear = not shared and (self.unclear
+    or self:lose(shared == false and "it gives several pictures that were moved differently" or "it gives no picture"))
+  return shared or self.unclear --[[@as moondog.Geometry]]
 end
 
 return geometry

@@ -115,7 +115,6 @@ int md_bench_command(int count, char **words) {
   status = md_job_options_open(&given);
   loading.job = given.job;
   loading.job.cache = cache;
-  loading.job.interpreter.unwatched = true; // Ctrl-C ends the process
   if (status == MD_EXIT_OK) status = bench(&given, &loading, seconds, json);
   md_job_options_close(&given);
   return status;

@@ -37,12 +37,12 @@ local function compare(cpu, gpu, where, counts)
   for key in pairs(gpu) do assert(cpu[key] ~= nil, where .. ": another key") end
 end
 
-local function check(name, options)
+local function check(name, options, dataset)
   local loaders, counts = {}, { on_gpu = 0, worst = 0 }
   options.batch_size, options.shuffle, options.seed, options.workers = 3, true, 5, 2
   for _, device in ipairs { "cpu", "cuda" } do
     options.device = device
-    loaders[device] = md.loader(SHAPES, options)
+    loaders[device] = md.loader(dataset or SHAPES, options)
   end
   local batches = {}
   for _ = 1, EPOCHS do
@@ -63,7 +63,7 @@ end
 
 local HEAD = ('local md = require "moondog"; local T, F, SIZE = md.transforms, md.functional, %d\n'):format(SIZE)
 
-for _, recipe in ipairs { "classify", "evaluate", "randaugment", "contrastive", "ssd", "lsj", "yolo" } do
+for _, recipe in ipairs { "classify", "evaluate", "randaugment", "contrastive", "ssd", "lsj", "yolo", "pose" } do
   check(recipe, { recipe = recipe, parameters = { size = SIZE } })
 end
 check("ssd, padded", { recipe = "ssd", parameters = { size = SIZE }, collate = "pad" })
@@ -72,17 +72,21 @@ check("lists of unequal sizes", {
   recipe_source = HEAD .. "return T.Compose { T.RandomResize(SIZE // 2, SIZE), T.ColorJitter(0.3, 0.3) }",
   collate = "list",
 })
-check("semantic masks", {
-  recipe_source = HEAD .. [[
-    local move = T.Compose { T.RandomResizedCrop(SIZE), T.RandomHorizontalFlip() }
-    return function(image) return move(image, md.Mask(image[1] // 64)) end]],
-})
 check("steps without a kernel", {
   recipe_source = HEAD .. "return T.Compose { T.Resize { SIZE, SIZE }, T.JPEG { 40, 60 }, T.ToModelInput() }",
 })
 check("moved by the recipe", {
   recipe_source = HEAD .. 'return function(image) return F.resize(image:to("cuda"), { SIZE, SIZE }) end',
 })
+
+local folder = os.tmpname()
+assert(os.remove(folder) and os.execute(("mkdir -p %s/images %s/masks"):format(folder, folder)))
+local _ <close> = setmetatable({}, { __close = function() os.execute("rm -r " .. folder) end })
+for index, image in md.dataset(SHAPES):samples() do
+  md.write_image(image, ("%s/images/%d.jpg"):format(folder, index))
+  md.write_image(md.Mask(image[1] // 64), ("%s/masks/%d.png"):format(folder, index))
+end
+check("semantic", { recipe = "semantic", parameters = { size = SIZE } }, folder)
 
 local LABELLED = HEAD .. [[
   local prepare = T.Compose { T.RandomResizedCrop(SIZE), T.ToModelInput() }

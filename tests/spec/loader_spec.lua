@@ -256,6 +256,23 @@ describe("md.loader", function()
       assert.are.same({ { 3, 0, 4 }, { 0, 0, 0 } }, { padded.boxes.shape, padded.counts:tolist() })
     end)
 
+    it("lists a field that only some samples have", function()
+      local _, target = first_batch("pad", HEAD .. [[
+        return function(image, target)
+          local index = md.context().index
+          target[index == 2 and "mask" or "void"] = md.Mask(md.full({ 2, 2 }, index))
+          return T.Resize { 8, 8 } (image), target
+        end]])
+      assert.are.same({ false, { { 2, 2 }, { 2, 2 } }, false }, { target.mask[1], target.mask[2]:tolist(), target.mask[3] })
+      assert.are.same({ 4, false, 12 }, { target.void[1]:sum(), target.void[2], target.void[3]:sum() })
+      assert.are.equal(3, #target.counts)
+    end)
+
+    it("refuses lists of unequal lengths that are not per object", function()
+      support.assert_fails(function() first_batch("stack", HEAD .. 'return function() return { ("ab"):byte(md.context().index, 2) } end') end,
+        "night_2.jpg", "value 1 is a table with 1 entries")
+    end)
+
     it("gives whole samples in lists", function()
       local images, targets = first_batch("list")
       assert.are.same({ 3, { 3, 8, 8 }, { 2, 4 } }, { #images, images[3].shape, targets[2].boxes.shape })

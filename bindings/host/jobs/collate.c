@@ -46,10 +46,21 @@ static bool is_same_key(const md_value *a, const md_value *b) {
   return a->kind == MD_VALUE_INTEGER ? a->integer == b->integer : a->number == b->number;
 }
 
-static bool has_same_keys(const md_value *a, const md_value *b) {
-  for (size_t i = 0; a->length == b->length && i < a->length; i++)
-    if (!is_same_key(&a->entries[i].key, &b->entries[i].key)) return false;
-  return a->length == b->length;
+// NULL if there is none. It is mostly at `position`.
+static md_value *find_field(const md_value *table, const md_value *key, size_t position) {
+  for (size_t i = 0; i < table->length; i++) {
+    md_entry *entry = &table->entries[(position + i) % table->length];
+    if (is_same_key(&entry->key, key)) return &entry->value;
+  }
+  return NULL;
+}
+
+static bool has_unnamed_keys_of(const md_value *table, const md_value *other) {
+  for (size_t i = 0; i < other->length; i++) {
+    const md_value *key = &other->entries[i].key;
+    if (key->kind != MD_VALUE_STRING && !find_field(table, key, i)) return false;
+  }
+  return true;
 }
 
 // In dtype, and in shape from the dimension `first` on.
@@ -71,13 +82,14 @@ static md_status place_apart(collator *c, md_value *value) {
   return MD_OK;
 }
 
+// A value may be NULL, for a sample that lacks the field, and its entry is then false.
 static md_status join_as_list(collator *c, column values, md_value *out) {
   *out = md_table();
   for (int row = 0; row < c->size; row++) {
     md_value *slot = md_value_append(c->context, out);
     if (!slot) return MD_ERROR_MEMORY;
-    *slot = *values[row];
-    *values[row] = (md_value){0};
+    *slot = values[row] ? *values[row] : md_boolean(false);
+    if (values[row]) *values[row] = (md_value){0};
   }
   MD_TRY(md_value_detach(c->context, out));
   return place_apart(c, out);
@@ -229,22 +241,33 @@ static void extend_path(collator *c, size_t length, const md_value *key) {
   else snprintf(end, room, length ? "[%" PRId64 "]" : "value %" PRId64, key->integer);
 }
 
-// `fields` has room for a column.
+// `fields` is a column with holes.
+static md_status join_field(collator *c, column fields, const md_value *key, bool beside_objects,
+                            md_value *counts, md_value *out) {
+  bool is_listed = c->batch->collation == MD_COLLATE_LIST;
+  for (int row = 0; row < c->size; row++) is_listed |= !fields[row];
+  if (is_listed) return join_as_list(c, fields, out);
+  if (!is_object_field(fields[0], beside_objects)) return join(c, fields, out);
+  bool is_labels = key->kind == MD_VALUE_STRING && strcmp(key->string, "labels") == 0;
+  return can_be_padded(c, fields) ? join_padded(c, fields, is_labels, counts, out)
+                                  : join_as_list(c, fields, out);
+}
+
+// Every key that any of the tables has. `fields` has room for a column.
 static md_status join_fields(collator *c, column tables, md_value **fields, md_value *counts, md_value *out) {
   bool beside_objects = holds_objects(tables[0]);
   size_t path_length = strlen(c->path);
-  for (size_t i = 0; i < tables[0]->length; i++) {
-    const md_value *key = &tables[0]->entries[i].key;
-    for (int row = 0; row < c->size; row++) fields[row] = &tables[row]->entries[i].value;
-    md_entry *entry = md_value_add_entry(c->context, out);
-    if (!entry) return MD_ERROR_MEMORY;
-    MD_TRY(md_value_copy(c->context, key, &entry->key));
-    extend_path(c, path_length, key);
-    bool is_listed = c->batch->collation == MD_COLLATE_LIST;
-    bool is_labels = key->kind == MD_VALUE_STRING && strcmp(key->string, "labels") == 0;
-    if (!is_listed && !is_object_field(fields[0], beside_objects)) MD_TRY(join(c, fields, &entry->value));
-    else if (can_be_padded(c, fields)) MD_TRY(join_padded(c, fields, is_labels, counts, &entry->value));
-    else MD_TRY(join_as_list(c, fields, &entry->value));
+  for (int owner = 0; owner < c->size; owner++) {
+    for (size_t i = 0; i < tables[owner]->length; i++) {
+      const md_value *key = &tables[owner]->entries[i].key;
+      if (owner > 0 && find_field(out, key, i)) continue;
+      for (int row = 0; row < c->size; row++) fields[row] = find_field(tables[row], key, i);
+      md_entry *entry = md_value_add_entry(c->context, out);
+      if (!entry) return MD_ERROR_MEMORY;
+      MD_TRY(md_value_copy(c->context, key, &entry->key));
+      extend_path(c, path_length, key);
+      MD_TRY(join_field(c, fields, key, beside_objects, counts, &entry->value));
+    }
   }
   c->path[path_length] = '\0';
   return MD_OK;
@@ -264,8 +287,8 @@ static md_status add_counts(collator *c, md_value *counts, md_value *table) {
 
 static md_status join_tables(collator *c, column values, md_value *out) {
   for (int row = 1; row < c->size; row++)
-    if (!has_same_keys(values[row], values[0]))
-      return refuse(c, values, row, "Return the same keys for every sample");
+    if (!has_unnamed_keys_of(values[row], values[0]) || !has_unnamed_keys_of(values[0], values[row]))
+      return refuse(c, values, row, "Return as many values for every sample");
   md_value **fields = (md_value **)md_alloc(c->context, (size_t)c->size * sizeof *fields), counts = {0};
   if (!fields) return MD_ERROR_MEMORY;
   *out = md_table();

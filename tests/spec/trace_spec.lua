@@ -175,6 +175,7 @@ describe("md.trace", function()
         ["indexing may move pixels"] = function(picture) return md.Image(picture[{ {}, { 2, 9 } }]) end,
         ["it makes a new picture"] = function(picture) return md.Image(md.zeros(picture.shape)) end,
         ["operator + mixes pictures"] = function(picture) return md.Image(picture + F.horizontal_flip(picture)) end,
+        ["paste makes one picture of several"] = function(picture) return F.paste(picture, support.image(8, 8), 0, 0) end,
         ["assignment mixes pictures"] = assign_mirror,
       } do
         local trace = md.trace(T.Compose { T.Identity(), step, T.Resize { 16, 16 } }, image)

@@ -121,8 +121,8 @@ function Follower:note(name, movement, result, ...)
     made = from
   elseif type(movement) == "string" then
     made = self:lose(("%s %s"):format(name, movement))
-  elseif movement and not is_followed then
-    made = self:lose(("%s puts the picture into another"):format(name))
+  elseif movement and (not is_followed or name == "paste") then
+    made = self:lose(("%s makes one picture of several"):format(name))
   elseif type(movement) == "table" then
     made = { matrix = multiply(movement, from.matrix), source_size = from.source_size, size = size }
   elseif not (movement or keeps_places(name)) or size[1] ~= from.size[1] or size[2] ~= from.size[2] then

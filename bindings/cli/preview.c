@@ -9,6 +9,7 @@
 #include "bindings/host/jobs/worker.h"
 #include "bindings/lua/dataset.h"
 #include "bindings/lua/values.h"
+#include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/paths.h"
 
@@ -231,7 +232,8 @@ static int start(preview *options) {
 }
 
 int md_preview_command(int count, char **words) {
-  preview p = {{.command = words[0]}};
+  // So that errors which belong to no sample are printed as warnings.
+  preview p = {{.command = words[0], .on_error = md_name_index(md_error_policies, "skip")}};
   const md_option options[] = {
       MD_JOB_OPERANDS(&p.given, true),
       {"--output", MD_OPTION_TEXT, &p.output, "FILE", "the .png or .jpg to write (draw on the terminal)",

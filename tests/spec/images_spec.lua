@@ -73,7 +73,8 @@ describe("picture files", function()
       for y = 1, 5 do
         for x = 1, 7 do
           local places = {
-            { y, x }, { y, 8 - x }, { 6 - y, 8 - x }, { 6 - y, x }, { x, y }, { x, 6 - y }, { 8 - x, 6 - y }, { 8 - x, y },
+            { y, x }, { y, 8 - x }, { 6 - y, 8 - x }, { 6 - y, x },
+            { x, y }, { x, 6 - y }, { 8 - x, 6 - y }, { 8 - x, y },
           }
           local place = places[orientation] or places[1]
           assert.are.equal(stored[y][x], upright[place[1]][place[2]])
@@ -154,7 +155,8 @@ describe("picture files", function()
 
   it("reads TIFF", function()
     local function file(photometric, bits, data)
-      return tiff(data, { { 256, 2 }, { 257, 1 }, { 258, bits }, { 262, photometric }, { 273, 8 }, { 274, 8 }, { 279, #data } })
+      return tiff(data,
+        { { 256, 2 }, { 257, 1 }, { 258, bits }, { 262, photometric }, { 273, 8 }, { 274, 8 }, { 279, #data } })
     end
     assert.are.same({ { { 7 }, { 300 } } }, optional("TIFF", file(1, 16, "\44\1\7\0"), "unchanged"):tolist())
     assert.are.same({ { { 55 }, { 255 } } }, optional("TIFF", file(0, 8, "\0\200"), "GRAY"):tolist())
@@ -165,13 +167,14 @@ describe("picture files", function()
   end)
 
   it("refuses a picture past the limit, or larger than its data, before it allocates the pixels", function()
-    local function claim(side) return (">I2I2"):pack(side, side) end
-    local function sized(marker, side) return (jpeg:gsub("\xff\xc0(...)....", "\xff" .. marker .. "%1" .. claim(side), 1)) end
+    local function sized(marker, side)
+      return (jpeg:gsub("\xff\xc0(...)....", "\xff" .. marker .. "%1" .. (">I2I2"):pack(side, side), 1))
+    end
     local progressive = sized("\xc2", 2048)
     local scans = progressive:sub(1, -3) .. ("\xff\xda\0\8\1\1\0\1\63\0" .. ("\0"):rep(9)):rep(500) .. "\xff\xd9"
     local function tiled(photometric)
-      return tiff("\0", { { 256, 1 }, { 257, 1 }, { 258, 8 }, { 259, 8 }, { 262, photometric }, { 322, 65520 }, { 323, 65520 },
-        { 324, 8 }, { 325, 1 } })
+      return tiff("\0", { { 256, 1 }, { 257, 1 }, { 258, 8 }, { 259, 8 }, { 262, photometric },
+        { 322, 65520 }, { 323, 65520 }, { 324, 8 }, { 325, 1 } })
     end
     local huge_webp = "RIFF\48\0\0\0WEBPVP8X\10\0\0\0\2\0\0\0" .. ("<I3I3"):pack(59999, 59999) .. ("\0"):rep(26)
     for bytes, expected in pairs {
@@ -197,7 +200,9 @@ describe("picture files", function()
       bmp(1, -2, 24, 0, "", "\1\2\3\0\4\5\6"), bmp(2, 1, 8, 1, "\0\0\0\0", "\2\0\0\1"),
       tiff("\1\2", { { 256, 2 }, { 257, 1 }, { 258, 8 }, { 262, 1 }, { 273, 8 }, { 279, 2 } }):sub(1, -5),
     } do
-      for size = 0, #whole - 1 do assert.is_false(pcall(md.decode_image, whole:sub(1, size)), whole:sub(1, 4) .. size) end
+      for size = 0, #whole - 1 do
+        assert.is_false(pcall(md.decode_image, whole:sub(1, size)), whole:sub(1, 4) .. size)
+      end
     end
   end)
 

@@ -83,7 +83,8 @@ describe("moondog pack", function()
     assert.are.equal(0, (pack(class_folders(), "--workers", 1)))
     for name, input in pairs { again = folder .. "/in", twice = packed } do
       assert.are.equal(0, (support.moondog { "pack", input, "-o", folder .. "/" .. name, "--workers", 3 }))
-      assert.is_true(support.read(packed .. "/shard-000000.tar") == support.read(("%s/%s/shard-000000.tar"):format(folder, name)))
+      local shard = support.read(("%s/%s/shard-000000.tar"):format(folder, name))
+      assert.is_true(shard == support.read(packed .. "/shard-000000.tar"))
     end
   end)
 

@@ -31,7 +31,8 @@ describe("moondog preview", function()
     local image, rows = md.read_image(sheet), {}
     for r = 1, image.shape[2] // ROW do
       rows[r] = {}
-      for c = 1, image.shape[3] // (SIZE + GAP) do rows[r][c] = image[1][GAP + (r - 1) * ROW + SIZE][c * (SIZE + GAP)] end
+      local line = image[1][GAP + (r - 1) * ROW + SIZE]
+      for c = 1, #line // (SIZE + GAP) do rows[r][c] = line[c * (SIZE + GAP)] end
     end
     return rows
   end
@@ -45,7 +46,8 @@ describe("moondog preview", function()
   local add_copy = "return function(image) return image + md.context().copy end"
 
   it("draws samples from all over the data set, each beside its copies", function()
-    assert.are.same({ { 10, 11, 12, 13 }, { 30, 31, 32, 33 }, { 50, 51, 52, 53 }, { 70, 71, 72, 73 } }, levels_of(add_copy))
+    assert.are.same({ { 10, 11, 12, 13 }, { 30, 31, 32, 33 }, { 50, 51, 52, 53 }, { 70, 71, 72, 73 } },
+      levels_of(add_copy))
   end)
 
   it("draws the samples that are asked for", function()
@@ -54,15 +56,19 @@ describe("moondog preview", function()
   end)
 
   it("takes parameters and the epoch", function()
-    local body = "local p = md.parameters { more = 1 } return function(image) return image + p.more + md.context().epoch end"
+    local body = [[local p = md.parameters { more = 1 }
+      return function(image) return image + p.more + md.context().epoch end]]
     assert.are.same({ { 10, 54 } }, levels_of(body, "--sample", 1, "--copies", 1, "--set", "more=40", "--epoch", 4))
   end)
 
   it("draws the very results that a run with the same seed writes", function()
     local body = "return function(image) return image + math.random(150) end"
     local drawn = levels_of(body, "--sample", 3, "--seed", 7)[1]
-    assert.are.equal(0, (support.moondog { "run", recipe(body), folder .. "/greys", "-o", folder .. "/run", "--seed", 7, "--copies", 3 }))
-    for copy = 0, 2 do assert.are.equal(md.read_image(("%s/run/3_%d.png"):format(folder, copy)):max(), drawn[copy + 2]) end
+    local run = { "run", recipe(body), folder .. "/greys", "-o", folder .. "/run", "--seed", 7, "--copies", 3 }
+    assert.are.equal(0, (support.moondog(run)))
+    for copy = 0, 2 do
+      assert.are.equal(md.read_image(("%s/run/3_%d.png"):format(folder, copy)):max(), drawn[copy + 2])
+    end
     assert.are_not.same(drawn, levels_of(body, "--sample", 3, "--seed", 8)[1])
   end)
 
@@ -75,7 +81,8 @@ describe("moondog preview", function()
   it("shows a function after the transforms that it calls, and the steps before a failure", function()
     local body = "local invert = T.RandomInvert { p = 1 } return function(image) return invert(image) // 5 end"
     assert.are.same({ { 10, 245, 49 } }, levels_of(body, "--steps", "--sample", 1))
-    local status, output = preview('return T.Compose { T.RandomInvert { p = 1 }, function() error("no good") end }', "--steps")
+    body = 'return T.Compose { T.RandomInvert { p = 1 }, function() error("no good") end }'
+    local status, output = preview(body, "--steps")
     assert.are.equal(1, status)
     assert.matches("no good.*moondog repl %S+ %S+ %-%-sample 1 %-%-seed 0\n$", output)
     assert.are.same({ 10, 245 }, { table.unpack(levels()[1], 1, 2) })
@@ -113,7 +120,8 @@ describe("moondog preview", function()
   end)
 
   it("keeps a sandboxed recipe from files", function()
-    local status, output = preview(("return function(image) md.show(image, { save = %q }) end"):format(folder .. "/x.png"), "--sandbox")
+    local body = ("return function(image) md.show(image, { save = %q }) end"):format(folder .. "/x.png")
+    local status, output = preview(body, "--sandbox")
     assert.are.equal(1, status)
     assert.matches("not available in the sandbox", output)
     assert.is_nil(io.open(folder .. "/x.png"))
@@ -134,8 +142,8 @@ describe("moondog preview", function()
   end)
 
   it("draws again whenever the recipe is saved, and outlives a mistake in it", function()
-    local process = io.popen(("echo $$; exec timeout 60 %s preview %s %s/greys -o %s --size %d --sample 1 --copies 1 --watch 2>&1")
-      :format(support.quote(support.program), recipe(add_copy), folder, sheet, SIZE))
+    local command = "echo $$; exec timeout 60 %s preview %s %s/greys -o %s --size %d --sample 1 --copies 1 --watch 2>&1"
+    local process = io.popen(command:format(support.quote(support.program), recipe(add_copy), folder, sheet, SIZE))
     local id = process:read("l")
     finally(function()
       os.execute("kill " .. id)

@@ -52,12 +52,14 @@ describe("md.show", function()
   end)
 
   it("tints polygons, object masks and class masks where they are, and nowhere else", function()
-    local polygons = md.Polygons({ { { { 10, 40 }, { 50, 40 }, { 50, 90 }, { 10, 90 } } } }, { canvas_size = { 100, 100 } })
+    local ring = { { 10, 40 }, { 50, 40 }, { 50, 90 }, { 10, 90 } }
+    local polygons = md.Polygons({ { ring } }, { canvas_size = { 100, 100 } })
     local plane = md.zeros({ 100, 100 }, { dtype = "uint8" })
     plane[{ { 41, 90 }, { 11, 50 } }] = 2
     local labels = md.tensor { 2 }
     for _, second in ipairs {
-      { polygons = polygons, labels = labels }, { masks = md.Mask(plane:unsqueeze(1)), labels = labels }, md.Mask(plane),
+      { polygons = polygons, labels = labels }, { masks = md.Mask(plane:unsqueeze(1)), labels = labels },
+      md.Mask(plane),
     } do
       local at = drawn(grey(), second)
       support.assert_close({ 119, 74, 74 }, at(20, 80), 1)
@@ -105,7 +107,8 @@ describe("md.show", function()
   it("draws coordinates that are absurd", function()
     local wild = { 0 / 0, -1e30, math.huge, 1e30 }
     local points = md.KeyPoints({ { { wild[1], wild[2] }, { wild[3], wild[4] } } }, { canvas_size = { 100, 100 } })
-    local sheet = sheet_of({ skeleton = { { 1, 2 }, { 1, 9 } } }, grey(), target({ wild, { 5, 5, 5, 5 } }, { 1, -7 }), points)
+    local objects = target({ wild, { 5, 5, 5, 5 } }, { 1, -7 })
+    local sheet = sheet_of({ skeleton = { { 1, 2 }, { 1, 9 } } }, grey(), objects, points)
     assert.are.same({ 60, 60, 60 }, sheet[{ {}, 150, 50 }]:tolist())
   end)
 
@@ -122,7 +125,8 @@ describe("md.show", function()
   end)
 
   it("shows a trace as a strip, with a picture for the input and for each innermost step", function()
-    local pipeline = T.Compose { T.RandomInvert { p = 1 }, T.Compose { function(image) return md.wrap(image // 2, image) end } }
+    local function halve(image) return md.wrap(image // 2, image) end
+    local pipeline = T.Compose { T.RandomInvert { p = 1 }, T.Compose { halve } }
     local at = drawn(md.trace(pipeline, grey(55)))
     assert.are.same({ 55, 200, 100 }, { at(50, 50, 1)[1], at(50, 50, 2)[1], at(50, 50, 3)[1] })
     assert.are.equal(3 * (200 + GAP) + GAP, md.read_image(folder .. "/sheet.png").shape[3])
@@ -148,7 +152,8 @@ describe("md.show", function()
     local sample = [[
       md.seed(1)
       local image = md.Image((md.rand { 3, 100, 100 } * 255):to("uint8"))
-      local boxes = md.BoundingBoxes({ { 10, 20, 50, 90 }, { 60, 50, 90, 90 } }, { format = "XYXY", canvas_size = { 100, 100 } })
+      local boxes = md.BoundingBoxes({ { 10, 20, 50, 90 }, { 60, 50, 90, 90 } },
+        { format = "XYXY", canvas_size = { 100, 100 } })
       md.show(image, { boxes = boxes, labels = md.tensor { 1, 2 } }, { classes = { "\u{732b}", "a\27]0;b" }, %s })
     ]]
 
@@ -171,7 +176,8 @@ describe("md.show", function()
 
     it("sends kitty the PNG in chunks, and the names as text", function()
       local chunks, last = {}, nil
-      local rest = output_of(sample:format('protocol = "kitty"')):gsub("\27_G([^;]*);([^\27]*)\27\\", function(keys, data)
+      local output = output_of(sample:format('protocol = "kitty"'))
+      local rest = output:gsub("\27_G([^;]*);([^\27]*)\27\\", function(keys, data)
         assert.is_true(#data <= 4096 and last ~= "m=0")
         assert.are.equal(#chunks == 0, keys:find("a=T,f=100", 1, true) ~= nil)
         chunks[#chunks + 1], last = data, keys:sub(-3)
@@ -183,7 +189,8 @@ describe("md.show", function()
     end)
 
     it("sends iTerm2 the PNG", function()
-      local size, data = output_of(sample:format('protocol = "iterm2"')):match("^\27%]1337;File=inline=1;size=(%d+):(.-)\a")
+      local output = output_of(sample:format('protocol = "iterm2"'))
+      local size, data = output:match("^\27%]1337;File=inline=1;size=(%d+):(.-)\a")
       assert.is_true(saved() == decoded(data))
       assert.are.equal(#saved(), tonumber(size))
     end)
@@ -199,12 +206,27 @@ describe("md.show", function()
       end
     end)
 
+    it("names scores, crowds and the classes of a mask, but not VOC's border, and warns of a stale canvas", function()
+      local text = output_of([[
+        local plane, border = md.zeros({ 100, 100 }, { dtype = "uint8" }), md.zeros({ 100, 100 }, { dtype = "uint8" })
+        plane[{ { 70, 90 } }], border[{ { 50, 55 } }] = 3, 1
+        md.show(md.zeros { 3, 100, 100 }, {
+          boxes = md.BoundingBoxes({ { 10, 20, 50, 40 } }, { format = "XYXY", canvas_size = { 64, 32 } }),
+          labels = { 2 }, scores = md.tensor { 0.5 }, iscrowd = md.tensor { 1 },
+          mask = md.Mask(plane), void = md.Mask(border),
+        }, { classes = { "plane", "bird", "boat" }, protocol = "blocks" })
+      ]]):gsub("\27%[[%d;]*m", "")
+      assert.matches("bird 0.50 %(crowd%).*boat.*BoundingBoxes made for 64x32", text)
+      assert.is_nil(text:find("plane"))
+    end)
+
     it("picks the protocol that the terminal has", function()
       local script = support.write(folder .. "/show.lua", 'local md = require "moondog" ' .. sample:format("size = 32"))
       local command = support.quote(support.quote(support.program) .. " " .. support.quote(script))
       for env, start in pairs {
-        ["TERM=xterm-kitty"] = "\27_G", ["TERM=xterm TERM_PROGRAM=iTerm.app"] = "\27]1337", ["TERM=xterm"] = "\27[38;2;",
-        ["TERM=xterm-kitty TMUX=1"] = "\27[38;2;", ["TERM=xterm TERM_PROGRAM=Apple_Terminal"] = "\27[38;5;",
+        ["TERM=xterm-kitty"] = "\27_G", ["TERM=xterm TERM_PROGRAM=iTerm.app"] = "\27]1337",
+        ["TERM=xterm"] = "\27[38;2;", ["TERM=xterm-kitty TMUX=1"] = "\27[38;2;",
+        ["TERM=xterm TERM_PROGRAM=Apple_Terminal"] = "\27[38;5;",
       } do
         local _, output = support.shell(
           ("env -u TMUX -u TERM_PROGRAM -u LC_TERMINAL %s script -qec %s /dev/null </dev/null"):format(env, command))

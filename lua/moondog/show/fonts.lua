@@ -106,7 +106,8 @@ function fonts.characters()
   end
   function font.can_write() return true end
   function font.write(panel, x, y, text, color, background)
-    table.insert(font.notes, { x = panel[2] + x, y = panel[3] + y, text = text, color = color, background = background })
+    x, y = panel[2] + x, panel[3] + y
+    table.insert(font.notes, { x = x, y = y, text = text, color = color, background = background })
   end
   return font
 end

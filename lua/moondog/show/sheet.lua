@@ -34,7 +34,10 @@ end
 ---@param title string
 ---@param outcome moondog.Outcome
 function sheet.extend(row, title, outcome)
-  if type(outcome) == "string" then return table.insert(row, { title = title, problem = outcome }) end
+  if type(outcome) == "string" then
+    row[#row + 1] = { title = title, problem = outcome }
+    return
+  end
   local cells = sheet.cells(title, table.unpack(outcome, 1, outcome.n or #outcome))
   table.move(cells, 1, #cells, #row + 1, row)
 end
@@ -50,7 +53,7 @@ function sheet.stages(trace)
       failed = failed or step.failed and step.name
       if step.values and (step.kind ~= "container" or step.skipped) then
         local note = step.skipped and "skipped" or step.drew
-        stages[#stages + 1] = { title = note and ("%s: %s"):format(step.name, note) or step.name, outcome = step.values }
+        stages[#stages + 1] = { title = step.name .. (note and ": " .. note or ""), outcome = step.values }
       end
     end
   end
@@ -147,7 +150,10 @@ local function draw_cell(place, cell, style)
   end
   draw.rect(panel, 0, 0, width, height, BLANK)
   if cell.title then caption(cell.title, BRIGHT) end
-  if not scene then return paragraph(panel, cell.problem or "", font) end
+  if not scene then
+    paragraph(panel, cell.problem or "", font)
+    return
+  end
   local guess = scene.picture and draw.picture(panel, scene.picture) or ""
   overlay.draw(panel, scene, style)
   caption(scene.warning or describe(scene, guess, style), scene.warning and ALARM or DIM)

@@ -10,13 +10,17 @@ local RESET = "\27[0m"
 local KITTY_CHUNK = 4096
 local USUAL_CELL_WIDTH = 8
 
+---@param bits integer
+---@return integer
+local function digit(bits) return DIGITS[(bits & 63) + 1] end
+
 ---@param bytes string
 ---@return string
 local function base64(bytes)
   local missing = -#bytes % 3
   local text = (bytes .. ("\0"):rep(missing)):gsub("...", function(three)
     local n = (">I3"):unpack(three)
-    return string.char(DIGITS[(n >> 18) + 1], DIGITS[(n >> 12 & 63) + 1], DIGITS[(n >> 6 & 63) + 1], DIGITS[(n & 63) + 1])
+    return string.char(digit(n >> 18), digit(n >> 12), digit(n >> 6), digit(n))
   end)
   return text:sub(1, #text - missing) .. ("="):rep(missing)
 end

@@ -1,6 +1,7 @@
 local function npy(type, fortran, shape, size, version)
   local header = ("{'descr': '%s', 'fortran_order': %s, 'shape': (%s), }\n"):format(type, fortran, shape)
-  return "\x93NUMPY" .. (version and "\2\0" .. ("<s4"):pack(header) or "\1\0" .. ("<s2"):pack(header)) .. ("\1\200"):rep(size)
+  header = version == 2 and "\2\0" .. ("<s4"):pack(header) or "\1\0" .. ("<s2"):pack(header)
+  return "\x93NUMPY" .. header .. ("\1\200"):rep(size)
 end
 
 return {

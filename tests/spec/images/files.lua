@@ -34,8 +34,8 @@ function files.with_orientation(jpeg, orientation, order)
 end
 
 function files.bmp(width, height, bits, coding, palette, data)
-  return "BM" .. ("<I4I4I4I4i4i4I2I2I4I4I4I4I4I4"):pack(0, 0, 54 + #palette, 40, width, height, 1, bits, coding, 0, 0, 0,
-    #palette // 4, 0) .. palette .. data
+  return "BM" .. ("<I4I4I4I4i4i4I2I2I4I4I4I4I4I4"):pack(0, 0, 54 + #palette, 40, width, height, 1, bits, coding,
+    0, 0, 0, #palette // 4, 0) .. palette .. data
 end
 
 --- `tags` are {tag, value}, in rising order. The data starts at byte 8.

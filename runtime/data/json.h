@@ -23,11 +23,13 @@ typedef struct md_json {
   const char *text; // a string's value, or a number or boolean as it was written; ends with a NUL
 } md_json;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these declare `child` and `key`
 #define MD_JSON_EACH(child, parent)                                                                          \
   for (const md_json *child = (parent) + 1; (child) < (parent) + (parent)->size; (child) += (child)->size)
 // `key` + 1 is the value.
 #define MD_JSON_EACH_KEY(key, object)                                                                        \
   for (const md_json *key = (object) + 1; (key) < (object) + (object)->size; (key) += 1 + (key)[1].size)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // NULL if `object` is NULL or no object, or if the member is missing or null.
 const md_json *md_json_member(const md_json *object, const char *name);

@@ -161,7 +161,7 @@ static void pair_masks(md_builder *builder, const char *picture_folder, const ch
     if (!sample) return;
     int64_t mask = pairing.file_of[i];
     md_build_at(builder, sample->picture.path, builder->place.sample);
-    if (mask < 0) md_build_error(builder, "missing masks", "has no mask in %s", mask_folder);
+    if (mask < 0 || !masks.items) md_build_error(builder, "missing masks", "has no mask in %s", mask_folder);
     else sample->mask.path = md_build_keep(builder, md_path_join(mask_folder, masks.items[mask]).text);
   }
   for (size_t i = 0; i < masks.count; i++) {

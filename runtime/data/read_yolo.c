@@ -3,6 +3,7 @@
 #include "runtime/data/yaml.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 // The label file of ".../images/.../a.jpg" is ".../labels/.../a.txt", or else lies beside the picture.
 static md_path label_path(const char *path, const char *extension) {
@@ -187,6 +188,19 @@ static bool resolve(const char *folder, const char *base, const char *entry, md_
   return false;
 }
 
+static bool is_other_file(const char *path, const char *other) {
+  struct stat own, others;
+  return stat(path, &own) == 0 && stat(other, &others) == 0 &&
+         (own.st_dev != others.st_dev || own.st_ino != others.st_ino);
+}
+
+static void add_entry(md_builder *builder, const char *folder, const char *path, const char *stated) {
+  if (is_other_file(path, stated))
+    md_build_warning(builder, "ambiguous paths", "%s is read, and Ultralytics would read %s", path, stated);
+  if (md_is_folder(path)) add_folder(builder, path);
+  else add_list(builder, folder, path);
+}
+
 static void read_split(config *c, const char *split, const char *folder, const char *base) {
   md_builder *builder = c->builder;
   const yaml_node_t *node = member(c, split);
@@ -199,8 +213,7 @@ static void read_split(config *c, const char *split, const char *folder, const c
     else if (!resolve(folder, base, entry, &path))
       md_build_warning(builder, "missing splits", "cannot find the pictures of %s: %s", split, entry);
     else if (!md_build_split(builder, split)) return;
-    else if (md_is_folder(path.text)) add_folder(builder, path.text);
-    else add_list(builder, folder, path.text);
+    else add_entry(builder, folder, path.text, md_path_join(md_path_join(folder, base).text, entry).text);
   }
 }
 

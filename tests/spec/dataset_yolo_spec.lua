@@ -134,6 +134,13 @@ describe("a YOLO folder", function()
     assert.are.same({ "train:a.jpg" }, trees.names(md.dataset(root, { split = "train" })))
   end)
 
+  it("reads a copy's own pictures, and says so while the original is still there", function()
+    local original = trees.make { ["images/train/other.jpg"] = jpeg }
+    local dataset = open(row, ("path: %s\ntrain: images/train\n"):format(original) .. names)
+    trees.assert_objects(dog, dataset)
+    trees.assert_problems({ { "warning", "data.yaml:2", "Ultralytics would read " .. original } }, dataset)
+  end)
+
   it("says what is wrong in data.yaml or the list of classes", function()
     for config, cause in pairs {
       ["names:\n\t0: cat"] = "data.yaml:3: not valid YAML",

@@ -170,12 +170,28 @@ local function collect(step, given, ok, ...)
   return core.raise_again(problem)
 end
 
---- Runs one step. Values go in and come out as from table.pack.
+--- A new table for each step would be a large part of what a built-in costs on a small picture.
+---@param step moondog.Step
+---@param given table
+---@param ok boolean
+---@param ... any
+---@return table
+local function collect_in_place(step, given, ok, ...)
+  local count = select("#", ...)
+  if not ok or count > 2 then return collect(step, given, ok, ...) end
+  given.n, given[1], given[2] = count, ...
+  return given
+end
+
+--- Runs one step. Values go in and come out as from table.pack, perhaps in the same table.
 ---@param step moondog.Step
 ---@param given table
 ---@return table
 function steps.call(step, given)
-  local labels = step.may_lose_types and stale.survey(table.unpack(given, 1, given.n))
+  if not step.may_lose_types then
+    return collect_in_place(step, given, xpcall(step.callable, core.note_error, table.unpack(given, 1, given.n)))
+  end
+  local labels = stale.survey(table.unpack(given, 1, given.n))
   local results = collect(step, given, xpcall(step.callable, core.note_error, table.unpack(given, 1, given.n)))
   if not has_call_shape(step, given, results) then refuse_shape(step, given, results) end
   if labels then

@@ -5,6 +5,7 @@
 #include "runtime/ops/operation.h"
 
 #include <math.h>
+#include <string.h>
 
 static int call_registered_kernel(lua_State *L, const md_operation *operation) {
   md_lua_require(L, "moondog.custom_types");
@@ -99,36 +100,56 @@ static void push_type(lua_State *L, const md_parameter *parameter) {
   }
 }
 
+static void push_declaration(lua_State *L, const md_parameter *parameter) {
+  lua_createtable(L, 2, 4);
+  lua_pushstring(L, parameter->name);
+  lua_rawseti(L, -2, 1);
+  lua_createtable(L, 0, 2);
+  push_type(L, parameter);
+  lua_setfield(L, -2, "type");
+  lua_pushlightuserdata(L, (void *)parameter);
+  lua_pushcclosure(L, check_parameter, 1);
+  lua_setfield(L, -2, "check");
+  lua_rawseti(L, -2, 2);
+  set_text(L, "doc", parameter->doc);
+  push_default(L, parameter);
+  lua_setfield(L, -2, "default");
+  lua_pushboolean(L, parameter->presence == MD_OPTIONAL);
+  lua_setfield(L, -2, "optional");
+  lua_pushboolean(L, parameter->presence == MD_NULLABLE);
+  lua_setfield(L, -2, "nullable");
+}
+
 void md_lua_push_declarations(lua_State *L, const md_parameter *parameters) {
   lua_newtable(L);
   for (int i = 0; parameters && parameters[i].name; i++) {
-    const md_parameter *parameter = &parameters[i];
-    lua_newtable(L);
-    lua_pushstring(L, parameter->name);
-    lua_rawseti(L, -2, 1);
-    lua_newtable(L);
-    push_type(L, parameter);
-    lua_setfield(L, -2, "type");
-    lua_pushlightuserdata(L, (void *)parameter);
-    lua_pushcclosure(L, check_parameter, 1);
-    lua_setfield(L, -2, "check");
-    lua_rawseti(L, -2, 2);
-    set_text(L, "doc", parameter->doc);
-    push_default(L, parameter);
-    lua_setfield(L, -2, "default");
-    lua_pushboolean(L, parameter->presence == MD_OPTIONAL);
-    lua_setfield(L, -2, "optional");
-    lua_pushboolean(L, parameter->presence == MD_NULLABLE);
-    lua_setfield(L, -2, "nullable");
+    push_declaration(L, &parameters[i]);
     lua_rawseti(L, -2, i + 1);
   }
 }
 
+// The operation of the function at index 1, or NULL.
+static const md_operation *operation_of(lua_State *L) {
+  if (lua_tocfunction(L, 1) != call_operation) return NULL;
+  lua_getupvalue(L, 1, 1);
+  return lua_touserdata(L, -1);
+}
+
+// (function, name): the declaration of one parameter of an operation, or nothing.
+static int parameter_declaration(lua_State *L) {
+  const char *name = luaL_checkstring(L, 2);
+  const md_operation *operation = operation_of(L);
+  const md_parameter *parameter = operation ? operation->parameters : NULL;
+  while (parameter && parameter->name && strcmp(parameter->name, name) != 0) parameter++;
+  if (!parameter || !parameter->name) return 0;
+  push_declaration(L, parameter);
+  return 1;
+}
+
 // Gives the declaration of an operation's function, or nothing for any other value.
 static int declaration(lua_State *L) {
-  if (lua_tocfunction(L, 1) != call_operation) return 0;
-  lua_getupvalue(L, 1, 1);
-  const md_operation *operation = lua_touserdata(L, -1);
+  const md_operation *operation = operation_of(L);
+  if (!operation) return 0;
   lua_newtable(L);
   lua_pushfstring(L, "F.%s", operation->name);
   lua_setfield(L, -2, "name");
@@ -155,7 +176,13 @@ static int spatial_size(lua_State *L) {
 }
 
 void md_lua_open_operations(lua_State *L) {
-  luaL_setfuncs(L, (const luaL_Reg[]){{"declaration", declaration}, {"spatial_size", spatial_size}, {0}}, 0);
+  static const luaL_Reg functions[] = {
+      {"declaration", declaration},
+      {"parameter_declaration", parameter_declaration},
+      {"spatial_size", spatial_size},
+      {0},
+  };
+  luaL_setfuncs(L, functions, 0);
   lua_newtable(L);
   lua_newtable(L);
   for (const md_operation *const *family = md_operation_families; *family; family++) {

@@ -32,13 +32,9 @@ end
 ---@param changes? table fields to set in it
 ---@return moondog.Declaration
 function args.of(fn, name, changes)
-  for _, declaration in ipairs(core.declaration(fn).args) do
-    if declaration[1] == name then
-      for field, value in pairs(changes or {}) do declaration[field] = value end
-      return declaration
-    end
-  end
-  error("no parameter " .. name)
+  local declaration = core.parameter_declaration(fn, name) or error("no parameter " .. name)
+  for field, value in pairs(changes or {}) do declaration[field] = value end
+  return declaration
 end
 
 -- A transform must not change when the caller later changes the list that it was made from.

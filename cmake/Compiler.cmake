@@ -21,6 +21,11 @@ function(moondog_configure target)
   endif()
 endfunction()
 
+# For sources with no loop over pixels, which -O3 makes larger and no faster.
+function(moondog_keep_small)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+endfunction()
+
 # Sets `variable` to the C files of the given folders of the project.
 function(moondog_sources variable)
   list(TRANSFORM ARGN REPLACE "(.+)" "${PROJECT_SOURCE_DIR}/\\1/*.c")

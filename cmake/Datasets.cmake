@@ -15,3 +15,4 @@ target_link_libraries(moondog_lua PUBLIC moondog_data)
 # Workers, the loader and runs.
 moondog_sources(job_sources bindings/host/jobs bindings/host/runs)
 target_sources(moondog_host PRIVATE ${job_sources})
+moondog_keep_small(${data_sources} ${job_sources})

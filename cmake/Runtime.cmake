@@ -15,6 +15,8 @@ endif()
 set_property(SOURCE ${kernel_sources} ${vector_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 moondog_sources(runtime_sources
   runtime/core runtime/math runtime/codec runtime/geometry runtime/plan runtime/plan/steps runtime/ops runtime/device runtime/draw)
+moondog_sources(describing_sources runtime/ops runtime/device)
+moondog_keep_small(${describing_sources})
 
 add_library(moondog_runtime STATIC EXCLUDE_FROM_ALL ${runtime_sources} ${kernel_sources} ${vector_sources})
 moondog_configure(moondog_runtime)

@@ -1,11 +1,12 @@
 // What it costs to embed moondog, as JSON: embedding CALLS. embedding.py builds it and runs it.
+#include <math.h>
 #include <moondog.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { RUNTIMES = 101, SIDE = 16 };
+enum { RUNTIMES = 101, SIDE = 16, ROUND = 5000 };
 
 static const char recipe[] = "local T = require('moondog').transforms\n"
                              "return T.Compose {\n"
@@ -44,19 +45,24 @@ static mdog_runtime *start(mdog_options options) {
   return runtime;
 }
 
-// Gives the seconds for each.
+// Gives the seconds for each, in the quickest round: embedding.py times torchvision in the same way.
 static double call(mdog_runtime *runtime, long calls) {
   static const uint8_t pixels[3 * SIDE * SIDE];
   mdog_tensor image = mdog_image(pixels, MDOG_RGB_PLANAR, SIDE, SIDE, 0);
   mdog_sample *sample = mdog_sample_new(runtime);
-  double before = seconds();
-  for (long i = 0; i < calls; i++) {
-    mdog_sample_clear(sample);
-    mdog_add_tensor(sample, NULL, &image);
-    check(mdog_call(runtime, sample, NULL, &error));
+  double quickest = INFINITY;
+  for (long done = 0; done < calls; done += ROUND) {
+    double before = seconds();
+    for (int i = 0; i < ROUND; i++) {
+      mdog_sample_clear(sample);
+      mdog_add_tensor(sample, NULL, &image);
+      check(mdog_call(runtime, sample, NULL, &error));
+    }
+    double took = seconds() - before;
+    if (took < quickest) quickest = took;
   }
   mdog_sample_free(sample);
-  return (seconds() - before) / (double)calls;
+  return quickest / ROUND;
 }
 
 int main(int count, char **words) {

@@ -19,14 +19,14 @@ CALLS = {
 }
 
 
-def torchvision_call_seconds(calls: int = 5000) -> float:
-    """The recipe of embedding.c, on whichever kind of tensor is faster."""
+def torchvision_call_seconds(calls: int = 500) -> float:
+    """The recipe of embedding.c, in its quickest round, on whichever kind of tensor is faster."""
     torch.set_num_threads(1)
     geometry = [v2.RandomCrop(12), v2.RandomHorizontalFlip(), v2.Resize((8, 8))]
     finish = [v2.ToDtype(torch.float32, scale=True), v2.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])]
     pipeline, plain = v2.Compose(geometry + finish), torch.zeros(3, 16, 16, dtype=torch.uint8)
     timings = []
-    for image in (plain, tv_tensors.Image(plain), plain):
+    for image in (plain, plain, plain, tv_tensors.Image(plain)) * 20:
         start = time.process_time()
         for _ in range(calls):
             pipeline(image)

@@ -128,3 +128,17 @@ describe("moondog run", function()
     here:ok("test ! -e out")
   end)
 end)
+
+describe("docs/command-line.md", function()
+  it("has every command and option", function()
+    local page, count = support.read("docs/command-line.md"), 0
+    for command in select(2, support.moondog { "--help" }):gmatch("\n  moondog (%l+) ") do
+      assert.matches("\n## " .. command .. "\n", page, 1, true)
+      for option in select(2, support.moondog { command, "--help" }):gmatch("%-%-[%l-]+") do
+        assert.is_truthy(page:find("`" .. option:gsub("%-", "%%-") .. "[` ]"), command .. " " .. option)
+        count = count + 1
+      end
+    end
+    assert.is_true(count > 50)
+  end)
+end)

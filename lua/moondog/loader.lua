@@ -194,7 +194,8 @@ local function open(...)
   given.skip = given.on_error ~= "fail"
   local handle, length = core.open_loader(getmetatable(data).state_of(data).handle, given)
   local loader = setmetatable({ dataset = data, indices = {} }, metatable)
-  opened[loader] = { handle = handle, length = length, on_skip = given.on_error == "skip" and print_skip or given.on_error }
+  local on_skip = given.on_error == "skip" and print_skip or given.on_error
+  opened[loader] = { handle = handle, length = length, on_skip = on_skip }
   return loader
 end
 

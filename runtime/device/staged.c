@@ -71,7 +71,7 @@ md_status md_launcher_place(md_context *context, md_launcher *launcher, const md
   size_t size;
   MD_TRY(md_dense_size(context, first->dtype, first->ndim + stacks, shape, &size));
   md_program **programs =
-      (md_program **)md_grow(context, (void *)launcher->programs, launcher->count + count, sizeof *programs);
+      (md_program **)md_grow(context, (void *)launcher->programs, launcher->count + count, sizeof(void *));
   if (!programs) return MD_ERROR_MEMORY;
   launcher->programs = programs;
 

@@ -80,14 +80,16 @@ local function open_loaders(folder)
     batch_recipe_source = 'return require("moondog").transforms.CutMix { num_classes = 3 }',
   })
   local detect = md.loader(folder .. "/shapes/annotations/instances.json", "yolo", {
-    batch_size = 4, shuffle = true, collate = "pad", on_error = count_skip, device = device, parameters = { size = 320 },
+    batch_size = 4, shuffle = true, collate = "pad", on_error = count_skip, device = device,
+    parameters = { size = 320 },
   })
   return function(round)
     run_epoch(classify)
     for _ = 1, 4 do run_epoch(detect) end
     if round % 5 ~= 0 then return end
     classify:set_epoch(round * 2)
-    local brief <close> = md.loader(classes, "contrastive", { batch_size = 4, shuffle = true, seed = round, device = device })
+    local options = { batch_size = 4, shuffle = true, seed = round, device = device }
+    local brief <close> = md.loader(classes, "contrastive", options)
     run_epoch(brief, 8)
   end
 end
@@ -113,11 +115,13 @@ for reading = 1, READINGS do
     lately[#lately + 1] = resident_mib()
   until os.time() - began >= minutes * 60 * reading / READINGS
   readings[reading] = median(lately, 1, #lately)
-  print(("%8d %10d %9d %9d %13.1f"):format(os.time() - began, totals.images, totals.skipped, totals.failed, readings[reading]))
+  print(("%8d %10d %9d %9d %13.1f"):format(os.time() - began, totals.images, totals.skipped, totals.failed,
+    readings[reading]))
   io.stdout:flush()
 end
 
-local early, late = median(readings, READINGS // 4 + 1, READINGS // 2), median(readings, READINGS * 3 // 4 + 1, READINGS)
+local early = median(readings, READINGS // 4 + 1, READINGS // 2)
+local late = median(readings, READINGS * 3 // 4 + 1, READINGS)
 print(("resident memory: %.1f MiB in the second quarter, %.1f MiB in the last"):format(early, late))
 assert(totals.images > 0 and totals.skipped > 0 and totals.failed > 0, "the run did not meet both good and bad samples")
 assert(late <= early * (1 + MOST_GROWTH), "resident memory grew")

@@ -7,7 +7,9 @@ local function bench(recipe, input, ...)
   local status, output = support.moondog { "bench", recipe, input, "--seconds", "0.05", "--json", ... }
   assert.are.equal(0, status, output)
   local fields = {}
-  for name, value in output:match("{.*}"):gmatch('"([%a_]+)": "?([%w.]+)') do fields[name] = tonumber(value) or value end
+  for name, value in output:match("{.*}"):gmatch('"([%a_]+)": "?([%w.]+)') do
+    fields[name] = tonumber(value) or value
+  end
   return fields
 end
 

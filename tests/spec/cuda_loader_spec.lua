@@ -15,7 +15,8 @@ local HEAD = [[
 
 --- Runs Lua code, which must succeed and give all memory back. Gives the stand-in's counts, and the output.
 local function run(code, settings)
-  local status, output = support.moondog { "-e", HEAD .. code, env = STAND_IN .. " STAND_IN_REPORT=1 " .. (settings or "") }
+  local env = STAND_IN .. " STAND_IN_REPORT=1 " .. (settings or "")
+  local status, output = support.moondog { "-e", HEAD .. code, env = env }
   assert.are.equal(0, status, output)
   local counts = {}
   for name, count in output:match("launches .*"):gmatch("(%a+) (%d+)") do counts[name] = tonumber(count) end

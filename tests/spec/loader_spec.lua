@@ -68,7 +68,8 @@ describe("md.loader", function()
 
   it("puts into each row what the recipe makes of that sample", function()
     local dataset = md.dataset(folder .. "/good")
-    local loader <close> = open({ recipe_source = HEAD .. "return T.Resize { 6, 7 }", batch_size = 4, shuffle = true }, dataset)
+    local options = { recipe_source = HEAD .. "return T.Resize { 6, 7 }", batch_size = 4, shuffle = true }
+    local loader <close> = open(options, dataset)
     local images = loader:next()
     for row, index in ipairs(loader.indices) do
       assert.are.same(md.functional.resize(dataset:get(index), { 6, 7 }):tolist(), images[row]:tolist())
@@ -213,8 +214,8 @@ describe("md.loader", function()
     end)
 
     it("prints what it skips", function()
-      local _, output = support.moondog { "-e", ([[
-        require("moondog").loader(%q, "classify", { batch_size = 30, on_error = "skip" }):next()]]):format(folder .. "/bad") }
+      local code = 'require("moondog").loader(%q, "classify", { batch_size = 30, on_error = "skip" }):next()'
+      local _, output = support.moondog { "-e", code:format(folder .. "/bad") }
       assert.is_truthy(output:find("skipped sample %d+: [^\n]*05%.jpg"), output)
     end)
 
@@ -239,7 +240,8 @@ describe("md.loader", function()
 
     it("lists the fields of objects, empty ones too", function()
       local _, target = first_batch("stack")
-      assert.are.same({ { 1, 4 }, { 2, 4 }, { 0, 4 } }, { target.boxes[1].shape, target.boxes[2].shape, target.boxes[3].shape })
+      assert.are.same({ { 1, 4 }, { 2, 4 }, { 0, 4 } },
+        { target.boxes[1].shape, target.boxes[2].shape, target.boxes[3].shape })
       assert.are.same({ "BoundingBoxes", 0 }, { md.type(target.boxes[3]), #target.labels[3] })
     end)
 
@@ -263,14 +265,16 @@ describe("md.loader", function()
           target[index == 2 and "mask" or "void"] = md.Mask(md.full({ 2, 2 }, index))
           return T.Resize { 8, 8 } (image), target
         end]])
-      assert.are.same({ false, { { 2, 2 }, { 2, 2 } }, false }, { target.mask[1], target.mask[2]:tolist(), target.mask[3] })
+      assert.are.same({ false, { { 2, 2 }, { 2, 2 } }, false },
+        { target.mask[1], target.mask[2]:tolist(), target.mask[3] })
       assert.are.same({ 4, false, 12 }, { target.void[1]:sum(), target.void[2], target.void[3]:sum() })
       assert.are.equal(3, #target.counts)
     end)
 
     it("refuses lists of unequal lengths that are not per object", function()
-      support.assert_fails(function() first_batch("stack", HEAD .. 'return function() return { ("ab"):byte(md.context().index, 2) } end') end,
-        "night_2.jpg", "value 1 is a table with 1 entries")
+      local source = HEAD .. 'return function() return { ("ab"):byte(md.context().index, 2) } end'
+      support.assert_fails(function() first_batch("stack", source) end, "night_2.jpg",
+        "value 1 is a table with 1 entries")
     end)
 
     it("gives whole samples in lists", function()
@@ -286,7 +290,8 @@ describe("md.loader", function()
 
     it("names the sample that does not fit, and what to do", function()
       local loader <close> = open { recipe_source = "return function(...) return ... end", batch_size = 2 }
-      support.assert_fails(function() loader:next() end, "class0/06.jpg", "value 1 is Image uint8 3x20x36", "T.Resize", '"list"')
+      support.assert_fails(function() loader:next() end,
+        "class0/06.jpg", "value 1 is Image uint8 3x20x36", "T.Resize", '"list"')
     end)
   end)
 
@@ -319,7 +324,8 @@ describe("md.loader", function()
   end)
 
   it("is closed to the sandbox", function()
-    local status, output = support.moondog { "--sandbox", "-e", ("require('moondog').loader(%q, 'ssd')"):format(SHAPES) }
+    local code = ("require('moondog').loader(%q, 'ssd')"):format(SHAPES)
+    local status, output = support.moondog { "--sandbox", "-e", code }
     assert.are.equal(1, status)
     assert.is_truthy(output:find("not available in the sandbox"), output)
   end)

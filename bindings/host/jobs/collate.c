@@ -289,7 +289,7 @@ static md_status join_tables(collator *c, column values, md_value *out) {
   for (int row = 1; row < c->size; row++)
     if (!has_unnamed_keys_of(values[row], values[0]) || !has_unnamed_keys_of(values[0], values[row]))
       return refuse(c, values, row, "Return as many values for every sample");
-  md_value **fields = (md_value **)md_alloc(c->context, (size_t)c->size * sizeof *fields), counts = {0};
+  md_value **fields = (md_value **)md_alloc(c->context, (size_t)c->size * sizeof(void *)), counts = {0};
   if (!fields) return MD_ERROR_MEMORY;
   *out = md_table();
   md_status status = join_fields(c, values, fields, &counts, out);
@@ -301,7 +301,7 @@ static md_status join_tables(collator *c, column values, md_value *out) {
 
 md_status md_batch_finish(md_context *context, md_batch *batch, int size, md_value *out, int *odd_row) {
   collator c = {context, batch, size};
-  md_value **rows = (md_value **)md_alloc(context, (size_t)size * sizeof *rows);
+  md_value **rows = (md_value **)md_alloc(context, (size_t)size * sizeof(void *));
   for (int row = 0; rows && row < size; row++) rows[row] = &batch->rows[row];
   md_status status = rows ? join_tables(&c, rows, out) : MD_ERROR_MEMORY;
   md_free((void *)rows);

@@ -359,12 +359,13 @@ md_status md_loader_seek(md_context *context, md_loader *loader, md_loader_state
         context, MD_ERROR_ARGUMENT,
         "the state is that of a loader with another data set, seed, batch_size, shuffle, drop_last or "
         "world_size");
+  int64_t next_epoch = loader->first_epoch + loader->number / loader->length;
+  int64_t next_batch = loader->number % loader->length;
   MD_TRY(check_range(context, "the epoch", state.epoch, 0, last_epoch));
   MD_TRY(check_range(context, "the batch", state.batch, 0, loader->length));
   loader->at_end = state.batch == loader->length;
   loader->just_sought = true;
-  if (state.epoch + loader->at_end == loader->first_epoch + loader->number / loader->length &&
-      state.batch % loader->length == loader->number % loader->length)
+  if (state.epoch + loader->at_end == next_epoch && (loader->at_end ? 0 : state.batch) == next_batch)
     return MD_OK;
 
   md_pool_rewind(loader->pool, state.batch * loader->batch_size);

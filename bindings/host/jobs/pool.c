@@ -41,7 +41,7 @@ struct md_pool {
 
 // A container may see all of a machine's cores and have the time of a few.
 static int cores_by_quota(void) {
-  char text[64] = "", *end;
+  char text[64] = "", *end = text;
   FILE *file = fopen("/sys/fs/cgroup/cpu.max", "re");
   if (!file) return MD_MAX_WORKERS;
   double quota = fgets(text, sizeof text, file) ? strtod(text, &end) : 0;

@@ -148,14 +148,15 @@ end
 ---@return moondog.Tensor
 local function mix(self, picture, chains, shares)
   local dtype = picture.dtype == "float64" and "float64" or "float32"
-  local sum, total = F.to_dtype(picture, dtype, true), shares[1]
+  local scale = picture.dtype ~= "uint8" -- unscaled levels are truncated, as torchvision's are
+  local sum, total = F.to_dtype(picture, dtype, scale), shares[1]
   for i, chain in ipairs(chains) do
     total = total + shares[i + 1]
     if total > 0 then
-      sum = F.blend(sum, F.to_dtype(edits.apply(self, picture, chain), dtype, true), shares[i + 1] / total)
+      sum = F.blend(sum, F.to_dtype(edits.apply(self, picture, chain), dtype, scale), shares[i + 1] / total)
     end
   end
-  return F.to_dtype(sum, picture.dtype, true)
+  return F.to_dtype(sum, picture.dtype, scale)
 end
 
 define {

@@ -220,6 +220,8 @@ describe("CoarseDropout", function()
     cut, kept = one_hole { hole_height_range = only(0.5), fill_mask = 255 }(image, mask)
     assert.are.equal(60, kept:eq(255):sum())
     assert_close(cut[1]:eq(0), kept:eq(255))
+    cut, kept = one_hole { fill_mask = 255 }(image, md.Mask(mask:unsqueeze(1)))
+    assert_close(cut[1]:ne(0), kept)
   end)
 
   it("fills with noise over all levels, or with one colour", function()

@@ -124,7 +124,10 @@ sometimes {
       "fill", values_or { "random", "random_uniform" }, default = 0,
       doc = 'one value, one for each channel, "random" for noise, or "random_uniform" for a random colour a hole',
     },
-    { "fill_mask", kinds.number(), optional = true, doc = "the value of holes in masks; by default masks get none" },
+    {
+      "fill_mask", kinds.number(), optional = true,
+      doc = "the value of holes in semantic masks, while objects' masks get 0; by default masks get no holes",
+    },
   },
   concerns = transform.SPATIAL,
   geometric = true,
@@ -148,7 +151,7 @@ sometimes {
     end
     for _, hole in ipairs(params.holes) do
       if kind == "Mask" then
-        local value = core.tensor({ self.fill_mask }, { dtype = leaf.dtype })
+        local value = core.tensor({ leaf.semantic and self.fill_mask or 0 }, { dtype = leaf.dtype })
         leaf = core.internal.erase(leaf, hole.top, hole.left, hole.height, hole.width, value)
       else
         local values = hole.seed and random_colours(self.fill, hole, leaf:as_tensor()) or self.fill

@@ -9,7 +9,7 @@ local p = md.parameters {
   std = { 0.229, 0.224, 0.225 },
 }
 
-local longer_side = type(p.size) == "table" and math.max(table.unpack(p.size)) or p.size
+local longer_side = type(p.size) == "table" and math.max(p.size[1], p.size[#p.size]) or p.size
 
 return T.Compose {
   T.Resize(math.floor(longer_side / p.crop_share + 0.5)),

@@ -69,8 +69,8 @@ static md_ring ring_of(const tracer *t) { return (md_ring){(const md_point *)t->
 // Cuts upwards from a hole's first corner to the next edge.
 static void cut_open(const tracer *t) {
   md_ring hole = ring_of(t);
-  md_point first = hole.vertices[0];
-  for (int i = 1; i < hole.count; i++) {
+  md_point first = {t->size.width, t->size.height};
+  for (int i = 0; i < hole.count; i++) {
     md_point vertex = hole.vertices[i];
     if (vertex.y < first.y || (vertex.y == first.y && vertex.x < first.x)) first = vertex;
   }

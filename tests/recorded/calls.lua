@@ -1,4 +1,5 @@
--- Written by record.py from torchvision 0.28.0. luacheck: no max line length
+-- Written by record.py from torchvision 0.28.0.
+-- luacheck: no max line length
 return {version = 1, inputs = {
 {type = "Image", dtype = "uint8", shape = {3, 17, 17}, uint8 = 1},
 {type = "Mask", dtype = "uint8", shape = {17, 17}, uint8 = 2602},

@@ -234,7 +234,8 @@ class Recording:
         for name, parts in self.arrays.items():
             np.save(folder / f"{name}.npy", torch.cat(parts).numpy())
         lines = [
-            f"-- Written by record.py from torchvision {torchvision.__version__}. luacheck: no max line length",
+            f"-- Written by record.py from torchvision {torchvision.__version__}.",
+            "-- luacheck: no max line length",
             f"return {{version = {FORMAT_VERSION}, inputs = {{",
             *(line + "," for line in self.input_lines),
             "}, calls = {",

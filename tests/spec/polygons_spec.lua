@@ -64,7 +64,8 @@ describe("Polygons", function()
   it("become the field masks", function()
     local target = T.ToMasks() { polygons = polygons { { SQUARE }, {} } }
     assert.is_nil(target.polygons)
-    assert.are.same({ "Mask", "uint8", { 2, 100, 100 } }, { md.type(target.masks), target.masks.dtype, target.masks.shape })
+    assert.are.same({ "Mask", "uint8", { 2, 100, 100 } },
+      { md.type(target.masks), target.masks.dtype, target.masks.shape })
     close({ 400, 0 }, target.masks:sum { 2, 3 })
   end)
 

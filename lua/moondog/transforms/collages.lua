@@ -59,7 +59,10 @@ end
 ---@return moondog.Sample
 local function draw_other(who, self, index)
   local draw = self.draw or recipe.context().draw
-    or args.fail(who, "there is no data set to draw from. Run the recipe over one, or give a function as `draw`")
+  if not draw then
+    args.fail(who, "there is no data set to draw from. Run the recipe over one, or give a function as `draw`")
+  end
+  ---@cast draw function
   local values = table.pack(draw(index))
   if self.pre_transform then values = table.pack(self.pre_transform(table.unpack(values, 1, values.n))) end
   local other = sample.open(table.unpack(values, 1, values.n))
@@ -190,7 +193,9 @@ local function collage(spec)
     if not random.chance(self.p) then return false end
     local params, length = spec.choose(self), not self.draw and recipe.context().length
     params.indices = {}
-    for i = 1, length and spec.others or 0 do params.indices[i] = random.integer(1, length) end
+    if length then
+      for i = 1, spec.others do params.indices[i] = random.integer(1, length) end
+    end
     return params
   end
   function spec.forward(self, own, params)
@@ -354,7 +359,7 @@ collage {
     if #candidates == 0 then return end
     local cover = zeros({ size_of("CopyPaste", own) }, { dtype = "bool" })
     for i, part in ipairs(parts) do
-      if chosen[i] then cover[part.window] = cover[part.window] | part.pixels end
+      if part and chosen[i] then cover[part.window] = cover[part.window] | part.pixels end
     end
     combine_layers(own, other, function(mine, theirs) return F.paste(mine, theirs, 0, 0, cover) end)
     hide(own, cover)

@@ -130,12 +130,15 @@ end
 ---@param spec moondog.TransformSpec
 ---@return fun(self: table, ...: any): ...
 local function caller_of(spec)
+  if spec.forward then return function(self, ...) return run_on_sample(spec, self, ...) end end
+  local concerns, draws = spec.concerns or transform.SPATIAL, spec.make_params or spec.custom
+  local always = type(concerns) == "table" and concerns or {}
   return function(self, ...)
     local picture, type_name = ..., lone_picture_type(...)
-    if not type_name or spec.forward or not transform.is_concerned(spec, self, type_name, picture) then
+    if not (always[type_name] or type_name and transform.is_concerned(spec, self, type_name, picture)) then
       return run_on_sample(spec, self, ...)
     end
-    local params = draw(spec, self, { picture })
+    local params = draws and draw(spec, self, { picture })
     return transform_leaf(spec, self, picture, type_name, params), select(2, ...)
   end
 end

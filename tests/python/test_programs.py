@@ -58,7 +58,8 @@ def test_two_torchrun_ranks_see_each_sample_once(classes, tmp_path):
 def test_the_command_line_c_and_python_give_the_same_bytes(checkout, classes, tmp_path):
     recipe, folder, seed = tmp_path / "recipe.lua", classes / "dark", 7
     recipe.write_text("""local T = require("moondog").transforms
-        return T.Compose { T.RandomResizedCrop(16), T.ColorJitter(0.4, 0.4, 0.4, 0.1), T.RandomRotation(math.random(90)) }""")
+        local turn = T.RandomRotation(math.random(90)) -- a draw while the recipe loads
+        return T.Compose { T.RandomResizedCrop(16), T.ColorJitter(0.4, 0.4, 0.4, 0.1), turn }""")
     subprocess.run(["moondog", "run", recipe, folder, "-o", tmp_path / "out", "--seed", str(seed)], check=True)
     written = [np.asarray(PIL.Image.open(path)).transpose(2, 0, 1) for path in sorted(tmp_path.glob("out/**/*.png"))]
     assert len({image.tobytes() for image in written}) == 5

@@ -95,10 +95,10 @@ class Loader:
         collate: "stack" stacks pictures and lists per-object fields, "pad" pads those and adds `counts`, and "list"
             gives a list of the samples for each value of the call.
         on_error: "fail" raises for a batch with a bad sample. "skip" warns, and puts another sample in its place.
-        prefetch: batches made ahead: 2, or more if the workers need them.
+        prefetch: batches made ahead: 2, or more if the workers or a batch recipe need them.
         cache: bytes of decoded pictures to keep.
         fast: decodes a JPEG that is much reduced at a smaller scale, which changes pixels.
-        device: "cpu", "cuda" or "cuda:N", for stacked pictures.
+        device: "cpu", "cuda" or "cuda:N", where pictures are computed.
         arrays: "torch" or "numpy". By default torch, where it is installed.
         split: reads only this split.
         images: the folder of the pictures, where the annotations do not lead to it.

@@ -43,8 +43,9 @@ local function statistics(values, is_mask)
   local broken = values:numel() - finite:sum()
   if broken == values:numel() then return "no finite value" end
   if broken > 0 then values = values[finite] end
+  local warning = broken > 0 and (", %d not finite"):format(broken) or ""
   return ("%s to %s, mean %.4g%s"):format(inspect.number(values:min() --[[@as number]]),
-    inspect.number(values:max() --[[@as number]]), values:mean(), broken > 0 and (", %d not finite"):format(broken) or "")
+    inspect.number(values:max() --[[@as number]]), values:mean(), warning)
 end
 
 ---@param list any nested lists, or an element
@@ -147,14 +148,14 @@ function inspect.transform(instance)
   local spec, parts = transform.spec_of(instance) --[[@as moondog.TransformSpec]], {}
   local is_container = spec.call and instance.steps
   for i, step in ipairs(is_container or {}) do
-    parts[i] = transform.spec_of(step.callable) and inspect.transform(step.callable) or "<" .. steps.short_name(step) .. ">"
+    parts[i] = transform.spec_of(step.callable) and inspect.transform(step.callable)
+      or ("<%s>"):format(steps.short_name(step))
   end
   for _, declaration in ipairs(spec.args or {}) do
     local name, value = declaration[1], instance[declaration[1]]
     local text = transform.spec_of(value) and inspect.transform(value) or inspect.literal(value)
-    if value ~= nil and not (is_container and name == "transforms") and text ~= inspect.literal(declaration.default) then
-      parts[#parts + 1] = name .. " = " .. text
-    end
+    local is_told = is_container and name == "transforms" or text == inspect.literal(declaration.default)
+    if value ~= nil and not is_told then parts[#parts + 1] = name .. " = " .. text end
   end
   if not spec.args and spec.custom then parts = entries(instance, inspect.literal) end
   return #parts == 0 and spec.name .. "()" or spec.name .. " " .. block(parts)

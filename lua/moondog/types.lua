@@ -57,7 +57,7 @@ local entries = {
   },
   KeyPoints = {
     summary = "Types a tensor as points, `[..., 2]`, or `[..., 3]` with their visibility. Lists give `float32`.",
-    example = "md.KeyPoints({ { { 8, 9, 2 }, { 20, 9, 2 } } }, { canvas_size = { 48, 64 }, flip_pairs = { { 1, 2 } } })",
+    example = "md.KeyPoints({ { { 8, 9 }, { 20, 9 } } }, { canvas_size = { 48, 64 }, flip_pairs = { { 1, 2 } } })",
     args = { DATA, CANVAS_SIZE, DTYPE,
       parameter("flip_pairs", "integer[][]", "the joints that swap in a mirror", { optional = true }) },
   },

@@ -228,8 +228,8 @@ run().shape[3] + 1]]):format(folder .. "/side.lua", recipe)), "\n5\n6\n", "globa
     it("steps through the sample in hand up to the step that fails", function()
       assert_has(feed({ "repl", recipe, "examples/shapes", "--set", "bad=1", "--copy", "2" },
         "step()\nb\n\nparams.top ~= nil\nlast\nn\nimage.shape[2]\nfirst\nimage.shape[2]\nq\nparams"),
-        "(input)", "This is the input.", "1  RandomResizedCrop", "\ntrue\n", "FAILED", "rolled", "This is the last step.",
-        "\n32\n", "\n240\nnil\n")
+        "(input)", "This is the input.", "1  RandomResizedCrop", "\ntrue\n", "FAILED", "rolled",
+        "This is the last step.", "\n32\n", "\n240\nnil\n")
     end)
 
     it("runs a sandboxed recipe on its sample", function()

@@ -57,7 +57,9 @@ describe("the REPL on a terminal", function()
   end)
 
   it("lists the names that could follow, and keeps the line", function()
-    local output = converse({}, { "> ", "T.RandomRes\t\t", "RandomResizedCrop\n", "dCrop(9).size[1]\r", "\n9\n> ", CTRL_D })
+    local output = converse({}, {
+      "> ", "T.RandomRes\t\t", "RandomResizedCrop\n", "dCrop(9).size[1]\r", "\n9\n> ", CTRL_D,
+    })
     assert.matches("\nRandomResize +RandomResizedCrop\n", output)
     converse({}, { "> ", "missing.thing.\t" .. ERASE_LINE .. "1 + 1\r", "\n2\n> ", CTRL_D })
   end)

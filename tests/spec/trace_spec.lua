@@ -43,7 +43,8 @@ describe("md.trace", function()
     }, image, target)
     local names = column(trace, "name")
     assert.matches("^mine, trace_spec.lua:%d+$", table.remove(names, 4))
-    assert.are.same({ "RandomApply", "CenterCrop", "SanitizeBoundingBoxes", "RandomVerticalFlip", "RandomApply" }, names)
+    assert.are.same({ "RandomApply", "CenterCrop", "SanitizeBoundingBoxes", "RandomVerticalFlip", "RandomApply" },
+      names)
     assert.are.same({ 1, 2, 2, 1, 2, 1 }, column(trace, "depth"))
     assert.are.same({ 1, 1, 0, 0, 0, 0 }, column(trace, "lost"))
     assert.are.same({ 0, 1, 0, 0, 0, 0 }, column(trace, "empty"))
@@ -142,7 +143,8 @@ describe("md.trace", function()
 
     it("undoes a letterbox on predictions", function()
       local trace = md.trace(T.Compose { T.LetterBox(128), T.ToModelInput() }, image)
-      local back = trace:to_source { boxes = support.boxes({ { 8, 28, 60, 72 }, { 0, 0, 128, 128 } }, 128, 128), score = 1 }
+      local predicted = support.boxes({ { 8, 28, 60, 72 }, { 0, 0, 128, 128 } }, 128, 128)
+      local back = trace:to_source { boxes = predicted, score = 1 }
       support.assert_close({ { 4, 6, 30, 28 }, { 0, 0, 64, 48 } }, back.boxes, 1e-4)
       assert.are.same({ 48, 64 }, back.boxes.canvas_size)
       assert.are.equal(1, back.score)
@@ -175,7 +177,7 @@ describe("md.trace", function()
         ["indexing may move pixels"] = function(picture) return md.Image(picture[{ {}, { 2, 9 } }]) end,
         ["it makes a new picture"] = function(picture) return md.Image(md.zeros(picture.shape)) end,
         ["operator + mixes pictures"] = function(picture) return md.Image(picture + F.horizontal_flip(picture)) end,
-        ["paste makes one picture of several"] = function(picture) return F.paste(picture, support.image(8, 8), 0, 0) end,
+        ["paste makes one picture"] = function(picture) return F.paste(picture, support.image(8, 8), 0, 0) end,
         ["assignment mixes pictures"] = assign_mirror,
       } do
         local trace = md.trace(T.Compose { T.Identity(), step, T.Resize { 16, 16 } }, image)
@@ -281,8 +283,10 @@ md.explain(small)]]
   end)
 
   it("marks the steps that a GPU has no kernel for", function()
-    local output = explain('md.explain(F.horizontal_flip(F.jpeg(F.invert(image:to("cuda")), 50)))', support.stand_in_gpu)
-    assert.matches("decode[^\n]* cpu  [^\n]*\n[^\n]* cpu[^:\n]*\n[^\n]*jpeg[^\n]*cpu: no CUDA kernel[^\n]*\n[^\n]* cuda", output)
+    local output = explain('md.explain(F.horizontal_flip(F.jpeg(F.invert(image:to("cuda")), 50)))',
+      support.stand_in_gpu)
+    assert.matches("decode[^\n]* cpu  [^\n]*\n[^\n]* cpu[^:\n]*\n"
+      .. "[^\n]*jpeg[^\n]*cpu: no CUDA kernel[^\n]*\n[^\n]* cuda", output)
     assert.are.equal(1, select(2, output:gsub("no CUDA kernel", "")))
   end)
 end)

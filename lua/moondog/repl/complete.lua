@@ -67,11 +67,11 @@ local function strip_strings(text)
     elseif not start then
       return code .. text:sub(position)
     else
-      local finish = start
-      repeat
-        finish = text:find("[\\" .. quote .. "]", finish + (text:sub(finish, finish) == "\\" and 2 or 1))
-        if not finish then return code, text:sub(start + 1) end
-      until text:sub(finish, finish) == quote
+      local finish = start + 1
+      while text:sub(finish, finish) ~= quote do
+        if finish > #text then return code, text:sub(start + 1) end
+        finish = finish + (text:sub(finish, finish) == "\\" and 2 or 1)
+      end
       code, position = code .. text:sub(position, start - 1) .. '""', finish + 1
     end
   end
@@ -151,5 +151,6 @@ return function(self, earlier, typed)
   if shared > #stem then return first:sub(#stem + 1, shared) end
   if #fitting == 1 then return nil end
   local more = #fitting > MOST_LISTED and ("\n... and %d more"):format(#fitting - MOST_LISTED) or ""
-  return nil, inspect.grid({ table.unpack(fitting, 1, math.min(#fitting, MOST_LISTED)) }, self.console.columns()) .. more
+  local listed = { table.unpack(fitting, 1, math.min(#fitting, MOST_LISTED)) }
+  return nil, inspect.grid(listed, self.console.columns()) .. more
 end

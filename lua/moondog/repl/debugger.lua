@@ -9,8 +9,9 @@ local COMMANDS = "Type Lua, or: locals, where, up, down, %s."
 ---@return string
 local function source_line(frame)
   local file <close> = frame.source:find("^@") and io.open(frame.source:sub(2)) or nil
+  if not file then return "" end
   local text
-  for _ = 1, file and frame.line or 0 do text = file:read("l") end
+  for _ = 1, frame.line do text = file:read("l") end
   return text and ("\n%5d  %s"):format(frame.line, text) or ""
 end
 
@@ -32,7 +33,7 @@ return function(console, outer, list, is_running)
   local position, gives_up = 1, false
   local self = { console = console, name = "debug", commands = {} }
   local function go(to, verb)
-    if not list[to] then return print(to < 1 and "This is the innermost function." or "This is the outermost function.") end
+    if not list[to] then return print(("This is the %s function."):format(to < 1 and "innermost" or "outermost")) end
     position, self.scope = to, frames.scope(list[to], outer)
     print(("%s %s, in %s%s"):format(verb, list[to].place, list[to].name, source_line(list[to])))
     print_locals(list[to])
@@ -42,7 +43,9 @@ return function(console, outer, list, is_running)
   function commands.up() go(position + 1, "At") end
   function commands.down() go(position - 1, "At") end
   function commands.where()
-    for i, frame in ipairs(list) do print(("%s %s, in %s"):format(i == position and ">" or " ", frame.place, frame.name)) end
+    for i, frame in ipairs(list) do
+      print(("%s %s, in %s"):format(i == position and ">" or " ", frame.place, frame.name))
+    end
   end
   function commands.continue() return true end
   function commands.quit()

@@ -17,7 +17,8 @@ local MOST_LEVELS = 200
 ---@param info debuginfo
 ---@return boolean
 local function is_users(info)
-  return info.what ~= "C" and not info.source:find("^=moondog/") and not (info.source == "=stdin" and info.what == "main")
+  local is_typed_line = info.source == "=stdin" and info.what == "main"
+  return info.what ~= "C" and not info.source:find("^=moondog/") and not is_typed_line
 end
 
 --- A container calls its steps without a name, but has found their names when it was made.

@@ -6,7 +6,9 @@ local md = require "moondog"
 local names = require "moondog.names"
 local transform = require "moondog.transform"
 
-local NAMESPACES = { { "T.", md.transforms }, { "F.", md.functional }, { "md.", md }, { "Tensor:", core.tensor_methods } }
+local NAMESPACES = {
+  { "T.", md.transforms }, { "F.", md.functional }, { "md.", md }, { "Tensor:", core.tensor_methods },
+}
 
 ---@param text string
 ---@param indent integer

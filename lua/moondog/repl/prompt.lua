@@ -76,7 +76,9 @@ end
 
 ---@param problem string
 ---@return boolean
-local function wants_more(problem) return problem:find("near <eof>$") ~= nil and not problem:find("unfinished string") end
+local function wants_more(problem)
+  return problem:find("near <eof>$") ~= nil and not problem:find("unfinished string")
+end
 
 --- Gives the chunk, or nil and the problem, and then whether more lines could mend it.
 ---@param self moondog.Prompt

@@ -95,7 +95,7 @@ function workbench.open(self, host)
   end
   function functions.run(...)
     local values = table.pack(begin("run", ...))
-    local results = table.pack(recipe(table.unpack(values, 1, values.n)))
+    local results = table.pack(assert(recipe)(table.unpack(values, 1, values.n)))
     host.check(table.unpack(results, 1, results.n))
     return table.unpack(results, 1, results.n)
   end

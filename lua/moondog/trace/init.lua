@@ -64,7 +64,7 @@ function traces.new(pipeline, ...)
   pipelines[trace] = root
   local ok, problem = xpcall(record.run, core.note_error, trace, root, table.pack(...))
   if not ok and not trace.input then core.raise_again(problem) end
-  if not ok then trace.error = problem or "error raised with " .. tostring(problem) end
+  if not ok then trace.error = problem or ("error raised with %s"):format(problem) end
   return trace
 end
 
@@ -116,9 +116,10 @@ function Trace:to_source(...)
         args.fail("to_source", "the %s in %s have the canvas_size {%d, %d}, but the pipeline's output is %dx%d",
           kind, sample.path(opened, slot), height, width, table.unpack(geometry.size))
       end
-      found = core.map_back(leaf, geometry.matrix, table.unpack(geometry.source_size))
-        or args.fail("to_source", "the pipeline cannot be undone: it flattens the picture to a line")
-      sample.replace(opened, slot, found)
+      local moved = core.map_back(leaf, geometry.matrix, table.unpack(geometry.source_size))
+      if not moved then args.fail("to_source", "the pipeline cannot be undone: it flattens the picture to a line") end
+      sample.replace(opened, slot, moved)
+      found = true
     elseif kind == "Mask" then
       args.fail("to_source", "takes boxes, points and polygons, and would leave the Mask in %s behind",
         sample.path(opened, slot))

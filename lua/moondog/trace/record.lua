@@ -230,10 +230,11 @@ function Recorder:intercept(skipped)
     end)
     return table.unpack(results, 1, results.n)
   end, function(...) return self:draw(...) end)
-  steps.call = function(step, given)
+  local function record_step(step, given)
     if transform.spec_of(step.callable) then return call_step(step, given) end
     return self:step(steps.short_name(step), "function", given, function() return call_step(step, given) end)
   end
+  steps.call = record_step
   return setmetatable({}, {
     __close = function()
       steps.call = call_step

@@ -8,11 +8,12 @@ describe("the output folder of a run", function()
 
   it("is never the input, inside it or above it, by any name", function()
     here:ok("cp -r in before && ln -s in link && ln -s in/images pictures")
-    for _, output in ipairs { "in", "in/", "in/new/deep", "in/images", ".", "link", "link/new", "pictures/new", "new/../in",
-      "new/../link/more" } do
+    for _, output in ipairs {
+      "in", "in/", "in/new/deep", "in/images", ".", "link", "link/new", "pictures/new", "new/../in", "new/../link/more",
+    } do
       here:fails("run --overwrite -o " .. output, "inputs are never written to")
     end
-    for _, output in ipairs { "in", "in/images", "in/images/new", "in/annotations", "in/annotations/new", "pictures" } do
+    for _, output in ipairs { "in", "in/images", "in/images/new", "in/annotations", "in/annotations/x", "pictures" } do
       here:fails("moondog run recipe.lua in/annotations/instances.json --overwrite -o " .. output, "never written to")
     end
     here:fails("moondog run recipe.lua in/images/night_1.jpg --overwrite -o in/images", "never written to")
@@ -21,7 +22,8 @@ describe("the output folder of a run", function()
   end)
 
   it("is refused if the input has links into it", function()
-    here:ok("mkdir out files folders && cp in/images/night_1.jpg out && ln -s ../out/night_1.jpg files && ln -s ../out folders/a")
+    here:ok("mkdir out files folders && cp in/images/night_1.jpg out")
+    here:ok("ln -s ../out/night_1.jpg files && ln -s ../out folders/a")
     here:fails("moondog run recipe.lua files -o out --overwrite", "holds the input")
     here:fails("moondog run recipe.lua folders -o out --overwrite", "holds the input")
     here:ok("mv in/annotations out && ln -s ../out/annotations in")
@@ -112,7 +114,8 @@ describe("the output folder of a run", function()
       done >second.log 2>&1
     ]])
     here:ok("AT=4 DO='sh second.sh' run -o out && run -o fresh")
-    assert.are.equal(("moondog run: out is in use: another moondog is writing there\nstatus 75\n"):rep(3), here:read("second.log"))
+    local refusal = "moondog run: out is in use: another moondog is writing there\nstatus 75\n"
+    assert.are.equal(refusal:rep(3), here:read("second.log"))
     here:same("fresh", "out")
   end)
 end)

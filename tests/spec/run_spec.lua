@@ -39,8 +39,9 @@ describe("moondog run", function()
     assert.matches('^{"moondog_manifest":1,', lines[1])
     assert.matches('"recipe":"recipe.lua","parameters":{"size":16,"unused":0.1},"seed":7,', lines[1], 1, true)
     assert.matches("T.ColorJitter { brightness = 0.4 }", lines[1], 1, true)
+    local bytes = #here:read("in/images/night_2.jpg")
     assert.are.equal(
-      ('{"sample":2,"copy":1,"source":"images/night_2.jpg","source_bytes":%d,'):format(#here:read("in/images/night_2.jpg"))
+      ('{"sample":2,"copy":1,"source":"images/night_2.jpg","source_bytes":%d,'):format(bytes)
         .. '"files":["images/train/night_2_0.jpg","labels/train/night_2_0.txt"]}',
       lines[4]
     )
@@ -122,7 +123,9 @@ describe("moondog run", function()
     here:exits(2, "run", "--output is missing")
     here:exits(2, "run -o out --format cocoa", 'Did you mean "coco"')
     here:exits(2, "run -o out --set size", "NAME=VALUE")
-    for _, shard in ipairs { "0/4", "5/4", "1", "a/b", "1/" } do here:exits(2, "run -o out --shard " .. shard, "I/N") end
+    for _, shard in ipairs { "0/4", "5/4", "1", "a/b", "1/" } do
+      here:exits(2, "run -o out --shard " .. shard, "I/N")
+    end
     here:fails("run -o out --set sise=3", "size")
     here:fails("moondog run recipe.lua nowhere -o out", "nowhere")
     here:ok("test ! -e out")

@@ -52,13 +52,12 @@ static const field fields[] = {
 
 static void add_field(md_string *json, const md_run_header *header, const field *f) {
   const void *value = (const char *)header + f->offset;
-  if (f->kind == OPTIONAL && *(const int64_t *)value == 0) md_string_add(json, "null");
-  else if (f->kind == INTEGER || f->kind == OPTIONAL)
+  const char *text = f->kind == TEXT || f->kind == JSON ? *(const char *const *)value : NULL;
+  if (f->kind == INTEGER || (f->kind == OPTIONAL && *(const int64_t *)value != 0))
     md_string_format(json, "%" PRId64, *(const int64_t *)value);
   else if (f->kind == BOOLEAN) md_string_add(json, *(const bool *)value ? "true" : "false");
-  else if (!*(const char *const *)value) md_string_add(json, "null");
-  else if (f->kind == JSON) md_string_add(json, *(const char *const *)value);
-  else md_string_add_json(json, *(const char *const *)value, strlen(*(const char *const *)value));
+  else if (f->kind == TEXT && text) md_string_add_json(json, text, strlen(text));
+  else md_string_add(json, text ? text : "null");
 }
 
 void md_run_header_add(md_string *text, const md_run_header *header) {

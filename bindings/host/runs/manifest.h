@@ -22,7 +22,7 @@ typedef struct md_manifest_entry {
 } md_manifest_entry;
 
 #define MD_EACH_FILE(path, files)                                                                            \
-  for (const char *path = (files).text; (path) != (files).text + (files).length; (path) += strlen(path) + 1)
+  for (const char *(path) = (files).text; (path) != (files).text + (files).length; (path) += strlen(path) + 1)
 
 // Each adds a whole line.
 void md_manifest_add_entry(md_string *text, const md_manifest_entry *entry);

@@ -110,9 +110,9 @@ static md_status merge(merger *m, md_run_header *header, md_run_output *output) 
   *header = m->first.header;
   header->shard = header->shards = 0;
   header->program = MD_VERSION;
-  if (md_run_header_compare(m->context, &m->first.header, header) != MD_OK)
-    return md_fail(m->context, MD_ERROR_ARGUMENT, "%s cannot be merged: %s", m->first.name,
-                   m->context->message);
+  md_status status = md_run_header_compare(m->context, &m->first.header, header);
+  if (status != MD_OK)
+    return md_fail(m->context, status, "%s cannot be merged: %s", m->first.name, m->context->message);
   MD_TRY(open_input(m, header, &output->dataset));
   MD_TRY(md_run_output_open(output, header->input, !output->target->overwrite));
   if (output->tally->was_complete) return MD_OK;

@@ -7,12 +7,13 @@ local recipe = support.write(folder .. "/recipe.lua", [[
   return function(...) return ... end
 ]])
 local status, output = support.moondog {
-  "run", recipe, "examples/shapes", "-o", folder .. "/out", "--shard", "1/4", "--format", "yolo", "--set", "sizes=3,4.5",
+  "run", recipe, "examples/shapes", "-o", folder .. "/out", "--shard", "1/4", "--format", "yolo",
+  "--set", "sizes=3,4.5",
 }
 assert(status == 0, output)
 local seeds = {}
-for i, name in ipairs { "moondog-manifest.part-1-of-4.jsonl", ".moondog-journal.part-1-of-4", ".moondog-ledger.part-1-of-4" } do
-  seeds[i] = support.read(folder .. "/out/" .. name)
+for i, name in ipairs { "moondog-manifest%s.jsonl", ".moondog-journal%s", ".moondog-ledger%s" } do
+  seeds[i] = support.read(folder .. "/out/" .. name:format(".part-1-of-4"))
 end
 remove()
 return seeds

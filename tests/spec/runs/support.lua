@@ -16,7 +16,9 @@ local getenv = os and os.getenv or function() end
 return T.Compose {
   function(...)
     local at = md.context()
-    if at.index == tonumber(getenv("AT") or 0) and at.copy == 1 then io.popen("sleep 0.05; " .. getenv("DO")):close() end
+    if at.index == tonumber(getenv("AT") or 0) and at.copy == 1 then
+      io.popen(getenv("DO")):close()
+    end
     if at.index == tonumber(getenv("FAIL") or 0) then error("no good") end
     return ...
   end,
@@ -24,6 +26,21 @@ return T.Compose {
   T.ColorJitter { brightness = 0.4 },
   T.Resize { size, size },
 }
+]]
+
+-- signal.sh NAME PROCESS SAMPLE waits until that sample is in a journal, so that tests know how much is done. After a
+-- signal that is caught, it holds the worker until the handler has run and reset itself.
+local SIGNAL = [[
+for try in $(seq 1000); do
+  grep -aqs "\"sample\":$3," */.moondog-journal* && break
+  sleep 0.01
+done
+caught=$(grep SigCgt /proc/$2/status)
+kill -$1 $2
+for try in $(seq 1000); do
+  test $1 != KILL && test "$(grep -s SigCgt /proc/$2/status)" = "$caught" || break
+  sleep 0.01
+done
 ]]
 
 local place = {}
@@ -62,7 +79,8 @@ function place:same(a, b) self:ok(("diff -r --no-dereference %s %s"):format(a, b
 --- Sends a run the signal when it reaches that sample, and asserts that this ends it.
 function place:signal(name, sample, command)
   local statuses = { INT = 130, KILL = 137, TERM = 143 }
-  local setting = ("export AT=%d DO='kill -%s $PPID; sleep 0.1'; "):format(sample, name)
+  self:write("signal.sh", SIGNAL)
+  local setting = ("export AT=%d DO='sh signal.sh %s $PPID %d'; "):format(sample, name, sample - 1)
   return self:exits(statuses[name], setting .. command .. "; exit $?")
 end
 

@@ -17,7 +17,9 @@ MD_PIXEL int md_border_index(md_border border, int index, int length) {
   if (border == MD_BORDER_CONSTANT) return -1;
   if (border == MD_BORDER_EDGE || length == 1) return index < 0 ? 0 : length - 1;
   int period = border == MD_BORDER_REFLECT ? 2 * length - 2 : 2 * length;
-  int phase = (index % period + period) % period;
+  int phase = index < 0 ? index + period : index;
+  if (phase < 0 || phase >= period)
+    phase = (index % period + period) % period; // divides, and so only if it must
   return phase < length ? phase : period - phase - (border == MD_BORDER_SYMMETRIC);
 }
 

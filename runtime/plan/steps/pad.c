@@ -31,6 +31,16 @@ static bool is_one_byte(const void *element, ptrdiff_t size) {
   return memcmp(element, (const char *)element + 1, (size_t)size - 1) == 0;
 }
 
+// Copies what stands for `count` columns from `first` on, in a row of `length`.
+static void mirror(char *to, const char *row, int length, md_border border, int first, int count,
+                   ptrdiff_t size) {
+  if (size == 1)
+    for (int x = 0; x < count; x++) to[x] = row[md_border_index(border, first + x, length)];
+  else
+    for (int x = 0; x < count; x++)
+      memcpy(to + x * size, row + md_border_index(border, first + x, length) * size, (size_t)size);
+}
+
 static md_status pad_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
   const md_pad_params *params = run->params;
   md_dtype dtype = run->output.dtype;
@@ -70,12 +80,10 @@ static md_status pad_rows(md_step_run *run, const md_tile *in, const md_tile *ou
                     width - outside);
         continue;
       }
-      for (int x = inside ? 0 : outside; x < width; x = x + 1 == inside ? outside : x + 1) {
-        const char *mirrored =
-            from + (md_border_index(params->border, left + x, run->input.width) - in->rect.x) * size;
-        if (size == 1) to[x] = *mirrored;
-        else memcpy(to + x * size, mirrored, (size_t)size);
-      }
+      if (outside - inside == width) continue; // else `from` is the whole row
+      mirror(to, from, run->input.width, params->border, left, inside, size);
+      mirror(to + outside * size, from, run->input.width, params->border, left + outside, width - outside,
+             size);
     }
   }
   return MD_OK;

@@ -51,10 +51,10 @@ end
 ---@return moondog.Tensor
 local function find_labels(who, opened, getter)
   local labels = instances.labels(who, opened, getter)[1]
-  for _, leaf in ipairs(opened.leaves) do
-    if rawequal(leaf, labels) then return leaf end
-  end
-  return args.fail(who, "the labels must be a tensor in the sample, got %s", core.describe(labels))
+  local found = false
+  for _, leaf in ipairs(opened.leaves) do found = found or rawequal(leaf, labels) end
+  if not found then args.fail(who, "the labels must be a tensor in the sample, got %s", core.describe(labels)) end
+  return labels
 end
 
 --- Defines a transform that mixes each picture of a batch with the one before it. `params.share` is that one's.
@@ -69,6 +69,9 @@ local function mixing(spec, mix)
     instances.getter_declaration("default"),
   }
   spec.concerns = function(_, type_name) return transform.PICTURES[type_name] end
+  ---@param self table
+  ---@param opened moondog.Sample
+  ---@param params table
   function spec.forward(self, opened, params)
     local labels = find_labels(who, opened, self.labels_getter)
     local rows = probabilities(who, labels:as_tensor(), self.num_classes)

@@ -42,9 +42,10 @@ define {
   },
   concerns = PICTURES,
   make_params = function(self)
-    local params = { order = random.permutation(#ASPECTS) }
+    local places = random.permutation(#ASPECTS)
+    local params = { order = {} } ---@type table<string, any>
     for i, aspect in ipairs(ASPECTS) do
-      params.order[i] = ASPECTS[params.order[i]]
+      params.order[i] = ASPECTS[places[i]]
       local range, neutral = self[aspect], aspect == "hue" and 0 or 1
       if range and (range[1] ~= neutral or range[2] ~= neutral) then params[aspect] = random.within(range) end
     end
@@ -67,7 +68,7 @@ define {
   concerns = PICTURES,
   make_params = function(self, leaves)
     local channels = query.dimensions("RandomPhotometricDistort", leaves)
-    local params = { order = { "brightness", "saturation", "hue" } }
+    local params = { order = { "brightness", "saturation", "hue" } } ---@type table<string, any>
     for _, aspect in ipairs(ASPECTS) do
       if random.chance(self.p) then params[aspect] = random.within(self[aspect]) end
     end

@@ -51,7 +51,7 @@ sometimes {
     { "ratio", kinds.range(kinds.positive), default = { 0.3, 3.3 }, doc = "the rectangle's height over its width" },
     {
       "value", values_or { "random" }, default = 0,
-      doc = 'one for all channels, one for each, or "random" for standard normal noise, which suits normalized pictures',
+      doc = 'one for all channels, one for each, or "random" for standard normal noise, to suit normalized pictures',
     },
     { "inplace", kinds.boolean, default = false, doc = "writes the result into the input" },
   },

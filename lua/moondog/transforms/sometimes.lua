@@ -15,6 +15,9 @@ return function(spec, p)
     declarations[#declarations + 1] = { "p", kinds.probability, default = p or 0.5, doc = "the chance that it acts" }
   end
   spec.args, spec.concerns = declarations, spec.concerns or transform.PICTURES
+  ---@param self table
+  ---@param leaves moondog.Tensor[]
+  ---@return any
   function spec.make_params(self, leaves)
     if not random.chance(self.p) then return false end
     if draw then return draw(self, leaves) end

@@ -5,7 +5,7 @@ local md = require "moondog"
 local support = {}
 
 --- The path of the moondog program that runs the specs.
-support.program = arg[-1]
+support.program = arg[-1] or arg[0] -- the latter under `moondog -e`
 
 --- The setting that gives a program a GPU: the real kernels, run on the CPU.
 support.stand_in_gpu = ("MOONDOG_CUDA_LIBRARY='%s/tests/libcuda_stand_in.so'"):format(support.program:match("(.*)/"))

@@ -140,10 +140,10 @@ static bool has_masks(md_builder *builder, const md_folder *folder) {
 
 // Moves the masks that lie beside the pictures out of their list.
 static md_names take_masks(md_builder *builder, md_names *pictures) {
-  md_names all = *pictures, masks = {0};
+  md_names all = *pictures, masks = {md_arena_alloc(&builder->scratch, all.count * sizeof *all.items)};
   pictures->count = 0;
-  for (size_t i = 0; i < all.count; i++) {
-    if (is_mask_beside(all.items[i])) md_names_add(&builder->scratch, &masks, all.items[i]);
+  for (size_t i = 0; i < all.count && builder->status == MD_OK; i++) {
+    if (is_mask_beside(all.items[i])) masks.items[masks.count++] = all.items[i];
     else pictures->items[pictures->count++] = all.items[i];
   }
   return masks;
@@ -161,7 +161,7 @@ static void pair_masks(md_builder *builder, const char *picture_folder, const ch
     if (!sample) return;
     int64_t mask = pairing.file_of[i];
     md_build_at(builder, sample->picture.path, builder->place.sample);
-    if (mask < 0 || !masks.items) md_build_error(builder, "missing masks", "has no mask in %s", mask_folder);
+    if (mask < 0) md_build_error(builder, "missing masks", "has no mask in %s", mask_folder);
     else sample->mask.path = md_build_keep(builder, md_path_join(mask_folder, masks.items[mask]).text);
   }
   for (size_t i = 0; i < masks.count; i++) {

@@ -30,11 +30,12 @@ typedef struct part {
 
 static shelf make_shelf(md_builder *builder, const part *p, const char *folder, const char *extension) {
   md_names all = folder ? md_list_tree(builder, folder).files : (md_names){0};
-  shelf made = {folder, {all.items}};
+  md_names files = {all.items};
   for (size_t i = 0; i < all.count; i++)
-    if (md_path_has_extension(all.items[i], extension)) made.files.items[made.files.count++] = all.items[i];
-  md_pair_files(builder, &p->pictures.files, &made.files, "", &made.pairing);
-  return made;
+    if (md_path_has_extension(all.items[i], extension)) files.items[files.count++] = all.items[i];
+  md_pairing pairing;
+  md_pair_files(builder, &p->pictures.files, &files, "", &pairing);
+  return (shelf){folder, files, pairing};
 }
 
 static void index_pictures(md_builder *builder, part *p) {

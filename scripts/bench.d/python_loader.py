@@ -42,6 +42,18 @@ def children(process: str) -> list[str]:
     return [child for file in Path(f"/proc/{process}/task").glob("*/children") for child in file.read_text().split()]
 
 
+def cpu_ticks(process: str = "self") -> int:
+    user, system = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return int(user) + int(system) + sum(map(cpu_ticks, children(process)))
+
+
+def let_queues_fill() -> None:
+    """As they do in training, where a step takes longer than its batch does."""
+    before = None
+    while before != (before := cpu_ticks()):
+        time.sleep(0.25)
+
+
 def read_tensor(path: str) -> Any:
     return io.decode_jpeg(io.read_file(path), mode=io.ImageReadMode.RGB)
 
@@ -72,7 +84,7 @@ def turn(options: argparse.Namespace) -> dict[str, float]:
     peak = 0
     for _ in range(12):  # reading memory is slow, so it is not done against the clock
         _batch = next(source)
-        time.sleep(0.1)  # as a step of training would, in which the queues fill
+        let_queues_fill()
         peak = max(peak, memory())
     for _ in range(4 * options.workers):  # drain what was made meanwhile
         next(source)

@@ -69,7 +69,7 @@ static void configure(md_editor *editor) {
   el_set(line, EL_EDITOR, "emacs");
   el_set(line, EL_SIGNAL, 1);
   el_set(line, EL_HIST, history, editor->history);
-  el_set(line, EL_ADDFN, "moondog-complete", "Complete a name", complete);
+  el_wset(line, EL_ADDFN, L"moondog-complete", L"Complete a name", complete); // el_set would leak the names
   for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) el_set(line, EL_BIND, keys[i][0], keys[i][1], NULL);
   el_source(line, NULL); // the user's ~/.editrc
 }

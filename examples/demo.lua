@@ -11,5 +11,6 @@ return T.Compose {
   T.RandomAffine { degrees = 20, scale = { 0.8, 1.3 }, interpolation = "bilinear", fill = 114 },
   T.RandomHorizontalFlip(),
   T.Resize { 240, 320 },
+  T.RefitBoundingBoxes(),
   drop_small,
 }

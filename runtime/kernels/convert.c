@@ -16,7 +16,13 @@ static void normalize(float *restrict out, const float *restrict in, int width, 
   for (int x = 0; x < width; x++) out[x] = md_normalized(in[x], mean, inverse_deviation);
 }
 
-const md_convert_kernels md_convert_portable = {to_float, to_levels, normalize};
+static void to_normalized(float *restrict out, const uint8_t *restrict in, int width, float scale, float mean,
+                          float inverse_deviation) {
+  for (int x = 0; x < width; x++)
+    out[x] = md_normalized(md_level_to_float(in[x], scale), mean, inverse_deviation);
+}
+
+const md_convert_kernels md_convert_portable = {to_float, to_levels, normalize, to_normalized};
 
 md_convert_kernels md_convert_kernels_for(md_cpu cpu) {
   md_convert_kernels kernels = md_convert_portable;

@@ -10,6 +10,9 @@ typedef struct md_convert_kernels {
   void (*to_float)(float *out, const uint8_t *in, int width, float scale);
   void (*to_levels)(uint8_t *out, const float *in, int width);
   void (*normalize)(float *out, const float *in, int width, float mean, float inverse_deviation);
+  // `to_float` and then `normalize`, in one pass.
+  void (*to_normalized)(float *out, const uint8_t *in, int width, float scale, float mean,
+                        float inverse_deviation);
 } md_convert_kernels;
 
 md_convert_kernels md_convert_kernels_for(md_cpu cpu);

@@ -1,6 +1,7 @@
 #include "runtime/plan/execute.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/plan/steps/convert.h"
 #include "runtime/plan/steps/gather.h"
 #include "runtime/plan/steps/table.h"
 
@@ -118,6 +119,22 @@ md_status md_tabulate(md_step_run *owner, const md_link *links, int count, const
   return MD_OK;
 }
 
+static void remove_links(md_route *route, md_link *first, int count) {
+  route->count -= count;
+  memmove(first, first + count, (size_t)(route->links + route->count - first) * sizeof *first);
+}
+
+// Nearly every recipe ends with these two steps.
+static void fold_scaling_into_normalize(md_route *route) {
+  for (md_link *link = route->links; link + 1 < route->links + route->count; link++) {
+    if (link->step != &md_convert_step || link[1].step != &md_normalize_step) continue;
+    bool scales = *(const md_conversion *)link->run.params == MD_CONVERT_SCALE;
+    if (!scales || link->run.input.dtype != MD_UINT8 || link->run.output.dtype != MD_FLOAT32) continue;
+    link[1].run.input.dtype = MD_UINT8;
+    remove_links(route, link, 1);
+  }
+}
+
 static md_status compose_tables(execution *e) {
   md_route *route = &e->route;
   for (int first = 0; first < route->count; first++) {
@@ -134,8 +151,7 @@ static md_status compose_tables(execution *e) {
     MD_TRY(md_tabulate(&e->own, links, count, &links->run.params));
     links->step = &md_table_step;
     links->run.output.dtype = links[count - 1].run.output.dtype;
-    memmove(links + 1, links + count, (size_t)(left - count) * sizeof *links);
-    route->count -= count - 1;
+    remove_links(route, links + 1, count - 1);
   }
   return MD_OK;
 }
@@ -179,6 +195,7 @@ static md_status prepare(execution *e, md_plan *plan, md_rect region) {
   md_route *route = &e->route;
   MD_TRY(md_settle_shared(e->own.context, plan));
   md_route_plan(e->own.context, plan, region, route);
+  fold_scaling_into_normalize(route);
   MD_TRY(compose_tables(e));
   if (route->start && (route->count == 0 || !is_tile(route->start))) {
     *--route->links = gather_link(e->own.context, route->start, route->start_region);
@@ -218,6 +235,19 @@ static md_status select_frame(md_link *link, int64_t frame) {
   return MD_OK;
 }
 
+static bool has_adjacent_rows(const md_tile *tile, md_dtype dtype) {
+  return tile->row_stride == tile->rect.width * md_dtype_size(dtype);
+}
+
+// A step that has no regard to position takes adjacent rows as one, which spares it their ends.
+static md_status run_strip(md_link *link, md_tile in, md_tile out) {
+  md_step_run *run = &link->run;
+  if (link->step->reach == MD_REACH_VALUE && has_adjacent_rows(&in, run->input.dtype) &&
+      has_adjacent_rows(&out, run->output.dtype) && out.rect.width <= MD_MAX_SIDE / out.rect.height)
+    in.rect = out.rect = (md_rect){0, 0, out.rect.width * out.rect.height, 1};
+  return link->step->rows(run, &in, &out);
+}
+
 static md_status run_stage(execution *e, md_link *links, int count, md_tile input, md_tile output) {
   md_step_run *head = &links->run;
   input = relabel(input, head->need, 0, head->need.height);
@@ -234,7 +264,7 @@ static md_status run_stage(execution *e, md_link *links, int count, md_tile inpu
       md_step_run *run = &links[i].run;
       md_tile out = i + 1 < count ? scratch_tile(e->strips[i & 1], run, row, rows)
                                   : strip_of(output, run->region, row, rows);
-      MD_TRY(links[i].step->rows(run, &in, &out));
+      MD_TRY(run_strip(&links[i], in, out));
       if (i + 1 < count) in = relabel(out, links[i + 1].run.need, row, rows);
     }
   }

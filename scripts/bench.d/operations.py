@@ -8,6 +8,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+os.environ["NO_ALBUMENTATIONS_UPDATE"] = "1"
+
+import albumentations as A
 import cv2
 import numpy as np
 import torch
@@ -18,7 +21,7 @@ from torchvision_recipes import MEAN, STD
 Call = Callable[[], object]
 
 
-def cases(picture: Path) -> list[tuple[str, Call, Call | None]]:
+def cases(picture: Path) -> list[tuple[str, Call | None, Call | None]]:
     """The Lua, torchvision and OpenCV forms. torchvision gets the layout in which it is faster."""
     decoded = cv2.imread(str(picture), cv2.IMREAD_COLOR_RGB)
     assert decoded is not None, f"cannot read {picture}"
@@ -40,6 +43,13 @@ def cases(picture: Path) -> list[tuple[str, Call, Call | None]]:
 
     def grey() -> cv2.typing.MatLike:
         return cv2.cvtColor(hwc, cv2.COLOR_RGB2GRAY)
+
+    def space(conversion: str) -> Call:
+        code = getattr(cv2, f"COLOR_{conversion}")
+        return lambda: cv2.cvtColor(hwc, code)
+
+    def through(transform: Callable[..., object]) -> Call:
+        return lambda: transform(image=hwc)
 
     def shift_hue() -> object:
         hue, saturation, value = cv2.split(cv2.cvtColor(hwc, cv2.COLOR_RGB2HSV))
@@ -123,6 +133,17 @@ def cases(picture: Path) -> list[tuple[str, Call, Call | None]]:
             lambda: F.normalize(floats, MEAN, STD),
             None,
         ),
+        ("F.gaussian_noise(image)", lambda: F.gaussian_noise(planar), None),
+        ("F.permute_channels(image, {3, 2, 1})", lambda: F.permute_channels(planar, [2, 1, 0]), space("RGB2BGR")),
+        ("F.blend(image, image, 0.3)", None, lambda: cv2.addWeighted(hwc, 0.7, hwc, 0.3, 0)),
+        ("F.box_blur(image, 7)", None, lambda: cv2.blur(hwc, (7, 7))),
+        ("F.median_blur(image, 5)", None, lambda: cv2.medianBlur(hwc, 5)),
+        ("F.median_blur(image, 21)", None, lambda: cv2.medianBlur(hwc, 21)),
+        ("F.rgb_to_hsv(image)", None, space("RGB2HSV")),
+        ("F.rgb_to_lab(image)", None, space("RGB2Lab")),
+        ("T.HueSaturationValue { p = 1 }(image)", None, through(A.HueSaturationValue(p=1))),
+        ("T.CLAHE { p = 1 }(image)", None, through(A.CLAHE(p=1))),
+        ("T.MotionBlur({7, 7}, { p = 1 })(image)", None, through(A.MotionBlur((7, 7), p=1))),
     ]
 
 
@@ -147,17 +168,18 @@ def main() -> None:
     cv2.setNumThreads(1)
 
     script = [options.build / "moondog", Path(__file__).with_suffix(".lua"), options.picture, str(options.seconds)]
-    print("| microseconds | moondog | torchvision | OpenCV | times the fastest |\n|---|---|---|---|---|")
+    print("| microseconds | moondog | torchvision | OpenCV or Albumentations | times the fastest |\n|---|---|---|---|---|")
     ratios = []
     for lua, torchvision, opencv in cases(options.picture):
-        calls = [call for call in (torchvision, opencv) if call]
+        calls = {column: call for column, call in enumerate((torchvision, opencv), 1) if call}
         turns = [
-            [float(subprocess.check_output([*script, lua])), *(microseconds(call, options.seconds) for call in calls)]
+            {0: float(subprocess.check_output([*script, lua]))}
+            | {column: microseconds(call, options.seconds) for column, call in calls.items()}
             for _ in range(options.rounds)
         ]
-        times = [statistics.median(column) for column in zip(*turns, strict=True)]
-        ratios.append(min(times[1:]) / times[0])
-        cells = [f"{value:.0f}" for value in times] + [""] * (3 - len(times))
+        times = {column: statistics.median(turn[column] for turn in turns) for column in turns[0]}
+        ratios.append(min(times[column] for column in calls) / times[0])
+        cells = [f"{times[column]:.0f}" if column in times else "" for column in range(3)]
         name = lua if len(lua) < 45 else lua.split(",")[0] + ", ...)"
         print(f"| `{name}` | {' | '.join(cells)} | {ratios[-1]:.2f} |", flush=True)
     print(f"| geometric mean | | | | {statistics.geometric_mean(ratios):.2f} |")

@@ -19,6 +19,8 @@ static void to_levels(twins *t, md_cpu cpu, void *out) {
 static void normalize(twins *t, md_cpu cpu, void *out) {
   int width = twins_between(t, 1, 200);
   md_convert_kernels_for(cpu).normalize(out, twins_floats(t), width, 0.456F, 1 / 0.224F);
+  md_convert_kernels_for(cpu).to_normalized((float *)out + 256, twins_bytes(t), width, 1 / 255.0F, 0.456F,
+                                            1 / 0.224F);
 }
 
 int main(void) {

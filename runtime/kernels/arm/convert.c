@@ -35,6 +35,17 @@ static void normalize(float *restrict out, const float *restrict in, int width, 
   md_convert_portable.normalize(out + x, in + x, width - x, mean, inverse_deviation);
 }
 
+static void to_normalized(float *out, const uint8_t *in, int width, float scale, float mean,
+                          float inverse_deviation) {
+  int x = 0;
+  for (; x + 16 <= width; x += 16) {
+    uint8x16_t levels = vld1q_u8(in + x);
+    for (int i = 0; i < 4; i++)
+      vst1q_f32(out + x + 4 * i, (to_floats(levels, i) * scale - mean) * inverse_deviation);
+  }
+  md_convert_portable.to_normalized(out + x, in + x, width - x, scale, mean, inverse_deviation);
+}
+
 void md_convert_use_neon(md_convert_kernels *kernels) {
-  *kernels = (md_convert_kernels){to_float, to_levels, normalize};
+  *kernels = (md_convert_kernels){to_float, to_levels, normalize, to_normalized};
 }

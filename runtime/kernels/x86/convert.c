@@ -35,6 +35,18 @@ static void normalize(float *out, const float *in, int width, float mean, float 
   for (; x < width; x++) out[x] = md_normalized(in[x], mean, inverse_deviation);
 }
 
+static void to_normalized(float *out, const uint8_t *in, int width, float scale, float mean,
+                          float inverse_deviation) {
+  __m256 scales = _mm256_set1_ps(scale), means = _mm256_set1_ps(mean),
+         factor = _mm256_set1_ps(inverse_deviation);
+  int x = 0;
+  for (; x + 8 <= width; x += 8) {
+    __m256 values = _mm256_mul_ps(_mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(load8(in + x))), scales);
+    _mm256_storeu_ps(out + x, _mm256_mul_ps(_mm256_sub_ps(values, means), factor));
+  }
+  for (; x < width; x++) out[x] = md_normalized(md_level_to_float(in[x], scale), mean, inverse_deviation);
+}
+
 void md_convert_use_avx2(md_convert_kernels *kernels) {
-  *kernels = (md_convert_kernels){to_float, to_levels, normalize};
+  *kernels = (md_convert_kernels){to_float, to_levels, normalize, to_normalized};
 }

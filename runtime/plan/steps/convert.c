@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 enum { CHUNK = 256 };
+static const float level_scale = (float)(1.0 / 255);
 
 static void shift_integers(md_dtype to, void *target, md_dtype from, const void *source, int count) {
   int64_t values[CHUNK];
@@ -51,7 +52,7 @@ static md_status convert_rows(md_step_run *run, const md_tile *in, const md_tile
       void *target = md_tile_row(out, c, y);
       const void *source = md_tile_row(in, c, y);
       if (from == MD_UINT8 && to == MD_FLOAT32)
-        kernels.to_float(target, source, width, scales ? (float)(1.0 / 255) : 1);
+        kernels.to_float(target, source, width, scales ? level_scale : 1);
       else if (from == MD_FLOAT32 && to == MD_UINT8 && scales) kernels.to_levels(target, source, width);
       else if (is_cast) md_cast_row(to, target, from, source, width);
       else
@@ -95,7 +96,9 @@ static md_status normalize_rows(md_step_run *run, const md_tile *in, const md_ti
   for (int c = 0; c < run->output.channels; c++, pair += 2) {
     for (int y = out->rect.y; y < out->rect.y + out->rect.height; y++) {
       void *target = md_tile_row(out, c, y), *source = md_tile_row(in, c, y);
-      if (run->output.dtype == MD_FLOAT32)
+      if (run->input.dtype == MD_UINT8)
+        kernels.to_normalized(target, source, out->rect.width, level_scale, (float)pair[0], (float)pair[1]);
+      else if (run->output.dtype == MD_FLOAT32)
         kernels.normalize(target, source, out->rect.width, (float)pair[0], (float)pair[1]);
       else normalize_any(run->output.dtype, target, source, out->rect.width, pair[0], pair[1]);
     }

@@ -12,7 +12,8 @@ typedef enum md_conversion {
 
 // Its parameters are an md_conversion.
 extern const md_step_class md_convert_step;
-// Its parameters are two doubles for each channel: the mean, and one over the deviation.
+// Its parameters are two doubles for each channel: the mean, and one over the deviation. It also takes uint8,
+// which it first scales to float32.
 extern const md_step_class md_normalize_step;
 
 // Adds nothing if the chain has that dtype.

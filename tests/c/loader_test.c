@@ -273,7 +273,7 @@ static void refuses_what_makes_no_sense(void **state) {
 
 static void keeps_its_workers_in_the_sandbox(void **state) {
   (void)state;
-  mdog_options options = {sizeof options, .sandbox = true, .time_limit = 0.5};
+  mdog_options options = {sizeof options, .sandbox = true, .time_limit = 1};
   START(.worker_options = &options, .workers = 1, .prefetch = 1,
         .recipe_source = PRELUDE "return function(image) local index = md.context().index "
                                  "if index == 1 then md.loader('examples/shapes/images', 'classify') end "

@@ -6,7 +6,8 @@ assert(md.cuda.is_available())
 
 local is_small = arg[1] == "--small"
 local SIZE, EPOCHS = is_small and 32 or 224, is_small and 1 or 4
-local SHAPES = arg[0]:gsub("tests/cuda/batches%.lua$", "") .. "examples/shapes/annotations/instances.json"
+local ROOT = arg[0]:gsub("tests/cuda/batches%.lua$", "") .. "examples/shapes"
+local SHAPES, PICTURES = ROOT .. "/annotations/instances.json", ROOT .. "/images"
 
 -- A step is within one level of the CPU's, and later steps can widen that at a few pixels: as a threshold does.
 local LEVEL = 1 / 255 / 0.224 -- after the usual normalization
@@ -63,11 +64,14 @@ end
 
 local HEAD = ('local md = require "moondog"; local T, F, SIZE = md.transforms, md.functional, %d\n'):format(SIZE)
 
-for _, recipe in ipairs { "classify", "evaluate", "randaugment", "contrastive", "ssd", "lsj", "yolo", "pose" } do
+for _, recipe in ipairs { "classify", "evaluate", "randaugment", "contrastive" } do
+  check(recipe, { recipe = recipe, parameters = { size = SIZE } }, PICTURES)
+end
+for _, recipe in ipairs { "ssd", "lsj", "yolo", "pose" } do
   check(recipe, { recipe = recipe, parameters = { size = SIZE } })
 end
 check("ssd, padded", { recipe = "ssd", parameters = { size = SIZE }, collate = "pad" })
-check("classify, cached", { recipe = "classify", parameters = { size = SIZE }, cache = "64M" })
+check("classify, cached", { recipe = "classify", parameters = { size = SIZE }, cache = "64M" }, PICTURES)
 check("lists of unequal sizes", {
   recipe_source = HEAD .. "return T.Compose { T.RandomResize(SIZE // 2, SIZE), T.ColorJitter(0.3, 0.3) }",
   collate = "list",

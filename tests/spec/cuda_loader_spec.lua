@@ -9,7 +9,7 @@ local HEAD = [[
     options.device, options.workers = options.device or "cuda", options.workers or 2
     options.recipe = options.recipe or "classify"
     if not options.recipe_source then options.parameters = options.parameters or { size = 16 } end
-    return md.loader("examples/shapes/annotations/instances.json", options)
+    return md.loader("examples/shapes/images", options)
   end
 ]]
 

@@ -43,7 +43,8 @@ static int splice(md_point *path, int count, md_ring ring) {
     }
   }
   memmove(path + at + ring.count + 2, path + at, (size_t)(count - at) * sizeof *path);
-  for (int j = 0; j <= ring.count; j++) path[at + 1 + j] = ring.vertices[(first + j) % ring.count];
+  for (int j = 0; j < ring.count; j++) path[at + 1 + j] = ring.vertices[(first + j) % ring.count];
+  path[at + 1 + ring.count] = ring.vertices[first];
   return count + ring.count + 2;
 }
 
@@ -114,7 +115,7 @@ static md_status add_outline(md_string *row, md_output *output, const md_result_
 
 static md_status add_rows(md_string *rows, md_output *output) {
   const md_result *result = &output->result;
-  bool has_shapes = result->polygons.first_ring || result->masks.storage;
+  bool has_shapes = result->polygons.objects > 0 || result->masks.storage;
   bool outlines = has_shapes && !result->points.storage &&
                   (output->writer->always_outlines || !output->sample->instances);
   if (!outlines) output->losses |= result->has & MD_LOSS_OUTLINES;

@@ -38,8 +38,7 @@ static const char *const loss_texts[] = {
     "cannot hold an object in several pieces; they are joined by lines of no width",
     "cannot mix boxes and polygons; an object with only a box gets that as its polygon",
     "cannot hold objects that overlap in its masks; the smaller lies on top",
-    "keeps an object's <part> boxes and other shapes only while the object stays where it was; they are left "
-    "out",
+    "cannot hold the <part> boxes and other shapes of an object that has moved; they are left out",
     "cannot hold the source's class ids; classes are numbered afresh, and keep their names",
     "cannot hold crowd regions (iscrowd); they are marked as difficult",
     "carries the samples' other pictures and arrays along as they are: the recipe has not moved them",

@@ -111,6 +111,14 @@ warning: the format yolo cannot hold the source's class ids; classes are numbere
     assert_has(select(2, write(coco { before = '"info": {"by": "me"},' }, "webdataset")), "the source's other fields")
   end)
 
+  it("joins the pieces of an object for YOLO without adding a pixel", function()
+    local pieces = '"segmentation": [[2, 4, 12, 4, 12, 8, 2, 8], [20, 10, 30, 10, 30, 15, 20, 15]]'
+    local source = coco { annotation(1, 1, pieces) }
+    local output, warnings = write(source, "yolo")
+    same(trees.masks(trees.second(md.dataset(source))), trees.masks(trees.second(md.dataset(output))))
+    assert_has(warnings, "in several pieces")
+  end)
+
   it("leaves out an object whose outline or mask has left the picture, though its box has not", function()
     for _, shape in ipairs { ring, '"segmentation": [[0, 0, 4, 0, 4, 4]]' } do
       local source = coco { annotation(1, 1, shape .. ', "bbox": [0, 0, 40, 20]') }

@@ -2,7 +2,7 @@
 #ifndef MD_CLI_COMMANDS_H
 #define MD_CLI_COMMANDS_H
 
-enum { MD_EXIT_OK, MD_EXIT_FAILED, MD_EXIT_USAGE, MD_EXIT_INTERRUPTED = 130 };
+enum { MD_EXIT_OK, MD_EXIT_FAILED, MD_EXIT_USAGE };
 
 // `moondog script.lua` and `moondog -e CODE`. Its first word is the program's name.
 int md_script_command(int count, char **words);

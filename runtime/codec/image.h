@@ -47,8 +47,6 @@ typedef struct md_image_info {
 
 // Reads only headers. `name` starts each message, and may be NULL.
 md_status md_image_probe(md_context *context, const md_buffer *bytes, const char *name, md_image_info *out);
-// The same from a file's first bytes; it reads the rest only if it has to.
-md_status md_image_probe_file(md_context *context, const char *path, md_image_info *out);
 
 typedef enum md_image_mode {
   MD_MODE_RGB, // these three give uint8

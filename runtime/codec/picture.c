@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-enum { PROBED_BYTES = 16 << 10 };
-
 md_status md_fail_truncated(md_context *context) {
   return md_fail(context, MD_ERROR_FORMAT, "the file is truncated");
 }
@@ -81,20 +79,4 @@ md_status md_image_probe(md_context *context, const md_buffer *bytes, const char
   if (out->orientation == 0) out->orientation = 1;
   out->upright = out->orientation > 4 ? (md_size){out->stored.width, out->stored.height} : out->stored;
   return md_name_failure(context, status, name, out->format);
-}
-
-md_status md_image_probe_file(md_context *context, const char *path, md_image_info *out) {
-  md_buffer *bytes;
-  MD_TRY(md_file_read_start(context, path, PROBED_BYTES, &bytes));
-  md_status status = md_image_probe(context, bytes, path, out);
-  bool saw_all = bytes->size < PROBED_BYTES;
-  md_buffer_release(bytes);
-  // WebP and TIFF may keep their orientation at the end.
-  bool sure = status == MD_OK ? out->format != MD_IMAGE_WEBP && out->format != MD_IMAGE_TIFF
-                              : out->format == MD_IMAGE_UNKNOWN || out->format > MD_IMAGE_TIFF;
-  if (saw_all || sure) return status;
-  MD_TRY(md_file_read(context, path, context->limits.tensor_bytes, &bytes));
-  status = md_image_probe(context, bytes, path, out);
-  md_buffer_release(bytes);
-  return status;
 }

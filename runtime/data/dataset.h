@@ -81,8 +81,6 @@ md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int
 // The same, but a large reduction of it decodes a JPEG at a smaller scale, which changes pixels.
 md_status md_dataset_fast_picture(md_context *context, const md_dataset *dataset, int64_t index,
                                   md_tensor *out);
-// The bytes of the sample's picture file.
-md_status md_dataset_encoded(md_context *context, const md_dataset *dataset, int64_t index, md_buffer **out);
 
 typedef enum md_severity {
   MD_WARNING, // mended or left aside; the samples can be used

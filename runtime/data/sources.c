@@ -42,10 +42,6 @@ md_status md_source_read(md_context *context, const md_source_file *file, md_buf
   return status;
 }
 
-md_status md_dataset_encoded(md_context *context, const md_dataset *dataset, int64_t index, md_buffer **out) {
-  return md_source_read(context, &dataset->samples[index].picture, out);
-}
-
 static bool same_size(md_size a, md_size b) { return a.height == b.height && a.width == b.width; }
 
 static md_status probe_mask(md_context *context, const md_source_file *file, md_size *out) {

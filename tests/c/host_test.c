@@ -1,5 +1,6 @@
 // moondog.h, as a host uses it.
 #include "bindings/host/moondog.h"
+#include "tests/c/public.h"
 
 #include <dlpack/dlpack.h>
 #include <pthread.h>
@@ -11,17 +12,6 @@
 #include <unistd.h>
 
 #include <cmocka.h>
-
-#define PRELUDE "local md = require 'moondog' local T, F = md.transforms, md.functional "
-#define OK(call)                                                                                             \
-  do {                                                                                                       \
-    if ((call) != MDOG_OK) fail_msg("%s", error.message);                                                    \
-  } while (0)
-#define FAILS(call, expected, piece)                                                                         \
-  do {                                                                                                       \
-    assert_int_equal(call, expected);                                                                        \
-    if (!strstr(error.message, piece)) fail_msg("no \"%s\" in: %s", piece, error.message);                   \
-  } while (0)
 
 enum { SIDE = 256 };
 

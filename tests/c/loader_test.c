@@ -1,5 +1,6 @@
 // The loader of moondog.h, and the pool under it. It is the test to run under ThreadSanitizer.
 #include "bindings/host/moondog.h"
+#include "tests/c/public.h"
 
 #include <dlpack/dlpack.h>
 #include <math.h>
@@ -12,17 +13,6 @@
 #include <unistd.h>
 
 #include <cmocka.h>
-
-#define PRELUDE "local md = require 'moondog' local T, F = md.transforms, md.functional "
-#define OK(call)                                                                                             \
-  do {                                                                                                       \
-    if ((call) != MDOG_OK) fail_msg("%s", error.message);                                                    \
-  } while (0)
-#define FAILS(call, expected, piece)                                                                         \
-  do {                                                                                                       \
-    assert_int_equal(call, expected);                                                                        \
-    if (!strstr(error.message, piece)) fail_msg("no \"%s\" in: %s", piece, error.message);                   \
-  } while (0)
 
 enum { SAMPLES = 8 };
 

@@ -1,10 +1,10 @@
 # What others link: moondog::moondog (shared), moondog::static, and the Lua module.
 
-# Sorts all that `target` links into the project's own archives and the system's libraries.
-function(moondog_dependencies target own_variable system_variable)
+# Sorts all that `targets` link into the project's own archives and the system's libraries.
+function(moondog_dependencies targets own_variable system_variable)
   set(own "")
   set(system "")
-  set(pending ${target})
+  set(pending ${targets})
   while(pending)
     list(POP_FRONT pending item)
     if(NOT item MATCHES "^moondog_")
@@ -22,8 +22,13 @@ function(moondog_dependencies target own_variable system_variable)
   set(${system_variable} ${system} PARENT_SCOPE)
 endfunction()
 
-moondog_dependencies(moondog_host moondog_own moondog_system)
+set(moondog_roots moondog_host)
+if(SKBUILD_PROJECT_NAME STREQUAL "moondog")
+  list(APPEND moondog_roots moondog_formats) # Python's Loader reads all that the program does
+endif()
+moondog_dependencies("${moondog_roots}" moondog_own moondog_system)
 list(TRANSFORM moondog_own REPLACE ".+" "$<TARGET_FILE:\\0>" OUTPUT_VARIABLE moondog_archives)
+list(TRANSFORM moondog_archives REPLACE "FILE:moondog_formats" "OBJECTS:moondog_formats")
 
 # One object with all of moondog, in which only the public names are global. So the static library cannot
 # clash with a host's names any more than the shared one can.
@@ -31,7 +36,7 @@ set(moondog_object ${PROJECT_BINARY_DIR}/moondog.o)
 add_custom_command(OUTPUT ${moondog_object}
   COMMAND ${CMAKE_LINKER} -r --unique -o ${moondog_object} --whole-archive ${moondog_archives}
   COMMAND ${CMAKE_OBJCOPY} --wildcard -G "mdog_*" -G luaopen_moondog ${moondog_object}
-  DEPENDS ${moondog_own} COMMENT "Joining the library's objects" VERBATIM)
+  DEPENDS ${moondog_own} COMMENT "Joining the library's objects" COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(moondog_object DEPENDS ${moondog_object})
 
 # Makes a library of that object, which exports the names that `exported` matches.
@@ -56,6 +61,9 @@ if(MOONDOG_LIBRARIES)
   set_target_properties(moondog_shared PROPERTIES
     EXPORT_NAME moondog VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
   target_link_libraries(moondog_shared PRIVATE ${moondog_system})
+  if(NOT MOONDOG_SANITIZE) # whose functions come from the program
+    target_link_options(moondog_shared PRIVATE LINKER:--no-undefined)
+  endif()
   add_library(moondog::moondog ALIAS moondog_shared)
 
   moondog_add_library(moondog_static STATIC "")

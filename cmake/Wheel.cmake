@@ -4,7 +4,6 @@ set_target_properties(moondog_shared PROPERTIES NO_SONAME ON) # a wheel cannot h
 set_property(TARGET moondog_shared PROPERTY VERSION)
 set_property(TARGET moondog_shared PROPERTY SOVERSION)
 install(TARGETS moondog_shared DESTINATION moondog)
-target_link_libraries(moondog_shared PRIVATE moondog_formats) # a Loader reads all that the program does
 if(TARGET moondog_cuda)
   install(TARGETS moondog_cuda DESTINATION moondog)
 endif()

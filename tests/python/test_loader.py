@@ -142,6 +142,14 @@ def test_fast_decoding_changes_pixels_a_little(loader, shapes):
     assert 0 < (exact - fast).abs().mean() < 2
 
 
+@pytest.mark.skipif("MOONDOG_LIBRARY" in os.environ, reason="only a wheel's library has these formats")
+@pytest.mark.parametrize("suffix", ["bmp", "webp", "tiff"])
+def test_it_reads_what_the_program_does(loader, pixels, tmp_path, suffix):
+    PIL.Image.fromarray(pixels).save(tmp_path / f"a.{suffix}", lossless=True)
+    (images,) = loader(SAME, tmp_path / f"a.{suffix}")
+    assert np.array_equal(images[0].permute(1, 2, 0), pixels)
+
+
 def test_a_bad_sample_fails_its_batch_or_is_skipped(loader, classes):
     (classes / "light/5.png").write_bytes((classes / "light/5.png").read_bytes()[:60])
     loop = iter(loader())

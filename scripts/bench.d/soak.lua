@@ -1,5 +1,6 @@
 -- Runs loaders over good and damaged files, and fails if resident memory grows:
 --   moondog scripts/bench.d/soak.lua MINUTES [DEVICE]
+-- What glibc keeps of freed memory takes tens of thousands of images to level off, so give it five minutes or more.
 local md = require "moondog"
 
 local minutes, device = tonumber(arg[1] or ""), arg[2]

@@ -53,8 +53,8 @@ _Noreturn void md_lua_raise(lua_State *L, const char *who, md_status status);
 bool md_lua_is_library_frame(const lua_Debug *frame);
 // Pushes "file:line: ", or "".
 void md_lua_push_position(lua_State *L);
-// A message handler that leaves the message alone and keeps the traceback. When Compose raises an error again
-// in more words, the traceback stays that of the first.
+// A message handler that leaves the message alone and keeps the traceback of the user's frames. When Compose
+// raises an error again in more words, the traceback stays that of the first.
 int md_lua_note_error(lua_State *L);
 // Pushes the traceback that md_lua_note_error last kept, or nil.
 void md_lua_push_traceback(lua_State *L);

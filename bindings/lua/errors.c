@@ -58,11 +58,33 @@ bool md_lua_should_retry(lua_State *L, const char *who, md_status status, int at
   return true;
 }
 
+static bool starts_with(const char *text, const char *start) {
+  return strncmp(text, start, strlen(start)) == 0;
+}
+
+// Pushes a traceback of the user's own frames, or nil if there are none.
+static void push_own_frames(lua_State *L) {
+  luaL_traceback(L, L, NULL, 1);
+  const char *line = strchr(lua_tostring(L, -1), '\n');
+  luaL_Buffer kept;
+  luaL_buffinit(L, &kept);
+  for (const char *next; line; line = next) {
+    next = strchr(line + 1, '\n');
+    const char *place = line + strspn(line, "\n\t");
+    if (starts_with(place, &MD_LIBRARY_CHUNK[1]) || starts_with(place, "[C]") || starts_with(place, "(..."))
+      continue;
+    if (luaL_bufflen(&kept) == 0) luaL_addstring(&kept, "stack traceback:");
+    luaL_addlstring(&kept, line, next ? (size_t)(next - line) : strlen(line));
+  }
+  luaL_pushresult(&kept);
+  if (lua_rawlen(L, -1) == 0) lua_pushnil(L);
+}
+
 int md_lua_note_error(lua_State *L) {
   lua_settop(L, 1);
   lua_rawgetp(L, LUA_REGISTRYINDEX, &raised_again_key);
   if (lua_isnil(L, 2) || !lua_rawequal(L, 1, 2)) {
-    luaL_traceback(L, L, NULL, 1);
+    push_own_frames(L);
     lua_rawsetp(L, LUA_REGISTRYINDEX, &traceback_key);
     if (lua_rawgetp(L, LUA_REGISTRYINDEX, &observer_key) != LUA_TNIL) lua_pcall(L, 0, 0, 0);
   }

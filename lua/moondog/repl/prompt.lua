@@ -32,7 +32,7 @@ local CHUNK = "=stdin"
 local function own_frames(traceback)
   local lines = {}
   for line in (traceback or ""):gmatch("\n(\t[^\n]*)") do
-    local is_foreign = line:find("^\tmoondog/") or line:find("^\t[%[(]") or line:find("^\tstdin:%d+: in main chunk")
+    local is_foreign = line:find("^\t[%[(]") or line:find("^\tstdin:%d+: in main chunk")
     if not is_foreign then lines[#lines + 1] = line end
   end
   return #lines == 0 and "" or "\nstack traceback:\n" .. table.concat(lines, "\n")

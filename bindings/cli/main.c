@@ -1,7 +1,11 @@
 #include "bindings/cli/commands.h"
+#include "runtime/core/names.h"
+#include "runtime/core/numbers.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 typedef struct command {
   const char *name;
@@ -39,11 +43,27 @@ static int print_help(void) {
   return MD_EXIT_OK;
 }
 
+// A word without an extension or a folder was meant as a command, unless there is such a script.
+static bool is_meant_as_command(const char *word) {
+  struct stat facts;
+  return *word && *word != '-' && !strpbrk(word, "./") && (stat(word, &facts) != 0 || S_ISDIR(facts.st_mode));
+}
+
+static int refuse_command(const char *word) {
+  const char *names[MD_COUNT(commands) + 2] = {"--help", "--version"};
+  for (size_t i = 0; commands[i].name; i++) names[i + 2] = commands[i].name;
+  const char *nearest = md_nearest_name(names, word);
+  fprintf(stderr, "moondog: \"%s\" is no command, and no script.", word);
+  if (md_name_distance(nearest, word) <= 2) fprintf(stderr, " Did you mean %s?", nearest);
+  fputs("\nSee moondog --help.\n", stderr);
+  return MD_EXIT_USAGE;
+}
+
 int main(int count, char **words) {
   const char *first = count > 1 ? words[1] : "";
   if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0) return print_help();
   if (strcmp(first, "--version") == 0 || strcmp(first, "-v") == 0) return puts("moondog " MD_VERSION) < 0;
   for (const command *c = commands; c->name; c++)
     if (strcmp(first, c->name) == 0) return c->run(count - 1, words + 1);
-  return md_script_command(count, words);
+  return is_meant_as_command(first) ? refuse_command(first) : md_script_command(count, words);
 }

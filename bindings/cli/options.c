@@ -157,6 +157,12 @@ static int refuse_option(const parser *p, const char *name) {
   return md_usage_error(p->command, "%s is no option. Did you mean %s?", name, md_nearest_name(names, name));
 }
 
+static bool names_option(const parser *p, const char *word) {
+  for (const md_option *option = p->options; option->name; option++)
+    if (!is_operand(option) && strcmp(option->name, word) == 0) return true;
+  return false;
+}
+
 // Moves `*at` past a value that is a word of its own.
 static int take_option(parser *p, int count, char **words, int *at) {
   char name[128];
@@ -168,7 +174,7 @@ static int take_option(parser *p, int count, char **words, int *at) {
     if (option->kind == MD_OPTION_FLAG)
       return value ? md_usage_error(p->command, "%s takes no value", name) : store(p, option, "");
     if (value) return store(p, option, value + 1);
-    if (++*at == count)
+    if (++*at == count || names_option(p, words[*at]))
       return md_usage_error(p->command, "%s needs a value: %s %s", name, name, option->value);
     return store(p, option, words[*at]);
   }

@@ -59,7 +59,12 @@ static int run(lua_State *L) {
     return lua_error(L);
   luaL_checkstack(L, call->count, "too many arguments");
   for (int i = call->script + 1; i < call->count; i++) lua_pushstring(L, call->words[i]);
-  lua_call(L, call->count - call->script - 1, 0);
+  lua_call(L, call->count - call->script - 1, 1);
+  // A recipe that is run as a script does nothing, and would say nothing.
+  bool is_recipe = lua_isfunction(L, -1) || luaL_getmetafield(L, -1, "__call") != LUA_TNIL;
+  if (is_recipe && path && call->script + 1 < call->count)
+    fprintf(stderr, "moondog: %s returned a transform. To apply it: moondog run %s INPUT -o DIR\n", path,
+            path);
   return 0;
 }
 

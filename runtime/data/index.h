@@ -92,6 +92,7 @@ struct md_dataset {
   bool has_outlines;
   bool has_runs;
   bool has_crowds; // the format can tell them
+  bool has_difficult;
 };
 
 // An id without its quotes, if it has any.
@@ -101,6 +102,10 @@ static inline md_span md_id_text(const char *id) {
 
 // -1 if no class has that label.
 int md_class_position(const md_dataset *dataset, int64_t label);
+
+// YOLO: whether an entry of data.yaml is a split. CVAT gives a subset of any name as "NAME: NAME.txt".
+// `value` may be NULL.
+bool md_yolo_names_split(const char *key, const char *value);
 
 // WebDataset: the extensions of members that hold a class number.
 #define MD_LABEL_MEMBERS "cls cls2 class"

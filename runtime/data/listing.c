@@ -110,7 +110,11 @@ bool md_has_picture(md_builder *builder, const char *folder, const md_names *fil
 }
 
 md_names md_list_pictures(md_builder *builder, const char *folder) {
-  md_names files = md_list_tree(builder, folder).files, pictures = {files.items};
+  return md_pick_pictures(builder, folder, md_list_tree(builder, folder).files);
+}
+
+md_names md_pick_pictures(md_builder *builder, const char *folder, md_names files) {
+  md_names pictures = {files.items};
   for (size_t i = 0; i < files.count; i++) {
     if (md_is_picture(builder, folder, files.items[i])) {
       pictures.items[pictures.count++] = files.items[i];

@@ -24,6 +24,8 @@ bool md_is_picture(md_builder *builder, const char *folder, const char *name);
 bool md_has_picture(md_builder *builder, const char *folder, const md_names *files);
 // The pictures in a folder and below it. Any other file that does not belong to data sets gets a warning.
 md_names md_list_pictures(md_builder *builder, const char *folder);
+// The same for files that are listed already. It overwrites their list.
+md_names md_pick_pictures(md_builder *builder, const char *folder, md_names files);
 
 typedef struct md_pairing {
   int64_t *file_of; // for each picture; -1 for none

@@ -122,6 +122,26 @@ static bool is_chosen(md_builder *builder, const md_names *files, size_t positio
   return true;
 }
 
+static bool has_sample_in(const md_dataset *dataset, const char *folder) {
+  size_t length = strlen(folder);
+  for (int64_t i = 0; i < dataset->facts.length; i++) {
+    const char *path = dataset->samples[i].picture.path;
+    if (strncmp(path, folder, length) == 0 && path[length] == '/') return true;
+  }
+  return false;
+}
+
+static void warn_of_unread_splits(md_builder *builder, const md_layout *layout) {
+  for (size_t i = 0; i < layout->split_count && !builder->options.split && builder->status == MD_OK; i++) {
+    const md_folder *split = &layout->splits[i];
+    if (has_sample_in(builder->dataset, split->path)) continue;
+    md_names files = md_list_tree(builder, split->path).files;
+    if (!md_has_picture(builder, split->path, &files)) continue;
+    md_build_at(builder, split->path, -1);
+    md_build_warning(builder, "folders not read", "has pictures that no COCO file lists; they are left out");
+  }
+}
+
 bool md_read_coco_folder(md_builder *builder, const md_layout *layout) {
   md_names files = {0};
   find_files(builder, &layout->root, &files);
@@ -130,5 +150,6 @@ bool md_read_coco_folder(md_builder *builder, const md_layout *layout) {
   md_build_set_kind(builder, MD_DATASET_COCO, MD_CALL_TARGET, layout->root.path);
   for (size_t i = 0; i < files.count; i++)
     if (is_chosen(builder, &files, i)) read_split(builder, files.items[i], split_of(files.items[i]).text);
+  warn_of_unread_splits(builder, layout);
   return true;
 }

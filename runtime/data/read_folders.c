@@ -7,8 +7,37 @@ static const char mask_folders[] =
     "masks mask labels label annotations ann ann_dir gt segmentation segmentations";
 static const char mask_suffixes[] = "_mask -mask _seg _label _gt";
 
-static void add_pictures(md_builder *builder, const char *folder, int64_t label) {
-  md_names pictures = md_list_pictures(builder, folder);
+static void warn_of_unread(md_builder *builder, const char *folder, const char *name, const char *kind,
+                           const char *cause) {
+  md_build_at(builder, md_arena_text(&builder->scratch, md_path_join(folder, name).text), -1);
+  md_build_warning(builder, kind, "%s", cause);
+}
+
+// Whoever has labels that are not recognised must not get bare pictures without a word. Tells whether it
+// warned.
+static bool warn_of_annotations(md_builder *builder, const char *folder, const md_names *files) {
+  for (size_t i = 0; i < files->count; i++) {
+    const char *name = md_path_base(files->items[i]);
+    if (!md_path_has_extension(name, "json xml txt csv") ||
+        strncmp(name, "moondog", strlen("moondog")) == 0 || strncmp(name, "README", strlen("README")) == 0 ||
+        strncmp(name, "LICENSE", strlen("LICENSE")) == 0)
+      continue;
+    warn_of_unread(builder, folder, files->items[i], "annotation files not read",
+                   md_path_has_extension(name, "txt")
+                       ? "is not read, nor any file like it: YOLO labels need a classes.txt beside the "
+                         "pictures, or the folders images and labels"
+                       : "is not read, nor any file like it: it is neither COCO nor VOC, or it lies neither "
+                         "beside the pictures nor in a folder named annotations");
+    return true;
+  }
+  return false;
+}
+
+// `warned` keeps it to one word about annotation files, however many folders have them.
+static void add_pictures(md_builder *builder, const char *folder, int64_t label, bool *warned) {
+  md_names files = md_list_tree(builder, folder).files;
+  *warned = *warned || warn_of_annotations(builder, folder, &files);
+  md_names pictures = md_pick_pictures(builder, folder, files);
   for (size_t i = 0; i < pictures.count; i++) {
     md_sample *sample =
         md_build_sample(builder, md_path_join(folder, pictures.items[i]).text, pictures.items[i]);
@@ -45,9 +74,10 @@ static void add_class_folders(md_builder *builder, const md_folder *part, const 
     md_build_warning(builder, "pictures without a class",
                      "has pictures outside class folders; they are left out");
   }
+  bool warned = warn_of_annotations(builder, part->path, &listing->files);
   for (size_t i = 0; i < listing->folders.count; i++)
     add_pictures(builder, md_path_join(part->path, listing->folders.items[i]).text,
-                 md_name_map_find(labels, listing->folders.items[i]));
+                 md_name_map_find(labels, listing->folders.items[i]), &warned);
 }
 
 // "train" is also a class of vehicles: folders are splits if all are named so, or if several are and one of
@@ -59,39 +89,17 @@ static bool has_splits(md_builder *builder, const md_layout *layout) {
   return is_clear && has_classes(builder, &layout->root);
 }
 
-static void warn_of_unread(md_builder *builder, const md_folder *folder, const char *name, const char *kind,
-                           const char *cause) {
-  md_build_at(builder, md_arena_text(&builder->scratch, md_path_join(folder->path, name).text), -1);
-  md_build_warning(builder, kind, "%s", cause);
-}
-
 static void warn_of_other_folders(md_builder *builder, const md_folder *root) {
   for (size_t i = 0; i < root->listing.folders.count; i++)
     if (!md_is_split_name(root->listing.folders.items[i]))
-      warn_of_unread(builder, root, root->listing.folders.items[i], "folders not read",
+      warn_of_unread(builder, root->path, root->listing.folders.items[i], "folders not read",
                      "is no split, as the other folders are, and is left out");
-}
-
-// Whoever has labels that are not recognised must not get bare pictures without a word.
-static void warn_of_annotations(md_builder *builder, const md_folder *folder) {
-  for (size_t i = 0; i < folder->listing.files.count; i++) {
-    const char *name = folder->listing.files.items[i];
-    if (!md_path_has_extension(name, "json xml txt csv") ||
-        strncmp(name, "moondog", strlen("moondog")) == 0 || strncmp(name, "README", strlen("README")) == 0 ||
-        strncmp(name, "LICENSE", strlen("LICENSE")) == 0)
-      continue;
-    warn_of_unread(builder, folder, name, "annotation files not read",
-                   md_path_has_extension(name, "txt")
-                       ? "is not read, nor any file like it: YOLO labels need a classes.txt or a data.yaml"
-                       : "is not read, nor any file like it: it is neither COCO nor VOC");
-    return;
-  }
 }
 
 bool md_read_picture_folders(md_builder *builder, const md_layout *layout) {
   bool is_split = has_splits(builder, layout);
   if (is_split) warn_of_other_folders(builder, &layout->root);
-  if (is_split) warn_of_annotations(builder, &layout->root);
+  if (is_split) warn_of_annotations(builder, layout->root.path, &layout->root.listing.files);
   const md_folder *parts = is_split ? layout->splits : &layout->root;
   size_t count = is_split ? layout->split_count : 1;
   bool labelled = false;
@@ -102,12 +110,11 @@ bool md_read_picture_folders(md_builder *builder, const md_layout *layout) {
   if (labelled) add_classes(builder, parts, count, &labels);
   for (size_t p = 0; p < count; p++) {
     if (!md_build_split(builder, parts[p].split)) continue;
-    warn_of_annotations(builder, &parts[p]);
     if (!labelled && parts[p].listing.folders.count > 1)
-      warn_of_unread(builder, &parts[p], "", "pictures without a class",
+      warn_of_unread(builder, parts[p].path, "", "pictures without a class",
                      "has pictures beside its folders, so those are not taken for classes");
     if (labelled) add_class_folders(builder, &parts[p], &labels);
-    else add_pictures(builder, parts[p].path, 0);
+    else add_pictures(builder, parts[p].path, 0, &(bool){false});
   }
   return true;
 }

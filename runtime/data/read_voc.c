@@ -26,6 +26,7 @@ typedef struct part {
   shelf pictures, annotations, masks, instances;
   md_name_map stems, folded_stems; // of the pictures
   uint32_t *lists;                 // for each picture
+  bool has_split_folders;
 } part;
 
 static shelf make_shelf(md_builder *builder, const part *p, const char *folder, const char *extension) {
@@ -123,7 +124,9 @@ static void match_annotations(md_builder *builder, part *p) {
     int64_t picture = named_picture(builder, p, path);
     md_build_at(builder, path ? path : "", -1);
     if (picture >= 0 && file_of[picture] < 0) file_of[picture] = (int64_t)i;
-    else md_build_error(builder, "missing pictures", "belongs to no picture in %s", p->pictures.folder);
+    else
+      md_build_error(builder, "missing pictures",
+                     "belongs to no picture in %s; --images names another folder", p->pictures.folder);
   }
 }
 
@@ -157,10 +160,22 @@ static void read_lists(md_builder *builder, part *p, const char *folder) {
   }
 }
 
-// A picture's split is its first list that is not a union of others. Where a split is asked for, any list
-// counts.
-static const char *split_of(const md_builder *builder, uint32_t bits) {
+// Tells whether every picture lies in a folder that is named like a split, as in "images/train/a.jpg".
+static bool has_split_folders(const md_names *pictures) {
+  for (size_t i = 0; i < pictures->count; i++) {
+    const char *name = pictures->items[i], *slash = strchr(name, '/');
+    if (!slash || !md_is_split_name(md_path_format("%.*s", (int)(slash - name), name).text)) return false;
+  }
+  return true;
+}
+
+// A picture's split is its folder, or else its first list that is not a union of others. Where a split is
+// asked for, any list counts.
+static const char *split_of(md_builder *builder, const part *p, size_t position) {
+  const char *picture = p->pictures.files.items[position];
+  if (p->has_split_folders) return md_arena_text_n(&builder->scratch, picture, strcspn(picture, "/"));
   const md_names *lists = &builder->dataset->lists;
+  uint32_t bits = p->lists[position];
   const char *split = "";
   for (size_t i = 0; i < lists->count; i++) {
     const char *name = md_path_base(lists->items[i]);
@@ -180,7 +195,8 @@ static void add_picture(md_builder *builder, const part *p, size_t position) {
     md_build_warning(builder, "pictures without labels", "has no mask, and is left out");
     return;
   }
-  md_sample *sample = md_build_sample(builder, path.text, name);
+  md_sample *sample =
+      md_build_sample(builder, path.text, p->has_split_folders ? strchr(name, '/') + 1 : name);
   if (!sample) return;
   sample->mask.path = mask;
   sample->lists = p->lists[position];
@@ -201,7 +217,7 @@ static void add_pictures(md_builder *builder, const part *p, const char *folder_
   md_names splits = {0};
   md_name_map seen = {0};
   for (size_t i = 0; i < p->pictures.files.count; i++) {
-    const char *split = split_of(builder, p->lists[i]);
+    const char *split = split_of(builder, p, i);
     if ((*md_name_map_at(&builder->scratch, &seen, split))++ < 0)
       md_names_add(&builder->scratch, &splits, split);
   }
@@ -209,7 +225,7 @@ static void add_pictures(md_builder *builder, const part *p, const char *folder_
   for (size_t s = 0; s < splits.count; s++) {
     if (!md_build_split(builder, *folder_split ? folder_split : splits.items[s])) continue;
     for (size_t i = 0; i < p->pictures.files.count && md_build_goes_on(builder); i++)
-      if (strcmp(split_of(builder, p->lists[i]), splits.items[s]) == 0) add_picture(builder, p, i);
+      if (strcmp(split_of(builder, p, i), splits.items[s]) == 0) add_picture(builder, p, i);
   }
 }
 
@@ -246,6 +262,8 @@ static void add_part(md_builder *builder, const md_folder *folder) {
   match_annotations(builder, &p);
   const char *lists = *folder->split ? NULL : md_find_usual(builder, folder->path, folders, "ImageSets");
   if (lists) read_lists(builder, &p, lists);
+  p.has_split_folders =
+      !*folder->split && builder->dataset->lists.count == 0 && has_split_folders(&p.pictures.files);
   add_pictures(builder, &p, folder->split);
   if (builder->options.split) mention_classes(builder, &p.annotations);
 }
@@ -304,6 +322,7 @@ bool md_read_voc(md_builder *builder, const md_layout *layout) {
         md_find_usual(builder, parts[p].path, &parts[p].listing.folders, "SegmentationClass") != NULL;
   }
   md_build_set_kind(builder, MD_DATASET_VOC, has_boxes ? MD_CALL_TARGET : MD_CALL_MASK, layout->root.path);
+  builder->dataset->has_difficult = true;
   builder->dataset->names_classes = md_read_class_list(builder, layout->root.path, &layout->root.listing, 1);
   for (size_t p = 0; p < count; p++) add_part(builder, &parts[p]);
   number_classes(builder, has_masks);

@@ -217,6 +217,11 @@ static void read_split(config *c, const char *split, const char *folder, const c
   }
 }
 
+bool md_yolo_names_split(const char *key, const char *value) {
+  return md_is_split_name(key) || md_is_one_of(key, "minival") ||
+         (value && !md_is_one_of(key, "names") && strcmp(value, md_path_format("%s.txt", key).text) == 0);
+}
+
 static void read_config(config *c) {
   static const char *const splits[] = {"train", "val",        "valid", "test", "minival",
                                        "Train", "Validation", "Test",  NULL};
@@ -228,6 +233,14 @@ static void read_config(config *c) {
   read_joints(c);
   for (const char *const *split = splits; *split; split++)
     read_split(c, *split, folder.text, base ? base : "");
+  const yaml_node_t *root = yaml_document_get_root_node(&c->document);
+  for (int i = 0; i < md_yaml_count(root); i++) {
+    const char *key = md_yaml_key(&c->document, root, i);
+    const yaml_node_t *value = md_yaml_item(&c->document, root, i);
+    bool is_new = key && value == member(c, key) && md_yolo_names_split(key, md_yaml_text(value));
+    for (const char *const *split = splits; is_new && *split; split++) is_new = strcmp(*split, key) != 0;
+    if (is_new) read_split(c, key, folder.text, base ? base : "");
+  }
 }
 
 void md_read_yolo_file(md_builder *builder, const char *path) {

@@ -192,12 +192,15 @@ static void pair(config *c, int mapping, int key, int value) {
 
 static void set(config *c, const char *key, int value) { pair(c, 1, plain(c, key), value); }
 
+// Removes the splits too.
 static void remove_keys(config *c, const char *keys) {
   yaml_node_t *root = yaml_document_get_root_node(&c->document);
   yaml_node_pair_t *kept = root->data.mapping.pairs.start;
   for (int i = 0, count = md_yaml_count(root); i < count; i++) {
     const char *key = md_yaml_key(&c->document, root, i);
-    if (!key || !md_is_one_of(key, keys)) *kept++ = root->data.mapping.pairs.start[i];
+    const char *value = md_yaml_text(md_yaml_item(&c->document, root, i));
+    if (!key || !(md_is_one_of(key, keys) || md_yolo_names_split(key, value)))
+      *kept++ = root->data.mapping.pairs.start[i];
   }
   root->data.mapping.pairs.top = kept;
   root->data.mapping.style = YAML_BLOCK_MAPPING_STYLE;
@@ -273,7 +276,7 @@ static md_status finish_yolo(md_records *records) {
   const char *old = *writer->source->extra ? writer->source->extra : "{}";
   config c = {.text = {records->context}};
   MD_TRY(md_yaml_load(records->context, "data.yaml", (md_span){old, strlen(old)}, &c.document));
-  remove_keys(&c, "path train val valid validation test minival nc names kpt_shape flip_idx");
+  remove_keys(&c, "path nc names kpt_shape flip_idx");
   set_split(&c, writer, "train");
   set_split(&c, writer, "val");
   set_split(&c, writer, "test");

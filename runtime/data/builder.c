@@ -207,6 +207,14 @@ bool md_object_bounds(const md_object *object, double box[4]) {
   return true;
 }
 
+void md_build_note_rotation(md_builder *builder, double degrees) {
+  if (fmod(degrees, 180) == 0) return;
+  md_build_warning(builder, "rotated boxes",
+                   "has a rotation of %g degrees, which is not applied: the box is read as upright. YOLO's "
+                   "oriented boxes keep it",
+                   degrees);
+}
+
 static bool covers_nothing(const double box[4]) { return box[2] <= box[0] || box[3] <= box[1]; }
 
 // Gives how far the box stuck out, in its own units.
@@ -242,6 +250,9 @@ void md_build_object(md_builder *builder, md_object *object) {
   object->sample = builder->place.sample;
   dataset->has_outlines |= object->outline != NULL;
   dataset->has_runs |= object->runs != NULL;
+  builder->has_bare_objects |= !object->outline && !object->runs;
+  // An empty mask would say that its object is gone. Polygons can tell that from one that has only a box.
+  dataset->has_outlines |= dataset->has_runs && builder->has_bare_objects;
   MD_APPEND(&builder->scratch, dataset->objects, dataset->object_count, object);
 }
 

@@ -31,6 +31,7 @@ typedef struct md_builder {
   md_names other_splits; // those that the option `split` left out
   double *numbers;       // gathered by md_build_add_number
   size_t number_count;
+  bool has_bare_objects; // with a box, and no outline or mask
 } md_builder;
 
 // `options` may be NULL. After a success, md_build_finish must be called.
@@ -81,6 +82,8 @@ const md_packed *md_build_pack(md_builder *builder);
 md_object *md_build_new_object(md_builder *builder);
 // The XYXY box around an object's outline or mask, or else its visible points. False if it has none of them.
 bool md_object_bounds(const md_object *object, double box[4]);
+// Warns of a box that CVAT has turned by its attribute "rotation".
+void md_build_note_rotation(md_builder *builder, double degrees);
 // Gives the object to the sample in hand. Its box is clipped; one that covers nothing is left out.
 void md_build_object(md_builder *builder, md_object *object);
 

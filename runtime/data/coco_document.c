@@ -174,8 +174,9 @@ static void take_image(reader *r, const md_json *image) {
 }
 
 static void take_annotation(reader *r, const md_json *annotation) {
-  static const char *const known[] = {"id",   "image_id", "category_id", "bbox",          "segmentation",
-                                      "area", "iscrowd",  "keypoints",   "num_keypoints", NULL};
+  static const char *const known[] = {
+      "difficult", "id",      "image_id",  "category_id",   "bbox", "segmentation",
+      "area",      "iscrowd", "keypoints", "num_keypoints", NULL};
   md_builder *builder = r->builder;
   int64_t image = refer(r, &r->images, md_json_member(annotation, "image_id"));
   int64_t category = refer(r, &r->categories, md_json_member(annotation, "category_id"));
@@ -191,7 +192,12 @@ static void take_annotation(reader *r, const md_json *annotation) {
     md_build_warning(builder, "repeated annotation ids",
                      "an earlier annotation has this id; outputs get a new one");
   else object->id = keep_id(r, md_json_member(annotation, "id"));
-  object->extra = keep_unknown(r, annotation, known);
+  // VOC's flag is known only as the number that moondog writes.
+  const md_json *difficult = md_json_member(annotation, "difficult");
+  bool is_flag = md_json_is(difficult, MD_JSON_NUMBER) && md_is_one_of(difficult->text, "0 1");
+  object->difficult = is_flag && *difficult->text == '1';
+  builder->dataset->has_difficult |= is_flag;
+  object->extra = keep_unknown(r, annotation, is_flag ? known : known + 1);
   MD_APPEND(&r->arena, r->objects, r->object_count, ((waiting){object, (uint32_t)image, (uint32_t)category}));
 }
 

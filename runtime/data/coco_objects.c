@@ -128,6 +128,9 @@ md_object *md_coco_read_object(md_builder *builder, const md_json *annotation) {
   const md_json *crowd = md_json_member(annotation, "iscrowd");
   double value;
   object->crowd = md_json_number(crowd, &value) ? value != 0 : crowd && md_is_one_of(crowd->text, "true");
+  if (!object->outline && !object->runs &&
+      md_json_number(md_json_member(md_json_member(annotation, "attributes"), "rotation"), &value))
+    md_build_note_rotation(builder, value);
   if (!md_json_number(md_json_member(annotation, "area"), &value) || value < 0 || value > 1e15)
     value = (object->box[2] - object->box[0]) * (object->box[3] - object->box[1]);
   object->area = (float)value;

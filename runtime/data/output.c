@@ -139,6 +139,7 @@ static md_status paint_layers(md_output *output, bool instances, layer *layers, 
     const md_result_object *object = &result->objects[layers[i].position];
     int64_t number = layers[i].position + 1;
     if (!instances) MD_TRY(md_class_number(output->context, output->writer, object->label, &number));
+    if (!object->has_rings && !object->has_mask) output->losses |= MD_LOSS_UNPAINTED;
     MD_TRY(md_result_paint(output->context, result, object, plane));
     for (size_t at = 0; at < md_result_pixels(result); at++) {
       if (!plane[at]) continue;

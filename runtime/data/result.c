@@ -14,6 +14,7 @@ static const char *const column_keys[] = {"labels label", "source_index", "iscro
 typedef struct found {
   const md_tensor *image, *plain_image, *boxes, *polygons, *masks, *points, *mask, *border;
   const md_value *columns[COLUMN_COUNT];
+  const char *untyped; // the key of a plain tensor that should have been a label
   int images;
   bool has_others;
 } found;
@@ -40,7 +41,10 @@ static void find_tensor(found *f, const md_tensor *tensor, const char *key) {
     else claim(f, is_class_mask ? &f->mask : &f->masks, tensor, key, is_class_mask ? "mask" : "masks");
     break;
   default:
-    if (tensor->ndim >= 3 && tensor->meta.type == MD_TENSOR) claim(f, &f->plain_image, tensor, key, "image");
+    if (tensor->meta.type == MD_TENSOR && md_is_one_of(key, "boxes polygons keypoints masks mask"))
+      f->untyped = key;
+    else if (tensor->ndim >= 3 && tensor->meta.type == MD_TENSOR)
+      claim(f, &f->plain_image, tensor, key, "image");
     else f->has_others = true;
   }
 }
@@ -265,6 +269,12 @@ md_status md_result_open(md_context *context, const md_dataset *source, int64_t 
   found f = {0};
   find_in(&f, call);
   *out = (md_result){f.image ? f.image : f.plain_image};
+  if (f.untyped)
+    return md_fail(
+        context, MD_ERROR_ARGUMENT,
+        "the recipe gave `%s` as a plain Tensor, which no transform moves. Arithmetic and indexing "
+        "drop the type; md.wrap(result, target.%s) puts it back",
+        f.untyped, f.untyped);
   if (!out->image || f.images > 1)
     return md_fail(context, MD_ERROR_ARGUMENT, "the recipe must give one image to write, and gave %d",
                    f.images);
@@ -314,6 +324,7 @@ md_status md_result_split_mask(md_context *context, md_result *result, int32_t i
     result->objects = objects;
     objects[result->count] = (md_result_object){result->count, next, .has_mask = true};
     result->count += next != ignored;
+    if (next == ignored) result->has |= MD_LOSS_VOID;
   }
   MD_TRY(md_tensor_new(context, MD_BOOL, 3,
                        (int64_t[]){result->count, result->size.height, result->size.width}, &result->masks));

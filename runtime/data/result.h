@@ -28,6 +28,8 @@ typedef enum md_loss {
   MD_LOSS_CROWD_AS_DIFFICULT = 1 << 17,
   MD_LOSS_COPIED_MEMBERS = 1 << 18,
   MD_LOSS_MANY_INSTANCES = 1 << 19,
+  MD_LOSS_UNPAINTED = 1 << 20,
+  MD_LOSS_VOID = 1 << 21,
 } md_loss;
 
 typedef struct md_result_object {

@@ -41,6 +41,16 @@ static bool read_box(md_builder *builder, const md_xml *element, double box[4]) 
   return false;
 }
 
+// CVAT writes <attributes><attribute><name>rotation</name><value>30.0</value> ...
+static void note_rotation(md_builder *builder, const md_xml *attributes) {
+  for (const md_xml *child = attributes ? attributes->first_child : NULL; child; child = child->next) {
+    const md_xml *name = md_xml_child(child, "name");
+    double degrees;
+    if (name && strcmp(name->text, "rotation") == 0 && read_number(md_xml_child(child, "value"), &degrees))
+      md_build_note_rotation(builder, degrees);
+  }
+}
+
 static void read_object(md_builder *builder, const md_xml *element, int32_t instance) {
   builder->place.line = element->line;
   const md_xml *name = md_xml_child(element, "name"), *difficult = md_xml_child(element, "difficult");
@@ -50,6 +60,7 @@ static void read_object(md_builder *builder, const md_xml *element, int32_t inst
   }
   md_object *object = md_build_new_object(builder);
   if (!object || !read_box(builder, element, object->box)) return;
+  note_rotation(builder, md_xml_child(element, "attributes"));
   double flag;
   object->difficult =
       read_number(difficult, &flag) ? flag != 0 : difficult && md_is_one_of(difficult->text, "true");

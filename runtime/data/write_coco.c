@@ -116,7 +116,10 @@ md_status md_coco_add_annotation(const md_output *output, const md_result_object
   md_string_add(json, ",\"area\":");
   md_string_add_number(json, area, 4);
   if (result->points.storage) add_points(output, object, json);
-  md_string_format(json, "%s}", object->source ? json_or_nothing(output->writer, object->source->extra) : "");
+  const char *extra = object->source ? json_or_nothing(output->writer, object->source->extra) : "";
+  if ((object->difficult || output->writer->source->has_difficult) && !strstr(extra, "\"difficult\":"))
+    md_string_format(json, ",\"difficult\":%d", object->difficult);
+  md_string_format(json, "%s}", extra);
   return json->status;
 }
 
@@ -250,6 +253,6 @@ static md_status finish_coco(md_records *records) {
   return MD_OK;
 }
 
-const md_format md_coco_format = {MD_DATASET_COCO,
-                                  MD_LOSS_BOXES | MD_LOSS_OUTLINES | MD_LOSS_POINTS | MD_LOSS_CROWDS,
-                                  write_coco, finish_coco};
+const md_format md_coco_format = {
+    MD_DATASET_COCO, MD_LOSS_BOXES | MD_LOSS_OUTLINES | MD_LOSS_POINTS | MD_LOSS_CROWDS | MD_LOSS_DIFFICULT,
+    write_coco, finish_coco};

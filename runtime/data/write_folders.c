@@ -51,7 +51,10 @@ static md_status write_masked(md_output *output) {
   const md_result *result = &output->result;
   if (!result->mask.storage && !result->masks.storage && !result->polygons.first_ring)
     return md_fail(output->context, MD_ERROR_ARGUMENT,
-                   "the format masks needs a mask or polygons, and this sample has none");
+                   "the format masks needs a mask or polygons, and this sample has none%s",
+                   result->has & MD_LOSS_OTHER_VALUES
+                       ? ". A plain Tensor is no Mask; md.wrap(result, mask) puts the type back"
+                       : "");
   if (result->mask.storage) output->losses |= result->has & MD_LOSS_OUTLINES;
   MD_TRY(md_store_picture(output, md_output_path(output, "images", output->extension).text));
   return md_store_class_mask(output, md_output_path(output, "masks", "png").text, false);

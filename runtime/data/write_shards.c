@@ -176,5 +176,5 @@ static md_status finish_shards(md_records *records) {
 
 const md_format md_webdataset_format = {MD_DATASET_WEBDATASET,
                                         MD_LOSS_LABEL | MD_LOSS_BOXES | MD_LOSS_OUTLINES | MD_LOSS_POINTS |
-                                            MD_LOSS_CLASS_MASK | MD_LOSS_CROWDS,
+                                            MD_LOSS_CLASS_MASK | MD_LOSS_CROWDS | MD_LOSS_DIFFICULT,
                                         write_members, finish_shards};

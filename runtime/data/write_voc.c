@@ -76,7 +76,9 @@ static md_status store_instances(md_output *output) {
 
 static md_status write_voc(md_output *output) {
   const md_result *result = &output->result;
-  bool has_shapes = result->polygons.first_ring || result->masks.storage;
+  // Blank masks would deny the objects of a picture that has only boxes.
+  bool has_shapes = (result->polygons.first_ring || result->masks.storage) &&
+                    (result->count == 0 || (result->has & MD_LOSS_OUTLINES));
   bool has_mask = result->mask.storage || (has_shapes && !output->sample->instances);
   if (!result->has_objects && !has_mask) MD_TRY(md_output_need_objects(output));
   MD_TRY(md_store_picture(output, md_output_path(output, "JPEGImages", output->extension).text));

@@ -43,6 +43,8 @@ static const char *const loss_texts[] = {
     "cannot hold crowd regions (iscrowd); they are marked as difficult",
     "carries the samples' other pictures and arrays along as they are: the recipe has not moved them",
     "cannot hold more than 254 instances in a picture; its mask of instances is left out",
+    "cannot paint an object that has only a box; in the masks it is background",
+    "cannot hold a class mask's 255, which is no class of the data set and means unlabelled; it is left out",
 };
 
 static md_status check_options(md_context *context, const md_writer_options *options) {

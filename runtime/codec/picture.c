@@ -1,7 +1,6 @@
 // Finding a file's reader, and what all readers share.
 #include "runtime/codec/picture.h"
 
-#include "runtime/codec/file.h"
 #include "runtime/codec/jpeg_header.h"
 #include "runtime/codec/png.h"
 

@@ -85,7 +85,7 @@ md_heap *md_interpreter_heap(const md_interpreter_options *options) {
 md_status md_interpreter_open(md_interpreter *interpreter, const md_interpreter_options *options) {
   md_interpreter_options chosen = options ? *options : (md_interpreter_options){0};
   *interpreter = (md_interpreter){.heap = md_interpreter_heap(&chosen)};
-  if (interpreter->heap) interpreter->L = lua_newstate(md_lua_allocate, interpreter->heap);
+  if (interpreter->heap) interpreter->L = md_lua_new_state(interpreter->heap);
   if (interpreter->L) {
     lua_pushcfunction(interpreter->L, open_libraries);
     lua_pushlightuserdata(interpreter->L, interpreter);

@@ -31,8 +31,8 @@ static inline md_context *md_lua_context(lua_State *L) { return &md_lua_state(L)
 // pixels.
 void md_lua_pace_collector(lua_State *L);
 
-// ---- Owners: userdata that hold memory outside Lua. They are released once, even if Lua has no memory to
-// call a finalizer.
+// ---- Owners: userdata that hold memory outside Lua. They are released once, even if Lua has no memory or
+// stack to call a finalizer.
 
 void md_lua_open_owners(lua_State *L);
 // Pushes `size` zero bytes. Give them a metatable with the finalizer before anything can raise.
@@ -41,8 +41,8 @@ void *md_lua_new_owner(lua_State *L, size_t size, void (*release)(void *owned));
 void md_lua_set_finalizer(lua_State *L);
 // Gives the owner on top of the stack a metatable with nothing else.
 void md_lua_give_finalizer(lua_State *L);
-// The lua_Alloc of our own interpreters.
-void *md_lua_allocate(void *heap, void *block, size_t old_size, size_t new_size);
+// An interpreter of our own, with nothing opened, or NULL.
+lua_State *md_lua_new_state(md_heap *heap);
 
 // ---- Errors. They are placed at the nearest line outside moondog's own Lua: where the mistake was written.
 

@@ -1,7 +1,7 @@
 // Userdata that own memory outside Lua.
 //
-// Calling a finalizer may itself need memory, and Lua skips one that it cannot call. So each owner ends with
-// a sealed note of how to release it, which the allocator looks for in freed blocks once memory has run out.
+// Calling a finalizer needs memory and stack, and Lua skips one that it cannot call. So each owner ends with
+// a sealed note of how to release it, which the allocator looks for in freed blocks once either has run out.
 #include "bindings/lua/binding.h"
 
 #include "runtime/core/numbers.h"
@@ -67,7 +67,19 @@ void md_lua_open_owners(lua_State *L) {
   lua_rawsetp(L, LUA_REGISTRYINDEX, &secret);
 }
 
-void *md_lua_allocate(void *heap, void *block, size_t old_size, size_t new_size) {
+static void *allocate(void *heap, void *block, size_t old_size, size_t new_size) {
   if (block && new_size == 0 && md_heap_has_refused(heap)) release_by_note(block, old_size);
   return md_heap_resize(heap, block, old_size, new_size);
+}
+
+// A warning is all that Lua tells of a finalizer that it skipped.
+static void note_warning(void *heap, const char *message, int continues) {
+  (void)message, (void)continues;
+  md_heap_note_refusal(heap);
+}
+
+lua_State *md_lua_new_state(md_heap *heap) {
+  lua_State *L = lua_newstate(allocate, heap);
+  if (L) lua_setwarnf(L, note_warning, heap);
+  return L;
 }

@@ -195,5 +195,6 @@ size_t md_block_size(const void *block) { return ((const header *)block - 1)->si
 md_heap_options md_heap_options_of(const md_heap *heap) { return heap->options; }
 size_t md_heap_budget(const md_heap *heap) { return heap->options.budget; }
 bool md_heap_has_refused(const md_heap *heap) { return atomic_load(&heap->has_refused); }
+void md_heap_note_refusal(md_heap *heap) { heap->has_refused = true; }
 size_t md_heap_held(const md_heap *heap) { return atomic_load(&heap->held); }
 size_t md_heap_live(const md_heap *heap) { return atomic_load(&heap->live); }

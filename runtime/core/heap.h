@@ -45,6 +45,8 @@ size_t md_heap_held(const md_heap *heap);
 size_t md_heap_live(const md_heap *heap);
 // Whether the budget or the allocator has ever refused a request.
 bool md_heap_has_refused(const md_heap *heap);
+// Counts as a refusal: for a user of the heap that has run out of something else, such as stack.
+void md_heap_note_refusal(md_heap *heap);
 // Gives the pool's idle blocks back to the allocator.
 void md_heap_trim(md_heap *heap);
 

@@ -280,7 +280,8 @@ TEST(the_runtime_works_after_every_kind_of_stop) {
   start((mdog_options){.sandbox = true, .memory_budget = 8 << 20, .time_limit = 0.5},
         "return function(x) while x == 1 do pcall(function() while true do end end) end "
         "while x == 2 do hoard = { hoard, ('x'):rep(500):rep(500) } end "
-        "if x == 3 then local function f() return f() + 1 end f() end return x, #('y'):rep(1000):rep(1000) end");
+        "if x == 3 then local function f() return f() + 1 end f() end return x, #('y'):rep(1000):rep(1000) "
+        "end");
   FAILS(call_with(1), MDOG_ERROR_INTERRUPTED, "past the time limit");
   OK(call_with(0));
   FAILS(call_with(2), MDOG_ERROR_MEMORY, "not enough memory");
@@ -390,6 +391,16 @@ TEST(a_refused_allocation_is_an_error_and_no_leak) {
   }
 }
 
+TEST(tensors_that_are_collected_on_a_full_stack_are_freed) {
+  static ledger book;
+  start((mdog_options){.sandbox = true, .allocator = counting, .allocator_user = &book},
+        PRELUDE "local held = md.zeros { 100 } "
+                "local function descend() if not pcall(descend) then held = nil collectgarbage() end end "
+                "descend() return print");
+  finish(NULL);
+  assert_int_equal(book.held, 0);
+}
+
 TEST(memory_stays_flat) {
   start((mdog_options){0}, PRELUDE "local last return function(image) last = { image.shape } "
                                    "return F.resize(image, { 8, 8 }) end");
@@ -421,6 +432,7 @@ int main(void) {
       CASE(structs_may_be_older_or_newer),
       CASE(mistakes_of_the_host_are_errors),
       CASE(a_refused_allocation_is_an_error_and_no_leak),
+      CASE(tensors_that_are_collected_on_a_full_stack_are_freed),
       CASE(memory_stays_flat),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -32,7 +32,7 @@ static void drain(md_spares *spares) {
 }
 
 static void put(md_spares *spares, void *block, size_t size) {
-  // Once memory has run out, md_lua_allocate must see every block that is freed.
+  // Once a finalizer may have been skipped, the allocator below must see every block that is freed.
   if (!is_small(size) || spares->idle_bytes >= MOST_IDLE_BYTES || md_heap_has_refused(spares->heap)) {
     spares->below(spares->below_user, block, size, 0);
     return;

@@ -1,9 +1,12 @@
 // The promises of plans: what runs, how often, and on which values.
+#include "runtime/plan/steps/blur.h"
+#include "runtime/plan/steps/local.h"
 #include "runtime/plan/steps/orient.h"
 #include "runtime/plan/steps/pad.h"
 #include "runtime/plan/steps/resample.h"
 #include "runtime/plan/steps/window.h"
 
+#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <string.h>
@@ -129,13 +132,61 @@ static void the_steady_state_allocates_nothing(void **state) {
   assert_int_equal(md_heap_held(f->context.heap), held);
 }
 
+static md_status count_poll(md_context *context, void *polls) {
+  (void)context;
+  ++*(int *)polls;
+  return MD_OK;
+}
+
+enum { LONG_ROW = 40000, TAIL = 100, WINDOW = 101 };
+
+static void add_correlate(md_chain *chain) {
+  static double weights[WINDOW * WINDOW];
+  for (int i = 0; i < WINDOW * WINDOW; i++) weights[i] = 1.0 / (WINDOW * WINDOW);
+  md_add_correlate(chain, weights, (md_size){WINDOW, WINDOW}, MD_BORDER_EDGE);
+}
+
+static void add_median(md_chain *chain) { md_add_median(chain, 401); }
+static void add_blur(md_chain *chain) {
+  md_add_blur(chain, (md_blur_axis){2000, INFINITY}, (md_blur_axis){2000, INFINITY});
+}
+
+// Filters a ramp of two rows, and gives the number of polls that its last `width` columns took.
+static int polls_in_filter(fixture *f, void (*add_filter)(md_chain *), int width, md_tensor *out) {
+  int polls = 0;
+  md_chain chain = md_chain_empty(&f->context);
+  md_chain_add(&chain, &ramp_step, (md_raster){MD_UINT8, 1, 1, 2, LONG_ROW}, &f, sizeof(void *));
+  add_filter(&chain);
+  md_add_window(&chain, (md_rect){LONG_ROW - width, 0, width, 1});
+  assert_int_equal(md_chain_end(&chain, out), MD_OK);
+  f->context.poll = count_poll;
+  f->context.poll_user = &polls;
+  assert_int_equal(md_tensor_settle(&f->context, out), MD_OK);
+  f->context.poll = NULL;
+  return polls;
+}
+
+static void a_wide_filter_polls_within_a_long_row(void **state) {
+  fixture *f = *state;
+  void (*const filters[])(md_chain *) = {add_correlate, add_median, add_blur};
+  for (size_t i = 0; i < sizeof filters / sizeof *filters; i++) {
+    md_tensor *row = &f->tensors[1], *tail = &f->tensors[2];
+    int more = polls_in_filter(f, filters[i], LONG_ROW, row) - polls_in_filter(f, filters[i], TAIL, tail);
+    assert_true(more >= 3);
+    assert_memory_equal((uint8_t *)md_tensor_bytes(row) + LONG_ROW - TAIL, md_tensor_bytes(tail), TAIL);
+    md_tensor_release(row);
+    md_tensor_release(tail);
+  }
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      TEST(a_crop_reaches_back_into_the_source), TEST(two_readers_share_one_run),
-      TEST(a_later_write_does_not_reach_a_plan), TEST(a_failure_repeats_on_every_read),
-      TEST(a_chain_has_a_bounded_length),        TEST(the_steady_state_allocates_nothing),
+      TEST(a_crop_reaches_back_into_the_source),   TEST(two_readers_share_one_run),
+      TEST(a_later_write_does_not_reach_a_plan),   TEST(a_failure_repeats_on_every_read),
+      TEST(a_chain_has_a_bounded_length),          TEST(the_steady_state_allocates_nothing),
+      TEST(a_wide_filter_polls_within_a_long_row),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,6 +6,7 @@
 #include "runtime/kernels/filter_pixel.h"
 #include "runtime/kernels/tone.h"
 #include "runtime/plan/steps/colour.h"
+#include "runtime/plan/steps/pace.h"
 #include "runtime/plan/steps/spans.h"
 #include "runtime/plan/steps/working.h"
 
@@ -19,6 +20,7 @@ typedef struct blur_state {
   int (*mirrors)[2];   // each of those, and the position that it repeats
   const void **rows;   // the input's rows around a strip
   const void **shifts; // float32: a line at each offset, since one kernel serves for both passes
+  md_pace pace;
   int16_t weights[2][MD_MAX_LEVELS_RADIUS + 1];
 } blur_state;
 
@@ -32,11 +34,12 @@ static md_status prepare_blur(md_step_run *run) {
   md_rect grown = blur_need(run);
   blur_state *state = run->state = md_step_scratch(run, sizeof *state);
   if (!state) return MD_ERROR_MEMORY;
-  *state = (blur_state){.first = run->need.x - grown.x};
+  *state = (blur_state){.first = run->need.x - grown.x, .pace = {run->context}};
   for (int i = 0; i < 2; i++) state->lines[i] = md_step_scratch(run, (size_t)grown.width * sizeof(float));
   state->mirrors = md_step_scratch(run, (size_t)(grown.width - run->need.width) * sizeof *state->mirrors);
   state->rows = md_step_scratch(run, (size_t)grown.height * sizeof *state->rows);
-  state->shifts = md_step_scratch(run, (size_t)(2 * params->radius_x + 1) * sizeof *state->shifts);
+  state->shifts = md_step_scratch(run, (size_t)(2 * MD_MAX(params->radius_x, params->radius_y) + 1) *
+                                           sizeof *state->shifts);
   if (!state->lines[0] || !state->lines[1] || !state->mirrors || !state->rows || !state->shifts)
     return MD_ERROR_MEMORY;
 
@@ -53,33 +56,49 @@ static md_status prepare_blur(md_step_run *run) {
   return MD_OK;
 }
 
-static void blur_down(const md_filter_kernels *kernels, const md_step_run *run, int row) {
+// `rows` may be the middle of the state's `shifts`.
+static md_status blur_floats(const md_filter_kernels *kernels, blur_state *state, float *out,
+                             const void *const *rows, int left, const float *weights, int radius) {
+  for (int taps = 2 * radius + 1;;) {
+    int width = md_piece_width(left, taps);
+    kernels->blur_f32(out, rows, width, weights, radius);
+    MD_TRY(md_count_taps(&state->pace, width, taps));
+    left -= width;
+    if (left == 0) return MD_OK;
+    out += width;
+    for (int k = -radius; k <= radius; k++) state->shifts[radius + k] = (const float *)rows[k] + width;
+    rows = state->shifts + radius;
+  }
+}
+
+static md_status blur_down(const md_filter_kernels *kernels, const md_step_run *run, int row) {
   const md_blur_params *params = run->params;
-  const blur_state *state = run->state;
+  blur_state *state = run->state;
   const void *const *rows = state->rows + row + params->radius_y;
   if (run->input.dtype == MD_UINT8) {
     int16_t *line = (int16_t *)state->lines[row & 1];
     kernels->blur_down_u8(line + state->first, rows, run->need.width, state->weights[1], params->radius_y);
     for (int i = 0; i < state->margins; i++) line[state->mirrors[i][0]] = line[state->mirrors[i][1]];
-  } else {
-    float *line = (float *)state->lines[row & 1];
-    kernels->blur_f32(line + state->first, rows, run->need.width, params->weights + params->radius_x + 1,
-                      params->radius_y);
-    for (int i = 0; i < state->margins; i++) line[state->mirrors[i][0]] = line[state->mirrors[i][1]];
+    return md_count_taps(&state->pace, run->need.width, 2 * params->radius_y + 1);
   }
+  float *line = (float *)state->lines[row & 1];
+  MD_TRY(blur_floats(kernels, state, line + state->first, rows, run->need.width,
+                     params->weights + params->radius_x + 1, params->radius_y));
+  for (int i = 0; i < state->margins; i++) line[state->mirrors[i][0]] = line[state->mirrors[i][1]];
+  return MD_OK;
 }
 
-static void blur_along(const md_filter_kernels *kernels, const md_step_run *run, int row, void *out) {
+static md_status blur_along(const md_filter_kernels *kernels, const md_step_run *run, int row, void *out) {
   const md_blur_params *params = run->params;
-  const blur_state *state = run->state;
+  blur_state *state = run->state;
   int radius = params->radius_x;
   const void *line = state->lines[row & 1];
   if (run->input.dtype == MD_UINT8) {
     kernels->blur_along_u8(out, (const int16_t *)line + radius, run->region.width, state->weights[0], radius);
-    return;
+    return md_count_taps(&state->pace, run->region.width, 2 * radius + 1);
   }
   for (int i = 0; i <= 2 * radius; i++) state->shifts[i] = (const float *)line + i;
-  kernels->blur_f32(out, state->shifts + radius, run->region.width, params->weights, radius);
+  return blur_floats(kernels, state, out, state->shifts + radius, run->region.width, params->weights, radius);
 }
 
 static md_status blur_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
@@ -91,10 +110,10 @@ static md_status blur_rows(md_step_run *run, const md_tile *in, const md_tile *o
     for (int i = 0; i < around.height; i++)
       state->rows[i] =
           md_tile_row(in, c, md_border_index(MD_BORDER_REFLECT, around.y + i, run->input.height));
-    blur_down(&kernels, run, 0);
+    MD_TRY(blur_down(&kernels, run, 0));
     for (int row = 0; row < out->rect.height; row++) {
-      if (row + 1 < out->rect.height) blur_down(&kernels, run, row + 1);
-      blur_along(&kernels, run, row, md_tile_row(out, c, out->rect.y + row));
+      if (row + 1 < out->rect.height) MD_TRY(blur_down(&kernels, run, row + 1));
+      MD_TRY(blur_along(&kernels, run, row, md_tile_row(out, c, out->rect.y + row)));
     }
   }
   return MD_OK;

@@ -3,6 +3,7 @@
 #include "runtime/core/numbers.h"
 #include "runtime/kernels/local.h"
 #include "runtime/plan/steps/blur.h"
+#include "runtime/plan/steps/pace.h"
 #include "runtime/plan/steps/pad.h"
 #include "runtime/plan/steps/spans.h"
 #include "runtime/plan/steps/working.h"
@@ -13,8 +14,8 @@
 
 enum {
   MOST_SHIFT = 22,
-  POLLED_TAPS = 256,
-  MOST_WEIGHED_SIDES = 22, // of a box: beyond this, running sums are faster than weights
+  MEDIAN_TAPS_PER_SIDE = 16, // about what a pixel costs, since neighbours share most of their windows
+  MOST_WEIGHED_SIDES = 22,   // of a box: beyond this, running sums are faster than weights
 };
 
 static md_rect window_need(const md_step_run *run) {
@@ -56,10 +57,15 @@ static md_status begin_correlate(md_step_run *run, const md_tile *in) {
 static md_status correlate_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
   md_local_kernels kernels = md_local_kernels_for(run->context->cpu);
   const md_weights *weights = run->state;
+  md_pace pace = {run->context};
   for (md_span span = md_row_spans(run, in, out, run->output.channels); md_next_span(&span);) {
-    if (weights->count > POLLED_TAPS) MD_TRY(md_poll(run->context));
-    if (run->output.dtype == MD_UINT8) kernels.correlate_u8(span.out, span.in, span.width, weights);
-    else kernels.correlate_f32(span.out, span.in, span.width, weights);
+    for (int x = 0, width; x < span.width; x += width) {
+      width = md_piece_width(span.width - x, weights->count);
+      if (run->output.dtype == MD_UINT8)
+        kernels.correlate_u8((uint8_t *)span.out + x, (const uint8_t *)span.in + x, width, weights);
+      else kernels.correlate_f32((float *)span.out + x, (const float *)span.in + x, width, weights);
+      MD_TRY(md_count_taps(&pace, width, weights->count));
+    }
   }
   return MD_OK;
 }
@@ -118,10 +124,14 @@ void md_add_correlate(md_chain *chain, const double *weights, md_size window, md
 
 static md_status median_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
   md_local_kernels kernels = md_local_kernels_for(run->context->cpu);
-  int size = run->input.width - run->output.width + 1;
+  int size = run->input.width - run->output.width + 1, taps = MEDIAN_TAPS_PER_SIDE * size;
+  md_pace pace = {run->context};
   for (md_span span = md_row_spans(run, in, out, run->output.channels); md_next_span(&span);) {
-    if (size * size > POLLED_TAPS) MD_TRY(md_poll(run->context));
-    kernels.median_u8(span.out, span.in, in->row_stride, span.width, size);
+    for (int x = 0, width; x < span.width; x += width) {
+      width = md_piece_width(span.width - x, taps);
+      kernels.median_u8((uint8_t *)span.out + x, (const uint8_t *)span.in + x, in->row_stride, width, size);
+      MD_TRY(md_count_taps(&pace, width + size, taps));
+    }
   }
   return MD_OK;
 }

@@ -130,7 +130,11 @@ function args.bind(who, declarations, ...)
       core.describe(given[1]), first[1], who, first[1], who)
   end
   for position = math.max(count, given[1] ~= nil and 1 or 0), #declarations + 1, -1 do
-    if given[position] ~= nil then args.fail(who, "takes at most %d arguments, got %d", #declarations, position) end
+    if given[position] ~= nil then
+      local hint = first and first[1] == "transforms" and (". Its steps go in braces: T.%s { a, b }"):format(who) or ""
+      args.fail(who, "takes at most %d argument%s, got %d%s", #declarations, #declarations == 1 and "" or "s",
+        position, hint)
+    end
   end
   if named then place_named(who, declarations, given, named) end
 

@@ -38,6 +38,11 @@ describe("a mistake", function()
     assert.is_nil(select(2, run("return T.Compose {")):find("traceback"))
   end)
 
+  it("of parentheses around steps asks for braces", function()
+    local _, text = run("return T.Compose(T.Resize(8), T.CenterCrop(4))")
+    assert.matches("takes at most 1 argument, got 2. Its steps go in braces: T.Compose { a, b }", text, 1, true)
+  end)
+
   it("that drops a label's type stops the run", function()
     local status, text = run("return function(image, target) target.boxes = target.boxes + 1; return image, target end")
     assert.are.equal(1, status)

@@ -9,12 +9,17 @@
 
 enum { DECIMALS = 6 };
 
+// New ids are strings where the source's are: Python's readers sort them, and cannot sort a mixture.
+static void add_new_id(md_string *json, int64_t id, const char *example) {
+  md_string_format(json, *example == '"' ? "\"%" PRId64 "\"" : "%" PRId64, id);
+}
+
 static void add_image_id(const md_output *output, md_string *json) {
   const md_writer *writer = output->writer;
   if (output->copy == 0 && writer->keeps_ids && *output->sample->id) md_string_add(json, output->sample->id);
   else
-    md_string_format(json, "%" PRId64,
-                     writer->first_new_image_id + output->index * writer->options.copies + output->copy);
+    add_new_id(json, writer->first_new_image_id + output->index * writer->options.copies + output->copy,
+               output->sample->id);
 }
 
 static const char *json_or_nothing(const md_writer *writer, const char *extra) {
@@ -179,6 +184,7 @@ static void add_categories(const md_records *records, md_string *json) {
 // The annotations wait in a file of their own until all the images are written.
 static md_status add_records(md_records *records, int split, md_sink *images, md_sink *annotations,
                              int64_t *next_id) {
+  const md_dataset *source = records->writer->source;
   const char *before_image = "\n", *before_annotation = "\n";
   while (md_records_in_split(records, split)) {
     md_span rest = records->payload, line = {""}, id;
@@ -189,7 +195,7 @@ static md_status add_records(md_records *records, int split, md_sink *images, md
     while (md_span_next_line(&rest, &id) && md_span_next_line(&rest, &line)) {
       md_string_format(&annotations->text, "%s{\"id\":", before_annotation);
       if (id.length) md_string_add_n(&annotations->text, id.text, id.length);
-      else md_string_format(&annotations->text, "%" PRId64, (*next_id)++);
+      else add_new_id(&annotations->text, (*next_id)++, source->object_count ? source->objects[0]->id : "");
       md_string_add(&annotations->text, ",");
       md_string_add_n(&annotations->text, line.text, line.length);
       before_annotation = ",\n";

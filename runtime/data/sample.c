@@ -162,6 +162,20 @@ static md_status read_mask(const maker *m, const md_source_file *file, bool of_c
                  file->path, (int)mask->shape[1], (int)mask->shape[0], m->size.width, m->size.height);
 }
 
+// CVAT numbers the instances by its polygons and lists only its boxes, so the n-th of each may be strangers.
+static md_status check_instance(const maker *m, const md_object *object, const uint8_t *plane) {
+  const double *box = object->box;
+  if (!memchr(plane, 1, pixels_of(m->size))) return MD_OK;
+  int left = (int)MD_CLAMP(box[0] - 1, 0, m->size.width), right = (int)MD_CLAMP(box[2] + 2, 0, m->size.width);
+  for (int y = (int)fmax(box[1] - 1, 0); y < fmin(box[3] + 1, m->size.height); y++)
+    if (memchr(plane + (size_t)y * (size_t)m->size.width + left, 1, (size_t)(right - left))) return MD_OK;
+  return md_fail(
+      m->context, MD_ERROR_FORMAT,
+      "%s: instance %d lies outside the box of object %d in the annotation file, so the two do not "
+      "number the same objects",
+      m->sample->instances, object->instance, object->instance);
+}
+
 // VOC's picture of instances has n for the n-th object, and 255 along borders. The picture itself becomes
 // `void`.
 static md_status add_instances(const maker *m) {
@@ -186,6 +200,8 @@ static md_status add_instances(const maker *m) {
     if (plane_of[values[i]]) plane_of[values[i]][i] = 1;
     values[i] = values[i] == 255;
   }
+  for (int64_t i = 0; i < m->count; i++)
+    MD_TRY(check_instance(m, m->objects[i], planes + (size_t)i * pixels_of(m->size)));
   return MD_OK;
 }
 

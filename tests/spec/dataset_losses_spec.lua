@@ -8,10 +8,10 @@ local trees = require("datasets.trees")()
 local cat, row = { "cat", 2, 4, 12, 8 }, "0 0.175 0.3 0.25 0.2\n"
 
 --- Gives the output folder and the warnings.
-local function convert(input, format)
+local function convert(input, format, ...)
   local output = trees.path()
   local recipe = support.write(output .. ".lua", "return function(...) return ... end")
-  local status, text = support.moondog { "run", recipe, input, "-o", output, "-q", "--format", format }
+  local status, text = support.moondog { "run", recipe, input, "-o", output, "-q", "--format", format, ... }
   assert.are.equal(0, status, text)
   return output, text
 end
@@ -62,6 +62,14 @@ describe("reading", function()
     end
   end)
 
+  it("refuses VOC instances that are numbered otherwise than the boxes", function()
+    local dataset = trees.open {
+      ["JPEGImages/a.jpg"] = jpeg, ["Annotations/a.xml"] = files.voc { cat },
+      ["SegmentationObject/a.png"] = files.mask { { 1, 20, 4, 30, 8 } },
+    }
+    support.assert_fails(function() dataset:get(1) end, "a.png: instance 1 lies outside the box of object 1")
+  end)
+
   it("warns of boxes that CVAT has turned", function()
     local function xml(degrees)
       local attribute = "<attributes><attribute><name>rotation</name><value>%s</value></attribute></attributes>"
@@ -110,6 +118,14 @@ describe("conversion", function()
     end
     local unsegmented = trees.second(md.dataset(path), 2)
     assert.are.same({}, { unsegmented.mask, unsegmented.masks })
+  end)
+
+  it("gives copies ids of the same JSON type as the source's", function()
+    local object = '{"id": "5", "image_id": "7", "category_id": 1, "bbox": [2, 4, 10, 4]}'
+    local json = files.coco { images = '{"id": "7", "file_name": "a.jpg"}', object }
+    local output = convert(trees.make { ["a.jpg"] = jpeg, ["a.json"] = json }, "coco", "--copies", "2")
+    local text = support.read(output .. "/annotations/a.json")
+    assert.matches('{"id":"9","file_name":"a_1.jpg".*{"id":"6","image_id":"9"', text)
   end)
 
   it("warns when a mask's 255 is left out", function()

@@ -36,12 +36,24 @@ int select_device(int device, int *previous) {
   return current == device ? cudaSuccess : cudaSetDevice(device);
 }
 
+// While the host captures a CUDA graph, a call that allocates or waits fails on any thread and spoils the
+// capture, unless that thread is in the relaxed mode. None of our work belongs to the graph.
+template <typename Call> cudaError_t beside_capture(Call call) {
+  cudaStreamCaptureMode mode = cudaStreamCaptureModeRelaxed;
+  cudaError_t status = cudaThreadExchangeStreamCaptureMode(&mode);
+  if (status != cudaSuccess) return status;
+  status = call();
+  const cudaError_t restored = cudaThreadExchangeStreamCaptureMode(&mode);
+  return status != cudaSuccess ? status : restored;
+}
+
 int allocate(md_memory memory, size_t size, void **out) {
-  return memory == MD_MEMORY_PINNED ? cudaMallocHost(out, size) : cudaMalloc(out, size);
+  return beside_capture(
+      [=] { return memory == MD_MEMORY_PINNED ? cudaMallocHost(out, size) : cudaMalloc(out, size); });
 }
 
 int free_block(md_memory memory, void *block) {
-  return memory == MD_MEMORY_PINNED ? cudaFreeHost(block) : cudaFree(block);
+  return beside_capture([=] { return memory == MD_MEMORY_PINNED ? cudaFreeHost(block) : cudaFree(block); });
 }
 
 int new_stream(void **out) {
@@ -54,12 +66,18 @@ int new_event(void **out) {
 int free_stream(void *stream) { return cudaStreamDestroy(as_stream(stream)); }
 int free_event(void *event) { return cudaEventDestroy(as_event(event)); }
 int record(void *event, void *stream) { return cudaEventRecord(as_event(event), as_stream(stream)); }
-int query(void *event) { return cudaEventQuery(as_event(event)); }
-int await(void *event) { return cudaEventSynchronize(as_event(event)); }
+int query(void *event) {
+  return beside_capture([=] { return cudaEventQuery(as_event(event)); });
+}
+int await(void *event) {
+  return beside_capture([=] { return cudaEventSynchronize(as_event(event)); });
+}
 int make_wait(void *stream, void *event) {
   return cudaStreamWaitEvent(as_stream(stream), as_event(event), 0);
 }
-int finish(void *stream) { return cudaStreamSynchronize(as_stream(stream)); }
+int finish(void *stream) {
+  return beside_capture([=] { return cudaStreamSynchronize(as_stream(stream)); });
+}
 
 template <cudaMemcpyKind kind> int transfer(void *to, const void *from, size_t size, void *stream) {
   return cudaMemcpyAsync(to, from, size, kind, as_stream(stream));

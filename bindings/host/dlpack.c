@@ -59,7 +59,7 @@ void mdog_add_dlpack(mdog_sample *sample, const char *key, DLManagedTensor *mana
   else delete_theirs(managed);
 }
 
-enum { NO_STREAM = -1, LEGACY_STREAM = 1 };
+enum { NO_STREAM = -1 };
 
 typedef struct shared {
   DLManagedTensor managed;
@@ -133,5 +133,5 @@ mdog_status mdog_get_dlpack_on(mdog_sample *sample, const mdog_value *value, int
 
 mdog_status mdog_get_dlpack(mdog_sample *sample, const mdog_value *value, DLManagedTensor **managed,
                             mdog_error *error) {
-  return mdog_get_dlpack_on(sample, value, LEGACY_STREAM, managed, error);
+  return mdog_get_dlpack_on(sample, value, MD_LEGACY_STREAM, managed, error);
 }

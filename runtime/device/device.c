@@ -191,7 +191,9 @@ md_status md_block_lend(md_context *context, md_block *block, void *stream) {
     code = order_streams(device, block->borrower, stream);
   MD_TRY(check(context, device, code, "hand a tensor to another stream"));
   block->is_lent = true;
-  block->borrower = stream;
+  // Another thread may release the block, and cannot name this thread's stream. The legacy one waits for it.
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  block->borrower = (intptr_t)stream == MD_PER_THREAD_STREAM ? (void *)MD_LEGACY_STREAM : stream;
   return MD_OK;
 }
 

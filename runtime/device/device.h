@@ -10,6 +10,9 @@
 
 typedef struct md_device md_device;
 
+// CUDA's handles for its default streams, which DLPack uses too.
+enum { MD_LEGACY_STREAM = 1, MD_PER_THREAD_STREAM = 2 };
+
 typedef struct md_block {
   char *data;
   size_t capacity;

@@ -4,6 +4,7 @@
 #include <dlpack/dlpack.h>
 #include <libgen.h>
 #include <math.h>
+#include <pthread.h>
 #include <sanitizer/asan_interface.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -69,11 +70,30 @@ static void makes_the_consumer_wait_and_copies_nothing(void **state) {
   mdog_sample_free(on_cpu);
 }
 
+static void *delete_tensor(void *managed) {
+  ((DLManagedTensor *)managed)->deleter(managed);
+  return NULL;
+}
+
+// The stand-in aborts if the other thread's own stream is waited for.
+static void waits_for_the_consumers_own_stream_from_another_thread(void **state) {
+  (void)state;
+  mdog_sample *batch = first_batch("cuda");
+  DLManagedTensor *lent;
+  require(mdog_get_dlpack_on(batch, value_at(batch, 0), PER_THREAD_STREAM, &lent, &error));
+  mdog_sample_free(batch);
+  pthread_t thread;
+  assert_int_equal(pthread_create(&thread, NULL, delete_tensor, lent), 0);
+  assert_int_equal(pthread_join(thread, NULL), 0);
+}
+
 int main(int count, char **words) {
   (void)count;
   char library[4096];
   snprintf(library, sizeof library, "%s/libcuda_stand_in.so", dirname(words[0]));
   setenv("MOONDOG_CUDA_LIBRARY", library, true);
-  const struct CMUnitTest tests[] = {cmocka_unit_test(makes_the_consumer_wait_and_copies_nothing)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(makes_the_consumer_wait_and_copies_nothing),
+      cmocka_unit_test(waits_for_the_consumers_own_stream_from_another_thread)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

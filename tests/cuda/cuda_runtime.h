@@ -4,6 +4,7 @@
 // - Under AddressSanitizer the host cannot touch device memory, and new memory is full of rubbish.
 // - STAND_IN_DEVICES sets the number of devices, STAND_IN_MEMORY their bytes, and STAND_IN_FAIL the call that
 // fails.
+// - With STAND_IN_CAPTURING it refuses what CUDA does while another thread captures a graph.
 // - With STAND_IN_REPORT it prints its counts at exit.
 #ifndef TESTS_CUDA_RUNTIME_H
 #define TESTS_CUDA_RUNTIME_H
@@ -31,6 +32,7 @@ enum cudaError_t {
   cudaErrorUnknown
 };
 enum cudaMemcpyKind { cudaMemcpyHostToDevice, cudaMemcpyDeviceToHost, cudaMemcpyDeviceToDevice };
+enum cudaStreamCaptureMode { cudaStreamCaptureModeGlobal, cudaStreamCaptureModeRelaxed };
 enum { cudaStreamNonBlocking, cudaEventDisableTiming };
 using cudaStream_t = struct stand_in_stream *;
 using cudaEvent_t = struct stand_in_event *;
@@ -39,6 +41,7 @@ const char *cudaGetErrorString(cudaError_t error);
 cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaGetDevice(int *device);
 cudaError_t cudaSetDevice(int device);
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode);
 cudaError_t cudaMalloc(void **out, size_t size);
 cudaError_t cudaMallocHost(void **out, size_t size);
 cudaError_t cudaFree(void *block);

@@ -1,5 +1,6 @@
 #include "tests/cuda/cuda_runtime.h"
 
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
@@ -43,6 +44,10 @@ struct machine {
 // Never destroyed: tensors may be released while the process exits.
 machine &the = *new machine;
 thread_local int current_device = 0;
+thread_local cudaStreamCaptureMode capture_mode = cudaStreamCaptureModeGlobal;
+thread_local bool has_used_own_stream = false;
+
+bool is_per_thread(cudaStream_t stream) { return reinterpret_cast<intptr_t>(stream) == 2; }
 
 __attribute__((destructor)) void report() {
   if (!setting("STAND_IN_REPORT", 0)) return;
@@ -54,6 +59,18 @@ template <typename Body> cudaError_t call(Body body) {
   std::lock_guard<std::mutex> guard(the.lock);
   static const long failing = setting("STAND_IN_FAIL", 0);
   return ++the.calls == failing ? cudaErrorUnknown : body();
+}
+
+[[noreturn]] void complain(const char *fault) {
+  std::fprintf(stderr, "the stand-in for CUDA: %s\n", fault);
+  std::abort();
+}
+
+// For calls that allocate or wait.
+template <typename Body> cudaError_t unsafe_call(Body body) {
+  static const bool is_capturing = setting("STAND_IN_CAPTURING", 0);
+  if (is_capturing && capture_mode != cudaStreamCaptureModeRelaxed) complain("a capture was spoiled");
+  return call(body);
 }
 
 bool holds(const std::map<const char *, size_t> &blocks, const void *start, size_t size) {
@@ -99,8 +116,13 @@ cudaError_t cudaSetDevice(int device) {
   return cudaSuccess;
 }
 
+cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode *mode) {
+  std::swap(*mode, capture_mode);
+  return cudaSuccess;
+}
+
 cudaError_t cudaMalloc(void **out, size_t size) {
-  return call([=] {
+  return unsafe_call([=] {
     if (the.used + static_cast<long>(size) > setting("STAND_IN_MEMORY", 1L << 32))
       return cudaErrorMemoryAllocation;
     the.used += static_cast<long>(size);
@@ -111,18 +133,18 @@ cudaError_t cudaMalloc(void **out, size_t size) {
 }
 
 cudaError_t cudaFree(void *block) {
-  return call([=] {
+  return unsafe_call([=] {
     the.used -= static_cast<long>(the.device_blocks.at(static_cast<char *>(block)));
     return release(the.device_blocks, block);
   });
 }
 
 cudaError_t cudaMallocHost(void **out, size_t size) {
-  return call([=] { return allocate(the.pinned_blocks, out, size); });
+  return unsafe_call([=] { return allocate(the.pinned_blocks, out, size); });
 }
 
 cudaError_t cudaFreeHost(void *block) {
-  return call([=] { return release(the.pinned_blocks, block); });
+  return unsafe_call([=] { return release(the.pinned_blocks, block); });
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *out, unsigned) {
@@ -137,23 +159,25 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) { return delete stream, cudaS
 cudaError_t cudaEventDestroy(cudaEvent_t event) { return delete event, cudaSuccess; }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t) {
-  return call([] { return the.run_until(the.end()), cudaSuccess; });
+  return unsafe_call([] { return the.run_until(the.end()), cudaSuccess; });
 }
 
-cudaError_t cudaStreamWaitEvent(cudaStream_t, cudaEvent_t event, unsigned) {
+cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
+  has_used_own_stream |= is_per_thread(stream);
   return call([=] { return the.run_until(event->position), cudaSuccess; });
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  if (is_per_thread(stream) && !has_used_own_stream) complain("another thread's stream was meant");
   return call([=] { return event->position = the.end(), cudaSuccess; });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return call([=] { return event->position <= the.done ? cudaSuccess : cudaErrorNotReady; });
+  return unsafe_call([=] { return event->position <= the.done ? cudaSuccess : cudaErrorNotReady; });
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  return call([=] { return the.run_until(event->position), cudaSuccess; });
+  return unsafe_call([=] { return the.run_until(event->position), cudaSuccess; });
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t size, cudaMemcpyKind kind, cudaStream_t) {

@@ -105,6 +105,10 @@ describe("a loader on a GPU", function()
     end
   end)
 
+  it("works while its host captures a CUDA graph", function()
+    run('for images in open { batch_size = 2 }:batches() do images:to("cpu"):sum() end', "STAND_IN_CAPTURING=1")
+  end)
+
   it("uses the GPU that is named", function()
     run 'assert(open { device = "cuda:1" }:next().device == "cuda:1")'
   end)

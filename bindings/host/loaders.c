@@ -137,7 +137,7 @@ mdog_status mdog_loader_new(const mdog_loader_options *options, mdog_loader **lo
 }
 
 void mdog_loader_free(mdog_loader *loader) {
-  if (!loader) return;
+  if (!loader || md_loader_was_forked(loader->inner)) return;
   md_loader_close(loader->inner);
   md_dataset_release(loader->dataset);
   md_value_release(&loader->facts);
@@ -168,9 +168,11 @@ mdog_status mdog_loader_next(mdog_loader *loader, double seconds, mdog_sample *b
   if (!(seconds >= 0))
     return md_report_that(error, MD_ERROR_ARGUMENT, "seconds must be 0 or more, got %g", seconds);
   md_value *indices = &loader->report.entries[0].value, *skipped = &loader->report.entries[1].value;
-  md_value_release(indices);
-  md_value_release(skipped);
-  mdog_sample_clear(batch);
+  if (!md_loader_was_forked(loader->inner)) {
+    md_value_release(indices);
+    md_value_release(skipped);
+    mdog_sample_clear(batch);
+  }
 
   md_delivery delivery;
   md_failure failure;

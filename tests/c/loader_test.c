@@ -289,6 +289,29 @@ static void refuses_to_work_after_a_fork(void **state) {
   assert_int_equal(status, 0);
 }
 
+static void frees_nothing_of_the_parent_after_a_fork(void **state) {
+  (void)state;
+  static ledger book;
+  mdog_options options = {sizeof options, .allocator = counting, .allocator_user = &book};
+  DLManagedTensor *kept;
+  START(.worker_options = &options);
+  assert_true(next());
+  OK(mdog_get_dlpack(batch, value_at(0), &kept, &error));
+  START(.worker_options = &options); // so that deleting `kept` frees its whole heap
+  assert_true(next());
+  pid_t child = fork();
+  if (child == 0) {
+    long held = book.held;
+    kept->deleter(kept);
+    mdog_loader_free(loader);
+    _exit(book.held != held);
+  }
+  int status;
+  assert_int_equal(waitpid(child, &status, 0), child);
+  kept->deleter(kept);
+  assert_int_equal(status, 0);
+}
+
 static long bytes_held_with_cache(int64_t budget) {
   static ledger book; // a failure leaves the loader to the teardown
   mdog_options options = {sizeof options, .allocator = counting, .allocator_user = &book};
@@ -354,6 +377,7 @@ int main(void) {
       TEST(refuses_what_makes_no_sense),
       TEST(keeps_its_workers_in_the_sandbox),
       TEST(refuses_to_work_after_a_fork),
+      TEST(frees_nothing_of_the_parent_after_a_fork),
       TEST(keeps_its_cache_within_the_budget),
       TEST(pools_the_memory_of_a_batch_recipe_among_its_workers),
       TEST(stops_allocating_once_its_pools_are_full),

@@ -281,8 +281,12 @@ md_status md_loader_open(md_context *context, const md_loader_options *options, 
   return status;
 }
 
+bool md_loader_was_forked(const md_loader *loader) {
+  return loader && loader->pool && md_pool_was_forked(loader->pool);
+}
+
 void md_loader_close(md_loader *loader) {
-  if (!loader || (loader->pool && md_pool_was_forked(loader->pool))) return;
+  if (!loader || md_loader_was_forked(loader)) return;
   md_pool_close(loader->pool);
   for (slot *s = loader->slots; s < loader->slots + loader->slot_count; s++) {
     clear_slot(loader, s);
@@ -301,7 +305,7 @@ void md_loader_close(md_loader *loader) {
 int64_t md_loader_length(const md_loader *loader) { return loader->length; }
 
 static md_status check_process(md_context *context, const md_loader *loader) {
-  if (!md_pool_was_forked(loader->pool)) return MD_OK;
+  if (!md_loader_was_forked(loader)) return MD_OK;
   return md_fail(context, MD_ERROR_ARGUMENT,
                  "a loader's threads do not survive a fork: make it in this process");
 }

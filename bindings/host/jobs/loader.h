@@ -55,6 +55,9 @@ md_status md_loader_open(md_context *context, const md_loader_options *options, 
 // Abandons the batches in the making. NULL is fine.
 void md_loader_close(md_loader *loader);
 
+// Then it can only be dropped: the parent's workers may have held any of its locks. NULL gives false.
+bool md_loader_was_forked(const md_loader *loader);
+
 // The batches of an epoch. All ranks have the same number.
 int64_t md_loader_length(const md_loader *loader);
 

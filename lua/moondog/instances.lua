@@ -112,6 +112,22 @@ local function refuse_lengths(who, opened, fields)
   args.fail(who, "the fields of the objects differ in length: %s", table.concat(parts, ", "))
 end
 
+--- Every place in the sample that holds a list. One list may be in several.
+---@param opened moondog.Sample
+---@return moondog.Field[]
+function instances.lists(opened)
+  local places, tables = {}, opened.parents
+  if not tables then return places end
+  local function search(holder)
+    for key, value in next, holder do
+      if tables[value] and is_list(value) then places[#places + 1] = { value = value, holder = holder, key = key } end
+    end
+  end
+  search(opened.values)
+  for holder in next, tables do search(holder) end
+  return places
+end
+
 --- All fields of the sample's objects, and the number of objects (nil if there is no field).
 ---@param who string
 ---@param opened moondog.Sample
@@ -126,10 +142,8 @@ function instances.fields(who, opened, labels)
       fields[#fields + 1], seen[leaf] = { value = leaf, holder = opened.holders[slot], key = key }, true
     end
   end
-  for list, place in next, opened.parents or seen do
-    if is_list(list) and (wanted[list] or OBJECT_NAMES[place[2]]) then
-      fields[#fields + 1], seen[list] = { value = list, holder = place[1], key = place[2] }, true
-    end
+  for _, field in ipairs(instances.lists(opened)) do
+    if wanted[field.value] or OBJECT_NAMES[field.key] then fields[#fields + 1], seen[field.value] = field, true end
   end
   for _, value in ipairs(labels) do
     if not seen[value] then

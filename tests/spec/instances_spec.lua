@@ -113,6 +113,20 @@ describe("the Sanitize transforms", function()
     fails(function() copying(kinds) end, "that are in the sample")
   end)
 
+  it("find the labels of points by name too", function()
+    local points = make_target().keypoints
+    close({ 4, 5 }, T.SanitizeKeyPoints() { keypoints = points, class_labels = md.tensor { 4, 5, 6 } }.class_labels)
+    assert.are.equal(2, #T.SanitizeKeyPoints()(points))
+  end)
+
+  it("filter a list in each place that holds it", function()
+    local list = { 4, 5, 6 }
+    local target = { boxes = make_target().boxes, area = list, labels = list, original = list }
+    local kept = T.SanitizeBoundingBoxes()(target)
+    assert.are.same({ { 4, 6 }, { 4, 6 } }, { kept.labels, kept.area })
+    assert.are.same({ 5, 4, 6 }, T.SwapMirroredClasses { { 4, 5 } }(T.RandomHorizontalFlip(1)(target)).labels)
+  end)
+
   it("give tensors of their own when nothing is dropped", function()
     local target = md.select_instances(make_target(), { 1 })
     T.SanitizeBoundingBoxes()(target).labels[1] = 9

@@ -88,7 +88,8 @@ define {
   forward = function(self, opened)
     local who = "SanitizeKeyPoints"
     local points = instances.need(who, opened, "KeyPoints", "keypoints")
-    local labels = self.labels_getter == nil and {} or instances.labels(who, opened, self.labels_getter)
+    local labels = self.labels_getter == nil and { instances.default_labels(opened) }
+      or instances.labels(who, opened, self.labels_getter)
     instances.select(instances.fields(who, opened, labels), internal.sanitize_keypoints(points))
   end,
 }
@@ -137,7 +138,9 @@ local function swap_labels(who, self, opened, boxes, slot)
   local histories = internal.box_history(boxes):tolist()
   for _, field in ipairs(fields) do
     if rawequal(field.value, labels[1]) then
-      local swapped = type(field.value) == "table" and field.value or field.value:clone()
+      local own = field.value
+      local swapped = type(own) == "table" and table.move(own, 1, #own, 1, {}) or own:clone()
+      if type(own) == "table" then core.copy_metatable(swapped, own) end
       for i, history in ipairs(histories) do
         if history[2] == 1 then swapped[i] = self.twins[swapped[i]] or swapped[i] end
       end

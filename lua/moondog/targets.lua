@@ -46,8 +46,6 @@ targets.select = catalogue.add(core.anchor(select_instances), {
   returns = "table",
 })
 
-local WHO = "concat_instances"
-
 ---@param parts any[][]
 ---@return any[]
 local function join_lists(parts)
@@ -68,11 +66,41 @@ local function join_boxes(parts)
   return internal.with_box_history(core.wrap(cat(parts), first), cat(histories))
 end
 
+--- The same text for the same pairs of joints, in whatever order they were given.
+---@param flip_pairs integer[][]
+---@return string
+local function pairs_text(flip_pairs)
+  local texts = {}
+  for i, pair in ipairs(flip_pairs) do
+    texts[i] = ("%d %d"):format(math.min(pair[1], pair[2]), math.max(pair[1], pair[2]))
+  end
+  table.sort(texts)
+  return table.concat(texts, ",")
+end
+
+--- A mirror treats all rows alike, so the parts that say which joints swap must agree.
+---@param who string
+---@param path string
+---@param parts moondog.Tensor[]
+---@return moondog.Tensor
+local function join_points(who, path, parts)
+  local like = parts[1]
+  for _, part in ipairs(parts) do
+    local mine, theirs = like.flip_pairs, part.flip_pairs
+    if mine and theirs and pairs_text(mine) ~= pairs_text(theirs) then
+      args.fail(who, "the targets differ in the flip_pairs of %s", path)
+    end
+    if theirs and not mine then like = part end
+  end
+  return core.wrap(cat(parts), like)
+end
+
 --- A part without objects has no say, since `{}` does not know its dtype or its joints.
+---@param who string
 ---@param path string
 ---@param all any[]
 ---@return any
-local function join(path, all)
+local function join(who, path, all)
   local parts = {}
   for _, part in ipairs(all) do
     if #part > 0 then parts[#parts + 1] = part end
@@ -82,15 +110,16 @@ local function join(path, all)
   for _, part in ipairs(parts) do
     local canvas, other = kind and first.canvas_size, kind and part.canvas_size
     if core.type(part) ~= kind then
-      args.fail(WHO, "%s is %s in one target and %s in another", path, core.describe(first), core.describe(part))
+      args.fail(who, "%s is %s in one target and %s in another", path, core.describe(first), core.describe(part))
     elseif canvas and (canvas[1] ~= other[1] or canvas[2] ~= other[2]) then
-      args.fail(WHO, "%s lies on a canvas of %dx%d in one target and of %dx%d in another",
+      args.fail(who, "%s lies on a canvas of %dx%d in one target and of %dx%d in another",
         path, canvas[1], canvas[2], other[1], other[2])
     end
   end
   if not kind then return join_lists(#parts > 0 and parts or all) end
   if #parts < 2 then return first:clone() end
   if kind == "Polygons" then return core.concat_polygons(parts) end
+  if kind == "KeyPoints" then return join_points(who, path, parts) end
   return kind == "BoundingBoxes" and join_boxes(parts) or core.wrap(cat(parts), first)
 end
 
@@ -98,14 +127,16 @@ local TARGETS = { "targets", kinds.list(kinds.such_that("table", "a target", fun
   return type(value) == "table" or core.type(value)
 end)), doc = "a list of targets with the same fields, on one canvas" }
 
+--- md.concat_instances, with errors in the name of `who`.
+---@param who string
 ---@param list any[]
 ---@return any
-local function concat_instances(list)
-  local _, wanted = TARGETS[2].check(list, WHO)
-  if wanted then args.fail(WHO, "targets must be %s, got %s", wanted, core.describe(list)) end
+function targets.join(who, list)
+  local _, wanted = TARGETS[2].check(list, who)
+  if wanted then args.fail(who, "targets must be %s, got %s", wanted, core.describe(list)) end
   local result, columns, with_objects = nil, {}, {}
   for position, target in ipairs(list) do
-    local opened, fields, count = open(WHO, target)
+    local opened, fields, count = open(who, target)
     result = result or opened
     if count > 0 then with_objects[#with_objects + 1] = position end
     for _, field in ipairs(fields) do
@@ -118,18 +149,18 @@ local function concat_instances(list)
     local column = columns[path]
     local field = column.field
     for _, position in ipairs(with_objects) do
-      if not column.owners[position] then args.fail(WHO, "target %d has objects, but no %s", position, path) end
+      if not column.owners[position] then args.fail(who, "target %d has objects, but no %s", position, path) end
     end
     if not column.owners[1] then
-      if not rawequal(field.holder, column.root) then args.fail(WHO, "target 1 has no %s", path) end
+      if not rawequal(field.holder, column.root) then args.fail(who, "target 1 has no %s", path) end
       field.holder = result.values[1]
     end
-    instances.replace(field, join(path, column))
+    instances.replace(field, join(who, path, column))
   end
   return sample.close(result)
 end
 
-targets.concat = catalogue.add(core.anchor(concat_instances), {
+targets.concat = catalogue.add(core.anchor(function(list) return targets.join("concat_instances", list) end), {
   name = "md.concat_instances",
   summary = "Joins the objects of several targets. All else comes from the first.",
   example = "md.concat_instances { target, target }",

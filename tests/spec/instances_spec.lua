@@ -83,6 +83,15 @@ describe("concat_instances", function()
     close({ 1, 2, 3, 4, 1, 2, 3, 4 }, md.concat_instances { first, F.convert_bounding_box_format(first, nil, "XYWH") })
   end)
 
+  it("keeps the flip_pairs of any target, and refuses ones that differ", function()
+    local function pose(flip_pairs)
+      return { keypoints = md.KeyPoints(md.ones { 1, 3, 2 }, { canvas_size = { 9, 9 }, flip_pairs = flip_pairs }) }
+    end
+    local joined = md.concat_instances { pose(), pose { { 2, 3 } }, pose { { 3, 2 } } }
+    assert.are.same({ { 2, 3 } }, joined.keypoints.flip_pairs)
+    fails(function() md.concat_instances { joined, pose { { 1, 2 } } } end, "flip_pairs of target.keypoints")
+  end)
+
   it("refuses targets that differ in fields or canvas", function()
     local target, other = make_target(), make_target()
     other.keypoints = nil

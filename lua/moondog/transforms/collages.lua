@@ -173,7 +173,7 @@ local function join_objects(who, all)
   local own, list = all[1], {}
   if not instances.fields(who, own, {})[1] then return end
   for i, opened in ipairs(all) do list[i] = own.values.n == 1 and opened.values[1] or opened.values end
-  local joined = targets.concat(list)
+  local joined = targets.join(who, list)
   table.move(own.values.n == 1 and { joined } or joined, 1, own.values.n, 1, own.values)
 end
 

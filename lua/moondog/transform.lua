@@ -21,6 +21,7 @@ local stale = require "moondog.stale"
 ---@field make_params? fun(self: table, leaves: moondog.Tensor[]): any all its draws; `false` skips the step
 ---@field transform? fun(self: table, leaf: moondog.Tensor, params: any, type_name: string): any
 ---@field forward? fun(self: table, opened: moondog.Sample, params: any) in place of `transform`: edits the sample
+---@field after_skip? fun(self: table, opened: moondog.Sample) with `forward`: edits a sample that it skips
 ---@field call? fun(self: table, ...: any): ... in place of all the above, for containers
 ---@field custom? boolean a user wrote it
 ---@field runs_user_code? boolean on the sample itself, and not as the steps of a container
@@ -122,6 +123,7 @@ local function run_on_sample(spec, self, ...)
     for _, slot in ipairs(slots) do
       transform.replace(opened, slot, transform_leaf(spec, self, opened.leaves[slot], types[slot], params))
     end
+    if spec.after_skip then spec.after_skip(self, opened) end
   end
   return sample.close(opened)
 end

@@ -83,6 +83,52 @@ describe("Mosaic", function()
     fails(function() T.Mosaic(40, { draw = painted })(T.ToMasks()(painted())) end, "has objects, but no")
   end)
 
+  it("keeps the fill of masks out of those of objects", function()
+    local function masked() return T.ToMasks()(painted()) end
+    for _, name in ipairs { "Mosaic", "CopyPaste" } do
+      local _, target = T[name] { fill = { Mask = 255 }, draw = masked }(masked())
+      assert.are.equal(1, target.masks:max())
+    end
+  end)
+
+  it("lays out a custom type that has kernels, and asks for one that is missing", function()
+    local Height = md.define_type("Height")
+    local function teach(name)
+      F.register_kernel(name, "Height", function(height, ...) return F[name](height:as_tensor(), ...) end)
+    end
+    local function tile()
+      local image = painted()
+      return { height = Height(image:clone()), image = image }
+    end
+    local mosaic = T.Mosaic(40, { draw = tile })
+    for _, name in ipairs { "resize", "pad", "crop" } do teach(name) end
+    fails(function() mosaic(tile()) end, 'F.register_kernel("paste", "Height"')
+    F.register_kernel("paste", "Height", function(height, patch, ...)
+      return F.paste(height:as_tensor(), patch:as_tensor(), ...)
+    end)
+    local result = mosaic(tile())
+    close(result.image:as_tensor(), result.height:as_tensor())
+  end)
+
+  it("refuses labels that it would leave behind", function()
+    local function arranged(arrange)
+      return function()
+        local image, target = painted()
+        return arrange(image, target.boxes, target.labels)
+      end
+    end
+    local function refused(arrange, text)
+      local draw = arranged(arrange)
+      fails(function() T.Mosaic(40, { draw = draw })(draw()) end, text)
+    end
+    refused(function(...) return ... end, "value 3 has a row for each object")
+    refused(function(image, boxes) return image, { boxes = boxes, cls = { 1, 2 } } end, "value 2.cls")
+    refused(function(image) return { image = image, label = 3 } end, "CutMix")
+    refused(function(image) return image, md.tensor { 0, 1, 0 } end, "CutMix")
+    local draw = arranged(function(image, boxes, labels) return image, boxes, md.PerInstance(labels) end)
+    assert.are.equal(8, #select(3, T.Mosaic(40, { draw = draw })(draw())))
+  end)
+
   it("says what it lacks", function()
     fails(function() T.Mosaic()(painted()) end, "no data set")
     fails(function() T.Mosaic { draw = painted }(support.image(), 3) end, "CutMix")
@@ -121,6 +167,21 @@ describe("CopyPaste", function()
       hidden = hidden + F.box_visibility(target.boxes):lt(1):sum()
     end
     assert.is_true(hidden > 10)
+  end)
+
+  it("gives masks also when it is skipped, and takes what it hides out of every field of them", function()
+    md.seed(4)
+    local _, skipped = T.CopyPaste { p = 1e-9, draw = painted }(painted())
+    assert.are.same({ 2 }, { #skipped.masks, skipped.polygons })
+    local function twice()
+      local image, target = T.ToMasks()(painted())
+      target.visible = target.masks
+      return image, target
+    end
+    for _ = 1, 10 do
+      local _, target = T.CopyPaste { draw = twice }(twice())
+      assert.is_true(target.masks:equal(target.visible))
+    end
   end)
 
   it("drops what it hides whole, and pastes nothing from a sample without objects", function()

@@ -3,9 +3,11 @@ local F = require "moondog.functional"
 local T = require "moondog.transforms.namespace"
 local args = require "moondog.args"
 local core = require "moondog.core"
+local custom_types = require "moondog.custom_types"
 local define = require "moondog.transforms.define"
 local fill = require "moondog.fill"
 local instances = require "moondog.instances"
+local joinable = require "moondog.joinable"
 local kinds = require "moondog.kinds"
 local numbers = require "moondog.numbers"
 local query = require "moondog.query"
@@ -18,13 +20,16 @@ local transform = require "moondog.transform"
 
 local zeros = core.tensor_functions.zeros
 
---- The slots of what has one value for each place: pictures and semantic masks.
+--- The slots of what has one value for each place: pictures, semantic masks, and custom types that can be resized.
 ---@param opened moondog.Sample
 ---@return integer[]
 local function layers_of(opened)
   local slots = {}
   for slot, kind in ipairs(opened.types) do
-    if transform.PICTURES[kind] or kind == "Mask" and opened.leaves[slot].semantic then slots[#slots + 1] = slot end
+    local leaf = opened.leaves[slot]
+    if transform.PICTURES[kind] or kind == "Mask" and leaf.semantic or custom_types.kernel("resize", leaf) then
+      slots[#slots + 1] = slot
+    end
   end
   return slots
 end
@@ -41,9 +46,10 @@ end
 ---@param opened moondog.Sample
 ---@return integer height, integer width
 local function size_of(who, opened)
-  local slots = layers_of(opened)
-  if #slots == 0 then args.fail(who, "found no picture in %s", sample.describe(opened.values)) end
-  return query.size(who, { opened.leaves[slots[1]] })
+  for _, slot in ipairs(layers_of(opened)) do
+    if transform.SPATIAL[opened.types[slot]] then return query.size(who, { opened.leaves[slot] }) end
+  end
+  return args.fail(who, "found no picture in %s", sample.describe(opened.values))
 end
 
 --- Reads the sample again from `values`, in place.
@@ -140,8 +146,10 @@ end
 local function place(self, opened, size, top, left, canvas)
   local padding = { left, top, canvas[2] - left - size[2], canvas[1] - top - size[1] }
   for slot, leaf in ipairs(opened.leaves) do
-    if transform.SPATIAL[opened.types[slot]] then
-      set(opened, slot, F.pad(F.resize(leaf, size), padding, fill.of(self.fill, leaf)))
+    local kind = opened.types[slot]
+    if transform.SPATIAL[kind] or custom_types.kernel("resize", leaf) then
+      local is_object = kind == "Mask" and not leaf.semantic -- a fill would add the rest of the canvas to it
+      set(opened, slot, F.pad(F.resize(leaf, size), padding, is_object and 0 or fill.of(self.fill, leaf)))
     end
   end
 end
@@ -178,7 +186,7 @@ local function join_objects(who, all)
 end
 
 --- `spec.others` samples are drawn. `spec.choose(self)` makes the transform's own draws, and
---- `spec.merge(self, own, others, params)` changes `own` and the others before their objects are joined.
+--- `spec.merge(self, all, params)` changes the sample and the others before their objects are joined.
 ---@param spec table
 local function collage(spec)
   local who = spec.name
@@ -199,13 +207,12 @@ local function collage(spec)
     return params
   end
   function spec.forward(self, own, params)
-    if type(own.values[2]) == "number" then
-      args.fail(who, "one class label cannot describe several pictures. For classification use T.CutMix or T.MixUp")
-    end
+    joinable.check_class_label(who, own)
     local all = { own }
     for i = 1, spec.others do all[i + 1] = draw_other(who, self, params.indices[i]) end
     drop_partial_masks(who, all)
     for i = 2, #all do check_alike(who, own, all[i]) end
+    joinable.check_unnamed_labels(who, all)
     spec.merge(self, all, params)
     join_objects(who, all)
   end
@@ -314,25 +321,32 @@ end
 ---@param opened moondog.Sample
 ---@param cover moondog.Tensor H x W
 local function hide(opened, cover)
-  local masks, masks_slot = masks_of(opened)
+  local masks = masks_of(opened)
   local shares, keep = {}, {}
   for i, part in ipairs(parts_of(masks)) do
     shares[i] = part and 1 - (part.pixels & cover[part.window]):sum() / part.pixels:sum() or 1
     keep[i] = shares[i] > 0
   end
-  masks = F.paste(masks, zeros(cover.shape, { dtype = masks.dtype }), 0, 0, cover)
-  set(opened, masks_slot, masks)
   for slot, leaf in ipairs(opened.leaves) do
-    if opened.types[slot] == "KeyPoints" then set(opened, slot, hide_points(leaf, cover)) end
+    if opened.types[slot] == "KeyPoints" then
+      set(opened, slot, hide_points(leaf, cover))
+    elseif opened.types[slot] == "Mask" and not leaf.semantic then
+      set(opened, slot, F.paste(leaf, zeros(cover.shape, { dtype = leaf.dtype }), 0, 0, cover))
+    end
   end
   local boxes, slot = instances.find(opened, "BoundingBoxes", "boxes")
   if boxes then
-    boxes = F.refit_bounding_boxes(boxes, masks)
+    boxes = F.refit_bounding_boxes(boxes, (masks_of(opened)))
     local histories = core.internal.box_history(boxes)
     for i, share in ipairs(shares) do histories[{ i, 1 }] = histories[{ i, 1 }] * share end
     set(opened, slot --[[@as integer]], core.internal.with_box_history(boxes, histories))
   end
   keep_objects(opened, keep)
+end
+
+---@param opened moondog.Sample
+local function rasterise(opened)
+  reopen(opened, T.ToMasks()(sample.close(opened)))
 end
 
 collage {
@@ -345,10 +359,13 @@ collage {
   },
   others = 1,
   choose = function() return {} end,
+  after_skip = function(self, own)
+    if self.p > 0 then rasterise(own) end -- or the fields of a sample would depend on a draw
+  end,
   merge = function(self, all)
     local own, other = all[1], all[2]
     match_size("CopyPaste", self, own, other)
-    for _, opened in ipairs(all) do reopen(opened, T.ToMasks()(sample.close(opened))) end
+    for _, opened in ipairs(all) do rasterise(opened) end
     local parts, chosen, candidates = parts_of((masks_of(other))), {}, {}
     for i, part in ipairs(parts) do
       chosen[i] = part and random.chance(self.fraction)

@@ -48,6 +48,17 @@ local function snapshot(value, depth)
   return copy
 end
 
+--- A check of a list would pass over the keys.
+---@param value any
+---@return boolean
+local function is_mixed(value)
+  if type(value) ~= "table" or getmetatable(value) or value[1] == nil then return false end
+  for key in next, value do
+    if type(key) == "string" and key ~= "n" then return true end -- table.pack adds that one
+  end
+  return false
+end
+
 ---@param who string
 ---@param declaration moondog.Declaration
 ---@param value any
@@ -68,6 +79,10 @@ local function checked(who, declaration, value)
     if not refused then kept, wanted = element, nil end
   end
   if wanted then args.fail(who, "%s must be %s, got %s", name, wanted, core.describe(value)) end
+  if type(kind) == "table" and is_mixed(value) then
+    args.fail(who, '%s has both a list and the key "%s". Write the one or the other, as in { Image = { 1, 2, 3 } }',
+      name, names.sorted(value)[1])
+  end
   return snapshot(kept, 2)
 end
 

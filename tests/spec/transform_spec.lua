@@ -87,9 +87,14 @@ describe("arguments", function()
     assert_fails(function() T.ColorJitter { 0.4, 0.4 } end, "brightness")
   end)
 
+  it("are pointed from other libraries' transforms to ours", function()
+    assert_fails(function() return T.OneOf end, "Use T.RandomChoice")
+    assert_fails(function() return T.RandomHSV end, "Use T.ColorJitter")
+  end)
+
   it("are never a list and a table by type at once", function()
-    fails(function() T.Pad(1, { fill = { 123, 117, 104, Mask = 255 } }) end, 'fill has both a list and the key "Mask"')
-    fails(function() T.Pad { 1, 2, Image = 3 } end, "padding has both")
+    assert_fails(function() T.Pad(1, { fill = { 1, 2, 3, Mask = 255 } }) end, 'fill has both a list and the key "Mask"')
+    assert_fails(function() T.Pad { 1, 2, Image = 3 } end, "padding has both")
   end)
 
   it("are not changed by later writes to a list", function()

@@ -71,6 +71,8 @@ static md_status span_mask(md_context *context, const outlines *o, int64_t objec
 static void fit(md_box *box, bool rotated, const outlines *o, int64_t object, md_ring span) {
   bool lost = o->corners ? box->history.kept < 1 : o->polygons.cut_away[object];
   if (span.count == 0 && !lost) return;
+  // A step that hid or dropped the object emptied its box, and may have left its outline.
+  if (box->history.kept < 1 && md_box_area(box, rotated) == 0) return;
   double bounds[4];
   md_ring_bounds(span, bounds);
   if (rotated && span.count > 0) md_box_enclose(box, md_box_direction(box), span);

@@ -98,6 +98,13 @@ describe("a disc that turns by 45 degrees", function()
 end)
 
 describe("refitting", function()
+  it("does not bring back the box of an object that is hidden whole", function()
+    local hole = T.CoarseDropout { hole_height_range = { 100, 100 }, hole_width_range = { 100, 100 }, p = 1 }
+    local target = { boxes = boxes { { 30, 30, 70, 70 } }, polygons = disc(50, 50, 20) }
+    close({ 0 }, F.box_area(T.Compose { hole, T.RefitBoundingBoxes() }(target).boxes))
+    close({ 30, 30, 70, 70 }, F.refit_bounding_boxes(boxes { { 0, 0, 0, 0 } }, target.polygons), 0.01)
+  end)
+
   it("empties the box of an outline that is gone, and keeps that of an object which never had one", function()
     local target = {
       boxes = boxes { { 0, 0, 60, 60 }, { 0, 0, 60, 60 } },

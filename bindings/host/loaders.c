@@ -136,14 +136,23 @@ mdog_status mdog_loader_new(const mdog_loader_options *options, mdog_loader **lo
   return status;
 }
 
-void mdog_loader_free(mdog_loader *loader) {
-  if (!loader || md_loader_was_forked(loader->inner)) return;
+static void *free_loader(void *argument) {
+  mdog_loader *loader = argument;
   md_loader_close(loader->inner);
   md_dataset_release(loader->dataset);
   md_value_release(&loader->facts);
   md_value_release(&loader->report);
   md_context_release(&loader->context);
   md_free(loader);
+  return NULL;
+}
+
+void mdog_loader_free(mdog_loader *loader) {
+  if (!loader || md_loader_was_forked(loader->inner)) return;
+  // A host's garbage collector may run within its logger, and a worker cannot wait for its own end.
+  pthread_t thread;
+  if (!md_loader_owns_thread(loader->inner)) free_loader(loader);
+  else if (pthread_create(&thread, NULL, free_loader, loader) == 0) pthread_detach(thread);
 }
 
 int64_t mdog_loader_length(const mdog_loader *loader) { return loader ? md_loader_length(loader->inner) : 0; }

@@ -366,7 +366,8 @@ typedef struct mdog_loader_options {
 // Fails in a library that was built without data sets.
 MDOG_API mdog_status mdog_loader_new(const mdog_loader_options *options, mdog_loader **loader,
                                      mdog_error *error);
-// Abandons the batches in the making. Those that were given out stay valid.
+// Abandons the batches in the making. Those that were given out stay valid. It waits for the workers to end,
+// unless it is called by one of them, from the logger.
 MDOG_API void mdog_loader_free(mdog_loader *loader);
 
 // The batches of an epoch. All ranks have the same number.

@@ -253,6 +253,60 @@ list(moondog.Loader(sys.argv[1], recipe, workers=1, arrays="numpy"))"""
     assert program.returncode == -signal.SIGINT
 
 
+def run_program(code, *arguments):
+    # glibc then fills freed memory, so that its use shows.
+    settings = os.environ | {"MALLOC_PERTURB_": "255"}
+    done = subprocess.run([sys.executable, "-c", code, *arguments], capture_output=True, env=settings, timeout=60)
+    assert done.returncode == 0, done.stderr
+
+
+def test_a_program_may_end_while_a_daemon_thread_waits(classes):
+    code = """import atexit, sys, threading, time
+atexit.register(lambda: waiter.join())  # runs after the loader's own
+import moondog
+stuck = moondog.Loader(sys.argv[1], moondog.Recipe(source="return function() while true do end end"), arrays="numpy")
+waiter = threading.Thread(target=list, args=(stuck,), daemon=True)
+waiter.start()
+time.sleep(0.1)"""
+    run_program(code, classes)
+
+
+def test_it_may_be_collected_on_its_own_worker(classes):
+    code = """import gc, os, sys, threading, time, moondog
+gc.disable()
+dropped, threads = threading.Event(), len(os.listdir("/proc/self/task"))
+class Collecting:
+    def write(self, _):
+        dropped.wait()
+        gc.collect()
+sys.stdout = Collecting()
+source = "local n = 0 return function(...) n = n + 1 if n == 2 then print() end return ... end"
+loader = moondog.Loader(sys.argv[1], moondog.Recipe(source=source), workers=1, arrays="numpy")
+loader.cycle = loader
+next(iter(loader))
+del loader
+dropped.set()
+while len(os.listdir("/proc/self/task")) > threads:
+    time.sleep(0.01)
+sys.stdout = sys.__stdout__"""
+    run_program(code, classes)
+
+
+def test_a_fork_during_another_threads_wait_is_refused(classes):
+    code = """import os, sys, threading, time, moondog
+stuck = moondog.Loader(sys.argv[1], moondog.Recipe(source="return function() while true do end end"), arrays="numpy")
+threading.Thread(target=list, args=(stuck,), daemon=True).start()
+time.sleep(0.1)
+if os.fork() == 0:
+    try:
+        stuck.set_epoch(1)
+    except moondog.Error:
+        os._exit(0)
+    os._exit(1)
+os._exit(os.wait()[1] != 0)"""
+    run_program(code, classes)
+
+
 def test_a_forked_copy_is_refused_and_the_original_goes_on(loader):
     batches = loader(arrays="numpy")
     with pytest.raises(moondog.Error, match="do not survive a fork"):

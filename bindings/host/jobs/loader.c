@@ -285,6 +285,8 @@ bool md_loader_was_forked(const md_loader *loader) {
   return loader && loader->pool && md_pool_was_forked(loader->pool);
 }
 
+bool md_loader_owns_thread(const md_loader *loader) { return loader && md_pool_owns_thread(loader->pool); }
+
 void md_loader_close(md_loader *loader) {
   if (!loader || md_loader_was_forked(loader)) return;
   md_pool_close(loader->pool);

@@ -57,6 +57,8 @@ void md_loader_close(md_loader *loader);
 
 // Then it can only be dropped: the parent's workers may have held any of its locks. NULL gives false.
 bool md_loader_was_forked(const md_loader *loader);
+// Whether one of its workers is asking, which cannot close it. NULL gives false.
+bool md_loader_owns_thread(const md_loader *loader);
 
 // The batches of an epoch. All ranks have the same number.
 int64_t md_loader_length(const md_loader *loader);

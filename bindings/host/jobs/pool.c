@@ -174,6 +174,12 @@ md_status md_pool_open(md_context *context, const md_job *job, const md_recipe_s
 
 bool md_pool_was_forked(const md_pool *pool) { return pool->process != getpid(); }
 
+bool md_pool_owns_thread(const md_pool *pool) {
+  for (int i = 0; i < pool->count; i++)
+    if (pthread_equal(pool->threads[i], pthread_self())) return true;
+  return false;
+}
+
 void md_pool_close(md_pool *pool) {
   if (!pool) return;
   pool->cancelled = true;

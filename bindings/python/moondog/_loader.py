@@ -66,10 +66,32 @@ def _device_name(device: object) -> str:
     return str(device)
 
 
-def _free(handle: ctypes.c_void_p, process: int) -> None:
-    loader, handle.value = handle.value, None
-    if loader and os.getpid() == process:  # after a fork it is the parent's
+class _Handle:
+    """An mdog_loader that threads use in turn."""
+
+    def __init__(self) -> None:
+        self.pointer = ctypes.c_void_p()
+        self._lock = threading.RLock()  # a signal handler may save the state in the middle of a wait
+        self._process = os.getpid()
+        self._is_closed = False
+
+    @contextlib.contextmanager
+    def turn(self) -> Iterator[ctypes.c_void_p]:
+        with self._guard():
+            if self._is_closed:
+                raise ValueError("the loader is closed")
+            yield self.pointer
+
+    def close(self) -> None:
+        """Waits for its turn, since at exit a daemon thread may be in the loader."""
+        self._is_closed = True  # first, or a thread that waits in a loop could keep the lock
+        with self._guard():
+            loader, self.pointer.value = self.pointer.value, None
         c.loader_free(loader)
+
+    def _guard(self) -> contextlib.AbstractContextManager[Any]:
+        """After a fork the lock's holder may be gone, and the library refuses whatever would need it."""
+        return self._lock if os.getpid() == self._process else contextlib.nullcontext()
 
 
 def _read_report(value: int, like: Any) -> Any:
@@ -168,9 +190,8 @@ class Loader:
         self._open()
 
     def _open(self) -> None:
-        self._lock = threading.RLock()  # a signal handler may save the state in the middle of a wait
-        self._handle = ctypes.c_void_p()
-        self._finalize = weakref.finalize(self, _free, self._handle, os.getpid())
+        self._handle = _Handle()
+        weakref.finalize(self, self._handle.close)
         with parameter_sample(self._parameters) as first, parameter_sample(self._batch_parameters) as second:
             options = c.LoaderOptions(
                 parameters=first.handle,
@@ -178,27 +199,19 @@ class Loader:
                 worker_options=ctypes.pointer(runtime_options(*self._limits)),
                 **self._options,
             )
-            c.loader_new(options, ctypes.byref(self._handle))
-        facts = _read_report(c.loader_dataset(self._handle), {"classes": {}})
+            c.loader_new(options, ctypes.byref(self._handle.pointer))
+        facts = _read_report(c.loader_dataset(self._handle.pointer), {"classes": {}})
         self.classes: dict[int, str] = facts["classes"]
         self.dataset_length: int = facts["length"]
         self.indices: list[int] = []
         self.skipped: list[str] = []
-        self._length: int = c.loader_length(self._handle)
+        self._length: int = c.loader_length(self._handle.pointer)
         self._is_midway = False  # of an epoch that a loop began
         self._loops = 0
 
-    @contextlib.contextmanager
-    def _turn(self) -> Iterator[ctypes.c_void_p]:
-        with self._lock:
-            if not self._handle:
-                raise ValueError("the loader is closed")
-            yield self._handle
-
     def close(self) -> None:
         """Ends the threads now, and not when the loader is collected. Batches stay valid."""
-        with self._lock:
-            self._finalize()
+        self._handle.close()
 
     def __enter__(self) -> "Loader":
         return self
@@ -214,7 +227,7 @@ class Loader:
         """The picture of a sample, counted from 0."""
         if not 0 <= index < self.dataset_length:
             raise IndexError(f"index must be from 0 to {self.dataset_length - 1}, got {index}")
-        with self._turn() as handle:
+        with self._handle.turn() as handle:
             return os.fsdecode(c.loader_path(handle, index))
 
     @property
@@ -224,14 +237,14 @@ class Loader:
 
     def set_epoch(self, epoch: int) -> None:
         """Goes to the epoch's start, unless `load_state_dict` has just gone to a place within it."""
-        with self._turn() as handle:
+        with self._handle.turn() as handle:
             c.loader_set_epoch(handle, check_count("epoch", epoch))
             self._is_midway = False
 
     def state_dict(self) -> dict[str, int]:
         """Where the loader stands: after the latest batch that it gave, whatever it has made ahead."""
         state = c.LoaderState()
-        with self._turn() as handle:
+        with self._handle.turn() as handle:
             c.loader_get_state(handle, state)
         return {name: getattr(state, name) for name in _STATE_FIELDS}
 
@@ -242,13 +255,13 @@ class Loader:
         fields = {
             name: check_count(name, state[name], bits=64 if name == "fingerprint" else 63) for name in _STATE_FIELDS
         }
-        with self._turn() as handle:
+        with self._handle.turn() as handle:
             c.loader_set_state(handle, c.LoaderState(**fields))
             self._is_midway = False
 
     def __iter__(self) -> Iterator[Any]:
         """After a loop that was left early this starts the next epoch, so that its batches do not come again."""
-        with self._turn():
+        with self._handle.turn():
             if self._is_midway:
                 self.set_epoch(self.epoch + 1)
             self._loops += 1
@@ -259,7 +272,7 @@ class Loader:
         event = ctypes.c_int(c.TIMED_OUT)
         with Sample(c.sample_new(None)) as batch:
             while event.value == c.TIMED_OUT:
-                with self._turn() as handle:
+                with self._handle.turn() as handle:
                     if loop != self._loops:
                         raise RuntimeError("another loop over this loader has begun; make a Loader for each")
                     self._is_midway, self.indices, self.skipped = True, [], []

@@ -253,6 +253,24 @@ list(moondog.Loader(sys.argv[1], recipe, workers=1, arrays="numpy"))"""
     assert program.returncode == -signal.SIGINT
 
 
+def test_a_checkpoint_at_a_signal_does_not_pass_the_batch_in_hand(loader, monkeypatch):
+    batches, saved = loader(), []
+    take = moondog._library.loader_next
+
+    def take_and_be_signalled(*arguments):
+        take(*arguments)
+        if arguments[-1]._obj.value == moondog._library.BATCH:
+            saved.append(batches.state_dict())
+            raise KeyboardInterrupt
+
+    loop = iter(batches)
+    next(loop)
+    monkeypatch.setattr(moondog._library, "loader_next", take_and_be_signalled)
+    with pytest.raises(KeyboardInterrupt):
+        next(loop)
+    assert [state["batch"] for state in (*saved, batches.state_dict())] == [1, 1]
+
+
 def run_program(code, *arguments):
     # glibc then fills freed memory, so that its use shows.
     settings = os.environ | {"MALLOC_PERTURB_": "255"}
@@ -261,13 +279,17 @@ def run_program(code, *arguments):
 
 
 def test_a_program_may_end_while_a_daemon_thread_waits(classes):
-    code = """import atexit, sys, threading, time
-atexit.register(lambda: waiter.join())  # runs after the loader's own
-import moondog
+    code = """import os, sys, threading, moondog
+from moondog import _library as c
+is_waiting, take, free = threading.Event(), c.loader_next, c.loader_free
+def watched_take(*arguments):
+    is_waiting.set()
+    take(*arguments)
+    is_waiting.clear()
+c.loader_next, c.loader_free = watched_take, lambda loader: os._exit(1) if is_waiting.is_set() else free(loader)
 stuck = moondog.Loader(sys.argv[1], moondog.Recipe(source="return function() while true do end end"), arrays="numpy")
-waiter = threading.Thread(target=list, args=(stuck,), daemon=True)
-waiter.start()
-time.sleep(0.1)"""
+threading.Thread(target=list, args=(stuck,), daemon=True).start()
+is_waiting.wait()"""
     run_program(code, classes)
 
 
@@ -293,11 +315,12 @@ sys.stdout = sys.__stdout__"""
 
 
 def test_a_fork_during_another_threads_wait_is_refused(classes):
-    code = """import os, sys, threading, time, moondog
+    code = """import os, signal, sys, threading, time, moondog
 stuck = moondog.Loader(sys.argv[1], moondog.Recipe(source="return function() while true do end end"), arrays="numpy")
 threading.Thread(target=list, args=(stuck,), daemon=True).start()
 time.sleep(0.1)
 if os.fork() == 0:
+    signal.alarm(30)
     try:
         stuck.set_epoch(1)
     except moondog.Error:

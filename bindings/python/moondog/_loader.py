@@ -87,7 +87,8 @@ class _Handle:
         self._is_closed = True  # first, or a thread that waits in a loop could keep the lock
         with self._guard():
             loader, self.pointer.value = self.pointer.value, None
-        c.loader_free(loader)
+        if loader:
+            c.loader_free(loader)
 
     def _guard(self) -> contextlib.AbstractContextManager[Any]:
         """After a fork the lock's holder may be gone, and the library refuses whatever would need it."""
@@ -208,6 +209,7 @@ class Loader:
         self._length: int = c.loader_length(self._handle.pointer)
         self._is_midway = False  # of an epoch that a loop began
         self._loops = 0
+        self._before_wait: dict[str, int] | None = None  # until the batch that ends the wait is handed over
 
     def close(self) -> None:
         """Ends the threads now, and not when the loader is collected. Batches stay valid."""
@@ -239,12 +241,14 @@ class Loader:
         """Goes to the epoch's start, unless `load_state_dict` has just gone to a place within it."""
         with self._handle.turn() as handle:
             c.loader_set_epoch(handle, check_count("epoch", epoch))
-            self._is_midway = False
+            self._is_midway, self._before_wait = False, None
 
     def state_dict(self) -> dict[str, int]:
         """Where the loader stands: after the latest batch that it gave, whatever it has made ahead."""
         state = c.LoaderState()
         with self._handle.turn() as handle:
+            if self._before_wait:
+                return dict(self._before_wait)
             c.loader_get_state(handle, state)
         return {name: getattr(state, name) for name in _STATE_FIELDS}
 
@@ -257,7 +261,7 @@ class Loader:
         }
         with self._handle.turn() as handle:
             c.loader_set_state(handle, c.LoaderState(**fields))
-            self._is_midway = False
+            self._is_midway, self._before_wait = False, None
 
     def __iter__(self) -> Iterator[Any]:
         """After a loop that was left early this starts the next epoch, so that its batches do not come again."""
@@ -269,6 +273,18 @@ class Loader:
         return _Epoch(self, loop)
 
     def _next(self, loop: int) -> Any:
+        """A signal is handled just after the library has given a batch, and a checkpoint then must not pass it."""
+        self._before_wait = None
+        self._before_wait = self.state_dict()
+        try:
+            batch = self._wait(loop)
+        except Exception:  # and not KeyboardInterrupt or SystemExit
+            self._before_wait = None
+            raise
+        self._before_wait = None
+        return batch
+
+    def _wait(self, loop: int) -> Any:
         event = ctypes.c_int(c.TIMED_OUT)
         with Sample(c.sample_new(None)) as batch:
             while event.value == c.TIMED_OUT:
@@ -284,7 +300,7 @@ class Loader:
                         report = _read_report(c.loader_report(handle), None)
                         self.indices, self.skipped = report["indices"], report["skipped"]
             for message in self.skipped:
-                warnings.warn(f"skipped {message}", stacklevel=3)
+                warnings.warn(f"skipped {message}", stacklevel=4)
             return batch.read(self._convert)
 
     def _convert(self, result: Result, _before: Any) -> Any:

@@ -121,6 +121,8 @@ describe("Mosaic", function()
       local draw = arranged(arrange)
       fails(function() T.Mosaic(40, { draw = draw })(draw()) end, text)
     end
+    fails(function() T.DetectionMixUp { draw = arranged(function(...) return ... end) }(support.image(), {}, {}) end,
+      "found no field")
     refused(function(...) return ... end, "value 3 has a row for each object")
     refused(function(image, boxes) return image, { boxes = boxes, cls = { 1, 2 } } end, "value 2.cls")
     refused(function(image) return { image = image, label = 3 } end, "CutMix")

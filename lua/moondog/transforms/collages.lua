@@ -178,9 +178,12 @@ end
 ---@param who string
 ---@param all moondog.Sample[]
 local function join_objects(who, all)
-  local own, list = all[1], {}
-  if not instances.fields(who, own, {})[1] then return end
-  for i, opened in ipairs(all) do list[i] = own.values.n == 1 and opened.values[1] or opened.values end
+  local own, list, has_fields = all[1], {}, false
+  for i, opened in ipairs(all) do
+    list[i] = own.values.n == 1 and opened.values[1] or opened.values
+    has_fields = has_fields or instances.fields(who, opened, {})[1] ~= nil
+  end
+  if not has_fields then return end
   local joined = targets.join(who, list)
   table.move(own.values.n == 1 and { joined } or joined, 1, own.values.n, 1, own.values)
 end

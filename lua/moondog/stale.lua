@@ -82,7 +82,7 @@ end
 
 ---@param who string
 ---@param opened moondog.Sample
----@param slot integer of boxes, points or polygons
+---@param slot integer of labels
 local function check_canvas(who, opened, slot)
   local height, width = core.spatial_size(opened.leaves[slot])
   local picture
@@ -94,23 +94,25 @@ local function check_canvas(who, opened, slot)
     end
   end
   if picture then
-    args.fail(who, "the %s in %s have the canvas_size {%d, %d}, but the picture is %s. A step that changes the "
-      .. "picture's size must transform its labels too", opened.types[slot], sample.path(opened, slot), height, width,
-      core.describe(picture))
+    local kind = opened.types[slot]
+    args.fail(who, "the %s in %s %s {%d, %d}, but the picture is %s. A step that changes the picture's size must "
+      .. "transform its labels too", kind, sample.path(opened, slot),
+      kind == "Mask" and "has the size" or "have the canvas_size", height, width, core.describe(picture))
   end
 end
 
 --- Fails if a geometric step could not keep the sample's labels on its pixels.
 ---@param who string
 ---@param opened moondog.Sample
-function stale.check(who, opened)
+---@param counts_pixels? boolean the step measures in pixels, so a mask at another resolution cannot follow it
+function stale.check(who, opened, counts_pixels)
   local leaves, types = opened.leaves, opened.types
   for slot = 1, #leaves do
     if marks[leaves[slot]] then
       args.fail(who, "%s, which would not move with the picture. Arithmetic and indexing give plain tensors: "
         .. "put the type back with md.wrap(result, original)", marks[leaves[slot]])
     end
-    if LABELS[types[slot]] and types[slot] ~= "Mask" then check_canvas(who, opened, slot) end
+    if LABELS[types[slot]] and (counts_pixels or types[slot] ~= "Mask") then check_canvas(who, opened, slot) end
   end
 end
 

@@ -18,6 +18,7 @@ local stale = require "moondog.stale"
 ---@field init? fun(self: table) checks that involve several arguments
 ---@field concerns? moondog.Concerns the types that it is given; by default `transform.SPATIAL`
 ---@field geometric? boolean it moves pixels, so stale labels are an error
+---@field counts_pixels? boolean and it does so by numbers of pixels, so a mask must have the size of the picture
 ---@field make_params? fun(self: table, leaves: moondog.Tensor[]): any all its draws; `false` skips the step
 ---@field transform? fun(self: table, leaf: moondog.Tensor, params: any, type_name: string): any
 ---@field forward? fun(self: table, opened: moondog.Sample, params: any) in place of `transform`: edits the sample
@@ -108,7 +109,7 @@ end
 ---@return any ...
 local function run_on_sample(spec, self, ...)
   local opened = sample.open(...)
-  if spec.geometric then stale.check(spec.name, opened) end
+  if spec.geometric then stale.check(spec.name, opened, spec.counts_pixels) end
   local leaves, slots, types = {}, {}, opened.types
   for slot = 1, #types do
     if transform.is_concerned(spec, self, types[slot], opened.leaves[slot]) then

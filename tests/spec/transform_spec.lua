@@ -38,6 +38,13 @@ describe("a built-in transform", function()
     end
   end)
 
+  it("resizes a mask of another size than the picture, and refuses to crop or pad it", function()
+    local picture, coarse = support.image(20, 30), md.Mask(md.zeros { 10, 15 })
+    assert.are.same({ 8, 8 }, select(2, T.Resize { 8, 8 }(picture, coarse)).shape)
+    assert_fails(function() T.CenterCrop(8)(picture, coarse) end, "the Mask in value 2 has the size {10, 15}")
+    assert_fails(function() T.Pad(2)(picture, coarse) end, "has the size")
+  end)
+
   it("fills masks only with a value of their own", function()
     local mask = md.Mask({ { 5 } }, { dtype = "uint8" })
     local function corners(fill)

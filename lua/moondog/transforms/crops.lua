@@ -20,6 +20,7 @@ define {
   example = "T.CenterCrop(24)",
   args = { SIZE },
   geometric = true,
+  counts_pixels = true,
   transform = function(self, leaf) return F.center_crop(leaf, self.size) end,
 }
 
@@ -29,6 +30,7 @@ define {
   example = "T.Pad(4, { fill = { Image = 114, Mask = 255 } })",
   args = { args.of(F.pad, "padding"), fill.declaration, PADDING_MODE },
   geometric = true,
+  counts_pixels = true,
   transform = function(self, leaf) return F.pad(leaf, self.padding, fill.of(self.fill, leaf), self.padding_mode) end,
 }
 

@@ -84,6 +84,8 @@ static void push_field(lua_State *L, const md_tensor *tensor, const char *name) 
     lua_pushstring(L, md_clamping_names[meta->clamping]);
   else if (meta->type == MD_BOXES && strcmp(name, "rotate_method") == 0)
     lua_pushstring(L, md_box_outline_names[meta->outline]);
+  else if (meta->type == MD_MASK && meta->partly_mirrored && strcmp(name, "mirrored") == 0)
+    lua_pushliteral(L, "partly");
   else if (meta->type == MD_MASK && strcmp(name, "mirrored") == 0) lua_pushboolean(L, meta->mirrored);
   else if (meta->type == MD_MASK && strcmp(name, "semantic") == 0)
     lua_pushboolean(L, meta->semantic || tensor->ndim == 2);

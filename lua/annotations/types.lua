@@ -11,7 +11,7 @@
 ---@field clamping_mode? string of boxes
 ---@field rotate_method string of boxes
 ---@field semantic boolean of masks
----@field mirrored boolean of masks
+---@field mirrored boolean|"partly" of masks
 ---@field flip_pairs? integer[][] of key points
 ---@field [any] any
 ---@operator add(any): moondog.Tensor

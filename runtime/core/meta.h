@@ -39,6 +39,7 @@ typedef struct md_meta {
   md_clamping clamping;   // boxes
   bool semantic;          // masks: N x H x W is not one plane for each object
   bool mirrored;          // masks: an odd number of times
+  bool partly_mirrored;   // masks: pasted together from some that are and some that are not
   md_box_outline outline; // boxes
   // Counted and never changed; may be NULL. Key points: int32 pairs of joints, from 0, that swap in a mirror.
   // Polygons: where each object and ring starts. Boxes: their histories. A custom type: its name, with a NUL.

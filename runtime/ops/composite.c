@@ -77,7 +77,10 @@ static md_status paste(md_context *context, const md_tensor *input, const md_arg
   md_add_paste(&chain, patch, mask.storage ? &mask : NULL,
                (md_rect){arguments[LEFT].integer, arguments[TOP].integer, size.width, size.height});
   md_tensor_release(&mask);
-  return md_chain_end(&chain, out);
+  MD_TRY(md_chain_end(&chain, out));
+  if (input->meta.type == MD_MASK && patch->meta.type == MD_MASK)
+    out->meta.partly_mirrored |= patch->meta.partly_mirrored || patch->meta.mirrored != input->meta.mirrored;
+  return MD_OK;
 }
 
 // The values in the input's dtype, with a height and a width.

@@ -176,6 +176,13 @@ describe("classes that swap in a mirror", function()
     close({ 3, 1, 1, 2 }, swap(swap(T.Pad(0)(flip(mask)))))
   end)
 
+  it("refuse a mosaic of semantic masks of which only some are mirrored", function()
+    local mask = md.Mask(md.ones { 8, 8 })
+    local mosaic = T.Mosaic(8, { center_range = { 1, 1 }, draw = function() return mask end })
+    support.assert_fails(function() swap(T.Resize(4)(mosaic(flip(mask)))) end, "only some parts")
+    assert.are.equal(64, swap(mosaic(swap(flip(mask)))):eq(2):sum())
+  end)
+
   it("must be distinct", function()
     fails(function() T.SwapMirroredClasses { { 1, 2 }, { 2, 3 } } end, "names 2 twice")
   end)

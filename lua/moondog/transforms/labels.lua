@@ -155,6 +155,10 @@ end
 ---@param mask moondog.Tensor
 ---@return moondog.Tensor
 local function swap_pixels(self, mask)
+  if mask.mirrored == "partly" then
+    args.fail("SwapMirroredClasses", "only some parts of %s are mirrored. Swap before the samples are put together, "
+      .. "and in pre_transform too", core.describe(mask))
+  end
   local swapped = mask:clone()
   for _, pair in ipairs(mask.mirrored and self.classes or {}) do
     swapped[mask:eq(pair[1])], swapped[mask:eq(pair[2])] = pair[2], pair[1]

@@ -129,7 +129,9 @@ describe("md.Transform", function()
   it("checks declared arguments, and limits itself to types", function()
     local Flip = md.Transform {
       name = "Flip",
-      args = { { "times", function(value) return value, math.type(value) ~= "integer" and "whole" or nil end, default = 1 } },
+      args = {
+        { "times", function(value) return value, math.type(value) ~= "integer" and "whole" or nil end, default = 1 },
+      },
       concerns = { "Mask" },
       transform = function(_, leaf) return F.horizontal_flip(leaf) end,
     }

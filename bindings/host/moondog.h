@@ -285,7 +285,8 @@ MDOG_API mdog_status mdog_get_dlpack(mdog_sample *sample, const mdog_value *valu
 MDOG_API int mdog_get_gpu(const mdog_value *value);
 // As mdog_get_dlpack, for a consumer that works on `stream`, which is made to wait for the values. It is as
 // in Python's __dlpack__: a cudaStream_t, 1 for the legacy default stream (which mdog_get_dlpack takes), 2
-// for the thread's own, or -1 for no waiting. A tensor on the CPU ignores it.
+// for the thread's own, or -1 for no waiting. It must last until the deleter is called. A tensor on the CPU
+// ignores it.
 MDOG_API mdog_status mdog_get_dlpack_on(mdog_sample *sample, const mdog_value *value, intptr_t stream,
                                         struct DLManagedTensor **managed, mdog_error *error);
 

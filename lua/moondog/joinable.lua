@@ -22,7 +22,7 @@ function joinable.check_class_label(who, opened)
   local found = type(opened.values[2]) == "number" or not is_placed and is_class(opened.values[2])
   for holder in next, not is_placed and opened.parents or {} do
     for key, value in next, holder do
-      found = found or type(key) == "string" and key:lower():find("label", 1, true) and is_class(value)
+      if type(key) == "string" and key:lower():find("label", 1, true) and is_class(value) then found = true end
     end
   end
   if found then

@@ -46,10 +46,12 @@ end
 ---@param opened moondog.Sample
 ---@return integer height, integer width
 local function size_of(who, opened)
+  local first
   for _, slot in ipairs(layers_of(opened)) do
-    if transform.SPATIAL[opened.types[slot]] then return query.size(who, { opened.leaves[slot] }) end
+    first = first or transform.SPATIAL[opened.types[slot]] and opened.leaves[slot]
   end
-  return args.fail(who, "found no picture in %s", sample.describe(opened.values))
+  if not first then args.fail(who, "found no picture in %s", sample.describe(opened.values)) end
+  return query.size(who, { first })
 end
 
 --- Reads the sample again from `values`, in place.

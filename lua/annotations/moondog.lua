@@ -35,6 +35,7 @@ local md = { transforms = T, functional = F }
 ---@param all_ops? moondog.options.T.AugMix|boolean # includes brightness, saturation, contrast and sharpness (default true)
 ---@param interpolation? moondog.options.T.AugMix|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.T.AugMix|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param ... any
 ---@return moondog.Transform
 function T.AugMix(severity, mixture_width, chain_depth, alpha, all_ops, interpolation, fill, ...) end
 
@@ -50,6 +51,7 @@ function T.AugMix(severity, mixture_width, chain_depth, alpha, all_ops, interpol
 ---@param policy? moondog.options.T.AutoAugment|"imagenet"|"cifar10"|"svhn" # the data set that was searched (default "imagenet")
 ---@param interpolation? moondog.options.T.AutoAugment|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
 ---@param fill? moondog.options.T.AutoAugment|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param ... any
 ---@return moondog.Transform
 function T.AutoAugment(policy, interpolation, fill, ...) end
 
@@ -63,6 +65,7 @@ function T.AutoAugment(policy, interpolation, fill, ...) end
 --- `T.BBoxSafeRandomCrop { erosion_rate = 0.2 }`
 ---@param erosion_rate? moondog.options.T.BBoxSafeRandomCrop|number # the share of each side around all boxes that may be cut (default 0)
 ---@param p? moondog.options.T.BBoxSafeRandomCrop|number # the chance of a crop (default 1)
+---@param ... any
 ---@return moondog.Transform
 function T.BBoxSafeRandomCrop(erosion_rate, p, ...) end
 
@@ -76,6 +79,7 @@ function T.BBoxSafeRandomCrop(erosion_rate, p, ...) end
 --- `T.Blur { blur_limit = { 3, 7 }, p = 1 }`
 ---@param blur_limit? moondog.options.T.Blur|integer|integer[] # the range of the kernel's odd size, or a number x for 3 to x (default { 3, 7 })
 ---@param p? moondog.options.T.Blur|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.Blur(blur_limit, p, ...) end
 
@@ -91,6 +95,7 @@ function T.Blur(blur_limit, p, ...) end
 ---@param clip_limit? moondog.options.T.CLAHE|number|number[] # the range of the limit, or a number x for 1 to x (default 4)
 ---@param tile_grid_size? moondog.options.T.CLAHE|integer|integer[] # the number of tiles across and down, or one number for both (default 8)
 ---@param p? moondog.options.T.CLAHE|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.CLAHE(clip_limit, tile_grid_size, p, ...) end
 
@@ -102,6 +107,7 @@ function T.CLAHE(clip_limit, tile_grid_size, p, ...) end
 ---
 --- `T.CenterCrop(24)`
 ---@param size moondog.options.T.CenterCrop|integer|integer[] # the height and width of the result
+---@param ... any
 ---@return moondog.Transform
 function T.CenterCrop(size, ...) end
 
@@ -113,6 +119,7 @@ function T.CenterCrop(size, ...) end
 ---
 --- `T.ClampBoundingBoxes()`
 ---@param clamping_mode? moondog.options.T.ClampBoundingBoxes|"soft"|"hard"|"auto"|false # the rule for rotated boxes; "auto" is their own, and `false` clamps none (default "auto")
+---@param ... any
 ---@return moondog.Transform
 function T.ClampBoundingBoxes(clamping_mode, ...) end
 
@@ -136,6 +143,7 @@ function T.ClampKeyPoints() end
 ---@param cat_max_ratio? moondog.options.T.ClassBalancedCrop|number # the greatest share of labelled pixels for a class (default 0.75)
 ---@param ignore_index? moondog.options.T.ClassBalancedCrop|integer|false # the id of pixels without a label; `false` for none (default 255)
 ---@param trials? moondog.options.T.ClassBalancedCrop|integer # the places to try (default 10)
+---@param ... any
 ---@return moondog.Transform
 function T.ClassBalancedCrop(size, cat_max_ratio, ignore_index, trials, ...) end
 
@@ -157,6 +165,7 @@ function T.ClassBalancedCrop(size, cat_max_ratio, ignore_index, trials, ...) end
 ---@param fill? moondog.options.T.CoarseDropout|number|number[]|"random"|"random_uniform" # one value, one for each channel, "random" for noise, or "random_uniform" for a random colour a hole (default 0)
 ---@param fill_mask? moondog.options.T.CoarseDropout|number # the value of holes in semantic masks, while objects' masks get 0; by default masks get no holes
 ---@param p? moondog.options.T.CoarseDropout|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.CoarseDropout(num_holes_range, hole_height_range, hole_width_range, fill, fill_mask, p, ...) end
 
@@ -174,6 +183,7 @@ function T.CoarseDropout(num_holes_range, hole_height_range, hole_width_range, f
 ---@param contrast? moondog.options.T.ColorJitter|number|number[] # the range of the factor, or a number x for 1 - x to 1 + x
 ---@param saturation? moondog.options.T.ColorJitter|number|number[] # the range of the factor, or a number x for 1 - x to 1 + x
 ---@param hue? moondog.options.T.ColorJitter|number|number[] # the range of the share of a turn, or a number x for -x to x
+---@param ... any
 ---@return moondog.Transform
 function T.ColorJitter(brightness, contrast, saturation, hue, ...) end
 
@@ -185,6 +195,7 @@ function T.ColorJitter(brightness, contrast, saturation, hue, ...) end
 ---
 --- `T.Compose { T.RandomHorizontalFlip(), T.Resize(32) }`
 ---@param transforms moondog.options.T.Compose|moondog.Callable[] # the steps: built-ins, plain functions or any other callables
+---@param ... any
 ---@return moondog.Transform
 function T.Compose(transforms, ...) end
 
@@ -196,6 +207,7 @@ function T.Compose(transforms, ...) end
 ---
 --- `T.ConvertBoundingBoxFormat("CXCYWH")`
 ---@param format moondog.options.T.ConvertBoundingBoxFormat|"XYXY"|"XYWH"|"CXCYWH"|"XYWHR"|"CXCYWHR"|"XYXYXYXY" # what those of the result mean
+---@param ... any
 ---@return moondog.Transform
 function T.ConvertBoundingBoxFormat(format, ...) end
 
@@ -204,8 +216,8 @@ function T.ConvertBoundingBoxFormat(format, ...) end
 ---@field fraction? number # the chance of each object to be pasted; one always is
 ---@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field p? number # the chance that it acts
----@field pre_transform? function # is run on each drawn sample first
----@field draw? function # gives another sample; by default `md.context().draw`
+---@field pre_transform? moondog.Callable # is run on each drawn sample first
+---@field draw? moondog.Callable # gives another sample; by default `md.context().draw`
 
 --- Pastes objects of another sample over this one. What they hide leaves the masks, and the boxes are refitted. Polygons become masks.
 ---
@@ -213,8 +225,9 @@ function T.ConvertBoundingBoxFormat(format, ...) end
 ---@param fraction? moondog.options.T.CopyPaste|number # the chance of each object to be pasted; one always is (default 0.5)
 ---@param fill? moondog.options.T.CopyPaste|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param p? moondog.options.T.CopyPaste|number # the chance that it acts (default 1)
----@param pre_transform? moondog.options.T.CopyPaste|function # is run on each drawn sample first
----@param draw? moondog.options.T.CopyPaste|function # gives another sample; by default `md.context().draw`
+---@param pre_transform? moondog.options.T.CopyPaste|moondog.Callable # is run on each drawn sample first
+---@param draw? moondog.options.T.CopyPaste|moondog.Callable # gives another sample; by default `md.context().draw`
+---@param ... any
 ---@return moondog.Transform
 function T.CopyPaste(fraction, fill, p, pre_transform, draw, ...) end
 
@@ -230,6 +243,7 @@ function T.CopyPaste(fraction, fill, p, pre_transform, draw, ...) end
 ---@param alpha? moondog.options.T.CutMix|number # of the beta distribution that the share is drawn from (default 1)
 ---@param num_classes? moondog.options.T.CutMix|integer # needed when the labels are class ids
 ---@param labels_getter? moondog.options.T.CutMix|"default"|function|false # finds the labels: `"default"` by their name, or a function of the sample that gives one field or a list (default "default")
+---@param ... any
 ---@return moondog.Transform
 function T.CutMix(alpha, num_classes, labels_getter, ...) end
 
@@ -241,6 +255,7 @@ function T.CutMix(alpha, num_classes, labels_getter, ...) end
 ---
 --- `T.D4 { p = 1 }`
 ---@param p? moondog.options.T.D4|number # the chance that it is applied (default 1)
+---@param ... any
 ---@return moondog.Transform
 function T.D4(p, ...) end
 
@@ -249,8 +264,8 @@ function T.D4(p, ...) end
 ---@field alpha? number # the weight is drawn from Beta(alpha, alpha); larger is more even
 ---@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field p? number # the chance that it acts
----@field pre_transform? function # is run on each drawn sample first
----@field draw? function # gives another sample; by default `md.context().draw`
+---@field pre_transform? moondog.Callable # is run on each drawn sample first
+---@field draw? moondog.Callable # gives another sample; by default `md.context().draw`
 
 --- Blends the picture with another sample's, which is fitted to it, and keeps the objects of both.
 ---
@@ -258,8 +273,9 @@ function T.D4(p, ...) end
 ---@param alpha? moondog.options.T.DetectionMixUp|number # the weight is drawn from Beta(alpha, alpha); larger is more even (default 32)
 ---@param fill? moondog.options.T.DetectionMixUp|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param p? moondog.options.T.DetectionMixUp|number # the chance that it acts (default 1)
----@param pre_transform? moondog.options.T.DetectionMixUp|function # is run on each drawn sample first
----@param draw? moondog.options.T.DetectionMixUp|function # gives another sample; by default `md.context().draw`
+---@param pre_transform? moondog.options.T.DetectionMixUp|moondog.Callable # is run on each drawn sample first
+---@param draw? moondog.options.T.DetectionMixUp|moondog.Callable # gives another sample; by default `md.context().draw`
+---@param ... any
 ---@return moondog.Transform
 function T.DetectionMixUp(alpha, fill, p, pre_transform, draw, ...) end
 
@@ -275,6 +291,7 @@ function T.DetectionMixUp(alpha, fill, p, pre_transform, draw, ...) end
 ---@param scale_range? moondog.options.T.Downscale|number[] # the share left of each side (default { 0.25, 0.25 })
 ---@param interpolation_pair? moondog.options.T.Downscale|{ downscale: string, upscale: string } # the interpolation of `F.resize` for each way, without antialiasing (default { downscale = "nearest-exact", upscale = "nearest-exact" })
 ---@param p? moondog.options.T.Downscale|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.Downscale(scale_range, interpolation_pair, p, ...) end
 
@@ -292,6 +309,7 @@ function T.Downscale(scale_range, interpolation_pair, p, ...) end
 ---@param sigma? moondog.options.T.ElasticTransform|number|number[] # the smoothness in pixels, or one for x and for y (default 5)
 ---@param interpolation? moondog.options.T.ElasticTransform|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.T.ElasticTransform|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param ... any
 ---@return moondog.Transform
 function T.ElasticTransform(alpha, sigma, interpolation, fill, ...) end
 
@@ -303,6 +321,7 @@ function T.ElasticTransform(alpha, sigma, interpolation, fill, ...) end
 ---
 --- `T.FiveCrop(16)`
 ---@param size moondog.options.T.FiveCrop|integer|integer[] # the height and width of the result
+---@param ... any
 ---@return moondog.Transform
 function T.FiveCrop(size, ...) end
 
@@ -316,6 +335,7 @@ function T.FiveCrop(size, ...) end
 --- `T.GaussianBlur(23, { sigma = { 0.1, 2 } })`
 ---@param kernel_size moondog.options.T.GaussianBlur|integer|integer[] # the odd width and height of the kernel, or one for both
 ---@param sigma? moondog.options.T.GaussianBlur|number|number[] # the deviation, or its range (default { 0.1, 2 })
+---@param ... any
 ---@return moondog.Transform
 function T.GaussianBlur(kernel_size, sigma, ...) end
 
@@ -331,6 +351,7 @@ function T.GaussianBlur(kernel_size, sigma, ...) end
 ---@param mean? moondog.options.T.GaussianNoise|number # of the noise, as a share of white (default 0)
 ---@param sigma? moondog.options.T.GaussianNoise|number # the deviation of the noise, as a share of white (default 0.1)
 ---@param clip? moondog.options.T.GaussianNoise|boolean # keeps the result between black and white; without it uint8 wraps round (default true)
+---@param ... any
 ---@return moondog.Transform
 function T.GaussianNoise(mean, sigma, clip, ...) end
 
@@ -342,6 +363,7 @@ function T.GaussianNoise(mean, sigma, clip, ...) end
 ---
 --- `T.Grayscale(3)`
 ---@param num_output_channels? moondog.options.T.Grayscale|integer # 1, or 3 equal ones (default 1)
+---@param ... any
 ---@return moondog.Transform
 function T.Grayscale(num_output_channels, ...) end
 
@@ -367,6 +389,7 @@ function T.Grayscale(num_output_channels, ...) end
 ---@param border_mode? moondog.options.T.GridDistortion|"constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant" (default "constant")
 ---@param fill? moondog.options.T.GridDistortion|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.GridDistortion|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
+---@param ... any
 ---@return moondog.Transform
 function T.GridDistortion(num_steps, distort_limit, interpolation, normalized, p, border_mode, fill, fill_mask, ...) end
 
@@ -384,6 +407,7 @@ function T.GridDistortion(num_steps, distort_limit, interpolation, normalized, p
 ---@param sat_shift_limit? moondog.options.T.HueSaturationValue|number|number[] # the offset of saturation, in levels: a range, or a number x for -x to x (default { -30, 30 })
 ---@param val_shift_limit? moondog.options.T.HueSaturationValue|number|number[] # the offset of value, in levels: a range, or a number x for -x to x (default { -20, 20 })
 ---@param p? moondog.options.T.HueSaturationValue|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.HueSaturationValue(hue_shift_limit, sat_shift_limit, val_shift_limit, p, ...) end
 
@@ -401,19 +425,21 @@ function T.Identity() end
 ---
 --- `T.JPEG { 30, 90 }`
 ---@param quality moondog.options.T.JPEG|integer|integer[] # one quality, or {lowest, highest}
+---@param ... any
 ---@return moondog.Transform
 function T.JPEG(quality, ...) end
 
 ---@class moondog.options.T.Lambda
 ---@field [integer] any
----@field lambd? function # is given one tensor, and returns what takes its place
+---@field lambd? moondog.Callable # is given one tensor, and returns what takes its place
 ---@field types? string|string[] # their names; by default pictures, masks and all labels with a position
 
 --- Applies a function to each tensor of the given types.
 ---
 --- `T.Lambda(F.horizontal_flip, "Image", "Video")`
----@param lambd moondog.options.T.Lambda|function # is given one tensor, and returns what takes its place
+---@param lambd moondog.options.T.Lambda|moondog.Callable # is given one tensor, and returns what takes its place
 ---@param types? moondog.options.T.Lambda|string|string[] # their names; by default pictures, masks and all labels with a position
+---@param ... any
 ---@return moondog.Transform
 function T.Lambda(lambd, types, ...) end
 
@@ -441,6 +467,7 @@ function T.Lambda(lambd, types, ...) end
 ---@param padding_value? moondog.options.T.LetterBox|number|number[]|table<string, number|number[]|false> # the value of the padding, in the picture's own range, or a table by type as for `fill` (default 114)
 ---@param interpolation? moondog.options.T.LetterBox|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.LetterBox|boolean # widens the filter when reducing (default false)
+---@param ... any
 ---@return moondog.Transform
 function T.LetterBox(new_shape, auto, scale_fill, scaleup, center, stride, padding_value, interpolation, antialias, ...) end
 
@@ -454,6 +481,7 @@ function T.LetterBox(new_shape, auto, scale_fill, scaleup, center, stride, paddi
 --- `T.LinearTransformation(md.ones { 12, 12 }, md.zeros { 12 })`
 ---@param transformation_matrix moondog.options.T.LinearTransformation|moondog.Tensor # D x D, where D is channels times height times width
 ---@param mean_vector? moondog.options.T.LinearTransformation|moondog.Tensor # D values of the same dtype
+---@param ... any
 ---@return moondog.Transform
 function T.LinearTransformation(transformation_matrix, mean_vector, ...) end
 
@@ -473,6 +501,7 @@ function T.LinearTransformation(transformation_matrix, mean_vector, ...) end
 ---@param interpolation? moondog.options.T.LongestMaxSize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.LongestMaxSize|boolean # widens the filter when reducing (default false)
 ---@param p? moondog.options.T.LongestMaxSize|number # the chance of a change (default 1)
+---@param ... any
 ---@return moondog.Transform
 function T.LongestMaxSize(max_size, max_size_hw, interpolation, antialias, p, ...) end
 
@@ -486,6 +515,7 @@ function T.LongestMaxSize(max_size, max_size_hw, interpolation, antialias, p, ..
 --- `T.MedianBlur { blur_limit = 5, p = 1 }`
 ---@param blur_limit? moondog.options.T.MedianBlur|integer|integer[] # the range of the kernel's odd size, or a number x for 3 to x (default { 3, 7 })
 ---@param p? moondog.options.T.MedianBlur|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.MedianBlur(blur_limit, p, ...) end
 
@@ -501,6 +531,7 @@ function T.MedianBlur(blur_limit, p, ...) end
 ---@param alpha? moondog.options.T.MixUp|number # of the beta distribution that the share is drawn from (default 1)
 ---@param num_classes? moondog.options.T.MixUp|integer # needed when the labels are class ids
 ---@param labels_getter? moondog.options.T.MixUp|"default"|function|false # finds the labels: `"default"` by their name, or a function of the sample that gives one field or a list (default "default")
+---@param ... any
 ---@return moondog.Transform
 function T.MixUp(alpha, num_classes, labels_getter, ...) end
 
@@ -510,8 +541,8 @@ function T.MixUp(alpha, num_classes, labels_getter, ...) end
 ---@field center_range? number[] # where the four meet, in multiples of `size`
 ---@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field p? number # the chance that it acts
----@field pre_transform? function # is run on each drawn sample first
----@field draw? function # gives another sample; by default `md.context().draw`
+---@field pre_transform? moondog.Callable # is run on each drawn sample first
+---@field draw? moondog.Callable # gives another sample; by default `md.context().draw`
 
 --- Sets the sample and three others around a random point, on a canvas of twice `size`.
 ---
@@ -520,8 +551,9 @@ function T.MixUp(alpha, num_classes, labels_getter, ...) end
 ---@param center_range? moondog.options.T.Mosaic|number[] # where the four meet, in multiples of `size` (default { 0.5, 1.5 })
 ---@param fill? moondog.options.T.Mosaic|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param p? moondog.options.T.Mosaic|number # the chance that it acts (default 1)
----@param pre_transform? moondog.options.T.Mosaic|function # is run on each drawn sample first
----@param draw? moondog.options.T.Mosaic|function # gives another sample; by default `md.context().draw`
+---@param pre_transform? moondog.options.T.Mosaic|moondog.Callable # is run on each drawn sample first
+---@param draw? moondog.options.T.Mosaic|moondog.Callable # gives another sample; by default `md.context().draw`
+---@param ... any
 ---@return moondog.Transform
 function T.Mosaic(size, center_range, fill, p, pre_transform, draw, ...) end
 
@@ -541,6 +573,7 @@ function T.Mosaic(size, center_range, fill, p, pre_transform, draw, ...) end
 ---@param angle_range? moondog.options.T.MotionBlur|number[] # the line's angle, in degrees (default { 0, 360 })
 ---@param direction_range? moondog.options.T.MotionBlur|number[] # where the line lies: -1 behind the centre, 0 on both sides, and 1 ahead (default { -1, 1 })
 ---@param p? moondog.options.T.MotionBlur|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.MotionBlur(blur_limit, allow_shifted, angle_range, direction_range, p, ...) end
 
@@ -556,6 +589,7 @@ function T.MotionBlur(blur_limit, allow_shifted, angle_range, direction_range, p
 ---@param mean moondog.options.T.Normalize|number|number[] # one for all channels, or one for each
 ---@param std? moondog.options.T.Normalize|number|number[] # the deviation: one for all channels, or one for each
 ---@param inplace? moondog.options.T.Normalize|boolean # writes the result into the input (default false)
+---@param ... any
 ---@return moondog.Transform
 function T.Normalize(mean, std, inplace, ...) end
 
@@ -579,6 +613,7 @@ function T.Normalize(mean, std, inplace, ...) end
 ---@param border_mode? moondog.options.T.OpticalDistortion|"constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant" (default "constant")
 ---@param fill? moondog.options.T.OpticalDistortion|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.OpticalDistortion|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
+---@param ... any
 ---@return moondog.Transform
 function T.OpticalDistortion(distort_limit, interpolation, mode, p, border_mode, fill, fill_mask, ...) end
 
@@ -594,6 +629,7 @@ function T.OpticalDistortion(distort_limit, interpolation, mode, p, border_mode,
 ---@param padding moondog.options.T.Pad|integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
 ---@param fill? moondog.options.T.Pad|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param padding_mode? moondog.options.T.Pad|"constant"|"edge"|"reflect"|"symmetric" # what the border shows (default "constant")
+---@param ... any
 ---@return moondog.Transform
 function T.Pad(padding, fill, padding_mode, ...) end
 
@@ -621,6 +657,7 @@ function T.Pad(padding, fill, padding_mode, ...) end
 ---@param fill? moondog.options.T.PadIfNeeded|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.PadIfNeeded|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param p? moondog.options.T.PadIfNeeded|number # the chance of a change (default 1)
+---@param ... any
 ---@return moondog.Transform
 function T.PadIfNeeded(min_height, min_width, pad_height_divisor, pad_width_divisor, position, border_mode, fill, fill_mask, p, ...) end
 
@@ -644,6 +681,7 @@ function T.RGB() end
 ---@param g_shift_limit? moondog.options.T.RGBShift|number|number[] # the offset of green, in levels: a range, or a number x for -x to x (default { -20, 20 })
 ---@param b_shift_limit? moondog.options.T.RGBShift|number|number[] # the offset of blue, in levels: a range, or a number x for -x to x (default { -20, 20 })
 ---@param p? moondog.options.T.RGBShift|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RGBShift(r_shift_limit, g_shift_limit, b_shift_limit, p, ...) end
 
@@ -663,6 +701,7 @@ function T.RGBShift(r_shift_limit, g_shift_limit, b_shift_limit, p, ...) end
 ---@param num_magnitude_bins? moondog.options.T.RandAugment|integer # the number of levels of strength (default 31)
 ---@param interpolation? moondog.options.T.RandAugment|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
 ---@param fill? moondog.options.T.RandAugment|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param ... any
 ---@return moondog.Transform
 function T.RandAugment(num_ops, magnitude, num_magnitude_bins, interpolation, fill, ...) end
 
@@ -676,6 +715,7 @@ function T.RandAugment(num_ops, magnitude, num_magnitude_bins, interpolation, fi
 --- `T.RandomAdjustSharpness(2)`
 ---@param sharpness_factor moondog.options.T.RandomAdjustSharpness|number # 0 blurs, 1 gives the picture as it is, and more sharpens
 ---@param p? moondog.options.T.RandomAdjustSharpness|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomAdjustSharpness(sharpness_factor, p, ...) end
 
@@ -699,6 +739,7 @@ function T.RandomAdjustSharpness(sharpness_factor, p, ...) end
 ---@param interpolation? moondog.options.T.RandomAffine|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
 ---@param fill? moondog.options.T.RandomAffine|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param center? moondog.options.T.RandomAffine|number|number[] # the {x, y} to turn about; the middle by default
+---@param ... any
 ---@return moondog.Transform
 function T.RandomAffine(degrees, translate, scale, shear, interpolation, fill, center, ...) end
 
@@ -712,6 +753,7 @@ function T.RandomAffine(degrees, translate, scale, shear, interpolation, fill, c
 --- `T.RandomApply { T.Resize(32), p = 0.3 }`
 ---@param transforms moondog.options.T.RandomApply|moondog.Callable[] # the steps: built-ins, plain functions or any other callables
 ---@param p? moondog.options.T.RandomApply|number # the chance that they run (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomApply(transforms, p, ...) end
 
@@ -723,6 +765,7 @@ function T.RandomApply(transforms, p, ...) end
 ---
 --- `T.RandomAutocontrast()`
 ---@param p? moondog.options.T.RandomAutocontrast|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomAutocontrast(p, ...) end
 
@@ -742,6 +785,7 @@ function T.RandomAutocontrast(p, ...) end
 ---@param brightness_by_max? moondog.options.T.RandomBrightnessContrast|boolean # the offset is a share of white, and not of the mean (default true)
 ---@param ensure_safe_range? moondog.options.T.RandomBrightnessContrast|boolean # limits gain and offset so that nothing clips (default false)
 ---@param p? moondog.options.T.RandomBrightnessContrast|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomBrightnessContrast(brightness_limit, contrast_limit, brightness_by_max, ensure_safe_range, p, ...) end
 
@@ -761,6 +805,7 @@ function T.RandomChannelPermutation() end
 --- `T.RandomChoice { T.Resize(32), T.CenterCrop(32), p = { 3, 1 } }`
 ---@param transforms moondog.options.T.RandomChoice|moondog.Callable[] # the steps: built-ins, plain functions or any other callables
 ---@param p? moondog.options.T.RandomChoice|number[] # a weight for each step; equal by default
+---@param ... any
 ---@return moondog.Transform
 function T.RandomChoice(transforms, p, ...) end
 
@@ -780,6 +825,7 @@ function T.RandomChoice(transforms, p, ...) end
 ---@param pad_if_needed? moondog.options.T.RandomCrop|boolean # pads both sides of a picture that is too small (default false)
 ---@param fill? moondog.options.T.RandomCrop|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param padding_mode? moondog.options.T.RandomCrop|"constant"|"edge"|"reflect"|"symmetric" # what the border shows (default "constant")
+---@param ... any
 ---@return moondog.Transform
 function T.RandomCrop(size, padding, pad_if_needed, fill, padding_mode, ...) end
 
@@ -791,6 +837,7 @@ function T.RandomCrop(size, padding, pad_if_needed, fill, padding_mode, ...) end
 ---
 --- `T.RandomEqualize()`
 ---@param p? moondog.options.T.RandomEqualize|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomEqualize(p, ...) end
 
@@ -810,6 +857,7 @@ function T.RandomEqualize(p, ...) end
 ---@param ratio? moondog.options.T.RandomErasing|number[] # the rectangle's height over its width (default { 0.3, 3.3 })
 ---@param value? moondog.options.T.RandomErasing|number|number[]|"random" # one for all channels, one for each, or "random" for standard normal noise, to suit normalized pictures (default 0)
 ---@param inplace? moondog.options.T.RandomErasing|boolean # writes the result into the input (default false)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomErasing(p, scale, ratio, value, inplace, ...) end
 
@@ -823,6 +871,7 @@ function T.RandomErasing(p, scale, ratio, value, inplace, ...) end
 --- `T.RandomGamma { gamma_limit = { 50, 150 }, p = 1 }`
 ---@param gamma_limit? moondog.options.T.RandomGamma|number|number[] # the range of the exponent, in percent (default { 80, 120 })
 ---@param p? moondog.options.T.RandomGamma|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomGamma(gamma_limit, p, ...) end
 
@@ -834,6 +883,7 @@ function T.RandomGamma(gamma_limit, p, ...) end
 ---
 --- `T.RandomGrayscale { p = 0.2 }`
 ---@param p? moondog.options.T.RandomGrayscale|number # the chance that it acts (default 0.1)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomGrayscale(p, ...) end
 
@@ -845,6 +895,7 @@ function T.RandomGrayscale(p, ...) end
 ---
 --- `T.RandomHorizontalFlip { p = 0.5 }`
 ---@param p? moondog.options.T.RandomHorizontalFlip|number # the chance of a flip (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomHorizontalFlip(p, ...) end
 
@@ -856,6 +907,7 @@ function T.RandomHorizontalFlip(p, ...) end
 ---
 --- `T.RandomInvert { p = 0.2 }`
 ---@param p? moondog.options.T.RandomInvert|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomInvert(p, ...) end
 
@@ -877,6 +929,7 @@ function T.RandomInvert(p, ...) end
 ---@param max_aspect_ratio? moondog.options.T.RandomIoUCrop|number # the greatest width over height (default 2)
 ---@param sampler_options? moondog.options.T.RandomIoUCrop|number|number[] # the least overlaps to draw from; 1 stands for no crop (default { 0, 0.1, 0.3, 0.5, 0.7, 0.9, 1 })
 ---@param trials? moondog.options.T.RandomIoUCrop|integer # the regions to try before another option is drawn (default 40)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomIoUCrop(min_scale, max_scale, min_aspect_ratio, max_aspect_ratio, sampler_options, trials, ...) end
 
@@ -888,6 +941,7 @@ function T.RandomIoUCrop(min_scale, max_scale, min_aspect_ratio, max_aspect_rati
 ---
 --- `T.RandomOrder { T.RandomHorizontalFlip(), T.RandomCrop(16) }`
 ---@param transforms moondog.options.T.RandomOrder|moondog.Callable[] # the steps: built-ins, plain functions or any other callables
+---@param ... any
 ---@return moondog.Transform
 function T.RandomOrder(transforms, ...) end
 
@@ -905,6 +959,7 @@ function T.RandomOrder(transforms, ...) end
 ---@param p? moondog.options.T.RandomPerspective|number # the chance of a change (default 0.5)
 ---@param interpolation? moondog.options.T.RandomPerspective|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.T.RandomPerspective|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomPerspective(distortion_scale, p, interpolation, fill, ...) end
 
@@ -924,6 +979,7 @@ function T.RandomPerspective(distortion_scale, p, interpolation, fill, ...) end
 ---@param saturation? moondog.options.T.RandomPhotometricDistort|number|number[] # the range of the factor (default { 0.5, 1.5 })
 ---@param hue? moondog.options.T.RandomPhotometricDistort|number|number[] # the range of the share of a turn (default { -0.05, 0.05 })
 ---@param p? moondog.options.T.RandomPhotometricDistort|number # the chance of each change (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomPhotometricDistort(brightness, contrast, saturation, hue, p, ...) end
 
@@ -937,6 +993,7 @@ function T.RandomPhotometricDistort(brightness, contrast, saturation, hue, p, ..
 --- `T.RandomPosterize(4)`
 ---@param bits moondog.options.T.RandomPosterize|integer # how many of the highest bits are kept
 ---@param p? moondog.options.T.RandomPosterize|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomPosterize(bits, p, ...) end
 
@@ -954,6 +1011,7 @@ function T.RandomPosterize(bits, p, ...) end
 ---@param max_size? moondog.options.T.RandomResize|integer # one more than the greatest length
 ---@param interpolation? moondog.options.T.RandomResize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.RandomResize|boolean # widens the filter when reducing (default true)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomResize(min_size, max_size, interpolation, antialias, ...) end
 
@@ -973,6 +1031,7 @@ function T.RandomResize(min_size, max_size, interpolation, antialias, ...) end
 ---@param ratio? moondog.options.T.RandomResizedCrop|number[] # the region's width over its height (default { 0.75, 1.33333 })
 ---@param interpolation? moondog.options.T.RandomResizedCrop|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.RandomResizedCrop|boolean # widens the filter when reducing (default true)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomResizedCrop(size, scale, ratio, interpolation, antialias, ...) end
 
@@ -984,6 +1043,7 @@ function T.RandomResizedCrop(size, scale, ratio, interpolation, antialias, ...) 
 ---
 --- `T.RandomRotate90 { p = 1 }`
 ---@param p? moondog.options.T.RandomRotate90|number # the chance that it is applied (default 1)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomRotate90(p, ...) end
 
@@ -1003,6 +1063,7 @@ function T.RandomRotate90(p, ...) end
 ---@param expand? moondog.options.T.RandomRotation|boolean # enlarges the canvas to hold the picture, if it turns about its middle (default false)
 ---@param center? moondog.options.T.RandomRotation|number|number[] # the {x, y} to turn about; the middle by default
 ---@param fill? moondog.options.T.RandomRotation|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomRotation(degrees, interpolation, expand, center, fill, ...) end
 
@@ -1020,6 +1081,7 @@ function T.RandomRotation(degrees, interpolation, expand, center, fill, ...) end
 ---@param max_size? moondog.options.T.RandomShortestSize|integer # the most that the longer side may be
 ---@param interpolation? moondog.options.T.RandomShortestSize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.RandomShortestSize|boolean # widens the filter when reducing (default true)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomShortestSize(min_size, max_size, interpolation, antialias, ...) end
 
@@ -1033,6 +1095,7 @@ function T.RandomShortestSize(min_size, max_size, interpolation, antialias, ...)
 --- `T.RandomSolarize(128)`
 ---@param threshold moondog.options.T.RandomSolarize|number # the lowest value that is inverted, in the range of the picture's dtype
 ---@param p? moondog.options.T.RandomSolarize|number # the chance that it acts (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomSolarize(threshold, p, ...) end
 
@@ -1044,6 +1107,7 @@ function T.RandomSolarize(threshold, p, ...) end
 ---
 --- `T.RandomVerticalFlip { p = 0.5 }`
 ---@param p? moondog.options.T.RandomVerticalFlip|number # the chance of a flip (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomVerticalFlip(p, ...) end
 
@@ -1059,6 +1123,7 @@ function T.RandomVerticalFlip(p, ...) end
 ---@param fill? moondog.options.T.RandomZoomOut|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param side_range? moondog.options.T.RandomZoomOut|number[] # how many times longer the sides get (default { 1, 4 })
 ---@param p? moondog.options.T.RandomZoomOut|number # the chance of a zoom (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.RandomZoomOut(fill, side_range, p, ...) end
 
@@ -1082,17 +1147,19 @@ function T.RefitBoundingBoxes() end
 ---@param interpolation? moondog.options.T.Resize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param max_size? moondog.options.T.Resize|integer # the most that the longer side may be; without a size, its length
 ---@param antialias? moondog.options.T.Resize|boolean # widens the filter when reducing (default true)
+---@param ... any
 ---@return moondog.Transform
 function T.Resize(size, interpolation, max_size, antialias, ...) end
 
 ---@class moondog.options.T.Restructure
 ---@field [integer] any
----@field fn? function # is given the call's values, and may return any
+---@field fn? moondog.Callable # is given the call's values, and may return any
 
 --- Marks a step that changes the number of values on purpose.
 ---
 --- `T.Restructure(function(image, label) return { image = image, label = label } end)`
----@param fn moondog.options.T.Restructure|function # is given the call's values, and may return any
+---@param fn moondog.options.T.Restructure|moondog.Callable # is given the call's values, and may return any
+---@param ... any
 ---@return moondog.Transform
 function T.Restructure(fn, ...) end
 
@@ -1110,6 +1177,7 @@ function T.Restructure(fn, ...) end
 ---@param min_area? moondog.options.T.SanitizeBoundingBoxes|number # the least area (default 1)
 ---@param labels_getter? moondog.options.T.SanitizeBoundingBoxes|"default"|function|false # finds the labels: `"default"` by their name, or a function of the sample that gives one field or a list (default "default")
 ---@param min_visibility? moondog.options.T.SanitizeBoundingBoxes|number # the least share of a box that all steps so far have left on the canvas (default 0)
+---@param ... any
 ---@return moondog.Transform
 function T.SanitizeBoundingBoxes(min_size, min_area, labels_getter, min_visibility, ...) end
 
@@ -1121,6 +1189,7 @@ function T.SanitizeBoundingBoxes(min_size, min_area, labels_getter, min_visibili
 ---
 --- `T.SanitizeKeyPoints()`
 ---@param labels_getter? moondog.options.T.SanitizeKeyPoints|"default"|function|false # finds the labels: `"default"` by their name, or a function of the sample that gives one field or a list
+---@param ... any
 ---@return moondog.Transform
 function T.SanitizeKeyPoints(labels_getter, ...) end
 
@@ -1138,6 +1207,7 @@ function T.SanitizeKeyPoints(labels_getter, ...) end
 ---@param scale_range? moondog.options.T.ScaleJitter|number[] # the multiple (default { 0.1, 2 })
 ---@param interpolation? moondog.options.T.ScaleJitter|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.ScaleJitter|boolean # widens the filter when reducing (default true)
+---@param ... any
 ---@return moondog.Transform
 function T.ScaleJitter(target_size, scale_range, interpolation, antialias, ...) end
 
@@ -1149,6 +1219,7 @@ function T.ScaleJitter(target_size, scale_range, interpolation, antialias, ...) 
 ---
 --- `T.SetClampingMode("hard")`
 ---@param clamping_mode? moondog.options.T.SetClampingMode|"soft"|"hard" # `nil` or `false` for not at all
+---@param ... any
 ---@return moondog.Transform
 function T.SetClampingMode(clamping_mode, ...) end
 
@@ -1160,6 +1231,7 @@ function T.SetClampingMode(clamping_mode, ...) end
 ---
 --- `T.SetRotateMethod("ellipse")`
 ---@param rotate_method moondog.options.T.SetRotateMethod|"largest_box"|"ellipse" # what an upright box encloses after a turn: its corners, or the ellipse in it
+---@param ... any
 ---@return moondog.Transform
 function T.SetRotateMethod(rotate_method, ...) end
 
@@ -1193,6 +1265,7 @@ function T.SetRotateMethod(rotate_method, ...) end
 ---@param fill_mask? moondog.options.T.ShiftScaleRotate|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param output_size? moondog.options.T.ShiftScaleRotate|integer|integer[] # the height and width of the result, also when `p` leaves the picture as it is
 ---@param p? moondog.options.T.ShiftScaleRotate|number # the chance of a change (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.ShiftScaleRotate(shift_limit, scale_limit, rotate_limit, interpolation, border_mode, shift_limit_x, shift_limit_y, rotate_method, fill, fill_mask, output_size, p, ...) end
 
@@ -1206,6 +1279,7 @@ function T.ShiftScaleRotate(shift_limit, scale_limit, rotate_limit, interpolatio
 --- `T.Compose { T.RandomHorizontalFlip(), T.SwapMirroredClasses { { 1, 2 } } }`
 ---@param classes moondog.options.T.SwapMirroredClasses|integer[][] # pairs of class ids
 ---@param labels_getter? moondog.options.T.SwapMirroredClasses|"default"|function|false # finds the labels: `"default"` by their name, or a function of the sample that gives one field or a list (default "default")
+---@param ... any
 ---@return moondog.Transform
 function T.SwapMirroredClasses(classes, labels_getter, ...) end
 
@@ -1219,6 +1293,7 @@ function T.SwapMirroredClasses(classes, labels_getter, ...) end
 --- `T.SwitchByEpoch { T.RandomResizedCrop(32), T.CenterCrop(32), epochs = 90 }`
 ---@param transforms moondog.options.T.SwitchByEpoch|moondog.Callable[] # the steps: built-ins, plain functions or any other callables
 ---@param epochs? moondog.options.T.SwitchByEpoch|integer|integer[] # the first epoch, from 0, of each step but the first
+---@param ... any
 ---@return moondog.Transform
 function T.SwitchByEpoch(transforms, epochs, ...) end
 
@@ -1232,6 +1307,7 @@ function T.SwitchByEpoch(transforms, epochs, ...) end
 --- `T.TenCrop(16)`
 ---@param size moondog.options.T.TenCrop|integer|integer[] # the height and width of the result
 ---@param vertical_flip? moondog.options.T.TenCrop|boolean # mirrors top to bottom instead (default false)
+---@param ... any
 ---@return moondog.Transform
 function T.TenCrop(size, vertical_flip, ...) end
 
@@ -1245,6 +1321,7 @@ function T.TenCrop(size, vertical_flip, ...) end
 --- `T.ToDtype("float32", { scale = true })`
 ---@param dtype moondog.options.T.ToDtype|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64"|table<string, "bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64"|false> # one for pictures, or a table by type such as `{ Image = "float32", Mask = "int64", others = false }`
 ---@param scale? moondog.options.T.ToDtype|boolean # also maps the range of pictures, such as 0 to 255 onto 0 to 1 (default false)
+---@param ... any
 ---@return moondog.Transform
 function T.ToDtype(dtype, scale, ...) end
 
@@ -1270,6 +1347,7 @@ function T.ToMasks() end
 --- `T.ToModelInput()`
 ---@param mean? moondog.options.T.ToModelInput|number|number[] # one for all channels, or one for each (default { 0.485, 0.456, 0.406 })
 ---@param std? moondog.options.T.ToModelInput|number|number[] # the deviation: one for all channels, or one for each (default { 0.229, 0.224, 0.225 })
+---@param ... any
 ---@return moondog.Transform
 function T.ToModelInput(mean, std, ...) end
 
@@ -1287,6 +1365,7 @@ function T.ToPureTensor() end
 ---
 --- `T.Transpose { p = 1 }`
 ---@param p? moondog.options.T.Transpose|number # the chance that it is applied (default 0.5)
+---@param ... any
 ---@return moondog.Transform
 function T.Transpose(p, ...) end
 
@@ -1302,6 +1381,7 @@ function T.Transpose(p, ...) end
 ---@param num_magnitude_bins? moondog.options.T.TrivialAugmentWide|integer # the number of levels of strength (default 31)
 ---@param interpolation? moondog.options.T.TrivialAugmentWide|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
 ---@param fill? moondog.options.T.TrivialAugmentWide|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param ... any
 ---@return moondog.Transform
 function T.TrivialAugmentWide(num_magnitude_bins, interpolation, fill, ...) end
 
@@ -1313,6 +1393,7 @@ function T.TrivialAugmentWide(num_magnitude_bins, interpolation, fill, ...) end
 ---
 --- `T.UniformTemporalSubsample(2)`
 ---@param num_samples moondog.options.T.UniformTemporalSubsample|integer # how many frames; some repeat if the video has fewer
+---@param ... any
 ---@return moondog.Transform
 function T.UniformTemporalSubsample(num_samples, ...) end
 
@@ -1325,6 +1406,7 @@ function T.UniformTemporalSubsample(num_samples, ...) end
 --- `T.check_type(image, { "Image", "Video" })`
 ---@param obj? moondog.options.T.check_type|any # any value
 ---@param types? moondog.options.T.check_type|string|string[] # the names of types
+---@param ... any
 ---@return boolean
 function T.check_type(obj, types, ...) end
 
@@ -1335,6 +1417,7 @@ function T.check_type(obj, types, ...) end
 ---
 --- `T.get_bounding_boxes { image, boxes, points }`
 ---@param flat_inputs moondog.options.T.get_bounding_boxes|moondog.Tensor[] # a list of a sample's leaves, as `make_params` gets it
+---@param ... any
 ---@return moondog.Tensor
 function T.get_bounding_boxes(flat_inputs, ...) end
 
@@ -1345,6 +1428,7 @@ function T.get_bounding_boxes(flat_inputs, ...) end
 ---
 --- `T.get_keypoints { image, boxes, points }`
 ---@param flat_inputs moondog.options.T.get_keypoints|moondog.Tensor[] # a list of a sample's leaves, as `make_params` gets it
+---@param ... any
 ---@return moondog.Tensor
 function T.get_keypoints(flat_inputs, ...) end
 
@@ -1357,6 +1441,7 @@ function T.get_keypoints(flat_inputs, ...) end
 --- `T.has_all({ image, boxes }, "Image", "BoundingBoxes")`
 ---@param flat_inputs moondog.options.T.has_all|moondog.Tensor[] # a list of a sample's leaves, as `make_params` gets it
 ---@param types? moondog.options.T.has_all|string|string[] # the names of types
+---@param ... any
 ---@return boolean
 function T.has_all(flat_inputs, types, ...) end
 
@@ -1369,6 +1454,7 @@ function T.has_all(flat_inputs, types, ...) end
 --- `T.has_any({ image, boxes }, "Mask", "BoundingBoxes")`
 ---@param flat_inputs moondog.options.T.has_any|moondog.Tensor[] # a list of a sample's leaves, as `make_params` gets it
 ---@param types? moondog.options.T.has_any|string|string[] # the names of types
+---@param ... any
 ---@return boolean
 function T.has_any(flat_inputs, types, ...) end
 
@@ -1379,6 +1465,7 @@ function T.has_any(flat_inputs, types, ...) end
 ---
 --- `T.query_chw { image, boxes }`
 ---@param flat_inputs moondog.options.T.query_chw|moondog.Tensor[] # a list of a sample's leaves, as `make_params` gets it
+---@param ... any
 ---@return integer, integer, integer
 function T.query_chw(flat_inputs, ...) end
 
@@ -1389,6 +1476,7 @@ function T.query_chw(flat_inputs, ...) end
 ---
 --- `T.query_size { image, boxes }`
 ---@param flat_inputs moondog.options.T.query_size|moondog.Tensor[] # a list of a sample's leaves, as `make_params` gets it
+---@param ... any
 ---@return integer, integer
 function T.query_size(flat_inputs, ...) end
 
@@ -1400,6 +1488,7 @@ function T.query_size(flat_inputs, ...) end
 --- `F.adjust_brightness(image, 1.2)`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param brightness_factor? moondog.options.F.adjust_brightness|number # 0 gives black, and 1 the picture as it is
+---@param ... any
 ---@return moondog.Tensor
 function F.adjust_brightness(input, brightness_factor, ...) end
 
@@ -1411,6 +1500,7 @@ function F.adjust_brightness(input, brightness_factor, ...) end
 --- `F.adjust_contrast(image, 1.5)`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param contrast_factor? moondog.options.F.adjust_contrast|number # 0 gives one flat gray, and 1 the picture as it is
+---@param ... any
 ---@return moondog.Tensor
 function F.adjust_contrast(input, contrast_factor, ...) end
 
@@ -1424,6 +1514,7 @@ function F.adjust_contrast(input, contrast_factor, ...) end
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param gamma? moondog.options.F.adjust_gamma|number # the exponent: above 1 darkens, and below 1 lightens
 ---@param gain? moondog.options.F.adjust_gamma|number # multiplies the result (default 1)
+---@param ... any
 ---@return moondog.Tensor
 function F.adjust_gamma(input, gamma, gain, ...) end
 
@@ -1435,6 +1526,7 @@ function F.adjust_gamma(input, gamma, gain, ...) end
 --- `F.adjust_hue(image, 0.1)`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param hue_factor? moondog.options.F.adjust_hue|number # the share of a turn, from -0.5 to 0.5
+---@param ... any
 ---@return moondog.Tensor
 function F.adjust_hue(input, hue_factor, ...) end
 
@@ -1446,6 +1538,7 @@ function F.adjust_hue(input, hue_factor, ...) end
 --- `F.adjust_saturation(image, 1.5)`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param saturation_factor? moondog.options.F.adjust_saturation|number # 0 gives gray, and 1 the picture as it is
+---@param ... any
 ---@return moondog.Tensor
 function F.adjust_saturation(input, saturation_factor, ...) end
 
@@ -1457,6 +1550,7 @@ function F.adjust_saturation(input, saturation_factor, ...) end
 --- `F.adjust_sharpness(image, 2)`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param sharpness_factor? moondog.options.F.adjust_sharpness|number # 0 blurs, 1 gives the picture as it is, and more sharpens
+---@param ... any
 ---@return moondog.Tensor
 function F.adjust_sharpness(input, sharpness_factor, ...) end
 
@@ -1480,6 +1574,7 @@ function F.adjust_sharpness(input, sharpness_factor, ...) end
 ---@param interpolation? moondog.options.F.affine|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
 ---@param fill? moondog.options.F.affine|number|number[] # the value outside the picture, or one for each channel; 0 by default
 ---@param center? moondog.options.F.affine|number|number[] # the {x, y} to turn about; the middle by default
+---@param ... any
 ---@return moondog.Tensor
 function F.affine(input, angle, translate, scale, shear, interpolation, fill, center, ...) end
 
@@ -1500,6 +1595,7 @@ function F.autocontrast(input) end
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param other? moondog.options.F.blend|moondog.Tensor # a picture of the same size and dtype
 ---@param weight? moondog.options.F.blend|number # the share of `other`: 0 gives the input, and 1 gives `other` (default 0.5)
+---@param ... any
 ---@return moondog.Tensor
 function F.blend(input, other, weight, ...) end
 
@@ -1511,6 +1607,7 @@ function F.blend(input, other, weight, ...) end
 --- `F.box_area(boxes)`
 ---@param input moondog.Tensor # Tensor, BoundingBoxes
 ---@param fmt? moondog.options.F.box_area|"XYXY"|"XYWH"|"CXCYWH"|"XYWHR"|"CXCYWHR"|"XYXYXYXY" # what the columns of a plain tensor mean; XYXY by default
+---@param ... any
 ---@return moondog.Tensor
 function F.box_area(input, fmt, ...) end
 
@@ -1522,6 +1619,7 @@ function F.box_area(input, fmt, ...) end
 --- `F.box_blur(image, 5)`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param kernel_size? moondog.options.F.box_blur|integer|integer[] # the odd width and height of the kernel, in that order, or one number for both
+---@param ... any
 ---@return moondog.Tensor
 function F.box_blur(input, kernel_size, ...) end
 
@@ -1535,6 +1633,7 @@ function F.box_blur(input, kernel_size, ...) end
 ---@param input moondog.Tensor # Tensor, BoundingBoxes
 ---@param boxes2? moondog.options.F.box_iou|moondog.Tensor # the other M boxes
 ---@param fmt? moondog.options.F.box_iou|"XYXY"|"XYWH"|"CXCYWH"|"XYWHR"|"CXCYWHR"|"XYXYXYXY" # what the columns of a plain tensor mean; XYXY by default
+---@param ... any
 ---@return moondog.Tensor
 function F.box_iou(input, boxes2, fmt, ...) end
 
@@ -1553,6 +1652,7 @@ function F.box_visibility(input) end
 --- `F.center_crop(image, 24)`
 ---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
 ---@param output_size? moondog.options.F.center_crop|integer|integer[] # the height and width of the result, or one number for both
+---@param ... any
 ---@return moondog.Tensor
 function F.center_crop(input, output_size, ...) end
 
@@ -1566,6 +1666,7 @@ function F.center_crop(input, output_size, ...) end
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param clip_limit? moondog.options.F.clahe|number # the most that contrast may grow by (default 4)
 ---@param tile_grid_size? moondog.options.F.clahe|integer|integer[] # the number of tiles across and down, or one number for both (default 8)
+---@param ... any
 ---@return moondog.Tensor
 function F.clahe(input, clip_limit, tile_grid_size, ...) end
 
@@ -1581,6 +1682,7 @@ function F.clahe(input, clip_limit, tile_grid_size, ...) end
 ---@param format? moondog.options.F.clamp_bounding_boxes|"XYXY"|"XYWH"|"CXCYWH"|"XYWHR"|"CXCYWHR"|"XYXYXYXY" # what the columns of a plain tensor mean
 ---@param canvas_size? moondog.options.F.clamp_bounding_boxes|integer|integer[] # the height and width of the picture, for a plain tensor
 ---@param clamping_mode? moondog.options.F.clamp_bounding_boxes|"soft"|"hard"|"auto"|false # the rule for rotated boxes; "auto" is their own, and `false` clamps none (default "auto")
+---@param ... any
 ---@return moondog.Tensor
 function F.clamp_bounding_boxes(input, format, canvas_size, clamping_mode, ...) end
 
@@ -1592,6 +1694,7 @@ function F.clamp_bounding_boxes(input, format, canvas_size, clamping_mode, ...) 
 --- `F.clamp_keypoints(points)`
 ---@param input moondog.Tensor # Tensor, KeyPoints
 ---@param canvas_size? moondog.options.F.clamp_keypoints|integer|integer[] # the height and width of the picture, for a plain tensor
+---@param ... any
 ---@return moondog.Tensor
 function F.clamp_keypoints(input, canvas_size, ...) end
 
@@ -1607,6 +1710,7 @@ function F.clamp_keypoints(input, canvas_size, ...) end
 ---@param old_format? moondog.options.F.convert_bounding_box_format|"XYXY"|"XYWH"|"CXCYWH"|"XYWHR"|"CXCYWHR"|"XYXYXYXY" # what the columns of a plain tensor mean
 ---@param new_format? moondog.options.F.convert_bounding_box_format|"XYXY"|"XYWH"|"CXCYWH"|"XYWHR"|"CXCYWHR"|"XYXYXYXY" # what those of the result mean
 ---@param inplace? moondog.options.F.convert_bounding_box_format|boolean # writes the result over the input (default false)
+---@param ... any
 ---@return moondog.Tensor
 function F.convert_bounding_box_format(input, old_format, new_format, inplace, ...) end
 
@@ -1624,6 +1728,7 @@ function F.convert_bounding_box_format(input, old_format, new_format, inplace, .
 ---@param left? moondog.options.F.crop|integer # the first column, from 0
 ---@param height? moondog.options.F.crop|integer # the number of rows
 ---@param width? moondog.options.F.crop|integer # the number of columns
+---@param ... any
 ---@return moondog.Tensor
 function F.crop(input, top, left, height, width, ...) end
 
@@ -1639,6 +1744,7 @@ function F.crop(input, top, left, height, width, ...) end
 ---@param displacement? moondog.options.F.elastic|moondog.Tensor # 1 x H x W x 2: how far from itself each pixel is read, in halves of the width and of the height
 ---@param interpolation? moondog.options.F.elastic|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.F.elastic|number|number[] # the value outside the picture, or one for each channel; 0 by default
+---@param ... any
 ---@return moondog.Tensor
 function F.elastic(input, displacement, interpolation, fill, ...) end
 
@@ -1654,6 +1760,7 @@ function F.elastic(input, displacement, interpolation, fill, ...) end
 ---@param displacement? moondog.options.F.elastic_transform|moondog.Tensor # 1 x H x W x 2: how far from itself each pixel is read, in halves of the width and of the height
 ---@param interpolation? moondog.options.F.elastic_transform|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.F.elastic_transform|number|number[] # the value outside the picture, or one for each channel; 0 by default
+---@param ... any
 ---@return moondog.Tensor
 function F.elastic_transform(input, displacement, interpolation, fill, ...) end
 
@@ -1682,6 +1789,7 @@ function F.equalize(input) end
 ---@param w? moondog.options.F.erase|integer # the number of columns
 ---@param v? moondog.options.F.erase|moondog.Tensor|number|number[] # a tensor that broadcasts to the rectangle, a number, or a list with one for each channel
 ---@param inplace? moondog.options.F.erase|boolean # writes the result into the input (default false)
+---@param ... any
 ---@return moondog.Tensor
 function F.erase(input, i, j, h, w, v, inplace, ...) end
 
@@ -1695,6 +1803,7 @@ function F.erase(input, i, j, h, w, v, inplace, ...) end
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param kernel? moondog.options.F.filter2d|moondog.Tensor|number[][] # rows of weights, of which `kernel[#kernel // 2 + 1]` lies over the pixel's own row
 ---@param padding_mode? moondog.options.F.filter2d|"constant"|"edge"|"reflect"|"symmetric" # what lies beyond the edge; a constant is 0 (default "reflect")
+---@param ... any
 ---@return moondog.Tensor
 function F.filter2d(input, kernel, padding_mode, ...) end
 
@@ -1706,6 +1815,7 @@ function F.filter2d(input, kernel, padding_mode, ...) end
 --- `F.five_crop(image, 16)`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param size? moondog.options.F.five_crop|integer|integer[] # the height and width of each crop
+---@param ... any
 ---@return moondog.Tensor ...
 function F.five_crop(input, size, ...) end
 
@@ -1719,6 +1829,7 @@ function F.five_crop(input, size, ...) end
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param kernel_size? moondog.options.F.gaussian_blur|integer|integer[] # the odd width and height of the kernel, in that order, or one number for both
 ---@param sigma? moondog.options.F.gaussian_blur|number|number[] # the deviation along x and y, or one for both; 0.15 * kernel_size + 0.35 by default
+---@param ... any
 ---@return moondog.Tensor
 function F.gaussian_blur(input, kernel_size, sigma, ...) end
 
@@ -1736,6 +1847,7 @@ function F.gaussian_blur(input, kernel_size, sigma, ...) end
 ---@param sigma? moondog.options.F.gaussian_noise|number # the deviation of the noise, as a share of white (default 0.1)
 ---@param clip? moondog.options.F.gaussian_noise|boolean # keeps the result between black and white; without it uint8 wraps round (default true)
 ---@param seed? moondog.options.F.gaussian_noise|number # a whole number that decides the noise; by default it is drawn
+---@param ... any
 ---@return moondog.Tensor
 function F.gaussian_noise(input, mean, sigma, clip, seed, ...) end
 
@@ -1816,6 +1928,7 @@ function F.invert(input) end
 ---
 --- `F.is_pure_tensor(image)`
 ---@param value moondog.options.F.is_pure_tensor|any # any value
+---@param ... any
 ---@return boolean
 function F.is_pure_tensor(value, ...) end
 
@@ -1827,6 +1940,7 @@ function F.is_pure_tensor(value, ...) end
 --- `F.jpeg(image, 20)`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param quality? moondog.options.F.jpeg|integer # from 1, the coarsest, to 100
+---@param ... any
 ---@return moondog.Tensor
 function F.jpeg(input, quality, ...) end
 
@@ -1852,6 +1966,7 @@ function F.masks_to_boxes(input) end
 --- `F.median_blur(image, 5)`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param kernel_size? moondog.options.F.median_blur|integer|integer[] # the odd side of the square
+---@param ... any
 ---@return moondog.Tensor
 function F.median_blur(input, kernel_size, ...) end
 
@@ -1865,6 +1980,7 @@ function F.median_blur(input, kernel_size, ...) end
 ---@param input moondog.Tensor # Tensor, BoundingBoxes
 ---@param scores? moondog.options.F.nms|moondog.Tensor # one for each box
 ---@param iou_threshold? moondog.options.F.nms|number # a box goes if it overlaps a better one by more
+---@param ... any
 ---@return moondog.Tensor
 function F.nms(input, scores, iou_threshold, ...) end
 
@@ -1880,6 +1996,7 @@ function F.nms(input, scores, iou_threshold, ...) end
 ---@param mean? moondog.options.F.normalize|number|number[] # one for all channels, or one for each
 ---@param std? moondog.options.F.normalize|number|number[] # the deviation: one for all channels, or one for each
 ---@param inplace? moondog.options.F.normalize|boolean # writes the result into the input (default false)
+---@param ... any
 ---@return moondog.Tensor
 function F.normalize(input, mean, std, inplace, ...) end
 
@@ -1895,6 +2012,7 @@ function F.normalize(input, mean, std, inplace, ...) end
 ---@param padding? moondog.options.F.pad|integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
 ---@param fill? moondog.options.F.pad|number|number[] # the value of a constant border, or one for each channel; 0 by default
 ---@param padding_mode? moondog.options.F.pad|"constant"|"edge"|"reflect"|"symmetric" # what the border shows (default "constant")
+---@param ... any
 ---@return moondog.Tensor
 function F.pad(input, padding, fill, padding_mode, ...) end
 
@@ -1912,6 +2030,7 @@ function F.pad(input, padding, fill, padding_mode, ...) end
 ---@param top? moondog.options.F.paste|integer # the row of the patch's corner, from 0 (default 0)
 ---@param left? moondog.options.F.paste|integer # the column of the patch's corner, from 0 (default 0)
 ---@param mask? moondog.options.F.paste|moondog.Tensor # of the patch's size: bool or integers paste where they are not 0, and floats are an opacity from 0 to 1
+---@param ... any
 ---@return moondog.Tensor
 function F.paste(input, patch, top, left, mask, ...) end
 
@@ -1923,6 +2042,7 @@ function F.paste(input, patch, top, left, mask, ...) end
 --- `F.permute_channels(image, { 3, 2, 1 })`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param permutation? moondog.options.F.permute_channels|integer|integer[] # for each channel of the result, the channel of the input, from 1
+---@param ... any
 ---@return moondog.Tensor
 function F.permute_channels(input, permutation, ...) end
 
@@ -1942,6 +2062,7 @@ function F.permute_channels(input, permutation, ...) end
 ---@param interpolation? moondog.options.F.perspective|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.F.perspective|number|number[] # the value outside the picture, or one for each channel; 0 by default
 ---@param coefficients? moondog.options.F.perspective|number|number[] # in place of the points, the first eight numbers of the matrix from the result to the input
+---@param ... any
 ---@return moondog.Tensor
 function F.perspective(input, startpoints, endpoints, interpolation, fill, coefficients, ...) end
 
@@ -1967,6 +2088,7 @@ function F.polygons_to_masks(input) end
 --- `F.posterize(image, 3)`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param bits? moondog.options.F.posterize|integer # how many of the highest bits are kept
+---@param ... any
 ---@return moondog.Tensor
 function F.posterize(input, bits, ...) end
 
@@ -1978,20 +2100,22 @@ function F.posterize(input, bits, ...) end
 --- `F.refit_bounding_boxes(F.polygons_to_boxes(polygons), polygons)`
 ---@param input moondog.Tensor # BoundingBoxes
 ---@param outlines? moondog.options.F.refit_bounding_boxes|moondog.Tensor # Polygons, or N x H x W masks, with an object for each box
+---@param ... any
 ---@return moondog.Tensor
 function F.refit_bounding_boxes(input, outlines, ...) end
 
 ---@class moondog.options.F.register_kernel
 ---@field operation? string # the name of a function of `F`
 ---@field type? string # the name of the type
----@field kernel? function # takes the operation's own arguments; a plain result gets the type back
+---@field kernel? moondog.Callable # takes the operation's own arguments; a plain result gets the type back
 
 --- Teaches an operation a type from `md.define_type`. Transforms that use the operation then apply it too.
 ---
 --- `md.define_type("Flow") and F.register_kernel("vertical_flip", "Flow", function(flow) return flow end)`
 ---@param operation moondog.options.F.register_kernel|string # the name of a function of `F`
 ---@param type? moondog.options.F.register_kernel|string # the name of the type
----@param kernel? moondog.options.F.register_kernel|function # takes the operation's own arguments; a plain result gets the type back
+---@param kernel? moondog.options.F.register_kernel|moondog.Callable # takes the operation's own arguments; a plain result gets the type back
+---@param ... any
 function F.register_kernel(operation, type, kernel, ...) end
 
 ---@class moondog.options.F.remap
@@ -2010,6 +2134,7 @@ function F.register_kernel(operation, type, kernel, ...) end
 ---@param interpolation? moondog.options.F.remap|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.F.remap|number|number[] # the value outside the picture, or one for each channel; 0 by default
 ---@param padding_mode? moondog.options.F.remap|"constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture (default "constant")
+---@param ... any
 ---@return moondog.Tensor
 function F.remap(input, map_x, map_y, interpolation, fill, padding_mode, ...) end
 
@@ -2027,6 +2152,7 @@ function F.remap(input, map_x, map_y, interpolation, fill, padding_mode, ...) en
 ---@param interpolation? moondog.options.F.resize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param max_size? moondog.options.F.resize|integer # the most that the longer side may be; without a size, its length
 ---@param antialias? moondog.options.F.resize|boolean # widens the filter when reducing (default true)
+---@param ... any
 ---@return moondog.Tensor
 function F.resize(input, size, interpolation, max_size, antialias, ...) end
 
@@ -2050,6 +2176,7 @@ function F.resize(input, size, interpolation, max_size, antialias, ...) end
 ---@param size? moondog.options.F.resized_crop|integer|integer[] # the height and width, or one number for the shorter side
 ---@param interpolation? moondog.options.F.resized_crop|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.F.resized_crop|boolean # widens the filter when reducing (default true)
+---@param ... any
 ---@return moondog.Tensor
 function F.resized_crop(input, top, left, height, width, size, interpolation, antialias, ...) end
 
@@ -2061,6 +2188,7 @@ function F.resized_crop(input, top, left, height, width, size, interpolation, an
 --- `F.rgb_to_grayscale(image)`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param num_output_channels? moondog.options.F.rgb_to_grayscale|integer # 1, or 3 equal ones (default 1)
+---@param ... any
 ---@return moondog.Tensor
 function F.rgb_to_grayscale(input, num_output_channels, ...) end
 
@@ -2101,6 +2229,7 @@ function F.rgb_to_ycrcb(input) end
 ---@param expand? moondog.options.F.rotate|boolean # enlarges the canvas to hold the picture, if it turns about its middle (default false)
 ---@param center? moondog.options.F.rotate|number|number[] # the {x, y} to turn about; the middle by default
 ---@param fill? moondog.options.F.rotate|number|number[] # the value outside the picture, or one for each channel; 0 by default
+---@param ... any
 ---@return moondog.Tensor
 function F.rotate(input, angle, interpolation, expand, center, fill, ...) end
 
@@ -2120,6 +2249,7 @@ function F.rotate(input, angle, interpolation, expand, center, fill, ...) end
 ---@param min_size? moondog.options.F.sanitize_bounding_boxes|number # the least width and height (default 1)
 ---@param min_area? moondog.options.F.sanitize_bounding_boxes|number # the least area (default 1)
 ---@param min_visibility? moondog.options.F.sanitize_bounding_boxes|number # the least share of a box that all steps so far have left on the canvas (default 0)
+---@param ... any
 ---@return moondog.Tensor, moondog.Tensor
 function F.sanitize_bounding_boxes(input, format, canvas_size, min_size, min_area, min_visibility, ...) end
 
@@ -2131,6 +2261,7 @@ function F.sanitize_bounding_boxes(input, format, canvas_size, min_size, min_are
 --- `F.sanitize_keypoints(points)`
 ---@param input moondog.Tensor # Tensor, KeyPoints
 ---@param canvas_size? moondog.options.F.sanitize_keypoints|integer|integer[] # the height and width of the picture, for a plain tensor
+---@param ... any
 ---@return moondog.Tensor, moondog.Tensor
 function F.sanitize_keypoints(input, canvas_size, ...) end
 
@@ -2142,6 +2273,7 @@ function F.sanitize_keypoints(input, canvas_size, ...) end
 --- `F.solarize(image, 128)`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param threshold? moondog.options.F.solarize|number # the lowest value that is inverted, in the range of the picture's dtype
+---@param ... any
 ---@return moondog.Tensor
 function F.solarize(input, threshold, ...) end
 
@@ -2155,6 +2287,7 @@ function F.solarize(input, threshold, ...) end
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param size? moondog.options.F.ten_crop|integer|integer[] # the height and width of each crop
 ---@param vertical_flip? moondog.options.F.ten_crop|boolean # mirrors top to bottom instead (default false)
+---@param ... any
 ---@return moondog.Tensor ...
 function F.ten_crop(input, size, vertical_flip, ...) end
 
@@ -2168,6 +2301,7 @@ function F.ten_crop(input, size, vertical_flip, ...) end
 ---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, PerInstance
 ---@param dtype? moondog.options.F.to_dtype|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # the dtype of the result (default "float32")
 ---@param scale? moondog.options.F.to_dtype|boolean # also maps the range of pictures, such as 0 to 255 onto 0 to 1 (default false)
+---@param ... any
 ---@return moondog.Tensor
 function F.to_dtype(input, dtype, scale, ...) end
 
@@ -2179,6 +2313,7 @@ function F.to_dtype(input, dtype, scale, ...) end
 --- `F.rgb_to_grayscale(image)`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param num_output_channels? moondog.options.F.to_grayscale|integer # 1, or 3 equal ones (default 1)
+---@param ... any
 ---@return moondog.Tensor
 function F.to_grayscale(input, num_output_channels, ...) end
 
@@ -2204,6 +2339,7 @@ function F.transpose(input) end
 --- `F.uniform_temporal_subsample(video, 2)`
 ---@param input moondog.Tensor # Tensor, Video
 ---@param num_samples? moondog.options.F.uniform_temporal_subsample|integer # how many frames; some repeat if the video has fewer
+---@param ... any
 ---@return moondog.Tensor
 function F.uniform_temporal_subsample(input, num_samples, ...) end
 
@@ -2237,6 +2373,7 @@ function F.vflip(input) end
 ---@param interpolation? moondog.options.F.warp|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.F.warp|number|number[] # the value outside the picture, or one for each channel; 0 by default
 ---@param padding_mode? moondog.options.F.warp|"constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture (default "constant")
+---@param ... any
 ---@return moondog.Tensor
 function F.warp(input, matrix, size, interpolation, fill, padding_mode, ...) end
 
@@ -2262,6 +2399,7 @@ function F.ycrcb_to_rgb(input) end
 ---@param canvas_size? moondog.options.md.BoundingBoxes|integer[] # the height and width of the picture
 ---@param clamping_mode? moondog.options.md.BoundingBoxes|"soft"|"hard"|false # how boxes are kept on the canvas; `false` for not at all (default "soft")
 ---@param dtype? moondog.options.md.BoundingBoxes|string # converts the data to this dtype
+---@param ... any
 ---@return moondog.Tensor
 function md.BoundingBoxes(data, format, canvas_size, clamping_mode, dtype, ...) end
 
@@ -2274,6 +2412,7 @@ function md.BoundingBoxes(data, format, canvas_size, clamping_mode, dtype, ...) 
 --- `md.Image(md.zeros({ 3, 48, 64 }, { dtype = "uint8" }))`
 ---@param data moondog.options.md.Image|moondog.Tensor|table # a tensor, whose data it shares, or nested lists
 ---@param dtype? moondog.options.md.Image|string # converts the data to this dtype
+---@param ... any
 ---@return moondog.Tensor
 function md.Image(data, dtype, ...) end
 
@@ -2290,6 +2429,7 @@ function md.Image(data, dtype, ...) end
 ---@param canvas_size? moondog.options.md.KeyPoints|integer[] # the height and width of the picture
 ---@param dtype? moondog.options.md.KeyPoints|string # converts the data to this dtype
 ---@param flip_pairs? moondog.options.md.KeyPoints|integer[][] # the joints that swap in a mirror
+---@param ... any
 ---@return moondog.Tensor
 function md.KeyPoints(data, canvas_size, dtype, flip_pairs, ...) end
 
@@ -2304,6 +2444,7 @@ function md.KeyPoints(data, canvas_size, dtype, flip_pairs, ...) end
 ---@param data moondog.options.md.Mask|moondog.Tensor|table # a tensor, whose data it shares, or nested lists
 ---@param dtype? moondog.options.md.Mask|string # converts the data to this dtype
 ---@param semantic? moondog.options.md.Mask|boolean # `N x H x W` is not one plane for each object (default false)
+---@param ... any
 ---@return moondog.Tensor
 function md.Mask(data, dtype, semantic, ...) end
 
@@ -2316,6 +2457,7 @@ function md.Mask(data, dtype, semantic, ...) end
 --- `md.PerInstance { 0.9, 0.4 }`
 ---@param data moondog.options.md.PerInstance|moondog.Tensor|table # a tensor, whose data it shares, or nested lists
 ---@param dtype? moondog.options.md.PerInstance|string # converts the data to this dtype
+---@param ... any
 ---@return moondog.Tensor
 function md.PerInstance(data, dtype, ...) end
 
@@ -2330,13 +2472,14 @@ function md.PerInstance(data, dtype, ...) end
 ---@param objects moondog.options.md.Polygons|table # for each object a list of rings, each `K x 2` or x, y, x, y ...
 ---@param canvas_size? moondog.options.md.Polygons|integer[] # the height and width of the picture
 ---@param dtype? moondog.options.md.Polygons|string # that of the vertices (default "float64")
+---@param ... any
 ---@return moondog.Tensor
 function md.Polygons(objects, canvas_size, dtype, ...) end
 
 ---@class moondog.options.md.Transform
 ---@field name? string # what messages and traces call it
----@field make_params? function # `function(self, leaves)`: makes all draws, once a sample
----@field transform? function # `function(self, leaf, params)`: gives what takes the leaf's place
+---@field make_params? moondog.Callable # `function(self, leaves)`: makes all draws, once a sample
+---@field transform? moondog.Callable # `function(self, leaf, params)`: gives what takes the leaf's place
 ---@field args? table[] # parameters, each `{ name, check, default = , doc = }`
 ---@field concerns? string[] # the types that it is given; all by default
 ---@field geometric? boolean # it moves pixels, so stale labels are an error
@@ -2346,12 +2489,13 @@ function md.Polygons(objects, canvas_size, dtype, ...) end
 ---
 --- `md.Transform { name = "Mirror", transform = function(_, leaf) return F.horizontal_flip(leaf) end }`
 ---@param name? moondog.options.md.Transform|string # what messages and traces call it (default "Transform")
----@param make_params? moondog.options.md.Transform|function # `function(self, leaves)`: makes all draws, once a sample
----@param transform? moondog.options.md.Transform|function # `function(self, leaf, params)`: gives what takes the leaf's place
+---@param make_params? moondog.options.md.Transform|moondog.Callable # `function(self, leaves)`: makes all draws, once a sample
+---@param transform? moondog.options.md.Transform|moondog.Callable # `function(self, leaf, params)`: gives what takes the leaf's place
 ---@param args? moondog.options.md.Transform|table[] # parameters, each `{ name, check, default = , doc = }`
 ---@param concerns? moondog.options.md.Transform|string[] # the types that it is given; all by default
 ---@param geometric? moondog.options.md.Transform|boolean # it moves pixels, so stale labels are an error (default false)
 ---@param summary? moondog.options.md.Transform|string # a sentence for `help`
+---@param ... any
 ---@return fun(...): moondog.Transform
 function md.Transform(name, make_params, transform, args, concerns, geometric, summary, ...) end
 
@@ -2364,6 +2508,7 @@ function md.Transform(name, make_params, transform, args, concerns, geometric, s
 --- `md.Video(md.stack { image, image })`
 ---@param data moondog.options.md.Video|moondog.Tensor|table # a tensor, whose data it shares, or nested lists
 ---@param dtype? moondog.options.md.Video|string # converts the data to this dtype
+---@param ... any
 ---@return moondog.Tensor
 function md.Video(data, dtype, ...) end
 
@@ -2380,6 +2525,7 @@ function md.Video(data, dtype, ...) end
 ---@param end_? moondog.options.md.arange|any # the number to stop before
 ---@param step? moondog.options.md.arange|any # 1 by default
 ---@param dtype? moondog.options.md.arange|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # the dtype
+---@param ... any
 ---@return moondog.Tensor
 function md.arange(start, end_, step, dtype, ...) end
 
@@ -2397,6 +2543,7 @@ function md.breakpoint() end
 --- `md.cat({ image, image }, 3)`
 ---@param tensors moondog.options.md.cat|any # a list of tensors
 ---@param dim? moondog.options.md.cat|integer # the dimension (default 1)
+---@param ... any
 ---@return moondog.Tensor
 function md.cat(tensors, dim, ...) end
 
@@ -2407,6 +2554,7 @@ function md.cat(tensors, dim, ...) end
 ---
 --- `md.concat_instances { target, target }`
 ---@param targets moondog.options.md.concat_instances|table[] # a list of targets with the same fields, on one canvas
+---@param ... any
 ---@return table
 function md.concat_instances(targets, ...) end
 
@@ -2427,6 +2575,7 @@ function md.context() end
 ---@param path moondog.options.md.dataset|string # a picture, a folder, a COCO `.json`, a YOLO `.yaml`, or tar shards
 ---@param split? moondog.options.md.dataset|string # read only this split
 ---@param images? moondog.options.md.dataset|string # the folder of the pictures, if the annotations do not lead to it
+---@param ... any
 ---@return moondog.Dataset
 function md.dataset(path, split, images, ...) end
 
@@ -2445,6 +2594,7 @@ function md.dataset(path, split, images, ...) end
 ---@param apply_exif_orientation? moondog.options.md.decode_image|boolean # turn the picture upright (default true)
 ---@param lazy? moondog.options.md.decode_image|boolean # decode a JPEG when its pixels are read, and only those (default false)
 ---@param fast? moondog.options.md.decode_image|boolean # lazy, and a large reduction decodes at a smaller scale (default false)
+---@param ... any
 ---@return moondog.Tensor
 function md.decode_image(bytes, mode, apply_exif_orientation, lazy, fast, ...) end
 
@@ -2455,6 +2605,7 @@ function md.decode_image(bytes, mode, apply_exif_orientation, lazy, fast, ...) e
 ---
 --- `md.define_type("Depth")(md.rand { 48, 64 })`
 ---@param name moondog.options.md.define_type|string # starts with a capital
+---@param ... any
 ---@return fun(data: moondog.Tensor|table, options?: { dtype: string }): moondog.Tensor
 function md.define_type(name, ...) end
 
@@ -2469,6 +2620,7 @@ function md.define_type(name, ...) end
 ---@param image moondog.options.md.encode_image|moondog.Tensor # `C x H x W` or `H x W`: uint8, or uint16 for PNG; or a Mask
 ---@param format? moondog.options.md.encode_image|"png"|"jpeg"|"jpg" # of the file (default "png")
 ---@param quality? moondog.options.md.encode_image|integer # of a JPEG (default 95)
+---@param ... any
 ---@return string
 function md.encode_image(image, format, quality, ...) end
 
@@ -2479,6 +2631,7 @@ function md.encode_image(image, format, quality, ...) end
 ---
 --- `md.explain(F.resize(F.center_crop(image, 32), 16))`
 ---@param tensor moondog.options.md.explain|moondog.Tensor # a picture or a mask
+---@param ... any
 function md.explain(tensor, ...) end
 
 ---@class moondog.options.md.eye
@@ -2492,6 +2645,7 @@ function md.explain(tensor, ...) end
 ---@param n moondog.options.md.eye|integer # the rows
 ---@param m? moondog.options.md.eye|integer # the columns, by default as many
 ---@param dtype? moondog.options.md.eye|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # the dtype
+---@param ... any
 ---@return moondog.Tensor
 function md.eye(n, m, dtype, ...) end
 
@@ -2506,6 +2660,7 @@ function md.eye(n, m, dtype, ...) end
 ---@param shape moondog.options.md.full|integer|integer[] # the sizes
 ---@param fill_value? moondog.options.md.full|any # a number or boolean
 ---@param dtype? moondog.options.md.full|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # by default int64, float32 or bool, as the value is
+---@param ... any
 ---@return moondog.Tensor
 function md.full(shape, fill_value, dtype, ...) end
 
@@ -2520,6 +2675,7 @@ function md.full(shape, fill_value, dtype, ...) end
 ---@param input moondog.options.md.full_like|moondog.Tensor # gives the shape and the dtype
 ---@param fill_value? moondog.options.md.full_like|any # a number or boolean
 ---@param dtype? moondog.options.md.full_like|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # the dtype
+---@param ... any
 ---@return moondog.Tensor
 function md.full_like(input, fill_value, dtype, ...) end
 
@@ -2530,6 +2686,7 @@ function md.full_like(input, fill_value, dtype, ...) end
 ---
 --- `md.limits().image_pixels`
 ---@param limits? moondog.options.md.limits|any # new limits, by name
+---@param ... any
 ---@return table<string, integer>
 function md.limits(limits, ...) end
 
@@ -2546,6 +2703,7 @@ function md.limits(limits, ...) end
 ---@param end_? moondog.options.md.linspace|number # the last
 ---@param steps? moondog.options.md.linspace|integer # how many
 ---@param dtype? moondog.options.md.linspace|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # the dtype
+---@param ... any
 ---@return moondog.Tensor
 function md.linspace(start, end_, steps, dtype, ...) end
 
@@ -2556,6 +2714,7 @@ function md.linspace(start, end_, steps, dtype, ...) end
 ---
 --- `(function() md.save(boxes, "boxes.npy"); return md.load("boxes.npy") end)()`
 ---@param path moondog.options.md.load|string # a `.npy` file
+---@param ... any
 ---@return moondog.Tensor
 function md.load(path, ...) end
 
@@ -2568,6 +2727,7 @@ function md.load(path, ...) end
 --- `(function() md.trace(T.Resize(32), image):save("trace.json"); return md.load_trace("trace.json") end)()`
 ---@param path moondog.options.md.load_trace|string # a JSON file
 ---@param pipeline? moondog.options.md.load_trace|any # the one that was traced; only `replay` needs it
+---@param ... any
 ---@return moondog.Trace
 function md.load_trace(path, pipeline, ...) end
 
@@ -2616,6 +2776,7 @@ function md.load_trace(path, pipeline, ...) end
 ---@param batch_recipe? moondog.options.md.loader|string # a recipe that is called on each whole batch, as for CutMix
 ---@param batch_parameters? moondog.options.md.loader|table<string, any> # those of the batch recipe
 ---@param batch_recipe_source? moondog.options.md.loader|string # its Lua source, in place of a file
+---@param ... any
 ---@return moondog.Loader
 function md.loader(dataset, recipe, batch_size, shuffle, seed, workers, rank, world_size, drop_last, collate, on_error, device, cache, fast, prefetch, parameters, recipe_source, batch_recipe, batch_parameters, batch_recipe_source, ...) end
 
@@ -2628,6 +2789,7 @@ function md.loader(dataset, recipe, batch_size, shuffle, seed, workers, rank, wo
 --- `md.ones(2, 3)`
 ---@param shape moondog.options.md.ones|integer|integer[] # the sizes
 ---@param dtype? moondog.options.md.ones|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # float32 by default
+---@param ... any
 ---@return moondog.Tensor
 function md.ones(shape, dtype, ...) end
 
@@ -2640,6 +2802,7 @@ function md.ones(shape, dtype, ...) end
 --- `md.ones_like(image)`
 ---@param input moondog.options.md.ones_like|moondog.Tensor # gives the shape and the dtype
 ---@param dtype? moondog.options.md.ones_like|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # the dtype
+---@param ... any
 ---@return moondog.Tensor
 function md.ones_like(input, dtype, ...) end
 
@@ -2650,6 +2813,7 @@ function md.ones_like(input, dtype, ...) end
 ---
 --- `md.parameters { size = 640, flip = 0.5 }`
 ---@param defaults moondog.options.md.parameters|any # the default of each parameter, by name
+---@param ... any
 ---@return table
 function md.parameters(defaults, ...) end
 
@@ -2662,6 +2826,7 @@ function md.parameters(defaults, ...) end
 --- `md.rand(3, 1, 1)`
 ---@param shape moondog.options.md.rand|integer|integer[] # the sizes
 ---@param dtype? moondog.options.md.rand|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # float32 by default
+---@param ... any
 ---@return moondog.Tensor
 function md.rand(shape, dtype, ...) end
 
@@ -2674,6 +2839,7 @@ function md.rand(shape, dtype, ...) end
 --- `md.rand_like(boxes)`
 ---@param input moondog.options.md.rand_like|moondog.Tensor # gives the shape and the dtype
 ---@param dtype? moondog.options.md.rand_like|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # the dtype
+---@param ... any
 ---@return moondog.Tensor
 function md.rand_like(input, dtype, ...) end
 
@@ -2690,6 +2856,7 @@ function md.rand_like(input, dtype, ...) end
 ---@param high? moondog.options.md.randint|integer # one more than the greatest
 ---@param shape? moondog.options.md.randint|integer|integer[] # the sizes
 ---@param dtype? moondog.options.md.randint|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # int64 by default
+---@param ... any
 ---@return moondog.Tensor
 function md.randint(low, high, shape, dtype, ...) end
 
@@ -2702,6 +2869,7 @@ function md.randint(low, high, shape, dtype, ...) end
 --- `md.randn(image.shape)`
 ---@param shape moondog.options.md.randn|integer|integer[] # the sizes
 ---@param dtype? moondog.options.md.randn|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # float32 by default
+---@param ... any
 ---@return moondog.Tensor
 function md.randn(shape, dtype, ...) end
 
@@ -2714,6 +2882,7 @@ function md.randn(shape, dtype, ...) end
 --- `md.randn_like(boxes)`
 ---@param input moondog.options.md.randn_like|moondog.Tensor # gives the shape and the dtype
 ---@param dtype? moondog.options.md.randn_like|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # the dtype
+---@param ... any
 ---@return moondog.Tensor
 function md.randn_like(input, dtype, ...) end
 
@@ -2724,6 +2893,7 @@ function md.randn_like(input, dtype, ...) end
 ---
 --- `image[md.randperm(3)]`
 ---@param n moondog.options.md.randperm|integer # how many
+---@param ... any
 ---@return moondog.Tensor
 function md.randperm(n, ...) end
 
@@ -2742,6 +2912,7 @@ function md.randperm(n, ...) end
 ---@param apply_exif_orientation? moondog.options.md.read_image|boolean # turn the picture upright (default true)
 ---@param lazy? moondog.options.md.read_image|boolean # decode a JPEG when its pixels are read, and only those (default false)
 ---@param fast? moondog.options.md.read_image|boolean # lazy, and a large reduction decodes at a smaller scale (default false)
+---@param ... any
 ---@return moondog.Tensor
 function md.read_image(path, mode, apply_exif_orientation, lazy, fast, ...) end
 
@@ -2754,6 +2925,7 @@ function md.read_image(path, mode, apply_exif_orientation, lazy, fast, ...) end
 --- `function(path) return md.read_mask(path):max() end`
 ---@param path moondog.options.md.read_mask|string # the file
 ---@param apply_exif_orientation? moondog.options.md.read_mask|boolean # turn the picture upright (default true)
+---@param ... any
 ---@return moondog.Tensor
 function md.read_mask(path, apply_exif_orientation, ...) end
 
@@ -2766,6 +2938,7 @@ function md.read_mask(path, apply_exif_orientation, ...) end
 --- `md.save(image, "image.npy")`
 ---@param tensor moondog.options.md.save|moondog.Tensor # what to write
 ---@param path? moondog.options.md.save|string # a `.npy` file
+---@param ... any
 function md.save(tensor, path, ...) end
 
 ---@class moondog.options.md.seed
@@ -2775,6 +2948,7 @@ function md.save(tensor, path, ...) end
 ---
 --- `md.seed(0)`
 ---@param seed moondog.options.md.seed|integer # decides all later draws
+---@param ... any
 function md.seed(seed, ...) end
 
 ---@class moondog.options.md.select_instances
@@ -2786,6 +2960,7 @@ function md.seed(seed, ...) end
 --- `md.select_instances(target, F.box_area(target.boxes):ge(64))`
 ---@param target moondog.options.md.select_instances|any # a table with boxes, labels, masks and the like
 ---@param keep? moondog.options.md.select_instances|any # a tensor or list: a boolean for each object, or indices
+---@param ... any
 ---@return table
 function md.select_instances(target, keep, ...) end
 
@@ -2796,6 +2971,7 @@ function md.select_instances(target, keep, ...) end
 ---
 --- `(function() local _ <close> = md.set_return_type("typed"); return boxes + 1 end)()`
 ---@param return_type moondog.options.md.set_return_type|"Tensor"|"typed" # "Tensor" is how an interpreter starts
+---@param ... any
 ---@return table
 function md.set_return_type(return_type, ...) end
 
@@ -2816,6 +2992,7 @@ function md.set_return_type(return_type, ...) end
 ---@param classes? moondog.options.md.show|table # names by label; by default those of the data set in hand
 ---@param skeleton? moondog.options.md.show|integer[][] # pairs of joints that a limb joins; COCO's for 17 joints
 ---@param protocol? moondog.options.md.show|"kitty"|"iterm2"|"blocks" # how the terminal takes pictures, if it is not told right
+---@param ... any
 function md.show(sample, save, size, classes, skeleton, protocol, ...) end
 
 ---@class moondog.options.md.stack
@@ -2827,6 +3004,7 @@ function md.show(sample, save, size, classes, skeleton, protocol, ...) end
 --- `md.stack { image, image }`
 ---@param tensors moondog.options.md.stack|any # a list of tensors
 ---@param dim? moondog.options.md.stack|integer # the dimension (default 1)
+---@param ... any
 ---@return moondog.Tensor
 function md.stack(tensors, dim, ...) end
 
@@ -2839,6 +3017,7 @@ function md.stack(tensors, dim, ...) end
 --- `md.tensor({ { 1, 2 }, { 3, 4 } }, { dtype = "uint8" })`
 ---@param data moondog.options.md.tensor|moondog.Tensor|table|number|boolean # nested lists, one value, or a tensor to copy
 ---@param dtype? moondog.options.md.tensor|string # converts the data to this dtype
+---@param ... any
 ---@return moondog.Tensor
 function md.tensor(data, dtype, ...) end
 
@@ -2849,6 +3028,7 @@ function md.tensor(data, dtype, ...) end
 ---
 --- `md.trace(T.Compose { T.RandomCrop(32), T.LetterBox(64) }, image, target)`
 ---@param pipeline moondog.options.md.trace|any # a transform, a function or any other callable
+---@param ... any
 ---@return moondog.Trace
 function md.trace(pipeline, ...) end
 
@@ -2859,6 +3039,7 @@ function md.trace(pipeline, ...) end
 ---
 --- `md.type(boxes)`
 ---@param value moondog.options.md.type|any # any value
+---@param ... any
 ---@return string?
 function md.type(value, ...) end
 
@@ -2873,6 +3054,7 @@ function md.type(value, ...) end
 ---@param condition moondog.options.md.where|any # bools
 ---@param input? moondog.options.md.where|any # a tensor, nested lists or a number
 ---@param other? moondog.options.md.where|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function md.where(condition, input, other, ...) end
 
@@ -2885,6 +3067,7 @@ function md.where(condition, input, other, ...) end
 --- `md.wrap(boxes + 1, boxes)`
 ---@param tensor moondog.options.md.wrap|moondog.Tensor # the data
 ---@param like? moondog.options.md.wrap|moondog.Tensor # has the type
+---@param ... any
 ---@return moondog.Tensor
 function md.wrap(tensor, like, ...) end
 
@@ -2899,6 +3082,7 @@ function md.wrap(tensor, like, ...) end
 ---@param image moondog.options.md.write_image|moondog.Tensor # `C x H x W` or `H x W`: uint8, or uint16 for PNG; or a Mask
 ---@param path? moondog.options.md.write_image|string # the file
 ---@param quality? moondog.options.md.write_image|integer # of a JPEG (default 95)
+---@param ... any
 function md.write_image(image, path, quality, ...) end
 
 ---@class moondog.options.md.zeros
@@ -2910,6 +3094,7 @@ function md.write_image(image, path, quality, ...) end
 --- `md.zeros({ 3, 48, 64 }, { dtype = "uint8" })`
 ---@param shape moondog.options.md.zeros|integer|integer[] # the sizes
 ---@param dtype? moondog.options.md.zeros|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # float32 by default
+---@param ... any
 ---@return moondog.Tensor
 function md.zeros(shape, dtype, ...) end
 
@@ -2922,6 +3107,7 @@ function md.zeros(shape, dtype, ...) end
 --- `md.zeros_like(image)`
 ---@param input moondog.options.md.zeros_like|moondog.Tensor # gives the shape and the dtype
 ---@param dtype? moondog.options.md.zeros_like|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # the dtype
+---@param ... any
 ---@return moondog.Tensor
 function md.zeros_like(input, dtype, ...) end
 
@@ -2958,6 +3144,7 @@ function t:acos_() end
 --- `image:add(2)`
 ---@param other moondog.options.t.add|any # a tensor, nested lists or a number
 ---@param alpha? moondog.options.t.add|any # a factor for `other`
+---@param ... any
 ---@return moondog.Tensor
 function t:add(other, alpha, ...) end
 
@@ -2970,6 +3157,7 @@ function t:add(other, alpha, ...) end
 --- `image:clone():add_(2)`
 ---@param other moondog.options.t.add_|any # a tensor, nested lists or a number
 ---@param alpha? moondog.options.t.add_|any # a factor for `other`
+---@param ... any
 ---@return moondog.Tensor
 function t:add_(other, alpha, ...) end
 
@@ -2982,6 +3170,7 @@ function t:add_(other, alpha, ...) end
 --- `boxes:ge(0):all(2)`
 ---@param dim? moondog.options.t.all|integer|integer[] # the dimensions to reduce; without it, all, and the result is a Lua value
 ---@param keepdim? moondog.options.t.all|boolean # keeps reduced dimensions, with a size of 1 (default false)
+---@param ... any
 ---@return boolean|moondog.Tensor
 function t:all(dim, keepdim, ...) end
 
@@ -2996,6 +3185,7 @@ function t:all(dim, keepdim, ...) end
 ---@param other moondog.options.t.allclose|any # a tensor, nested lists or a number
 ---@param rtol? moondog.options.t.allclose|number # the relative tolerance (default 1e-05)
 ---@param atol? moondog.options.t.allclose|number # the absolute tolerance (default 1e-08)
+---@param ... any
 ---@return boolean
 function t:allclose(other, rtol, atol, ...) end
 
@@ -3008,6 +3198,7 @@ function t:allclose(other, rtol, atol, ...) end
 --- `image:amax { 2, 3 }`
 ---@param dim? moondog.options.t.amax|integer|integer[] # the dimensions to reduce; without it, all, and the result is a Lua value
 ---@param keepdim? moondog.options.t.amax|boolean # keeps reduced dimensions, with a size of 1 (default false)
+---@param ... any
 ---@return number|moondog.Tensor
 function t:amax(dim, keepdim, ...) end
 
@@ -3020,6 +3211,7 @@ function t:amax(dim, keepdim, ...) end
 --- `image:amin { 2, 3 }`
 ---@param dim? moondog.options.t.amin|integer|integer[] # the dimensions to reduce; without it, all, and the result is a Lua value
 ---@param keepdim? moondog.options.t.amin|boolean # keeps reduced dimensions, with a size of 1 (default false)
+---@param ... any
 ---@return number|moondog.Tensor
 function t:amin(dim, keepdim, ...) end
 
@@ -3032,6 +3224,7 @@ function t:amin(dim, keepdim, ...) end
 --- `image:gt(250):any()`
 ---@param dim? moondog.options.t.any|integer|integer[] # the dimensions to reduce; without it, all, and the result is a Lua value
 ---@param keepdim? moondog.options.t.any|boolean # keeps reduced dimensions, with a size of 1 (default false)
+---@param ... any
 ---@return boolean|moondog.Tensor
 function t:any(dim, keepdim, ...) end
 
@@ -3044,6 +3237,7 @@ function t:any(dim, keepdim, ...) end
 --- `image:argmax(1)`
 ---@param dim? moondog.options.t.argmax|integer # the dimension
 ---@param keepdim? moondog.options.t.argmax|boolean # keeps reduced dimensions, with a size of 1 (default false)
+---@param ... any
 ---@return number|moondog.Tensor
 function t:argmax(dim, keepdim, ...) end
 
@@ -3056,6 +3250,7 @@ function t:argmax(dim, keepdim, ...) end
 --- `image:argmin(1)`
 ---@param dim? moondog.options.t.argmin|integer # the dimension
 ---@param keepdim? moondog.options.t.argmin|boolean # keeps reduced dimensions, with a size of 1 (default false)
+---@param ... any
 ---@return number|moondog.Tensor
 function t:argmin(dim, keepdim, ...) end
 
@@ -3070,6 +3265,7 @@ function t:argmin(dim, keepdim, ...) end
 ---@param dim? moondog.options.t.argsort|integer # the dimension (default -1)
 ---@param descending? moondog.options.t.argsort|boolean # puts the greatest first (default false)
 ---@param stable? moondog.options.t.argsort|boolean # equal elements keep their order either way (default true)
+---@param ... any
 ---@return moondog.Tensor
 function t:argsort(dim, descending, stable, ...) end
 
@@ -3104,6 +3300,7 @@ function t:atan() end
 ---
 --- `image:atan2(2)`
 ---@param other moondog.options.t.atan2|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:atan2(other, ...) end
 
@@ -3114,6 +3311,7 @@ function t:atan2(other, ...) end
 ---
 --- `image:float():atan2_(2)`
 ---@param other moondog.options.t.atan2_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:atan2_(other, ...) end
 
@@ -3136,6 +3334,7 @@ function t:bfloat16() end
 ---
 --- `image:bincount { minlength = 256 }`
 ---@param minlength? moondog.options.t.bincount|integer # the least number of bins (default 0)
+---@param ... any
 ---@return moondog.Tensor
 function t:bincount(minlength, ...) end
 
@@ -3146,6 +3345,7 @@ function t:bincount(minlength, ...) end
 ---
 --- `image:bitwise_and(2)`
 ---@param other moondog.options.t.bitwise_and|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:bitwise_and(other, ...) end
 
@@ -3156,6 +3356,7 @@ function t:bitwise_and(other, ...) end
 ---
 --- `image:clone():bitwise_and_(2)`
 ---@param other moondog.options.t.bitwise_and_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:bitwise_and_(other, ...) end
 
@@ -3166,6 +3367,7 @@ function t:bitwise_and_(other, ...) end
 ---
 --- `image:bitwise_left_shift(2)`
 ---@param other moondog.options.t.bitwise_left_shift|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:bitwise_left_shift(other, ...) end
 
@@ -3176,6 +3378,7 @@ function t:bitwise_left_shift(other, ...) end
 ---
 --- `image:clone():bitwise_left_shift_(2)`
 ---@param other moondog.options.t.bitwise_left_shift_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:bitwise_left_shift_(other, ...) end
 
@@ -3198,6 +3401,7 @@ function t:bitwise_not_() end
 ---
 --- `image:bitwise_or(2)`
 ---@param other moondog.options.t.bitwise_or|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:bitwise_or(other, ...) end
 
@@ -3208,6 +3412,7 @@ function t:bitwise_or(other, ...) end
 ---
 --- `image:clone():bitwise_or_(2)`
 ---@param other moondog.options.t.bitwise_or_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:bitwise_or_(other, ...) end
 
@@ -3218,6 +3423,7 @@ function t:bitwise_or_(other, ...) end
 ---
 --- `image:bitwise_right_shift(2)`
 ---@param other moondog.options.t.bitwise_right_shift|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:bitwise_right_shift(other, ...) end
 
@@ -3228,6 +3434,7 @@ function t:bitwise_right_shift(other, ...) end
 ---
 --- `image:clone():bitwise_right_shift_(2)`
 ---@param other moondog.options.t.bitwise_right_shift_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:bitwise_right_shift_(other, ...) end
 
@@ -3238,6 +3445,7 @@ function t:bitwise_right_shift_(other, ...) end
 ---
 --- `image:bitwise_xor(2)`
 ---@param other moondog.options.t.bitwise_xor|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:bitwise_xor(other, ...) end
 
@@ -3248,6 +3456,7 @@ function t:bitwise_xor(other, ...) end
 ---
 --- `image:clone():bitwise_xor_(2)`
 ---@param other moondog.options.t.bitwise_xor_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:bitwise_xor_(other, ...) end
 
@@ -3284,6 +3493,7 @@ function t:ceil_() end
 --- `image:chunk(2, 3)`
 ---@param chunks moondog.options.t.chunk|integer # at most how many
 ---@param dim? moondog.options.t.chunk|integer # the dimension (default 1)
+---@param ... any
 ---@return moondog.Tensor ...
 function t:chunk(chunks, dim, ...) end
 
@@ -3296,6 +3506,7 @@ function t:chunk(chunks, dim, ...) end
 --- `image:clamp(16, 235)`
 ---@param min? moondog.options.t.clamp|any # the lower bound
 ---@param max? moondog.options.t.clamp|any # the upper bound
+---@param ... any
 ---@return moondog.Tensor
 function t:clamp(min, max, ...) end
 
@@ -3308,6 +3519,7 @@ function t:clamp(min, max, ...) end
 --- `image:clone():clamp_(16, 235)`
 ---@param min? moondog.options.t.clamp_|any # the lower bound
 ---@param max? moondog.options.t.clamp_|any # the upper bound
+---@param ... any
 ---@return moondog.Tensor
 function t:clamp_(min, max, ...) end
 
@@ -3318,6 +3530,7 @@ function t:clamp_(min, max, ...) end
 ---
 --- `image:clamp_max(2)`
 ---@param other moondog.options.t.clamp_max|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:clamp_max(other, ...) end
 
@@ -3328,6 +3541,7 @@ function t:clamp_max(other, ...) end
 ---
 --- `image:clone():clamp_max_(2)`
 ---@param other moondog.options.t.clamp_max_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:clamp_max_(other, ...) end
 
@@ -3338,6 +3552,7 @@ function t:clamp_max_(other, ...) end
 ---
 --- `image:clamp_min(2)`
 ---@param other moondog.options.t.clamp_min|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:clamp_min(other, ...) end
 
@@ -3348,6 +3563,7 @@ function t:clamp_min(other, ...) end
 ---
 --- `image:clone():clamp_min_(2)`
 ---@param other moondog.options.t.clamp_min_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:clamp_min_(other, ...) end
 
@@ -3360,6 +3576,7 @@ function t:clamp_min_(other, ...) end
 --- `image:clip(16, 235)`
 ---@param min? moondog.options.t.clip|any # the lower bound
 ---@param max? moondog.options.t.clip|any # the upper bound
+---@param ... any
 ---@return moondog.Tensor
 function t:clip(min, max, ...) end
 
@@ -3372,6 +3589,7 @@ function t:clip(min, max, ...) end
 --- `image:clone():clip_(16, 235)`
 ---@param min? moondog.options.t.clip_|any # the lower bound
 ---@param max? moondog.options.t.clip_|any # the upper bound
+---@param ... any
 ---@return moondog.Tensor
 function t:clip_(min, max, ...) end
 
@@ -3394,6 +3612,7 @@ function t:contiguous() end
 ---
 --- `image:clone():copy_(image[1])`
 ---@param src moondog.options.t.copy_|any # what to broadcast and cast
+---@param ... any
 ---@return moondog.Tensor
 function t:copy_(src, ...) end
 
@@ -3418,6 +3637,7 @@ function t:cos_() end
 --- `image:count_nonzero()`
 ---@param dim? moondog.options.t.count_nonzero|integer|integer[] # the dimensions to reduce; without it, all, and the result is a Lua value
 ---@param keepdim? moondog.options.t.count_nonzero|boolean # keeps reduced dimensions, with a size of 1 (default false)
+---@param ... any
 ---@return number|moondog.Tensor
 function t:count_nonzero(dim, keepdim, ...) end
 
@@ -3428,6 +3648,7 @@ function t:count_nonzero(dim, keepdim, ...) end
 ---
 --- `image:cumprod(2)`
 ---@param dim moondog.options.t.cumprod|integer # the dimension
+---@param ... any
 ---@return moondog.Tensor
 function t:cumprod(dim, ...) end
 
@@ -3438,6 +3659,7 @@ function t:cumprod(dim, ...) end
 ---
 --- `image:cumsum(2)`
 ---@param dim moondog.options.t.cumsum|integer # the dimension
+---@param ... any
 ---@return moondog.Tensor
 function t:cumsum(dim, ...) end
 
@@ -3468,6 +3690,7 @@ function t:dim() end
 --- `image:div(2)`
 ---@param other moondog.options.t.div|any # a tensor, nested lists or a number
 ---@param rounding_mode? moondog.options.t.div|"floor"|"trunc" # rounds the quotient, and keeps integers
+---@param ... any
 ---@return moondog.Tensor
 function t:div(other, rounding_mode, ...) end
 
@@ -3480,6 +3703,7 @@ function t:div(other, rounding_mode, ...) end
 --- `image:float():div_(2)`
 ---@param other moondog.options.t.div_|any # a tensor, nested lists or a number
 ---@param rounding_mode? moondog.options.t.div_|"floor"|"trunc" # rounds the quotient, and keeps integers
+---@param ... any
 ---@return moondog.Tensor
 function t:div_(other, rounding_mode, ...) end
 
@@ -3490,6 +3714,7 @@ function t:div_(other, rounding_mode, ...) end
 ---
 --- `boxes[1]:dot { -1, 0, 1, 0 }`
 ---@param other moondog.options.t.dot|any # a tensor, nested lists or a number
+---@param ... any
 ---@return number
 function t:dot(other, ...) end
 
@@ -3506,6 +3731,7 @@ function t:double() end
 ---
 --- `image:eq(2)`
 ---@param other moondog.options.t.eq|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:eq(other, ...) end
 
@@ -3516,6 +3742,7 @@ function t:eq(other, ...) end
 ---
 --- `image:clone():eq_(2)`
 ---@param other moondog.options.t.eq_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:eq_(other, ...) end
 
@@ -3526,6 +3753,7 @@ function t:eq_(other, ...) end
 ---
 --- `image:equal(image:clone())`
 ---@param other moondog.options.t.equal|any # a tensor, nested lists or a number
+---@param ... any
 ---@return boolean
 function t:equal(other, ...) end
 
@@ -3560,6 +3788,7 @@ function t:exp_() end
 ---
 --- `image[1]:expand(3, -1, -1)`
 ---@param shape moondog.options.t.expand|integer|integer[] # the sizes; -1 keeps one
+---@param ... any
 ---@return moondog.Tensor
 function t:expand(shape, ...) end
 
@@ -3570,6 +3799,7 @@ function t:expand(shape, ...) end
 ---
 --- `image[1]:expand_as(image)`
 ---@param other moondog.options.t.expand_as|moondog.Tensor # gives the shape
+---@param ... any
 ---@return moondog.Tensor
 function t:expand_as(other, ...) end
 
@@ -3592,6 +3822,7 @@ function t:expm1_() end
 ---
 --- `image:clone():fill_(114)`
 ---@param value moondog.options.t.fill_|any # a number that fits the dtype
+---@param ... any
 ---@return moondog.Tensor
 function t:fill_(value, ...) end
 
@@ -3604,6 +3835,7 @@ function t:fill_(value, ...) end
 --- `image:flatten(2)`
 ---@param start_dim? moondog.options.t.flatten|integer # the first (default 1)
 ---@param end_dim? moondog.options.t.flatten|integer # the last (default -1)
+---@param ... any
 ---@return moondog.Tensor
 function t:flatten(start_dim, end_dim, ...) end
 
@@ -3614,6 +3846,7 @@ function t:flatten(start_dim, end_dim, ...) end
 ---
 --- `image:flip(1)`
 ---@param dims moondog.options.t.flip|integer|integer[] # the dimensions
+---@param ... any
 ---@return moondog.Tensor
 function t:flip(dims, ...) end
 
@@ -3642,6 +3875,7 @@ function t:floor_() end
 ---
 --- `image:floor_divide(2)`
 ---@param other moondog.options.t.floor_divide|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:floor_divide(other, ...) end
 
@@ -3652,6 +3886,7 @@ function t:floor_divide(other, ...) end
 ---
 --- `image:clone():floor_divide_(2)`
 ---@param other moondog.options.t.floor_divide_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:floor_divide_(other, ...) end
 
@@ -3662,6 +3897,7 @@ function t:floor_divide_(other, ...) end
 ---
 --- `image:fmod(2)`
 ---@param other moondog.options.t.fmod|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:fmod(other, ...) end
 
@@ -3672,6 +3908,7 @@ function t:fmod(other, ...) end
 ---
 --- `image:clone():fmod_(2)`
 ---@param other moondog.options.t.fmod_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:fmod_(other, ...) end
 
@@ -3696,6 +3933,7 @@ function t:frac_() end
 --- `image:gather(1, image:argmax(1, true))`
 ---@param dim moondog.options.t.gather|integer # the dimension
 ---@param index? moondog.options.t.gather|any # a tensor or list of indices, from 1
+---@param ... any
 ---@return moondog.Tensor
 function t:gather(dim, index, ...) end
 
@@ -3706,6 +3944,7 @@ function t:gather(dim, index, ...) end
 ---
 --- `image:ge(2)`
 ---@param other moondog.options.t.ge|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:ge(other, ...) end
 
@@ -3716,6 +3955,7 @@ function t:ge(other, ...) end
 ---
 --- `image:clone():ge_(2)`
 ---@param other moondog.options.t.ge_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:ge_(other, ...) end
 
@@ -3726,6 +3966,7 @@ function t:ge_(other, ...) end
 ---
 --- `image:gt(2)`
 ---@param other moondog.options.t.gt|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:gt(other, ...) end
 
@@ -3736,6 +3977,7 @@ function t:gt(other, ...) end
 ---
 --- `image:clone():gt_(2)`
 ---@param other moondog.options.t.gt_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:gt_(other, ...) end
 
@@ -3752,6 +3994,7 @@ function t:half() end
 ---
 --- `image:hypot(2)`
 ---@param other moondog.options.t.hypot|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:hypot(other, ...) end
 
@@ -3762,6 +4005,7 @@ function t:hypot(other, ...) end
 ---
 --- `image:float():hypot_(2)`
 ---@param other moondog.options.t.hypot_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:hypot_(other, ...) end
 
@@ -3776,6 +4020,7 @@ function t:hypot_(other, ...) end
 ---@param dim moondog.options.t.index_fill|integer # the dimension
 ---@param index? moondog.options.t.index_fill|any # a tensor or list of indices, from 1
 ---@param value? moondog.options.t.index_fill|any # a number
+---@param ... any
 ---@return moondog.Tensor
 function t:index_fill(dim, index, value, ...) end
 
@@ -3790,6 +4035,7 @@ function t:index_fill(dim, index, value, ...) end
 ---@param dim moondog.options.t.index_fill_|integer # the dimension
 ---@param index? moondog.options.t.index_fill_|any # a tensor or list of indices, from 1
 ---@param value? moondog.options.t.index_fill_|any # a number
+---@param ... any
 ---@return moondog.Tensor
 function t:index_fill_(dim, index, value, ...) end
 
@@ -3802,6 +4048,7 @@ function t:index_fill_(dim, index, value, ...) end
 --- `image:index_select(1, { 3, 2, 1 })`
 ---@param dim moondog.options.t.index_select|integer # the dimension
 ---@param index? moondog.options.t.index_select|any # a tensor or list of indices, from 1
+---@param ... any
 ---@return moondog.Tensor
 function t:index_select(dim, index, ...) end
 
@@ -3828,6 +4075,7 @@ function t:is_floating_point() end
 ---@param other moondog.options.t.isclose|any # a tensor, nested lists or a number
 ---@param rtol? moondog.options.t.isclose|number # the relative tolerance (default 1e-05)
 ---@param atol? moondog.options.t.isclose|number # the absolute tolerance (default 1e-08)
+---@param ... any
 ---@return moondog.Tensor
 function t:isclose(other, rtol, atol, ...) end
 
@@ -3862,6 +4110,7 @@ function t:item() end
 ---
 --- `image:le(2)`
 ---@param other moondog.options.t.le|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:le(other, ...) end
 
@@ -3872,6 +4121,7 @@ function t:le(other, ...) end
 ---
 --- `image:clone():le_(2)`
 ---@param other moondog.options.t.le_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:le_(other, ...) end
 
@@ -3884,6 +4134,7 @@ function t:le_(other, ...) end
 --- `image:lerp(255, 0.25)`
 ---@param other moondog.options.t.lerp|any # a tensor, nested lists or a number
 ---@param weight? moondog.options.t.lerp|any # 0 for `self`, 1 for `other`
+---@param ... any
 ---@return moondog.Tensor
 function t:lerp(other, weight, ...) end
 
@@ -3896,6 +4147,7 @@ function t:lerp(other, weight, ...) end
 --- `image:float():lerp_(255, 0.25)`
 ---@param other moondog.options.t.lerp_|any # a tensor, nested lists or a number
 ---@param weight? moondog.options.t.lerp_|any # 0 for `self`, 1 for `other`
+---@param ... any
 ---@return moondog.Tensor
 function t:lerp_(other, weight, ...) end
 
@@ -3954,6 +4206,7 @@ function t:log_() end
 ---
 --- `image:logical_and(2)`
 ---@param other moondog.options.t.logical_and|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:logical_and(other, ...) end
 
@@ -3964,6 +4217,7 @@ function t:logical_and(other, ...) end
 ---
 --- `image:clone():logical_and_(2)`
 ---@param other moondog.options.t.logical_and_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:logical_and_(other, ...) end
 
@@ -3986,6 +4240,7 @@ function t:logical_not_() end
 ---
 --- `image:logical_or(2)`
 ---@param other moondog.options.t.logical_or|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:logical_or(other, ...) end
 
@@ -3996,6 +4251,7 @@ function t:logical_or(other, ...) end
 ---
 --- `image:clone():logical_or_(2)`
 ---@param other moondog.options.t.logical_or_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:logical_or_(other, ...) end
 
@@ -4006,6 +4262,7 @@ function t:logical_or_(other, ...) end
 ---
 --- `image:logical_xor(2)`
 ---@param other moondog.options.t.logical_xor|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:logical_xor(other, ...) end
 
@@ -4016,6 +4273,7 @@ function t:logical_xor(other, ...) end
 ---
 --- `image:clone():logical_xor_(2)`
 ---@param other moondog.options.t.logical_xor_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:logical_xor_(other, ...) end
 
@@ -4032,6 +4290,7 @@ function t:long() end
 ---
 --- `image:lt(2)`
 ---@param other moondog.options.t.lt|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:lt(other, ...) end
 
@@ -4042,6 +4301,7 @@ function t:lt(other, ...) end
 ---
 --- `image:clone():lt_(2)`
 ---@param other moondog.options.t.lt_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:lt_(other, ...) end
 
@@ -4054,6 +4314,7 @@ function t:lt_(other, ...) end
 --- `image:map(function(level) return 255 * (level / 255) ^ 0.8 end)`
 ---@param fn moondog.options.t.map|any # a pure function from an element to a number
 ---@param dtype? moondog.options.t.map|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # of the result, by default the same
+---@param ... any
 ---@return moondog.Tensor
 function t:map(fn, dtype, ...) end
 
@@ -4066,6 +4327,7 @@ function t:map(fn, dtype, ...) end
 --- `image:clone():map_(function(level) return 255 * (level / 255) ^ 0.8 end)`
 ---@param fn moondog.options.t.map_|any # a pure function from an element to a number
 ---@param dtype? moondog.options.t.map_|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # of the result, by default the same
+---@param ... any
 ---@return moondog.Tensor
 function t:map_(fn, dtype, ...) end
 
@@ -4078,6 +4340,7 @@ function t:map_(fn, dtype, ...) end
 --- `image:masked_fill(image:gt(200), 255)`
 ---@param mask moondog.options.t.masked_fill|any # bools
 ---@param value? moondog.options.t.masked_fill|any # a number that fits the dtype
+---@param ... any
 ---@return moondog.Tensor
 function t:masked_fill(mask, value, ...) end
 
@@ -4090,6 +4353,7 @@ function t:masked_fill(mask, value, ...) end
 --- `image:clone():masked_fill_(image:gt(200), 255)`
 ---@param mask moondog.options.t.masked_fill_|any # bools
 ---@param value? moondog.options.t.masked_fill_|any # a number that fits the dtype
+---@param ... any
 ---@return moondog.Tensor
 function t:masked_fill_(mask, value, ...) end
 
@@ -4100,6 +4364,7 @@ function t:masked_fill_(mask, value, ...) end
 ---
 --- `image:masked_select(image:gt(200))`
 ---@param mask moondog.options.t.masked_select|any # bools that broadcast to the tensor
+---@param ... any
 ---@return moondog.Tensor
 function t:masked_select(mask, ...) end
 
@@ -4110,6 +4375,7 @@ function t:masked_select(mask, ...) end
 ---
 --- `md.tensor { 0.299, 0.587, 0.114 }:matmul(image:flatten(2))`
 ---@param other moondog.options.t.matmul|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:matmul(other, ...) end
 
@@ -4122,6 +4388,7 @@ function t:matmul(other, ...) end
 --- `image:max()`
 ---@param dim? moondog.options.t.max|any # the dimension, or a tensor to compare with element by element
 ---@param keepdim? moondog.options.t.max|boolean # keeps reduced dimensions, with a size of 1 (default false)
+---@param ... any
 ---@return number|moondog.Tensor, moondog.Tensor?
 function t:max(dim, keepdim, ...) end
 
@@ -4132,6 +4399,7 @@ function t:max(dim, keepdim, ...) end
 ---
 --- `image:maximum(2)`
 ---@param other moondog.options.t.maximum|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:maximum(other, ...) end
 
@@ -4142,6 +4410,7 @@ function t:maximum(other, ...) end
 ---
 --- `image:clone():maximum_(2)`
 ---@param other moondog.options.t.maximum_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:maximum_(other, ...) end
 
@@ -4156,6 +4425,7 @@ function t:maximum_(other, ...) end
 ---@param dim? moondog.options.t.mean|integer|integer[] # the dimensions to reduce; without it, all, and the result is a Lua value
 ---@param keepdim? moondog.options.t.mean|boolean # keeps reduced dimensions, with a size of 1 (default false)
 ---@param dtype? moondog.options.t.mean|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # converts the elements first
+---@param ... any
 ---@return number|moondog.Tensor
 function t:mean(dim, keepdim, dtype, ...) end
 
@@ -4168,6 +4438,7 @@ function t:mean(dim, keepdim, dtype, ...) end
 --- `image:median()`
 ---@param dim? moondog.options.t.median|integer # the dimension
 ---@param keepdim? moondog.options.t.median|boolean # keeps reduced dimensions, with a size of 1 (default false)
+---@param ... any
 ---@return number|moondog.Tensor, moondog.Tensor?
 function t:median(dim, keepdim, ...) end
 
@@ -4180,6 +4451,7 @@ function t:median(dim, keepdim, ...) end
 --- `image:min()`
 ---@param dim? moondog.options.t.min|any # the dimension, or a tensor to compare with element by element
 ---@param keepdim? moondog.options.t.min|boolean # keeps reduced dimensions, with a size of 1 (default false)
+---@param ... any
 ---@return number|moondog.Tensor, moondog.Tensor?
 function t:min(dim, keepdim, ...) end
 
@@ -4190,6 +4462,7 @@ function t:min(dim, keepdim, ...) end
 ---
 --- `image:minimum(2)`
 ---@param other moondog.options.t.minimum|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:minimum(other, ...) end
 
@@ -4200,6 +4473,7 @@ function t:minimum(other, ...) end
 ---
 --- `image:clone():minimum_(2)`
 ---@param other moondog.options.t.minimum_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:minimum_(other, ...) end
 
@@ -4210,6 +4484,7 @@ function t:minimum_(other, ...) end
 ---
 --- `boxes:mm(boxes:t())`
 ---@param other moondog.options.t.mm|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:mm(other, ...) end
 
@@ -4222,6 +4497,7 @@ function t:mm(other, ...) end
 --- `image:movedim(1, -1)`
 ---@param source moondog.options.t.movedim|integer # the dimension
 ---@param destination? moondog.options.t.movedim|integer # its new place
+---@param ... any
 ---@return moondog.Tensor
 function t:movedim(source, destination, ...) end
 
@@ -4232,6 +4508,7 @@ function t:movedim(source, destination, ...) end
 ---
 --- `image:mul(2)`
 ---@param other moondog.options.t.mul|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:mul(other, ...) end
 
@@ -4242,6 +4519,7 @@ function t:mul(other, ...) end
 ---
 --- `image:clone():mul_(2)`
 ---@param other moondog.options.t.mul_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:mul_(other, ...) end
 
@@ -4256,6 +4534,7 @@ function t:mul_(other, ...) end
 ---@param nan? moondog.options.t.nan_to_num|number # stands for NaN (default 0)
 ---@param posinf? moondog.options.t.nan_to_num|number # stands for infinity, by default the greatest finite value
 ---@param neginf? moondog.options.t.nan_to_num|number # stands for minus infinity, by default the least
+---@param ... any
 ---@return moondog.Tensor
 function t:nan_to_num(nan, posinf, neginf, ...) end
 
@@ -4270,6 +4549,7 @@ function t:nan_to_num(nan, posinf, neginf, ...) end
 ---@param nan? moondog.options.t.nan_to_num_|number # stands for NaN (default 0)
 ---@param posinf? moondog.options.t.nan_to_num_|number # stands for infinity, by default the greatest finite value
 ---@param neginf? moondog.options.t.nan_to_num_|number # stands for minus infinity, by default the least
+---@param ... any
 ---@return moondog.Tensor
 function t:nan_to_num_(nan, posinf, neginf, ...) end
 
@@ -4284,6 +4564,7 @@ function t:nan_to_num_(nan, posinf, neginf, ...) end
 ---@param dim moondog.options.t.narrow|integer # the dimension
 ---@param start? moondog.options.t.narrow|integer # the first slice
 ---@param length? moondog.options.t.narrow|integer # how many
+---@param ... any
 ---@return moondog.Tensor
 function t:narrow(dim, start, length, ...) end
 
@@ -4294,6 +4575,7 @@ function t:narrow(dim, start, length, ...) end
 ---
 --- `image:ne(2)`
 ---@param other moondog.options.t.ne|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:ne(other, ...) end
 
@@ -4304,6 +4586,7 @@ function t:ne(other, ...) end
 ---
 --- `image:clone():ne_(2)`
 ---@param other moondog.options.t.ne_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:ne_(other, ...) end
 
@@ -4326,6 +4609,7 @@ function t:neg_() end
 ---
 --- `mask:nonzero()`
 ---@param as_tuple? moondog.options.t.nonzero|boolean # gives a vector for each dimension (default false)
+---@param ... any
 ---@return moondog.Tensor ...
 function t:nonzero(as_tuple, ...) end
 
@@ -4340,6 +4624,7 @@ function t:nonzero(as_tuple, ...) end
 ---@param p? moondog.options.t.norm|number # the order (default 2)
 ---@param dim? moondog.options.t.norm|integer|integer[] # the dimensions to reduce; without it, all, and the result is a Lua value
 ---@param keepdim? moondog.options.t.norm|boolean # keeps reduced dimensions, with a size of 1 (default false)
+---@param ... any
 ---@return number|moondog.Tensor
 function t:norm(p, dim, keepdim, ...) end
 
@@ -4356,6 +4641,7 @@ function t:numel() end
 ---
 --- `image:permute(2, 3, 1)`
 ---@param dims moondog.options.t.permute|integer|integer[] # the dimensions in their new order
+---@param ... any
 ---@return moondog.Tensor
 function t:permute(dims, ...) end
 
@@ -4366,6 +4652,7 @@ function t:permute(dims, ...) end
 ---
 --- `image:pow(2)`
 ---@param other moondog.options.t.pow|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:pow(other, ...) end
 
@@ -4376,6 +4663,7 @@ function t:pow(other, ...) end
 ---
 --- `image:clone():pow_(2)`
 ---@param other moondog.options.t.pow_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:pow_(other, ...) end
 
@@ -4390,6 +4678,7 @@ function t:pow_(other, ...) end
 ---@param dim? moondog.options.t.prod|integer|integer[] # the dimensions to reduce; without it, all, and the result is a Lua value
 ---@param keepdim? moondog.options.t.prod|boolean # keeps reduced dimensions, with a size of 1 (default false)
 ---@param dtype? moondog.options.t.prod|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # converts the elements first
+---@param ... any
 ---@return number|moondog.Tensor
 function t:prod(dim, keepdim, dtype, ...) end
 
@@ -4424,6 +4713,7 @@ function t:reciprocal_() end
 ---
 --- `image:remainder(2)`
 ---@param other moondog.options.t.remainder|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:remainder(other, ...) end
 
@@ -4434,6 +4724,7 @@ function t:remainder(other, ...) end
 ---
 --- `image:clone():remainder_(2)`
 ---@param other moondog.options.t.remainder_|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:remainder_(other, ...) end
 
@@ -4446,6 +4737,7 @@ function t:remainder_(other, ...) end
 --- `image:repeat_interleave(2, -1)`
 ---@param repeats moondog.options.t.repeat_interleave|integer # how often
 ---@param dim? moondog.options.t.repeat_interleave|integer # the dimension
+---@param ... any
 ---@return moondog.Tensor
 function t:repeat_interleave(repeats, dim, ...) end
 
@@ -4456,6 +4748,7 @@ function t:repeat_interleave(repeats, dim, ...) end
 ---
 --- `image:reshape(3, -1)`
 ---@param shape moondog.options.t.reshape|integer|integer[] # the sizes; -1 stands for what is left
+---@param ... any
 ---@return moondog.Tensor
 function t:reshape(shape, ...) end
 
@@ -4466,6 +4759,7 @@ function t:reshape(shape, ...) end
 ---
 --- `image:flatten():reshape_as(image)`
 ---@param other moondog.options.t.reshape_as|moondog.Tensor # gives the shape
+---@param ... any
 ---@return moondog.Tensor
 function t:reshape_as(other, ...) end
 
@@ -4478,6 +4772,7 @@ function t:reshape_as(other, ...) end
 --- `image:roll({ 8, 16 }, { 2, 3 })`
 ---@param shifts moondog.options.t.roll|integer|integer[] # how far
 ---@param dims? moondog.options.t.roll|integer|integer[] # the dimensions; without them, as if flattened
+---@param ... any
 ---@return moondog.Tensor
 function t:roll(shifts, dims, ...) end
 
@@ -4516,6 +4811,7 @@ function t:rsqrt_() end
 ---@param dim moondog.options.t.scatter|integer # the dimension
 ---@param index? moondog.options.t.scatter|any # a tensor or list of indices, from 1
 ---@param src? moondog.options.t.scatter|any # a number, or a tensor that broadcasts to `index`
+---@param ... any
 ---@return moondog.Tensor
 function t:scatter(dim, index, src, ...) end
 
@@ -4530,6 +4826,7 @@ function t:scatter(dim, index, src, ...) end
 ---@param dim moondog.options.t.scatter_|integer # the dimension
 ---@param index? moondog.options.t.scatter_|any # a tensor or list of indices, from 1
 ---@param src? moondog.options.t.scatter_|any # a number, or a tensor that broadcasts to `index`
+---@param ... any
 ---@return moondog.Tensor
 function t:scatter_(dim, index, src, ...) end
 
@@ -4542,6 +4839,7 @@ function t:scatter_(dim, index, src, ...) end
 --- `boxes:select(2, 1)`
 ---@param dim moondog.options.t.select|integer # the dimension
 ---@param index? moondog.options.t.select|integer # the slice
+---@param ... any
 ---@return moondog.Tensor|number|boolean
 function t:select(dim, index, ...) end
 
@@ -4588,6 +4886,7 @@ function t:sin_() end
 ---
 --- `image:size(-1)`
 ---@param dim? moondog.options.t.size|integer # the dimension
+---@param ... any
 ---@return integer|integer[]
 function t:size(dim, ...) end
 
@@ -4602,6 +4901,7 @@ function t:size(dim, ...) end
 ---@param dim? moondog.options.t.sort|integer # the dimension (default -1)
 ---@param descending? moondog.options.t.sort|boolean # puts the greatest first (default false)
 ---@param stable? moondog.options.t.sort|boolean # equal elements keep their order either way (default true)
+---@param ... any
 ---@return moondog.Tensor, moondog.Tensor
 function t:sort(dim, descending, stable, ...) end
 
@@ -4614,6 +4914,7 @@ function t:sort(dim, descending, stable, ...) end
 --- `boxes:split(2, 2)`
 ---@param split_size moondog.options.t.split|integer|integer[] # the size of every piece, or a list of each one's
 ---@param dim? moondog.options.t.split|integer # the dimension (default 1)
+---@param ... any
 ---@return moondog.Tensor ...
 function t:split(split_size, dim, ...) end
 
@@ -4648,6 +4949,7 @@ function t:square_() end
 ---
 --- `image:squeeze()`
 ---@param dim? moondog.options.t.squeeze|integer|integer[] # only these
+---@param ... any
 ---@return moondog.Tensor
 function t:squeeze(dim, ...) end
 
@@ -4664,6 +4966,7 @@ function t:squeeze(dim, ...) end
 ---@param unbiased? moondog.options.t.std|boolean # divides by the count less 1 (default true)
 ---@param keepdim? moondog.options.t.std|boolean # keeps reduced dimensions, with a size of 1 (default false)
 ---@param correction? moondog.options.t.std|number # divides by the count less this
+---@param ... any
 ---@return number|moondog.Tensor
 function t:std(dim, unbiased, keepdim, correction, ...) end
 
@@ -4676,6 +4979,7 @@ function t:std(dim, unbiased, keepdim, correction, ...) end
 --- `image:sub(2)`
 ---@param other moondog.options.t.sub|any # a tensor, nested lists or a number
 ---@param alpha? moondog.options.t.sub|any # a factor for `other`
+---@param ... any
 ---@return moondog.Tensor
 function t:sub(other, alpha, ...) end
 
@@ -4688,6 +4992,7 @@ function t:sub(other, alpha, ...) end
 --- `image:clone():sub_(2)`
 ---@param other moondog.options.t.sub_|any # a tensor, nested lists or a number
 ---@param alpha? moondog.options.t.sub_|any # a factor for `other`
+---@param ... any
 ---@return moondog.Tensor
 function t:sub_(other, alpha, ...) end
 
@@ -4702,6 +5007,7 @@ function t:sub_(other, alpha, ...) end
 ---@param dim? moondog.options.t.sum|integer|integer[] # the dimensions to reduce; without it, all, and the result is a Lua value
 ---@param keepdim? moondog.options.t.sum|boolean # keeps reduced dimensions, with a size of 1 (default false)
 ---@param dtype? moondog.options.t.sum|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # converts the elements first
+---@param ... any
 ---@return number|moondog.Tensor
 function t:sum(dim, keepdim, dtype, ...) end
 
@@ -4742,6 +5048,7 @@ function t:tanh_() end
 ---
 --- `image:tile(2, 2)`
 ---@param dims moondog.options.t.tile|integer|integer[] # how often to repeat each of the last dimensions
+---@param ... any
 ---@return moondog.Tensor
 function t:tile(dims, ...) end
 
@@ -4754,6 +5061,7 @@ function t:tile(dims, ...) end
 --- `image:to("float32")`
 ---@param dtype? moondog.options.t.to|any # a dtype, a device, or a tensor whose dtype and device to take
 ---@param device? moondog.options.t.to|any # "cpu", "cuda" or "cuda:N"
+---@param ... any
 ---@return moondog.Tensor
 function t:to(dtype, device, ...) end
 
@@ -4776,6 +5084,7 @@ function t:tolist() end
 ---@param dim? moondog.options.t.topk|integer # the dimension (default -1)
 ---@param largest? moondog.options.t.topk|boolean # takes the greatest, not the least (default true)
 ---@param sorted? moondog.options.t.topk|boolean # they come sorted either way (default true)
+---@param ... any
 ---@return moondog.Tensor, moondog.Tensor
 function t:topk(k, dim, largest, sorted, ...) end
 
@@ -4788,6 +5097,7 @@ function t:topk(k, dim, largest, sorted, ...) end
 --- `image:transpose(2, 3)`
 ---@param dim0 moondog.options.t.transpose|integer # one dimension
 ---@param dim1? moondog.options.t.transpose|integer # the other
+---@param ... any
 ---@return moondog.Tensor
 function t:transpose(dim0, dim1, ...) end
 
@@ -4810,6 +5120,7 @@ function t:trunc_() end
 ---
 --- `boxes:unbind(2)`
 ---@param dim? moondog.options.t.unbind|integer # the dimension (default 1)
+---@param ... any
 ---@return moondog.Tensor ...
 function t:unbind(dim, ...) end
 
@@ -4824,6 +5135,7 @@ function t:unbind(dim, ...) end
 ---@param sorted? moondog.options.t.unique|boolean # they come sorted either way (default true)
 ---@param return_inverse? moondog.options.t.unique|boolean # also gives each element's index among them (default false)
 ---@param return_counts? moondog.options.t.unique|boolean # also gives how often each occurs (default false)
+---@param ... any
 ---@return moondog.Tensor ...
 function t:unique(sorted, return_inverse, return_counts, ...) end
 
@@ -4834,6 +5146,7 @@ function t:unique(sorted, return_inverse, return_counts, ...) end
 ---
 --- `image:unsqueeze(1)`
 ---@param dim moondog.options.t.unsqueeze|integer # the dimension
+---@param ... any
 ---@return moondog.Tensor
 function t:unsqueeze(dim, ...) end
 
@@ -4850,6 +5163,7 @@ function t:unsqueeze(dim, ...) end
 ---@param unbiased? moondog.options.t.var|boolean # divides by the count less 1 (default true)
 ---@param keepdim? moondog.options.t.var|boolean # keeps reduced dimensions, with a size of 1 (default false)
 ---@param correction? moondog.options.t.var|number # divides by the count less this
+---@param ... any
 ---@return number|moondog.Tensor
 function t:var(dim, unbiased, keepdim, correction, ...) end
 
@@ -4860,6 +5174,7 @@ function t:var(dim, unbiased, keepdim, correction, ...) end
 ---
 --- `image:view(3, -1)`
 ---@param shape moondog.options.t.view|integer|integer[] # the sizes; -1 stands for what is left
+---@param ... any
 ---@return moondog.Tensor
 function t:view(shape, ...) end
 
@@ -4872,6 +5187,7 @@ function t:view(shape, ...) end
 --- `image:where(image:gt(100), 0)`
 ---@param condition moondog.options.t.where|any # bools
 ---@param other? moondog.options.t.where|any # a tensor, nested lists or a number
+---@param ... any
 ---@return moondog.Tensor
 function t:where(condition, other, ...) end
 

@@ -66,7 +66,7 @@ end)
 kinds.boolean = kinds.such_that("boolean", "true or false", function(value) return type(value) == "boolean" end)
 kinds.string = kinds.such_that("string", "a string", function(value) return type(value) == "string" end)
 kinds.tensor = kinds.such_that("moondog.Tensor", "a tensor", core.type)
-kinds.callable = kinds.such_that("function", "a function", core.is_callable)
+kinds.callable = kinds.such_that("moondog.Callable", "a function", core.is_callable)
 
 --- One of `choices`, in any letter case. It is kept as spelt there.
 ---@param what string

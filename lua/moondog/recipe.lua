@@ -120,6 +120,7 @@ end
 ---@return fun(epoch?: integer, index?: integer, copy?: integer, path?: string) enter
 function recipe.load(chunk, name, parameters, own)
   own = own or surroundings
+  ---@type any[]
   local outer = { loading, surroundings, epoch, index, copy, path }
   local _ <close> = setmetatable({}, {
     __close = function() loading, surroundings, epoch, index, copy, path = table.unpack(outer, 1, 6) end,

@@ -63,7 +63,10 @@ local function add_function(surface, prefix, item, lines)
       options, surface.type_of(declaration), declaration.doc or "", default)
     parameters[#parameters + 1] = name
   end
-  if #entry.args > 0 then parameters[#parameters + 1] = "..." end
+  if #entry.args > 0 then
+    lines[#lines + 1] = "---@param ... any"
+    parameters[#parameters + 1] = "..."
+  end
   local returns = entry.returns or entry.constructor and "moondog.Transform" or "moondog.Tensor"
   if returns ~= "nil" then lines[#lines + 1] = "---@return " .. returns end
   lines[#lines + 1] = ("function %s%s(%s) end\n"):format(prefix, item.key, table.concat(parameters, ", "))

@@ -168,7 +168,8 @@ def main() -> None:
     cv2.setNumThreads(1)
 
     script = [options.build / "moondog", Path(__file__).with_suffix(".lua"), options.picture, str(options.seconds)]
-    print("| microseconds | moondog | torchvision | OpenCV or Albumentations | times the fastest |\n|---|---|---|---|---|")
+    print("| microseconds | moondog | torchvision | OpenCV or Albumentations | times the fastest |")
+    print("|---|---|---|---|---|")
     ratios = []
     for lua, torchvision, opencv in cases(options.picture):
         calls = {column: call for column, call in enumerate((torchvision, opencv), 1) if call}

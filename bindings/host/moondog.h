@@ -353,7 +353,7 @@ typedef struct mdog_loader_options {
   uint64_t seed;
   int64_t batch_size;  // 1 by default
   int64_t workers;     // by default one for each core
-  int64_t prefetch;    // batches made ahead: 2 by default, or more if the workers need them
+  int64_t prefetch;    // batches made ahead: by default as few as keep the workers busy
   int64_t rank;        // from 0
   int64_t world_size;  // 1 by default
   int64_t cache_bytes; // of decoded pictures to keep

@@ -147,6 +147,14 @@ static header *take_idle(md_heap *heap, int size_class) {
   return block;
 }
 
+bool md_heap_has_idle(md_heap *heap, size_t size) {
+  if (size > (size_t)1 << LARGEST_OCTAVE) return false;
+  pthread_mutex_lock(&heap->lock);
+  bool has_idle = heap->idle[classify(&size)];
+  pthread_mutex_unlock(&heap->lock);
+  return has_idle;
+}
+
 static header *take_new(md_heap *heap, size_t capacity, int size_class) {
   size_t total = sizeof(header) + MD_SLACK + capacity + MD_SLACK;
   char *allocation = md_heap_resize(heap, NULL, 0, total);

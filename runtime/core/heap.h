@@ -43,6 +43,8 @@ size_t md_heap_budget(const md_heap *heap);
 size_t md_heap_held(const md_heap *heap);
 // Bytes that md_heap_alloc has handed out and that are not yet freed.
 size_t md_heap_live(const md_heap *heap);
+// Whether the pool has a block for a request of `size`.
+bool md_heap_has_idle(md_heap *heap, size_t size);
 // Whether the budget or the allocator has ever refused a request.
 bool md_heap_has_refused(const md_heap *heap);
 // Counts as a refusal: for a user of the heap that has run out of something else, such as stack.

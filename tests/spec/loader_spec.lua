@@ -76,6 +76,17 @@ describe("md.loader", function()
     end
   end)
 
+  it("gives the same batches when their first rows are made ahead of their turn", function()
+    local views = HEAD .. "local crop = T.RandomResizedCrop(8); return function(image) return crop(image), crop(image) end"
+    for _, size in ipairs { 8, 11, 20 } do
+      local function epochs(prefetch)
+        local loader <close> = open { recipe_source = views, batch_size = size, prefetch = prefetch }
+        return { epoch_of(loader), epoch_of(loader) }
+      end
+      assert.are.same(epochs(2), epochs(nil))
+    end
+  end)
+
   it("does not depend on the workers, the prefetch or the cache", function()
     local alone = epoch_of(open { batch_size = 4, shuffle = true, workers = 1 })
     assert.are.same(alone, epoch_of(open { batch_size = 4, shuffle = true, workers = 5, prefetch = 1 }))

@@ -1,8 +1,10 @@
 #include "bindings/host/jobs/batch.h"
 
+#include "runtime/core/numbers.h"
 #include "runtime/device/location.h"
 
 #include <string.h>
+#include <time.h>
 
 const char *const md_collation_names[] = {"stack", "pad", "list", NULL};
 
@@ -66,8 +68,20 @@ typedef struct placing {
   md_batch *batch;
   int size;
   int row;
+  bool is_early;
   int pictures; // met so far
 } placing;
+
+// A loop lets go of its last batch just after it has taken the next, which is just when this one starts. A
+// moment's patience reuses that memory. Once the pool has as many stacks as the loop needs, nothing waits.
+static void await_spare_stack(md_heap *heap, size_t bytes) {
+  enum { WORTH_WAITING = 1 << 20, NAPS = 100, NAP_NANOSECONDS = 50000 };
+  size_t live = md_heap_live(heap);
+  if (bytes < WORTH_WAITING || live < 2 * bytes) return;
+  for (int nap = 0; nap < NAPS && md_heap_live(heap) + bytes / 2 > live && !md_heap_has_idle(heap, bytes);
+       nap++)
+    nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+}
 
 // The first row to get here decides the stack's shape. That is only a guess: md_batch_finish checks it.
 static md_status ensure_stack(const placing *p, int which, const md_tensor *row) {
@@ -75,8 +89,11 @@ static md_status ensure_stack(const placing *p, int which, const md_tensor *row)
   if (batch->has_stack[which]) return MD_OK;
   md_status status = MD_OK;
   pthread_mutex_lock(&batch->lock);
-  if (!batch->has_stack[which])
+  if (!batch->has_stack[which]) {
+    size_t row_bytes = (size_t)(md_tensor_count(row) * md_dtype_size(row->dtype));
+    if (batch->lead) await_spare_stack(batch->heap, row_bytes * (size_t)p->size);
     status = md_batch_new_stack(p->context, batch, row, p->size, &batch->stacks[which]);
+  }
   batch->has_stack[which] = status == MD_OK;
   pthread_mutex_unlock(&batch->lock);
   return status;
@@ -105,6 +122,7 @@ static md_status place(placing *p, md_value *value) {
     return md_value_detach(p->context, value);
 
   int which = p->pictures++;
+  if (p->is_early && !p->batch->has_stack[which]) return md_value_detach(p->context, value);
   MD_TRY(ensure_stack(p, which, tensor));
   const md_tensor *stack = &p->batch->stacks[which];
   if (tensor->storage == stack->storage) return MD_OK;
@@ -118,9 +136,15 @@ static md_status place(placing *p, md_value *value) {
 }
 
 md_status md_batch_add(md_context *context, md_batch *batch, int size, int row, md_value *results) {
-  MD_TRY(place(&(placing){context, batch, size, row}, results));
+  MD_TRY(place(&(placing){context, batch, size, row, row < batch->lead}, results));
   batch->rows[row] = *results;
   *results = (md_value){0};
+  return MD_OK;
+}
+
+md_status md_batch_place_lead(md_context *context, md_batch *batch, int size) {
+  for (int row = 0; row < MD_MIN(batch->lead, size); row++)
+    MD_TRY(place(&(placing){context, batch, size, row}, &batch->rows[row]));
   return MD_OK;
 }
 

@@ -20,13 +20,16 @@ extern const char *const md_collation_names[];
 // A sample's further pictures are computed apart, and copied at the end.
 enum { MD_BATCH_STACKS = 16 };
 
-// Starts as {collation, heap, rows, launcher, .lock = PTHREAD_MUTEX_INITIALIZER}, and is used again and
+// Starts as {collation, heap, rows, launcher, lead, .lock = PTHREAD_MUTEX_INITIALIZER}, and is used again and
 // again.
 typedef struct md_batch {
   md_collation collation;
   md_heap *heap;        // of the stacks, so that they come back to one pool whichever worker made them
   md_value *rows;       // the owner's, all nil, and as many as the largest batch
   md_launcher launcher; // without a device for the CPU
+  // These first rows are made before the batch's turn, so that no worker idles while the one before it is
+  // finished. They are computed apart: a stack for them would be one more batch in memory.
+  int lead;
   pthread_mutex_t lock; // taken only to make a stack
   md_tensor stacks[MD_BATCH_STACKS];
   atomic_bool has_stack[MD_BATCH_STACKS];
@@ -46,6 +49,8 @@ md_status md_value_detach(md_context *context, md_value *value);
 
 // For collate.c.
 
+// Copies the rows of the lead into the stacks.
+md_status md_batch_place_lead(md_context *context, md_batch *batch, int size);
 // Whether the tensor has a row for each object, by its type alone.
 bool md_is_per_object(const md_tensor *tensor);
 // Gives `*tensor` the data and location of `*other`, which it takes over.

@@ -300,6 +300,7 @@ static md_status join_tables(collator *c, column values, md_value *out) {
 }
 
 md_status md_batch_finish(md_context *context, md_batch *batch, int size, md_value *out, int *odd_row) {
+  MD_TRY(md_batch_place_lead(context, batch, size));
   collator c = {context, batch, size};
   md_value **rows = (md_value **)md_alloc(context, (size_t)size * sizeof(void *));
   for (int row = 0; rows && row < size; row++) rows[row] = &batch->rows[row];

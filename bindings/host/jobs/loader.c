@@ -47,6 +47,8 @@ struct md_loader {
   int64_t number;      // of the batch to give next
   bool at_end;         // of the epoch before that batch's, and that is not yet reported
   bool just_sought;
+  int64_t prefetch;
+  int lead;
   int64_t slot_count;
   slot slots[];
 };
@@ -194,7 +196,8 @@ static md_status check_range(md_context *context, const char *name, int64_t valu
                  low, high, value);
 }
 
-static md_status settle_options(md_context *context, md_loader_options *o) {
+// `*lead` is 0, and gets the rows to make ahead beyond the whole batches.
+static md_status settle_options(md_context *context, md_loader_options *o, int *lead) {
   MD_TRY(md_job_check(context, &o->job));
   int64_t samples = md_dataset_describe(o->job.dataset)->length;
   if (samples == 0) return md_fail(context, MD_ERROR_ARGUMENT, "the data set has no samples");
@@ -213,10 +216,14 @@ static md_status settle_options(md_context *context, md_loader_options *o) {
                    " samples",
                    o->batch_size, samples / o->world_size);
   o->job.workers = md_pool_size(&o->job);
-  // Two rows for each worker, besides the batch that is being finished and one that a batch recipe has.
-  int64_t finishing = o->batch_recipe.name ? 2 : 1;
-  if (!o->prefetch)
-    o->prefetch = finishing + (2 * (int64_t)o->job.workers + o->batch_size - 1) / o->batch_size;
+  bool on_cpu = !o->device || strcmp(o->device, "cpu") == 0;
+  if (!o->prefetch) {
+    // Two rows for each worker, besides the batch that is being finished and one that a batch recipe has.
+    int64_t rows = 2 * (int64_t)o->job.workers;
+    o->prefetch = o->batch_recipe.name ? 2 : 1;
+    if (on_cpu && rows <= o->batch_size / 2) *lead = (int)rows;
+    else o->prefetch += (rows + o->batch_size - 1) / o->batch_size;
+  }
   o->job.recipe.output = o->batch_recipe.output = MD_OUTPUT_TENSORS;
   o->batch_recipe.seed = o->job.recipe.seed;
   return check_range(context, "prefetch", o->prefetch, 1, MD_MAX_PREFETCH);
@@ -251,12 +258,13 @@ static md_status set_up(md_context *context, md_loader *loader, const md_loader_
   if (location) MD_TRY(md_device_open(context, location->index, &loader->device));
 
   size_t rows = (size_t)loader->batch_size;
-  while (loader->slot_count < o->prefetch) {
+  while (loader->slot_count < o->prefetch + (loader->lead > 0)) {
     slot *s = &loader->slots[loader->slot_count++];
     s->batch = (md_batch){o->collation,
                           loader->heap,
                           md_alloc_zeroed(context, rows * sizeof(md_value)),
                           {loader->device, location},
+                          loader->lead,
                           .lock = PTHREAD_MUTEX_INITIALIZER};
     s->notes = md_alloc_zeroed(context, rows * sizeof *s->notes);
     s->indices = md_alloc(context, rows * sizeof *s->indices);
@@ -269,9 +277,12 @@ static md_status set_up(md_context *context, md_loader *loader, const md_loader_
 md_status md_loader_open(md_context *context, const md_loader_options *options, md_loader **out,
                          md_failure *failure) {
   md_loader_options o = *options;
-  MD_TRY(md_failure_from(failure, settle_options(context, &o), context));
-  md_loader *loader = md_alloc_zeroed(context, sizeof *loader + (size_t)o.prefetch * sizeof(slot));
+  int lead = 0;
+  MD_TRY(md_failure_from(failure, settle_options(context, &o, &lead), context));
+  md_loader *loader = md_alloc_zeroed(context, sizeof *loader + (size_t)(o.prefetch + 1) * sizeof(slot));
   if (!loader) return md_failure_from(failure, MD_ERROR_MEMORY, context);
+  loader->prefetch = o.prefetch;
+  loader->lead = lead;
   md_status status = md_failure_from(failure, set_up(context, loader, &o), context);
   if (status == MD_OK)
     status = md_pool_open(context, &o.job, o.batch_recipe.name ? &o.batch_recipe : NULL, run_task, loader,
@@ -313,7 +324,7 @@ static md_status check_process(md_context *context, const md_loader *loader) {
 }
 
 static void allow_prefetch(md_loader *loader) {
-  md_pool_allow(loader->pool, (loader->number + loader->slot_count) * loader->batch_size);
+  md_pool_allow(loader->pool, (loader->number + loader->prefetch) * loader->batch_size + loader->lead);
 }
 
 md_status md_loader_next(md_context *context, md_loader *loader, double seconds, md_delivery *out,

@@ -15,7 +15,7 @@ typedef struct md_loader_options {
   md_job job;                    // with `skip`, a bad sample's place goes to another, drawn at random
   md_recipe_source batch_recipe; // called on each whole batch, if it has a name
   int64_t batch_size;            // 1 by default
-  int64_t prefetch;              // batches made ahead: 2 by default, or more if the workers need them
+  int64_t prefetch;              // batches made ahead: by default as few as keep the workers busy
   int64_t rank;                  // from 0
   int64_t world_size;            // 1 by default
   bool shuffle;

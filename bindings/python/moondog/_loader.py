@@ -118,7 +118,7 @@ class Loader:
         collate: "stack" stacks pictures and lists per-object fields, "pad" pads those and adds `counts`, and "list"
             gives a list of the samples for each value of the call.
         on_error: "fail" raises for a batch with a bad sample. "skip" warns, and puts another sample in its place.
-        prefetch: batches made ahead: 2, or more if the workers or a batch recipe need them.
+        prefetch: batches made ahead: by default as few as keep the workers busy.
         cache: bytes of decoded pictures to keep.
         fast: decodes a JPEG that is much reduced at a smaller scale, which changes pixels.
         device: "cpu", "cuda" or "cuda:N", where pictures are computed.

@@ -22,7 +22,7 @@
 enum {
   SMALLEST_OCTAVE = 7,
   LARGEST_OCTAVE = 46,
-  CLASSES_PER_OCTAVE = 4, // wastes a fifth of a block at most
+  CLASSES_PER_OCTAVE = 4, // a new block wastes a fifth at most
   CLASS_COUNT = (LARGEST_OCTAVE - SMALLEST_OCTAVE + 1) * CLASSES_PER_OCTAVE + 1,
   // The pool may keep this much idle, or as much as was ever live if that is more.
   IDLE_ALLOWANCE = 32 << 20,
@@ -136,11 +136,19 @@ static int classify(size_t *size) {
   return (octave - SMALLEST_OCTAVE) * CLASSES_PER_OCTAVE + (int)(*size / grain) - CLASSES_PER_OCTAVE;
 }
 
+// A block of up to twice the size will do. Pictures come in all sizes, and else the pool would keep blocks of
+// every class for each use.
+static header **find_idle(md_heap *heap, int size_class) {
+  int last = MD_MIN(size_class + CLASSES_PER_OCTAVE, CLASS_COUNT - 1);
+  while (size_class < last && !heap->idle[size_class]) size_class++;
+  return &heap->idle[size_class];
+}
+
 static header *take_idle(md_heap *heap, int size_class) {
   pthread_mutex_lock(&heap->lock);
-  header *block = heap->idle[size_class];
+  header **list = find_idle(heap, size_class), *block = *list;
   if (block) {
-    heap->idle[size_class] = block->next_idle;
+    *list = block->next_idle;
     heap->idle_bytes -= block->allocation_size;
   }
   pthread_mutex_unlock(&heap->lock);
@@ -150,7 +158,7 @@ static header *take_idle(md_heap *heap, int size_class) {
 bool md_heap_has_idle(md_heap *heap, size_t size) {
   if (size > (size_t)1 << LARGEST_OCTAVE) return false;
   pthread_mutex_lock(&heap->lock);
-  bool has_idle = heap->idle[classify(&size)];
+  bool has_idle = *find_idle(heap, classify(&size));
   pthread_mutex_unlock(&heap->lock);
   return has_idle;
 }

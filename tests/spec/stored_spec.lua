@@ -1,0 +1,54 @@
+-- What a release stored opens whole in every later one. tests/stored/1 has version 1 of each format, made from its
+-- `input` and `recipe.lua` with the seed 1. Never write those files again: a new version gets a folder of its own.
+local md = require "moondog"
+local support = require "support"
+
+describe("version 1 of", function()
+  local folder, remove
+  before_each(function()
+    folder, remove = support.folder()
+    assert.are.equal(0, (support.shell("cp -r tests/stored/1/. " .. support.quote(folder))))
+  end)
+  after_each(function() remove() end)
+
+  it("the manifests and journals of shards can be merged", function()
+    local status, output = support.moondog { "merge", folder .. "/shards", "--input", folder .. "/input" }
+    assert.are.equal(0, status, output)
+    local manifest = support.read(folder .. "/shards/moondog-manifest.jsonl")
+    for _, piece in ipairs { '"seed":1', '"source":"moon/a.jpg"', '"source":"star/b.jpg"', '"written":2' } do
+      assert.is_truthy(manifest:find(piece, 1, true), piece)
+    end
+  end)
+
+  it("a finished manifest tells --overwrite what to remove", function()
+    local status, output = support.moondog { "run", folder .. "/recipe.lua", folder .. "/input", "-o", folder .. "/packed", "--overwrite" }
+    assert.are.equal(0, status, output)
+    assert.is_nil(io.open(folder .. "/packed/shard-000000.tar"))
+  end)
+
+  it("a pack has its source's pixels, labels and classes", function()
+    local packed, source = md.dataset(folder .. "/packed"), md.dataset(folder .. "/input")
+    assert.are.same({ 2, source.classes }, { #packed, packed.classes })
+    for index, image, label in source:samples() do
+      local stored, stored_label = packed:get(index)
+      assert.is_true(md.functional.crop(stored, 17, 17, 6, 9):equal(md.functional.crop(image, 17, 17, 6, 9)))
+      assert.is_true(stored:equal(image))
+      assert.are.equal(label, stored_label)
+    end
+  end)
+
+  it("a trace replays, and maps boxes back", function()
+    local F, image = md.functional, support.image(24, 32)
+    local trace = md.load_trace(folder .. "/trace.json", dofile(folder .. "/recipe.lua"))
+    assert.is_true(trace:replay(image):equal(F.horizontal_flip(F.crop(image, 6, 12, 16, 16))))
+    support.assert_close({ 24, 6, 28, 8 }, trace:to_source(support.boxes({ { 0, 0, 4, 2 } }, 16, 16)))
+  end)
+
+  it("a loader's state resumes with the sample that was next", function()
+    local loader <close> = md.loader(folder .. "/input", folder .. "/recipe.lua", { shuffle = true, seed = 1 })
+    loader:load_state_dict(dofile(folder .. "/state.lua"))
+    loader:next()
+    assert.are.same({ 1 }, loader.indices)
+    assert.is_nil(loader:next())
+  end)
+end)

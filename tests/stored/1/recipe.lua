@@ -1,0 +1,3 @@
+local T = require("moondog").transforms
+
+return T.Compose { T.RandomCrop(16), T.RandomHorizontalFlip() }

@@ -6,6 +6,8 @@
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 
 // Under AddressSanitizer a pool would hide uses after free.
 #if defined(__has_feature)
@@ -26,6 +28,7 @@ enum {
   CLASS_COUNT = (LARGEST_OCTAVE - SMALLEST_OCTAVE + 1) * CLASSES_PER_OCTAVE + 1,
   // The pool may keep this much idle, or as much as was ever live if that is more.
   IDLE_ALLOWANCE = 32 << 20,
+  SMALLEST_MAPPED = 1 << 20,
 };
 
 typedef struct header {
@@ -49,12 +52,25 @@ struct md_heap {
   header *idle[CLASS_COUNT];
 };
 
+// Large blocks are mapped, so that they really go back to the system. glibc would learn to keep them, and
+// what it keeps creeps up for as long as loaders come and go.
+static bool is_mapped(size_t size) { return size >= SMALLEST_MAPPED && !POOLING_HIDES_FAULTS; }
+
+static void *system_new(size_t size) {
+  if (!is_mapped(size)) return malloc(size);
+  void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  return block == MAP_FAILED ? NULL : block;
+}
+
 static void *system_allocator(void *user, void *block, size_t old_size, size_t new_size) {
   (void)user;
-  (void)old_size;
-  if (new_size > 0) return realloc(block, new_size);
-  free(block);
-  return NULL;
+  if (new_size > 0 && !is_mapped(old_size) && !is_mapped(new_size)) return realloc(block, new_size);
+  void *resized = new_size > 0 ? system_new(new_size) : NULL;
+  if (!block || (new_size > 0 && !resized)) return resized;
+  if (resized) memcpy(resized, block, MD_MIN(old_size, new_size));
+  if (is_mapped(old_size)) munmap(block, old_size);
+  else free(block);
+  return resized;
 }
 
 md_heap *md_heap_new(const md_heap_options *options) {

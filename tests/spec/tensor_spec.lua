@@ -152,7 +152,7 @@ describe("arithmetic", function()
     fails(function() bytes:clone():mul_(0.5) end, "float32, which cannot be stored in Tensor uint8")
     fails(function() bytes:clamp(300) end, "300 does not fit uint8")
     fails(function() bytes.sum() end, "colon")
-    fails(function() bytes:to("cuda:7") end, "cuda:7")
+    fails(function() bytes:to("tpu") end, "tpu")
   end)
 
   it("maps through a function, rounding and saturating", function()

@@ -87,6 +87,7 @@ end
 for id, class in ipairs(CLASSES) do categories[id] = ('{"id": %d, "name": "%s"}'):format(id, class.name) end
 
 local file <close> = assert(io.open(folder .. "/annotations/instances.json", "w"))
-assert(file:write(('{"info": {"description": "Drawn and labelled by examples/draw_shapes.lua"},\n"categories": [\n%s],\n'
+assert(file:write(('{"info": {"description": "Drawn and labelled by examples/draw_shapes.lua"},\n'
+  .. '"categories": [\n%s],\n'
   .. '"images": [\n%s],\n"annotations": [\n%s]}\n'):format(
   table.concat(categories, ",\n"), table.concat(images, ",\n"), table.concat(annotations, ",\n"))))

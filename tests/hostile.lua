@@ -30,15 +30,18 @@ local function bad_values()
   closed_file:close()
   local nan, huge, canvas = 0 / 0, math.maxinteger, { canvas_size = { 48, 64 } }
   return {
-    false, true, 0, -1, 0.5, 3, 70000, 0x7fffffff, -0x7fffffff, huge, math.mininteger, 1e300, -1e300, 1e-300, nan, math.huge,
+    false, true, 0, -1, 0.5, 3, 70000, 0x7fffffff, -0x7fffffff, huge, math.mininteger, 1e300, -1e300, 1e-300, nan,
+    math.huge,
     "", "a\0b", ("x"):rep(5000), print, coroutine.create(print), closed_file, closed_tensor(), loop,
     {}, { {} }, { 0, 0 }, { -1, -1 }, { nan, nan }, { 1e300, 1e300 }, { 1e-300, 1e300 }, { 0x7fffffff, 0x7fffffff },
     { 1 << 27, 1 }, { huge }, { "a", "b" }, { 1, nil, 3 }, { { nan, nan }, { 1, 2 }, { 3, 4 }, { 5, 6 } },
     md.tensor(1), md.tensor {}, md.tensor { nan, math.huge }, md.tensor { huge, -1 }, md.zeros { 0, 0, 0 },
-    md.Image(md.zeros { 3, 0, 4 }), md.Image(md.zeros({ 0, 4, 4 }, { dtype = "uint8" })), md.Video(md.zeros { 0, 3, 4, 4 }),
+    md.Image(md.zeros { 3, 0, 4 }), md.Image(md.zeros({ 0, 4, 4 }, { dtype = "uint8" })),
+    md.Video(md.zeros { 0, 3, 4, 4 }),
     md.Image(md.ones({ 3, 1, 1 }, { dtype = "uint8" })), md.Image(md.full({ 3, 5, 5 }, nan)),
     md.Image(md.ones({ 2, 5, 5 }, { dtype = "bool" })), md.Image(md.full({ 3, 5, 5 }, huge, { dtype = "int64" })),
-    md.ones { 1, 1, 1, 1, 1, 1, 2, 2 }, md.Mask(md.zeros({ 0, 48, 64 }, { dtype = "uint8" })), md.Mask(md.full({ 48, 64 }, nan)),
+    md.ones { 1, 1, 1, 1, 1, 1, 2, 2 }, md.Mask(md.zeros({ 0, 48, 64 }, { dtype = "uint8" })),
+    md.Mask(md.full({ 48, 64 }, nan)),
     md.BoundingBoxes({ { nan, 1e38, -1e38, math.huge }, { 9, 9, 1, 1 } }, "XYXY", canvas),
     md.BoundingBoxes({ { nan, 1, 1e38, 2, math.huge }, { 1, 1, 0, 0, 0 } }, "XYWHR", canvas),
     md.BoundingBoxes({}, "XYXY", canvas), md.KeyPoints({ { nan, math.huge, -1 }, { 1e38, -1e38, 2 } }, canvas),
@@ -127,12 +130,15 @@ local function assail(namespace, name, item, bad)
     end
     for _, declaration in ipairs(entry.args) do try(declaration[1], index, with_named(good, declaration[1], value)) end
     local first, second = math.random(#bad), math.random(#bad)
-    try(("arguments %d and %d and"):format(first, second), index, changed(table.pack(value, bad[first]), 3, bad[second]))
+    try(("arguments %d and %d and"):format(first, second), index,
+      changed(table.pack(value, bad[first]), 3, bad[second]))
     if transform then
       local description = ("%s called with bad value %d"):format(entry.name, index)
       attempt(description, function() compute(transform(value)) end)
       attempt(description, function() compute(transform(image, { boxes = value, labels = target.labels })) end)
-      attempt(description, function() compute(transform(image, { boxes = target.boxes, labels = value, masks = value })) end)
+      attempt(description, function()
+        compute(transform(image, { boxes = target.boxes, labels = value, masks = value }))
+      end)
     end
   end
 end
@@ -146,7 +152,9 @@ local groups = {
 local LEFT_OUT = { ["md.limits"] = true, ["md.set_return_type"] = true, ["md.breakpoint"] = true }
 for _, group in ipairs(groups) do
   for _, item in ipairs(group[3]) do
-    if item.entry.name:find(pattern) and not LEFT_OUT[item.entry.name] then assail(group[1], group[2], item, bad_values()) end
+    if item.entry.name:find(pattern) and not LEFT_OUT[item.entry.name] then
+      assail(group[1], group[2], item, bad_values())
+    end
   end
 end
 

@@ -193,8 +193,8 @@ void md_recipe_enter(lua_State *L, const md_recipe *recipe, const md_sample_plac
   lua_remove(L, -2);
   if (place) {
     lua_pushinteger(L, place->epoch);
-    lua_pushinteger(L, (lua_Integer)((uint64_t)place->index + 1));
-    lua_pushinteger(L, (lua_Integer)((uint64_t)place->copy + 1));
+    lua_pushinteger(L, luaL_intop(+, place->index, 1));
+    lua_pushinteger(L, luaL_intop(+, place->copy, 1));
     lua_pushstring(L, place->path);
     state->context.random = md_random_for_sample(place->seed, (uint64_t)place->epoch, (uint64_t)place->index,
                                                  (uint64_t)place->copy);

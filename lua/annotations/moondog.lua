@@ -2746,7 +2746,7 @@ function md.load_trace(path, pipeline, ...) end
 ---@field device? string # where pictures are computed: "cpu", "cuda" or "cuda:N"
 ---@field cache? integer|string # how much of decoded pictures to keep
 ---@field fast? boolean # decode a JPEG that is much reduced at a smaller scale
----@field prefetch? integer # batches made ahead: by default as few as keep the workers busy
+---@field prefetch? integer # batches made ahead: by default as few as keep workers busy
 ---@field parameters? table<string, any> # what the recipe reads by `md.parameters`
 ---@field recipe_source? string # Lua source, in place of a file
 ---@field batch_recipe? string # a recipe that is called on each whole batch, as for CutMix
@@ -2770,7 +2770,7 @@ function md.load_trace(path, pipeline, ...) end
 ---@param device? moondog.options.md.loader|string # where pictures are computed: "cpu", "cuda" or "cuda:N" (default "cpu")
 ---@param cache? moondog.options.md.loader|integer|string # how much of decoded pictures to keep (default 0)
 ---@param fast? moondog.options.md.loader|boolean # decode a JPEG that is much reduced at a smaller scale (default false)
----@param prefetch? moondog.options.md.loader|integer # batches made ahead: by default as few as keep the workers busy
+---@param prefetch? moondog.options.md.loader|integer # batches made ahead: by default as few as keep workers busy
 ---@param parameters? moondog.options.md.loader|table<string, any> # what the recipe reads by `md.parameters`
 ---@param recipe_source? moondog.options.md.loader|string # Lua source, in place of a file
 ---@param batch_recipe? moondog.options.md.loader|string # a recipe that is called on each whole batch, as for CutMix

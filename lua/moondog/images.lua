@@ -62,7 +62,11 @@ define("write_image", {
 define("encode_image", {
   summary = "Gives the bytes of the file that `md.write_image` would write.",
   example = '#md.encode_image(image, "jpeg", { quality = 80 })',
-  args = { image, { "format", kinds.choice("a format", { "png", "jpeg", "jpg" }), default = "png", doc = "of the file" }, quality },
+  args = {
+    image,
+    { "format", kinds.choice("a format", { "png", "jpeg", "jpg" }), default = "png", doc = "of the file" },
+    quality,
+  },
   returns = "string",
 }, function(given) return core.encode_image(given.image, given.format, given.quality) end)
 

@@ -176,7 +176,7 @@ local declarations = {
   { "device", kinds.string, default = "cpu", doc = 'where pictures are computed: "cpu", "cuda" or "cuda:N"' },
   { "cache", bytes, default = 0, doc = "how much of decoded pictures to keep" },
   { "fast", kinds.boolean, default = false, doc = "decode a JPEG that is much reduced at a smaller scale" },
-  { "prefetch", kinds.integer(1), optional = true, doc = "batches made ahead: by default as few as keep the workers busy" },
+  { "prefetch", kinds.integer(1), optional = true, doc = "batches made ahead: by default as few as keep workers busy" },
   { "parameters", parameters, optional = true, doc = "what the recipe reads by `md.parameters`" },
   { "recipe_source", kinds.string, optional = true, doc = "Lua source, in place of a file" },
   { "batch_recipe", recipe, optional = true, doc = "a recipe that is called on each whole batch, as for CutMix" },

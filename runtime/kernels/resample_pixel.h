@@ -67,7 +67,8 @@ MD_PIXEL double md_filter(const md_axis *axis, double distance) {
 
 // Not yet divided by the sum over the span. Without antialiasing the edge pixels repeat, and so take the
 // weights of what lies beyond them.
-MD_PIXEL double md_filter_weight(const md_axis *axis, const md_tap_span *span, int input, double inverse_width) {
+MD_PIXEL double md_filter_weight(const md_axis *axis, const md_tap_span *span, int input,
+                                 double inverse_width) {
   double distance = input + 0.5 - span->centre;
   double weight = md_filter(axis, distance * inverse_width);
   for (int beyond = 1; !axis->antialias && beyond <= md_filter_radius(axis); beyond++) {

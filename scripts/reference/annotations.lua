@@ -35,7 +35,8 @@ local function add_options(surface, class, entry, lines)
   if entry.constructor then lines[#lines + 1] = "---@field [integer] any" end
   for _, declaration in ipairs(entry.args) do
     if declaration[1] ~= "..." then
-      lines[#lines + 1] = ("---@field %s? %s # %s"):format(declaration[1], surface.type_of(declaration), declaration.doc or "")
+      lines[#lines + 1] = ("---@field %s? %s # %s"):format(declaration[1], surface.type_of(declaration),
+        declaration.doc or "")
     end
   end
   lines[#lines + 1] = ""
@@ -59,7 +60,8 @@ local function add_function(surface, prefix, item, lines)
     if declaration[1] == "..." then break end
     local name = parameter_name(declaration[1])
     local default = declaration.default ~= nil and (" (default %s)"):format(surface.literal(declaration.default)) or ""
-    lines[#lines + 1] = ("---@param %s%s %s|%s # %s%s"):format(name, surface.is_required(declaration) and #parameters == 0 and "" or "?",
+    lines[#lines + 1] = ("---@param %s%s %s|%s # %s%s"):format(name,
+      surface.is_required(declaration) and #parameters == 0 and "" or "?",
       options, surface.type_of(declaration), declaration.doc or "", default)
     parameters[#parameters + 1] = name
   end
@@ -74,7 +76,9 @@ end
 
 return function(surface)
   local lines = { HEAD }
-  local groups = { { "T.", surface.transforms }, { "F.", surface.functional }, { "md.", surface.module }, { "t:", surface.methods } }
+  local groups = {
+    { "T.", surface.transforms }, { "F.", surface.functional }, { "md.", surface.module }, { "t:", surface.methods },
+  }
   for _, group in ipairs(groups) do
     for _, item in ipairs(group[2]) do add_function(surface, group[1], item, lines) end
   end

@@ -14,7 +14,8 @@ local function cell(text) return (text:gsub("|", "\\|")) end
 local function add_parameters(surface, entry, lines)
   lines[#lines + 1] = "\n| parameter | type | default | meaning |\n|---|---|---|---|"
   for _, declaration in ipairs(entry.args) do
-    local default = surface.is_required(declaration) and "required" or "`" .. surface.literal(declaration.default) .. "`"
+    local default = surface.is_required(declaration) and "required"
+      or "`" .. surface.literal(declaration.default) .. "`"
     lines[#lines + 1] = ("| `%s` | `%s` | %s | %s |"):format(
       declaration[1], cell(surface.type_of(declaration):gsub("moondog%.", "")), default, cell(declaration.doc or ""))
   end
@@ -26,12 +27,16 @@ end
 ---@return string
 local function page(surface, title, items)
   local lines, links = { NOTICE, "# " .. title, "\n" .. CALLS .. "\n" }, {}
-  for i, item in ipairs(items) do links[i] = ("[%s](#%s)"):format(item.key, item.entry.name:lower():gsub("[.:]", "")) end
+  for i, item in ipairs(items) do
+    links[i] = ("[%s](#%s)"):format(item.key, item.entry.name:lower():gsub("[.:]", ""))
+  end
   lines[#lines + 1] = table.concat(links, " ·\n")
   for _, item in ipairs(items) do
     local entry = item.entry
     lines[#lines + 1] = ("\n## %s\n\n%s"):format(entry.name, entry.summary)
-    if entry.takes then lines[#lines + 1] = ("Its first argument is one of: %s."):format(table.concat(entry.takes, ", ")) end
+    if entry.takes then
+      lines[#lines + 1] = ("Its first argument is one of: %s."):format(table.concat(entry.takes, ", "))
+    end
     if #entry.args > 0 then add_parameters(surface, entry, lines) end
     if entry.example then lines[#lines + 1] = ("\nExample: `%s`"):format(entry.example) end
   end
@@ -47,7 +52,8 @@ local function methods_page(surface)
     for i, declaration in ipairs(item.entry.args) do
       parameters[i] = declaration[1] .. (surface.is_required(declaration) and "" or "?")
     end
-    lines[#lines + 1] = ("| `t:%s(%s)` | %s |"):format(item.key, table.concat(parameters, ", "), cell(item.entry.summary))
+    lines[#lines + 1] = ("| `t:%s(%s)` | %s |"):format(item.key, table.concat(parameters, ", "),
+      cell(item.entry.summary))
   end
   return table.concat(lines, "\n") .. "\n"
 end

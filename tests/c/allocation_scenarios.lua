@@ -1,4 +1,4 @@
--- What allocation_test.c runs while it refuses memory. Each scenario gives a string or a number that sums up its results.
+-- What allocation_test.c runs while it refuses memory. Each scenario gives a number that sums up its results.
 local md = require "moondog"
 local T, F = md.transforms, md.functional
 
@@ -55,7 +55,8 @@ add("tensors", function()
   local copy = t:clone()
   copy[copy:gt(20)] = 0
   copy[{ {}, { 1, 2 } }]:mul_(2)
-  return total(md.cat { t, copy }, (t:sort(-1)), md.where(t:lt(5), t, copy), t:permute(3, 1, 2):sum(1), picture:map(math.sqrt))
+  return total(md.cat { t, copy }, (t:sort(-1)), md.where(t:lt(5), t, copy), t:permute(3, 1, 2):sum(1),
+    picture:map(math.sqrt))
 end)
 
 local pixels = T.Compose {

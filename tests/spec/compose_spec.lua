@@ -135,7 +135,8 @@ describe("stale labels", function()
   it("are found when a step took their type, however much later", function()
     local function again(picture, given) return picture, { boxes = given.boxes * 1 } end
     local pipeline = T.Compose { T.Compose { shift }, T.ToDtype("float32"), again, flip }
-    assert_fails(function() pipeline(image, target()) end, "step 1 of Compose (shift, ", "BoundingBoxes in value 2.boxes",
+    assert_fails(function() pipeline(image, target()) end, "step 1 of Compose (shift, ",
+      "BoundingBoxes in value 2.boxes",
       "md.wrap")
   end)
 

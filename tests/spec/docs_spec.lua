@@ -21,7 +21,7 @@ end)
 describe("the tutorial's transforms", function()
   local steps = example_values()
   for code in support.read("docs/custom-transforms.md"):gmatch("\n```lua\n(.-\n)```") do
-    assert(load(code:gsub("\nlocal function ", "\nfunction "):gsub("^local function ", "function "), "=tutorial", "t", steps))()
+    assert(load(("\n" .. code):gsub("\nlocal function ", "\nfunction "), "=tutorial", "t", steps))()
   end
 
   it("work in a recipe of their call shape, and say how they differ from another", function()
@@ -29,8 +29,10 @@ describe("the tutorial's transforms", function()
     local _, kept = T.Compose { steps.drop_small, T.RandomHorizontalFlip() }(given.image, given.target)
     assert.are.equal(2, #kept.labels)
     assert.are.equal(7, select(2, T.Compose { T.Lambda(steps.warm, "Image") }(given.image, 7)))
-    support.assert_fails(function() T.Compose { steps.warm }(given.image, 7) end, "has 1 parameter and is called with 2")
-    support.assert_fails(function() T.Compose { steps.drop_small }(given.image) end, "has 2 parameters and is called with 1")
+    support.assert_fails(function() T.Compose { steps.warm }(given.image, 7) end,
+      "has 1 parameter and is called with 2")
+    support.assert_fails(function() T.Compose { steps.drop_small }(given.image) end,
+      "has 2 parameters and is called with 1")
     support.assert_fails(function() T.Compose { steps.drop_small }(given) end, "never unpacked")
   end)
 end)

@@ -59,7 +59,8 @@ describe("resize", function()
   it("keeps a flat picture flat at any factor", function()
     for _, interpolation in ipairs { "bilinear", "bicubic", "lanczos" } do
       for _, width in ipairs { 1, 7, 333, 5000 } do
-        local resized = F.resize(md.Image(md.full({ 1, 9, 3001 }, 255, { dtype = "uint8" })), { 2, width }, interpolation)
+        local white = md.Image(md.full({ 1, 9, 3001 }, 255, { dtype = "uint8" }))
+        local resized = F.resize(white, { 2, width }, interpolation)
         assert.are.equal(255, resized:min())
       end
     end

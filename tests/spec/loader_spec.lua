@@ -77,7 +77,8 @@ describe("md.loader", function()
   end)
 
   it("gives the same batches when their first rows are made ahead of their turn", function()
-    local views = HEAD .. "local crop = T.RandomResizedCrop(8); return function(image) return crop(image), crop(image) end"
+    local views = HEAD .. "local crop = T.RandomResizedCrop(8); "
+      .. "return function(image) return crop(image), crop(image) end"
     for _, size in ipairs { 8, 11, 20 } do
       local function epochs(prefetch)
         local loader <close> = open { recipe_source = views, batch_size = size, prefetch = prefetch }

@@ -21,7 +21,8 @@ end
 describe("the rooms", function()
   it("include only what is below them", function()
     local upward, seen = {}, 0
-    for file, header in matches('^#include "', "runtime bindings/lua bindings/host bindings/cli"):gmatch('([^\n:]+):%d+:#include "(.-)"') do
+    local includes = matches('^#include "', "runtime bindings/lua bindings/host bindings/cli")
+    for file, header in includes:gmatch('([^\n:]+):%d+:#include "(.-)"') do
       seen = seen + 1
       assert.is_truthy(level_of(file), file .. " is in no room")
       if (level_of(header) or 0) > level_of(file) then upward[#upward + 1] = file .. " includes " .. header end
@@ -39,7 +40,8 @@ describe("the rooms", function()
   end)
 
   it("keep printing, exiting and the system's allocator out of the runtime", function()
-    assert.are.equal("", matches("(^|[^_a-z>.])(printf|puts|perror|exit|abort|assert|malloc|calloc|strdup)\\(|std(out|err)\\b",
-      "runtime"))
+    local calls = "(^|[^_a-z>.])(printf|puts|perror|exit|abort|assert|malloc|calloc|strdup)\\("
+    local found = matches(calls .. "|std(out|err)\\b", "runtime")
+    assert.are.equal("", (found:gsub("runtime/core/heap%.c:[^\n]* malloc%([^\n]*\n", ""))) -- the one way to it
   end)
 end)

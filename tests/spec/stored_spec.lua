@@ -21,7 +21,9 @@ describe("version 1 of", function()
   end)
 
   it("a finished manifest tells --overwrite what to remove", function()
-    local status, output = support.moondog { "run", folder .. "/recipe.lua", folder .. "/input", "-o", folder .. "/packed", "--overwrite" }
+    local status, output = support.moondog {
+      "run", folder .. "/recipe.lua", folder .. "/input", "-o", folder .. "/packed", "--overwrite",
+    }
     assert.are.equal(0, status, output)
     assert.is_nil(io.open(folder .. "/packed/shard-000000.tar"))
   end)

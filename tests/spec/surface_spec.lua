@@ -15,7 +15,9 @@ describe("the public surface", function()
   it("has lost no name, and has added parameters, fields and values only at the end", function()
     local broken = {}
     for name, line in pairs(frozen) do
-      if ((present[name] or "") .. " "):sub(1, #line + 1) ~= line .. " " then broken[line] = present[name] or "is gone" end
+      if ((present[name] or "") .. " "):sub(1, #line + 1) ~= line .. " " then
+        broken[line] = present[name] or "is gone"
+      end
     end
     assert.are.same({}, broken)
   end)

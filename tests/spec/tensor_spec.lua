@@ -86,7 +86,8 @@ describe("indexing", function()
 
   it("shares data for selections and permutations, and for nothing else", function()
     local t = grid()
-    for _, copy in ipairs { t:reshape(12), t:t(), t:unsqueeze(1), t[md.tensor { 1 }], t:clone(), t:to("int64"), t + 0 } do
+    local copies = { t:reshape(12), t:t(), t:unsqueeze(1), t[md.tensor { 1 }], t:clone(), t:to("int64"), t + 0 }
+    for _, copy in ipairs(copies) do
       copy:zero_()
     end
     assert.is_true(t:equal(grid()))
@@ -221,7 +222,8 @@ describe("reductions", function()
     local values, indices = md.tensor { 5, 8, 5, 1 }:topk(3)
     assert.are.same({ { 8, 5, 5 }, { 2, 1, 3 } }, { values:tolist(), indices:tolist() })
     local distinct, inverse, counts = md.tensor { 5, 8, 5, 1 }:unique(true, true, true)
-    assert.are.same({ { 1, 5, 8 }, { 2, 3, 2, 1 }, { 1, 2, 1 } }, { distinct:tolist(), inverse:tolist(), counts:tolist() })
+    assert.are.same({ { 1, 5, 8 }, { 2, 3, 2, 1 }, { 1, 2, 1 } },
+      { distinct:tolist(), inverse:tolist(), counts:tolist() })
     local sorted = md.randn(1000):sort()
     assert.is_true(sorted[{ { 2, -1 } }]:ge(sorted[{ { 1, -2 } }]):all())
     same({ { 3, 3 }, { 3, 4 } }, grid():gt(10):nonzero())

@@ -33,11 +33,13 @@ local function list_lua()
     if type(value) ~= "function" then add("lua:md." .. key) end
   end
   for key in pairs(md.cuda) do add("lua:md.cuda." .. key) end
-  for class, method in output_of("cd lua/moondog; cat dataset.lua loader.lua trace/init.lua"):gmatch("\nfunction (%u%a+):([%w_]+)") do
+  local classes = output_of("cd lua/moondog; cat dataset.lua loader.lua trace/init.lua")
+  for class, method in classes:gmatch("\nfunction (%u%a+):([%w_]+)") do
     add(("lua:%s:%s"):format(class, method))
   end
   for _, name in ipairs(all(output_of("ls lua/recipes"), "(%S+)%.lua")) do
-    local declared = output_of("cat lua/recipes/" .. name .. ".lua"):gsub("%-%-[^\n]*", ""):match("md%.parameters (%b{})")
+    local source = output_of("cat lua/recipes/" .. name .. ".lua")
+    local declared = source:gsub("%-%-[^\n]*", ""):match("md%.parameters (%b{})")
     for _, parameter in ipairs(all(declared:sub(2):gsub("%b{}", ""), "([%w_]+) =")) do
       add(("recipe:%s.%s"):format(name, parameter))
     end
@@ -50,7 +52,9 @@ local function list_c()
   for result, name, parameters in header:gmatch("MDOG_API ([^(;]-)([%w_]+)(%b());") do
     add("c:" .. name, { declarations(result .. parameters) })
   end
-  for name, parameters in header:gmatch("static inline [%w_]+ ([%w_]+)(%b())") do add("c:" .. name, { declarations(parameters) }) end
+  for name, parameters in header:gmatch("static inline [%w_]+ ([%w_]+)(%b())") do
+    add("c:" .. name, { declarations(parameters) })
+  end
   for name, body in header:gmatch("typedef enum ([%w_]+) (%b{})") do add("c:" .. name, all(body, "MDOG_[%w_]+")) end
   for name, body in header:gmatch("typedef struct ([%w_]+) (%b{})") do
     local fields = {}

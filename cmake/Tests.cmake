@@ -17,6 +17,9 @@ foreach(spec ${specs})
   add_test(NAME ${name} COMMAND moondog_program tests/busted.lua ${spec} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endforeach()
 
+# The longest start first.
+set_tests_properties(allocation_test hostile_spec run_resume_spec properties_spec PROPERTIES COST 100)
+
 # The GPU library's own source over a stand-in for the CUDA runtime, for tests/spec/cuda_spec.lua.
 enable_language(CXX)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/tests/backend.cpp CONTENT "#include \"cuda/backend.cu\"\n")

@@ -21,7 +21,7 @@ static const md_step_lowering *find_lowering(const md_step_class *step) {
 
 // Any run of per-value steps on uint8 is a table that the CPU can make.
 static bool is_tabulated(const md_plan *plan) {
-  for (; plan->step && (plan->step->reach == MD_REACH_VALUE || plan->step->reach == MD_REACH_WINDOW);
+  for (; plan->input && (plan->step->reach == MD_REACH_VALUE || plan->step->reach == MD_REACH_WINDOW);
        plan = plan->input)
     if (plan->step->reach == MD_REACH_VALUE && plan->input->raster.dtype == MD_UINT8) return true;
   return false;

@@ -52,7 +52,9 @@ static md_status lay_out(md_context *context, const md_tensor *tensor, unsigned 
 #define FOLD(statement)                                                                                      \
   if (l->count == 1) {                                                                                       \
     md_wide total = l->totals[0], note = l->notes[0];                                                        \
-    for (int i = 0; i < count; i++, position++) statement;                                                   \
+    for (int i = 0; i < count; i++, position++) {                                                            \
+      statement;                                                                                             \
+    }                                                                                                        \
     l->totals[0] = total, l->notes[0] = note;                                                                \
   } else {                                                                                                   \
     for (int i = 0; i < count; i++) {                                                                        \

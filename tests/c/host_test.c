@@ -233,7 +233,8 @@ TEST(recipes_call_the_steps_of_the_host) {
   start((mdog_options){.sandbox = true}, NULL);
   FAILS(mdog_load_string(runtime, "return host.pair", NULL, &error), MDOG_ERROR_SCRIPT,
         "host.pair does not exist");
-  OK(mdog_register_step(runtime, "pair", step, &(int){9}, &error));
+  int nine = 9;
+  OK(mdog_register_step(runtime, "pair", step, &nine, &error));
   OK(mdog_load_string(runtime, PRELUDE "return T.Compose { host.pair }", NULL, &error));
   OK(call_with(4));
   assert_memory_equal(tensor_of(result(0)).data, ((int64_t[]){4, 9}), 16);

@@ -28,6 +28,8 @@ enum {
   CLASS_COUNT = (LARGEST_OCTAVE - SMALLEST_OCTAVE + 1) * CLASSES_PER_OCTAVE + 1,
   // The pool may keep this much idle, or as much as was ever live if that is more.
   IDLE_ALLOWANCE = 32 << 20,
+  // A block that lies idle for this many frees, some thousand samples, is not part of the steady state.
+  FREES_IN_AN_AGE = 1 << 15,
   SMALLEST_MAPPED = 1 << 20,
 };
 
@@ -38,6 +40,7 @@ typedef struct header {
   size_t allocation_size;
   size_t size;
   int size_class;
+  unsigned idle_since; // the heap's `frees`
 } header;
 
 struct md_heap {
@@ -49,6 +52,7 @@ struct md_heap {
   pthread_mutex_t lock; // guards the rest
   size_t idle_bytes;
   size_t peak_live;
+  unsigned frees;
   header *idle[CLASS_COUNT];
 };
 
@@ -101,16 +105,25 @@ static void give_back(md_heap *heap, const header *block) {
   atomic_fetch_sub(&heap->held, size);
 }
 
-void md_heap_trim(md_heap *heap) {
-  pthread_mutex_lock(&heap->lock);
+// With the lock held.
+static void give_back_idle(md_heap *heap, unsigned least_age) {
   for (int i = 0; i < CLASS_COUNT; i++) {
-    while (heap->idle[i]) {
-      header *block = heap->idle[i];
-      heap->idle[i] = block->next_idle;
+    for (header **link = &heap->idle[i]; *link;) {
+      header *block = *link;
+      if (heap->frees - block->idle_since < least_age) {
+        link = &block->next_idle;
+        continue;
+      }
+      *link = block->next_idle;
+      heap->idle_bytes -= block->allocation_size;
       give_back(heap, block);
     }
   }
-  heap->idle_bytes = 0;
+}
+
+void md_heap_trim(md_heap *heap) {
+  pthread_mutex_lock(&heap->lock);
+  give_back_idle(heap, 0);
   pthread_mutex_unlock(&heap->lock);
 }
 
@@ -212,7 +225,9 @@ void md_free(void *block) {
   pthread_mutex_lock(&heap->lock);
   heap->peak_live = MD_MAX(heap->peak_live, live);
   bool keep = !heap->options.unpooled && heap->idle_bytes < MD_MAX(heap->peak_live, (size_t)IDLE_ALLOWANCE);
+  if (++heap->frees % FREES_IN_AN_AGE == 0) give_back_idle(heap, FREES_IN_AN_AGE);
   if (keep) {
+    freed->idle_since = heap->frees;
     freed->next_idle = heap->idle[freed->size_class];
     heap->idle[freed->size_class] = freed;
     heap->idle_bytes += freed->allocation_size;

@@ -72,7 +72,7 @@ class Bench:
     def floor(self, data: Path) -> Contender:
         def run(seconds: float) -> float:
             output = subprocess.check_output([str(self.options.build / "decode_floor"), str(data), str(seconds)])
-            return float(output.split()[0])
+            return float(json.loads(output)["images_per_second"])
 
         return run
 

@@ -17,11 +17,18 @@ typedef struct md_weights {
   int shift;
 } md_weights;
 
+enum { MD_LARGEST_SMALL_MEDIAN = 15 }; // the count of its window still fits a byte
+
+static inline size_t md_median_scratch_size(int width, int size) { return (size_t)(width + size) * 17 * 32; }
+
 typedef struct md_local_kernels {
   void (*correlate_u8)(uint8_t *out, const uint8_t *in, int width, const md_weights *weights);
   void (*correlate_f32)(float *out, const float *in, int width, const md_weights *weights);
-  // Of an odd `size` from 3 up.
+  // Of an odd `size` from 3 to MD_LARGEST_SMALL_MEDIAN.
   void (*median_u8)(uint8_t *out, const uint8_t *in, ptrdiff_t stride, int width, int size);
+  // Of any odd `size` up to 255, on `rows` rows. `scratch` has md_median_scratch_size bytes, aligned to 32.
+  void (*large_median_u8)(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
+                          int width, int rows, int size, void *scratch);
   // Adds one row to the sums of columns, and takes another out.
   void (*move_sums)(int32_t *sums, const uint8_t *entering, const uint8_t *leaving, int width);
   // The mean of each run of `size` sums, which have `area` levels in all. It reads one sum past the last run.

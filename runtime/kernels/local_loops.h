@@ -5,10 +5,7 @@
 #include "runtime/kernels/local.h"
 #include "runtime/kernels/local_pixel.h"
 
-enum {
-  CHUNK = 512,
-  LARGEST_BISECTED = 15, // the count of its window still fits a byte
-};
+enum { CHUNK = 512 };
 
 static void correlate_u8(uint8_t *restrict out, const uint8_t *in, int width, const md_weights *weights) {
   for (int start = 0, shift = weights->shift; start < width; start += CHUNK) {
@@ -91,25 +88,65 @@ static void median_by_bisecting(uint8_t *out, const uint8_t *in, ptrdiff_t strid
   }
 }
 
-// Huang's running histogram.
-static void median_by_counting(uint8_t *out, const uint8_t *in, ptrdiff_t stride, int width, int size) {
-  int counts[256] = {0}, median = 0, below = 0, rank = size * size / 2;
-  for (int y = 0; y < size; y++)
-    for (int x = 0; x < size - 1; x++) counts[in[y * stride + x]]++;
+// How many values are in each of 16 bins or a lower one.
+typedef uint16_t tally __attribute__((vector_size(32)));
+
+// The first bin with more than `rank`.
+static inline int bin_above(const tally *counts, int rank) {
+  typedef uint64_t quarters __attribute__((vector_size(32)));
+  quarters ones = (quarters)((*counts <= (uint16_t)rank) & 1);
+  return (int)((ones[0] + ones[1] + ones[2] + ones[3]) * UINT64_C(0x0001000100010001) >> 48);
+}
+
+// `tallies` has a row for each sixteenth of the levels, and then one of the sixteenths. `sign` is 1 or -1.
+static inline void count_row(tally *restrict tallies, const uint8_t *restrict row, ptrdiff_t columns,
+                             int sign) {
+  static const uint16_t edge[32] = {[16] = 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+  for (ptrdiff_t x = 0; x < columns; x++) {
+    tally coarse, fine;
+    memcpy(&coarse, edge + 16 - row[x] / 16, sizeof coarse);
+    memcpy(&fine, edge + 16 - row[x] % 16, sizeof fine);
+    tallies[16 * columns + x] += coarse * (uint16_t)sign;
+    tallies[row[x] / 16 * columns + x] += fine * (uint16_t)sign;
+  }
+}
+
+// The window's tally of a sixteenth is brought up to date only when the median falls in it.
+static inline void medians_of_tallies(uint8_t *restrict out, const tally *tallies, int width, int size) {
+  ptrdiff_t columns = width + size - 1;
+  const tally *sixteenths = tallies + 16 * columns;
+  tally coarse = {0}, fine[16];
+  int rank = size * size / 2, fine_at[16];
+  for (int bin = 0; bin < 16; bin++) fine_at[bin] = -size;
+  for (int x = 0; x < size - 1; x++) coarse += sixteenths[x];
   for (int x = 0; x < width; x++) {
-    for (int y = 0; y < size; y++) {
-      int level = in[y * stride + x + size - 1];
-      counts[level]++;
-      below += level < median;
+    coarse += sixteenths[x + size - 1];
+    int bin = bin_above(&coarse, rank), below = bin > 0 ? coarse[bin - 1] : 0;
+    const tally *levels = tallies + bin * columns;
+    tally sum = {0};
+    if (2 * (x - fine_at[bin]) < size) {
+      sum = fine[bin];
+      for (int i = fine_at[bin]; i < x; i++) sum += levels[i + size] - levels[i];
+    } else {
+      for (int i = x; i < x + size; i++) sum += levels[i];
     }
-    while (below > rank) below -= counts[--median];
-    while (below + counts[median] <= rank) below += counts[median++];
-    out[x] = (uint8_t)median;
-    for (int y = 0; y < size; y++) {
-      int level = in[y * stride + x];
-      counts[level]--;
-      below -= level < median;
-    }
+    fine[bin] = sum;
+    fine_at[bin] = x;
+    out[x] = (uint8_t)(16 * bin + bin_above(&sum, rank - below));
+    coarse -= sixteenths[x];
+  }
+}
+
+// Perreault and Hebert's method: a histogram of each column, so that the time hardly depends on the size.
+static void large_median_u8(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride,
+                            int width, int rows, int size, void *scratch) {
+  tally *tallies = memset(scratch, 0, md_median_scratch_size(width, size));
+  ptrdiff_t columns = width + size - 1;
+  for (int y = 0; y < size - 1; y++) count_row(tallies, in + y * in_stride, columns, 1);
+  for (int y = 0; y < rows; y++) {
+    count_row(tallies, in + (y + size - 1) * in_stride, columns, 1);
+    medians_of_tallies(out + y * out_stride, tallies, width, size);
+    count_row(tallies, in + y * in_stride, columns, -1);
   }
 }
 
@@ -117,8 +154,7 @@ static __attribute__((flatten)) void median_u8(uint8_t *out, const uint8_t *in, 
                                                int size) {
   if (size == 3 && width >= 32) median_of_nine(out, in, stride, width);
   else if (size == 5) median_of_25(out, in, stride, width);
-  else if (size <= LARGEST_BISECTED) median_by_bisecting(out, in, stride, width, size);
-  else median_by_counting(out, in, stride, width, size);
+  else median_by_bisecting(out, in, stride, width, size);
 }
 
 static void move_sums(int32_t *restrict sums, const uint8_t *entering, const uint8_t *leaving, int width) {
@@ -144,7 +180,7 @@ static void mix_corners(uint8_t *restrict out, const uint32_t *corners, const fl
   for (int x = 0; x < width; x++) out[x] = md_clahe_level(corners[x], rights[x], down);
 }
 
-static const md_local_kernels local_loops = {correlate_u8, correlate_f32, median_u8,
+static const md_local_kernels local_loops = {correlate_u8, correlate_f32, median_u8,  large_median_u8,
                                              move_sums,    box_means,     mix_corners};
 
 #endif

@@ -7,7 +7,7 @@
 #include <float.h>
 #include <math.h>
 
-enum { MAX_KERNEL_SIZE = 8191, MAX_WINDOW_SIZE = 1023 };
+enum { MAX_KERNEL_SIZE = 8191, MAX_WINDOW_SIZE = 1023, MAX_MEDIAN_SIZE = 255 };
 
 static md_status adjust_sharpness(md_context *context, const md_tensor *input, const md_argument *arguments,
                                   md_tensor *out) {
@@ -99,7 +99,7 @@ static const md_parameter gaussian_parameters[] = {
 static const md_parameter box_parameters[] = {KERNEL_SIZE, {0}};
 
 static const md_parameter median_parameters[] = {
-    {"kernel_size", MD_ARG_INTEGERS, "the odd side of the square", .lowest = 1, .highest = MAX_WINDOW_SIZE,
+    {"kernel_size", MD_ARG_INTEGERS, "the odd side of the square", .lowest = 1, .highest = MAX_MEDIAN_SIZE,
      .lengths = MD_LENGTH(1)},
     {0},
 };

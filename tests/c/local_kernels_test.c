@@ -22,7 +22,10 @@ static void correlate(twins *t, md_cpu cpu, void *out) {
 
 static void median(twins *t, md_cpu cpu, void *out) {
   int size = 2 * twins_between(t, 1, 9) + 1, width = twins_between(t, 1, size > 7 ? 100 : 1200);
-  md_local_kernels_for(cpu).median_u8(out, twins_bytes(t), STRIDE, width, size);
+  static _Alignas(32) char scratch[120 * 17 * 32];
+  md_local_kernels kernels = md_local_kernels_for(cpu);
+  if (size <= MD_LARGEST_SMALL_MEDIAN) kernels.median_u8(out, twins_bytes(t), STRIDE, width, size);
+  else kernels.large_median_u8(out, width + 3, twins_bytes(t), width + size, width, 3, size, scratch);
 }
 
 static void box(twins *t, md_cpu cpu, void *out) {

@@ -68,7 +68,7 @@ end)
 describe("filters", function()
   it("give the median of each window, of any size and width", function()
     for _, size in ipairs { 1, 3, 5, 7, 15, 17 } do
-      for _, width in ipairs { 2, 70, size <= 5 and 530 or 33 } do
+      for _, width in ipairs { 2, 70, size <= 5 and 530 or size > 15 and 260 or 33 } do
         local image = support.image(3, width, 1)
         assert_close(by_windows(image, size, size, "edge", function(window)
           table.sort(window)

@@ -46,7 +46,7 @@ define {
 --- The parameter `blur_limit`. As in Albumentations, a size is at least 3 and an even one goes up to the next.
 ---@type moondog.Declaration
 local BLUR_LIMIT = {
-  "blur_limit", kinds.range(kinds.integer(0, 1023), function(most) return math.min(3, most), most end),
+  "blur_limit", kinds.range(kinds.integer(0, 255), function(most) return math.min(3, most), most end),
   default = { 3, 7 }, doc = "the range of the kernel's odd size, or a number x for 3 to x",
 }
 

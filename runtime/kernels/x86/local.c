@@ -43,7 +43,7 @@ static void correlate_f32_avx2(float *out, const float *in, int width, const md_
 // only as signed.
 static __m256i bisect_medians(const uint8_t *in, ptrdiff_t stride, int size) {
   const __m256i top = _mm256_set1_epi8(-128), half = _mm256_set1_epi8((char)(size * size / 2));
-  __m256i window[LARGEST_BISECTED * LARGEST_BISECTED], *end = window, median = top;
+  __m256i window[MD_LARGEST_SMALL_MEDIAN * MD_LARGEST_SMALL_MEDIAN], *end = window, median = top;
   for (int y = 0; y < size; y++)
     for (int x = 0; x < size; x++) *end++ = _mm256_xor_si256(load(in + y * stride + x), top);
   for (int bit = 128; bit > 0; bit >>= 1) {
@@ -59,7 +59,7 @@ static __m256i bisect_medians(const uint8_t *in, ptrdiff_t stride, int size) {
 }
 
 static void median_u8_avx2(uint8_t *out, const uint8_t *in, ptrdiff_t stride, int width, int size) {
-  if (width < 32 || size <= 5 || size > LARGEST_BISECTED) {
+  if (width < 32 || size <= 5) {
     median_u8(out, in, stride, width, size);
     return;
   }

@@ -122,9 +122,28 @@ void md_add_correlate(md_chain *chain, const double *weights, md_size window, md
 
 // ---- Median
 
+enum { MEDIAN_COLUMNS = 256 }; // whose histograms fit the second-level cache
+
+static md_status large_median_rows(md_step_run *run, const md_tile *in, const md_tile *out, int size) {
+  md_local_kernels kernels = md_local_kernels_for(run->context->cpu);
+  if (!run->state) run->state = md_step_scratch(run, md_median_scratch_size(MEDIAN_COLUMNS, size));
+  if (!run->state) return MD_ERROR_MEMORY;
+  for (int c = 0; c < run->output.channels; c++) {
+    uint8_t *to = md_tile_row(out, c, out->rect.y), *from = md_tile_row(in, c, out->rect.y);
+    for (int x = 0; x < out->rect.width; x += MEDIAN_COLUMNS) {
+      MD_TRY(md_poll(run->context));
+      kernels.large_median_u8(to + x, out->row_stride, from + x, in->row_stride,
+                              MD_MIN(MEDIAN_COLUMNS, out->rect.width - x), out->rect.height, size,
+                              run->state);
+    }
+  }
+  return MD_OK;
+}
+
 static md_status median_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
   md_local_kernels kernels = md_local_kernels_for(run->context->cpu);
   int size = run->input.width - run->output.width + 1, taps = MEDIAN_TAPS_PER_SIDE * size;
+  if (size > MD_LARGEST_SMALL_MEDIAN) return large_median_rows(run, in, out, size);
   md_pace pace = {run->context};
   for (md_span span = md_row_spans(run, in, out, run->output.channels); md_next_span(&span);) {
     for (int x = 0, width; x < span.width; x += width) {

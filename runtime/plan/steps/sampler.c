@@ -50,6 +50,16 @@ static inline void copy_cell(const md_sampler *sampler, void *to, const void *fr
   else memcpy(to, from, 8);
 }
 
+// The rim of one row joins that of the next.
+static void fill_rim(const md_sampler *sampler, char *plane, int width, int height, const void *fill) {
+  char *at = plane;
+  for (int y = 0; y <= height; y++) {
+    char *end = y < height ? cell_at(sampler, plane, 0, y) : plane + sampler->plane_size;
+    for (ptrdiff_t size = sampler->cell_size; at < end; at += size) copy_cell(sampler, at, fill);
+    at += y < height ? width * sampler->cell_size : 0;
+  }
+}
+
 static void make_rim(const md_sampler *sampler, char *plane, int channel, int width, int height) {
   const md_warp_params *params = sampler->params;
   double values[4];
@@ -57,13 +67,16 @@ static void make_rim(const md_sampler *sampler, char *plane, int channel, int wi
     values[c] = params->fill[(channel + c) % params->fill_count];
   uint64_t fill;
   md_cast_row(sampler->cell_dtype, &fill, MD_FLOAT64, values, sampler->cell_channels);
+  if (params->border == MD_BORDER_CONSTANT) {
+    fill_rim(sampler, plane, width, height, &fill);
+    return;
+  }
 
   for (int y = -sampler->rim; y < height + sampler->rim; y++) {
     int row = md_border_index(params->border, y, height);
     for (int x = -sampler->rim; x < width + sampler->rim; x = x == -1 && row == y && y >= 0 ? width : x + 1) {
       int column = md_border_index(params->border, x, width);
-      const void *from = row < 0 || column < 0 ? (char *)&fill : cell_at(sampler, plane, column, row);
-      copy_cell(sampler, cell_at(sampler, plane, x, y), from);
+      copy_cell(sampler, cell_at(sampler, plane, x, y), cell_at(sampler, plane, column, row));
     }
   }
 }

@@ -49,7 +49,9 @@ mdog_status mdog_runtime_new(const mdog_options *options, mdog_runtime **runtime
 }
 
 static void close_instance(md_instance *instance) {
-  if (instance) md_interpreter_close(&instance->interpreter);
+  if (!instance) return;
+  md_spares_remove(instance->spares, &instance->interpreter);
+  md_interpreter_close(&instance->interpreter);
   md_free(instance);
 }
 
@@ -120,6 +122,9 @@ static mdog_status fill_instance(mdog_runtime *runtime, const md_recipe_source *
   // What a call leaves behind is then collected in microseconds, which is how lent memory is got back.
   // Opening the module does this too, but a recipe need not require it.
   if (status == MD_OK) lua_gc(interpreter->L, LUA_GCGEN, 0, 0);
+  // Spares would count against a budget.
+  if (status == MD_OK && !md_heap_budget(interpreter->heap))
+    instance->spares = md_spares_install(interpreter);
   return md_report_from(error, status, interpreter);
 }
 

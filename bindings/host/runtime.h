@@ -4,6 +4,7 @@
 
 #include "bindings/host/handles.h"
 #include "bindings/host/recipe.h"
+#include "bindings/host/spares.h"
 
 #include <pthread.h>
 
@@ -17,6 +18,7 @@ typedef struct md_host_step {
 typedef struct md_instance {
   md_interpreter interpreter;
   md_recipe recipe;
+  md_spares *spares;
 } md_instance;
 
 struct mdog_runtime {

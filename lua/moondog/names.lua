@@ -3,11 +3,27 @@ local core = require "moondog.core"
 
 local names = {}
 
+---@type table<table, fun(wanted?: string)>
+local fillers = {}
+
+--- Leaves a guarded namespace to be filled when it is read.
+---@param namespace table
+---@param filler fun(wanted?: string) adds names until `wanted` is among them, or else all
+function names.defer(namespace, filler) fillers[namespace] = filler end
+
+--- Gives the table with all its names, for `next`.
+---@param set table
+---@return table
+function names.filled(set)
+  if fillers[set] then fillers[set]() end
+  return set
+end
+
 ---@param set table<any, any>
 ---@return string[] sorted its string keys
 function names.sorted(set)
   local sorted = {}
-  for name in next, set do
+  for name in next, names.filled(set) do
     if type(name) == "string" then sorted[#sorted + 1] = name end
   end
   table.sort(sorted)
@@ -54,9 +70,12 @@ end
 ---@return T
 function names.guard(namespace, prefix, advice)
   return setmetatable(namespace, {
+    __pairs = function() return next, names.filled(namespace), nil end,
     __index = function(_, name)
       -- Tools probe tables for positions and for names such as __name.
       if type(name) ~= "string" or name:sub(1, 1) == "_" then return nil end
+      if fillers[namespace] then fillers[namespace](name) end
+      if rawget(namespace, name) then return rawget(namespace, name) end
       if advice and advice[name] then core.fail(("%s.%s does not exist. %s"):format(prefix, name, advice[name])) end
       core.fail(("%s.%s does not exist. Did you mean %s.%s?"):format(
         prefix, name, prefix, names.nearest(names.sorted(namespace), name)))

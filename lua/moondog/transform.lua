@@ -152,6 +152,7 @@ end
 ---@param around_draw fun(draw: function, spec: moondog.TransformSpec, self: table, leaves: moondog.Tensor[]): any
 ---@return function restore
 function transform.intercept(around_call, around_draw)
+  names.filled(require "moondog.transforms")
   local calls, plain_draw = {}, draw
   for class, spec in next, specs do
     local call = class.__call

@@ -3,7 +3,7 @@
 #define MD_JOBS_WORKER_H
 
 #include "bindings/host/jobs/feed.h"
-#include "bindings/host/jobs/spares.h"
+#include "bindings/host/spares.h"
 
 typedef struct md_worker {
   md_interpreter interpreter;

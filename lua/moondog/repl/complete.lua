@@ -38,7 +38,7 @@ local function members_of(value)
     end
   end
   for _, holder in ipairs(tables_of(value)) do
-    for key, member in next, holder do
+    for key, member in next, names.filled(holder) do
       if members[key] == nil then members[key] = member end
     end
   end

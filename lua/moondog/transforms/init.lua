@@ -2,26 +2,18 @@
 local T = require "moondog.transforms.namespace"
 local names = require "moondog.names"
 
-require "moondog.transforms.containers"
-require "moondog.transforms.flips"
-require "moondog.transforms.jpeg"
-require "moondog.transforms.crops"
-require "moondog.transforms.label_crops"
-require "moondog.transforms.labels"
-require "moondog.transforms.collages"
-require "moondog.transforms.sizes"
-require "moondog.transforms.colours"
-require "moondog.transforms.blurs"
-require "moondog.transforms.erasing"
-require "moondog.transforms.tones"
-require "moondog.transforms.batches"
-require "moondog.transforms.warps"
-require "moondog.transforms.distortions"
-require "moondog.transforms.fitting"
-require "moondog.transforms.symmetries"
-require "moondog.transforms.policies"
-require "moondog.transforms.queries"
-require "moondog.transforms.conversions"
+-- Loaded as far as a recipe needs them, so that a runtime starts sooner. The commonest come first.
+local FAMILIES = {
+  "containers", "flips", "conversions", "sizes", "crops", "colours", "labels", "warps", "label_crops", "blurs",
+  "erasing", "policies", "fitting", "collages", "tones", "batches", "distortions", "symmetries", "jpeg", "queries",
+}
+
+names.defer(T, function(wanted)
+  for _, family in ipairs(FAMILIES) do
+    if rawget(T, wanted) then return end
+    require("moondog.transforms." .. family)
+  end
+end)
 
 local advice = {
   AutoAugmentPolicy = 'Write a string, such as "imagenet"',

@@ -1,4 +1,4 @@
-#include "bindings/host/jobs/spares.h"
+#include "bindings/host/spares.h"
 
 #include "runtime/core/numbers.h"
 

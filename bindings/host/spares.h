@@ -1,7 +1,7 @@
 // Keeps the small blocks that Lua frees, for its next objects. Every sample makes the same few tables and
-// handles, so a worker soon stops asking the system's allocator for them.
-#ifndef MD_JOBS_SPARES_H
-#define MD_JOBS_SPARES_H
+// handles, so an interpreter soon stops asking the system's allocator for them.
+#ifndef MD_HOST_SPARES_H
+#define MD_HOST_SPARES_H
 
 #include "bindings/host/interpreter.h"
 

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import statistics
 import subprocess
 import tempfile
 import time

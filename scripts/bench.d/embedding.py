@@ -39,6 +39,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=HERE.parents[1] / "build")
     parser.add_argument("--calls", type=int, default=1_000_000)
+    parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     build = options.build.resolve()
 
@@ -48,8 +49,14 @@ def main() -> None:
         subprocess.run(["cc", "-O2", HERE / "embedding.c", "-o", program, *flags], check=True)
         subprocess.run(["strip", "-o", stripped, build / "libmoondog.so"], check=True)
         size = stripped.stat().st_size
-        ours = json.loads(subprocess.check_output([program, str(options.calls)]))
-    theirs = torchvision_call_seconds()
+        growth = json.loads(subprocess.check_output([program, str(options.calls)]))["growth_bytes"]
+        # In turns, since a shared machine's speed drifts.
+        turns = [
+            json.loads(subprocess.check_output([program, "30000"])) | {"torchvision": torchvision_call_seconds()}
+            for _ in range(options.rounds)
+        ]
+    ours = {key: statistics.median(turn[key] for turn in turns) for key in turns[0]}
+    theirs = ours.pop("torchvision")
 
     print("| embedding | measured |\n|---|---|")
     start = f"{ours['start_seconds'] * 1e3:.2f} ms, {ours['runtime_bytes'] / 1e6:.2f} MB"
@@ -58,7 +65,7 @@ def main() -> None:
     for name, key in CALLS.items():
         ratio = f"torchvision takes {theirs / ours[key]:.1f} times as long"
         print(f"| {name} | {ours[key] * 1e6:.1f} µs; {ratio} |")
-    print(f"| growth over {options.calls:,} calls | {ours['growth_bytes'] / 1e3:.0f} kB |")
+    print(f"| growth over {options.calls:,} calls | {growth / 1e3:.0f} kB |")
 
 
 if __name__ == "__main__":

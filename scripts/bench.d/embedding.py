@@ -27,7 +27,7 @@ def torchvision_call_seconds(calls: int = 500) -> float:
     finish = [v2.ToDtype(torch.float32, scale=True), v2.Normalize([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])]
     pipeline, plain = v2.Compose(geometry + finish), torch.zeros(3, 16, 16, dtype=torch.uint8)
     timings = []
-    for image in (plain, plain, plain, tv_tensors.Image(plain)) * 20:
+    for image in (plain, plain, plain, tv_tensors.Image(plain)) * 2:
         start = time.process_time()
         for _ in range(calls):
             pipeline(image)

@@ -64,7 +64,10 @@ static void stage_sample(batch *b, const md_recipe *recipe, const md_recipe_data
   move_to_gpu(context, gpu, md_value_tensor(md_value_at(&call, 0)));
   double start = now();
   must_in_lua(md_recipe_call(recipe, &(md_sample_place){.index = (int64_t)b->count}, &call, &results));
-  const md_tensor *result = md_value_tensor(md_value_at(&results, 0));
+  const md_value *first = md_value_at(&results, 0);
+  if (first->kind == MD_VALUE_TABLE && first->length > 0)
+    first = md_value_at(first, 0); // the first of its views
+  const md_tensor *result = md_value_tensor(first);
   md_program *program = b->programs[b->count++] = md_alloc(context, sizeof *program);
   must(program && result ? md_stage(context, b->device, result, program)
                          : md_fail(context, MD_ERROR_ARGUMENT, "the recipe must give a picture first"));

@@ -3,9 +3,9 @@
 
 #ifdef MD_DATASETS
 #include "bindings/cli/job_options.h"
-#include "bindings/host/clock.h"
 #include "bindings/host/jobs/loader.h"
 #include "bindings/host/jobs/pool.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/numbers.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "bindings/cli/progress.h"
 
-#include "bindings/host/clock.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/numbers.h"
 
 #include <inttypes.h>

@@ -3,13 +3,13 @@
 
 #include "bindings/lua/parts.h"
 #include "runtime/codec/file.h"
+#include "runtime/core/clock.h"
 #include "runtime/geometry/projection.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 static const char observer_key = 0;
 
@@ -117,9 +117,7 @@ static int settle(lua_State *L) {
 }
 
 static int seconds(lua_State *L) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  lua_pushnumber(L, (double)now.tv_sec + (double)now.tv_nsec * 1e-9);
+  lua_pushnumber(L, md_seconds());
   return 1;
 }
 

@@ -2,6 +2,7 @@
 // [BATCH] Each sample has its own random parameters. A copy of the batch within the GPU is timed beside it,
 // as the floor.
 #include "bindings/host/recipe.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/numbers.h"
 #include "runtime/device/batch.h"
 #include "runtime/device/location.h"
@@ -9,7 +10,6 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { MOST_IN_A_BATCH = 1024 };
 
@@ -23,12 +23,6 @@ static void must(md_status status) {
 
 static void must_in_lua(md_status status) {
   must(status == MD_OK ? MD_OK : md_recipe_pop_failure(&interpreter, status));
-}
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
 }
 
 static void move_to_gpu(md_context *context, const md_location *gpu, md_tensor *picture) {
@@ -62,7 +56,7 @@ static void stage_sample(batch *b, const md_recipe *recipe, const md_recipe_data
   md_value call = {0}, results = {0};
   must(data->read(context, data->user, (int64_t)b->count % data->length, &call));
   move_to_gpu(context, gpu, md_value_tensor(md_value_at(&call, 0)));
-  double start = now();
+  double start = md_seconds();
   must_in_lua(md_recipe_call(recipe, &(md_sample_place){.index = (int64_t)b->count}, &call, &results));
   const md_value *first = md_value_at(&results, 0);
   if (first->kind == MD_VALUE_TABLE && first->length > 0)
@@ -71,7 +65,7 @@ static void stage_sample(batch *b, const md_recipe *recipe, const md_recipe_data
   md_program *program = b->programs[b->count++] = md_alloc(context, sizeof *program);
   must(program && result ? md_stage(context, b->device, result, program)
                          : md_fail(context, MD_ERROR_ARGUMENT, "the recipe must give a picture first"));
-  b->staging_seconds += now() - start;
+  b->staging_seconds += md_seconds() - start;
   b->size = (size_t)(md_tensor_count(result) * md_dtype_size(result->dtype));
   b->traffic += least_traffic(program, b->size);
   md_value_release(&results);
@@ -86,8 +80,8 @@ static double time_rounds(const batch *b, bool copies) {
   must(md_block_new(context, b->device, MD_MEMORY_DEVICE, b->count * b->size, &second));
   must(md_device_finish(context, b->device));
   int rounds = 0;
-  double start = now();
-  for (int burst = 1; now() - start < 1; rounds += burst, burst = MD_MIN(2 * burst, 64)) {
+  double start = md_seconds();
+  for (int burst = 1; md_seconds() - start < 1; rounds += burst, burst = MD_MIN(2 * burst, 64)) {
     for (int i = 0; i < burst; i++) {
       if (!copies) md_block_release(second);
       must(copies ? md_device_copy(context, b->device, second->data, first->data, b->count * b->size)
@@ -95,7 +89,7 @@ static double time_rounds(const batch *b, bool copies) {
     }
     must(md_device_finish(context, b->device));
   }
-  double seconds = (now() - start) / rounds;
+  double seconds = (md_seconds() - start) / rounds;
   md_block_release(first);
   md_block_release(second);
   return seconds;

@@ -1,6 +1,6 @@
 #include "bindings/host/jobs/pool.h"
 
-#include "bindings/host/clock.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/numbers.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
-#ifndef MD_HOST_CLOCK_H
-#define MD_HOST_CLOCK_H
+#ifndef MD_CORE_CLOCK_H
+#define MD_CORE_CLOCK_H
 
 #include <time.h>
 

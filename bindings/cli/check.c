@@ -104,8 +104,8 @@ static void print_json(report *r) {
   md_string_format(&r->text, "],\n\"errors\":%" PRId64 ",\"warnings\":%" PRId64 ",\"splits\":{",
                    r->totals[MD_ERROR], r->totals[MD_WARNING]);
   for (int i = 0; i < facts->split_count; i++) {
-    add_quoted(&r->text, i ? "," : "", facts->splits[i]);
-    md_string_format(&r->text, ":%" PRId64, seen->split_sizes[i]);
+    add_quoted(&r->text, i ? "," : "", facts->splits[i].name);
+    md_string_format(&r->text, ":%" PRId64, facts->splits[i].length);
   }
   md_string_add(&r->text, "},\"classes\":[");
   for (int i = 0; i < seen->class_count; i++) {
@@ -140,8 +140,8 @@ static void print_text(report *r, const char *path) {
   printf("%s%s: %s, %" PRId64 " sample%s", r->kind_count ? "\n" : "", md_make_printable(path).text,
          md_dataset_kind_names[facts->kind], facts->length, plural(facts->length));
   for (int i = 0; i < facts->split_count; i++)
-    if (*facts->splits[i])
-      printf(", %" PRId64 " in %s", r->inspection.split_sizes[i], md_make_printable(facts->splits[i]).text);
+    if (*facts->splits[i].name)
+      printf(", %" PRId64 " in %s", facts->splits[i].length, md_make_printable(facts->splits[i].name).text);
   puts("");
   print_classes(&r->inspection, facts->shape == MD_CALL_TARGET);
   printf("\n%" PRId64 " error%s, %" PRId64 " warning%s\n", r->totals[MD_ERROR], plural(r->totals[MD_ERROR]),

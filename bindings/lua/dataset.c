@@ -55,8 +55,13 @@ static void set_joint_pairs(lua_State *L, const char *field, const int32_t *join
 void md_lua_push_dataset_facts(lua_State *L, const md_dataset_facts *facts) {
   lua_newtable(L);
   set_text(L, "kind", md_dataset_kind_names[facts->kind]);
-  set_texts(L, "splits", facts->splits,
-            facts->split_count == 1 && !*facts->splits[0] ? 0 : facts->split_count);
+  lua_newtable(L);
+  bool has_splits = facts->split_count > 1 || *facts->splits[0].name;
+  for (int i = 0; has_splits && i < facts->split_count; i++) {
+    lua_pushstring(L, facts->splits[i].name);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, "splits");
   lua_newtable(L);
   for (int i = 0; i < facts->class_count; i++) {
     lua_pushstring(L, facts->classes[i].name);
@@ -112,7 +117,7 @@ static int read_item(lua_State *L) {
   const md_dataset *dataset = check_dataset(L);
   md_dataset_item item = md_dataset_item_at(dataset, check_index(L, dataset));
   lua_pushstring(L, item.path);
-  lua_pushstring(L, *item.split ? item.split : NULL);
+  lua_pushstring(L, *item.split->name ? item.split->name : NULL);
   return 2;
 }
 

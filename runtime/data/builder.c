@@ -292,11 +292,14 @@ static void keep_arrays(md_builder *builder) {
   KEEP_ARRAY(builder, dataset->splits, facts->split_count);
   KEEP_ARRAY(builder, dataset->problems, dataset->problem_count);
   md_class *classes = md_arena_alloc(&builder->kept, (size_t)facts->class_count * sizeof *classes);
-  const char **splits = md_arena_alloc(&builder->kept, (size_t)facts->split_count * sizeof *splits);
+  md_dataset_split *splits = md_arena_alloc(&builder->kept, (size_t)facts->split_count * sizeof *splits);
   if (builder->status != MD_OK) return;
   qsort(dataset->classes, (size_t)facts->class_count, sizeof *dataset->classes, compare_classes);
   for (int i = 0; i < facts->class_count; i++) classes[i] = dataset->classes[i].class;
-  for (int i = 0; i < facts->split_count; i++) splits[i] = dataset->splits[i].name;
+  for (int64_t i = 0, at = 0; i < facts->split_count; i++) {
+    splits[i] = (md_dataset_split){dataset->splits[i].name, md_split_role_of(dataset->splits[i].name), at};
+    for (; at < facts->length && dataset->samples[at].split == i; at++) splits[i].length++;
+  }
   facts->classes = classes;
   facts->splits = splits;
   for (int64_t i = dataset->problem_count - 1; i >= 0; i--) {

@@ -36,6 +36,24 @@ typedef struct md_class {
   const char *name;
 } md_class;
 
+// What a split is for, as its name tells.
+typedef enum md_split_role {
+  MD_SPLIT_UNKNOWN,
+  MD_SPLIT_TRAINING,
+  MD_SPLIT_VALIDATION,
+  MD_SPLIT_TEST,
+} md_split_role;
+
+md_split_role md_split_role_of(const char *name);
+
+// The samples of a split follow one another.
+typedef struct md_dataset_split {
+  const char *name; // "" stands for samples in none
+  md_split_role role;
+  int64_t first;
+  int64_t length;
+} md_dataset_split;
+
 typedef struct md_dataset_facts {
   md_dataset_kind kind;
   md_call_shape shape;
@@ -44,7 +62,7 @@ typedef struct md_dataset_facts {
   uint64_t fingerprint;    // of the samples' names and labels, not of their pixels
   const md_class *classes; // by rising label
   int class_count;
-  const char *const *splits; // "" stands for samples in none
+  const md_dataset_split *splits; // at least one
   int split_count;
   int joint_count;                // key points of each object
   const char *const *joint_names; // NULL where the data set gives none
@@ -55,8 +73,8 @@ typedef struct md_dataset_facts {
 } md_dataset_facts;
 
 typedef struct md_dataset_item {
-  const char *path;  // of the picture; inside a shard, "train-000.tar/0001.jpg"
-  const char *split; // "" for none
+  const char *path; // of the picture; inside a shard, "train-000.tar/0001.jpg"
+  const md_dataset_split *split;
 } md_dataset_item;
 
 // Tells the kind from what is at `path`. `options` may be NULL. It fails only if nothing can be read: what

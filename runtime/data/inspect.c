@@ -59,7 +59,6 @@ bool md_inspect_next(md_inspection *inspection) {
 static void count_annotations(md_inspection *inspection, int64_t *last_sample) {
   const md_dataset *dataset = inspection->dataset;
   for (int64_t i = 0; i < dataset->facts.length; i++) {
-    inspection->split_sizes[dataset->samples[i].split]++;
     int position =
         dataset->facts.shape == MD_CALL_LABEL ? md_class_position(dataset, dataset->samples[i].label) : -1;
     if (position >= 0) inspection->classes[position].pictures++;
@@ -78,11 +77,7 @@ md_status md_inspect_finish(md_context *context, md_inspection *inspection) {
   size_t named = (size_t)facts->class_count;
   inspection->classes =
       md_alloc_zeroed(context, (named + MD_MOST_UNNAMED_CLASSES) * sizeof *inspection->classes);
-  inspection->split_sizes =
-      md_alloc_zeroed(context, (size_t)facts->split_count * sizeof *inspection->split_sizes);
-  int64_t *last_sample = inspection->classes && inspection->split_sizes
-                             ? md_alloc_zeroed(context, named * sizeof *last_sample)
-                             : NULL;
+  int64_t *last_sample = inspection->classes ? md_alloc_zeroed(context, named * sizeof *last_sample) : NULL;
   if (!last_sample) return MD_ERROR_MEMORY;
   for (size_t i = 0; i < named; i++) inspection->classes[inspection->class_count++].class = facts->classes[i];
   count_annotations(inspection, last_sample);
@@ -102,5 +97,4 @@ void md_inspect_release(md_inspection *inspection) {
   md_free(inspection->faults);
   md_free((void *)inspection->masks_with);
   md_free(inspection->classes);
-  md_free(inspection->split_sizes);
 }

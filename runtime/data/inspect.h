@@ -20,7 +20,6 @@ typedef struct md_inspection {
   // After md_inspect_finish:
   md_class_count *classes;
   int class_count;
-  int64_t *split_sizes;
 } md_inspection;
 
 // `out` must be released also after a failure.

@@ -208,10 +208,8 @@ static void remove_keys(config *c, const char *keys) {
 
 // Ultralytics knows these three.
 static const char *key_of_split(const char *name) {
-  md_path folded = md_path_tidy(name, true);
-  return strncmp(folded.text, "test", 4) == 0                          ? "test"
-         : strstr(folded.text, "val") && !strstr(folded.text, "train") ? "val"
-                                                                       : "train";
+  md_split_role role = md_split_role_of(name);
+  return role == MD_SPLIT_TEST ? "test" : role == MD_SPLIT_VALIDATION ? "val" : "train";
 }
 
 static void set_split(config *c, const md_writer *writer, const char *key) {

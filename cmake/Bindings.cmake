@@ -22,7 +22,7 @@ moondog_configure(moondog_lua)
 target_include_directories(moondog_lua SYSTEM PUBLIC ${LUA_INCLUDE_DIRS})
 target_link_libraries(moondog_lua PUBLIC moondog_runtime)
 
-moondog_sources(host_sources bindings/host)
+moondog_sources(host_sources bindings/engine bindings/engine/interpreter bindings/host)
 moondog_keep_small(${binding_sources} ${host_sources})
 add_library(moondog_host STATIC EXCLUDE_FROM_ALL ${host_sources})
 moondog_configure(moondog_host)

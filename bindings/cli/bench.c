@@ -3,8 +3,8 @@
 
 #ifdef MD_DATASETS
 #include "bindings/cli/job_options.h"
-#include "bindings/host/jobs/loader.h"
-#include "bindings/host/jobs/pool.h"
+#include "bindings/engine/loader/loader.h"
+#include "bindings/engine/loader/pool.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/numbers.h"
 

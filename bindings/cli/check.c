@@ -6,7 +6,7 @@
 #include "bindings/cli/progress.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/inspect.h"
-#include "runtime/data/text.h"
+#include "runtime/text/text.h"
 
 #include <inttypes.h>
 #include <pthread.h>

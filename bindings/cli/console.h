@@ -3,7 +3,7 @@
 #define MD_CLI_CONSOLE_H
 
 #include "bindings/cli/editor.h"
-#include "bindings/host/interpreter.h"
+#include "bindings/engine/interpreter/interpreter.h"
 
 // Starts as {&interpreter}, never moves, and is closed after its interpreter.
 typedef struct md_console {

@@ -2,7 +2,7 @@
 
 #ifdef MD_DATASETS
 #include "bindings/cli/job_options.h"
-#include "runtime/data/text.h"
+#include "runtime/text/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

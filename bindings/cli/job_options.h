@@ -4,7 +4,7 @@
 #define MD_CLI_JOB_OPTIONS_H
 
 #include "bindings/cli/options.h"
-#include "bindings/host/jobs/job.h"
+#include "bindings/engine/loader/job.h"
 
 // Starts as {.command = words[0]}, and never moves once it is open.
 typedef struct md_job_options {

@@ -5,13 +5,13 @@
 
 #ifdef MD_DATASETS
 #include "bindings/cli/job_options.h"
-#include "bindings/host/jobs/batch.h"
-#include "bindings/host/jobs/worker.h"
+#include "bindings/engine/loader/batch.h"
+#include "bindings/engine/loader/worker.h"
 #include "bindings/lua/dataset.h"
 #include "bindings/lua/values.h"
 #include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
-#include "runtime/data/paths.h"
+#include "runtime/text/paths.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -5,8 +5,8 @@
 #ifdef MD_DATASETS
 #include "bindings/cli/console.h"
 #include "bindings/cli/job_options.h"
-#include "bindings/host/jobs/batch.h"
-#include "bindings/host/jobs/worker.h"
+#include "bindings/engine/loader/batch.h"
+#include "bindings/engine/loader/worker.h"
 #include "bindings/lua/dataset.h"
 #include "bindings/lua/values.h"
 

@@ -4,8 +4,8 @@
 #ifdef MD_DATASETS
 #include "bindings/cli/job_options.h"
 #include "bindings/cli/progress.h"
-#include "bindings/host/runs/header.h"
-#include "bindings/host/runs/run.h"
+#include "bindings/engine/runs/header.h"
+#include "bindings/engine/runs/run.h"
 #include "runtime/core/clock.h"
 #include "runtime/data/writer.h"
 #include "runtime/device/location.h"

@@ -1,7 +1,7 @@
 // Runs Lua as the `lua` program does.
 #include "bindings/cli/commands.h"
 #include "bindings/cli/console.h"
-#include "runtime/codec/file.h"
+#include "runtime/core/file.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef MD_HOST_HANDLES_H
 #define MD_HOST_HANDLES_H
 
-#include "bindings/host/interpreter.h"
+#include "bindings/engine/interpreter/interpreter.h"
 #include "bindings/host/moondog.h"
 #include "runtime/core/value.h"
 

@@ -2,7 +2,7 @@
 #include "bindings/host/handles.h"
 
 #ifdef MD_DATASETS
-#include "bindings/host/jobs/loader.h"
+#include "bindings/engine/loader/loader.h"
 #include "runtime/core/numbers.h"
 
 #include <limits.h>

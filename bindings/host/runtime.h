@@ -2,9 +2,9 @@
 #ifndef MD_HOST_RUNTIME_H
 #define MD_HOST_RUNTIME_H
 
+#include "bindings/engine/interpreter/recipe.h"
+#include "bindings/engine/interpreter/spares.h"
 #include "bindings/host/handles.h"
-#include "bindings/host/recipe.h"
-#include "bindings/host/spares.h"
 
 #include <pthread.h>
 

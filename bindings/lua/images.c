@@ -1,6 +1,6 @@
 // Picture files and their bytes. lua/moondog/images.lua has checked the arguments.
 #include "bindings/lua/parts.h"
-#include "runtime/codec/file.h"
+#include "runtime/core/file.h"
 #include "runtime/core/names.h"
 #include "runtime/ops/decode.h"
 

@@ -2,7 +2,7 @@
 #include "bindings/lua/parts.h"
 
 #ifdef MD_DATASETS
-#include "runtime/data/json.h"
+#include "runtime/text/json.h"
 
 enum { DEEPEST = 64 };
 

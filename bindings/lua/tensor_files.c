@@ -1,8 +1,8 @@
 // md.load and md.save.
 #include "bindings/lua/arguments.h"
 #include "bindings/lua/parts.h"
-#include "runtime/codec/file.h"
 #include "runtime/codec/npy.h"
+#include "runtime/core/file.h"
 
 enum { HEADER_ROOM = 1 << 20 };
 

@@ -2,8 +2,8 @@
 #include "bindings/lua/tracing.h"
 
 #include "bindings/lua/parts.h"
-#include "runtime/codec/file.h"
 #include "runtime/core/clock.h"
+#include "runtime/core/file.h"
 #include "runtime/geometry/projection.h"
 
 #include <inttypes.h>

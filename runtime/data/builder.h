@@ -4,8 +4,8 @@
 #define MD_DATA_BUILDER_H
 
 #include "runtime/data/index.h"
-#include "runtime/data/paths.h"
-#include "runtime/data/text.h"
+#include "runtime/text/paths.h"
+#include "runtime/text/text.h"
 
 // What is being read, for messages: "labels/a.txt:3", "instances.json: annotation 7".
 typedef struct md_place {

@@ -2,8 +2,8 @@
 #ifndef MD_DATA_COCO_H
 #define MD_DATA_COCO_H
 
-#include "runtime/data/json.h"
 #include "runtime/data/listing.h"
+#include "runtime/text/json.h"
 
 // Reads a file into the split in hand.
 void md_coco_read_document(md_builder *builder, const char *path, md_locator locator);

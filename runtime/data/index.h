@@ -6,9 +6,9 @@
 #define MD_DATA_INDEX_H
 
 #include "runtime/codec/image.h"
-#include "runtime/data/arena.h"
+#include "runtime/core/arena.h"
 #include "runtime/data/dataset.h"
-#include "runtime/data/text.h"
+#include "runtime/text/text.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "runtime/data/listing.h"
 
-#include "runtime/codec/file.h"
+#include "runtime/core/file.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -2,10 +2,10 @@
 #ifndef MD_DATA_OUTPUT_H
 #define MD_DATA_OUTPUT_H
 
-#include "runtime/codec/file.h"
-#include "runtime/data/paths.h"
+#include "runtime/core/file.h"
 #include "runtime/data/result.h"
 #include "runtime/data/writer.h"
+#include "runtime/text/paths.h"
 
 typedef struct md_format md_format;
 

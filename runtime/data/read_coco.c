@@ -1,5 +1,5 @@
 // Finds the COCO files of a data set, their splits, and the folders of their pictures.
-#include "runtime/codec/file.h"
+#include "runtime/core/file.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/coco.h"
 #include "runtime/data/readers.h"

@@ -1,5 +1,5 @@
 // Pascal VOC: the original folders, or XML files beside the pictures (LabelImg, Roboflow).
-#include "runtime/codec/file.h"
+#include "runtime/core/file.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/readers.h"
 #include "runtime/data/xml.h"

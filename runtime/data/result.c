@@ -1,8 +1,8 @@
 #include "runtime/data/result.h"
 
 #include "runtime/core/numbers.h"
-#include "runtime/data/paths.h"
 #include "runtime/geometry/box.h"
+#include "runtime/text/paths.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -3,9 +3,9 @@
 #ifndef MD_DATA_RLE_H
 #define MD_DATA_RLE_H
 
+#include "runtime/core/arena.h"
 #include "runtime/core/meta.h"
-#include "runtime/data/arena.h"
-#include "runtime/data/text.h"
+#include "runtime/text/text.h"
 
 // Reads the compressed form, one length at a time. Starts as {text}.
 typedef struct md_rle_reader {

@@ -1,5 +1,5 @@
 // Reading a sample's files: bytes, the picture, and masks.
-#include "runtime/codec/file.h"
+#include "runtime/core/file.h"
 #include "runtime/data/index.h"
 #include "runtime/ops/decode.h"
 

@@ -2,8 +2,8 @@
 #ifndef MD_DATA_XML_H
 #define MD_DATA_XML_H
 
-#include "runtime/data/arena.h"
-#include "runtime/data/text.h"
+#include "runtime/core/arena.h"
+#include "runtime/text/text.h"
 
 typedef struct md_xml {
   const char *name;

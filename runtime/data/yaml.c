@@ -1,6 +1,6 @@
 #include "runtime/data/yaml.h"
 
-#include "runtime/data/paths.h"
+#include "runtime/text/paths.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef MD_DATA_YAML_H
 #define MD_DATA_YAML_H
 
-#include "runtime/data/text.h"
+#include "runtime/text/text.h"
 
 #include <yaml.h>
 

@@ -1,9 +1,9 @@
 #include "runtime/ops/decode.h"
 
 #include "runtime/codec/decode_step.h"
-#include "runtime/codec/file.h"
 #include "runtime/codec/picture.h"
 #include "runtime/codec/samples.h"
+#include "runtime/core/file.h"
 #include "runtime/plan/steps/orient.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 // Times a recipe's batch on a GPU, from decoded pictures that are already there: gpu_kernels RECIPE INPUT
 // [BATCH] Each sample has its own random parameters. A copy of the batch within the GPU is timed beside it,
 // as the floor.
-#include "bindings/host/recipe.h"
+#include "bindings/engine/interpreter/recipe.h"
 #include "runtime/core/clock.h"
 #include "runtime/core/numbers.h"
 #include "runtime/device/batch.h"

@@ -1,7 +1,7 @@
 // Fails each allocation in turn, Lua's and ours, through the scenarios of allocation_scenarios.lua. A
 // scenario then fails for want of memory or gives its usual result; nothing leaks; and the interpreter still
 // works.
-#include "bindings/host/interpreter.h"
+#include "bindings/engine/interpreter/interpreter.h"
 
 #include <lauxlib.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 // Fails each allocation in turn while a data set of each format is opened, read and written again.
-#include "runtime/data/paths.h"
 #include "runtime/data/writer.h"
+#include "runtime/text/paths.h"
 
 #include <ftw.h>
 #include <setjmp.h>

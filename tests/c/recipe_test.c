@@ -1,4 +1,4 @@
-#include "bindings/host/recipe.h"
+#include "bindings/engine/interpreter/recipe.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

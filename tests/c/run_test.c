@@ -1,8 +1,8 @@
 // Fails allocations in turn through two shards and their merge. Each failure names memory and leaks nothing,
 // and carrying on afterwards gives the bytes of a run that was never disturbed.
-#include "bindings/host/runs/run.h"
-#include "runtime/codec/file.h"
-#include "runtime/data/paths.h"
+#include "bindings/engine/runs/run.h"
+#include "runtime/core/file.h"
+#include "runtime/text/paths.h"
 
 #include <ftw.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 // Any bytes as a manifest, a journal or a ledger. No path that is accepted may lead out of a folder, and what
 // was read must come back the same once it has been written.
-#include "bindings/host/runs/manifest.h"
+#include "bindings/engine/runs/manifest.h"
 
 #include <stdlib.h>
 

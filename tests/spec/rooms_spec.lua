@@ -3,8 +3,9 @@ local support = require "support"
 
 -- A room may include itself and those before it.
 local ROOMS = {
-  "runtime/core", "runtime/kernels", "runtime/geometry", "runtime/plan", "runtime/math", "runtime/codec", "runtime/ops",
-  "runtime/device", "runtime/draw", "runtime/data", "bindings/lua", "bindings/host", "bindings/cli",
+  "runtime/os", "runtime/core", "runtime/text", "runtime/kernels", "runtime/geometry", "runtime/plan", "runtime/math",
+  "runtime/codec", "runtime/ops", "runtime/device", "runtime/draw", "runtime/data", "bindings/lua", "bindings/engine",
+  "bindings/host", "bindings/cli",
 }
 
 local function level_of(path)
@@ -21,7 +22,7 @@ end
 describe("the rooms", function()
   it("include only what is below them", function()
     local upward, seen = {}, 0
-    local includes = matches('^#include "', "runtime bindings/lua bindings/host bindings/cli")
+    local includes = matches('^#include "', "runtime bindings/lua bindings/engine bindings/host bindings/cli")
     for file, header in includes:gmatch('([^\n:]+):%d+:#include "(.-)"') do
       seen = seen + 1
       assert.is_truthy(level_of(file), file .. " is in no room")

@@ -1,0 +1,48 @@
+// An interpreter of our own: Lua and pixels on one heap, the standard libraries, and `require "moondog"`.
+#ifndef MD_INTERPRETER_INTERPRETER_H
+#define MD_INTERPRETER_INTERPRETER_H
+
+#include "bindings/host/moondog.h"
+#include "bindings/lua/binding.h"
+
+// All zero gives what the `lua` program gives. In every field zero is the default.
+typedef struct md_interpreter_options {
+  md_heap_options memory; // the sandbox has a budget by default
+  md_heap *heap;          // an existing heap, in place of one made from `memory`
+  bool sandbox;
+  bool guest;                   // it lives in another's process, and so has no os.exit
+  double time_limit;            // seconds for each outermost call; the sandbox has one by default
+  const atomic_bool *cancelled; // stops calls while it is true
+  bool unwatched;               // without a time limit, only kernels look at `cancelled`, and Lua runs faster
+  void (*log)(void *user, const char *line); // takes `print` and `warn`, in place of the standard streams
+  void *log_user;
+  md_limits limits;
+} md_interpreter_options;
+
+typedef struct md_interpreter {
+  lua_State *L;
+  md_heap *heap;
+  md_context *context; // its `poll` belongs to the interpreter when there is a time limit or `cancelled`
+} md_interpreter;
+
+// `options` may be NULL. The only failure is MD_ERROR_MEMORY, after which there is nothing to close.
+md_status md_interpreter_open(md_interpreter *interpreter, const md_interpreter_options *options);
+void md_interpreter_close(md_interpreter *interpreter);
+
+// A new reference to the heap that `options` asks for, or NULL.
+md_heap *md_interpreter_heap(const md_interpreter_options *options);
+
+// As lua_pcall. A failure leaves two values on the stack: the message as a string, and its traceback or nil.
+md_status md_interpreter_call(md_interpreter *interpreter, int argument_count, int result_count);
+
+// Put all that is done between them, such as a call and computing its results, under one time limit.
+// They nest.
+void md_interpreter_enter(md_interpreter *interpreter);
+void md_interpreter_leave(md_interpreter *interpreter);
+
+// As luaL_loadbuffer, for text only, and within the time limit. Use it for all code that may be sandboxed.
+int md_interpreter_compile(lua_State *L, const char *source, size_t size, const char *chunk_name);
+// The same for the contents of a file: it passes over a byte order mark and a "#!" line.
+int md_interpreter_compile_file(lua_State *L, const char *source, size_t size, const char *chunk_name);
+
+#endif

@@ -1,0 +1,246 @@
+#include "bindings/engine/interpreter/recipe.h"
+
+#include "bindings/lua/embedded.h"
+#include "bindings/lua/values.h"
+#include "runtime/core/file.h"
+#include "runtime/core/names.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define BUILT_IN_PREFIX "recipes."
+
+// A loaded recipe is a userdata with this in it, and with the user values below.
+typedef struct loaded {
+  md_recipe_data data;
+  bool typed_results; // as the recipe left it
+} loaded;
+
+enum { LONGEST_RECIPE = 64 << 20 };
+enum { CALLABLE = 1, ENTER, USER_VALUES = ENTER };
+
+static const md_embedded *find_built_in(const char *name) {
+  char module[128];
+  int length = snprintf(module, sizeof module, BUILT_IN_PREFIX "%s", name);
+  return (size_t)length < sizeof module ? md_find_embedded(module) : NULL;
+}
+
+static md_status refuse_name(md_context *context, const char *name) {
+  enum { MOST = 64 };
+  const char *names[MOST + 1] = {0};
+  char all[512] = "";
+  size_t count = 0, length = 0, prefix = strlen(BUILT_IN_PREFIX);
+  for (const md_embedded *file = md_embedded_files; file->name && count < MOST; file++) {
+    if (strncmp(file->name, BUILT_IN_PREFIX, prefix) != 0 || length >= sizeof all) continue;
+    length +=
+        (size_t)snprintf(all + length, sizeof all - length, "%s%s", count ? ", " : "", file->name + prefix);
+    names[count++] = file->name + prefix;
+  }
+  if (count == 0) return md_fail(context, MD_ERROR_IO, "%s is neither a file nor a built-in recipe", name);
+  return md_fail(context, MD_ERROR_IO,
+                 "%s is neither a file nor a built-in recipe. Did you mean \"%s\"? (one of: %s)", name,
+                 md_nearest_name(names, name), all);
+}
+
+md_status md_recipe_read(md_context *context, const char *name, char **text, size_t *length) {
+  *text = NULL;
+  *length = 0;
+  struct stat facts;
+  bool exists = stat(name, &facts) == 0, is_folder = exists && S_ISDIR(facts.st_mode);
+  if ((!exists || is_folder) && find_built_in(name)) return MD_OK;
+  if (is_folder)
+    return md_fail(context, MD_ERROR_IO, "%s is a folder, and a recipe is a Lua file or a built-in name",
+                   name);
+  if (!exists && !strpbrk(name, "./")) return refuse_name(context, name);
+  md_buffer *file;
+  MD_TRY(md_file_read(context, name, LONGEST_RECIPE, &file));
+  *text = md_copy_text(context, file->data, file->size);
+  *length = file->size;
+  md_buffer_release(file);
+  return *text ? MD_OK : MD_ERROR_MEMORY;
+}
+
+static void push_text_chunk(lua_State *L, const char *name, const char *text, size_t length) {
+  int result = md_interpreter_compile_file(L, text, length, lua_pushfstring(L, "@%s", name));
+  if (result != LUA_OK) lua_error(L);
+  lua_remove(L, -2);
+}
+
+static void push_chunk(lua_State *L, const md_recipe_source *source) {
+  if (source->text) {
+    push_text_chunk(L, source->name, source->text, source->length);
+    return;
+  }
+  md_value *file = md_lua_new_value(L);
+  file->kind = MD_VALUE_STRING;
+  MD_LUA_TRY(L, NULL, md_recipe_read(md_lua_context(L), source->name, &file->string, &file->length));
+  if (file->string) {
+    push_text_chunk(L, source->name, file->string, file->length);
+  } else {
+    const md_embedded *built_in = find_built_in(source->name);
+    if (luaL_loadbufferx(L, (const char *)built_in->code, built_in->size, source->name, "b") != LUA_OK)
+      lua_error(L);
+  }
+  md_value_release(file);
+  lua_remove(L, -2);
+}
+
+// The upvalue is the loaded recipe.
+static int draw(lua_State *L) {
+  const md_recipe_data *data = &((const loaded *)lua_touserdata(L, lua_upvalueindex(1)))->data;
+  md_context *context = md_lua_context(L);
+  if (data->length == 0) md_lua_error(L, "draw: the data set is empty");
+  int is_integer = 1;
+  lua_Integer number = lua_isnoneornil(L, 1)
+                           ? 1 + (lua_Integer)md_random_up_to(&context->random, (uint64_t)data->length - 1)
+                           : lua_tointegerx(L, 1, &is_integer);
+  if (!is_integer || number < 1 || number > data->length)
+    md_lua_error(L, "draw: index must be an integer from 1 to %" PRId64 ", got %s", data->length,
+                 md_lua_describe(L, 1).text);
+  md_value *call = md_lua_new_value(L);
+  MD_LUA_TRY(L, "draw", data->read(context, data->user, number - 1, call));
+  int count = md_lua_push_call(L, call);
+  md_value_release(call);
+  return count;
+}
+
+static void push_classes(lua_State *L, const md_recipe_data *data) {
+  lua_newtable(L);
+  for (int i = 0; i < data->class_count; i++) {
+    lua_pushstring(L, data->classes[i].name);
+    lua_rawseti(L, -2, data->classes[i].label);
+  }
+}
+
+// The recipe is at the index `recipe`.
+static void push_surroundings(lua_State *L, const md_recipe_source *source, int recipe) {
+  lua_newtable(L);
+  lua_pushstring(L, source->output == MD_OUTPUT_PICTURES ? "pictures" : "tensors");
+  lua_setfield(L, -2, "output");
+  if (source->data.class_count > 0) {
+    push_classes(L, &source->data);
+    lua_setfield(L, -2, "classes");
+  }
+  if (!source->data.read) return;
+  lua_pushinteger(L, source->data.length);
+  lua_setfield(L, -2, "length");
+  lua_pushvalue(L, recipe);
+  lua_pushcclosure(L, draw, 1);
+  lua_setfield(L, -2, "draw");
+}
+
+static int load(lua_State *L) {
+  const md_recipe_source *source = lua_touserdata(L, 1);
+  int *reference = lua_touserdata(L, 2);
+  loaded *recipe = lua_newuserdatauv(L, sizeof *recipe, USER_VALUES);
+  *recipe = (loaded){{source->data.length, source->data.read, source->data.user}};
+  int slot = lua_gettop(L);
+
+  md_lua_require(L, "moondog.recipe");
+  lua_getfield(L, -1, "load");
+  push_chunk(L, source);
+  lua_pushstring(L, source->name);
+  md_lua_push_value(L, source->parameters ? source->parameters : &(md_value){0});
+  push_surroundings(L, source, slot);
+  md_lua *state = md_lua_state(L);
+  state->context.random = md_random_seeded(source->seed);
+  state->typed_results = false;
+  lua_call(L, 4, 2);
+  recipe->typed_results = state->typed_results;
+  lua_setiuservalue(L, slot, ENTER);
+  lua_setiuservalue(L, slot, CALLABLE);
+  lua_pushvalue(L, slot);
+  *reference = luaL_ref(L, LUA_REGISTRYINDEX);
+  return 0;
+}
+
+md_status md_recipe_load(md_interpreter *interpreter, const md_recipe_source *source, md_recipe *out) {
+  md_recipe recipe = {interpreter};
+  lua_pushcfunction(interpreter->L, load);
+  lua_pushlightuserdata(interpreter->L, (void *)source);
+  lua_pushlightuserdata(interpreter->L, &recipe.reference);
+  MD_TRY(md_interpreter_call(interpreter, 2, 0));
+  *out = recipe;
+  return MD_OK;
+}
+
+void md_recipe_release(md_recipe *recipe) {
+  if (recipe->interpreter) luaL_unref(recipe->interpreter->L, LUA_REGISTRYINDEX, recipe->reference);
+  *recipe = (md_recipe){0};
+}
+
+void md_recipe_push(lua_State *L, const md_recipe *recipe) {
+  lua_rawgeti(L, LUA_REGISTRYINDEX, recipe->reference);
+  lua_getiuservalue(L, -1, CALLABLE);
+  lua_remove(L, -2);
+}
+
+void md_recipe_replace(lua_State *L, const md_recipe *recipe) {
+  lua_rawgeti(L, LUA_REGISTRYINDEX, recipe->reference);
+  lua_insert(L, -2);
+  lua_setiuservalue(L, -2, CALLABLE);
+  lua_pop(L, 1);
+}
+
+void md_recipe_enter(lua_State *L, const md_recipe *recipe, const md_sample_place *place) {
+  luaL_checkstack(L, 8, NULL);
+  md_lua *state = md_lua_state(L);
+  lua_rawgeti(L, LUA_REGISTRYINDEX, recipe->reference);
+  state->typed_results = ((const loaded *)lua_touserdata(L, -1))->typed_results;
+  lua_getiuservalue(L, -1, ENTER);
+  lua_remove(L, -2);
+  if (place) {
+    lua_pushinteger(L, place->epoch);
+    lua_pushinteger(L, luaL_intop(+, place->index, 1));
+    lua_pushinteger(L, luaL_intop(+, place->copy, 1));
+    lua_pushstring(L, place->path);
+    state->context.random = md_random_for_sample(place->seed, (uint64_t)place->epoch, (uint64_t)place->index,
+                                                 (uint64_t)place->copy);
+  }
+  lua_call(L, place ? 4 : 0, 0);
+}
+
+typedef struct invocation {
+  const md_recipe *recipe;
+  const md_sample_place *place;
+  const md_value *call;
+  md_value *results;
+} invocation;
+
+static int invoke(lua_State *L) {
+  const invocation *given = lua_touserdata(L, 1);
+  md_recipe_enter(L, given->recipe, given->place);
+  md_recipe_push(L, given->recipe);
+  lua_call(L, md_lua_push_call(L, given->call), LUA_MULTRET);
+  md_lua_to_call(L, 2, lua_gettop(L) - 1, given->results);
+  return 0;
+}
+
+md_status md_recipe_call(const md_recipe *recipe, const md_sample_place *place, const md_value *call,
+                         md_value *results) {
+  invocation given = {recipe, place, call, results};
+  lua_pushcfunction(recipe->interpreter->L, invoke);
+  lua_pushlightuserdata(recipe->interpreter->L, &given);
+  md_status status = md_interpreter_call(recipe->interpreter, 1, 0);
+  if (status != MD_OK) md_value_release(results);
+  return status;
+}
+
+md_status md_recipe_pop_failure(md_interpreter *interpreter, md_status status) {
+  md_set_message(interpreter->context, "%s", lua_tostring(interpreter->L, -2));
+  lua_pop(interpreter->L, 2);
+  return status;
+}
+
+#ifdef MD_DATASETS
+static md_status read_sample(md_context *context, void *dataset, int64_t index, md_value *call) {
+  return md_dataset_sample(context, dataset, index, NULL, call);
+}
+
+md_recipe_data md_recipe_data_of(md_dataset *dataset) {
+  const md_dataset_facts *facts = md_dataset_describe(dataset);
+  return (md_recipe_data){facts->length, read_sample, dataset, facts->classes, facts->class_count};
+}
+#endif

@@ -1,0 +1,19 @@
+// Stops an interpreter that is cancelled or out of time: Lua code by a hook, and kernels by md_poll.
+#ifndef MD_INTERPRETER_WATCH_H
+#define MD_INTERPRETER_WATCH_H
+
+#include "bindings/engine/interpreter/interpreter.h"
+
+// Every interpreter has one, also where there is nothing to watch for. May raise.
+void md_watch_open(lua_State *L, const md_interpreter_options *options);
+
+// The clock starts at the outermost md_watch_enter.
+void md_watch_enter(lua_State *L);
+void md_watch_leave(lua_State *L);
+
+// Why the work in hand was stopped, or NULL. Once it is stopped it stays so, whatever catches the error.
+const char *md_watch_stop(lua_State *L);
+// Looks at the clock, and raises if the work is stopped.
+void md_watch_check(lua_State *L);
+
+#endif

@@ -1,0 +1,66 @@
+// Makes one list of values out of those of many samples. Workers add the rows, in any order and at the same
+// time; each picture is computed straight into its place in the batch, or staged for a GPU.
+#ifndef MD_LOADER_BATCH_H
+#define MD_LOADER_BATCH_H
+
+#include "runtime/core/value.h"
+#include "runtime/device/staged.h"
+
+#include <pthread.h>
+
+typedef enum md_collation {
+  MD_COLLATE_STACK, // pictures and numbers are stacked; a per-object field is a list with an entry per sample
+  MD_COLLATE_PAD,   // per-object fields are padded to the longest, and their table gets `counts`
+  MD_COLLATE_LIST,  // each value of the call is a list with an entry per sample
+} md_collation;
+
+// Indexed by md_collation. Ends with NULL.
+extern const char *const md_collation_names[];
+
+// A sample's further pictures are computed apart, and copied at the end.
+enum { MD_BATCH_STACKS = 16 };
+
+// Starts as {collation, heap, rows, launcher, lead, .lock = PTHREAD_MUTEX_INITIALIZER}, and is used again and
+// again.
+typedef struct md_batch {
+  md_collation collation;
+  md_heap *heap;        // of the stacks, so that they come back to one pool whichever worker made them
+  md_value *rows;       // the owner's, all nil, and as many as the largest batch
+  md_launcher launcher; // without a device for the CPU
+  // These first rows are made before the batch's turn, so that no worker idles while the one before it is
+  // finished. They are computed apart: a stack for them would be one more batch in memory.
+  int lead;
+  pthread_mutex_t lock; // taken only to make a stack
+  md_tensor stacks[MD_BATCH_STACKS];
+  atomic_bool has_stack[MD_BATCH_STACKS];
+} md_batch;
+
+// Computes `results` as the row `row` of a batch of `size`, and takes them over. May be repeated if it fails.
+md_status md_batch_add(md_context *context, md_batch *batch, int size, int row, md_value *results);
+// Fills `out`, which is nil, once all rows are there. Rows that do not fit together are MD_ERROR_ARGUMENT,
+// and `*odd_row` then gets the first that is unlike row 0.
+md_status md_batch_finish(md_context *context, md_batch *batch, int size, md_value *out, int *odd_row);
+// Makes it ready for the next batch.
+void md_batch_clear(md_batch *batch, int size);
+
+// Computes every tensor in `value` that is not staged: into a dense buffer that nothing else refers to, or on
+// its GPU.
+md_status md_value_detach(md_context *context, md_value *value);
+
+// For collate.c.
+
+// Copies the rows of the lead into the stacks.
+md_status md_batch_place_lead(md_context *context, md_batch *batch, int size);
+// Whether the tensor has a row for each object, by its type alone.
+bool md_is_per_object(const md_tensor *tensor);
+// Gives `*tensor` the data and location of `*other`, which it takes over.
+void md_replace_data(md_tensor *tensor, md_tensor *other);
+// An undefined tensor of `size` rows like `row`, on the batch's heap.
+md_status md_batch_new_stack(md_context *context, const md_batch *batch, const md_tensor *row, int size,
+                             md_tensor *out);
+// Computes `count` tensors into the rows of `stack` from `first_row` on. Every pixel of a batch goes through
+// here.
+md_status md_store_rows(md_context *context, const md_value *const *tensors, int count,
+                        const md_tensor *stack, int first_row);
+
+#endif

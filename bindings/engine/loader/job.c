@@ -1,0 +1,45 @@
+#include "bindings/engine/loader/job.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+md_status md_failure_from(md_failure *failure, md_status status, const md_context *context) {
+  failure->status = status;
+  failure->of_sample = false;
+  failure->traceback[0] = '\0';
+  snprintf(failure->message, sizeof failure->message, "%s", status == MD_OK ? "" : context->message);
+  return status;
+}
+
+void md_failure_describe(const md_failure *failure, char *text, size_t size) {
+  const md_sample_place *place = &failure->place;
+  if (!failure->of_sample) snprintf(text, size, "%s", failure->message);
+  else if (strstr(failure->message, place->path))
+    snprintf(text, size, "sample %" PRId64 ": %s", place->index + 1, failure->message);
+  else snprintf(text, size, "sample %" PRId64 " (%s): %s", place->index + 1, place->path, failure->message);
+}
+
+bool md_failure_is_skippable(const md_failure *failure) {
+  return failure->of_sample && failure->status != MD_ERROR_MEMORY && failure->status != MD_ERROR_DEVICE;
+}
+
+md_status md_job_check(md_context *context, const md_job *job) {
+  if (job->workers < 0 || job->workers > MD_MAX_WORKERS)
+    return md_fail(context, MD_ERROR_ARGUMENT, "workers must be from 0 (one on each core) to %d, got %d",
+                   MD_MAX_WORKERS, job->workers);
+  if (job->cache < 0) return md_fail(context, MD_ERROR_ARGUMENT, "the size of the cache is negative");
+  if (job->cache > 0 && job->fast)
+    return md_fail(
+        context, MD_ERROR_ARGUMENT,
+        "cache and fast exclude each other: a picture's pixels would depend on whether it is cached");
+  int64_t count;
+  const md_problem *problems = md_dataset_problems(job->dataset, &count);
+  for (int64_t i = 0; i < count && !job->skip; i++)
+    if (problems[i].severity == MD_ERROR && problems[i].sample < 0)
+      return md_fail(
+          context, MD_ERROR_FORMAT,
+          "%s\n`moondog check` lists every problem, and the error policy \"skip\" passes over them",
+          problems[i].message);
+  return MD_OK;
+}

@@ -1,0 +1,39 @@
+// What a run and a loader have in common: a recipe over a data set, on worker threads.
+#ifndef MD_LOADER_JOB_H
+#define MD_LOADER_JOB_H
+
+#include "bindings/engine/interpreter/recipe.h"
+
+enum { MD_MAX_WORKERS = 1024 };
+
+// Nothing that it points to is needed once the loader is open or the run is over.
+typedef struct md_job {
+  md_dataset *dataset;
+  md_recipe_source recipe;            // its seed is the job's; `output` and `data` are filled in
+  md_interpreter_options interpreter; // of each worker; `heap` and `cancelled` are filled in
+  int workers;                        // 0 for one on each core
+  int64_t cache;                      // bytes of decoded pictures to keep
+  bool fast;                          // a JPEG that is reduced may be decoded at a smaller scale
+  bool skip;                          // a bad sample does not end the job
+} md_job;
+
+// A context's message is too short for this, and has no traceback.
+typedef struct md_failure {
+  md_status status;
+  bool of_sample; // `place` says which, and its path lives as long as the data set
+  md_sample_place place;
+  char message[2048];
+  char traceback[4096];
+} md_failure;
+
+// Sets a failure of no sample from the context's message, and gives `status`. MD_OK is fine.
+md_status md_failure_from(md_failure *failure, md_status status, const md_context *context);
+// The message, after "sample 3 (a/b.jpg): " if it is a sample's.
+void md_failure_describe(const md_failure *failure, char *text, size_t size);
+// Whether it is the sample's own fault, so that it would come again and the job may go on without the sample.
+bool md_failure_is_skippable(const md_failure *failure);
+
+// Refuses options that make no sense, and a data set with errors that belong to no sample.
+md_status md_job_check(md_context *context, const md_job *job);
+
+#endif

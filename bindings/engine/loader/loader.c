@@ -1,0 +1,399 @@
+// Batches are numbered on from where the loader was last sought, through the epochs, and a task is one row of
+// one batch. So workers share the batch that is needed next, and do not pause between epochs.
+#include "bindings/engine/loader/loader.h"
+
+#include "bindings/engine/loader/pool.h"
+#include "bindings/engine/loader/shuffle.h"
+#include "runtime/core/numbers.h"
+#include "runtime/device/location.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MOST_SUBSTITUTES = 100 };
+static const int64_t last_epoch = INT64_C(1) << 53;
+// Keep these streams apart from the samples' own.
+enum { ORDER_STREAM = 1, SUBSTITUTE_STREAM, BATCH_STREAM };
+
+// A batch in the making. Until `ready` it is the workers', and then the owner's.
+typedef struct slot {
+  md_batch batch;
+  int64_t *indices;
+  md_value *notes; // for each row, nil or the messages of the samples that were skipped
+  atomic_int rows_done;
+  atomic_bool ready;
+  int failed_row; // the first one, or -1; guarded by the batch's lock
+  md_failure failure;
+  md_delivery delivery;
+} slot;
+
+struct md_loader {
+  md_pool *pool;
+  md_dataset *dataset;
+  md_heap *heap;
+  md_device *device; // its own, so that its stream and its memory are; NULL for the CPU
+  uint64_t seed;
+  uint64_t fingerprint;
+  int64_t samples; // in the data set
+  int64_t share;   // this rank's, in each epoch
+  int64_t length;
+  int64_t rank;
+  int64_t world_size;
+  int batch_size;
+  bool shuffle, skip, endless, has_batch_recipe;
+
+  int64_t first_epoch; // that of batch 0
+  int64_t number;      // of the batch to give next
+  bool at_end;         // of the epoch before that batch's, and that is not yet reported
+  bool just_sought;
+  int64_t prefetch;
+  int lead;
+  int64_t slot_count;
+  slot slots[];
+};
+
+static uint64_t stream_key(const md_loader *loader, uint64_t stream) {
+  return md_random_at(md_random_mix(loader->seed), stream);
+}
+
+static int size_of_batch(const md_loader *loader, int64_t number) {
+  if (loader->endless) return loader->batch_size;
+  return (int)MD_MIN(loader->batch_size, loader->share - number % loader->length * loader->batch_size);
+}
+
+static md_sample_place place_of_row(const md_loader *loader, int64_t number, int row) {
+  int64_t task = number * loader->batch_size + row;
+  int64_t epoch_tasks = loader->endless ? loader->share : loader->length * loader->batch_size;
+  int64_t epoch = loader->first_epoch + task / epoch_tasks;
+  int64_t index = task % epoch_tasks * loader->world_size + loader->rank;
+  if (loader->shuffle)
+    index =
+        md_shuffled(md_random_at(stream_key(loader, ORDER_STREAM), (uint64_t)epoch), loader->samples, index);
+  return (md_sample_place){loader->seed, epoch, index};
+}
+
+// ---- The workers' side
+
+typedef struct row_task {
+  slot *slot;
+  int size;
+  int row;
+} row_task;
+
+static md_status add_row(md_context *context, void *user, md_value *results) {
+  const row_task *task = user;
+  return md_batch_add(context, &task->slot->batch, task->size, task->row, results);
+}
+
+static md_status note_skip(md_context *context, md_value *notes, md_failure *failure) {
+  char text[sizeof failure->message + 1024];
+  md_failure_describe(failure, text, sizeof text);
+  if (notes->kind == MD_VALUE_NIL) *notes = md_table();
+  md_status status = md_value_set_string(context, md_value_append(context, notes), text, strlen(text));
+  return status == MD_OK ? MD_OK : md_failure_from(failure, status, context);
+}
+
+static md_status make_row(md_worker *worker, const md_loader *loader, row_task *task, md_sample_place place,
+                          md_failure *failure) {
+  md_random substitutes = md_random_for_sample(stream_key(loader, SUBSTITUTE_STREAM), (uint64_t)place.epoch,
+                                               (uint64_t)place.index, 0);
+  while (md_worker_make(worker, place, add_row, task, failure) != MD_OK) {
+    if (!loader->skip || !md_failure_is_skippable(failure) || place.copy == MOST_SUBSTITUTES ||
+        md_pool_is_cancelled(loader->pool))
+      return failure->status;
+    MD_TRY(note_skip(worker->interpreter.context, &task->slot->notes[task->row], failure));
+    place.index = (int64_t)md_random_up_to(&substitutes, (uint64_t)loader->samples - 1);
+    place.copy++; // so that it differs from the substitute's own turn
+  }
+  task->slot->indices[task->row] = place.index;
+  return MD_OK;
+}
+
+static md_status gather_facts(md_context *context, slot *s, int size) {
+  md_tensor *indices = md_value_set_tensor(context, &s->delivery.indices);
+  if (!indices) return MD_ERROR_MEMORY;
+  MD_TRY(md_tensor_new(context, MD_INT64, 1, &(int64_t){size}, indices));
+  memcpy(md_tensor_bytes(indices), s->indices, (size_t)size * sizeof *s->indices);
+  s->delivery.skipped = md_table();
+  for (int row = 0; row < size; row++) {
+    for (size_t i = 0; i < s->notes[row].length; i++) {
+      const md_value *note = md_value_at(&s->notes[row], i);
+      MD_TRY(md_value_set_string(context, md_value_append(context, &s->delivery.skipped), note->string,
+                                 note->length));
+    }
+  }
+  return MD_OK;
+}
+
+static md_status finish_batch(md_worker *worker, const md_loader *loader, int64_t number, slot *s, int size) {
+  md_context *context = worker->interpreter.context;
+  int odd_row = 0;
+  md_status status = gather_facts(context, s, size);
+  if (status == MD_OK) status = md_batch_finish(context, &s->batch, size, &s->delivery.values, &odd_row);
+  md_batch_clear(&s->batch, size);
+  md_failure_from(&s->failure, status, context);
+  md_sample_place place = place_of_row(loader, number, odd_row);
+  if (status == MD_ERROR_ARGUMENT) {
+    place.index = s->indices[odd_row];
+    place.copy = (int64_t)s->notes[odd_row].length;
+    place.path = md_dataset_item_at(loader->dataset, place.index).path;
+    s->failure.of_sample = true;
+    s->failure.place = place;
+  }
+  if (status != MD_OK || !loader->has_batch_recipe) return status;
+  place =
+      (md_sample_place){stream_key(loader, BATCH_STREAM), place.epoch, number % loader->length, loader->rank};
+  return md_worker_make_batch(worker, place, loader->heap, &s->delivery.values, &s->failure);
+}
+
+static void note_failure(slot *s, int row, const md_failure *failure) {
+  pthread_mutex_lock(&s->batch.lock);
+  if (s->failed_row < 0 || row < s->failed_row) {
+    s->failed_row = row;
+    s->failure = *failure;
+  }
+  pthread_mutex_unlock(&s->batch.lock);
+}
+
+static void run_task(md_worker *worker, void *user, int64_t task_number) {
+  md_loader *loader = user;
+  int64_t number = task_number / loader->batch_size;
+  slot *s = &loader->slots[number % loader->slot_count];
+  row_task task = {s, size_of_batch(loader, number), (int)(task_number % loader->batch_size)};
+  if (task.row >= task.size) return;
+
+  if (loader->device) md_context_use_device(worker->interpreter.context, loader->device);
+  md_failure failure;
+  if (make_row(worker, loader, &task, place_of_row(loader, number, task.row), &failure) != MD_OK)
+    note_failure(s, task.row, &failure);
+  if (atomic_fetch_add(&s->rows_done, 1) + 1 < task.size) return;
+  if (s->failed_row < 0 && finish_batch(worker, loader, number, s, task.size) != MD_OK) s->failed_row = 0;
+  md_pool_announce(loader->pool, &s->ready);
+}
+
+// ---- The owner's side
+
+void md_delivery_release(md_delivery *delivery) {
+  md_value_release(&delivery->values);
+  md_value_release(&delivery->indices);
+  md_value_release(&delivery->skipped);
+}
+
+static void clear_slot(const md_loader *loader, slot *s) {
+  if (s->batch.rows) md_batch_clear(&s->batch, loader->batch_size);
+  for (int row = 0; s->notes && row < loader->batch_size; row++) md_value_release(&s->notes[row]);
+  md_delivery_release(&s->delivery);
+  s->failed_row = -1;
+  s->rows_done = 0;
+  s->ready = false;
+}
+
+static md_status check_range(md_context *context, const char *name, int64_t value, int64_t low,
+                             int64_t high) {
+  if (value >= low && value <= high) return MD_OK;
+  return md_fail(context, MD_ERROR_ARGUMENT, "%s must be from %" PRId64 " to %" PRId64 ", got %" PRId64, name,
+                 low, high, value);
+}
+
+// `*lead` is 0, and gets the rows to make ahead beyond the whole batches.
+static md_status settle_options(md_context *context, md_loader_options *o, int *lead) {
+  MD_TRY(md_job_check(context, &o->job));
+  int64_t samples = md_dataset_describe(o->job.dataset)->length;
+  if (samples == 0) return md_fail(context, MD_ERROR_ARGUMENT, "the data set has no samples");
+  const md_value *batch_parameters = o->batch_recipe.parameters;
+  if (!o->batch_recipe.name && batch_parameters && batch_parameters->length > 0)
+    return md_fail(context, MD_ERROR_ARGUMENT, "batch_parameters are given without a batch recipe");
+  if (!o->batch_size) o->batch_size = 1;
+  if (!o->world_size) o->world_size = 1;
+  MD_TRY(check_range(context, "batch_size", o->batch_size, 1, MD_MAX_BATCH_SIZE));
+  MD_TRY(check_range(context, "world_size", o->world_size, 1, samples));
+  MD_TRY(check_range(context, "rank", o->rank, 0, o->world_size - 1));
+  MD_TRY(check_range(context, "the collation", o->collation, MD_COLLATE_STACK, MD_COLLATE_LIST));
+  if (o->drop_last && o->batch_size > samples / o->world_size)
+    return md_fail(context, MD_ERROR_ARGUMENT,
+                   "drop_last would leave no batch: batch_size is %" PRId64 ", and an epoch has %" PRId64
+                   " samples",
+                   o->batch_size, samples / o->world_size);
+  o->job.workers = md_pool_size(&o->job);
+  bool on_cpu = !o->device || strcmp(o->device, "cpu") == 0;
+  if (!o->prefetch) {
+    // Two rows for each worker, besides the batch that is being finished and one that a batch recipe has.
+    int64_t rows = 2 * (int64_t)o->job.workers;
+    o->prefetch = o->batch_recipe.name ? 2 : 1;
+    if (on_cpu && rows <= o->batch_size / 2) *lead = (int)rows;
+    else o->prefetch += (rows + o->batch_size - 1) / o->batch_size;
+  }
+  o->job.recipe.output = o->batch_recipe.output = MD_OUTPUT_TENSORS;
+  o->batch_recipe.seed = o->job.recipe.seed;
+  return check_range(context, "prefetch", o->prefetch, 1, MD_MAX_PREFETCH);
+}
+
+static uint64_t fingerprint_of(const md_loader *loader) {
+  const int64_t facts[] = {loader->samples,    loader->length,  loader->batch_size,
+                           loader->world_size, loader->shuffle, (int64_t)loader->seed};
+  uint64_t key = md_dataset_describe(loader->dataset)->fingerprint;
+  for (size_t i = 0; i < MD_COUNT(facts); i++) key = md_random_at(key, (uint64_t)facts[i]);
+  return key;
+}
+
+static md_status set_up(md_context *context, md_loader *loader, const md_loader_options *o) {
+  loader->dataset = md_dataset_retain(o->job.dataset);
+  loader->seed = o->job.recipe.seed;
+  loader->samples = md_dataset_describe(loader->dataset)->length;
+  loader->share = loader->samples / o->world_size;
+  loader->length = (loader->share + (o->drop_last ? 0 : o->batch_size - 1)) / o->batch_size;
+  loader->rank = o->rank;
+  loader->world_size = o->world_size;
+  loader->batch_size = (int)o->batch_size;
+  loader->shuffle = o->shuffle;
+  loader->skip = o->job.skip;
+  loader->endless = o->endless;
+  loader->has_batch_recipe = o->batch_recipe.name;
+  loader->fingerprint = fingerprint_of(loader);
+  loader->heap = md_interpreter_heap(&o->job.interpreter);
+  if (!loader->heap) return md_fail(context, MD_ERROR_MEMORY, "not enough memory");
+  const md_location *location;
+  MD_TRY(md_find_location(context, o->device ? o->device : "cpu", &location));
+  if (location) MD_TRY(md_device_open(context, location->index, &loader->device));
+
+  size_t rows = (size_t)loader->batch_size;
+  while (loader->slot_count < o->prefetch + (loader->lead > 0)) {
+    slot *s = &loader->slots[loader->slot_count++];
+    s->batch = (md_batch){o->collation,
+                          loader->heap,
+                          md_alloc_zeroed(context, rows * sizeof(md_value)),
+                          {loader->device, location},
+                          loader->lead,
+                          .lock = PTHREAD_MUTEX_INITIALIZER};
+    s->notes = md_alloc_zeroed(context, rows * sizeof *s->notes);
+    s->indices = md_alloc(context, rows * sizeof *s->indices);
+    s->failed_row = -1;
+    if (!s->batch.rows || !s->notes || !s->indices) return MD_ERROR_MEMORY;
+  }
+  return MD_OK;
+}
+
+md_status md_loader_open(md_context *context, const md_loader_options *options, md_loader **out,
+                         md_failure *failure) {
+  md_loader_options o = *options;
+  int lead = 0;
+  MD_TRY(md_failure_from(failure, settle_options(context, &o, &lead), context));
+  md_loader *loader = md_alloc_zeroed(context, sizeof *loader + (size_t)(o.prefetch + 1) * sizeof(slot));
+  if (!loader) return md_failure_from(failure, MD_ERROR_MEMORY, context);
+  loader->prefetch = o.prefetch;
+  loader->lead = lead;
+  md_status status = md_failure_from(failure, set_up(context, loader, &o), context);
+  if (status == MD_OK)
+    status = md_pool_open(context, &o.job, o.batch_recipe.name ? &o.batch_recipe : NULL, run_task, loader,
+                          &loader->pool, failure);
+  if (status == MD_OK) *out = loader;
+  else md_loader_close(loader);
+  return status;
+}
+
+bool md_loader_was_forked(const md_loader *loader) {
+  return loader && loader->pool && md_pool_was_forked(loader->pool);
+}
+
+bool md_loader_owns_thread(const md_loader *loader) { return loader && md_pool_owns_thread(loader->pool); }
+
+void md_loader_close(md_loader *loader) {
+  if (!loader || md_loader_was_forked(loader)) return;
+  md_pool_close(loader->pool);
+  for (slot *s = loader->slots; s < loader->slots + loader->slot_count; s++) {
+    clear_slot(loader, s);
+    md_launcher_release(&s->batch.launcher);
+    pthread_mutex_destroy(&s->batch.lock);
+    md_free(s->batch.rows);
+    md_free(s->notes);
+    md_free(s->indices);
+  }
+  md_device_release(loader->device);
+  md_heap_release(loader->heap);
+  md_dataset_release(loader->dataset);
+  md_free(loader);
+}
+
+int64_t md_loader_length(const md_loader *loader) { return loader->length; }
+
+static md_status check_process(md_context *context, const md_loader *loader) {
+  if (!md_loader_was_forked(loader)) return MD_OK;
+  return md_fail(context, MD_ERROR_ARGUMENT,
+                 "a loader's threads do not survive a fork: make it in this process");
+}
+
+static void allow_prefetch(md_loader *loader) {
+  md_pool_allow(loader->pool, (loader->number + loader->prefetch) * loader->batch_size + loader->lead);
+}
+
+md_status md_loader_next(md_context *context, md_loader *loader, double seconds, md_delivery *out,
+                         md_failure *failure) {
+  *out = (md_delivery){loader->at_end ? MD_LOADER_END_OF_EPOCH : MD_LOADER_TIMED_OUT};
+  MD_TRY(md_failure_from(failure, check_process(context, loader), context));
+  if (loader->at_end) {
+    loader->at_end = loader->just_sought = false;
+    return MD_OK;
+  }
+  slot *s = &loader->slots[loader->number % loader->slot_count];
+  allow_prefetch(loader);
+  MD_TRY(md_failure_from(failure, md_pool_await(context, loader->pool, &s->ready, seconds), context));
+  if (!s->ready) return MD_OK;
+
+  if (s->failed_row >= 0) {
+    *failure = s->failure;
+  } else {
+    *out = s->delivery;
+    s->delivery = (md_delivery){0};
+  }
+  clear_slot(loader, s);
+  loader->number++;
+  loader->at_end = !loader->endless && loader->number % loader->length == 0;
+  loader->just_sought = false;
+  allow_prefetch(loader);
+  return failure->status;
+}
+
+md_status md_loader_finish(md_context *context, md_loader *loader) {
+  MD_TRY(check_process(context, loader));
+  return loader->device ? md_device_finish(context, loader->device) : MD_OK;
+}
+
+md_loader_state md_loader_tell(const md_loader *loader) {
+  int64_t epochs = loader->number / loader->length - loader->at_end;
+  return (md_loader_state){loader->first_epoch + epochs, loader->number - epochs * loader->length,
+                           loader->fingerprint, MD_LOADER_STATE_VERSION};
+}
+
+md_status md_loader_seek(md_context *context, md_loader *loader, md_loader_state state) {
+  MD_TRY(check_process(context, loader));
+  if (state.version != MD_LOADER_STATE_VERSION)
+    return md_fail(context, MD_ERROR_FORMAT,
+                   "the state is of version %" PRId64 ", and this moondog reads version %d", state.version,
+                   MD_LOADER_STATE_VERSION);
+  if (state.fingerprint != loader->fingerprint)
+    return md_fail(
+        context, MD_ERROR_ARGUMENT,
+        "the state is that of a loader with another data set, seed, batch_size, shuffle, drop_last or "
+        "world_size");
+  int64_t next_epoch = loader->first_epoch + loader->number / loader->length;
+  int64_t next_batch = loader->number % loader->length;
+  MD_TRY(check_range(context, "the epoch", state.epoch, 0, last_epoch));
+  MD_TRY(check_range(context, "the batch", state.batch, 0, loader->length));
+  loader->at_end = state.batch == loader->length;
+  loader->just_sought = true;
+  if (state.epoch + loader->at_end == next_epoch && (loader->at_end ? 0 : state.batch) == next_batch)
+    return MD_OK;
+
+  md_pool_rewind(loader->pool, state.batch * loader->batch_size);
+  for (int64_t i = 0; i < loader->slot_count; i++) clear_slot(loader, &loader->slots[i]);
+  loader->first_epoch = state.epoch;
+  loader->number = state.batch;
+  return MD_OK;
+}
+
+md_status md_loader_set_epoch(md_context *context, md_loader *loader, int64_t epoch) {
+  if (loader->just_sought && md_loader_tell(loader).epoch == epoch) return MD_OK;
+  return md_loader_seek(context, loader,
+                        (md_loader_state){epoch, 0, loader->fingerprint, MD_LOADER_STATE_VERSION});
+}

@@ -1,0 +1,173 @@
+// lua/moondog/loader.lua checks the arguments and makes the object.
+#include "bindings/engine/loader/lua_loader.h"
+
+#include "bindings/engine/loader/loader.h"
+#include "bindings/lua/values.h"
+#include "runtime/core/numbers.h"
+
+static const char handle_name[] = "moondog.loader";
+
+typedef struct handle {
+  md_loader *loader;
+  size_t bytes_given; // since the last collection
+} handle;
+
+static void release(void *owned) {
+  handle *self = owned;
+  md_loader_close(self->loader);
+  self->loader = NULL;
+}
+
+static int close_loader(lua_State *L) {
+  release(luaL_checkudata(L, 1, handle_name));
+  return 0;
+}
+
+static handle *check_handle(lua_State *L) {
+  handle *self = luaL_checkudata(L, 1, handle_name);
+  if (!self->loader) md_lua_error(L, "the loader is closed");
+  return self;
+}
+
+static _Noreturn void raise_failure(lua_State *L, const md_failure *failure) {
+  char text[sizeof *failure];
+  md_failure_describe(failure, text, sizeof text);
+  md_set_message(md_lua_context(L), "%s", text);
+  md_lua_raise(L, "loader", failure->status);
+}
+
+enum { DATASET = 1, OPTIONS };
+
+// These leave the field on the stack, which keeps its text alive.
+static int push_option(lua_State *L, const char *name) { return lua_getfield(L, OPTIONS, name); }
+static int64_t integer_option(lua_State *L, const char *name) {
+  return push_option(L, name), lua_tointeger(L, -1);
+}
+static bool flag_option(lua_State *L, const char *name) { return push_option(L, name), lua_toboolean(L, -1); }
+static const char *text_option(lua_State *L, const char *name) {
+  return push_option(L, name), lua_tostring(L, -1);
+}
+
+static md_recipe_source recipe_option(lua_State *L, const char *name, const char *source,
+                                      const char *parameters) {
+  md_recipe_source recipe = {text_option(L, name), text_option(L, source)};
+  push_option(L, source);
+  recipe.length = lua_rawlen(L, -1);
+  if (recipe.text && !recipe.name) recipe.name = name;
+  md_value *values = md_lua_new_value(L);
+  push_option(L, parameters);
+  md_lua_to_value(L, -1, values);
+  recipe.parameters = values;
+  return recipe;
+}
+
+// (data set's handle, options) -> handle, length
+static int open_loader(lua_State *L) {
+  md_context *context = md_lua_context(L);
+  MD_LUA_TRY(L, NULL, md_check_access(context, "md.loader"));
+  luaL_checkstack(L, 64, NULL);
+  md_loader_options options = {
+      .job = {.dataset = *(md_dataset **)luaL_checkudata(L, DATASET, "moondog.dataset"),
+              .recipe = recipe_option(L, "recipe", "recipe_source", "parameters"),
+              .interpreter = {md_heap_options_of(context->heap), .guest = true, .limits = context->limits},
+              .workers = (int)integer_option(L, "workers"),
+              .cache = integer_option(L, "cache"),
+              .fast = flag_option(L, "fast"),
+              .skip = flag_option(L, "skip")},
+      .batch_recipe = recipe_option(L, "batch_recipe", "batch_recipe_source", "batch_parameters"),
+      .batch_size = integer_option(L, "batch_size"),
+      .prefetch = integer_option(L, "prefetch"),
+      .rank = integer_option(L, "rank"),
+      .world_size = integer_option(L, "world_size"),
+      .shuffle = flag_option(L, "shuffle"),
+      .drop_last = flag_option(L, "drop_last"),
+      .device = text_option(L, "device"),
+  };
+  if (!options.job.dataset) md_lua_error(L, "the data set is closed");
+  options.job.recipe.seed = (uint64_t)integer_option(L, "seed");
+  push_option(L, "collate");
+  options.collation = (md_collation)luaL_checkoption(L, -1, NULL, md_collation_names);
+
+  handle *self = md_lua_new_owner(L, sizeof *self, release);
+  luaL_setmetatable(L, handle_name);
+  md_failure failure;
+  if (md_loader_open(context, &options, &self->loader, &failure) != MD_OK) raise_failure(L, &failure);
+  lua_pushinteger(L, md_loader_length(self->loader));
+  return 2;
+}
+
+static size_t bytes_in(const md_value *value) {
+  size_t bytes = value->kind == MD_VALUE_TENSOR ? value->tensor->storage->size : 0;
+  for (size_t i = 0; value->kind == MD_VALUE_TABLE && i < value->length; i++)
+    bytes += bytes_in(&value->entries[i].value);
+  return bytes;
+}
+
+// Batches are on the workers' heaps, where md_lua_pace_collector does not look. A collection takes time by
+// the size of Lua's own memory, so one for each multiple of that costs a fixed share.
+static void collect_old_batches(lua_State *L, handle *self) {
+  enum { MULTIPLE = 8 };
+  if (lua_gc(L, LUA_GCISRUNNING) <= 0 || self->bytes_given >> 10 < MULTIPLE * (size_t)lua_gc(L, LUA_GCCOUNT))
+    return;
+  self->bytes_given = 0;
+  lua_gc(L, LUA_GCCOLLECT);
+}
+
+// (handle, seconds) -> event, and for a batch: indices from 0, messages, values...
+static int next_batch(lua_State *L) {
+  static const char *const events[] = {"batch", "end", "waiting"};
+  double seconds = luaL_checknumber(L, 2);
+  collect_old_batches(L, check_handle(L));
+  md_value *values = md_lua_new_value(L), *indices = md_lua_new_value(L), *skipped = md_lua_new_value(L);
+  handle *self = check_handle(L); // a finalizer may have closed it
+  md_delivery delivery;
+  md_failure failure;
+  if (md_loader_next(md_lua_context(L), self->loader, seconds, &delivery, &failure) != MD_OK)
+    raise_failure(L, &failure);
+  *values = delivery.values;
+  *indices = delivery.indices;
+  *skipped = delivery.skipped;
+  self->bytes_given += bytes_in(values);
+  lua_pushstring(L, events[delivery.event]);
+  md_lua_push_value(L, indices);
+  md_lua_push_value(L, skipped);
+  int count = md_lua_push_call(L, values);
+  md_value_release(values); // or writing to the batch would copy it
+  return 3 + count;
+}
+
+// (handle) -> version, epoch, batch, fingerprint
+static int tell(lua_State *L) {
+  md_loader_state state = md_loader_tell(check_handle(L)->loader);
+  const int64_t fields[] = {state.version, state.epoch, state.batch, (int64_t)state.fingerprint};
+  for (size_t i = 0; i < MD_COUNT(fields); i++) lua_pushinteger(L, fields[i]);
+  return MD_COUNT(fields);
+}
+
+// (handle, version, epoch, batch, fingerprint)
+static int seek(lua_State *L) {
+  md_loader_state state = {luaL_checkinteger(L, 3), luaL_checkinteger(L, 4),
+                           (uint64_t)luaL_checkinteger(L, 5), luaL_checkinteger(L, 2)};
+  MD_LUA_TRY(L, "load_state_dict", md_loader_seek(md_lua_context(L), check_handle(L)->loader, state));
+  return 0;
+}
+
+static int set_epoch(lua_State *L) {
+  MD_LUA_TRY(L, "set_epoch",
+             md_loader_set_epoch(md_lua_context(L), check_handle(L)->loader, luaL_checkinteger(L, 2)));
+  return 0;
+}
+
+void md_lua_open_loader(lua_State *L) {
+  static const luaL_Reg functions[] = {{"open_loader", open_loader},
+                                       {"close_loader", close_loader},
+                                       {"loader_next", next_batch},
+                                       {"loader_tell", tell},
+                                       {"loader_seek", seek},
+                                       {"loader_set_epoch", set_epoch},
+                                       {0}};
+  luaL_newmetatable(L, handle_name);
+  md_lua_set_finalizer(L);
+  lua_pop(L, 1);
+  luaL_setfuncs(L, functions, 0);
+}

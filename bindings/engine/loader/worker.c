@@ -1,0 +1,113 @@
+#include "bindings/engine/loader/worker.h"
+
+#include "bindings/engine/loader/batch.h"
+
+#include <stdio.h>
+
+static md_status pop_failure(md_worker *worker, md_status status, md_failure *failure) {
+  lua_State *L = worker->interpreter.L;
+  failure->status = status;
+  failure->of_sample = false;
+  snprintf(failure->message, sizeof failure->message, "%s", lua_tostring(L, -2));
+  snprintf(failure->traceback, sizeof failure->traceback, "%s",
+           lua_isstring(L, -1) ? lua_tostring(L, -1) : "");
+  lua_pop(L, 2);
+  return status;
+}
+
+static md_status load(md_worker *worker, md_recipe_source source, md_recipe *recipe, md_failure *failure) {
+  source.data = md_recipe_data_of(worker->feed->dataset);
+  source.data.read = md_feed_read;
+  source.data.user = worker->feed;
+  md_status status = md_recipe_load(&worker->interpreter, &source, recipe);
+  return status == MD_OK ? MD_OK : pop_failure(worker, status, failure);
+}
+
+md_status md_worker_open(md_worker *worker, const md_job *job, const md_recipe_source *batch_recipe,
+                         md_feed *feed, md_failure *failure) {
+  *worker = (md_worker){.feed = feed};
+  if (md_interpreter_open(&worker->interpreter, &job->interpreter) != MD_OK) {
+    *failure = (md_failure){MD_ERROR_MEMORY, .message = "not enough memory for a worker"};
+    return MD_ERROR_MEMORY;
+  }
+  MD_TRY(load(worker, job->recipe, &worker->recipe, failure));
+  if (batch_recipe) MD_TRY(load(worker, *batch_recipe, &worker->batch_recipe, failure));
+  if (!job->interpreter.memory.unpooled) worker->spares = md_spares_install(&worker->interpreter);
+  return MD_OK;
+}
+
+void md_worker_close(md_worker *worker) {
+  md_spares_remove(worker->spares, &worker->interpreter);
+  md_interpreter_close(&worker->interpreter);
+  *worker = (md_worker){0};
+}
+
+// The collector cannot see pixels, so it may be garbage that fills the budget.
+static bool made_room(md_worker *worker, md_status status) {
+  if (status == MD_ERROR_MEMORY) lua_gc(worker->interpreter.L, LUA_GCCOLLECT);
+  return status == MD_ERROR_MEMORY;
+}
+
+md_status md_check_results(md_context *context, const md_value *results) {
+  if (results->length > 0 && results->entries[0].value.kind != MD_VALUE_NIL) return MD_OK;
+  return md_fail(context, MD_ERROR_SCRIPT,
+                 "the recipe returned nothing. It must return the values it is given");
+}
+
+// Releases `arguments`.
+static md_status call(md_worker *worker, const md_recipe *recipe, const md_sample_place *place,
+                      md_value *arguments, md_value *results, md_failure *failure) {
+  md_status status = md_recipe_call(recipe, place, arguments, results);
+  md_value_release(arguments);
+  if (status != MD_OK) return pop_failure(worker, status, failure);
+  md_context *context = worker->interpreter.context;
+  status = md_check_results(context, results);
+  if (status == MD_OK) return MD_OK;
+  return md_failure_from(failure, status, context);
+}
+
+static md_status make(md_worker *worker, const md_sample_place *place, md_consumer consume, void *user,
+                      md_failure *failure) {
+  md_context *context = worker->interpreter.context;
+  md_value sample = {0}, results = {0};
+  md_status status = md_feed_read(context, worker->feed, place->index, &sample);
+  if (made_room(worker, status)) status = md_feed_read(context, worker->feed, place->index, &sample);
+  if (status != MD_OK) return md_failure_from(failure, status, context);
+
+  status = call(worker, &worker->recipe, place, &sample, &results, failure);
+  if (status == MD_OK) {
+    status = consume(context, user, &results);
+    if (made_room(worker, status)) status = consume(context, user, &results);
+    if (status != MD_OK) md_failure_from(failure, status, context);
+  }
+  md_value_release(&results);
+  return status;
+}
+
+md_status md_worker_make(md_worker *worker, md_sample_place place, md_consumer consume, void *user,
+                         md_failure *failure) {
+  place.path = md_dataset_item_at(worker->feed->dataset, place.index).path;
+  md_interpreter_enter(&worker->interpreter);
+  failure->status = make(worker, &place, consume, user, failure);
+  md_interpreter_leave(&worker->interpreter);
+  failure->of_sample = true;
+  failure->place = place;
+  return failure->status;
+}
+
+md_status md_worker_make_batch(md_worker *worker, md_sample_place place, md_heap *heap, md_value *batch,
+                               md_failure *failure) {
+  md_context *context = worker->interpreter.context;
+  md_value given = *batch;
+  *batch = (md_value){0};
+  md_heap *own = context->heap;
+  context->heap = heap;
+  md_interpreter_enter(&worker->interpreter);
+  md_status status = call(worker, &worker->batch_recipe, &place, &given, batch, failure);
+  lua_gc(worker->interpreter.L, LUA_GCCOLLECT); // dead handles on a whole batch would force a copy of it
+  if (status == MD_OK) status = md_failure_from(failure, md_value_detach(context, batch), context);
+  md_interpreter_leave(&worker->interpreter);
+  context->heap = own;
+  if (status != MD_OK) md_value_release(batch);
+  return status;
+}

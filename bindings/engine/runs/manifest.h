@@ -1,0 +1,56 @@
+// Manifests, and the journals and ledgers of unfinished runs, which have the same form: a JSON object on each
+// line, of which the first is the header. docs/command-line.md describes the members.
+#ifndef MD_RUNS_MANIFEST_H
+#define MD_RUNS_MANIFEST_H
+
+#include "bindings/engine/runs/header.h"
+
+#include <stdio.h>
+#include <string.h>
+
+// One result, or one that was skipped. Other lines have only `files`.
+typedef struct md_manifest_entry {
+  int64_t sample; // from 1, as is `copy`
+  int64_t copy;
+  const char *source; // the picture, within the data set
+  int64_t source_bytes;
+  const char *error; // why it was skipped, or NULL
+  md_span files;     // paths within the folder, each with a NUL after it
+  // Only in a journal:
+  int64_t source_time;
+  md_span record; // the writer's, as raw bytes after the line
+} md_manifest_entry;
+
+#define MD_EACH_FILE(path, files)                                                                            \
+  for (const char *(path) = (files).text; (path) != (files).text + (files).length; (path) += strlen(path) + 1)
+
+// Each adds a whole line.
+void md_manifest_add_entry(md_string *text, const md_manifest_entry *entry);
+void md_journal_add_entry(md_string *text, const md_manifest_entry *entry);
+void md_ledger_add_entry(md_string *text, const char *path);
+// `files` are those that belong to no one sample.
+void md_manifest_add_summary(md_string *text, int64_t written, int64_t skipped, md_span files);
+
+// Reads any of the three, a line at a time. It never moves once it is open. All zero is a closed one.
+typedef struct md_manifest {
+  md_run_header header;
+  md_manifest_entry entry; // holds until the next
+  int64_t end;             // the position in the file after it
+
+  md_context *context;
+  FILE *file;
+  const char *name;
+  md_status status; // of `memory`
+  md_arena memory;
+  md_string line, source, error, files, record;
+} md_manifest;
+
+// Both read the header, and need md_manifest_close also after a failure. The second takes over `file`.
+md_status md_manifest_open(md_context *context, const char *path, md_manifest *out);
+md_status md_manifest_open_stream(md_context *context, FILE *file, const char *name, md_manifest *out);
+// A line that is damaged or cut short is MD_ERROR_FORMAT, and reading may go on after it. No path in `files`
+// leads out of the folder.
+md_status md_manifest_next(md_manifest *manifest, bool *found);
+void md_manifest_close(md_manifest *manifest);
+
+#endif

@@ -1,0 +1,314 @@
+#include "runtime/text/text.h"
+
+#include "runtime/core/file.h"
+#include "runtime/core/numbers.h"
+
+#include <iconv.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+// All that a double holds exactly.
+static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
+                                       1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+static const char replacement[] = "\xef\xbf\xbd";
+
+// Gives the place for `length` more bytes, and counts them.
+static char *extend(md_string *string, size_t length) {
+  if (string->status != MD_OK) return NULL;
+  char *data = md_grow(string->context, string->data, MD_MAX(string->length + length + 1, 256), 1);
+  if (!data) {
+    string->status = MD_ERROR_MEMORY;
+    return NULL;
+  }
+  string->data = data;
+  string->length += length;
+  data[string->length] = '\0';
+  return data + string->length - length;
+}
+
+void md_string_add_n(md_string *string, const void *bytes, size_t length) {
+  char *place = extend(string, length);
+  if (place && length) memcpy(place, bytes, length);
+}
+
+void md_string_add(md_string *string, const char *text) { md_string_add_n(string, text, strlen(text)); }
+
+void md_string_format(md_string *string, const char *format, ...) {
+  va_list arguments, again;
+  va_start(arguments, format);
+  va_copy(again, arguments);
+  int length = vsnprintf(NULL, 0, format, arguments);
+  char *place = length > 0 ? extend(string, (size_t)length) : NULL;
+  if (place) vsnprintf(place, (size_t)length + 1, format, again);
+  va_end(again);
+  va_end(arguments);
+}
+
+void md_string_add_number(md_string *string, double value, int decimals) {
+  while (decimals > 0 && !(fabs(value) * powers_of_ten[decimals] < 1e18)) decimals--;
+  uint64_t units = (uint64_t)llround(fmin(fabs(value) * powers_of_ten[decimals], 1e18));
+  bool negative = value < 0 && units > 0;
+  for (; decimals > 0 && units % 10 == 0; decimals--) units /= 10;
+  char digits[32], *first = digits + sizeof digits;
+  for (int place = 0; units > 0 || place <= decimals; place++, units /= 10) {
+    if (place == decimals && decimals > 0) *--first = '.';
+    *--first = (char)('0' + units % 10);
+  }
+  if (negative) *--first = '-';
+  md_string_add_n(string, first, (size_t)(digits + sizeof digits - first));
+}
+
+int md_utf8_next(const char *text, size_t length, uint32_t *code) {
+  static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+  const unsigned char *bytes = (const unsigned char *)text;
+  *code = bytes[0];
+  if (*code < 0x80) return 1;
+  int size = *code >= 0xf0 ? 4 : *code >= 0xe0 ? 3 : 2;
+  if (*code < 0xc0 || *code > 0xf4 || length < (size_t)size) return 0;
+  *code &= 0x7fU >> size;
+  for (int i = 1; i < size; i++) {
+    if ((bytes[i] & 0xc0) != 0x80) return 0;
+    *code = *code << 6 | (bytes[i] & 0x3fU);
+  }
+  return *code >= smallest[size] && *code <= 0x10ffff && (*code < 0xd800 || *code > 0xdfff) ? size : 0;
+}
+
+// Adds a character's stand-in and gives true, or gives false if it can stand for itself.
+typedef bool (*escaper)(md_string *string, uint32_t code);
+
+static void add_escaped(md_string *string, const char *text, size_t length, escaper escape) {
+  for (size_t at = 0; at < length;) {
+    uint32_t code;
+    size_t size = (size_t)md_utf8_next(text + at, length - at, &code);
+    if (size == 0) md_string_add(string, replacement);
+    else if (!escape(string, code)) md_string_add_n(string, text + at, size);
+    at += MD_MAX(size, 1);
+  }
+}
+
+// Controls, and the marks that reorder what follows them.
+static bool acts_on_terminals(uint32_t code) {
+  return code < ' ' || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+         (code >= 0x2066 && code <= 0x2069);
+}
+
+static bool escape_json(md_string *string, uint32_t code) {
+  if (code == '"' || code == '\\') md_string_format(string, "\\%c", (int)code);
+  else if (acts_on_terminals(code)) md_string_format(string, "\\u%04" PRIx32, code);
+  else return false;
+  return true;
+}
+
+static bool escape_xml(md_string *string, uint32_t code) {
+  if (code == '<') md_string_add(string, "&lt;");
+  else if (code == '>') md_string_add(string, "&gt;");
+  else if (code == '&') md_string_add(string, "&amp;");
+  else if (code == '"') md_string_add(string, "&quot;");
+  else if (code == '\r') md_string_add(string, "&#13;");
+  else if ((code < ' ' && code != '\n' && code != '\t') || code == 0xfffe || code == 0xffff)
+    md_string_add(string, replacement);
+  else return false;
+  return true;
+}
+
+static bool escape_line(md_string *string, uint32_t code) {
+  if (code < ' ') md_string_add(string, " ");
+  return code < ' ';
+}
+
+void md_string_add_json(md_string *string, const char *text, size_t length) {
+  md_string_add(string, "\"");
+  add_escaped(string, text, length, escape_json);
+  md_string_add(string, "\"");
+}
+
+void md_string_add_xml(md_string *string, const char *text, size_t length) {
+  add_escaped(string, text, length, escape_xml);
+}
+
+void md_string_add_line(md_string *string, const char *text) {
+  add_escaped(string, text, strlen(text), escape_line);
+}
+
+void md_string_cut(md_string *string, size_t length) {
+  if (length >= string->length) return;
+  string->length = length;
+  string->data[length] = '\0';
+}
+
+void md_string_release(md_string *string) {
+  md_free(string->data);
+  *string = (md_string){string->context};
+}
+
+md_printable md_make_printable(const char *text) {
+  md_printable out;
+  size_t used = 0;
+  for (size_t left = strlen(text); left > 0 && used + 5 <= sizeof out.text;) {
+    uint32_t code;
+    size_t size = (size_t)md_utf8_next(text, left, &code);
+    if (size == 0 || acts_on_terminals(code)) {
+      used += (size_t)snprintf(out.text + used, 5, "\\x%02x", (unsigned char)*text);
+      size = 1;
+    } else {
+      memcpy(out.text + used, text, size);
+      used += size;
+    }
+    text += size;
+    left -= size;
+  }
+  out.text[used] = '\0';
+  return out;
+}
+
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+static bool take_sign(const char **at, const char *end) {
+  return *at < end && (**at == '-' || **at == '+') && *(*at)++ == '-';
+}
+
+// Reads what follows an 'e'.
+static bool take_exponent(const char **at, const char *end, int64_t *exponent) {
+  bool negative = take_sign(at, end);
+  const char *first = *at;
+  int64_t value = 0;
+  for (; *at < end && is_digit(**at); ++*at) value = MD_MIN(value * 10 + (**at - '0'), 99999);
+  *exponent += negative ? -value : value;
+  return *at > first;
+}
+
+// Correctly rounded up to 15 digits and 22 decimals, and otherwise within a unit of the last place.
+bool md_parse_number(const char *text, size_t length, double *out) {
+  const char *at = text, *end = text + length;
+  bool negative = take_sign(&at, end), has_digits = false, after_point = false;
+  uint64_t digits = 0;
+  int64_t exponent = 0;
+  for (; at < end; at++) {
+    if (is_digit(*at)) {
+      bool fits = digits < UINT64_MAX / 10 - 1;
+      if (fits) digits = digits * 10 + (uint64_t)(*at - '0');
+      exponent += (int)!fits - (int)after_point;
+      has_digits = true;
+    } else if (*at == '.' && !after_point) {
+      after_point = true;
+    } else {
+      break;
+    }
+  }
+  if (at < end && (*at == 'e' || *at == 'E')) {
+    at++;
+    if (!take_exponent(&at, end, &exponent)) return false;
+  }
+  if (!has_digits || at != end) return false;
+  double value = 0;
+  if (digits < UINT64_C(1) << 53 && exponent <= 0 && exponent >= -22)
+    value = (double)digits / powers_of_ten[-exponent];
+  else if (digits > 0) value = (double)((long double)digits * powl(10, (long double)exponent));
+  *out = negative ? -value : value;
+  return isfinite(value);
+}
+
+bool md_parse_integer(const char *text, size_t length, int64_t *out) {
+  const char *at = text, *end = text + length;
+  bool negative = take_sign(&at, end), exact = at < end;
+  int64_t value = 0;
+  for (; at < end && exact; at++)
+    exact = is_digit(*at) && !__builtin_mul_overflow(value, 10, &value) &&
+            !__builtin_add_overflow(value, *at - '0', &value);
+  if (exact) {
+    *out = negative ? -value : value;
+    return true;
+  }
+  double number;
+  if (!md_parse_number(text, length, &number) || number != floor(number) || fabs(number) > 0x1p53)
+    return false;
+  *out = (int64_t)number;
+  return true;
+}
+
+double md_shortest_decimal(float value) {
+  for (int decimals = 0; decimals <= 6; decimals++) {
+    double rounded = round(value * powers_of_ten[decimals]) / powers_of_ten[decimals];
+    if ((float)rounded == value) return rounded;
+  }
+  return value;
+}
+
+static bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+
+md_span md_span_trim(md_span span) {
+  for (; span.length > 0 && is_blank(*span.text); span.length--) span.text++;
+  while (span.length > 0 && is_blank(span.text[span.length - 1])) span.length--;
+  return span;
+}
+
+static md_span take(md_span *rest, size_t length) {
+  md_span taken = {rest->text, length};
+  *rest = (md_span){rest->text + length, rest->length - length};
+  return taken;
+}
+
+bool md_span_next_line(md_span *rest, md_span *line) {
+  if (rest->length == 0) return false;
+  size_t length = 0;
+  while (length < rest->length && rest->text[length] != '\n' && rest->text[length] != '\r') length++;
+  *line = md_span_trim(take(rest, length));
+  bool both = rest->length >= 2 && rest->text[0] == '\r' && rest->text[1] == '\n';
+  take(rest, both ? 2 : MD_MIN(rest->length, 1));
+  return true;
+}
+
+bool md_span_next_word(md_span *rest, md_span *word) {
+  *rest = md_span_trim(*rest);
+  size_t length = 0;
+  while (length < rest->length && !is_blank(rest->text[length])) length++;
+  *word = take(rest, length);
+  return length > 0;
+}
+
+bool md_text_is_utf16(const void *bytes, size_t size) {
+  return size >= 2 && (memcmp(bytes, "\xff\xfe", 2) == 0 || memcmp(bytes, "\xfe\xff", 2) == 0);
+}
+
+size_t md_text_mark_size(const void *bytes, size_t size) {
+  return size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+}
+
+static md_status convert_utf16(md_context *context, const char *path, const md_buffer *wide,
+                               md_buffer **out) {
+  *out = md_buffer_new(context, wide->size / 2 * 3);
+  if (!*out) return MD_ERROR_MEMORY;
+  char *from = wide->data, *to = (*out)->data;
+  size_t from_left = wide->size, to_left = (*out)->size;
+  iconv_t converter = iconv_open("UTF-8", "UTF-16");
+  if ((intptr_t)converter != -1) {
+    iconv(converter, &from, &from_left, &to, &to_left);
+    iconv_close(converter);
+  }
+  (*out)->size -= to_left;
+  if (from_left == 0) return MD_OK;
+  md_buffer_release(*out);
+  *out = NULL;
+  return md_fail(context, MD_ERROR_FORMAT, "%s: starts as UTF-16 and does not go on so; save it as UTF-8",
+                 path);
+}
+
+md_status md_text_read(md_context *context, const char *path, md_buffer **out) {
+  md_buffer *bytes = NULL;
+  md_status status = md_file_read(context, path, context->limits.annotation_bytes, &bytes);
+  if (status == MD_ERROR_LIMIT) return md_fail(context, status, "%s (annotation_bytes)", context->message);
+  MD_TRY(status);
+  if (md_text_is_utf16(bytes->data, bytes->size)) {
+    status = convert_utf16(context, path, bytes, out);
+    md_buffer_release(bytes);
+    return status;
+  }
+  size_t mark = md_text_mark_size(bytes->data, bytes->size);
+  bytes->size -= mark;
+  if (mark) memmove(bytes->data, bytes->data + mark, bytes->size);
+  *out = bytes;
+  return MD_OK;
+}

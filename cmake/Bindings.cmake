@@ -16,7 +16,7 @@ add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.c
   COMMAND moondog_embed ${PROJECT_BINARY_DIR}/embedded.c ${PROJECT_SOURCE_DIR}/lua ${lua_files}
   DEPENDS moondog_embed ${lua_paths} COMMENT "Compiling the Lua files" VERBATIM)
 
-moondog_sources(binding_sources bindings/lua)
+moondog_sources(binding_sources bindings/lua bindings/lua/tensor)
 add_library(moondog_lua STATIC EXCLUDE_FROM_ALL ${binding_sources} ${PROJECT_BINARY_DIR}/embedded.c)
 moondog_configure(moondog_lua)
 target_include_directories(moondog_lua SYSTEM PUBLIC ${LUA_INCLUDE_DIRS})

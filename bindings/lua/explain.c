@@ -1,6 +1,6 @@
 // The facts that md.explain prints.
-#include "bindings/lua/methods.h"
 #include "bindings/lua/parts.h"
+#include "bindings/lua/tensor/methods.h"
 #include "runtime/device/lowering.h"
 
 static void set_text(lua_State *L, const char *field, const char *text) {

@@ -1,6 +1,6 @@
 // The userdata that holds a tensor, and its fields.
-#include "bindings/lua/methods.h"
 #include "bindings/lua/parts.h"
+#include "bindings/lua/tensor/methods.h"
 #include "runtime/core/names.h"
 #include "runtime/core/typed.h"
 

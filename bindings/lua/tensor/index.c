@@ -1,6 +1,6 @@
 // Indexing, assignment, and the methods that pick or write elements.
-#include "bindings/lua/methods.h"
 #include "bindings/lua/parts.h"
+#include "bindings/lua/tensor/methods.h"
 #include "bindings/lua/tracing.h"
 #include "runtime/device/location.h"
 #include "runtime/geometry/polygons.h"

@@ -1,6 +1,6 @@
 // The functions that make a tensor from a shape or a range.
-#include "bindings/lua/methods.h"
 #include "bindings/lua/parts.h"
+#include "bindings/lua/tensor/methods.h"
 #include "runtime/core/numbers.h"
 #include "runtime/math/generate.h"
 

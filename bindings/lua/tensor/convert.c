@@ -1,7 +1,7 @@
 // Copies of a tensor: in another dtype, on another device, or through a Lua function.
-#include "bindings/lua/lists.h"
-#include "bindings/lua/methods.h"
 #include "bindings/lua/parts.h"
+#include "bindings/lua/tensor/lists.h"
+#include "bindings/lua/tensor/methods.h"
 #include "runtime/device/location.h"
 #include "runtime/math/sort.h"
 

@@ -1,8 +1,8 @@
-#include "bindings/lua/polygons.h"
+#include "bindings/lua/tensor/polygons.h"
 
 #include "bindings/lua/arguments.h"
-#include "bindings/lua/lists.h"
 #include "bindings/lua/parts.h"
+#include "bindings/lua/tensor/lists.h"
 #include "runtime/geometry/polygons.h"
 #include "runtime/plan/step.h"
 

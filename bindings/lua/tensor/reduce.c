@@ -1,7 +1,7 @@
 // Reductions, running totals and sorting.
-#include "bindings/lua/methods.h"
-#include "bindings/lua/parts.h"
 #include "runtime/math/reduce.h"
+#include "bindings/lua/parts.h"
+#include "bindings/lua/tensor/methods.h"
 #include "runtime/math/select.h"
 #include "runtime/math/shape.h"
 #include "runtime/math/sort.h"

@@ -1,8 +1,8 @@
-#include "bindings/lua/lists.h"
+#include "bindings/lua/tensor/lists.h"
 
-#include "bindings/lua/methods.h"
 #include "bindings/lua/parts.h"
-#include "bindings/lua/polygons.h"
+#include "bindings/lua/tensor/methods.h"
+#include "bindings/lua/tensor/polygons.h"
 
 #include <inttypes.h>
 

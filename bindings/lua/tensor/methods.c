@@ -1,7 +1,7 @@
-#include "bindings/lua/methods.h"
+#include "bindings/lua/tensor/methods.h"
 
-#include "bindings/lua/lists.h"
 #include "bindings/lua/parts.h"
+#include "bindings/lua/tensor/lists.h"
 #include "bindings/lua/tracing.h"
 #include "runtime/core/numbers.h"
 #include "runtime/math/shape.h"

@@ -1,9 +1,9 @@
 // The methods that change a tensor's shape or order, cut it up, or join several.
-#include "bindings/lua/methods.h"
+#include "runtime/math/shape.h"
 #include "bindings/lua/parts.h"
+#include "bindings/lua/tensor/methods.h"
 #include "runtime/core/numbers.h"
 #include "runtime/math/select.h"
-#include "runtime/math/shape.h"
 
 #include <inttypes.h>
 

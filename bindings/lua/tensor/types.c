@@ -1,8 +1,8 @@
 // The constructors of typed tensors, and putting types on and off.
 #include "bindings/lua/arguments.h"
-#include "bindings/lua/lists.h"
-#include "bindings/lua/methods.h"
 #include "bindings/lua/parts.h"
+#include "bindings/lua/tensor/lists.h"
+#include "bindings/lua/tensor/methods.h"
 #include "runtime/core/typed.h"
 #include "runtime/plan/step.h"
 

@@ -4,7 +4,7 @@ pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(ARCHIVE REQUIRED IMPORTED_TARGET libarchive)
 
-moondog_sources(data_sources runtime/data runtime/text)
+moondog_sources(data_sources runtime/data runtime/data/* runtime/text)
 add_library(moondog_data STATIC EXCLUDE_FROM_ALL ${data_sources})
 moondog_configure(moondog_data)
 target_compile_definitions(moondog_data PUBLIC MD_DATASETS)

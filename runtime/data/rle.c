@@ -4,7 +4,7 @@
 #include "runtime/data/rle.h"
 
 #include "runtime/core/numbers.h"
-#include "runtime/plan/sparse.h"
+#include "runtime/geometry/extent.h"
 
 #include <inttypes.h>
 #include <math.h>

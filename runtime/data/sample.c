@@ -2,7 +2,7 @@
 #include "runtime/core/numbers.h"
 #include "runtime/data/index.h"
 #include "runtime/data/rle.h"
-#include "runtime/data/trace.h"
+#include "runtime/geometry/contours.h"
 
 #include <math.h>
 #include <string.h>

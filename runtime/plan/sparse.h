@@ -15,10 +15,4 @@ md_status md_sparse_plane(md_context *context, const md_plan *plan, int plane, m
 // Writes all of `plan` densely to `target`.
 md_status md_sparse_store(md_context *context, const md_plan *plan, uint8_t *target);
 
-// The bounds of the bytes that are not 0, within `region` of a plane. They are all 0 if there is none.
-md_rect md_find_object(const uint8_t *plane, ptrdiff_t row_stride, md_rect region);
-// The number of bytes of 0 at the start and at the end of `count`.
-int md_leading_blanks(const uint8_t *bytes, int count);
-int md_trailing_blanks(const uint8_t *bytes, int count);
-
 #endif

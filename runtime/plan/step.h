@@ -4,6 +4,7 @@
 #define MD_PLAN_STEP_H
 
 #include "runtime/core/tensor.h"
+#include "runtime/geometry/extent.h"
 
 // No side is longer, so sums of a few coordinates fit an int.
 #define MD_MAX_SIDE (1 << 28)
@@ -17,13 +18,6 @@ typedef struct md_raster {
   int height;
   int width;
 } md_raster;
-
-typedef struct md_rect {
-  int x;
-  int y;
-  int width;
-  int height;
-} md_rect;
 
 // A rectangle of one frame, a plane for each channel. The elements of a row are adjacent. In a step's input
 // and operands, MD_SLACK bytes past the end of any row may be read; nothing past a row may be written.

@@ -1,7 +1,7 @@
 // Any bytes as compressed run lengths, after one that gives the height. The mask that they paint must come
 // back from our own run lengths, and from its traced outline.
 #include "runtime/data/rle.h"
-#include "runtime/data/trace.h"
+#include "runtime/geometry/contours.h"
 
 #include <stdlib.h>
 #include <string.h>

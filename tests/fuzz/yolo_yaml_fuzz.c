@@ -1,5 +1,5 @@
 // Any bytes as YOLO's data.yaml.
-#include "runtime/data/yaml.h"
+#include "runtime/data/yolo/yaml.h"
 #include "tests/fuzz/dataset.h"
 
 // The reader lists the folders that it is given, and must be given only ours.

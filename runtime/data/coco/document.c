@@ -1,7 +1,7 @@
 // COCO files are streamed. Their lists come in any order, so annotations wait until the end for the pictures
 // and categories that they name.
 #include "runtime/core/numbers.h"
-#include "runtime/data/coco.h"
+#include "runtime/data/coco/read.h"
 #include "runtime/data/readers.h"
 #include "runtime/data/rle.h"
 

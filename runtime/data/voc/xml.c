@@ -1,4 +1,4 @@
-#include "runtime/data/xml.h"
+#include "runtime/data/voc/xml.h"
 
 #include "runtime/core/numbers.h"
 

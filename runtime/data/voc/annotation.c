@@ -1,6 +1,6 @@
 // One Pascal VOC annotation file.
 #include "runtime/data/readers.h"
-#include "runtime/data/xml.h"
+#include "runtime/data/voc/xml.h"
 
 #include <math.h>
 #include <string.h>

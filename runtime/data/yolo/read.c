@@ -1,6 +1,6 @@
 // YOLO data sets: Ultralytics' data.yaml, or just label files (LabelImg, Label Studio, CVAT).
 #include "runtime/data/readers.h"
-#include "runtime/data/yaml.h"
+#include "runtime/data/yolo/yaml.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,9 +1,9 @@
 // The walk follows the sides of pixels, with the mask on its right. Pixels that touch only at a corner are
 // apart.
-#include "runtime/data/trace.h"
+#include "runtime/geometry/contours.h"
 
 #include "runtime/core/numbers.h"
-#include "runtime/plan/sparse.h"
+#include "runtime/geometry/extent.h"
 
 #include <string.h>
 

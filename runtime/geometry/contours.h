@@ -1,6 +1,6 @@
 // From a mask to polygons that run along its pixels' edges, so that painting them gives the mask again.
-#ifndef MD_DATA_TRACE_H
-#define MD_DATA_TRACE_H
+#ifndef MD_GEOMETRY_CONTOURS_H
+#define MD_GEOMETRY_CONTOURS_H
 
 #include "runtime/geometry/polygons.h"
 

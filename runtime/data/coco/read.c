@@ -1,7 +1,7 @@
 // Finds the COCO files of a data set, their splits, and the folders of their pictures.
+#include "runtime/data/coco/read.h"
 #include "runtime/core/file.h"
 #include "runtime/core/numbers.h"
-#include "runtime/data/coco.h"
 #include "runtime/data/readers.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 // The parts of the COCO reader.
-#ifndef MD_DATA_COCO_H
-#define MD_DATA_COCO_H
+#ifndef MD_DATA_COCO_READ_H
+#define MD_DATA_COCO_READ_H
 
 #include "runtime/data/listing.h"
 #include "runtime/text/json.h"

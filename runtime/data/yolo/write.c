@@ -1,8 +1,8 @@
 // A record's payload is the number of joints in its rows, as digits.
 #include "runtime/core/numbers.h"
 #include "runtime/data/output.h"
-#include "runtime/data/trace.h"
-#include "runtime/data/yaml.h"
+#include "runtime/data/yolo/yaml.h"
+#include "runtime/geometry/contours.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,7 +2,7 @@
 #include "runtime/core/file.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/readers.h"
-#include "runtime/data/xml.h"
+#include "runtime/data/voc/xml.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "runtime/data/yaml.h"
+#include "runtime/data/yolo/yaml.h"
 
 #include "runtime/text/paths.h"
 

@@ -1,6 +1,6 @@
 // The little that is asked of libyaml's documents.
-#ifndef MD_DATA_YAML_H
-#define MD_DATA_YAML_H
+#ifndef MD_DATA_YOLO_YAML_H
+#define MD_DATA_YOLO_YAML_H
 
 #include "runtime/text/text.h"
 

@@ -1,6 +1,6 @@
 // Small XML files as trees.
-#ifndef MD_DATA_XML_H
-#define MD_DATA_XML_H
+#ifndef MD_DATA_VOC_XML_H
+#define MD_DATA_VOC_XML_H
 
 #include "runtime/core/arena.h"
 #include "runtime/text/text.h"

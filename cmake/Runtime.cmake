@@ -18,7 +18,13 @@ moondog_sources(runtime_sources
 moondog_sources(describing_sources runtime/ops runtime/device)
 moondog_keep_small(${describing_sources})
 
-add_library(moondog_runtime STATIC EXCLUDE_FROM_ALL ${runtime_sources} ${kernel_sources} ${vector_sources})
+# Every build has strings, numbers and paths. JSON needs yajl, so it comes with the data sets.
+moondog_sources(text_sources runtime/text)
+moondog_keep_small(${text_sources})
+file(GLOB json_sources ${PROJECT_SOURCE_DIR}/runtime/text/json*.c)
+list(REMOVE_ITEM text_sources ${json_sources})
+
+add_library(moondog_runtime STATIC EXCLUDE_FROM_ALL ${text_sources} ${runtime_sources} ${kernel_sources} ${vector_sources})
 moondog_configure(moondog_runtime)
 target_link_libraries(moondog_runtime PUBLIC JPEG::JPEG PNG::PNG Threads::Threads m ${CMAKE_DL_LIBS})
 

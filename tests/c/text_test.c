@@ -1,0 +1,65 @@
+#include "runtime/text/json_writer.h"
+
+#include <setjmp.h>
+#include <stdarg.h>
+
+#include <cmocka.h>
+
+static md_context context;
+
+static void json_is_compact_but_for_the_lines_asked_for(void **state) {
+  (void)state;
+  md_string text = {&context};
+  md_json_writer json;
+  md_json_begin(&json, &text);
+  md_json_open_object(&json, NULL);
+  md_json_open_list(&json, "rows");
+  for (int i = 0; i < 2; i++) {
+    json.new_line = true;
+    md_json_put_integer(&json, NULL, i - 1);
+  }
+  json.new_line = true;
+  md_json_close_list(&json);
+  json.new_line = true;
+  md_json_put_string(&json, "none", NULL);
+  md_json_put_raw(&json, "yes", "true");
+  md_json_close_object(&json);
+  assert_int_equal(md_json_end(&json), MD_OK);
+  assert_string_equal(text.data, "{\"rows\":[\n-1,\n0\n],\n\"none\":null,\"yes\":true}");
+  md_string_release(&text);
+}
+
+static void any_bytes_stay_text_in_keys_and_values(void **state) {
+  (void)state;
+  md_string text = {&context};
+  md_json_writer json;
+  md_json_begin(&json, &text);
+  md_json_open_object(&json, NULL);
+  md_json_put_string(&json, "\"\xff", ",\n\\\xc2\x9b\xc3");
+  md_json_close_object(&json);
+  assert_int_equal(md_json_end(&json), MD_OK);
+  assert_string_equal(text.data, "{\"\\\"\xef\xbf\xbd\":\",\\u000a\\\\\\u009b\xef\xbf\xbd\"}");
+  md_string_release(&text);
+}
+
+static void too_deep_a_value_is_an_error(void **state) {
+  (void)state;
+  md_string text = {&context};
+  md_json_writer json;
+  md_json_begin(&json, &text);
+  for (int depth = 0; depth < 1000; depth++) md_json_open_list(&json, NULL);
+  assert_int_equal(md_json_end(&json), MD_ERROR_LIMIT);
+  md_string_release(&text);
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(json_is_compact_but_for_the_lines_asked_for),
+      cmocka_unit_test(any_bytes_stay_text_in_keys_and_values),
+      cmocka_unit_test(too_deep_a_value_is_an_error),
+  };
+  if (md_context_init(&context, &(md_heap_options){0}) != MD_OK) return 1;
+  int failures = cmocka_run_group_tests(tests, NULL, NULL);
+  md_context_release(&context);
+  return failures;
+}

@@ -1,5 +1,5 @@
 # moondog_formats: BMP, and WebP, GIF and TIFF where their libraries are found. A target reads them by linking it.
-set(folder ${PROJECT_SOURCE_DIR}/runtime/codec/more)
+set(folder ${PROJECT_SOURCE_DIR}/runtime/codec/optional)
 add_library(moondog_formats OBJECT EXCLUDE_FROM_ALL ${folder}/readers.c ${folder}/bmp.c)
 moondog_configure(moondog_formats)
 

@@ -4,7 +4,7 @@ if(NOT CMAKE_C_COMPILER_ID MATCHES "Clang")
 endif()
 
 # Coverage steers the search, so only code that reads input reports any.
-moondog_sources(parser_sources runtime/codec runtime/codec/more runtime/data runtime/data/* runtime/text bindings/engine/runs)
+moondog_sources(parser_sources runtime/codec runtime/codec/* runtime/data runtime/data/* runtime/text bindings/engine/runs)
 set_property(SOURCE ${parser_sources} APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link -O1)
 
 file(GLOB fuzzers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/fuzz/*_fuzz.c)

@@ -4,18 +4,20 @@ find_package(PkgConfig REQUIRED)
 find_package(JPEG REQUIRED)
 find_package(PNG REQUIRED)
 
-moondog_sources(kernel_sources runtime/kernels)
+moondog_sources(kernel_sources runtime/kernels/*)
+list(FILTER kernel_sources EXCLUDE REGEX "/(avx2|neon)[.]c$")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  moondog_sources(vector_sources runtime/kernels/x86)
+  file(GLOB vector_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/kernels/*/avx2.c)
   set_source_files_properties(${vector_sources} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma;-mbmi2;-mf16c")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  moondog_sources(vector_sources runtime/kernels/arm)
+  file(GLOB vector_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/kernels/*/neon.c)
 endif()
 # Lets the compiler vectorise loops that clamp. No value changes.
 set_property(SOURCE ${kernel_sources} ${vector_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 moondog_sources(runtime_sources
-  runtime/core runtime/math runtime/codec runtime/geometry runtime/plan runtime/plan/steps runtime/ops runtime/device runtime/draw)
-moondog_sources(describing_sources runtime/ops runtime/device)
+  runtime/core runtime/math runtime/codec runtime/codec/jpeg runtime/codec/png runtime/geometry
+  runtime/plan runtime/plan/steps/* runtime/ops runtime/ops/* runtime/device runtime/draw)
+moondog_sources(describing_sources runtime/ops runtime/ops/* runtime/device)
 moondog_keep_small(${describing_sources})
 
 # Every build has strings, numbers and paths. JSON needs yajl, so it comes with the data sets.

@@ -3,8 +3,8 @@
 #define MD_CUDA_MIXING_CUH
 
 #include "cuda/pixel.cuh"
-#include "runtime/kernels/composite_pixel.h"
-#include "runtime/kernels/filter_pixel.h"
+#include "runtime/kernels/composite/pixel.h"
+#include "runtime/kernels/filter/pixel.h"
 
 __device__ inline void blur(const md_pass &pass, int x, int y, pixel &out) {
   const bool is_down = pass.head == MD_HEAD_BLUR_DOWN;

@@ -3,11 +3,11 @@
 #define MD_CUDA_POINTS_CUH
 
 #include "cuda/pixel.cuh"
-#include "runtime/kernels/arithmetic_pixel.h"
-#include "runtime/kernels/colour_pixel.h"
-#include "runtime/kernels/convert_pixel.h"
-#include "runtime/kernels/space_pixel.h"
-#include "runtime/kernels/tone_pixel.h"
+#include "runtime/kernels/arithmetic/pixel.h"
+#include "runtime/kernels/colour/pixel.h"
+#include "runtime/kernels/colour_space/pixel.h"
+#include "runtime/kernels/convert/pixel.h"
+#include "runtime/kernels/tone/pixel.h"
 
 __device__ inline element gray_of(md_dtype dtype, const pixel &p) {
   if (dtype == MD_UINT8)

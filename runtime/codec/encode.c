@@ -1,7 +1,7 @@
 // From tensors to files' bytes.
 #include "runtime/codec/image.h"
-#include "runtime/codec/jpeg_writer.h"
-#include "runtime/codec/png.h"
+#include "runtime/codec/jpeg/writer.h"
+#include "runtime/codec/png/png.h"
 #include "runtime/core/numbers.h"
 
 #include <limits.h>

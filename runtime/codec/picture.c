@@ -1,8 +1,8 @@
 // Finding a file's reader, and what all readers share.
 #include "runtime/codec/picture.h"
 
-#include "runtime/codec/jpeg_header.h"
-#include "runtime/codec/png.h"
+#include "runtime/codec/jpeg/header.h"
+#include "runtime/codec/png/png.h"
 
 #include <string.h>
 
@@ -45,7 +45,7 @@ md_status md_name_failure(md_context *context, md_status status, const char *nam
 
 static const md_picture_reader *find_reader(md_image_format format) {
   if (format == MD_IMAGE_PNG) return &md_png_reader;
-  const md_picture_reader *const *more = md_more_picture_readers;
+  const md_picture_reader *const *more = md_optional_picture_readers;
   while (more && *more && (*more)->format != format) more++;
   return more ? *more : NULL;
 }

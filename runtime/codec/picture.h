@@ -26,7 +26,7 @@ typedef struct md_picture_reader {
 
 // A program gains formats by linking a definition of this list, which ends with NULL: see more/readers.c.
 // The library has none, and so needs no library for them.
-extern const md_picture_reader *const md_more_picture_readers[] __attribute__((weak));
+extern const md_picture_reader *const md_optional_picture_readers[] __attribute__((weak));
 
 // For readers: checks the size against the limit, and allocates the pixels.
 md_status md_picture_allocate(md_context *context, md_picture *picture, md_size size, int channels, int bits);

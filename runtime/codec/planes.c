@@ -1,6 +1,6 @@
 #include "runtime/codec/planes.h"
 
-#include "runtime/kernels/layout.h"
+#include "runtime/kernels/layout/layout.h"
 
 #include <string.h>
 

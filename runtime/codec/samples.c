@@ -1,6 +1,6 @@
 #include "runtime/codec/samples.h"
 
-#include "runtime/kernels/layout.h"
+#include "runtime/kernels/layout/layout.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // Storing the files of an output.
 #include "runtime/data/output.h"
 
-#include "runtime/codec/jpeg_pack.h"
+#include "runtime/codec/jpeg/pack.h"
 #include "runtime/codec/npy.h"
 #include "runtime/codec/picture.h"
 #include "runtime/core/numbers.h"

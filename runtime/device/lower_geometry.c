@@ -1,12 +1,12 @@
 // The steps that move pixels, as passes.
 #include "runtime/device/lowering.h"
 #include "runtime/plan/execute.h"
-#include "runtime/plan/steps/nearest.h"
-#include "runtime/plan/steps/orient.h"
-#include "runtime/plan/steps/pad.h"
-#include "runtime/plan/steps/planes.h"
-#include "runtime/plan/steps/resample.h"
-#include "runtime/plan/steps/warp.h"
+#include "runtime/plan/steps/geometry/nearest.h"
+#include "runtime/plan/steps/geometry/orient.h"
+#include "runtime/plan/steps/geometry/pad.h"
+#include "runtime/plan/steps/geometry/resample.h"
+#include "runtime/plan/steps/geometry/warp.h"
+#include "runtime/plan/steps/values/planes.h"
 
 #include <string.h>
 

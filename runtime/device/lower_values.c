@@ -1,15 +1,15 @@
 // The steps that change values, as passes. Those that treat each uint8 value alone are tables, and not here.
 #include "runtime/device/lowering.h"
-#include "runtime/kernels/colour_pixel.h"
-#include "runtime/plan/steps/arithmetic.h"
-#include "runtime/plan/steps/blur.h"
-#include "runtime/plan/steps/colour.h"
-#include "runtime/plan/steps/composite.h"
-#include "runtime/plan/steps/contrast.h"
-#include "runtime/plan/steps/convert.h"
-#include "runtime/plan/steps/space.h"
-#include "runtime/plan/steps/table.h"
-#include "runtime/plan/steps/tone.h"
+#include "runtime/kernels/colour/pixel.h"
+#include "runtime/plan/steps/colour/colour.h"
+#include "runtime/plan/steps/colour/colour_space.h"
+#include "runtime/plan/steps/colour/contrast.h"
+#include "runtime/plan/steps/colour/table.h"
+#include "runtime/plan/steps/colour/tone.h"
+#include "runtime/plan/steps/filter/blur.h"
+#include "runtime/plan/steps/values/arithmetic.h"
+#include "runtime/plan/steps/values/composite.h"
+#include "runtime/plan/steps/values/convert.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 #include "runtime/core/numbers.h"
 #include "runtime/device/resident.h"
 #include "runtime/plan/execute.h"
-#include "runtime/plan/steps/table.h"
+#include "runtime/plan/steps/colour/table.h"
 
 static md_lowering lower_region(md_program *program, md_plan *plan, md_rect region);
 

@@ -5,8 +5,8 @@
 
 #include "runtime/core/dtype.h"
 #include "runtime/kernels/border_pixel.h"
-#include "runtime/kernels/resample_pixel.h"
-#include "runtime/kernels/warp_pixel.h"
+#include "runtime/kernels/resample/pixel.h"
+#include "runtime/kernels/warp/pixel.h"
 
 #define MD_PASS_PLANES 4
 #define MD_PASS_POINTS 8

@@ -1,7 +1,7 @@
 #include "runtime/draw/rasters.h"
 
 #include "runtime/core/numbers.h"
-#include "runtime/plan/steps/resample.h"
+#include "runtime/plan/steps/geometry/resample.h"
 
 #include <math.h>
 #include <string.h>

@@ -4,9 +4,9 @@
 #include "runtime/core/walk.h"
 #include "runtime/math/reduce.h"
 #include "runtime/math/shape.h"
-#include "runtime/plan/steps/arithmetic.h"
-#include "runtime/plan/steps/convert.h"
-#include "runtime/plan/steps/table.h"
+#include "runtime/plan/steps/colour/table.h"
+#include "runtime/plan/steps/values/arithmetic.h"
+#include "runtime/plan/steps/values/convert.h"
 
 #include <inttypes.h>
 #include <string.h>

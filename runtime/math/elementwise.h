@@ -6,7 +6,7 @@
 #define MD_MATH_ELEMENTWISE_H
 
 #include "runtime/core/tensor.h"
-#include "runtime/kernels/arithmetic.h"
+#include "runtime/kernels/arithmetic/arithmetic.h"
 
 // A borrowed tensor, or else a number whose `dtype` is MD_BOOL, MD_INT64 or MD_FLOAT64.
 typedef struct md_operand {

@@ -3,7 +3,7 @@
 #define MD_MATH_GENERATE_H
 
 #include "runtime/core/tensor.h"
-#include "runtime/kernels/arithmetic.h"
+#include "runtime/kernels/arithmetic/arithmetic.h"
 
 typedef enum md_series_kind {
   MD_SERIES_INTEGERS, // first, first + second, ...

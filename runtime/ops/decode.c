@@ -1,10 +1,10 @@
 #include "runtime/ops/decode.h"
 
-#include "runtime/codec/decode_step.h"
+#include "runtime/codec/jpeg/decode_step.h"
 #include "runtime/codec/picture.h"
 #include "runtime/codec/samples.h"
 #include "runtime/core/file.h"
-#include "runtime/plan/steps/orient.h"
+#include "runtime/plan/steps/geometry/orient.h"
 
 #include <string.h>
 

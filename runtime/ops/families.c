@@ -19,7 +19,7 @@ extern const md_operation md_filter_operations[];
 extern const md_operation md_colour_operations[];
 extern const md_operation md_temporal_operations[];
 extern const md_operation md_occlusion_operations[];
-extern const md_operation md_space_operations[];
+extern const md_operation md_colour_space_operations[];
 extern const md_operation md_tone_operations[];
 extern const md_operation md_jpeg_operations[];
 
@@ -43,7 +43,7 @@ const md_operation *const md_operation_families[] = {
     md_colour_operations,
     md_temporal_operations,
     md_occlusion_operations,
-    md_space_operations,
+    md_colour_space_operations,
     md_tone_operations,
     md_jpeg_operations,
     NULL,

@@ -2,7 +2,7 @@
 #ifndef MD_OPS_PICTURE_H
 #define MD_OPS_PICTURE_H
 
-#include "runtime/kernels/tone.h"
+#include "runtime/kernels/tone/tone.h"
 #include "runtime/ops/operation.h"
 #include "runtime/plan/plan.h"
 

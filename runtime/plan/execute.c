@@ -1,9 +1,9 @@
 #include "runtime/plan/execute.h"
 
 #include "runtime/core/numbers.h"
-#include "runtime/plan/steps/convert.h"
-#include "runtime/plan/steps/gather.h"
-#include "runtime/plan/steps/table.h"
+#include "runtime/plan/steps/colour/table.h"
+#include "runtime/plan/steps/values/convert.h"
+#include "runtime/plan/steps/values/gather.h"
 
 #include <string.h>
 

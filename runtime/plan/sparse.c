@@ -2,7 +2,7 @@
 
 #include "runtime/core/numbers.h"
 #include "runtime/plan/execute.h"
-#include "runtime/plan/steps/planes.h"
+#include "runtime/plan/steps/values/planes.h"
 
 #include <string.h>
 

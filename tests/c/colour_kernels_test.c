@@ -1,11 +1,11 @@
-#include "runtime/kernels/colour.h"
-#include "runtime/kernels/colour_pixel.h"
+#include "runtime/kernels/colour/colour.h"
+#include "runtime/kernels/colour/pixel.h"
 #include "tests/c/twins.h"
 
 static void levels(twins *t, md_cpu cpu, void *out) {
   md_colour_kernels kernels = md_colour_kernels_for(cpu);
-  md_planes in = twins_planes(twins_bytes(t), twins_between(t, 0, 8)), saturated = twins_planes(out, 1),
-            turned = twins_planes(out, 2);
+  md_channel_rows in = twins_planes(twins_bytes(t), twins_between(t, 0, 8)), saturated = twins_planes(out, 1),
+                  turned = twins_planes(out, 2);
   int width = twins_width(t);
   kernels.gray_u8((uint8_t *)out + 8, &in, width);
   kernels.saturate_u8(&saturated, &in, width, (float)twins_uniform(t, 0, width % 9 ? 3 : 1e6));
@@ -16,8 +16,8 @@ static void levels(twins *t, md_cpu cpu, void *out) {
 
 static void floats(twins *t, md_cpu cpu, void *out) {
   md_colour_kernels kernels = md_colour_kernels_for(cpu);
-  md_planes in = twins_planes(twins_floats(t), 0), saturated = twins_planes(out, 1),
-            turned = twins_planes(out, 2);
+  md_channel_rows in = twins_planes(twins_floats(t), 0), saturated = twins_planes(out, 1),
+                  turned = twins_planes(out, 2);
   int width = twins_between(t, 1, 200);
   kernels.gray_f32((float *)out + 2, &in, width);
   kernels.saturate_f32(&saturated, &in, width, (float)twins_uniform(t, 0, 3));

@@ -1,4 +1,4 @@
-#include "runtime/kernels/composite.h"
+#include "runtime/kernels/composite/composite.h"
 #include "tests/c/twins.h"
 
 static void composite(twins *t, md_cpu cpu, void *out) {

@@ -1,4 +1,4 @@
-#include "runtime/kernels/convert.h"
+#include "runtime/kernels/convert/convert.h"
 #include "tests/c/twins.h"
 
 #include <math.h>

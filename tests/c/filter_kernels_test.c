@@ -1,5 +1,5 @@
-#include "runtime/kernels/filter.h"
-#include "runtime/kernels/filter_pixel.h"
+#include "runtime/kernels/filter/filter.h"
+#include "runtime/kernels/filter/pixel.h"
 #include "tests/c/twins.h"
 
 enum { MOST = 24, STRIDE = 300 };

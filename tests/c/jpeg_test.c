@@ -1,7 +1,7 @@
 // Regions of JPEGs, plain and packed, against what libjpeg alone makes of the whole file.
-#include "runtime/codec/jpeg_pack.h"
-#include "runtime/codec/jpeg_reader.h"
-#include "runtime/codec/jpeg_restarts.h"
+#include "runtime/codec/jpeg/pack.h"
+#include "runtime/codec/jpeg/reader.h"
+#include "runtime/codec/jpeg/restarts.h"
 #include "runtime/core/numbers.h"
 #include "runtime/ops/decode.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/kernels/layout.h"
+#include "runtime/kernels/layout/layout.h"
 #include "tests/c/twins.h"
 
 static int draw_size(twins *t) { return 1 << twins_between(t, 0, 3); }

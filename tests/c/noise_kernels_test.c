@@ -1,4 +1,4 @@
-#include "runtime/kernels/noise.h"
+#include "runtime/kernels/noise/noise.h"
 #include "tests/c/twins.h"
 
 static void noise(twins *t, md_cpu cpu, void *out) {

@@ -1,10 +1,10 @@
 // The promises of plans: what runs, how often, and on which values.
-#include "runtime/plan/steps/blur.h"
-#include "runtime/plan/steps/local.h"
-#include "runtime/plan/steps/orient.h"
-#include "runtime/plan/steps/pad.h"
-#include "runtime/plan/steps/resample.h"
-#include "runtime/plan/steps/window.h"
+#include "runtime/plan/steps/filter/blur.h"
+#include "runtime/plan/steps/filter/window_filter.h"
+#include "runtime/plan/steps/geometry/orient.h"
+#include "runtime/plan/steps/geometry/pad.h"
+#include "runtime/plan/steps/geometry/resample.h"
+#include "runtime/plan/steps/geometry/window.h"
 
 #include <math.h>
 #include <setjmp.h>

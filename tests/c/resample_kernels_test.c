@@ -1,5 +1,5 @@
 #include "runtime/core/numbers.h"
-#include "runtime/kernels/resample.h"
+#include "runtime/kernels/resample/resample.h"
 #include "tests/c/twins.h"
 
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "runtime/kernels/tone.h"
+#include "runtime/kernels/tone/tone.h"
 #include "tests/c/twins.h"
 
 static void levels(twins *t, md_cpu cpu, void *out) {

@@ -10,7 +10,7 @@
 
 #include "runtime/core/cpu.h"
 #include "runtime/core/random.h"
-#include "runtime/kernels/planes.h"
+#include "runtime/kernels/channel_rows.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -46,10 +46,10 @@ static inline const float *twins_floats(twins *t) { return t->floats + twins_bet
 static inline int twins_width(twins *t) { return twins_between(t, 1, twins_between(t, 0, 1) ? 100 : 3000); }
 
 // The `group`th set of three rows of 4096 bytes.
-static inline md_planes twins_planes(const void *first, int group) {
+static inline md_channel_rows twins_planes(const void *first, int group) {
   enum { PLANE = 4096 };
   char *row = (char *)first + 3 * PLANE * group;
-  return (md_planes){{row, row + PLANE, row + 2 * PLANE}};
+  return (md_channel_rows){{row, row + PLANE, row + 2 * PLANE}};
 }
 
 static inline void twins_fill(twins *t) {

@@ -1,4 +1,4 @@
-#include "runtime/kernels/warp.h"
+#include "runtime/kernels/warp/warp.h"
 #include "tests/c/twins.h"
 
 enum { STRIDE = 61 };

@@ -1,7 +1,7 @@
 // Regions of any bytes that start like a JPEG, with or without restart markers. Where a file decodes whole, a
 // region of it, and of its packed form, must have the same pixels.
-#include "runtime/codec/jpeg_pack.h"
-#include "runtime/codec/jpeg_reader.h"
+#include "runtime/codec/jpeg/pack.h"
+#include "runtime/codec/jpeg/reader.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,14 +1,14 @@
 // Walks the rows of an output tile, together with the input pixels at the same positions:
 //
-//   for (md_span span = md_spans(run, in, out, channels); md_next_span(&span);)
+//   for (md_span_iterator span = md_spans(run, in, out, channels); md_next_span(&span);)
 //     kernel(span.out, span.in, span.width);
 #ifndef MD_PLAN_STEPS_SPANS_H
 #define MD_PLAN_STEPS_SPANS_H
 
-#include "runtime/kernels/planes.h"
+#include "runtime/kernels/channel_rows.h"
 #include "runtime/plan/step.h"
 
-typedef struct md_span {
+typedef struct md_span_iterator {
   void *out;
   const void *in;
   int width;
@@ -17,7 +17,7 @@ typedef struct md_span {
 
   md_tile from, to; // both start at the output's corner
   int channels;
-} md_span;
+} md_span_iterator;
 
 // The element at (x, y) of the whole image.
 static inline void *md_tile_at(const md_tile *tile, md_dtype dtype, int channel, int x, int y) {
@@ -25,16 +25,18 @@ static inline void *md_tile_at(const md_tile *tile, md_dtype dtype, int channel,
 }
 
 // One span for each row of the first `channels` channels.
-static inline md_span md_row_spans(const md_step_run *run, const md_tile *in, const md_tile *out,
-                                   int channels) {
-  md_span span = {.width = out->rect.width, .row = -1, .from = *in, .to = *out, .channels = channels};
+static inline md_span_iterator md_row_spans(const md_step_run *run, const md_tile *in, const md_tile *out,
+                                            int channels) {
+  md_span_iterator span = {
+      .width = out->rect.width, .row = -1, .from = *in, .to = *out, .channels = channels};
   span.from.data = md_tile_at(in, run->input.dtype, 0, out->rect.x, out->rect.y);
   return span;
 }
 
 // The same for steps that ignore positions: rows that are adjacent in memory make one span.
-static inline md_span md_spans(const md_step_run *run, const md_tile *in, const md_tile *out, int channels) {
-  md_span span = md_row_spans(run, in, out, channels);
+static inline md_span_iterator md_spans(const md_step_run *run, const md_tile *in, const md_tile *out,
+                                        int channels) {
+  md_span_iterator span = md_row_spans(run, in, out, channels);
   if (in->row_stride == span.width * md_dtype_size(run->input.dtype) &&
       out->row_stride == span.width * md_dtype_size(run->output.dtype) &&
       (int64_t)span.width * out->rect.height <= MD_MAX_SIDE) {
@@ -44,7 +46,7 @@ static inline md_span md_spans(const md_step_run *run, const md_tile *in, const 
   return span;
 }
 
-static inline bool md_next_span(md_span *span) {
+static inline bool md_next_span(md_span_iterator *span) {
   if (++span->row == span->to.rect.height) {
     span->row = 0;
     if (++span->channel == span->channels) return false;
@@ -55,9 +57,9 @@ static inline bool md_next_span(md_span *span) {
 }
 
 // The three channels that start at `first`.
-static inline md_planes md_planes_of(const void *first, const md_tile *tile) {
+static inline md_channel_rows md_channel_rows_of(const void *first, const md_tile *tile) {
   char *row = (char *)first;
-  return (md_planes){{row, row + tile->plane_stride, row + 2 * tile->plane_stride}};
+  return (md_channel_rows){{row, row + tile->plane_stride, row + 2 * tile->plane_stride}};
 }
 
 #endif

@@ -6,7 +6,7 @@
 #ifndef MD_PLAN_STEPS_WORKING_H
 #define MD_PLAN_STEPS_WORKING_H
 
-#include "runtime/plan/steps/convert.h"
+#include "runtime/plan/steps/values/convert.h"
 
 // Leaves uint8 alone, and makes all else float32. Gives the dtype that the chain had.
 static inline md_dtype md_enter_working_dtype(md_chain *chain, md_conversion conversion) {

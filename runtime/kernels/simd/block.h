@@ -1,0 +1,14 @@
+// How vector kernels cover a row whose length is no multiple of theirs.
+#ifndef MD_KERNELS_SIMD_BLOCK_H
+#define MD_KERNELS_SIMD_BLOCK_H
+
+// The start of the block after the one at `x`, or `width` after the last. The last block is moved back to end
+// with the row, so it overlaps the one before. `width` is at least `block`, and input and output are apart.
+static inline int next_block(int x, int block, int width) {
+  x += block;
+  if (__builtin_expect(x + block <= width, 1)) return x;
+  __asm__ volatile(""); // keeps it a branch: a conditional move would chain each round to the one before
+  return x == width ? x : width - block;
+}
+
+#endif

@@ -1,0 +1,168 @@
+// Warps that give each pixel of the result its own source.
+#include "runtime/core/numbers.h"
+#include "runtime/geometry/field.h"
+#include "runtime/ops/geometry/frame.h"
+#include "runtime/ops/geometry/warp.h"
+
+// The values of a settled tensor along the dimensions `row_dim` and the one after it.
+static md_plane plane_of(const md_tensor *tensor, int row_dim) {
+  return (md_plane){md_tensor_bytes(tensor),
+                    tensor->dtype,
+                    {(int)tensor->shape[row_dim + 1], (int)tensor->shape[row_dim]},
+                    {tensor->strides[row_dim + 1], tensor->strides[row_dim]}};
+}
+
+static void add_map(md_chain *chain, const md_tensor *map) {
+  if (map->dtype == MD_FLOAT32 || chain->status != MD_OK) {
+    md_chain_operand(chain, map);
+    return;
+  }
+  md_tensor floats = {0};
+  chain->status = md_tensor_dense(chain->context, map, MD_FLOAT32, &floats);
+  md_chain_operand(chain, &floats);
+  md_tensor_release(&floats);
+}
+
+// ---- elastic
+
+enum { DISPLACEMENT, ELASTIC_INTERPOLATION, ELASTIC_FILL };
+
+static md_status check_displacement(md_context *context, const md_tensor *displacement, md_size canvas) {
+  const int64_t *shape = displacement->shape;
+  if (displacement->ndim != 4 || shape[0] != 1 || shape[1] != canvas.height || shape[2] != canvas.width ||
+      shape[3] != 2)
+    return md_fail(context, MD_ERROR_ARGUMENT, "displacement must have the shape 1x%dx%dx2, got %s",
+                   canvas.height, canvas.width, md_tensor_text(displacement).text);
+  if (canvas.height == 0 || canvas.width == 0)
+    return md_fail(context, MD_ERROR_ARGUMENT, "the input has no pixels");
+  return md_tensor_settle(context, displacement);
+}
+
+static md_status elastic(md_context *context, const md_tensor *input, const md_argument *arguments,
+                         md_tensor *out) {
+  const md_tensor *displacement = arguments[DISPLACEMENT].tensor;
+  md_size size;
+  MD_TRY(md_spatial_size(context, input, &size));
+  MD_TRY(check_displacement(context, displacement, size));
+  md_chain chain = md_chain_begin(context, input);
+  md_tensor component = *displacement; // borrowed
+  component.ndim = 3;
+  add_map(&chain, &component);
+  component.offset += displacement->strides[3];
+  add_map(&chain, &component);
+  md_warp_params params = {
+      {1, 0, 0, 0, 1, 0, 0, 0, 1}, true, {(float)size.width / 2, (float)size.height / 2}};
+  return md_end_with_warp(&chain, size, &params, &arguments[ELASTIC_INTERPOLATION], &arguments[ELASTIC_FILL],
+                          out);
+}
+
+// A point moves against the displacement at its own place. That is torchvision's rule, and is exact only
+// where the displacement is even.
+static md_status displace(md_context *context, const md_mapping *mapping, md_point *point) {
+  (void)context;
+  const md_tensor *displacement = mapping->shape;
+  md_size canvas = mapping->canvas;
+  md_point at = {fmax(fmin(point->x, canvas.width - 1), 0), fmax(fmin(point->y, canvas.height - 1), 0)};
+  md_plane plane = plane_of(displacement, 1);
+  point->x -= md_plane_at(&plane, at) * canvas.width / 2;
+  plane.data += displacement->strides[3];
+  point->y -= md_plane_at(&plane, at) * canvas.height / 2;
+  return MD_OK;
+}
+
+static md_mapping bent_mapping(md_size canvas, const void *shape) {
+  md_mapping mapping = md_axis_mapping(1, 0, 1, 0, canvas);
+  mapping.clamps = true;
+  mapping.shape = shape;
+  return mapping;
+}
+
+static md_status map_elastic(md_context *context, md_size canvas, const md_argument *arguments,
+                             md_mapping *out) {
+  *out = bent_mapping(canvas, arguments[DISPLACEMENT].tensor);
+  out->bend = displace;
+  out->jitters = true;
+  return check_displacement(context, arguments[DISPLACEMENT].tensor, canvas);
+}
+
+// ---- remap
+
+enum { MAP_X, MAP_Y, REMAP_INTERPOLATION, REMAP_FILL, PADDING_MODE };
+
+static md_status size_of_maps(md_context *context, const md_argument *arguments, md_size *out) {
+  const md_tensor *x = arguments[MAP_X].tensor, *y = arguments[MAP_Y].tensor;
+  bool fit = x->ndim == 2 && y->ndim == 2;
+  int64_t sides[2];
+  for (int i = 0; fit && i < 2; i++) {
+    int64_t shorter = MD_MIN(x->shape[i], y->shape[i]);
+    sides[i] = MD_MAX(x->shape[i], y->shape[i]);
+    fit = sides[i] <= MD_MAX_SIDE && shorter > 0 && (shorter == 1 || shorter == sides[i]);
+  }
+  if (!fit)
+    return md_fail(context, MD_ERROR_ARGUMENT,
+                   "map_x and map_y must be H x W, with sides that are equal or 1, got %s and %s",
+                   md_tensor_text(x).text, md_tensor_text(y).text);
+  *out = (md_size){(int)sides[0], (int)sides[1]};
+  return MD_OK;
+}
+
+static md_status remap(md_context *context, const md_tensor *input, const md_argument *arguments,
+                       md_tensor *out) {
+  md_size size;
+  MD_TRY(size_of_maps(context, arguments, &size));
+  md_chain chain = md_chain_begin(context, input);
+  add_map(&chain, arguments[MAP_X].tensor);
+  add_map(&chain, arguments[MAP_Y].tensor);
+  md_warp_params params = {{[8] = 1}, true, {1, 1}, .border = (md_border)arguments[PADDING_MODE].integer};
+  return md_end_with_warp(&chain, size, &params, &arguments[REMAP_INTERPOLATION], &arguments[REMAP_FILL],
+                          out);
+}
+
+static md_status follow_maps(md_context *context, const md_mapping *mapping, md_point *point) {
+  const md_argument *arguments = mapping->shape;
+  md_plane maps[2] = {plane_of(arguments[MAP_X].tensor, 0), plane_of(arguments[MAP_Y].tensor, 0)};
+  md_point source = {point->x - 0.5, point->y - 0.5};
+  md_point found = md_invert_maps(maps, mapping->canvas, source, source);
+  *point = (md_point){found.x + 0.5, found.y + 0.5};
+  return md_poll(context);
+}
+
+static md_status map_remap(md_context *context, md_size canvas, const md_argument *arguments,
+                           md_mapping *out) {
+  MD_TRY(md_check_label_border(context, &arguments[PADDING_MODE]));
+  MD_TRY(size_of_maps(context, arguments, &canvas));
+  *out = bent_mapping(canvas, arguments);
+  out->bend = follow_maps;
+  MD_TRY(md_tensor_settle(context, arguments[MAP_X].tensor));
+  return md_tensor_settle(context, arguments[MAP_Y].tensor);
+}
+
+static const md_parameter elastic_parameters[] = {
+    {"displacement", MD_ARG_TENSOR,
+     "1 x H x W x 2: how far from itself each pixel is read, in halves of the width and of the height"},
+    MD_SAMPLING_PARAMETER(MD_SAMPLE_BILINEAR),
+    MD_WARP_FILL_PARAMETER,
+    {0},
+};
+
+static const md_parameter remap_parameters[] = {
+    {"map_x", MD_ARG_TENSOR,
+     "H x W: the column, from 0, at which each pixel of the result is read; a side of 1 is repeated"},
+    {"map_y", MD_ARG_TENSOR, "the same for the row"},
+    MD_SAMPLING_PARAMETER(MD_SAMPLE_BILINEAR),
+    MD_WARP_FILL_PARAMETER,
+    MD_WARP_BORDER_PARAMETER,
+    {0},
+};
+
+const md_operation md_remap_operations[] = {
+    {"elastic", "Moves each pixel by a displacement of its own.",
+     "F.elastic(image, md.randn { 1, 48, 64, 2 } * 0.02)", MD_SPATIAL, elastic_parameters, elastic,
+     map_elastic},
+    {"remap",
+     "Reads each pixel where two maps say, as OpenCV's remap does. Labels follow maps that are smooth and "
+     "do not fold.",
+     "F.remap(image, md.linspace(0, 63, 32):reshape { 1, 32 }, md.linspace(0, 47, 24):reshape { 24, 1 })",
+     MD_SPATIAL, remap_parameters, remap, map_remap},
+    {0},
+};

@@ -1,0 +1,155 @@
+// From the outlines of objects to their other fields: polygons to masks, and either of those to boxes.
+#include "runtime/geometry/polygons.h"
+#include "runtime/ops/labels/boxes.h"
+#include "runtime/plan/sparse.h"
+
+// Polygons or instance masks, opened to give the points that span each object.
+typedef struct outlines {
+  md_polygons polygons;
+  md_tensor masks; // of one byte for each pixel; empty for polygons
+  md_plan *sparse; // in place of masks that are cheap to compute one by one, into `plane`
+  uint8_t *plane;
+  md_point *corners;
+  int64_t count;
+  md_size canvas;
+} outlines;
+
+static void close_outlines(outlines *o) {
+  md_polygons_close(&o->polygons);
+  md_tensor_release(&o->masks);
+  md_plan_release(o->sparse);
+  md_free(o->plane);
+  md_free(o->corners);
+}
+
+// `out` must be closed, also after a failure.
+static md_status open_outlines(md_context *context, const md_tensor *input, outlines *out) {
+  *out = (outlines){0};
+  if (input->meta.type != MD_POLYGONS && input->ndim != 3)
+    return md_fail(context, MD_ERROR_ARGUMENT, "expected N x H x W masks, got %s",
+                   md_tensor_text(input).text);
+  MD_TRY(md_spatial_size(context, input, &out->canvas));
+  if (input->meta.type == MD_POLYGONS) {
+    out->count = md_polygons_count(input);
+    return md_polygons_open(context, input, &out->polygons);
+  }
+  out->count = input->shape[0];
+  out->corners = md_alloc(context, 4 * (size_t)out->canvas.height * sizeof *out->corners);
+  if (!out->corners) return MD_ERROR_MEMORY;
+  if (md_is_sparse(md_pending_plan(input))) MD_TRY(md_plan_of(context, input, &out->sparse));
+  if (md_is_sparse(out->sparse)) {
+    out->plane = md_alloc(context, (size_t)out->canvas.height * (size_t)out->canvas.width);
+    return out->plane ? MD_OK : MD_ERROR_MEMORY;
+  }
+  MD_TRY(md_tensor_settle(context, input)); // or whoever reads the masks next would compute them again
+  return md_tensor_dense(context, input, input->dtype == MD_UINT8 ? MD_UINT8 : MD_BOOL, &out->masks);
+}
+
+// The corners of the first and last pixel of each row.
+static md_ring span_pixels(const uint8_t *row, md_rect rect, md_point *corners) {
+  int count = 0;
+  for (int y = rect.y; y < rect.y + rect.height; y++, row += rect.width) {
+    int left = md_leading_blanks(row, rect.width);
+    if (left == rect.width) continue;
+    int right = rect.width - md_trailing_blanks(row, rect.width);
+    for (int i = 0; i < 4; i++)
+      corners[count++] = (md_point){rect.x + (i % 2 ? right : left), i < 2 ? y : y + 1};
+  }
+  return (md_ring){corners, count};
+}
+
+static md_status span_mask(md_context *context, const outlines *o, int64_t object, md_ring *out) {
+  md_rect rect = {0, 0, o->canvas.width, o->canvas.height};
+  if (o->plane) MD_TRY(md_sparse_plane(context, o->sparse, (int)object, &rect, o->plane));
+  const uint8_t *pixels =
+      o->plane ? o->plane : (const uint8_t *)md_tensor_bytes(&o->masks) + object * rect.height * rect.width;
+  *out = span_pixels(pixels, rect, o->corners);
+  return MD_OK;
+}
+
+// An object without an outline keeps its box, unless there is a sign that it had one and lost it.
+static void fit(md_box *box, bool rotated, const outlines *o, int64_t object, md_ring span) {
+  bool lost = o->corners ? box->history.kept < 1 : o->polygons.cut_away[object];
+  if (span.count == 0 && !lost) return;
+  // A step that hid or dropped the object emptied its box, and may have left its outline.
+  if (box->history.kept < 1 && md_box_area(box, rotated) == 0) return;
+  double bounds[4];
+  md_ring_bounds(span, bounds);
+  if (rotated && span.count > 0) md_box_enclose(box, md_box_direction(box), span);
+  else md_box_set_upright(box, bounds);
+}
+
+static md_status fit_all(md_context *context, const outlines *o, md_boxes *boxes, md_tensor *out) {
+  md_size canvas = boxes->meta.canvas;
+  if (boxes->count != o->count || canvas.height != o->canvas.height || canvas.width != o->canvas.width)
+    return md_fail(context, MD_ERROR_ARGUMENT, "there are %lld boxes on %dx%d, and %lld outlines on %dx%d",
+                   (long long)boxes->count, canvas.height, canvas.width, (long long)o->count,
+                   o->canvas.height, o->canvas.width);
+  for (int64_t i = 0; i < boxes->count; i++) {
+    md_ring span;
+    if (o->corners) MD_TRY(span_mask(context, o, i, &span));
+    else span = md_polygons_vertices(&o->polygons, (int)i);
+    fit(&boxes->items[i], boxes->rotated, o, i, span);
+    MD_TRY(md_poll(context));
+  }
+  return md_boxes_finish(context, boxes, out);
+}
+
+static md_status refit(md_context *context, const md_tensor *input, const md_argument *arguments,
+                       md_tensor *out) {
+  md_boxes boxes;
+  MD_TRY(md_boxes_open(context, input, &boxes));
+  outlines o;
+  md_status status = open_outlines(context, arguments->tensor, &o);
+  if (status == MD_OK) status = fit_all(context, &o, &boxes, out);
+  close_outlines(&o);
+  md_boxes_close(&boxes);
+  return status;
+}
+
+static md_status new_boxes(md_context *context, int64_t count, md_size canvas, md_boxes *out) {
+  size_t size;
+  MD_TRY(md_dense_size(context, MD_UINT8, 2, (int64_t[]){count, sizeof(md_box)}, &size));
+  *out = (md_boxes){count, md_alloc(context, size), .dtype = MD_FLOAT32, .meta = {MD_BOXES, canvas}};
+  if (!out->items) return MD_ERROR_MEMORY;
+  for (int64_t i = 0; i < count; i++) out->items[i] = (md_box){.history.kept = 1};
+  return MD_OK;
+}
+
+static md_status to_boxes(md_context *context, const md_tensor *input, const md_argument *arguments,
+                          md_tensor *out) {
+  (void)arguments;
+  outlines o;
+  md_boxes boxes = {0};
+  md_status status = open_outlines(context, input, &o);
+  if (status == MD_OK) status = new_boxes(context, o.count, o.canvas, &boxes);
+  if (status == MD_OK) status = fit_all(context, &o, &boxes, out);
+  close_outlines(&o);
+  md_boxes_close(&boxes);
+  return status;
+}
+
+static md_status to_masks(md_context *context, const md_tensor *input, const md_argument *arguments,
+                          md_tensor *out) {
+  (void)arguments;
+  return md_polygons_to_masks(context, input, out);
+}
+
+static const md_parameter refit_parameters[] = {
+    {"outlines", MD_ARG_TENSOR, "Polygons, or N x H x W masks, with an object for each box"},
+    {0},
+};
+
+const md_operation md_outline_operations[] = {
+    {"masks_to_boxes", "Gives the XYXY box around the pixels of each mask, and zeros for an empty one.",
+     "F.masks_to_boxes(F.polygons_to_masks(polygons))", MD_TYPE_BIT(MD_TENSOR) | MD_TYPE_BIT(MD_MASK),
+     .apply = to_boxes},
+    {"polygons_to_boxes", "Gives the XYXY box around each object, and zeros for one without rings.",
+     "F.polygons_to_boxes(polygons)", MD_TYPE_BIT(MD_POLYGONS), .apply = to_boxes},
+    {"polygons_to_masks", "Gives a uint8 mask of each object, with the pixels that pycocotools gives it.",
+     "F.polygons_to_masks(polygons)", MD_TYPE_BIT(MD_POLYGONS), .apply = to_masks},
+    {"refit_bounding_boxes", "Fits each box to its object's outline. Rotated boxes keep their angle.",
+     "F.refit_bounding_boxes(F.polygons_to_boxes(polygons), polygons)", MD_TYPE_BIT(MD_BOXES),
+     refit_parameters, refit},
+    {0},
+};

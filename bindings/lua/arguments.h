@@ -19,7 +19,7 @@ void md_lua_read_arguments(lua_State *L, const char *who, int first, const md_pa
 void md_lua_read_argument(lua_State *L, const char *who, int index, const md_parameter *parameter,
                           md_lua_arguments *out, int slot);
 
-// Pushes `parameters`, which are static, as the list of declarations that lua/moondog/args.lua uses.
+// Pushes `parameters`, which are static, as the list of declarations that lua/moondog/args/init.lua uses.
 void md_lua_push_declarations(lua_State *L, const md_parameter *parameters);
 
 // A table without a metatable that has string keys other than type names and `others`.

@@ -1,4 +1,4 @@
-// Picture files and their bytes. lua/moondog/images.lua has checked the arguments.
+// Picture files and their bytes. lua/moondog/tensor/images.lua has checked the arguments.
 #include "bindings/lua/parts.h"
 #include "runtime/core/file.h"
 #include "runtime/core/names.h"

@@ -8,7 +8,7 @@
 #include <string.h>
 
 static int call_registered_kernel(lua_State *L, const md_operation *operation) {
-  md_lua_require(L, "moondog.custom_types");
+  md_lua_require(L, "moondog.tensor.custom_types");
   lua_getfield(L, -1, "dispatch");
   lua_pushstring(L, operation->name);
   lua_rotate(L, 1, 2);

@@ -1,8 +1,8 @@
 -- md.dataset: the samples of a data set on disk.
 local args = require "moondog.args"
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
-local kinds = require "moondog.kinds"
+local valid = require "moondog.args.validators"
 
 ---@class moondog.DatasetProblem
 ---@field severity "warning"|"error"
@@ -90,9 +90,9 @@ function metatable.__tostring(dataset)
 end
 
 local declarations = {
-  { "path", kinds.string, doc = "a picture, a folder, a COCO `.json`, a YOLO `.yaml`, or tar shards" },
-  { "split", kinds.string, optional = true, doc = "read only this split" },
-  { "images", kinds.string, optional = true, doc = "the folder of the pictures, if the annotations do not lead to it" },
+  { "path", valid.string, doc = "a picture, a folder, a COCO `.json`, a YOLO `.yaml`, or tar shards" },
+  { "split", valid.string, optional = true, doc = "read only this split" },
+  { "images", valid.string, optional = true, doc = "the folder of the pictures, if the annotations do not lead to it" },
 }
 
 ---@param handle userdata

@@ -1,5 +1,5 @@
 -- md.limits.
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
 
 return catalogue.add(core.limits, {

@@ -1,8 +1,8 @@
 -- md.loader: batches from a data set, made ahead on worker threads.
 local args = require "moondog.args"
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
-local kinds = require "moondog.kinds"
+local valid = require "moondog.args.validators"
 local open_dataset = require("moondog.dataset").open
 
 -- A hook, which is how `lua` takes Ctrl-C, runs only between calls of C.
@@ -68,7 +68,7 @@ function Loader:batches()
   return function() return self:next() end
 end
 
-local epoch_declarations = { { "epoch", kinds.integer(0) } }
+local epoch_declarations = { { "epoch", valid.integer(0) } }
 
 --- Goes to the epoch's first batch, unless a state within that epoch was just loaded.
 ---@param epoch integer from 0
@@ -125,7 +125,7 @@ end
 
 local UNITS = { [""] = 1, K = 1 << 10, M = 1 << 20, G = 1 << 30, T = 1 << 40 }
 
----@type moondog.Kind
+---@type moondog.Validator
 local bytes = {
   type = "integer|string",
   check = function(value)
@@ -138,9 +138,9 @@ local bytes = {
   end,
 }
 
-local policy = kinds.choice("policy", { "fail", "skip" })
+local policy = valid.choice("policy", { "fail", "skip" })
 
----@type moondog.Kind
+---@type moondog.Validator
 local on_error = {
   type = policy.type .. "|fun(message: string)",
   check = function(value, who)
@@ -149,39 +149,39 @@ local on_error = {
   end,
 }
 
-local dataset = kinds.such_that("string|moondog.Dataset", "a path or an md.dataset", function(value)
+local dataset = valid.such_that("string|moondog.Dataset", "a path or an md.dataset", function(value)
   return type(value) == "string" or is_dataset(value)
 end)
-local recipe = kinds.such_that("string", "a file or a ready recipe's name, since each worker loads it by itself",
+local recipe = valid.such_that("string", "a file or a ready recipe's name, since each worker loads it by itself",
   function(value) return type(value) == "string" end)
-local parameters = kinds.such_that("table<string, any>", "a table of values by name", function(value)
+local parameters = valid.such_that("table<string, any>", "a table of values by name", function(value)
   return core.is_named(value) or type(value) == "table" and next(value) == nil
 end)
-local seed = kinds.such_that("integer", "an integer", as_integer)
+local seed = valid.such_that("integer", "an integer", as_integer)
 
 local declarations = {
   { "dataset", dataset, doc = "a path as for `md.dataset`, or a data set" },
   { "recipe", recipe, optional = true, doc = "a file, or the name of a ready recipe" },
-  { "batch_size", kinds.integer(1), default = 1, doc = "the samples in a batch" },
-  { "shuffle", kinds.boolean, default = false, doc = "give each epoch an order of its own" },
+  { "batch_size", valid.integer(1), default = 1, doc = "the samples in a batch" },
+  { "shuffle", valid.boolean, default = false, doc = "give each epoch an order of its own" },
   { "seed", seed, default = 0, doc = "decides the order and all that the recipes draw" },
-  { "workers", kinds.integer(0), default = 0, doc = "threads; 0 is one for each core" },
-  { "rank", kinds.integer(0), default = 0, doc = "which share of each epoch this loader gets, from 0" },
-  { "world_size", kinds.integer(1), default = 1, doc = "the number of shares" },
-  { "drop_last", kinds.boolean, default = false, doc = "leave out an epoch's last batch if it is short" },
-  { "collate", kinds.choice("collation", { "stack", "pad", "list" }), default = "stack",
+  { "workers", valid.integer(0), default = 0, doc = "threads; 0 is one for each core" },
+  { "rank", valid.integer(0), default = 0, doc = "which share of each epoch this loader gets, from 0" },
+  { "world_size", valid.integer(1), default = 1, doc = "the number of shares" },
+  { "drop_last", valid.boolean, default = false, doc = "leave out an epoch's last batch if it is short" },
+  { "collate", valid.choice("collation", { "stack", "pad", "list" }), default = "stack",
     doc = "per-object fields as lists, or padded with `counts`; or every value as a list" },
   { "on_error", on_error, default = "fail",
     doc = "what a bad sample does; a function skips it, and takes the message that is else printed" },
-  { "device", kinds.string, default = "cpu", doc = 'where pictures are computed: "cpu", "cuda" or "cuda:N"' },
+  { "device", valid.string, default = "cpu", doc = 'where pictures are computed: "cpu", "cuda" or "cuda:N"' },
   { "cache", bytes, default = 0, doc = "how much of decoded pictures to keep" },
-  { "fast", kinds.boolean, default = false, doc = "decode a JPEG that is much reduced at a smaller scale" },
-  { "prefetch", kinds.integer(1), optional = true, doc = "batches made ahead: by default as few as keep workers busy" },
+  { "fast", valid.boolean, default = false, doc = "decode a JPEG that is much reduced at a smaller scale" },
+  { "prefetch", valid.integer(1), optional = true, doc = "batches made ahead: by default as few as keep workers busy" },
   { "parameters", parameters, optional = true, doc = "what the recipe reads by `md.parameters`" },
-  { "recipe_source", kinds.string, optional = true, doc = "Lua source, in place of a file" },
+  { "recipe_source", valid.string, optional = true, doc = "Lua source, in place of a file" },
   { "batch_recipe", recipe, optional = true, doc = "a recipe that is called on each whole batch, as for CutMix" },
   { "batch_parameters", parameters, optional = true, doc = "those of the batch recipe" },
-  { "batch_recipe_source", kinds.string, optional = true, doc = "its Lua source, in place of a file" },
+  { "batch_recipe_source", valid.string, optional = true, doc = "its Lua source, in place of a file" },
 }
 
 ---@param message string

@@ -1,7 +1,7 @@
 -- What a recipe can ask of whoever runs it: its parameters, and the sample in hand.
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
-local names = require "moondog.names"
+local names = require "moondog.args.names"
 
 local recipe = {}
 

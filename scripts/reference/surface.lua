@@ -2,7 +2,7 @@
 local md = require "moondog"
 
 local private = dofile "scripts/internal.lua"
-local catalogue, names = private "moondog.catalogue", private "moondog.names"
+local catalogue, names = private "moondog.args.catalogue", private "moondog.args.names"
 
 ---@class reference.Item
 ---@field key string its name within its table

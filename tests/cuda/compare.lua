@@ -3,7 +3,7 @@
 local md = require "moondog"
 local T, F = md.transforms, md.functional
 
-local explain = dofile "scripts/internal.lua"("moondog.explain") -- what md.explain prints
+local explain = dofile "scripts/internal.lua"("moondog.inspect.explain") -- what md.explain prints
 
 assert(md.cuda.is_available())
 

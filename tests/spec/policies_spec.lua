@@ -4,9 +4,9 @@ local T = md.transforms
 
 describe("the learned policies", function()
   it("have 25 pairs each, of edits that exist and have a level if they need one", function()
-    local edits, image = support.internal("moondog.policies.edits"), support.image(8, 8)
+    local edits, image = support.internal("moondog.transforms.policies.edits"), support.image(8, 8)
     local ranges = edits.ranges { shear = 0.3, x = 2, y = 2, angle = 30, change = 0.9, bits = { 8, 4 } }
-    for _, policy in pairs(support.internal("moondog.policies.learned")) do
+    for _, policy in pairs(support.internal("moondog.transforms.policies.learned")) do
       assert.are.equal(25, #policy)
       for _, pair in ipairs(policy) do
         local drawn = {}
@@ -56,7 +56,7 @@ describe("AugMix", function()
   it("has shares that sum to 1, however uneven", function()
     local black_and_white = md.Image(md.ones { 1, 4, 4 })
     for _, alpha in ipairs { 1e-9, 0.3, 1, 1e6 } do
-      local shares = support.internal("moondog.random").dirichlet(alpha, 3)
+      local shares = support.internal("moondog.pipeline.random").dirichlet(alpha, 3)
       assert.near(1, shares[1] + shares[2] + shares[3], 1e-12)
       local mixed = T.AugMix { alpha = alpha }(black_and_white)
       assert.is_true(mixed:ge(0):all() and mixed:le(1):all())

@@ -88,7 +88,7 @@ describe("md.trace", function()
 
   it("ends at a step that fails, with the error of a plain call, and takes its hooks away", function()
     local pipeline = T.Compose { T.Resize(8), T.Compose { function(picture) return picture end }, T.Pad(1) }
-    local steps = support.internal "moondog.steps"
+    local steps = support.internal "moondog.pipeline.steps"
     local call, step_call = getmetatable(pipeline).__call, steps.call
     local trace = md.trace(pipeline, image, target)
     assert.are.equal(select(2, pcall(pipeline, image, target)), trace.error)

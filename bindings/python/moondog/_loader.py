@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 from moondog import _library as c
-from moondog._kinds import Arrays, choose_arrays, parameter_sample
+from moondog._conversions import Arrays, choose_arrays, parameter_sample
 from moondog._recipe import Recipe, check_count, runtime_options
 from moondog._samples import Sample
 from moondog._tensors import Result

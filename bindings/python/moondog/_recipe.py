@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from moondog import _library as c
-from moondog._kinds import Arrays, Kinds, choose_arrays, parameter_sample
+from moondog._conversions import Arrays, Converter, choose_arrays, parameter_sample
 from moondog._samples import Sample
 
 
@@ -134,7 +134,7 @@ class Recipe:
         """
         if self._process != os.getpid():
             self._start()
-        place, kinds = self._place(index, copy), Kinds(self._arrays)
+        place, converter = self._place(index, copy), Converter(self._arrays)
         try:
             runtime = self._idle.pop()
         except IndexError:
@@ -142,9 +142,9 @@ class Recipe:
         try:
             with Sample(c.sample_new(runtime)) as values:
                 for value in sample:
-                    values.add(None, value, kinds.describe)
+                    values.add(None, value, converter.describe)
                 c.call(runtime, values.handle, place)
-                return values.read(kinds.convert, sample)
+                return values.read(converter.convert, sample)
         finally:
             self._idle.append(runtime)
 

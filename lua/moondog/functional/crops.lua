@@ -3,10 +3,10 @@ local F = require "moondog.functional.namespace"
 local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.functional.define"
-local kinds = require "moondog.kinds"
+local valid = require "moondog.args.validators"
 
 local PICTURES = { "Tensor", "Image", "Video" }
-local SIZE = { "size", kinds.size, doc = "the height and width of each crop" }
+local SIZE = { "size", valid.size, doc = "the height and width of each crop" }
 
 ---@param who string
 ---@param picture moondog.Tensor
@@ -40,7 +40,7 @@ define {
   summary = "Gives the five crops of the picture, and then those of its mirror image.",
   example = "F.ten_crop(image, 16)",
   takes = PICTURES,
-  args = { SIZE, { "vertical_flip", kinds.boolean, default = false, doc = "mirrors top to bottom instead" } },
+  args = { SIZE, { "vertical_flip", valid.boolean, default = false, doc = "mirrors top to bottom instead" } },
   returns = "moondog.Tensor ...",
   apply = function(input, given)
     local crops = five_crops("ten_crop", input, given.size)

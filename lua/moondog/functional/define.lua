@@ -1,10 +1,10 @@
 -- Declares a function of `F` that is written in Lua, so that it checks its arguments as the others do.
 local F = require "moondog.functional.namespace"
 local args = require "moondog.args"
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
-local custom_types = require "moondog.custom_types"
-local names = require "moondog.names"
+local custom_types = require "moondog.tensor.custom_types"
+local names = require "moondog.args.names"
 
 ---@class moondog.FunctionalSpec
 ---@field name string

@@ -1,6 +1,6 @@
 -- `F`: the operations of the C runtime, and those that are written in Lua on top of them.
 local F = require "moondog.functional.namespace"
-local names = require "moondog.names"
+local names = require "moondog.args.names"
 
 require "moondog.functional.queries"
 require "moondog.functional.sanitize"

@@ -1,8 +1,8 @@
 -- The table `F`, for the modules that fill or use it. It starts with the operations of the C runtime.
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
-local custom_types = require "moondog.custom_types"
-local kinds = require "moondog.kinds"
+local custom_types = require "moondog.tensor.custom_types"
+local valid = require "moondog.args.validators"
 
 ---@type table<string, function>
 local F = {}
@@ -16,9 +16,9 @@ end), {
   summary = "Teaches an operation a type from `md.define_type`. Transforms that use the operation then apply it too.",
   example = 'md.define_type("Flow") and F.register_kernel("vertical_flip", "Flow", function(flow) return flow end)',
   args = {
-    { "operation", kinds.string, doc = "the name of a function of `F`" },
-    { "type", kinds.string, doc = "the name of the type" },
-    { "kernel", kinds.callable, doc = "takes the operation's own arguments; a plain result gets the type back" },
+    { "operation", valid.string, doc = "the name of a function of `F`" },
+    { "type", valid.string, doc = "the name of the type" },
+    { "kernel", valid.callable, doc = "takes the operation's own arguments; a plain result gets the type back" },
   },
   returns = "nil",
 })

@@ -2,12 +2,12 @@
 local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.functional.define"
-local kinds = require "moondog.kinds"
+local valid = require "moondog.args.validators"
 
 local erase, filter2d = core.internal.erase, core.internal.filter2d
-local numbers = kinds.one_or_more(kinds.number())
+local numbers = valid.one_or_more(valid.number())
 
----@type moondog.Kind
+---@type moondog.Validator
 local values = {
   type = "moondog.Tensor|number|number[]",
   check = function(value, who)
@@ -32,9 +32,9 @@ define {
   apply = function(input, given) return erase(input, given.i, given.j, given.h, given.w, given.v, given.inplace) end,
 }
 
-local rows = kinds.list(kinds.list(kinds.number()))
+local rows = valid.list(valid.list(valid.number()))
 
----@type moondog.Kind
+---@type moondog.Validator
 local weights = {
   type = "moondog.Tensor|number[][]",
   check = function(value, who)

@@ -1,7 +1,7 @@
 -- The functions of `F` that ask about a tensor, or only give it a type.
 local F = require "moondog.functional.namespace"
 local args = require "moondog.args"
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
 local define = require "moondog.functional.define"
 

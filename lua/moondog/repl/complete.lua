@@ -1,8 +1,8 @@
 -- What Tab offers: variables, fields, methods, the names of arguments, and files within a string.
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
 local inspect = require "moondog.inspect"
-local names = require "moondog.names"
+local names = require "moondog.args.names"
 
 local MOST_LISTED = 300
 local KEYWORDS = { "break", "else", "elseif", "false", "function", "local", "repeat", "return", "then", "true", "until",

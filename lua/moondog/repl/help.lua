@@ -1,10 +1,10 @@
 -- help(): the catalogue's entries as text.
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
 local inspect = require "moondog.inspect"
 local md = require "moondog"
-local names = require "moondog.names"
-local transform = require "moondog.transform"
+local names = require "moondog.args.names"
+local transform = require "moondog.pipeline.transform"
 
 local NAMESPACES = {
   { "T.", md.transforms }, { "F.", md.functional }, { "md.", md }, { "Tensor:", core.tensor_methods },

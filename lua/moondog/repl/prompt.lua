@@ -1,5 +1,5 @@
 -- Reads, evaluates and prints: the loop of the REPL, of a breakpoint and of the stepper.
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local complete = require "moondog.repl.complete"
 local inspect = require "moondog.inspect"
 

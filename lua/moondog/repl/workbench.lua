@@ -1,11 +1,11 @@
 -- The variables and functions of `moondog repl RECIPE INPUT`.
 local args = require "moondog.args"
 local core = require "moondog.core"
-local kinds = require "moondog.kinds"
 local md = require "moondog"
 local prompt = require "moondog.repl.prompt"
 local sample = require "moondog.sample"
 local stepper = require "moondog.repl.stepper"
+local valid = require "moondog.args.validators"
 
 local workbench = {}
 
@@ -32,10 +32,10 @@ show()            draws it; show(run()) and show(trace()) draw what became of it
 reload()          reads the recipe again]]
 
 local PLACE = {
-  { "index", kinds.integer(1), optional = true },
-  { "seed", kinds.integer(math.mininteger, math.maxinteger), optional = true },
-  { "epoch", kinds.integer(0), optional = true },
-  { "copy", kinds.integer(1), optional = true },
+  { "index", valid.integer(1), optional = true },
+  { "seed", valid.integer(math.mininteger, math.maxinteger), optional = true },
+  { "epoch", valid.integer(0), optional = true },
+  { "copy", valid.integer(1), optional = true },
 }
 
 --- Loads the recipe, and with it afresh the modules that it required last time.

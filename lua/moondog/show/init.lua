@@ -1,16 +1,16 @@
 -- md.show: a sample or a trace as a picture, on the terminal or in a file.
 local args = require "moondog.args"
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
-local kinds = require "moondog.kinds"
-local names = require "moondog.names"
+local names = require "moondog.args.names"
 local recipe = require "moondog.recipe"
+local valid = require "moondog.args.validators"
 
-local a_table = kinds.such_that("table", "a table", function(value) return type(value) == "table" end)
-local some_limbs = kinds.list(kinds.pair(kinds.integer(1)))
+local a_table = valid.such_that("table", "a table", function(value) return type(value) == "table" end)
+local some_limbs = valid.list(valid.pair(valid.integer(1)))
 
 --- A data set that names no limbs has an empty list of them.
----@type moondog.Kind
+---@type moondog.Validator
 local limbs = {
   type = some_limbs.type,
   check = function(value, who)
@@ -20,12 +20,12 @@ local limbs = {
 }
 
 local options = {
-  { "save", kinds.string, optional = true, doc = "write this PNG or JPEG file, and nothing to the terminal" },
-  { "size", kinds.integer(16, 4096), optional = true, doc = "the longer side of each picture, in pixels" },
+  { "save", valid.string, optional = true, doc = "write this PNG or JPEG file, and nothing to the terminal" },
+  { "size", valid.integer(16, 4096), optional = true, doc = "the longer side of each picture, in pixels" },
   { "classes", a_table, optional = true, doc = "names by label; by default those of the data set in hand" },
   { "skeleton", limbs, optional = true, doc = "pairs of joints that a limb joins; COCO's for 17 joints" },
   {
-    "protocol", kinds.choice("a protocol", { "kitty", "iterm2", "blocks" }), optional = true,
+    "protocol", valid.choice("a protocol", { "kitty", "iterm2", "blocks" }), optional = true,
     doc = "how the terminal takes pictures, if it is not told right",
   },
 }
@@ -55,7 +55,7 @@ local function show(...)
 
   -- These are loaded late, since most interpreters never draw.
   local sheet, display = require "moondog.show.sheet", require "moondog.show.display"
-  local _ <close> = require "moondog.return_type" "Tensor"
+  local _ <close> = require "moondog.tensor.return_type" "Tensor"
   local first = values[1]
   local is_trace = values.n == 1 and type(first) == "table" and (getmetatable(first) or {}).__name == "Trace"
   local cells = is_trace and sheet.strip(first) or sheet.cells(nil, table.unpack(values, 1, values.n))

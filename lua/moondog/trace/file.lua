@@ -2,7 +2,7 @@
 local args = require "moondog.args"
 local core = require "moondog.core"
 local json = require "moondog.trace.json"
-local names = require "moondog.names"
+local names = require "moondog.args.names"
 
 local file = {}
 

@@ -1,7 +1,7 @@
 -- Follows where a picture's pixels go. Each operation of `F` tells its mapping, so a user's function is followed
 -- as well as a built-in is. Whatever is not known to keep pixels in place loses the trail.
 local core = require "moondog.core"
-local names = require "moondog.names"
+local names = require "moondog.args.names"
 
 local geometry = {}
 

@@ -5,7 +5,7 @@ local file = require "moondog.trace.file"
 local record = require "moondog.trace.record"
 local report = require "moondog.trace.report"
 local sample = require "moondog.sample"
-local steps = require "moondog.steps"
+local steps = require "moondog.pipeline.steps"
 
 local traces = {}
 

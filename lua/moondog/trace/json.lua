@@ -1,5 +1,5 @@
 -- Lua values as JSON.
-local names = require "moondog.names"
+local names = require "moondog.args.names"
 
 local json = {}
 

@@ -5,8 +5,8 @@ local geometry = require "moondog.trace.geometry"
 local inspect = require "moondog.inspect"
 local json = require "moondog.trace.json"
 local sample = require "moondog.sample"
-local steps = require "moondog.steps"
-local transform = require "moondog.transform"
+local steps = require "moondog.pipeline.steps"
+local transform = require "moondog.pipeline.transform"
 
 local record = {}
 

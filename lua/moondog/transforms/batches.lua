@@ -3,11 +3,11 @@ local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.transforms.define"
-local instances = require "moondog.instances"
-local kinds = require "moondog.kinds"
-local query = require "moondog.query"
-local random = require "moondog.random"
-local transform = require "moondog.transform"
+local instances = require "moondog.sample.instances"
+local query = require "moondog.sample.query"
+local random = require "moondog.pipeline.random"
+local transform = require "moondog.pipeline.transform"
+local valid = require "moondog.args.validators"
 
 --- A plain tensor in which each element of the batch is replaced by the one before it.
 ---@param batch moondog.Tensor
@@ -64,8 +64,8 @@ local function mixing(spec, mix)
   local who = spec.name
   spec.example = ("T.%s { num_classes = 10 }"):format(who)
   spec.args = {
-    { "alpha", kinds.positive, default = 1, doc = "of the beta distribution that the share is drawn from" },
-    { "num_classes", kinds.integer(1), optional = true, doc = "needed when the labels are class ids" },
+    { "alpha", valid.positive, default = 1, doc = "of the beta distribution that the share is drawn from" },
+    { "num_classes", valid.integer(1), optional = true, doc = "needed when the labels are class ids" },
     instances.getter_declaration("default"),
   }
   spec.concerns = function(_, type_name) return transform.PICTURES[type_name] end
@@ -123,8 +123,8 @@ define {
   summary = "Flattens each picture, subtracts a mean and multiplies by a matrix, as in whitening.",
   example = "T.LinearTransformation(md.ones { 12, 12 }, md.zeros { 12 })",
   args = {
-    { "transformation_matrix", kinds.tensor, doc = "D x D, where D is channels times height times width" },
-    { "mean_vector", kinds.tensor, doc = "D values of the same dtype" },
+    { "transformation_matrix", valid.tensor, doc = "D x D, where D is channels times height times width" },
+    { "mean_vector", valid.tensor, doc = "D values of the same dtype" },
   },
   init = function(self)
     local matrix, mean = self.transformation_matrix, self.mean_vector

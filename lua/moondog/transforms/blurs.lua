@@ -2,15 +2,15 @@
 local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
-local custom_types = require "moondog.custom_types"
+local custom_types = require "moondog.tensor.custom_types"
 local define = require "moondog.transforms.define"
-local kinds = require "moondog.kinds"
-local numbers = require "moondog.numbers"
-local random = require "moondog.random"
+local random = require "moondog.pipeline.random"
+local rounding = require "moondog.pipeline.rounding"
 local sometimes = require "moondog.transforms.sometimes"
-local transform = require "moondog.transform"
+local transform = require "moondog.pipeline.transform"
+local valid = require "moondog.args.validators"
 
-local odd = kinds.such_that("integer", "an odd integer above 0", function(value)
+local odd = valid.such_that("integer", "an odd integer above 0", function(value)
   return type(value) == "number" and value > 0 and value % 2 == 1
 end)
 
@@ -19,8 +19,8 @@ define {
   summary = "Blurs with a Gaussian of a random deviation.",
   example = "T.GaussianBlur(23, { sigma = { 0.1, 2 } })",
   args = {
-    { "kernel_size", kinds.pair(odd, kinds.twice), doc = "the odd width and height of the kernel, or one for both" },
-    { "sigma", kinds.range(kinds.positive, kinds.twice), default = { 0.1, 2 }, doc = "the deviation, or its range" },
+    { "kernel_size", valid.pair(odd, valid.twice), doc = "the odd width and height of the kernel, or one for both" },
+    { "sigma", valid.range(valid.positive, valid.twice), default = { 0.1, 2 }, doc = "the deviation, or its range" },
   },
   concerns = transform.PICTURES,
   make_params = function(self) return { sigma = random.within(self.sigma) } end,
@@ -46,7 +46,7 @@ define {
 --- The parameter `blur_limit`. As in Albumentations, a size is at least 3 and an even one goes up to the next.
 ---@type moondog.Declaration
 local BLUR_LIMIT = {
-  "blur_limit", kinds.range(kinds.integer(0, 255), function(most) return math.min(3, most), most end),
+  "blur_limit", valid.range(valid.integer(0, 255), function(most) return math.min(3, most), most end),
   default = { 3, 7 }, doc = "the range of the kernel's odd size, or a number x for 3 to x",
 }
 
@@ -80,7 +80,7 @@ sometimes {
 local function motion_kernel(line)
   local size, reach, angle = line.size, line.size // 2, math.rad(line.angle)
   local first, last = -reach * math.min(1, 1 - line.direction), reach * math.min(1, 1 + line.direction)
-  local function position(offset) return math.max(1, math.min(size, numbers.round(reach + offset) + 1)) end
+  local function position(offset) return math.max(1, math.min(size, rounding.round(reach + offset) + 1)) end
   local kernel = core.tensor_functions.zeros({ size, size }, { dtype = "float32" })
   for i = 0, size - 1 do
     local along = first + (last - first) * i / (size - 1)
@@ -95,10 +95,10 @@ sometimes {
   example = "T.MotionBlur { blur_limit = { 5, 9 }, p = 1 }",
   args = {
     BLUR_LIMIT,
-    { "allow_shifted", kinds.boolean, default = true, doc = "lets the line miss the centre, by up to size / 4" },
-    { "angle_range", kinds.range(kinds.number(0, 360)), default = { 0, 360 }, doc = "the line's angle, in degrees" },
+    { "allow_shifted", valid.boolean, default = true, doc = "lets the line miss the centre, by up to size / 4" },
+    { "angle_range", valid.range(valid.number(0, 360)), default = { 0, 360 }, doc = "the line's angle, in degrees" },
     {
-      "direction_range", kinds.range(kinds.number(-1, 1)), default = { -1, 1 },
+      "direction_range", valid.range(valid.number(-1, 1)), default = { -1, 1 },
       doc = "where the line lies: -1 behind the centre, 0 on both sides, and 1 ahead",
     },
   },
@@ -113,9 +113,9 @@ sometimes {
   transform = function(_, leaf, line) return F.filter2d(leaf, motion_kernel(line)) end,
 }
 
-local interpolation = args.of(F.resize, "interpolation")[2] --[[@as moondog.Kind]]
+local interpolation = args.of(F.resize, "interpolation")[2] --[[@as moondog.Validator]]
 
----@type moondog.Kind
+---@type moondog.Validator
 local interpolations = {
   type = "{ downscale: string, upscale: string }",
   check = function(pair, who)
@@ -131,7 +131,7 @@ sometimes {
   summary = "Shrinks pictures and enlarges them again, by chance.",
   example = "T.Downscale { scale_range = { 0.25, 0.5 }, p = 1 }",
   args = {
-    { "scale_range", kinds.range(kinds.number(0, 1)), default = { 0.25, 0.25 }, doc = "the share left of each side" },
+    { "scale_range", valid.range(valid.number(0, 1)), default = { 0.25, 0.25 }, doc = "the share left of each side" },
     {
       "interpolation_pair", interpolations, default = { downscale = "nearest-exact", upscale = "nearest-exact" },
       doc = "the interpolation of `F.resize` for each way, without antialiasing",
@@ -141,7 +141,7 @@ sometimes {
   make_params = function(self) return { scale = random.within(self.scale_range) } end,
   transform = function(self, leaf, params)
     local size, small = { core.spatial_size(leaf) }, {}
-    for i, side in ipairs(size) do small[i] = math.max(1, numbers.round(side * params.scale)) end
+    for i, side in ipairs(size) do small[i] = math.max(1, rounding.round(side * params.scale)) end
     leaf = F.resize(leaf, small, self.interpolation_pair.downscale, { antialias = false })
     return F.resize(leaf, size, self.interpolation_pair.upscale, { antialias = false })
   end,

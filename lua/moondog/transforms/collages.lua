@@ -2,21 +2,21 @@
 local F = require "moondog.functional"
 local T = require "moondog.transforms.namespace"
 local args = require "moondog.args"
+local collage_checks = require "moondog.sample.collage_checks"
 local core = require "moondog.core"
-local custom_types = require "moondog.custom_types"
+local custom_types = require "moondog.tensor.custom_types"
 local define = require "moondog.transforms.define"
-local fill = require "moondog.fill"
-local instances = require "moondog.instances"
-local joinable = require "moondog.joinable"
-local kinds = require "moondog.kinds"
-local numbers = require "moondog.numbers"
-local query = require "moondog.query"
-local random = require "moondog.random"
+local fill = require "moondog.args.fill"
+local instances = require "moondog.sample.instances"
+local query = require "moondog.sample.query"
+local random = require "moondog.pipeline.random"
 local recipe = require "moondog.recipe"
+local rounding = require "moondog.pipeline.rounding"
 local sample = require "moondog.sample"
-local stale = require "moondog.stale"
-local targets = require "moondog.targets"
-local transform = require "moondog.transform"
+local stale = require "moondog.sample.stale"
+local targets = require "moondog.sample.targets"
+local transform = require "moondog.pipeline.transform"
+local valid = require "moondog.args.validators"
 
 local zeros = core.tensor_functions.zeros
 
@@ -135,7 +135,7 @@ end
 local function fitted_size(who, opened, room)
   local height, width = size_of(who, opened)
   local scale = math.min(room[1] / height, room[2] / width)
-  return { math.max(numbers.round(height * scale), 1), math.max(numbers.round(width * scale), 1) }
+  return { math.max(rounding.round(height * scale), 1), math.max(rounding.round(width * scale), 1) }
 end
 
 --- Resizes all of a sample, and puts its corner at (top, left) of a new canvas.
@@ -197,9 +197,9 @@ local function collage(spec)
   local who = spec.name
   table.move({
     fill.declaration,
-    { "p", kinds.probability, default = 1, doc = "the chance that it acts" },
-    { "pre_transform", kinds.callable, optional = true, doc = "is run on each drawn sample first" },
-    { "draw", kinds.callable, optional = true, doc = "gives another sample; by default `md.context().draw`" },
+    { "p", valid.probability, default = 1, doc = "the chance that it acts" },
+    { "pre_transform", valid.callable, optional = true, doc = "is run on each drawn sample first" },
+    { "draw", valid.callable, optional = true, doc = "gives another sample; by default `md.context().draw`" },
   }, 1, 4, #spec.args + 1, spec.args)
   spec.geometric = true
   function spec.make_params(self)
@@ -212,12 +212,12 @@ local function collage(spec)
     return params
   end
   function spec.forward(self, own, params)
-    joinable.check_class_label(who, own)
+    collage_checks.refuse_class_label(who, own)
     local all = { own }
     for i = 1, spec.others do all[i + 1] = draw_other(who, self, params.indices[i]) end
     drop_partial_masks(who, all)
     for i = 2, #all do check_alike(who, own, all[i]) end
-    joinable.check_unnamed_labels(who, all)
+    collage_checks.refuse_unnamed_labels(who, all)
     spec.merge(self, all, params)
     join_objects(who, all)
   end
@@ -229,9 +229,9 @@ collage {
   summary = "Sets the sample and three others around a random point, on a canvas of twice `size`.",
   example = "T.Mosaic(32, { fill = 114, draw = function() return image, target end })",
   args = {
-    { "size", kinds.size, default = 640, doc = "the height and width that each picture is resized to fit" },
+    { "size", valid.size, default = 640, doc = "the height and width that each picture is resized to fit" },
     {
-      "center_range", kinds.range(kinds.number(0, 2)), default = { 0.5, 1.5 },
+      "center_range", valid.range(valid.number(0, 2)), default = { 0.5, 1.5 },
       doc = "where the four meet, in multiples of `size`",
     },
   },
@@ -264,7 +264,7 @@ collage {
   summary = "Blends the picture with another sample's, which is fitted to it, and keeps the objects of both.",
   example = "T.DetectionMixUp { p = 0.1, draw = function() return image, target end }",
   args = {
-    { "alpha", kinds.positive, default = 32, doc = "the weight is drawn from Beta(alpha, alpha); larger is more even" },
+    { "alpha", valid.positive, default = 32, doc = "the weight is drawn from Beta(alpha, alpha); larger is more even" },
   },
   others = 1,
   choose = function(self) return { weight = random.dirichlet(self.alpha, 2)[1] } end,
@@ -360,7 +360,7 @@ collage {
     .. "refitted. Polygons become masks.",
   example = "T.CopyPaste { p = 0.5, draw = function() return image, target end }",
   args = {
-    { "fraction", kinds.probability, default = 0.5, doc = "the chance of each object to be pasted; one always is" },
+    { "fraction", valid.probability, default = 0.5, doc = "the chance of each object to be pasted; one always is" },
   },
   others = 1,
   choose = function() return {} end,

@@ -2,11 +2,11 @@
 local F = require "moondog.functional"
 local args = require "moondog.args"
 local define = require "moondog.transforms.define"
-local kinds = require "moondog.kinds"
-local query = require "moondog.query"
-local random = require "moondog.random"
+local query = require "moondog.sample.query"
+local random = require "moondog.pipeline.random"
 local sometimes = require "moondog.transforms.sometimes"
-local transform = require "moondog.transform"
+local transform = require "moondog.pipeline.transform"
+local valid = require "moondog.args.validators"
 
 local PICTURES = transform.PICTURES
 local ASPECTS = { "brightness", "contrast", "saturation", "hue" }
@@ -14,8 +14,8 @@ local ADJUST = {
   brightness = F.adjust_brightness, contrast = F.adjust_contrast, saturation = F.adjust_saturation, hue = F.adjust_hue,
 }
 
-local factors = kinds.range(kinds.number(0), function(amount) return math.max(1 - amount, 0), 1 + amount end)
-local turns = kinds.range(kinds.number(-0.5, 0.5), kinds.either_way)
+local factors = valid.range(valid.number(0), function(amount) return math.max(1 - amount, 0), 1 + amount end)
+local turns = valid.range(valid.number(-0.5, 0.5), valid.either_way)
 
 --- Applies the factors that `params` has, in its `order`.
 ---@param leaf moondog.Tensor
@@ -63,7 +63,7 @@ define {
     { "contrast", factors, default = { 0.5, 1.5 }, doc = "the range of the factor" },
     { "saturation", factors, default = { 0.5, 1.5 }, doc = "the range of the factor" },
     { "hue", turns, default = { -0.05, 0.05 }, doc = "the range of the share of a turn" },
-    { "p", kinds.probability, default = 0.5, doc = "the chance of each change" },
+    { "p", valid.probability, default = 0.5, doc = "the chance of each change" },
   },
   concerns = PICTURES,
   make_params = function(self, leaves)
@@ -88,7 +88,7 @@ define {
   example = "T.Grayscale(3)",
   args = {
     {
-      "num_output_channels", kinds.such_that("integer", "1 or 3", function(count) return count == 1 or count == 3 end),
+      "num_output_channels", valid.such_that("integer", "1 or 3", function(count) return count == 1 or count == 3 end),
       default = 1, doc = "1, or 3 equal ones",
     },
   },

@@ -2,13 +2,13 @@
 local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.transforms.define"
-local kinds = require "moondog.kinds"
-local names = require "moondog.names"
-local random = require "moondog.random"
+local names = require "moondog.args.names"
+local random = require "moondog.pipeline.random"
 local recipe = require "moondog.recipe"
 local sample = require "moondog.sample"
-local steps = require "moondog.steps"
-local transform = require "moondog.transform"
+local steps = require "moondog.pipeline.steps"
+local transform = require "moondog.pipeline.transform"
+local valid = require "moondog.args.validators"
 
 local TRANSFORMS = { "transforms", steps.kind, doc = "the steps: built-ins, plain functions or any other callables" }
 
@@ -66,7 +66,7 @@ container {
   name = "RandomApply",
   summary = "Runs all of its steps, or none.",
   example = "T.RandomApply { T.Resize(32), p = 0.3 }",
-  args = { TRANSFORMS, { "p", kinds.probability, default = 0.5, doc = "the chance that they run" } },
+  args = { TRANSFORMS, { "p", valid.probability, default = 0.5, doc = "the chance that they run" } },
   choose = function(self) return not random.chance(self.p) and {} or nil end,
 }
 
@@ -76,7 +76,7 @@ container {
   example = "T.RandomChoice { T.Resize(32), T.CenterCrop(32), p = { 3, 1 } }",
   args = {
     TRANSFORMS,
-    { "p", kinds.list(kinds.number(0)), optional = true, doc = "a weight for each step; equal by default" },
+    { "p", valid.list(valid.number(0)), optional = true, doc = "a weight for each step; equal by default" },
   },
   init = function(self)
     if not self.p then return end
@@ -102,7 +102,7 @@ container {
   example = "T.SwitchByEpoch { T.RandomResizedCrop(32), T.CenterCrop(32), epochs = 90 }",
   args = {
     TRANSFORMS,
-    { "epochs", kinds.one_or_more(kinds.integer(0)), doc = "the first epoch, from 0, of each step but the first" },
+    { "epochs", valid.one_or_more(valid.integer(0)), doc = "the first epoch, from 0, of each step but the first" },
   },
   init = function(self)
     if #self.epochs ~= #self.transforms - 1 then
@@ -123,7 +123,7 @@ define {
   name = "Restructure",
   summary = "Marks a step that changes the number of values on purpose.",
   example = "T.Restructure(function(image, label) return { image = image, label = label } end)",
-  args = { { "fn", kinds.callable, doc = "is given the call's values, and may return any" } },
+  args = { { "fn", valid.callable, doc = "is given the call's values, and may return any" } },
   runs_user_code = true,
   call = function(self, ...) return self.fn(...) end,
 }
@@ -133,9 +133,9 @@ define {
   summary = "Applies a function to each tensor of the given types.",
   example = 'T.Lambda(F.horizontal_flip, "Image", "Video")',
   args = {
-    { "lambd", kinds.callable, doc = "is given one tensor, and returns what takes its place" },
+    { "lambd", valid.callable, doc = "is given one tensor, and returns what takes its place" },
     {
-      "types", kinds.one_or_more(kinds.type_name), optional = true, variadic = true,
+      "types", valid.one_or_more(valid.type_name), optional = true, variadic = true,
       doc = "their names; by default pictures, masks and all labels with a position",
     },
   },

@@ -3,9 +3,9 @@ local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.transforms.define"
-local kinds = require "moondog.kinds"
 local recipe = require "moondog.recipe"
-local transform = require "moondog.transform"
+local transform = require "moondog.pipeline.transform"
+local valid = require "moondog.args.validators"
 
 --- The dtype for a leaf: false to leave it alone, and nil if a table by type does not say.
 ---@param self table
@@ -27,7 +27,7 @@ define {
   example = 'T.ToDtype("float32", { scale = true })',
   args = {
     {
-      "dtype", kinds.by_type(kinds.dtype),
+      "dtype", valid.by_type(valid.dtype),
       doc = 'one for pictures, or a table by type such as `{ Image = "float32", Mask = "int64", others = false }`',
     },
     args.of(F.to_dtype, "scale"),

@@ -2,16 +2,16 @@
 local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
-local custom_types = require "moondog.custom_types"
+local custom_types = require "moondog.tensor.custom_types"
 local define = require "moondog.transforms.define"
-local fill = require "moondog.fill"
-local kinds = require "moondog.kinds"
-local numbers = require "moondog.numbers"
-local query = require "moondog.query"
-local random = require "moondog.random"
-local transform = require "moondog.transform"
+local fill = require "moondog.args.fill"
+local query = require "moondog.sample.query"
+local random = require "moondog.pipeline.random"
+local rounding = require "moondog.pipeline.rounding"
+local transform = require "moondog.pipeline.transform"
+local valid = require "moondog.args.validators"
 
-local SIZE = { "size", kinds.size, doc = "the height and width of the result" }
+local SIZE = { "size", valid.size, doc = "the height and width of the result" }
 local PADDING_MODE = args.of(F.pad, "padding_mode")
 
 define {
@@ -48,7 +48,7 @@ define {
   args = {
     SIZE,
     args.of(F.pad, "padding", { optional = true }),
-    { "pad_if_needed", kinds.boolean, default = false, doc = "pads both sides of a picture that is too small" },
+    { "pad_if_needed", valid.boolean, default = false, doc = "pads both sides of a picture that is too small" },
     fill.declaration,
     PADDING_MODE,
   },
@@ -84,13 +84,13 @@ define {
 local function draw_region(self, height, width)
   for _ = 1, 10 do
     local area, ratio = height * width * random.within(self.scale), random.log_within(self.ratio)
-    local h, w = numbers.round(math.sqrt(area / ratio)), numbers.round(math.sqrt(area * ratio))
+    local h, w = rounding.round(math.sqrt(area / ratio)), rounding.round(math.sqrt(area * ratio))
     if h > 0 and h <= height and w > 0 and w <= width then
       return { top = random.integer(0, height - h), left = random.integer(0, width - w), height = h, width = w }
     end
   end
-  local h = math.max(1, math.min(height, numbers.round(width / self.ratio[1])))
-  local w = math.max(1, math.min(width, numbers.round(height * self.ratio[2])))
+  local h = math.max(1, math.min(height, rounding.round(width / self.ratio[1])))
+  local w = math.max(1, math.min(width, rounding.round(height * self.ratio[2])))
   return { top = (height - h) // 2, left = (width - w) // 2, height = h, width = w }
 end
 
@@ -100,8 +100,8 @@ define {
   example = "T.RandomResizedCrop(224, { scale = { 0.25, 1 } })",
   args = {
     SIZE,
-    { "scale", kinds.range(kinds.number(0)), default = { 0.08, 1 }, doc = "the region's share of the area" },
-    { "ratio", kinds.range(kinds.positive), default = { 3 / 4, 4 / 3 }, doc = "the region's width over its height" },
+    { "scale", valid.range(valid.number(0)), default = { 0.08, 1 }, doc = "the region's share of the area" },
+    { "ratio", valid.range(valid.positive), default = { 3 / 4, 4 / 3 }, doc = "the region's width over its height" },
     args.of(F.resize, "interpolation"),
     args.of(F.resize, "antialias"),
   },
@@ -119,8 +119,8 @@ define {
   example = "T.RandomZoomOut { fill = { 123, 117, 104 } }",
   args = {
     fill.declaration,
-    { "side_range", kinds.range(kinds.number(1)), default = { 1, 4 }, doc = "how many times longer the sides get" },
-    { "p", kinds.probability, default = 0.5, doc = "the chance of a zoom" },
+    { "side_range", valid.range(valid.number(1)), default = { 1, 4 }, doc = "how many times longer the sides get" },
+    { "p", valid.probability, default = 0.5, doc = "the chance of a zoom" },
   },
   geometric = true,
   make_params = function(self, leaves)
@@ -159,4 +159,4 @@ end
 several_crops("FiveCrop", "Puts a list of the four corners and the centre in each picture's place.", { SIZE },
   F.five_crop)
 several_crops("TenCrop", "Puts a list of five crops, and of those of the mirror image, in each picture's place.",
-  { SIZE, { "vertical_flip", kinds.boolean, default = false, doc = "mirrors top to bottom instead" } }, F.ten_crop)
+  { SIZE, { "vertical_flip", valid.boolean, default = false, doc = "mirrors top to bottom instead" } }, F.ten_crop)

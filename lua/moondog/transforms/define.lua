@@ -1,6 +1,6 @@
 -- Adds a built-in transform to `T`.
 local T = require "moondog.transforms.namespace"
-local transform = require "moondog.transform"
+local transform = require "moondog.pipeline.transform"
 
 ---@param spec moondog.TransformSpec
 return function(spec)

@@ -1,21 +1,21 @@
 -- Warps under Albumentations' names.
 local F = require "moondog.functional"
 local args = require "moondog.args"
-local border = require "moondog.border"
+local border = require "moondog.args.border"
 local core = require "moondog.core"
 local define = require "moondog.transforms.define"
-local fill = require "moondog.fill"
-local kinds = require "moondog.kinds"
-local query = require "moondog.query"
-local random = require "moondog.random"
+local fill = require "moondog.args.fill"
+local query = require "moondog.sample.query"
+local random = require "moondog.pipeline.random"
+local valid = require "moondog.args.validators"
 
 local set_rotate_method = core.internal.set_rotate_method
 local tensors = core.tensor_functions
 
 local INTERPOLATION = args.of(F.warp, "interpolation")
-local HALF_THE_TIME = { "p", kinds.probability, default = 0.5, doc = "the chance of a change" }
-local shares = kinds.range(kinds.number(-1, 1), kinds.either_way)
-local limits = kinds.range(kinds.number(), kinds.either_way)
+local HALF_THE_TIME = { "p", valid.probability, default = 0.5, doc = "the chance of a change" }
+local shares = valid.range(valid.number(-1, 1), valid.either_way)
+local limits = valid.range(valid.number(), valid.either_way)
 
 ---@param self table
 ---@param height integer
@@ -50,7 +50,7 @@ define {
     args.of(set_rotate_method, "rotate_method", { optional = true }),
     fill.declaration,
     border.FILL_MASK,
-    { "output_size", kinds.size, optional = true,
+    { "output_size", valid.size, optional = true,
       doc = "the height and width of the result, also when `p` leaves the picture as it is" },
     HALF_THE_TIME,
   },
@@ -115,10 +115,10 @@ define {
   summary = "Stretches and squeezes the columns and rows of a grid.",
   example = "T.GridDistortion { num_steps = 4, p = 1 }",
   args = {
-    { "num_steps", kinds.integer(1, 10000), default = 5, doc = "the cells along each side" },
+    { "num_steps", valid.integer(1, 10000), default = 5, doc = "the cells along each side" },
     { "distort_limit", shares, default = 0.3, doc = "the range of how much more than itself a cell shows" },
     INTERPOLATION,
-    { "normalized", kinds.boolean, default = true, doc = "keeps the picture's edges where they are" },
+    { "normalized", valid.boolean, default = true, doc = "keeps the picture's edges where they are" },
     HALF_THE_TIME,
     border.MODE,
     fill.declaration,
@@ -160,7 +160,7 @@ define {
   args = {
     { "distort_limit", limits, default = 0.05, doc = "the range of the coefficient; above 0 gives a barrel" },
     INTERPOLATION,
-    { "mode", kinds.choice("mode", { "camera", "fisheye" }), default = "camera", doc = "the model of the lens" },
+    { "mode", valid.choice("mode", { "camera", "fisheye" }), default = "camera", doc = "the model of the lens" },
     HALF_THE_TIME,
     border.MODE,
     fill.declaration,

@@ -2,20 +2,20 @@
 local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
-local kinds = require "moondog.kinds"
-local numbers = require "moondog.numbers"
-local query = require "moondog.query"
-local random = require "moondog.random"
+local query = require "moondog.sample.query"
+local random = require "moondog.pipeline.random"
+local rounding = require "moondog.pipeline.rounding"
 local sometimes = require "moondog.transforms.sometimes"
-local transform = require "moondog.transform"
+local transform = require "moondog.pipeline.transform"
+local valid = require "moondog.args.validators"
 
-local per_channel = kinds.one_or_more(kinds.number())
+local per_channel = valid.one_or_more(valid.number())
 
 --- A number, a list with one for each channel, or one of `words`.
 ---@param words string[]
----@return moondog.Kind
+---@return moondog.Validator
 local function values_or(words)
-  local word = kinds.choice("value", words)
+  local word = valid.choice("value", words)
   return {
     type = per_channel.type .. "|" .. word.type,
     check = function(value, who) return (type(value) == "string" and word or per_channel).check(value, who) end,
@@ -46,21 +46,21 @@ sometimes {
   summary = "Overwrites a random rectangle of pictures, by chance. Labels stay as they are.",
   example = "T.RandomErasing { p = 0.25, value = 114 }",
   args = {
-    { "p", kinds.probability, default = 0.5, doc = "the chance that it acts" },
-    { "scale", kinds.range(kinds.number(0, 1)), default = { 0.02, 0.33 }, doc = "the rectangle's share of the area" },
-    { "ratio", kinds.range(kinds.positive), default = { 0.3, 3.3 }, doc = "the rectangle's height over its width" },
+    { "p", valid.probability, default = 0.5, doc = "the chance that it acts" },
+    { "scale", valid.range(valid.number(0, 1)), default = { 0.02, 0.33 }, doc = "the rectangle's share of the area" },
+    { "ratio", valid.range(valid.positive), default = { 0.3, 3.3 }, doc = "the rectangle's height over its width" },
     {
       "value", values_or { "random" }, default = 0,
       doc = 'one for all channels, one for each, or "random" for standard normal noise, to suit normalized pictures',
     },
-    { "inplace", kinds.boolean, default = false, doc = "writes the result into the input" },
+    { "inplace", valid.boolean, default = false, doc = "writes the result into the input" },
   },
   make_params = function(self, leaves)
     local channels, height, width = query.dimensions("RandomErasing", leaves)
     check_count("RandomErasing", "value", self.value, channels)
     for _ = 1, 10 do
       local area, ratio = height * width * random.within(self.scale), random.log_within(self.ratio)
-      local h, w = numbers.round(math.sqrt(area * ratio)), numbers.round(math.sqrt(area / ratio))
+      local h, w = rounding.round(math.sqrt(area * ratio)), rounding.round(math.sqrt(area / ratio))
       if h < height and w < width then
         return h > 0 and w > 0 and {
           top = random.integer(0, height - h), left = random.integer(0, width - w), height = h, width = w,
@@ -109,7 +109,7 @@ local function cover(labels, holes)
 end
 
 local SIDE = "in pixels, or as shares of the picture's if the range stays below 1"
-local SIDES = kinds.range(kinds.number(0))
+local SIDES = valid.range(valid.number(0))
 
 sometimes {
   name = "CoarseDropout",
@@ -117,7 +117,7 @@ sometimes {
     .. "a visibility of 0.",
   example = "T.CoarseDropout { num_holes_range = { 3, 6 }, fill = 114, p = 1 }",
   args = {
-    { "num_holes_range", kinds.range(kinds.integer(1, 1024), kinds.twice), default = { 1, 2 }, doc = "how many holes" },
+    { "num_holes_range", valid.range(valid.integer(1, 1024), valid.twice), default = { 1, 2 }, doc = "how many holes" },
     { "hole_height_range", SIDES, default = { 0.1, 0.2 }, doc = "a hole's height: " .. SIDE },
     { "hole_width_range", SIDES, default = { 0.1, 0.2 }, doc = "a hole's width: " .. SIDE },
     {
@@ -125,7 +125,7 @@ sometimes {
       doc = 'one value, one for each channel, "random" for noise, or "random_uniform" for a random colour a hole',
     },
     {
-      "fill_mask", kinds.number(), optional = true,
+      "fill_mask", valid.number(), optional = true,
       doc = "the value of holes in semantic masks, while objects' masks get 0; by default masks get no holes",
     },
   },

@@ -1,25 +1,25 @@
 -- Transforms that fit a picture to a size and keep its proportions, as Ultralytics and Albumentations name them.
 local F = require "moondog.functional"
 local args = require "moondog.args"
-local border = require "moondog.border"
+local border = require "moondog.args.border"
 local define = require "moondog.transforms.define"
-local fill = require "moondog.fill"
-local kinds = require "moondog.kinds"
-local numbers = require "moondog.numbers"
-local query = require "moondog.query"
-local random = require "moondog.random"
+local fill = require "moondog.args.fill"
+local query = require "moondog.sample.query"
+local random = require "moondog.pipeline.random"
+local rounding = require "moondog.pipeline.rounding"
+local valid = require "moondog.args.validators"
 
-local side = kinds.integer(1, 1 << 28)
+local side = valid.integer(1, 1 << 28)
 local INTERPOLATION = args.of(F.resize, "interpolation")
 local ANTIALIAS = args.of(F.resize, "antialias", { default = false }) -- as in OpenCV
-local ALWAYS = { "p", kinds.probability, default = 1, doc = "the chance of a change" }
+local ALWAYS = { "p", valid.probability, default = 1, doc = "the chance of a change" }
 
 ---@param height integer
 ---@param width integer
 ---@param factor number
 ---@return integer[]
 local function scaled(height, width, factor)
-  return { math.max(1, numbers.round(height * factor)), math.max(1, numbers.round(width * factor)) }
+  return { math.max(1, rounding.round(height * factor)), math.max(1, rounding.round(width * factor)) }
 end
 
 --- {left, top, right, bottom}
@@ -35,11 +35,11 @@ define {
   summary = "Resizes to fit in a shape, and pads the rest.",
   example = "T.LetterBox { 64, 64 }",
   args = {
-    { "new_shape", kinds.pair(side, kinds.twice), default = 640, doc = "the height and width of the result" },
-    { "auto", kinds.boolean, default = false, doc = "leaves out whole strides of the padding" },
-    { "scale_fill", kinds.boolean, default = false, doc = "stretches to the shape, with no padding" },
-    { "scaleup", kinds.boolean, default = true, doc = "enlarges a picture that is smaller" },
-    { "center", kinds.boolean, default = true, doc = "pads all sides, and not just the right and the bottom" },
+    { "new_shape", valid.pair(side, valid.twice), default = 640, doc = "the height and width of the result" },
+    { "auto", valid.boolean, default = false, doc = "leaves out whole strides of the padding" },
+    { "scale_fill", valid.boolean, default = false, doc = "stretches to the shape, with no padding" },
+    { "scaleup", valid.boolean, default = true, doc = "enlarges a picture that is smaller" },
+    { "center", valid.boolean, default = true, doc = "pads all sides, and not just the right and the bottom" },
     { "stride", side, default = 32, doc = "the stride for `auto`" },
     { "padding_value", fill.kind, default = 114,
       doc = "the value of the padding, in the picture's own range, or a table by type as for `fill`" },
@@ -62,7 +62,7 @@ define {
   end,
 }
 
----@type moondog.Kind
+---@type moondog.Validator
 local side_or_none = {
   type = "integer|false",
   check = function(value, who)
@@ -76,8 +76,8 @@ define {
   summary = "Resizes so that the longer side has a length.",
   example = "T.LongestMaxSize(32)",
   args = {
-    { "max_size", kinds.one_or_more(side), optional = true, doc = "the length, or several to choose from" },
-    { "max_size_hw", kinds.pair(side_or_none), optional = true,
+    { "max_size", valid.one_or_more(side), optional = true, doc = "the length, or several to choose from" },
+    { "max_size_hw", valid.pair(side_or_none), optional = true,
       doc = "in its place, a height and width to fit in; one of them may be `false`" },
     INTERPOLATION,
     ANTIALIAS,
@@ -93,7 +93,7 @@ define {
   make_params = function(self, leaves)
     if not random.chance(self.p) then return false end
     local height, width = query.size("LongestMaxSize", leaves)
-    local box = self.max_size and { kinds.twice(self.max_size[random.integer(1, #self.max_size)]) } or self.max_size_hw
+    local box = self.max_size and { valid.twice(self.max_size[random.integer(1, #self.max_size)]) } or self.max_size_hw
     return { size = scaled(height, width, math.min((box[1] or math.huge) / height, (box[2] or math.huge) / width)) }
   end,
   transform = function(self, leaf, params)
@@ -130,7 +130,7 @@ define {
     { "min_width", side, optional = true, doc = "the least width; 1024 unless there is a divisor" },
     { "pad_height_divisor", side, optional = true, doc = "what the height becomes a multiple of" },
     { "pad_width_divisor", side, optional = true, doc = "what the width becomes a multiple of" },
-    { "position", kinds.choice("position", POSITIONS), default = "center", doc = "where the picture goes" },
+    { "position", valid.choice("position", POSITIONS), default = "center", doc = "where the picture goes" },
     border.MODE,
     fill.declaration,
     border.FILL_MASK,

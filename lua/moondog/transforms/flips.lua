@@ -1,7 +1,7 @@
 local F = require "moondog.functional"
 local define = require "moondog.transforms.define"
-local kinds = require "moondog.kinds"
-local random = require "moondog.random"
+local random = require "moondog.pipeline.random"
+local valid = require "moondog.args.validators"
 
 ---@param name string
 ---@param summary string
@@ -11,7 +11,7 @@ local function random_flip(name, summary, flip)
     name = name,
     summary = summary,
     example = ("T.%s { p = 0.5 }"):format(name),
-    args = { { "p", kinds.probability, default = 0.5, doc = "the chance of a flip" } },
+    args = { { "p", valid.probability, default = 0.5, doc = "the chance of a flip" } },
     geometric = true,
     make_params = function(self) return { flip = random.chance(self.p) } end,
     transform = function(_, leaf, params) return params.flip and flip(leaf) or leaf end,

@@ -1,6 +1,6 @@
 -- `T`: the built-in transforms.
 local T = require "moondog.transforms.namespace"
-local names = require "moondog.names"
+local names = require "moondog.args.names"
 
 -- Loaded as far as a recipe needs them, so that a runtime starts sooner. The commonest come first.
 local FAMILIES = {

@@ -3,9 +3,9 @@ local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.transforms.define"
-local kinds = require "moondog.kinds"
-local query = require "moondog.query"
-local random = require "moondog.random"
+local query = require "moondog.sample.query"
+local random = require "moondog.pipeline.random"
+local valid = require "moondog.args.validators"
 
 local draw, floor, max, min = core.random, math.floor, math.max, math.min
 local internal = core.internal
@@ -95,15 +95,15 @@ define {
     .. "zeros, for `SanitizeBoundingBoxes` to drop.",
   example = "T.RandomIoUCrop()",
   args = {
-    { "min_scale", kinds.number(0), default = 0.3, doc = "the least share of each side" },
-    { "max_scale", kinds.positive, default = 1, doc = "the greatest share of each side" },
-    { "min_aspect_ratio", kinds.number(0), default = 0.5, doc = "the least width over height" },
-    { "max_aspect_ratio", kinds.positive, default = 2, doc = "the greatest width over height" },
+    { "min_scale", valid.number(0), default = 0.3, doc = "the least share of each side" },
+    { "max_scale", valid.positive, default = 1, doc = "the greatest share of each side" },
+    { "min_aspect_ratio", valid.number(0), default = 0.5, doc = "the least width over height" },
+    { "max_aspect_ratio", valid.positive, default = 2, doc = "the greatest width over height" },
     {
-      "sampler_options", kinds.one_or_more(kinds.number(0)), default = { 0, 0.1, 0.3, 0.5, 0.7, 0.9, 1 },
+      "sampler_options", valid.one_or_more(valid.number(0)), default = { 0, 0.1, 0.3, 0.5, 0.7, 0.9, 1 },
       doc = "the least overlaps to draw from; 1 stands for no crop",
     },
-    { "trials", kinds.integer(1, 10000), default = 40, doc = "the regions to try before another option is drawn" },
+    { "trials", valid.integer(1, 10000), default = 40, doc = "the regions to try before another option is drawn" },
   },
   init = function(self)
     for _, name in ipairs { "scale", "aspect_ratio" } do
@@ -153,8 +153,8 @@ define {
   summary = "Crops a random region that holds all boxes.",
   example = "T.BBoxSafeRandomCrop { erosion_rate = 0.2 }",
   args = {
-    { "erosion_rate", kinds.probability, default = 0, doc = "the share of each side around all boxes that may be cut" },
-    { "p", kinds.probability, default = 1, doc = "the chance of a crop" },
+    { "erosion_rate", valid.probability, default = 0, doc = "the share of each side around all boxes that may be cut" },
+    { "p", valid.probability, default = 1, doc = "the chance of a crop" },
   },
   geometric = true,
   make_params = function(self, leaves)
@@ -187,10 +187,10 @@ define {
     .. "that it tried. A side that is too short stays as it is.",
   example = "T.ClassBalancedCrop(32, { cat_max_ratio = 0.75 })",
   args = {
-    { "size", kinds.size, doc = "the height and width of the crop" },
-    { "cat_max_ratio", kinds.probability, default = 0.75, doc = "the greatest share of labelled pixels for a class" },
+    { "size", valid.size, doc = "the height and width of the crop" },
+    { "cat_max_ratio", valid.probability, default = 0.75, doc = "the greatest share of labelled pixels for a class" },
     args.of(internal.dominant_share, "ignore_index"),
-    { "trials", kinds.integer(1, 10000), default = 10, doc = "the places to try" },
+    { "trials", valid.integer(1, 10000), default = 10, doc = "the places to try" },
   },
   geometric = true,
   make_params = function(self, leaves)

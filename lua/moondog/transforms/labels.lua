@@ -3,10 +3,10 @@ local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.transforms.define"
-local instances = require "moondog.instances"
-local kinds = require "moondog.kinds"
+local instances = require "moondog.sample.instances"
 local sample = require "moondog.sample"
-local transform = require "moondog.transform"
+local transform = require "moondog.pipeline.transform"
+local valid = require "moondog.args.validators"
 
 local internal = core.internal
 
@@ -64,8 +64,8 @@ define {
   summary = "Drops the objects whose box is too small, too little seen or not wholly on the canvas, in all fields.",
   example = "T.SanitizeBoundingBoxes { min_size = 2, min_visibility = 0.1 }",
   args = {
-    { "min_size", kinds.number(1), default = 1, doc = "the least width and height" },
-    { "min_area", kinds.number(1), default = 1, doc = "the least area" },
+    { "min_size", valid.number(1), default = 1, doc = "the least width and height" },
+    { "min_area", valid.number(1), default = 1, doc = "the least area" },
     instances.getter_declaration("default"),
     args.of(internal.sanitize_bounding_boxes, "min_visibility"),
   },
@@ -172,7 +172,7 @@ define {
     .. "left mirrored.",
   example = "T.Compose { T.RandomHorizontalFlip(), T.SwapMirroredClasses { { 1, 2 } } }",
   args = {
-    { "classes", kinds.list(kinds.list(kinds.integer(), 2)), doc = "pairs of class ids" },
+    { "classes", valid.list(valid.list(valid.integer(), 2)), doc = "pairs of class ids" },
     instances.getter_declaration("default"),
   },
   init = function(self)

@@ -1,18 +1,18 @@
 -- torchvision's helpers for the `make_params` of a transform of one's own.
 local T = require "moondog.transforms.namespace"
 local args = require "moondog.args"
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
-local kinds = require "moondog.kinds"
-local names = require "moondog.names"
-local query = require "moondog.query"
+local names = require "moondog.args.names"
+local query = require "moondog.sample.query"
+local valid = require "moondog.args.validators"
 
 local LEAVES = {
   "flat_inputs",
-  kinds.such_that("moondog.Tensor[]", "a list of tensors", function(value) return type(value) == "table" end),
+  valid.such_that("moondog.Tensor[]", "a list of tensors", function(value) return type(value) == "table" end),
   doc = "a list of a sample's leaves, as `make_params` gets it",
 }
-local TYPES = { "types", kinds.one_or_more(kinds.type_name), variadic = true, doc = "the names of types" }
+local TYPES = { "types", valid.one_or_more(valid.type_name), variadic = true, doc = "the names of types" }
 
 ---@param entry moondog.Entry
 ---@param answer fun(given: table, who: string): ...

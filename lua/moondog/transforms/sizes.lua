@@ -2,12 +2,12 @@
 local F = require "moondog.functional"
 local args = require "moondog.args"
 local define = require "moondog.transforms.define"
-local kinds = require "moondog.kinds"
-local query = require "moondog.query"
-local random = require "moondog.random"
+local query = require "moondog.sample.query"
+local random = require "moondog.pipeline.random"
+local valid = require "moondog.args.validators"
 
 local INTERPOLATION, ANTIALIAS = args.of(F.resize, "interpolation"), args.of(F.resize, "antialias")
-local side = kinds.integer(1)
+local side = valid.integer(1)
 
 ---@param self table
 ---@param leaf moondog.Tensor
@@ -49,8 +49,8 @@ define {
   summary = "Resizes to a random multiple of the largest size that fits in a target.",
   example = "T.ScaleJitter { 64, 64 }",
   args = {
-    { "target_size", kinds.size, doc = "the height and width to fit in" },
-    { "scale_range", kinds.range(kinds.positive), default = { 0.1, 2 }, doc = "the multiple" },
+    { "target_size", valid.size, doc = "the height and width to fit in" },
+    { "scale_range", valid.range(valid.positive), default = { 0.1, 2 }, doc = "the multiple" },
     INTERPOLATION,
     ANTIALIAS,
   },
@@ -68,7 +68,7 @@ define {
   summary = "Resizes so that the shorter side has one of several lengths.",
   example = "T.RandomShortestSize({ 48, 64, 80 }, 128)",
   args = {
-    { "min_size", kinds.one_or_more(side), doc = "the lengths to choose from" },
+    { "min_size", valid.one_or_more(side), doc = "the lengths to choose from" },
     { "max_size", side, optional = true, doc = "the most that the longer side may be" },
     INTERPOLATION,
     ANTIALIAS,

@@ -1,8 +1,8 @@
 -- Adds to `T` a transform of pictures that acts with the chance `p`.
 local define = require "moondog.transforms.define"
-local kinds = require "moondog.kinds"
-local random = require "moondog.random"
-local transform = require "moondog.transform"
+local random = require "moondog.pipeline.random"
+local transform = require "moondog.pipeline.transform"
+local valid = require "moondog.args.validators"
 
 --- `p` becomes the last parameter, unless the spec has it. Its `make_params` runs only when the step acts.
 ---@param spec moondog.TransformSpec
@@ -12,7 +12,7 @@ return function(spec, p)
   local placed = false
   for _, declaration in ipairs(declarations) do placed = placed or declaration[1] == "p" end
   if not placed then
-    declarations[#declarations + 1] = { "p", kinds.probability, default = p or 0.5, doc = "the chance that it acts" }
+    declarations[#declarations + 1] = { "p", valid.probability, default = p or 0.5, doc = "the chance that it acts" }
   end
   spec.args, spec.concerns = declarations, spec.concerns or transform.PICTURES
   ---@param self table

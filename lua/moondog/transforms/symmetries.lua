@@ -1,8 +1,8 @@
 -- The turns and mirrorings that move whole pixels, as Albumentations names them.
 local F = require "moondog.functional"
 local define = require "moondog.transforms.define"
-local kinds = require "moondog.kinds"
-local random = require "moondog.random"
+local random = require "moondog.pipeline.random"
+local valid = require "moondog.args.validators"
 
 ---@param _ table
 ---@param leaf moondog.Tensor
@@ -22,7 +22,7 @@ local function symmetry(name, summary, chance, draw)
     name = name,
     summary = summary,
     example = ("T.%s { p = 1 }"):format(name),
-    args = { { "p", kinds.probability, default = chance, doc = "the chance that it is applied" } },
+    args = { { "p", valid.probability, default = chance, doc = "the chance that it is applied" } },
     geometric = true,
     make_params = function(self) return random.chance(self.p) and draw() end,
     transform = reorient,

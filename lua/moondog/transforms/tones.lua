@@ -2,10 +2,10 @@
 local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
-local kinds = require "moondog.kinds"
-local query = require "moondog.query"
-local random = require "moondog.random"
+local query = require "moondog.sample.query"
+local random = require "moondog.pipeline.random"
 local sometimes = require "moondog.transforms.sometimes"
+local valid = require "moondog.args.validators"
 
 local scale_and_shift = core.internal.scale_and_shift
 
@@ -16,12 +16,12 @@ local scale_and_shift = core.internal.scale_and_shift
 ---@param doc string
 ---@return moondog.Declaration
 local function limit(name, default, most, doc)
-  local kind = kinds.range(kinds.number(-most, most), function(x) return -math.abs(x), math.abs(x) end)
+  local kind = valid.range(valid.number(-most, most), function(x) return -math.abs(x), math.abs(x) end)
   return { name, kind, default = { -default, default }, doc = doc .. ": a range, or a number x for -x to x" }
 end
 
 --- A range, for which a number x stands for 1 to x.
-local from_one = kinds.range(kinds.number(1), function(most) return 1, most end)
+local from_one = valid.range(valid.number(1), function(most) return 1, most end)
 
 --- The nearest gain and offset that keep black and white within the range.
 ---@param gain number
@@ -39,8 +39,8 @@ sometimes {
   args = {
     limit("brightness_limit", 0.2, 1000, "the offset, as a share"),
     limit("contrast_limit", 0.2, 1000, "the gain less 1"),
-    { "brightness_by_max", kinds.boolean, default = true, doc = "the offset is a share of white, and not of the mean" },
-    { "ensure_safe_range", kinds.boolean, default = false, doc = "limits gain and offset so that nothing clips" },
+    { "brightness_by_max", valid.boolean, default = true, doc = "the offset is a share of white, and not of the mean" },
+    { "ensure_safe_range", valid.boolean, default = false, doc = "limits gain and offset so that nothing clips" },
   },
   make_params = function(self, leaves)
     local gain, offset = 1 + random.within(self.contrast_limit), random.within(self.brightness_limit)

@@ -3,14 +3,14 @@ local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.transforms.define"
-local fill = require "moondog.fill"
-local kinds = require "moondog.kinds"
-local numbers = require "moondog.numbers"
-local query = require "moondog.query"
-local random = require "moondog.random"
+local fill = require "moondog.args.fill"
+local query = require "moondog.sample.query"
+local random = require "moondog.pipeline.random"
+local rounding = require "moondog.pipeline.rounding"
+local valid = require "moondog.args.validators"
 
 local tensors = core.tensor_functions
-local angles = kinds.range(kinds.number(), kinds.either_way)
+local angles = valid.range(valid.number(), valid.either_way)
 local NEAREST, BILINEAR = args.of(F.rotate, "interpolation"), args.of(F.perspective, "interpolation")
 local CENTER = args.of(F.rotate, "center")
 
@@ -32,9 +32,9 @@ define {
   end,
 }
 
-local two_or_four = kinds.list(kinds.number(-90, 90), 2, 4)
+local two_or_four = valid.list(valid.number(-90, 90), 2, 4)
 
----@type moondog.Kind
+---@type moondog.Validator
 local shears = {
   type = "number|number[]",
   check = function(value, who)
@@ -46,7 +46,7 @@ local shears = {
 
 ---@param most number
 ---@return integer
-local function draw_shift(most) return numbers.round(random.uniform(-most, most)) end
+local function draw_shift(most) return rounding.round(random.uniform(-most, most)) end
 
 define {
   name = "RandomAffine",
@@ -54,9 +54,9 @@ define {
   example = "T.RandomAffine(15, { translate = { 0.1, 0.1 }, scale = { 0.8, 1.2 }, shear = 5 })",
   args = {
     { "degrees", angles, doc = "the range of the angle, clockwise, or the most either way" },
-    { "translate", kinds.pair(kinds.probability), optional = true,
+    { "translate", valid.pair(valid.probability), optional = true,
       doc = "the most to shift either way, as shares of the width and of the height" },
-    { "scale", kinds.range(kinds.positive), optional = true, doc = "the range of the factor" },
+    { "scale", valid.range(valid.positive), optional = true, doc = "the range of the factor" },
     { "shear", shears, optional = true,
       doc = "degrees along x: the most either way, or a range, which one for y may follow" },
     NEAREST,
@@ -114,8 +114,8 @@ define {
   summary = "Moves each corner inwards at random, as if the picture were seen at a slant.",
   example = "T.RandomPerspective { distortion_scale = 0.3, p = 1 }",
   args = {
-    { "distortion_scale", kinds.probability, default = 0.5, doc = "the most of the way to the middle" },
-    { "p", kinds.probability, default = 0.5, doc = "the chance of a change" },
+    { "distortion_scale", valid.probability, default = 0.5, doc = "the most of the way to the middle" },
+    { "p", valid.probability, default = 0.5, doc = "the chance of a change" },
     BILINEAR,
     fill.declaration,
   },
@@ -149,8 +149,8 @@ define {
   summary = "Moves pixels by a smooth random field, as if seen through water.",
   example = "T.ElasticTransform { alpha = 30, sigma = 4 }",
   args = {
-    { "alpha", kinds.pair(kinds.number(), kinds.twice), default = 50, doc = "the strength, or one for x and for y" },
-    { "sigma", kinds.pair(kinds.number(0, 1000), kinds.twice), default = 5,
+    { "alpha", valid.pair(valid.number(), valid.twice), default = 50, doc = "the strength, or one for x and for y" },
+    { "sigma", valid.pair(valid.number(0, 1000), valid.twice), default = 5,
       doc = "the smoothness in pixels, or one for x and for y" },
     BILINEAR,
     fill.declaration,

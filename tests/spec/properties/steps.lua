@@ -4,9 +4,9 @@ local collages = require "properties.collages"
 local md = require "moondog"
 local support = require "support"
 
-local catalogue = support.internal("moondog.catalogue")
-local names = support.internal("moondog.names")
-local transform = support.internal("moondog.transform")
+local catalogue = support.internal("moondog.args.catalogue")
+local names = support.internal("moondog.args.names")
+local transform = support.internal("moondog.pipeline.transform")
 
 local steps = {}
 

@@ -1,9 +1,9 @@
 -- Refuses samples whose labels would describe only a part of a picture that is made from several.
 local args = require "moondog.args"
 local core = require "moondog.core"
-local instances = require "moondog.instances"
+local instances = require "moondog.sample.instances"
 
-local joinable = {}
+local collage_checks = {}
 
 local PLACED = { BoundingBoxes = true, KeyPoints = true, Polygons = true, Mask = true }
 
@@ -16,7 +16,7 @@ end
 --- Fails if the sample's label is one for the whole picture.
 ---@param who string
 ---@param opened moondog.Sample
-function joinable.check_class_label(who, opened)
+function collage_checks.refuse_class_label(who, opened)
   local is_placed = false
   for _, kind in ipairs(opened.types) do is_placed = is_placed or PLACED[kind] end
   local found = type(opened.values[2]) == "number" or not is_placed and is_class(opened.values[2])
@@ -60,7 +60,7 @@ end
 --- Fails if all samples seem to hold their labels in a place that would not be joined, as in (image, boxes, labels).
 ---@param who string
 ---@param all moondog.Sample[]
-function joinable.check_unnamed_labels(who, all)
+function collage_checks.refuse_unnamed_labels(who, all)
   local suspects, first = suspects_in(who, all[1]), nil
   for i = 2, next(suspects) and #all or 0 do
     local others = suspects_in(who, all[i])
@@ -73,4 +73,4 @@ function joinable.check_unnamed_labels(who, all)
   end
 end
 
-return joinable
+return collage_checks

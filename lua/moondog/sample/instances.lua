@@ -1,9 +1,9 @@
 -- Keeps the fields of an object together: finds them in a sample, and selects or joins all of them at once.
 local args = require "moondog.args"
 local core = require "moondog.core"
-local kinds = require "moondog.kinds"
 local sample = require "moondog.sample"
-local stale = require "moondog.stale"
+local stale = require "moondog.sample.stale"
+local valid = require "moondog.args.validators"
 
 local internal = core.internal
 
@@ -20,8 +20,8 @@ local OBJECT_NAMES = { labels = true, area = true, iscrowd = true }
 
 ---@alias moondog.LabelsGetter "default"|false|nil|fun(sample: any): any
 
----@type moondog.Kind
-local getter_kind = kinds.such_that('"default"|function', '"default", a function or false', function(value)
+---@type moondog.Validator
+local getter_kind = valid.such_that('"default"|function', '"default", a function or false', function(value)
   return value == "default" or core.is_callable(value)
 end)
 

@@ -1,5 +1,5 @@
 -- Describes the functions of `md` that make, type, load and save tensors. Most check their arguments in C.
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
 
 ---@param name string
@@ -134,8 +134,8 @@ catalogue.add(core.tensor_methods.tolist, {
 })
 
 local functions = {
-  define_type = require("moondog.custom_types").define,
-  set_return_type = require "moondog.return_type",
+  define_type = require("moondog.tensor.custom_types").define,
+  set_return_type = require "moondog.tensor.return_type",
 }
 for name, entry in next, entries do
   entry.name = "md." .. name

@@ -1,12 +1,12 @@
 -- Makes constructors of transforms that draw their parameters once and apply them across a sample.
 local args = require "moondog.args"
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
-local custom_types = require "moondog.custom_types"
-local kinds = require "moondog.kinds"
-local names = require "moondog.names"
+local custom_types = require "moondog.tensor.custom_types"
+local names = require "moondog.args.names"
 local sample = require "moondog.sample"
-local stale = require "moondog.stale"
+local stale = require "moondog.sample.stale"
+local valid = require "moondog.args.validators"
 
 ---@alias moondog.Concerns table<string, boolean>|fun(self: table, type_name: string, leaf: moondog.Tensor): boolean
 
@@ -202,18 +202,18 @@ function transform.define(spec)
   })
 end
 
-local declaration = kinds.such_that("table", 'a declaration such as { "p", default = 0.5 }', function(value)
+local declaration = valid.such_that("table", 'a declaration such as { "p", default = 0.5 }', function(value)
   return type(value) == "table" and type(value[1]) == "string" and (value[2] == nil or type(value[2]) == "function")
 end)
 
 local CUSTOM_FIELDS = {
-  { "name", kinds.string, default = "Transform", doc = "what messages and traces call it" },
-  { "make_params", kinds.callable, optional = true, doc = "`function(self, leaves)`: makes all draws, once a sample" },
-  { "transform", kinds.callable, doc = "`function(self, leaf, params)`: gives what takes the leaf's place" },
-  { "args", kinds.list(declaration), optional = true, doc = "parameters, each `{ name, check, default = , doc = }`" },
-  { "concerns", kinds.list(kinds.type_name), optional = true, doc = "the types that it is given; all by default" },
-  { "geometric", kinds.boolean, default = false, doc = "it moves pixels, so stale labels are an error" },
-  { "summary", kinds.string, optional = true, doc = "a sentence for `help`" },
+  { "name", valid.string, default = "Transform", doc = "what messages and traces call it" },
+  { "make_params", valid.callable, optional = true, doc = "`function(self, leaves)`: makes all draws, once a sample" },
+  { "transform", valid.callable, doc = "`function(self, leaf, params)`: gives what takes the leaf's place" },
+  { "args", valid.list(declaration), optional = true, doc = "parameters, each `{ name, check, default = , doc = }`" },
+  { "concerns", valid.list(valid.type_name), optional = true, doc = "the types that it is given; all by default" },
+  { "geometric", valid.boolean, default = false, doc = "it moves pixels, so stale labels are an error" },
+  { "summary", valid.string, optional = true, doc = "a sentence for `help`" },
 }
 
 --- md.Transform

@@ -1,15 +1,15 @@
--- The kinds of value that parameters take. Each is a moondog.Kind, or makes one.
+-- Validators of arguments, as in `valid.integer(0)`. Each member is a moondog.Validator, or makes one.
 local args = require "moondog.args"
 local core = require "moondog.core"
-local names = require "moondog.names"
+local names = require "moondog.args.names"
 
-local kinds = {}
+local valid = {}
 
 ---@param type_name string
 ---@param wanted string
 ---@param accepts fun(value: any): any
----@return moondog.Kind
-function kinds.such_that(type_name, wanted, accepts)
+---@return moondog.Validator
+function valid.such_that(type_name, wanted, accepts)
   return {
     type = type_name,
     check = function(value)
@@ -38,17 +38,17 @@ end
 
 ---@param low? number
 ---@param high? number
----@return moondog.Kind
-function kinds.number(low, high)
+---@return moondog.Validator
+function valid.number(low, high)
   local wanted = "a number" .. bounds_text(low, high)
-  return kinds.such_that("number", wanted, function(value) return is_number(value, low, high) end)
+  return valid.such_that("number", wanted, function(value) return is_number(value, low, high) end)
 end
 
 --- Whole floats become integers. None is beyond 32 bits.
 ---@param low? integer
 ---@param high? integer
----@return moondog.Kind
-function kinds.integer(low, high)
+---@return moondog.Validator
+function valid.integer(low, high)
   return {
     type = "integer",
     check = function(value)
@@ -59,20 +59,20 @@ function kinds.integer(low, high)
   }
 end
 
-kinds.probability = kinds.number(0, 1)
-kinds.positive = kinds.such_that("number", "a number above 0", function(value)
+valid.probability = valid.number(0, 1)
+valid.positive = valid.such_that("number", "a number above 0", function(value)
   return is_number(value) and value > 0
 end)
-kinds.boolean = kinds.such_that("boolean", "true or false", function(value) return type(value) == "boolean" end)
-kinds.string = kinds.such_that("string", "a string", function(value) return type(value) == "string" end)
-kinds.tensor = kinds.such_that("moondog.Tensor", "a tensor", core.type)
-kinds.callable = kinds.such_that("moondog.Callable", "a function", core.is_callable)
+valid.boolean = valid.such_that("boolean", "true or false", function(value) return type(value) == "boolean" end)
+valid.string = valid.such_that("string", "a string", function(value) return type(value) == "string" end)
+valid.tensor = valid.such_that("moondog.Tensor", "a tensor", core.type)
+valid.callable = valid.such_that("moondog.Callable", "a function", core.is_callable)
 
 --- One of `choices`, in any letter case. It is kept as spelt there.
 ---@param what string
 ---@param choices string[]
----@return moondog.Kind
-function kinds.choice(what, choices)
+---@return moondog.Validator
+function valid.choice(what, choices)
   return {
     type = '"' .. table.concat(choices, '"|"') .. '"',
     check = function(value, who)
@@ -85,13 +85,13 @@ function kinds.choice(what, choices)
   }
 end
 
-kinds.dtype = args.of(core.operations.to_dtype, "dtype")[2] --[[@as moondog.Kind]]
+valid.dtype = args.of(core.operations.to_dtype, "dtype")[2] --[[@as moondog.Validator]]
 
 --- A list of `element`s, of one of `lengths` if any are given, and else not empty.
----@param element moondog.Kind
+---@param element moondog.Validator
 ---@param ... integer
----@return moondog.Kind
-function kinds.list(element, ...)
+---@return moondog.Validator
+function valid.list(element, ...)
   local lengths, allowed = { ... }, {}
   for _, length in ipairs(lengths) do allowed[length] = true end
   local wanted = #lengths == 0 and "a list that is not empty" or "a list of " .. table.concat(lengths, " or ")
@@ -111,10 +111,10 @@ function kinds.list(element, ...)
 end
 
 --- A list of `element`s, or one that is kept as a list of one.
----@param element moondog.Kind
----@return moondog.Kind
-function kinds.one_or_more(element)
-  local list = kinds.list(element)
+---@param element moondog.Validator
+---@return moondog.Validator
+function valid.one_or_more(element)
+  local list = valid.list(element)
   return {
     type = element.type .. "|" .. list.type,
     check = function(value, who) return list.check(type(value) == "table" and value or { value }, who) end,
@@ -122,11 +122,11 @@ function kinds.one_or_more(element)
 end
 
 --- Two `element`s. `widen`, if it is given, makes them from one.
----@param element moondog.Kind
+---@param element moondog.Validator
 ---@param widen? fun(value: any): any, any
----@return moondog.Kind
-function kinds.pair(element, widen)
-  local list = kinds.list(element, 2)
+---@return moondog.Validator
+function valid.pair(element, widen)
+  local list = valid.list(element, 2)
   return {
     type = widen and element.type .. "|" .. list.type or list.type,
     check = function(value, who)
@@ -137,11 +137,11 @@ function kinds.pair(element, widen)
 end
 
 --- A pair {low, high} in order.
----@param element moondog.Kind
+---@param element moondog.Validator
 ---@param widen? fun(value: any): any, any
----@return moondog.Kind
-function kinds.range(element, widen)
-  local pair = kinds.pair(element, widen)
+---@return moondog.Validator
+function valid.range(element, widen)
+  local pair = valid.pair(element, widen)
   return {
     type = pair.type,
     check = function(value, who)
@@ -156,19 +156,19 @@ end
 ---@generic T
 ---@param value T
 ---@return T, T
-function kinds.twice(value) return value, value end
+function valid.twice(value) return value, value end
 
 --- For `widen`: a value stands for the range from its negative to itself.
 ---@param value number
 ---@return number, number
-function kinds.either_way(value) return -value, value end
+function valid.either_way(value) return -value, value end
 
 --- {height, width}, or one number for both.
-kinds.size = kinds.pair(kinds.integer(1), kinds.twice)
+valid.size = valid.pair(valid.integer(1), valid.twice)
 
 --- The name of a built-in or a defined type.
----@type moondog.Kind
-kinds.type_name = {
+---@type moondog.Validator
+valid.type_name = {
   type = "string",
   check = function(value, who)
     if type(value) ~= "string" then return nil, 'the name of a type, such as "Image"' end
@@ -178,16 +178,16 @@ kinds.type_name = {
 }
 
 --- An `element`, or a table of them by type name with `others` for the rest; `false` in it stands for None.
----@param element moondog.Kind
----@return moondog.Kind
-function kinds.by_type(element)
+---@param element moondog.Validator
+---@return moondog.Validator
+function valid.by_type(element)
   return {
     type = ("%s|table<string, %s|false>"):format(element.type, element.type),
     check = function(value, who)
       if type(value) ~= "table" or type(next(value)) ~= "string" then return element.check(value, who) end
       local by_type = {}
       for _, name in ipairs(names.sorted(value)) do
-        if name ~= "others" then kinds.type_name.check(name, who) end
+        if name ~= "others" then valid.type_name.check(name, who) end
         local kept, complaint = false, nil
         if value[name] then kept, complaint = element.check(value[name], who) end
         if complaint then return nil, ("for %s %s"):format(name, complaint) end
@@ -198,4 +198,4 @@ function kinds.by_type(element)
   }
 end
 
-return kinds
+return valid

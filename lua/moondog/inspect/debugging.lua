@@ -1,5 +1,5 @@
 -- The functions of `md` that look into a pipeline. Their work is loaded late, since most interpreters need none.
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
 
 local debugging = {}
@@ -39,7 +39,7 @@ define("explain", {
   example = "md.explain(F.resize(F.center_crop(image, 32), 16))",
   args = { { "tensor", { type = "moondog.Tensor" }, doc = "a picture or a mask" } },
   returns = "nil",
-}, function(tensor) print(require "moondog.explain"(tensor)) end)
+}, function(tensor) print(require "moondog.inspect.explain"(tensor)) end)
 
 define("breakpoint", {
   summary = "Opens the REPL with the caller's variables, in a script or under `moondog repl`. Anywhere else it is "

@@ -56,7 +56,7 @@ def parameter_sample(parameters: Mapping[str, Any]) -> Sample:
     return sample
 
 
-class Kinds:
+class Converter:
     """Converts the leaves of one call. The first picture among them settles what is ambiguous about the rest."""
 
     def __init__(self, arrays: Arrays | None) -> None:

@@ -1,15 +1,15 @@
 -- Reading and writing picture files.
 local args = require "moondog.args"
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
-local kinds = require "moondog.kinds"
+local valid = require "moondog.args.validators"
 
 local images = {}
 
-local path = { "path", kinds.string, doc = "the file" }
-local image = { "image", kinds.tensor, doc = "`C x H x W` or `H x W`: uint8, or uint16 for PNG; or a Mask" }
-local quality = { "quality", kinds.integer(1, 100), default = 95, doc = "of a JPEG" }
-local upright = { "apply_exif_orientation", kinds.boolean, default = true, doc = "turn the picture upright" }
+local path = { "path", valid.string, doc = "the file" }
+local image = { "image", valid.tensor, doc = "`C x H x W` or `H x W`: uint8, or uint16 for PNG; or a Mask" }
+local quality = { "quality", valid.integer(1, 100), default = 95, doc = "of a JPEG" }
+local upright = { "apply_exif_orientation", valid.boolean, default = true, doc = "turn the picture upright" }
 
 ---@param source moondog.Declaration
 ---@return moondog.Declaration[]
@@ -17,12 +17,12 @@ local function decoding(source)
   return {
     source,
     {
-      "mode", kinds.choice("a mode", { "RGB", "GRAY", "RGBA", "unchanged" }), default = "RGB",
+      "mode", valid.choice("a mode", { "RGB", "GRAY", "RGBA", "unchanged" }), default = "RGB",
       doc = 'the channels, in uint8; "unchanged" keeps those of the file, and 16 bits',
     },
     upright,
-    { "lazy", kinds.boolean, default = false, doc = "decode a JPEG when its pixels are read, and only those" },
-    { "fast", kinds.boolean, default = false, doc = "lazy, and a large reduction decodes at a smaller scale" },
+    { "lazy", valid.boolean, default = false, doc = "decode a JPEG when its pixels are read, and only those" },
+    { "fast", valid.boolean, default = false, doc = "lazy, and a large reduction decodes at a smaller scale" },
   }
 end
 
@@ -64,7 +64,7 @@ define("encode_image", {
   example = '#md.encode_image(image, "jpeg", { quality = 80 })',
   args = {
     image,
-    { "format", kinds.choice("a format", { "png", "jpeg", "jpg" }), default = "png", doc = "of the file" },
+    { "format", valid.choice("a format", { "png", "jpeg", "jpg" }), default = "png", doc = "of the file" },
     quality,
   },
   returns = "string",

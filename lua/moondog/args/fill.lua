@@ -1,13 +1,13 @@
 -- The `fill` parameter of transforms: a bare one is for pictures only, since it would be a wrong class in a mask.
 local core = require "moondog.core"
-local kinds = require "moondog.kinds"
+local valid = require "moondog.args.validators"
 
 local fill = {}
 
-local number = kinds.number()
-local numbers = kinds.list(number)
+local number = valid.number()
+local numbers = valid.list(number)
 
-fill.kind = kinds.by_type {
+fill.kind = valid.by_type {
   type = "number|number[]",
   check = function(value, who)
     local kept, complaint = (type(value) == "table" and numbers or number).check(value, who)

@@ -1,15 +1,15 @@
 -- Binds the arguments of a call to declared parameters: by position, and then by name from a last table.
 local core = require "moondog.core"
-local names = require "moondog.names"
+local names = require "moondog.args.names"
 
 --- `check` gives the value to keep, or nil and what the value must be.
----@class moondog.Kind
+---@class moondog.Validator
 ---@field type string in LuaCATS
 ---@field check fun(value: any, who: string): any, string?
 
 ---@class moondog.Declaration
 ---@field [1] string its name
----@field [2]? moondog.Kind|fun(value: any, who: string): any, string?
+---@field [2]? moondog.Validator|fun(value: any, who: string): any, string?
 ---@field doc? string a phrase that starts in lower case and has no full stop
 ---@field default? any
 ---@field optional? boolean it may be left out, and is then nil

@@ -1,10 +1,10 @@
 -- The steps of a container: checks them when it is made, and calls them so that no value is lost unnoticed.
 local args = require "moondog.args"
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
 local sample = require "moondog.sample"
-local stale = require "moondog.stale"
-local transform = require "moondog.transform"
+local stale = require "moondog.sample.stale"
+local transform = require "moondog.pipeline.transform"
 
 ---@class moondog.Step
 ---@field callable any
@@ -35,7 +35,7 @@ local function check_step(who, list, position)
   end
 end
 
----@type moondog.Kind
+---@type moondog.Validator
 steps.kind = {
   type = "moondog.Callable[]",
   check = function(list, who)

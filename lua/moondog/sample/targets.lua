@@ -1,12 +1,12 @@
 -- md.select_instances and md.concat_instances.
 local F = require "moondog.functional"
 local args = require "moondog.args"
-local catalogue = require "moondog.catalogue"
+local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
-local instances = require "moondog.instances"
-local kinds = require "moondog.kinds"
-local names = require "moondog.names"
+local instances = require "moondog.sample.instances"
+local names = require "moondog.args.names"
 local sample = require "moondog.sample"
+local valid = require "moondog.args.validators"
 
 local cat, internal = core.tensor_functions.cat, core.internal
 
@@ -123,7 +123,7 @@ local function join(who, path, all)
   return kind == "BoundingBoxes" and join_boxes(parts) or core.wrap(cat(parts), first)
 end
 
-local TARGETS = { "targets", kinds.list(kinds.such_that("table", "a target", function(value)
+local TARGETS = { "targets", valid.list(valid.such_that("table", "a target", function(value)
   return type(value) == "table" or core.type(value)
 end)), doc = "a list of targets with the same fields, on one canvas" }
 

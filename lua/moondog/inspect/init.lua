@@ -1,7 +1,7 @@
 -- Values as text for people: tensors, samples and pipelines.
 local core = require "moondog.core"
-local steps = require "moondog.steps"
-local transform = require "moondog.transform"
+local steps = require "moondog.pipeline.steps"
+local transform = require "moondog.pipeline.transform"
 
 local inspect = {}
 

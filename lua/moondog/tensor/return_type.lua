@@ -1,8 +1,8 @@
 -- Whether tensor operations keep the type of their operands.
 local core = require "moondog.core"
-local kinds = require "moondog.kinds"
+local valid = require "moondog.args.validators"
 
-local setting = kinds.choice("return type", { "Tensor", "typed" })
+local setting = valid.choice("return type", { "Tensor", "typed" })
 
 local Guard = {
   __name = "moondog.ReturnTypeGuard",

@@ -1,7 +1,7 @@
 -- The parameters that say what lies outside a picture, under Albumentations' names.
 local core = require "moondog.core"
-local fill = require "moondog.fill"
-local kinds = require "moondog.kinds"
+local fill = require "moondog.args.fill"
+local valid = require "moondog.args.validators"
 
 local border = {}
 
@@ -10,13 +10,13 @@ local PADDING_MODES = { constant = "constant", replicate = "edge", reflect = "sy
 
 ---@type moondog.Declaration
 border.MODE = {
-  "border_mode", kinds.choice("border_mode", { "constant", "replicate", "reflect", "reflect_101" }),
+  "border_mode", valid.choice("border_mode", { "constant", "replicate", "reflect", "reflect_101" }),
   default = "constant", doc = "what lies outside the picture, by OpenCV's name; boxes and points need \"constant\"",
 }
 
 ---@type moondog.Declaration
 border.FILL_MASK = {
-  "fill_mask", kinds.number(), optional = true,
+  "fill_mask", valid.number(), optional = true,
   doc = "the value of new pixels in semantic masks; in an object's mask it would add them to the object",
 }
 

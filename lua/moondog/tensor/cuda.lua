@@ -1,6 +1,6 @@
 -- md.cuda
 local core = require "moondog.core"
-local names = require "moondog.names"
+local names = require "moondog.args.names"
 
 local cuda = {}
 

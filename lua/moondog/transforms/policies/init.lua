@@ -3,14 +3,14 @@ local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.transforms.define"
-local edits = require "moondog.policies.edits"
-local fill = require "moondog.fill"
-local kinds = require "moondog.kinds"
-local query = require "moondog.query"
-local random = require "moondog.random"
+local edits = require "moondog.transforms.policies.edits"
+local fill = require "moondog.args.fill"
+local query = require "moondog.sample.query"
+local random = require "moondog.pipeline.random"
+local valid = require "moondog.args.validators"
 
 local NEAREST = args.of(F.affine, "interpolation")
-local BINS = { "num_magnitude_bins", kinds.integer(1), default = 31, doc = "the number of levels of strength" }
+local BINS = { "num_magnitude_bins", valid.integer(1), default = 31, doc = "the number of levels of strength" }
 
 -- AugMix takes the first nine or thirteen, and the others take all.
 local NAMES = {
@@ -32,14 +32,14 @@ define {
   summary = "Applies one of 25 pairs of edits that a search found for a data set.",
   example = "T.AutoAugment(\"cifar10\")",
   args = {
-    { "policy", kinds.choice("policy", { "imagenet", "cifar10", "svhn" }), default = "imagenet",
+    { "policy", valid.choice("policy", { "imagenet", "cifar10", "svhn" }), default = "imagenet",
       doc = "the data set that was searched" },
     NEAREST,
     fill.declaration,
   },
   geometric = true,
   make_params = function(self, leaves)
-    local policy, ranges = require("moondog.policies.learned")[self.policy], usual_ranges("AutoAugment", leaves)
+    local policy, ranges = require("moondog.transforms.policies.learned")[self.policy], usual_ranges("AutoAugment", leaves)
     local drawn = {}
     for name, chance, level in policy[random.integer(1, #policy)]:gmatch("(%a+) ([%d.]+) ?(%d?)") do
       if random.chance(assert(tonumber(chance))) then
@@ -56,8 +56,8 @@ define {
   summary = "Applies a number of random edits, all at one level of strength.",
   example = "T.RandAugment { num_ops = 2, magnitude = 9 }",
   args = {
-    { "num_ops", kinds.integer(0, 1000), default = 2, doc = "the number of edits" },
-    { "magnitude", kinds.integer(0), default = 9, doc = "their level, from 0" },
+    { "num_ops", valid.integer(0, 1000), default = 2, doc = "the number of edits" },
+    { "magnitude", valid.integer(0), default = 9, doc = "their level, from 0" },
     BINS,
     NEAREST,
     fill.declaration,
@@ -165,11 +165,11 @@ define {
     .. "sample, all copies move together.",
   example = "T.AugMix { severity = 3 }",
   args = {
-    { "severity", kinds.integer(1, 10), default = 3, doc = "the number of levels, out of 10, to draw from" },
-    { "mixture_width", kinds.integer(1, 1000), default = 3, doc = "the number of copies" },
-    { "chain_depth", kinds.integer(-1, 1000), default = -1, doc = "the edits of each copy; below 1 for one to three" },
-    { "alpha", kinds.positive, default = 1, doc = "how even the shares of the blend are" },
-    { "all_ops", kinds.boolean, default = true, doc = "includes brightness, saturation, contrast and sharpness" },
+    { "severity", valid.integer(1, 10), default = 3, doc = "the number of levels, out of 10, to draw from" },
+    { "mixture_width", valid.integer(1, 1000), default = 3, doc = "the number of copies" },
+    { "chain_depth", valid.integer(-1, 1000), default = -1, doc = "the edits of each copy; below 1 for one to three" },
+    { "alpha", valid.positive, default = 1, doc = "how even the shares of the blend are" },
+    { "all_ops", valid.boolean, default = true, doc = "includes brightness, saturation, contrast and sharpness" },
     args.of(F.perspective, "interpolation"),
     fill.declaration,
   },

@@ -1,9 +1,9 @@
 -- The single edits that AutoAugment and its family choose from, and how strong each level of them is.
 local F = require "moondog.functional"
 local core = require "moondog.core"
-local fill = require "moondog.fill"
-local numbers = require "moondog.numbers"
-local random = require "moondog.random"
+local fill = require "moondog.args.fill"
+local random = require "moondog.pipeline.random"
+local rounding = require "moondog.pipeline.rounding"
 
 ---@class moondog.Edit
 ---@field name string
@@ -27,10 +27,10 @@ local MOVES = {
     return F.affine(leaf, 0, STILL, 1, { 0, math.deg(math.atan(slope)) }, interpolation, outside, CORNER)
   end,
   TranslateX = function(leaf, pixels, interpolation, outside)
-    return F.affine(leaf, 0, { numbers.truncate(pixels), 0 }, 1, 0, interpolation, outside)
+    return F.affine(leaf, 0, { rounding.truncate(pixels), 0 }, 1, 0, interpolation, outside)
   end,
   TranslateY = function(leaf, pixels, interpolation, outside)
-    return F.affine(leaf, 0, { 0, numbers.truncate(pixels) }, 1, 0, interpolation, outside)
+    return F.affine(leaf, 0, { 0, rounding.truncate(pixels) }, 1, 0, interpolation, outside)
   end,
   Rotate = function(leaf, angle, interpolation, outside)
     return F.rotate(leaf, angle, interpolation, false, nil, outside)
@@ -45,7 +45,7 @@ local TINTS = {
   Color = function(picture, change) return F.adjust_saturation(picture, 1 + change) end,
   Contrast = function(picture, change) return F.adjust_contrast(picture, 1 + change) end,
   Sharpness = function(picture, change) return F.adjust_sharpness(picture, 1 + change) end,
-  Posterize = function(picture, bits) return F.posterize(picture, numbers.round(bits)) end,
+  Posterize = function(picture, bits) return F.posterize(picture, rounding.round(bits)) end,
   Solarize = function(picture, share) return F.solarize(picture, (WHITE[picture.dtype] or 1) * share) end,
   AutoContrast = function(picture) return F.autocontrast(picture) end,
   Equalize = function(picture) return F.equalize(picture) end,

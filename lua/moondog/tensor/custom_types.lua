@@ -1,7 +1,7 @@
 -- Types that users define, and the kernels that teach operations those types.
 local args = require "moondog.args"
 local core = require "moondog.core"
-local names = require "moondog.names"
+local names = require "moondog.args.names"
 
 local custom_types = {}
 

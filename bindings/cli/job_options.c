@@ -2,6 +2,7 @@
 
 #ifdef MD_DATASETS
 #include "bindings/cli/job_options.h"
+#include "bindings/engine/module.h"
 #include "runtime/text/text.h"
 
 #include <inttypes.h>
@@ -73,6 +74,7 @@ int md_job_options_open(md_job_options *options) {
       .recipe = {options->recipe, .parameters = &options->parameters, .seed = (uint64_t)options->seed},
       .interpreter = {.memory.budget = (size_t)(options->memory * (1 << 20)),
                       .sandbox = options->sandbox,
+                      .open_module = md_open_module,
                       .time_limit = options->time_limit},
       .workers = (int)options->workers,
       .fast = options->fast,

@@ -1,6 +1,8 @@
 // Runs Lua as the `lua` program does.
 #include "bindings/cli/commands.h"
 #include "bindings/cli/console.h"
+#include "bindings/engine/interpreter/watch.h"
+#include "bindings/engine/module.h"
 #include "runtime/core/file.h"
 
 #include <stdio.h>
@@ -48,7 +50,7 @@ static int run(lua_State *L) {
   for (int i = 1; i + 1 < call->script; i++) {
     if (strcmp(call->words[i], "-e") != 0) continue;
     const char *code = call->words[++i];
-    if (md_interpreter_compile(L, code, strlen(code), "=(command line)") != LUA_OK) return lua_error(L);
+    if (md_watch_compile(L, code, strlen(code), "=(command line)") != LUA_OK) return lua_error(L);
     lua_call(L, 0, 0);
   }
   if (call->script == call->count) return 0;
@@ -99,7 +101,7 @@ static const char *read_option(invocation *call) {
 }
 
 int md_script_command(int count, char **words) {
-  invocation call = {count, words, 1};
+  invocation call = {count, words, 1, .options.open_module = md_open_module};
   for (; call.script < count && words[call.script][0] == '-' && words[call.script][1]; call.script++) {
     const char *word = words[call.script];
     if (strcmp(word, "--") == 0) {

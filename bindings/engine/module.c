@@ -1,14 +1,14 @@
-// What `require "moondog"` calls, in our own interpreters and in a host's.
-#include "bindings/engine/interpreter/interpreter.h"
-#include "bindings/engine/loader/lua_loader.h"
+#include "bindings/engine/module.h"
 
-int luaopen_moondog(lua_State *L) {
+#include "bindings/engine/loader/lua_loader.h"
+#include "bindings/lua/binding.h"
+
+int md_open_module(lua_State *L) {
   luaL_checkversion(L);
 #ifdef MD_DATASETS
   md_lua_require(L, "moondog.core");
-  md_lua_open_loader(L);
+  md_lua_open_loader(L, md_open_module);
   lua_pop(L, 1);
 #endif
-  md_lua_open_library(L);
-  return 1;
+  return md_lua_open_library(L);
 }

@@ -1,5 +1,6 @@
 #include "bindings/host/handles.h"
 
+#include "bindings/engine/module.h"
 #include "runtime/core/numbers.h"
 
 #include <stdarg.h>
@@ -70,6 +71,7 @@ mdog_status md_read_options(const mdog_options *given, md_interpreter_options *o
       .memory = {known.allocator, known.allocator_user, known.memory_budget},
       .sandbox = known.sandbox,
       .guest = true,
+      .open_module = md_open_module,
       .time_limit = known.time_limit,
       .unwatched = known.unwatched,
       .log = known.log ? known.log : drop_line,

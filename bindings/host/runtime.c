@@ -1,5 +1,8 @@
 // Runtimes: making them, and giving them recipes and parameters.
 #include "bindings/host/runtime.h"
+#include "bindings/engine/module.h"
+
+int luaopen_moondog(lua_State *L) { return md_open_module(L); }
 
 static mdog_status report_own(mdog_runtime *runtime, md_status status, mdog_error *error) {
   return md_report(error, status, runtime->own.message, NULL);

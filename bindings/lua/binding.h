@@ -85,7 +85,7 @@ void md_lua_add_tensor_methods(lua_State *L, const luaL_Reg *methods);
 // "moondog.core".
 void md_lua_require(lua_State *L, const char *name);
 
-// Pushes the table `md`. luaopen_moondog is this, with the loader's functions added to the core first.
-void md_lua_open_library(lua_State *L);
+// Pushes the table `md`. md_open_module is this, with the loader's functions added to the core first.
+int md_lua_open_library(lua_State *L);
 
 #endif

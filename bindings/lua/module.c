@@ -95,8 +95,9 @@ void md_lua_require(lua_State *L, const char *name) {
   lua_remove(L, -2);
 }
 
-void md_lua_open_library(lua_State *L) {
+int md_lua_open_library(lua_State *L) {
   md_lua_require(L, "moondog");
   if (md_lua_state(L)->is_generational)
     lua_gc(L, LUA_GCGEN, 0, 0); // only now, since loading makes little garbage
+  return 1;
 }

@@ -2,12 +2,11 @@
 
 #include "bindings/engine/interpreter/sandbox.h"
 #include "bindings/engine/interpreter/watch.h"
-#include "runtime/core/numbers.h"
 
 #include <lualib.h>
 #include <string.h>
 
-enum { SANDBOX_BUDGET = 1 << 30, COMPILE_PIECE = 256 };
+enum { SANDBOX_BUDGET = 1 << 30 };
 
 // Recipes draw from the sample's stream, also when they call math.random.
 static void replace_math_random(lua_State *L) {
@@ -48,12 +47,12 @@ static int refuse_exit(lua_State *L) {
   md_lua_error(L, "os.exit: a recipe cannot end its host. Raise an error instead");
 }
 
-static void open_standard_libraries(lua_State *L, bool guest) {
+static void open_standard_libraries(lua_State *L, const md_interpreter_options *options) {
   luaL_openlibs(L);
   luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-  lua_pushcfunction(L, luaopen_moondog);
+  lua_pushcfunction(L, options->open_module);
   lua_setfield(L, -2, "moondog");
-  if (!guest) return;
+  if (!options->guest) return;
   lua_getglobal(L, "os");
   lua_pushcfunction(L, refuse_exit);
   lua_setfield(L, -2, "exit");
@@ -68,10 +67,10 @@ static int open_libraries(lua_State *L) {
   md_context_set_limits(interpreter->context, &options->limits);
   md_watch_open(L, options);
   if (options->sandbox) md_sandbox_open_libraries(L);
-  else open_standard_libraries(L, options->guest);
+  else open_standard_libraries(L, options);
   if (options->log) replace_print(L, options);
   replace_math_random(L);
-  if (options->sandbox) md_sandbox_seal(L);
+  if (options->sandbox) md_sandbox_seal(L, options->open_module);
   return 0;
 }
 
@@ -84,6 +83,7 @@ md_heap *md_interpreter_heap(const md_interpreter_options *options) {
 
 md_status md_interpreter_open(md_interpreter *interpreter, const md_interpreter_options *options) {
   md_interpreter_options chosen = options ? *options : (md_interpreter_options){0};
+  if (!chosen.open_module) chosen.open_module = md_lua_open_library;
   *interpreter = (md_interpreter){.heap = md_interpreter_heap(&chosen)};
   if (interpreter->heap) interpreter->L = md_lua_new_state(interpreter->heap);
   if (interpreter->L) {
@@ -149,29 +149,10 @@ md_status md_interpreter_call(md_interpreter *interpreter, int argument_count, i
 void md_interpreter_enter(md_interpreter *interpreter) { md_watch_enter(interpreter->L); }
 void md_interpreter_leave(md_interpreter *interpreter) { md_watch_leave(interpreter->L); }
 
-typedef struct text {
-  const char *next;
-  size_t left;
-} text;
-
-// The compiler runs no hook, and takes quadratic time over a long `a and b and ...`.
-static const char *read_piece(lua_State *L, void *user, size_t *size) {
-  text *source = user;
-  md_watch_check(L);
-  *size = MD_MIN(source->left, (size_t)COMPILE_PIECE);
-  source->left -= *size;
-  source->next += *size;
-  return source->next - *size;
-}
-
-int md_interpreter_compile(lua_State *L, const char *source, size_t size, const char *chunk_name) {
-  return lua_load(L, read_piece, &(text){source, size}, chunk_name, "t");
-}
-
 int md_interpreter_compile_file(lua_State *L, const char *source, size_t size, const char *chunk_name) {
   const char *end = source + size;
   if (size >= 3 && memcmp(source, "\xEF\xBB\xBF", 3) == 0) source += 3;
   if (source < end && *source == '#')
     while (source < end && *source != '\n') source++;
-  return md_interpreter_compile(L, source, (size_t)(end - source), chunk_name);
+  return md_watch_compile(L, source, (size_t)(end - source), chunk_name);
 }

@@ -1,8 +1,12 @@
 // An interpreter of our own: Lua and pixels on one heap, the standard libraries, and `require "moondog"`.
+//
+// interpreter.c makes the state and calls into it. It takes its globals from Lua's libraries or from
+// sandbox.c, and watch.c stops a call that is cancelled or out of time. recipe.c loads a recipe into an
+// interpreter and calls it on one sample. Nothing here knows the loader, whose workers are interpreters:
+// whoever wants md.loader in an interpreter says so by `open_module`.
 #ifndef MD_INTERPRETER_INTERPRETER_H
 #define MD_INTERPRETER_INTERPRETER_H
 
-#include "bindings/host/moondog.h"
 #include "bindings/lua/binding.h"
 
 // All zero gives what the `lua` program gives. In every field zero is the default.
@@ -17,6 +21,8 @@ typedef struct md_interpreter_options {
   void (*log)(void *user, const char *line); // takes `print` and `warn`, in place of the standard streams
   void *log_user;
   md_limits limits;
+  lua_CFunction
+      open_module; // what `require "moondog"` calls: md_open_module, or NULL to do without md.loader
 } md_interpreter_options;
 
 typedef struct md_interpreter {
@@ -40,9 +46,7 @@ md_status md_interpreter_call(md_interpreter *interpreter, int argument_count, i
 void md_interpreter_enter(md_interpreter *interpreter);
 void md_interpreter_leave(md_interpreter *interpreter);
 
-// As luaL_loadbuffer, for text only, and within the time limit. Use it for all code that may be sandboxed.
-int md_interpreter_compile(lua_State *L, const char *source, size_t size, const char *chunk_name);
-// The same for the contents of a file: it passes over a byte order mark and a "#!" line.
+// As md_watch_compile, for the contents of a file: it passes over a byte order mark and a "#!" line.
 int md_interpreter_compile_file(lua_State *L, const char *source, size_t size, const char *chunk_name);
 
 #endif

@@ -84,7 +84,7 @@ static int guard_load(lua_State *L) {
   size_t size;
   const char *source = luaL_checklstring(L, 1, &size);
   bool has_environment = !lua_isnone(L, 4);
-  if (md_interpreter_compile(L, source, size, luaL_optstring(L, 2, source)) != LUA_OK) {
+  if (md_watch_compile(L, source, size, luaL_optstring(L, 2, source)) != LUA_OK) {
     lua_pushnil(L);
     lua_insert(L, -2);
     return 2;
@@ -157,10 +157,10 @@ static void guard(lua_State *L, const char *library_name, const luaL_Reg *guards
 
 // ---- What is left out
 
-static int require_moondog(lua_State *L) {
+static int guard_require(lua_State *L) {
   const char *name = luaL_checkstring(L, 1);
   if (strcmp(name, "moondog") != 0) refuse(L, lua_pushfstring(L, "require \"%s\"", name));
-  return luaopen_moondog(L);
+  return call_original(L);
 }
 
 static int refuse_call(lua_State *L) { refuse(L, lua_tostring(L, lua_upvalueindex(1))); }
@@ -220,12 +220,13 @@ static void replace_by_copy(lua_State *L, const char *library_name) {
   lua_setglobal(L, library_name);
 }
 
-void md_sandbox_seal(lua_State *L) {
+void md_sandbox_seal(lua_State *L, lua_CFunction open_module) {
   for (int i = 1; i < LIBRARY_COUNT; i++) replace_by_copy(L, libraries[i].name);
   for (int i = 0; withheld[i]; i++) {
     lua_pushnil(L);
     lua_setglobal(L, withheld[i]);
   }
-  guard(L, LUA_GNAME, (const luaL_Reg[]){{"getmetatable", guard_getmetatable}, {0}});
-  lua_register(L, "require", require_moondog);
+  lua_register(L, "require", open_module);
+  guard(L, LUA_GNAME,
+        (const luaL_Reg[]){{"getmetatable", guard_getmetatable}, {"require", guard_require}, {0}});
 }

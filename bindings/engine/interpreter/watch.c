@@ -1,5 +1,7 @@
 #include "bindings/engine/interpreter/watch.h"
 
+#include "runtime/core/numbers.h"
+
 #include <stdio.h>
 #include <time.h>
 
@@ -9,6 +11,7 @@ enum {
   // is not trusted gets few.
   INTERVAL = 1000,
   SANDBOX_INTERVAL = 16,
+  COMPILE_PIECE = 256,
 };
 
 typedef struct watch {
@@ -98,4 +101,23 @@ void md_watch_leave(lua_State *L) {
 const char *md_watch_stop(lua_State *L) {
   const watch *self = *slot(L);
   return self->stop[0] ? self->stop : NULL;
+}
+
+typedef struct text {
+  const char *next;
+  size_t left;
+} text;
+
+// The compiler runs no hook, and takes quadratic time over a long `a and b and ...`.
+static const char *read_piece(lua_State *L, void *user, size_t *size) {
+  text *source = user;
+  md_watch_check(L);
+  *size = MD_MIN(source->left, (size_t)COMPILE_PIECE);
+  source->left -= *size;
+  source->next += *size;
+  return source->next - *size;
+}
+
+int md_watch_compile(lua_State *L, const char *source, size_t size, const char *chunk_name) {
+  return lua_load(L, read_piece, &(text){source, size}, chunk_name, "t");
 }

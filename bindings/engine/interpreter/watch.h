@@ -15,5 +15,7 @@ void md_watch_leave(lua_State *L);
 const char *md_watch_stop(lua_State *L);
 // Looks at the clock, and raises if the work is stopped.
 void md_watch_check(lua_State *L);
+// As luaL_loadbuffer, for text only, and within the time limit. Use it for all code that may be sandboxed.
+int md_watch_compile(lua_State *L, const char *source, size_t size, const char *chunk_name);
 
 #endif

@@ -83,6 +83,7 @@ static int open_loader(lua_State *L) {
       .drop_last = flag_option(L, "drop_last"),
       .device = text_option(L, "device"),
   };
+  options.job.interpreter.open_module = lua_tocfunction(L, lua_upvalueindex(1));
   if (!options.job.dataset) md_lua_error(L, "the data set is closed");
   options.job.recipe.seed = (uint64_t)integer_option(L, "seed");
   push_option(L, "collate");
@@ -158,7 +159,7 @@ static int set_epoch(lua_State *L) {
   return 0;
 }
 
-void md_lua_open_loader(lua_State *L) {
+void md_lua_open_loader(lua_State *L, lua_CFunction open_module) {
   static const luaL_Reg functions[] = {{"open_loader", open_loader},
                                        {"close_loader", close_loader},
                                        {"loader_next", next_batch},
@@ -169,5 +170,6 @@ void md_lua_open_loader(lua_State *L) {
   luaL_newmetatable(L, handle_name);
   md_lua_set_finalizer(L);
   lua_pop(L, 1);
-  luaL_setfuncs(L, functions, 0);
+  lua_pushcfunction(L, open_module);
+  luaL_setfuncs(L, functions, 1);
 }

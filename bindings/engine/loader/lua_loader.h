@@ -5,6 +5,7 @@
 #include <lua.h>
 
 // Adds its functions to the table "moondog.core", which is on top of the stack.
-void md_lua_open_loader(lua_State *L);
+// `open_module` is what `require "moondog"` calls in the workers.
+void md_lua_open_loader(lua_State *L, lua_CFunction open_module);
 
 #endif

@@ -15,7 +15,7 @@ endif()
 # Lets the compiler vectorise loops that clamp. No value changes.
 set_property(SOURCE ${kernel_sources} ${vector_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 moondog_sources(runtime_sources
-  runtime/core runtime/math runtime/codec runtime/codec/jpeg runtime/codec/png runtime/geometry
+  runtime/os runtime/core runtime/math runtime/codec runtime/codec/jpeg runtime/codec/png runtime/geometry
   runtime/plan runtime/plan/steps/* runtime/ops runtime/ops/* runtime/device runtime/draw)
 moondog_sources(describing_sources runtime/ops runtime/ops/* runtime/device)
 moondog_keep_small(${describing_sources})

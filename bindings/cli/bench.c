@@ -5,8 +5,8 @@
 #include "bindings/cli/job_options.h"
 #include "bindings/engine/loader/loader.h"
 #include "bindings/engine/loader/pool.h"
-#include "runtime/core/clock.h"
 #include "runtime/core/numbers.h"
+#include "runtime/os/clock.h"
 
 #include <inttypes.h>
 #include <math.h>

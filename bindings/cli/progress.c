@@ -1,7 +1,7 @@
 #include "bindings/cli/progress.h"
 
-#include "runtime/core/clock.h"
 #include "runtime/core/numbers.h"
+#include "runtime/os/clock.h"
 
 #include <inttypes.h>
 #include <stdio.h>

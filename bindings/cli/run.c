@@ -6,9 +6,9 @@
 #include "bindings/cli/progress.h"
 #include "bindings/engine/runs/header.h"
 #include "bindings/engine/runs/run.h"
-#include "runtime/core/clock.h"
 #include "runtime/data/writer.h"
 #include "runtime/device/location.h"
+#include "runtime/os/clock.h"
 
 #include <inttypes.h>
 #include <signal.h>

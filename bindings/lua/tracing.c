@@ -2,9 +2,9 @@
 #include "bindings/lua/tracing.h"
 
 #include "bindings/lua/parts.h"
-#include "runtime/core/clock.h"
 #include "runtime/core/file.h"
 #include "runtime/geometry/projection.h"
+#include "runtime/os/clock.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -19,7 +19,7 @@ static const md_limits default_limits = {
 void md_context_init_on(md_context *context, md_heap *heap) {
   const char *eager = getenv("MOONDOG_EAGER");
   struct timespec now;
-  clock_gettime(CLOCK_REALTIME, &now);
+  timespec_get(&now, TIME_UTC);
   *context = (md_context){
       .heap = md_heap_retain(heap),
       .cpu = md_cpu_detect(),

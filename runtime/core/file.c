@@ -1,17 +1,15 @@
 #include "runtime/core/file.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/os/process.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { FIRST_PIPE_READ = 1 << 16, PARTIAL_NAME_ROOM = 64, PARTIAL_ATTEMPTS = 1000 };
 
-static md_status fail_system(md_context *context, const char *action, const char *path) {
+md_status md_fail_system(md_context *context, const char *action, const char *path) {
   const char *reason = errno == ENOSPC ? "the disk is full" : strerror(errno);
   return md_fail(context, MD_ERROR_IO, "cannot %s %s: %s", action, path, reason);
 }
@@ -28,14 +26,14 @@ static md_status grow(md_context *context, size_t limit, md_buffer **buffer) {
 }
 
 // Reads until the end of the file or `limit` bytes, and sets the buffer's size to what came.
-static md_status fill(md_context *context, int descriptor, const char *path, size_t limit,
+static md_status fill(md_context *context, md_os_file handle, const char *path, size_t limit,
                       md_buffer **buffer) {
   size_t size = 0;
   while (size < limit) {
     if (size == (*buffer)->size) MD_TRY(grow(context, limit, buffer));
-    ssize_t count = read(descriptor, (*buffer)->data + size, (*buffer)->size - size);
+    int64_t count = md_os_read(handle, (*buffer)->data + size, (*buffer)->size - size);
     if (count == 0) break;
-    if (count < 0 && errno != EINTR) return fail_system(context, "read", path);
+    if (count < 0 && errno != EINTR) return md_fail_system(context, "read", path);
     if (count > 0) size += (size_t)count;
     MD_TRY(md_poll(context));
   }
@@ -47,17 +45,17 @@ static md_status fail_size(md_context *context, const char *path, size_t limit) 
   return md_fail(context, MD_ERROR_LIMIT, "%s is larger than the limit of %zu bytes", path, limit);
 }
 
-static md_status read_open(md_context *context, int descriptor, const char *path, size_t limit, bool whole,
+static md_status read_open(md_context *context, md_os_file handle, const char *path, size_t limit, bool whole,
                            md_buffer **out) {
-  struct stat facts;
-  if (fstat(descriptor, &facts) != 0) return fail_system(context, "read", path);
-  size_t known = S_ISREG(facts.st_mode) ? (size_t)facts.st_size : 0;
+  md_path_facts facts = md_os_file_facts(handle);
+  if (facts.kind == MD_PATH_MISSING) return md_fail_system(context, "read", path);
+  size_t known = facts.kind == MD_PATH_FILE ? (size_t)facts.size : 0;
   if (whole && known > limit) return fail_size(context, path, limit);
   // A stream shows that it is too long by one more byte.
   size_t most = known ? MD_MIN(known, limit) : limit + whole;
   md_buffer *buffer = md_buffer_new(context, MD_MIN(known, most));
   if (!buffer) return MD_ERROR_MEMORY;
-  md_status status = fill(context, descriptor, path, most, &buffer);
+  md_status status = fill(context, handle, path, most, &buffer);
   if (status == MD_OK && buffer->size > limit) status = fail_size(context, path, limit);
   if (status == MD_OK) *out = buffer;
   else md_buffer_release(buffer);
@@ -66,10 +64,10 @@ static md_status read_open(md_context *context, int descriptor, const char *path
 
 static md_status read_path(md_context *context, const char *path, size_t limit, bool whole, md_buffer **out) {
   MD_TRY(md_check_access(context, path));
-  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0) return fail_system(context, "read", path);
-  md_status status = read_open(context, descriptor, path, limit, whole, out);
-  close(descriptor);
+  md_os_file handle = md_os_open(path, MD_OPEN_READ);
+  if (handle < 0) return md_fail_system(context, "read", path);
+  md_status status = read_open(context, handle, path, limit, whole, out);
+  md_os_close(handle);
   return status;
 }
 
@@ -90,15 +88,16 @@ static md_status open_partial(md_context *context, md_new_file *file) {
   char *partial = md_alloc(context, size);
   if (!partial) return MD_ERROR_MEMORY;
   for (int attempt = 0; attempt < PARTIAL_ATTEMPTS; attempt++) {
-    snprintf(partial, size, "%.*s.%ld-%d" MD_PARTIAL_SUFFIX, folder, file->path, (long)getpid(), attempt);
-    file->descriptor = open(partial, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-    if (file->descriptor >= 0) {
+    snprintf(partial, size, "%.*s.%ld-%d" MD_PARTIAL_SUFFIX, folder, file->path, (long)md_os_process_id(),
+             attempt);
+    file->handle = md_os_open(partial, MD_OPEN_CREATE);
+    if (file->handle >= 0) {
       file->partial = partial;
       return MD_OK;
     }
     if (errno != EEXIST) break;
   }
-  md_status status = fail_system(context, "write", file->path);
+  md_status status = md_fail_system(context, "write", file->path);
   md_free(partial);
   return status;
 }
@@ -106,13 +105,13 @@ static md_status open_partial(md_context *context, md_new_file *file) {
 md_status md_new_file_open(md_context *context, const char *path, md_new_file *out) {
   *out = (md_new_file){0};
   MD_TRY(md_check_access(context, path));
-  *out = (md_new_file){.path = md_copy_text(context, path, strlen(path)), .descriptor = -1};
+  *out = (md_new_file){.path = md_copy_text(context, path, strlen(path)), .handle = -1};
   if (!out->path) return MD_ERROR_MEMORY;
-  struct stat facts;
+  md_path_kind kind = md_os_facts(path).kind;
   md_status status = MD_OK;
-  if (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode)) {
-    out->descriptor = open(path, O_WRONLY | O_CLOEXEC);
-    if (out->descriptor < 0) status = fail_system(context, "write", path);
+  if (kind != MD_PATH_MISSING && kind != MD_PATH_FILE) {
+    out->handle = md_os_open(path, MD_OPEN_WRITE);
+    if (out->handle < 0) status = md_fail_system(context, "write", path);
   } else {
     status = open_partial(context, out);
   }
@@ -121,19 +120,13 @@ md_status md_new_file_open(md_context *context, const char *path, md_new_file *o
 }
 
 md_status md_new_file_write(md_context *context, md_new_file *file, const void *data, size_t size) {
-  for (size_t done = 0; done < size;) {
-    ssize_t count = write(file->descriptor, (const char *)data + done, size - done);
-    if (count < 0 && errno != EINTR) return fail_system(context, "write", file->path);
-    if (count > 0) done += (size_t)count;
-  }
-  return MD_OK;
+  return md_os_write(file->handle, data, size) ? MD_OK : md_fail_system(context, "write", file->path);
 }
 
 md_status md_new_file_commit(md_context *context, md_new_file *file) {
-  // A network file system may report a full disk only at the close.
-  bool done = close(file->descriptor) == 0 && (!file->partial || rename(file->partial, file->path) == 0);
-  md_status status = done ? MD_OK : fail_system(context, "write", file->path);
-  file->descriptor = -1;
+  bool done = md_os_close(file->handle) && (!file->partial || md_os_rename(file->partial, file->path));
+  md_status status = done ? MD_OK : md_fail_system(context, "write", file->path);
+  file->handle = -1;
   if (done) {
     md_free(file->partial);
     file->partial = NULL;
@@ -144,8 +137,8 @@ md_status md_new_file_commit(md_context *context, md_new_file *file) {
 
 void md_new_file_abandon(md_new_file *file) {
   if (!file->path) return;
-  if (file->descriptor >= 0) close(file->descriptor);
-  if (file->partial) unlink(file->partial);
+  if (file->handle >= 0) md_os_close(file->handle);
+  if (file->partial) md_os_remove_file(file->partial);
   md_free(file->partial);
   md_free(file->path);
   *file = (md_new_file){0};
@@ -161,12 +154,11 @@ md_status md_file_write(md_context *context, const char *path, const void *data,
 }
 
 static md_status make_folder(md_context *context, const char *path) {
-  struct stat facts;
-  if (mkdir(path, 0777) == 0) return MD_OK;
+  if (md_os_make_folder(path)) return MD_OK;
   int reason = errno;
-  if (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)) return MD_OK;
+  if (md_os_facts(path).kind == MD_PATH_FOLDER) return MD_OK;
   errno = reason;
-  return fail_system(context, "make the folder", path);
+  return md_fail_system(context, "make the folder", path);
 }
 
 md_status md_make_folders(md_context *context, const char *path) {

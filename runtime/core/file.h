@@ -3,6 +3,10 @@
 #define MD_CORE_FILE_H
 
 #include "runtime/core/buffer.h"
+#include "runtime/os/files.h"
+
+// Fails with "cannot ACTION PATH" and the reason that errno has.
+md_status md_fail_system(md_context *context, const char *action, const char *path);
 
 // Reads all of a file or pipe. More than `limit` bytes is MD_ERROR_LIMIT.
 md_status md_file_read(md_context *context, const char *path, int64_t limit, md_buffer **out);
@@ -16,7 +20,7 @@ md_status md_file_read_start(md_context *context, const char *path, size_t limit
 typedef struct md_new_file {
   char *path;
   char *partial; // where the bytes go meanwhile; NULL for a device or pipe, which is written directly
-  int descriptor;
+  md_os_file handle;
 } md_new_file;
 
 md_status md_new_file_open(md_context *context, const char *path, md_new_file *out);

@@ -1,13 +1,13 @@
 #include "runtime/core/heap.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/os/process.h"
+#include "runtime/os/threads.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 // Under AddressSanitizer a pool would hide uses after free.
 #if defined(__has_feature)
@@ -49,7 +49,7 @@ struct md_heap {
   atomic_size_t held;
   atomic_size_t live;
   atomic_bool has_refused;
-  pthread_mutex_t lock; // guards the rest
+  md_mutex lock; // guards the rest
   size_t idle_bytes;
   size_t peak_live;
   unsigned frees;
@@ -60,11 +60,7 @@ struct md_heap {
 // what it keeps creeps up for as long as loaders come and go.
 static bool is_mapped(size_t size) { return size >= SMALLEST_MAPPED && !POOLING_HIDES_FAULTS; }
 
-static void *system_new(size_t size) {
-  if (!is_mapped(size)) return malloc(size);
-  void *block = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  return block == MAP_FAILED ? NULL : block;
-}
+static void *system_new(size_t size) { return is_mapped(size) ? md_os_map(size) : malloc(size); }
 
 static void *system_allocator(void *user, void *block, size_t old_size, size_t new_size) {
   (void)user;
@@ -72,7 +68,7 @@ static void *system_allocator(void *user, void *block, size_t old_size, size_t n
   void *resized = new_size > 0 ? system_new(new_size) : NULL;
   if (!block || (new_size > 0 && !resized)) return resized;
   if (resized) memcpy(resized, block, MD_MIN(old_size, new_size));
-  if (is_mapped(old_size)) munmap(block, old_size);
+  if (is_mapped(old_size)) md_os_unmap(block, old_size);
   else free(block);
   return resized;
 }
@@ -83,7 +79,8 @@ md_heap *md_heap_new(const md_heap_options *options) {
   chosen.unpooled |= POOLING_HIDES_FAULTS;
   md_heap *heap = chosen.allocator(chosen.user, NULL, 0, sizeof *heap);
   if (!heap) return NULL;
-  *heap = (md_heap){.options = chosen, .references = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+  *heap = (md_heap){.options = chosen, .references = 1};
+  md_mutex_init(&heap->lock);
   return heap;
 }
 
@@ -95,7 +92,7 @@ md_heap *md_heap_retain(md_heap *heap) {
 void md_heap_release(md_heap *heap) {
   if (!heap || atomic_fetch_sub(&heap->references, 1) > 1) return;
   md_heap_trim(heap);
-  pthread_mutex_destroy(&heap->lock);
+  md_mutex_destroy(&heap->lock);
   heap->options.allocator(heap->options.user, heap, sizeof *heap, 0);
 }
 
@@ -122,9 +119,9 @@ static void give_back_idle(md_heap *heap, unsigned least_age) {
 }
 
 void md_heap_trim(md_heap *heap) {
-  pthread_mutex_lock(&heap->lock);
+  md_mutex_lock(&heap->lock);
   give_back_idle(heap, 0);
-  pthread_mutex_unlock(&heap->lock);
+  md_mutex_unlock(&heap->lock);
 }
 
 static bool charge(md_heap *heap, size_t bytes) {
@@ -174,21 +171,21 @@ static header **find_idle(md_heap *heap, int size_class) {
 }
 
 static header *take_idle(md_heap *heap, int size_class) {
-  pthread_mutex_lock(&heap->lock);
+  md_mutex_lock(&heap->lock);
   header **list = find_idle(heap, size_class), *block = *list;
   if (block) {
     *list = block->next_idle;
     heap->idle_bytes -= block->allocation_size;
   }
-  pthread_mutex_unlock(&heap->lock);
+  md_mutex_unlock(&heap->lock);
   return block;
 }
 
 bool md_heap_has_idle(md_heap *heap, size_t size) {
   if (size > (size_t)1 << LARGEST_OCTAVE) return false;
-  pthread_mutex_lock(&heap->lock);
+  md_mutex_lock(&heap->lock);
   bool has_idle = *find_idle(heap, classify(&size));
-  pthread_mutex_unlock(&heap->lock);
+  md_mutex_unlock(&heap->lock);
   return has_idle;
 }
 
@@ -222,7 +219,7 @@ void md_free(void *block) {
   md_heap *heap = freed->heap;
   size_t live = atomic_fetch_sub(&heap->live, freed->size);
 
-  pthread_mutex_lock(&heap->lock);
+  md_mutex_lock(&heap->lock);
   heap->peak_live = MD_MAX(heap->peak_live, live);
   bool keep = !heap->options.unpooled && heap->idle_bytes < MD_MAX(heap->peak_live, (size_t)IDLE_ALLOWANCE);
   if (++heap->frees % FREES_IN_AN_AGE == 0) give_back_idle(heap, FREES_IN_AN_AGE);
@@ -232,7 +229,7 @@ void md_free(void *block) {
     heap->idle[freed->size_class] = freed;
     heap->idle_bytes += freed->allocation_size;
   }
-  pthread_mutex_unlock(&heap->lock);
+  md_mutex_unlock(&heap->lock);
 
   if (!keep) give_back(heap, freed);
   md_heap_release(heap);

@@ -2,11 +2,11 @@
 // [BATCH] Each sample has its own random parameters. A copy of the batch within the GPU is timed beside it,
 // as the floor.
 #include "bindings/engine/interpreter/recipe.h"
-#include "runtime/core/clock.h"
 #include "runtime/core/numbers.h"
 #include "runtime/device/batch.h"
 #include "runtime/device/location.h"
 #include "runtime/device/resident.h"
+#include "runtime/os/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>

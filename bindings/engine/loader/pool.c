@@ -1,7 +1,7 @@
 #include "bindings/engine/loader/pool.h"
 
-#include "runtime/core/clock.h"
 #include "runtime/core/numbers.h"
+#include "runtime/os/clock.h"
 
 #include <math.h>
 #include <pthread.h>

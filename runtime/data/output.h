@@ -5,6 +5,7 @@
 #include "runtime/core/file.h"
 #include "runtime/data/result.h"
 #include "runtime/data/writer.h"
+#include "runtime/text/json_writer.h"
 #include "runtime/text/paths.h"
 
 typedef struct md_format md_format;
@@ -125,12 +126,11 @@ md_status md_records_drain(md_records *records);
 // What pycocotools wants beside the lists, for sources that have nothing to say there.
 #define MD_COCO_NO_NOTES "\"info\":{},\n\"licenses\":[],\n"
 
-void md_coco_add_image(const md_output *output, const char *file_name, md_string *json);
-// Without its opening brace and its id.
-md_status md_coco_add_annotation(const md_output *output, const md_result_object *object, md_string *json);
-// As JSON; "" if the object needs a new one.
-const char *md_coco_object_id(const md_result_object *object);
-void md_coco_add_category(const md_writer *writer, int64_t label, md_string *json);
+void md_coco_put_image(md_json_writer *json, const md_output *output);
+// `with_id` adds the source's id, if this object keeps it.
+md_status md_coco_put_annotation(md_json_writer *json, const md_output *output,
+                                 const md_result_object *object, bool with_id);
+void md_coco_put_category(md_json_writer *json, const md_writer *writer, int64_t label);
 // For formats of objects: fails if the result has none, and makes them if it has a class mask.
 md_status md_output_need_objects(md_output *output);
 

@@ -6,7 +6,6 @@
 #include "runtime/core/numbers.h"
 #include "runtime/geometry/extent.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 enum { GROUP_BITS = 5, GROUP = 1 << GROUP_BITS, SIGN = GROUP / 2, MOST_GROUPS = 8 };
@@ -64,7 +63,7 @@ void md_rle_paint(const md_packed *runs, uint8_t *plane) {
 }
 
 typedef struct run_writer {
-  md_string *json;
+  md_json_writer *json;
   bool compressed;
   int64_t count;
   int64_t earlier[2];
@@ -83,15 +82,19 @@ static void add_difference(md_string *json, int64_t value) {
 
 static void add_run(run_writer *writer, int64_t length) {
   int64_t *earlier = &writer->earlier[writer->count % 2];
-  if (writer->compressed) add_difference(writer->json, writer->count > 2 ? length - *earlier : length);
-  else md_string_format(writer->json, "%s%" PRId64, writer->count ? "," : "", length);
+  if (writer->compressed) add_difference(writer->json->text, writer->count > 2 ? length - *earlier : length);
+  else md_json_put_integer(writer->json, NULL, length);
   *earlier = length;
   writer->count++;
 }
 
-void md_rle_add_json(md_string *json, const uint8_t *plane, md_size size, bool compressed) {
+void md_rle_put_json(md_json_writer *json, const char *key, const uint8_t *plane, md_size size,
+                     bool compressed) {
   run_writer writer = {json, compressed};
-  md_string_format(json, "{\"size\":[%d,%d],\"counts\":%c", size.height, size.width, compressed ? '"' : '[');
+  md_json_open_object(json, key);
+  md_string_format(md_json_put(json, "size"), "[%d,%d]", size.height, size.width);
+  if (compressed) md_json_put_raw(json, "counts", "\""); // the string is written as its runs are found
+  else md_json_open_list(json, "counts");
   md_rect object = md_find_object(plane, size.width, (md_rect){0, 0, size.width, size.height});
   // A run of ones can go on from the foot of one column to the head of the next.
   int top = object.y + object.height == size.height ? 0 : object.y;
@@ -106,5 +109,7 @@ void md_rle_add_json(md_string *json, const uint8_t *plane, md_size size, bool c
     }
   }
   add_run(&writer, (int64_t)size.width * size.height - start);
-  md_string_add(json, compressed ? "\"}" : "]}");
+  if (compressed) md_string_add(json->text, "\"");
+  else md_json_close_list(json);
+  md_json_close_object(json);
 }

@@ -5,7 +5,7 @@
 
 #include "runtime/core/arena.h"
 #include "runtime/core/meta.h"
-#include "runtime/text/text.h"
+#include "runtime/text/json_writer.h"
 
 // Reads the compressed form, one length at a time. Starts as {text}.
 typedef struct md_rle_reader {
@@ -26,7 +26,8 @@ void md_rle_include(const md_packed *runs, double box[4]);
 // Sets the mask's pixels to 1 in a dense plane of its size.
 void md_rle_paint(const md_packed *runs, uint8_t *plane);
 
-// Adds the JSON of a plane's pixels that are not 0: a string if `compressed`, else a list of numbers.
-void md_rle_add_json(md_string *json, const uint8_t *plane, md_size size, bool compressed);
+// Writes the mask of a plane's pixels that are not 0. Its counts are a string if `compressed`, else a list.
+void md_rle_put_json(md_json_writer *json, const char *key, const uint8_t *plane, md_size size,
+                     bool compressed);
 
 #endif

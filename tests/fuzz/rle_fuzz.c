@@ -27,7 +27,10 @@ static const md_packed *read_runs(md_arena *arena, md_span text, int height) {
 
 static void check_runs(md_arena *arena, const uint8_t *plane, md_size size) {
   md_string json = {arena->context};
-  md_rle_add_json(&json, plane, size, true);
+  md_json_writer writer;
+  md_json_begin(&writer, &json);
+  md_rle_put_json(&writer, NULL, plane, size, true);
+  md_json_end(&writer);
   char *counts = strstr(json.data, ":\"") + 2, *end = counts;
   for (const char *at = counts; *at != '"'; at++) *end++ = *at == '\\' ? *++at : *at;
   const md_packed *runs = read_runs(arena, (md_span){counts, (size_t)(end - counts)}, size.height);

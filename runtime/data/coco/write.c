@@ -1,4 +1,6 @@
-// A record's payload is lines: the image's JSON, then for each annotation its id (or nothing) and its JSON.
+// A record's payload is lines: the image's JSON, then two for each annotation. The first has its id, or is
+// empty if finishing must give it a new one. The second has its JSON without the id and the opening brace.
+// Finishing streams those lines into the annotation file as they are.
 #include "runtime/core/numbers.h"
 #include "runtime/data/output.h"
 #include "runtime/data/rle.h"
@@ -14,48 +16,37 @@ static void add_new_id(md_string *json, int64_t id, const char *example) {
   md_string_format(json, *example == '"' ? "\"%" PRId64 "\"" : "%" PRId64, id);
 }
 
-static void add_image_id(const md_output *output, md_string *json) {
+static void put_image_id(md_json_writer *json, const char *key, const md_output *output) {
   const md_writer *writer = output->writer;
-  if (output->copy == 0 && writer->keeps_ids && *output->sample->id) md_string_add(json, output->sample->id);
-  else
-    add_new_id(json, writer->first_new_image_id + output->index * writer->options.copies + output->copy,
-               output->sample->id);
+  const char *id = output->sample->id;
+  int64_t new_id = writer->first_new_image_id + output->index * writer->options.copies + output->copy;
+  if (output->copy == 0 && writer->keeps_ids && *id) md_json_put_raw(json, key, id);
+  else add_new_id(md_json_put(json, key), new_id, id);
 }
 
-static const char *json_or_nothing(const md_writer *writer, const char *extra) {
-  return writer->source->has_crowds ? extra : "";
+// The source's unknown fields are kept as `,"name":value`, so they can end any object that has a member.
+static void close_with_extra(md_json_writer *json, const md_writer *writer, const char *extra) {
+  if (writer->source->has_crowds) md_string_add(json->text, extra);
+  md_json_close_object(json);
 }
 
-void md_coco_add_image(const md_output *output, const char *file_name, md_string *json) {
-  md_string_add(json, "{\"id\":");
-  add_image_id(output, json);
-  md_string_add(json, ",\"file_name\":");
-  md_string_add_json(json, file_name, strlen(file_name));
-  md_string_format(json, ",\"width\":%d,\"height\":%d%s}", output->result.size.width,
-                   output->result.size.height, json_or_nothing(output->writer, output->sample->extra));
+void md_coco_put_image(md_json_writer *json, const md_output *output) {
+  md_json_open_object(json, NULL);
+  put_image_id(json, "id", output);
+  md_json_put_string(json, "file_name", md_path_format("%s.%s", output->stem.text, output->extension).text);
+  md_json_put_integer(json, "width", output->result.size.width);
+  md_json_put_integer(json, "height", output->result.size.height);
+  close_with_extra(json, output->writer, output->sample->extra);
 }
 
-static void add_numbers(md_string *json, const double *values, int count) {
-  for (int i = 0; i < count; i++) {
-    if (i > 0) md_string_add(json, ",");
-    md_string_add_number(json, values[i], DECIMALS);
-  }
-}
-
-static void add_rings(const md_polygons *polygons, int row, md_string *json) {
-  const char *before = "[[";
-  for (int r = polygons->first_ring[row]; r < polygons->first_ring[row + 1]; r++) {
-    md_ring ring = md_polygons_ring(polygons, r);
-    if (ring.count < 3) continue;
-    md_string_add(json, before);
-    add_numbers(json, (const double *)ring.vertices, 2 * ring.count);
-    before = "],[";
-  }
-  md_string_add(json, "]]");
+static void put_numbers(md_json_writer *json, const char *key, const double *values, int count) {
+  md_json_open_list(json, key);
+  for (int i = 0; i < count; i++) md_string_add_number(md_json_put(json, NULL), values[i], DECIMALS);
+  md_json_close_list(json);
 }
 
 // As in COCO itself, a crowd's run lengths are not compressed.
-static md_status add_runs(const md_output *output, const md_result_object *object, md_string *json,
+static md_status put_runs(md_json_writer *json, const md_output *output, const md_result_object *object,
                           double *area) {
   const md_result *result = &output->result;
   uint8_t *plane = md_alloc(output->context, md_result_pixels(result));
@@ -64,14 +55,14 @@ static md_status add_runs(const md_output *output, const md_result_object *objec
     size_t set = 0;
     for (size_t i = 0; i < md_result_pixels(result); i++) set += plane[i];
     *area = (double)set;
-    md_rle_add_json(json, plane, result->size, !object->crowd);
+    md_rle_put_json(json, "segmentation", plane, result->size, !object->crowd);
   }
   md_free(plane);
   return status;
 }
 
 // The points of a class with fewer joints than others were padded when they were read.
-static void add_points(const md_output *output, const md_result_object *object, md_string *json) {
+static void put_points(md_json_writer *json, const md_output *output, const md_result_object *object) {
   const md_dataset *source = output->writer->source;
   int position = md_class_position(source, object->label), joints = (int)output->result.points.shape[1],
       shown = 0;
@@ -81,104 +72,118 @@ static void add_points(const md_output *output, const md_result_object *object, 
     joints = MD_MIN(joints, own);
   }
   if (joints == 0) return;
+  md_json_open_list(json, "keypoints");
   for (int joint = 0; joint < joints; joint++) {
     double point[3];
     md_result_point(&output->result, object, joint, point);
-    md_string_add(json, joint ? "," : ",\"keypoints\":[");
-    add_numbers(json, point, 3);
+    for (int i = 0; i < 3; i++) md_string_add_number(md_json_put(json, NULL), point[i], DECIMALS);
     shown += point[2] > 0;
   }
-  md_string_format(json, "],\"num_keypoints\":%d", shown);
+  md_json_close_list(json);
+  md_json_put_integer(json, "num_keypoints", shown);
 }
 
-static void add_category_id(const md_writer *writer, int64_t label, md_string *json) {
-  int position = md_class_position(writer->source, label);
-  if (position >= 0 && *writer->source->classes[position].id)
-    md_string_add(json, writer->source->classes[position].id);
-  else md_string_format(json, "%" PRId64, label);
+static void put_category_id(md_json_writer *json, const char *key, const md_dataset *source, int64_t label) {
+  int position = md_class_position(source, label);
+  if (position >= 0 && *source->classes[position].id)
+    md_json_put_raw(json, key, source->classes[position].id);
+  else md_json_put_integer(json, key, label);
 }
 
-md_status md_coco_add_annotation(const md_output *output, const md_result_object *object, md_string *json) {
+md_status md_coco_put_annotation(md_json_writer *json, const md_output *output,
+                                 const md_result_object *object, bool with_id) {
   const md_result *result = &output->result;
+  const md_polygons *polygons = &result->polygons;
+  const md_dataset *source = output->writer->source;
   double box[4] = {object->box[0], object->box[1], object->box[2] - object->box[0],
                    object->box[3] - object->box[1]};
   double area = box[2] * box[3];
-  md_string_add(json, "\"image_id\":");
-  add_image_id(output, json);
-  md_string_add(json, ",\"category_id\":");
-  add_category_id(output->writer, object->label, json);
-  md_string_add(json, ",\"bbox\":[");
-  add_numbers(json, box, 4);
-  md_string_format(json, "],\"iscrowd\":%d,\"segmentation\":", object->crowd);
+  md_json_open_object(json, NULL);
+  if (with_id && object->keeps_id && *object->source->id) md_json_put_raw(json, "id", object->source->id);
+  put_image_id(json, "image_id", output);
+  put_category_id(json, "category_id", source, object->label);
+  put_numbers(json, "bbox", box, 4);
+  md_json_put_integer(json, "iscrowd", object->crowd);
   if (object->has_rings && !(object->source && object->source->runs)) {
-    add_rings(&result->polygons, object->row, json);
-    area = md_polygons_area(&result->polygons, object->row);
+    md_json_open_list(json, "segmentation");
+    for (int r = polygons->first_ring[object->row]; r < polygons->first_ring[object->row + 1]; r++) {
+      md_ring ring = md_polygons_ring(polygons, r);
+      if (ring.count >= 3) put_numbers(json, NULL, (const double *)ring.vertices, 2 * ring.count);
+    }
+    md_json_close_list(json);
+    area = md_polygons_area(polygons, object->row);
   } else if (object->has_rings || object->has_mask) {
-    MD_TRY(add_runs(output, object, json, &area));
+    MD_TRY(put_runs(json, output, object, &area));
   } else {
-    md_string_add(json, "[]");
+    md_json_put_raw(json, "segmentation", "[]");
   }
-  md_string_add(json, ",\"area\":");
-  md_string_add_number(json, area, 4);
-  if (result->points.storage) add_points(output, object, json);
-  const char *extra = object->source ? json_or_nothing(output->writer, object->source->extra) : "";
-  if ((object->difficult || output->writer->source->has_difficult) && !strstr(extra, "\"difficult\":"))
-    md_string_format(json, ",\"difficult\":%d", object->difficult);
-  md_string_format(json, "%s}", extra);
-  return json->status;
-}
-
-const char *md_coco_object_id(const md_result_object *object) {
-  return object->keeps_id ? object->source->id : "";
+  md_string_add_number(md_json_put(json, "area"), area, 4);
+  if (result->points.storage) put_points(json, output, object);
+  const char *extra = object->source && source->has_crowds ? object->source->extra : "";
+  if ((object->difficult || source->has_difficult) && !strstr(extra, "\"difficult\":"))
+    md_json_put_integer(json, "difficult", object->difficult);
+  close_with_extra(json, output->writer, extra);
+  return json->text->status;
 }
 
 static md_status write_coco(md_output *output) {
-  md_string *json = &output->payload;
-  md_coco_add_image(output, md_path_format("%s.%s", output->stem.text, output->extension).text, json);
-  for (int i = 0; i < output->result.count; i++) {
-    md_string_format(json, "\n%s\n", md_coco_object_id(&output->result.objects[i]));
-    MD_TRY(md_coco_add_annotation(output, &output->result.objects[i], json));
+  md_string *payload = &output->payload;
+  md_json_writer json;
+  md_json_begin(&json, payload);
+  md_coco_put_image(&json, output);
+  md_status status = md_json_end(&json);
+  for (int i = 0; i < output->result.count && status == MD_OK; i++) {
+    const md_result_object *object = &output->result.objects[i];
+    md_string_format(payload, "\n%s", object->keeps_id ? object->source->id : "");
+    size_t brace = payload->length;
+    md_json_begin(&json, payload);
+    status = md_coco_put_annotation(&json, output, object, false);
+    if (md_json_end(&json) == MD_OK) payload->data[brace] = '\n'; // the id's line ends in its place
   }
+  MD_TRY(status);
   return md_store_picture(output, md_output_path(output, "images", output->extension).text);
 }
 
 // For sources that do not describe their joints in COCO's terms.
-static void add_joints(const md_dataset_facts *facts, md_string *json) {
-  for (int joint = 0; joint < facts->joint_count; joint++) {
-    md_string_add(json, joint ? "," : ",\"keypoints\":[");
-    if (facts->joint_names)
-      md_string_add_json(json, facts->joint_names[joint], strlen(facts->joint_names[joint]));
-    else md_string_format(json, "\"%d\"", joint + 1);
-  }
-  md_string_add(json, "],\"skeleton\":[]");
-  for (int joint = 0; joint < facts->joint_count && facts->flip_pair_count > 0; joint++)
-    md_string_format(json, "%s%d", joint ? "," : ",\"flip_idx\":[", md_mirrored_joint(facts, joint));
-  if (facts->flip_pair_count > 0) md_string_add(json, "]");
+static void put_joints(md_json_writer *json, const md_dataset_facts *facts) {
+  md_json_open_list(json, "keypoints");
+  for (int joint = 0; joint < facts->joint_count; joint++)
+    md_json_put_string(json, NULL,
+                       facts->joint_names ? facts->joint_names[joint] : md_path_format("%d", joint + 1).text);
+  md_json_close_list(json);
+  md_json_put_raw(json, "skeleton", "[]");
+  if (facts->flip_pair_count == 0) return;
+  md_json_open_list(json, "flip_idx");
+  for (int joint = 0; joint < facts->joint_count; joint++)
+    md_json_put_integer(json, NULL, md_mirrored_joint(facts, joint));
+  md_json_close_list(json);
 }
 
-void md_coco_add_category(const md_writer *writer, int64_t label, md_string *json) {
+void md_coco_put_category(md_json_writer *json, const md_writer *writer, int64_t label) {
   const md_dataset *source = writer->source;
   int position = md_class_position(source, label);
-  md_path name = md_class_text(writer, label);
-  md_string_add(json, "{\"id\":");
-  add_category_id(writer, label, json);
-  md_string_add(json, ",\"name\":");
-  md_string_add_json(json, name.text, strlen(name.text));
-  if (position >= 0 && source->has_crowds) md_string_add(json, source->classes[position].extra);
-  else if (source->facts.joint_count > 0) add_joints(&source->facts, json);
-  md_string_add(json, "}");
+  md_json_open_object(json, NULL);
+  put_category_id(json, "id", source, label);
+  md_json_put_string(json, "name", md_class_text(writer, label).text);
+  if (position >= 0 && source->has_crowds) md_string_add(json->text, source->classes[position].extra);
+  else if (source->facts.joint_count > 0) put_joints(json, &source->facts);
+  md_json_close_object(json);
 }
 
-static void add_categories(const md_records *records, md_string *json) {
+static void add_categories(const md_records *records, md_string *text) {
   const md_dataset_facts *facts = &records->writer->source->facts;
-  const char *before = "\n";
+  md_json_writer json;
+  md_json_begin(&json, text);
+  md_json_open_list(&json, NULL);
   for (int i = 0; i < facts->class_count + MD_MOST_UNNAMED_CLASSES; i++) {
     if (i >= facts->class_count && !records->unnamed[i - facts->class_count]) continue;
-    md_string_add(json, before);
-    md_coco_add_category(records->writer,
-                         i < facts->class_count ? facts->classes[i].label : i - facts->class_count, json);
-    before = ",\n";
+    json.new_line = true;
+    md_coco_put_category(&json, records->writer,
+                         i < facts->class_count ? facts->classes[i].label : i - facts->class_count);
   }
+  json.new_line = true;
+  md_json_close_list(&json);
+  md_json_end(&json);
 }
 
 // The annotations wait in a file of their own until all the images are written.
@@ -242,10 +247,10 @@ static md_status write_split(md_records *records, int split, int64_t *next_id) {
     status = append_file(&file, waiting.file.partial ? waiting.file.partial : waiting.file.path);
   if (status == MD_OK) {
     bool has_own = source->facts.kind == MD_DATASET_COCO;
-    md_string_format(&file.text, "\n],\n%s\"categories\":[",
-                     has_own ? source->splits[split].extra : MD_COCO_NO_NOTES);
+    md_string_format(&file.text,
+                     "\n],\n%s\"categories\":", has_own ? source->splits[split].extra : MD_COCO_NO_NOTES);
     add_categories(records, &file.text);
-    md_string_add(&file.text, "\n]}\n");
+    md_string_add(&file.text, "}\n");
   }
   md_new_file_abandon(&waiting.file);
   md_string_release(&waiting.text);

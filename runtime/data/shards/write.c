@@ -20,26 +20,31 @@ static md_path add_member(md_output *output, const char *extension) {
 }
 
 // A whole COCO file of one image, so that a shard can be read without the others.
-static md_status add_objects(md_output *output, md_string *json) {
+static md_status store_objects(md_output *output) {
   const md_result *result = &output->result;
-  md_string_add(json, "{\"images\":[");
-  md_coco_add_image(output, md_path_format("%s.%s", output->stem.text, output->extension).text, json);
-  md_string_add(json, "],\"annotations\":[");
-  for (int i = 0; i < result->count; i++) {
-    const char *id = md_coco_object_id(&result->objects[i]);
-    md_string_format(json, "%s{%s%s%s", i ? "," : "", *id ? "\"id\":" : "", id, *id ? "," : "");
-    MD_TRY(md_coco_add_annotation(output, &result->objects[i], json));
-  }
-  md_string_add(json, "],\"categories\":[");
+  md_string text = {output->context};
+  md_json_writer json;
+  md_json_begin(&json, &text);
+  md_json_open_object(&json, NULL);
+  md_json_open_list(&json, "images");
+  md_coco_put_image(&json, output);
+  md_json_close_list(&json);
+  md_json_open_list(&json, "annotations");
+  for (int i = 0; i < result->count && text.status == MD_OK; i++)
+    text.status = md_coco_put_annotation(&json, output, &result->objects[i], true);
+  md_json_close_list(&json);
+  md_json_open_list(&json, "categories");
   for (int i = 0; i < result->count; i++) {
     bool is_new = true;
     for (int earlier = 0; earlier < i; earlier++)
       is_new &= result->objects[earlier].label != result->objects[i].label;
-    if (is_new && i > 0) md_string_add(json, ",");
-    if (is_new) md_coco_add_category(output->writer, result->objects[i].label, json);
+    if (is_new) md_coco_put_category(&json, output->writer, result->objects[i].label);
   }
-  md_string_add(json, "]}\n");
-  return MD_OK;
+  md_json_close_list(&json);
+  md_json_close_object(&json);
+  md_json_end(&json);
+  md_string_add(&text, "\n");
+  return md_store_text(output->writer, add_member(output, "coco.json").text, &text);
 }
 
 static md_status copy_member(md_output *output, const md_source_file *member) {
@@ -74,11 +79,7 @@ static md_status write_members(md_output *output) {
     md_string_format(&text, "%" PRId64, result->label);
     return md_store_text(output->writer, add_member(output, "cls").text, &text);
   }
-  md_status status = result->has_objects ? add_objects(output, &text) : MD_OK;
-  if (status == MD_OK && result->has_objects)
-    status = md_store_text(output->writer, add_member(output, "coco.json").text, &text);
-  md_string_release(&text);
-  return status;
+  return result->has_objects ? store_objects(output) : MD_OK;
 }
 
 typedef struct packer {

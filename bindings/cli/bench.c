@@ -1,8 +1,6 @@
 // moondog bench: how many images a second a loader reads, decodes, transforms and puts into batches.
 #include "bindings/cli/commands.h"
-
-#ifdef MD_DATASETS
-#include "bindings/cli/job_options.h"
+#include "bindings/cli/failure.h"
 #include "bindings/engine/loader/loader.h"
 #include "bindings/engine/loader/pool.h"
 #include "runtime/core/numbers.h"
@@ -119,5 +117,3 @@ int md_bench_command(int count, char **words) {
   md_job_options_close(&given);
   return status;
 }
-
-#endif

@@ -1,7 +1,5 @@
 // moondog check: all that is wrong in a data set, in one pass, and how often each class occurs.
 #include "bindings/cli/commands.h"
-
-#ifdef MD_DATASETS
 #include "bindings/cli/options.h"
 #include "bindings/cli/progress.h"
 #include "runtime/core/numbers.h"
@@ -195,5 +193,3 @@ int md_check_command(int count, char **words) {
   bool passed = status == MD_OK && r.totals[MD_ERROR] == 0 && !(strict && r.totals[MD_WARNING] > 0);
   return fflush(stdout) == 0 && passed ? MD_EXIT_OK : MD_EXIT_FAILED;
 }
-
-#endif

@@ -1,14 +1,11 @@
 #include "bindings/cli/console.h"
 
-#include "bindings/cli/commands.h"
-#include "bindings/cli/job_options.h"
+#include "bindings/cli/messages.h"
 
-#include <stdio.h>
-
-#ifdef MD_REPL
 #include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -134,11 +131,7 @@ static int read_line(lua_State *L) {
 
 static int complain(lua_State *L) {
   fflush(stdout);
-#ifdef MD_DATASETS
   md_print_message("", luaL_checkstring(L, 1));
-#else
-  fprintf(stderr, "%s\n", luaL_checkstring(L, 1));
-#endif
   return 0;
 }
 
@@ -254,17 +247,3 @@ int md_console_run(md_console *console, const char *name, lua_CFunction push, vo
 }
 
 void md_console_close(md_console *console) { md_editor_close(console->editor); }
-
-#else
-
-void md_console_attach(lua_State *L, md_console *console) { (void)L, (void)console; }
-
-int md_console_run(md_console *console, const char *name, lua_CFunction push, void *user) {
-  (void)console, (void)name, (void)push, (void)user;
-  fputs("moondog: this program was built without the REPL (the CMake option MOONDOG_REPL)\n", stderr);
-  return MD_EXIT_USAGE;
-}
-
-void md_console_close(md_console *console) { (void)console; }
-
-#endif

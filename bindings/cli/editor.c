@@ -1,6 +1,5 @@
 #include "bindings/cli/editor.h"
 
-#ifdef MD_REPL
 #include <errno.h>
 #include <histedit.h>
 #include <limits.h>
@@ -133,5 +132,3 @@ md_answer md_editor_read(md_editor *editor, const md_question *question, const c
   *length = (size_t)size - (size > 0 && (*line)[size - 1] == '\n');
   return MD_ANSWER_LINE;
 }
-
-#endif

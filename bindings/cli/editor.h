@@ -1,5 +1,4 @@
 // Reads lines from the standard input: on a terminal with editing, history and completion, and else plainly.
-// Only builds with MD_REPL have these functions.
 #ifndef MD_CLI_EDITOR_H
 #define MD_CLI_EDITOR_H
 

@@ -1,5 +1,4 @@
-// What the commands that take RECIPE INPUT share: their options, their set-up, and how they report a failure.
-// Only builds with MD_DATASETS have these functions.
+// What the commands that take RECIPE INPUT share: their options and their set-up.
 #ifndef MD_CLI_JOB_OPTIONS_H
 #define MD_CLI_JOB_OPTIONS_H
 
@@ -66,13 +65,5 @@ extern const char *const md_error_policies[];
 // reason if that is not MD_EXIT_OK. It must be closed either way.
 int md_job_options_open(md_job_options *options);
 void md_job_options_close(md_job_options *options);
-
-// Prints to the standard error stream. A sample's failure ends with the command that opens it in the REPL,
-// and under --debug it is opened at once. Gives MD_EXIT_FAILED.
-int md_print_failure(const md_job_options *options, const md_failure *failure);
-// Runs the recipe on that sample in the REPL. It is in repl.c.
-void md_open_sample(const md_job_options *options, const md_sample_place *place);
-// Prints the prefix, then text that may hold names from files, so that none of them can act on a terminal.
-void md_print_message(const char *prefix, const char *text);
 
 #endif

@@ -1,12 +1,10 @@
 #include "bindings/cli/options.h"
 
-#include "bindings/cli/commands.h"
 #include "runtime/core/names.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,16 +17,6 @@ typedef struct parser {
   const md_option *options;
   bool given[MAX_OPTIONS];
 } parser;
-
-int md_usage_error(const char *command, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  fprintf(stderr, "moondog %s: ", command);
-  vfprintf(stderr, format, arguments);
-  fprintf(stderr, "\nSee moondog %s --help.\n", command);
-  va_end(arguments);
-  return MD_EXIT_USAGE;
-}
 
 static bool is_operand(const md_option *option) { return option->name[0] != '-'; }
 

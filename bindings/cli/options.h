@@ -2,7 +2,7 @@
 #ifndef MD_CLI_OPTIONS_H
 #define MD_CLI_OPTIONS_H
 
-#include "runtime/core/status.h"
+#include "bindings/cli/messages.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -43,8 +43,5 @@ typedef struct md_option {
 // any order, a value follows its option or its "=", and "--" ends the options. Gives false, with the exit
 // status in `*status`, when it has printed the help or a complaint and the command should end.
 bool md_parse_options(int count, char **words, const char *summary, const md_option *options, int *status);
-
-// Prints a complaint about the command line of `command`, and gives MD_EXIT_USAGE.
-int md_usage_error(const char *command, const char *format, ...) MD_PRINTF(2);
 
 #endif

@@ -2,9 +2,7 @@
 // worker, exactly as in a run, and another interpreter draws, so a sandboxed recipe never gets near the
 // output.
 #include "bindings/cli/commands.h"
-
-#ifdef MD_DATASETS
-#include "bindings/cli/job_options.h"
+#include "bindings/cli/failure.h"
 #include "bindings/engine/loader/batch.h"
 #include "bindings/engine/loader/worker.h"
 #include "bindings/lua/dataset.h"
@@ -264,5 +262,3 @@ int md_preview_command(int count, char **words) {
   md_job_options_close(&p.given);
   return status;
 }
-
-#endif

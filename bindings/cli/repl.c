@@ -1,10 +1,9 @@
 // moondog repl: the REPL with a recipe and a data set in hand. Samples are read and recipes are called by the
 // functions that workers use, so that a sample comes out exactly as in a run.
-#include "bindings/cli/commands.h"
+#include "bindings/cli/repl.h"
 
-#ifdef MD_DATASETS
+#include "bindings/cli/commands.h"
 #include "bindings/cli/console.h"
-#include "bindings/cli/job_options.h"
 #include "bindings/engine/loader/batch.h"
 #include "bindings/engine/loader/worker.h"
 #include "bindings/lua/dataset.h"
@@ -171,5 +170,3 @@ int md_repl_command(int count, char **words) {
   md_job_options_close(&given);
   return status;
 }
-
-#endif

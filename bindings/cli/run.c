@@ -1,11 +1,9 @@
 // moondog run, moondog pack and moondog merge.
+#include "bindings/engine/runs/run.h"
 #include "bindings/cli/commands.h"
-
-#ifdef MD_DATASETS
-#include "bindings/cli/job_options.h"
+#include "bindings/cli/failure.h"
 #include "bindings/cli/progress.h"
 #include "bindings/engine/runs/header.h"
-#include "bindings/engine/runs/run.h"
 #include "runtime/data/writer.h"
 #include "runtime/device/location.h"
 #include "runtime/os/clock.h"
@@ -240,5 +238,3 @@ int md_merge_command(int count, char **words) {
   md_context_release(&context);
   return status == MD_OK ? MD_EXIT_OK : failure_status(&tally);
 }
-
-#endif

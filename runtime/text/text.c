@@ -144,21 +144,20 @@ void md_string_release(md_string *string) {
   *string = (md_string){string->context};
 }
 
-md_printable md_make_printable(const char *text) {
+int md_printable_size(const char *text) {
+  uint32_t code;
+  int size = md_utf8_next(text, strnlen(text, 4), &code);
+  return size > 0 && !acts_on_terminals(code) ? size : 0;
+}
+
+md_printable md_take_printable(const char **text, const char *kept) {
   md_printable out;
   size_t used = 0;
-  for (size_t left = strlen(text); left > 0 && used + 5 <= sizeof out.text;) {
-    uint32_t code;
-    size_t size = (size_t)md_utf8_next(text, left, &code);
-    if (size == 0 || acts_on_terminals(code)) {
-      used += (size_t)snprintf(out.text + used, 5, "\\x%02x", (unsigned char)*text);
-      size = 1;
-    } else {
-      memcpy(out.text + used, text, size);
-      used += size;
-    }
-    text += size;
-    left -= size;
+  while (**text && used + 5 <= sizeof out.text) {
+    size_t size = strchr(kept, **text) ? 1 : (size_t)md_printable_size(*text);
+    memcpy(out.text + used, *text, size);
+    used += size ? size : (size_t)snprintf(out.text + used, 5, "\\x%02x", (unsigned char)**text);
+    *text += size ? size : 1;
   }
   out.text[used] = '\0';
   return out;

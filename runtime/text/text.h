@@ -34,7 +34,11 @@ int md_utf8_next(const char *text, size_t length, uint32_t *code);
 typedef struct md_printable {
   char text[1024];
 } md_printable;
-md_printable md_make_printable(const char *text);
+// Escapes as much of `*text` as fits, and moves `*text` past it. The characters in `kept` stay as they are.
+md_printable md_take_printable(const char **text, const char *kept);
+static inline md_printable md_make_printable(const char *text) { return md_take_printable(&text, ""); }
+// The bytes of the character at `text`, or 0 if it must be escaped.
+int md_printable_size(const char *text);
 
 // A finite decimal number, such as "-1.5e-3", that is all of the text.
 bool md_parse_number(const char *text, size_t length, double *out);

@@ -2558,7 +2558,7 @@ function md.cat(tensors, dim, ...) end
 ---@return table
 function md.concat_instances(targets, ...) end
 
---- Tells a step the `epoch`, `index`, `copy` and `path` in hand, and the `output` wanted ("tensors" or "pictures"). Over a data set it also has its `length` and `classes`, and `draw()`, which gives another untransformed sample.
+--- Tells a step the `epoch`, `index`, `copy` and `path` in hand, and the `output` wanted ("tensors" or "pictures"). Over a data set it also has its `classes`, the sample's `split` with its `length`, and `draw()`, which gives another untransformed sample of that split. `index` and `draw(index)` count within it.
 ---
 --- `md.context().output`
 ---@return moondog.Context

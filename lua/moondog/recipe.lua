@@ -8,12 +8,13 @@ local recipe = {}
 ---@class moondog.Context
 ---@field output "tensors"|"pictures" what the results are for: training, or files that people look at
 ---@field epoch integer from 0
----@field index? integer the sample's position in its data set, from 1
+---@field index? integer the sample's position in its split, from 1
 ---@field copy integer from 1
 ---@field path? string the file that the picture comes from
----@field length? integer the number of samples in the data set
+---@field split? string the name of the sample's split, if it is in one
+---@field length? integer the number of samples in that split, or in a data set that has none
 ---@field classes? table<integer, string> class names by id
----@field draw? fun(index?: integer): ... gives another untransformed sample, at random unless `index` names it
+---@field draw? fun(index?: integer): ... gives an untransformed sample of that split, at random unless `index` names it
 
 ---@class moondog.Loading
 ---@field given table<string, any>
@@ -71,6 +72,7 @@ function recipe.context()
     index = index,
     copy = copy or 1,
     path = path,
+    split = surroundings.split,
     length = surroundings.length,
     classes = surroundings.classes,
     draw = surroundings.draw,
@@ -80,8 +82,8 @@ end
 catalogue.add(recipe.context, {
   name = "md.context",
   summary = 'Tells a step the `epoch`, `index`, `copy` and `path` in hand, and the `output` wanted ("tensors" or '
-    .. '"pictures"). Over a data set it also has its `length` and `classes`, and `draw()`, which gives another '
-    .. "untransformed sample.",
+    .. '"pictures"). Over a data set it also has its `classes`, the sample\'s `split` with its `length`, and '
+    .. "`draw()`, which gives another untransformed sample of that split. `index` and `draw(index)` count within it.",
   example = "md.context().output",
   args = {},
   returns = "moondog.Context",
@@ -115,7 +117,7 @@ end
 ---@param chunk function
 ---@param name string
 ---@param parameters? table<string, any>
----@param own? table the fields of md.context() that are the same for every sample
+---@param own? table the fields of md.context() that the host fills in
 ---@return function callable
 ---@return fun(epoch?: integer, index?: integer, copy?: integer, path?: string) enter
 function recipe.load(chunk, name, parameters, own)

@@ -54,7 +54,7 @@ static void stage_sample(batch *b, const md_recipe *recipe, const md_recipe_data
                          const md_location *gpu) {
   md_context *context = interpreter.context;
   md_value call = {0}, results = {0};
-  must(data->read(context, data->user, (int64_t)b->count % data->length, &call));
+  must(data->read(context, data->user, data->split.first + (int64_t)b->count % data->split.length, &call));
   move_to_gpu(context, gpu, md_value_tensor(md_value_at(&call, 0)));
   double start = md_seconds();
   must_in_lua(md_recipe_call(recipe, &(md_sample_place){.index = (int64_t)b->count}, &call, &results));

@@ -41,7 +41,7 @@ static md_status load(fixture *f, const char *text) {
                              strlen(text),
                              &f->parameters,
                              .output = MD_OUTPUT_PICTURES,
-                             .data = {5, read_number, NULL, classes, 2}};
+                             .data = {{"", .length = 5}, read_number, NULL, classes, 2}};
   md_status status = md_recipe_load(&f->interpreter, &source, &f->recipe);
   return status == MD_OK ? MD_OK : md_recipe_pop_failure(&f->interpreter, status);
 }

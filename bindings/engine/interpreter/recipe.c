@@ -15,11 +15,12 @@
 // A loaded recipe is a userdata with this in it, and with the user values below.
 typedef struct loaded {
   md_recipe_data data;
-  bool typed_results; // as the recipe left it
+  const md_dataset_split *split; // the one in hand
+  bool typed_results;            // as the recipe left it
 } loaded;
 
 enum { LONGEST_RECIPE = 64 << 20 };
-enum { CALLABLE = 1, ENTER, USER_VALUES = ENTER };
+enum { CALLABLE = 1, ENTER, SURROUNDINGS, USER_VALUES = SURROUNDINGS };
 
 static const md_embedded *find_built_in(const char *name) {
   char module[128];
@@ -89,18 +90,19 @@ static void push_chunk(lua_State *L, const md_recipe_source *source) {
 
 // The upvalue is the loaded recipe.
 static int draw(lua_State *L) {
-  const md_recipe_data *data = &((const loaded *)lua_touserdata(L, lua_upvalueindex(1)))->data;
+  const loaded *recipe = lua_touserdata(L, lua_upvalueindex(1));
+  const md_dataset_split *split = recipe->split;
   md_context *context = md_lua_context(L);
-  if (data->length == 0) md_lua_error(L, "draw: the data set is empty");
+  if (split->length == 0) md_lua_error(L, "draw: the data set is empty");
   int is_integer = 1;
   lua_Integer number = lua_isnoneornil(L, 1)
-                           ? 1 + (lua_Integer)md_random_up_to(&context->random, (uint64_t)data->length - 1)
+                           ? 1 + (lua_Integer)md_random_up_to(&context->random, (uint64_t)split->length - 1)
                            : lua_tointegerx(L, 1, &is_integer);
-  if (!is_integer || number < 1 || number > data->length)
-    md_lua_error(L, "draw: index must be an integer from 1 to %" PRId64 ", got %s", data->length,
-                 md_lua_describe(L, 1).text);
+  if (!is_integer || number < 1 || number > split->length)
+    md_lua_error(L, "draw: index must be an integer from 1 to %" PRId64 "%s%s, got %s", split->length,
+                 *split->name ? " in the split " : "", split->name, md_lua_describe(L, 1).text);
   md_value *call = md_lua_new_value(L);
-  MD_LUA_TRY(L, "draw", data->read(context, data->user, number - 1, call));
+  MD_LUA_TRY(L, "draw", recipe->data.read(context, recipe->data.user, split->first + number - 1, call));
   int count = md_lua_push_call(L, call);
   md_value_release(call);
   return count;
@@ -114,6 +116,15 @@ static void push_classes(lua_State *L, const md_recipe_data *data) {
   }
 }
 
+// Describes `split` in the surroundings, which are on top of the stack.
+static void set_split(lua_State *L, loaded *recipe, const md_dataset_split *split) {
+  lua_pushstring(L, *split->name ? split->name : NULL);
+  lua_setfield(L, -2, "split");
+  lua_pushinteger(L, split->length);
+  lua_setfield(L, -2, "length");
+  recipe->split = split;
+}
+
 // The recipe is at the index `recipe`.
 static void push_surroundings(lua_State *L, const md_recipe_source *source, int recipe) {
   lua_newtable(L);
@@ -124,8 +135,8 @@ static void push_surroundings(lua_State *L, const md_recipe_source *source, int 
     lua_setfield(L, -2, "classes");
   }
   if (!source->data.read) return;
-  lua_pushinteger(L, source->data.length);
-  lua_setfield(L, -2, "length");
+  loaded *own = lua_touserdata(L, recipe);
+  set_split(L, own, &own->data.split);
   lua_pushvalue(L, recipe);
   lua_pushcclosure(L, draw, 1);
   lua_setfield(L, -2, "draw");
@@ -135,7 +146,7 @@ static int load(lua_State *L) {
   const md_recipe_source *source = lua_touserdata(L, 1);
   int *reference = lua_touserdata(L, 2);
   loaded *recipe = lua_newuserdatauv(L, sizeof *recipe, USER_VALUES);
-  *recipe = (loaded){{source->data.length, source->data.read, source->data.user}};
+  *recipe = (loaded){source->data};
   int slot = lua_gettop(L);
 
   md_lua_require(L, "moondog.recipe");
@@ -144,6 +155,8 @@ static int load(lua_State *L) {
   lua_pushstring(L, source->name);
   md_lua_push_value(L, source->parameters ? source->parameters : &(md_value){0});
   push_surroundings(L, source, slot);
+  lua_pushvalue(L, -1);
+  lua_setiuservalue(L, slot, SURROUNDINGS);
   md_lua *state = md_lua_state(L);
   state->context.random = md_random_seeded(source->seed);
   state->typed_results = false;
@@ -184,16 +197,30 @@ void md_recipe_replace(lua_State *L, const md_recipe *recipe) {
   lua_pop(L, 1);
 }
 
+static const md_dataset_split *split_of(const md_recipe_data *data, const md_sample_place *place) {
+  if (place && place->batch_split) return place->batch_split;
+  for (int i = 0; place && i < data->split_count; i++)
+    if (place->index < data->splits[i].first + data->splits[i].length) return &data->splits[i];
+  return &data->split;
+}
+
 void md_recipe_enter(lua_State *L, const md_recipe *recipe, const md_sample_place *place) {
   luaL_checkstack(L, 8, NULL);
   md_lua *state = md_lua_state(L);
   lua_rawgeti(L, LUA_REGISTRYINDEX, recipe->reference);
-  state->typed_results = ((const loaded *)lua_touserdata(L, -1))->typed_results;
+  loaded *own = lua_touserdata(L, -1);
+  state->typed_results = own->typed_results;
+  const md_dataset_split *split = split_of(&own->data, place);
+  if (own->data.read && split != own->split) {
+    lua_getiuservalue(L, -1, SURROUNDINGS);
+    set_split(L, own, split);
+    lua_pop(L, 1);
+  }
   lua_getiuservalue(L, -1, ENTER);
   lua_remove(L, -2);
   if (place) {
     lua_pushinteger(L, place->epoch);
-    lua_pushinteger(L, luaL_intop(+, place->index, 1));
+    lua_pushinteger(L, luaL_intop(+, place->index, place->batch_split ? 1 : 1 - split->first));
     lua_pushinteger(L, luaL_intop(+, place->copy, 1));
     lua_pushstring(L, place->path);
     state->context.random = md_random_for_sample(place->seed, (uint64_t)place->epoch, (uint64_t)place->index,
@@ -239,8 +266,20 @@ static md_status read_sample(md_context *context, void *dataset, int64_t index, 
   return md_dataset_sample(context, dataset, index, NULL, call);
 }
 
+const md_dataset_split *md_main_split(const md_dataset *dataset) {
+  const md_dataset_facts *facts = md_dataset_describe(dataset);
+  const md_dataset_split *largest = facts->splits, *training = NULL;
+  for (const md_dataset_split *split = facts->splits; split < facts->splits + facts->split_count; split++) {
+    if (split->length > largest->length) largest = split;
+    if (split->role == MD_SPLIT_TRAINING && split->length > (training ? training->length : 0))
+      training = split;
+  }
+  return training ? training : largest;
+}
+
 md_recipe_data md_recipe_data_of(md_dataset *dataset) {
   const md_dataset_facts *facts = md_dataset_describe(dataset);
-  return (md_recipe_data){facts->length, read_sample, dataset, facts->classes, facts->class_count};
+  return (md_recipe_data){*md_main_split(dataset), read_sample,   dataset,           facts->classes,
+                          facts->class_count,      facts->splits, facts->split_count};
 }
 #endif

@@ -10,20 +10,27 @@
 // What the results are for. Recipes read it as md.context().output.
 typedef enum md_recipe_output { MD_OUTPUT_TENSORS, MD_OUTPUT_PICTURES } md_recipe_output;
 
-// The data set behind md.context().draw() and .classes.
+// The data set behind md.context(). A recipe sees one split of it at a time, that of the sample in hand, so
+// that no validation picture can be drawn into a training one.
 typedef struct md_recipe_data {
-  int64_t length;
+  md_dataset_split split; // the one that it sees while it loads
   // Fills `call`, which is nil, with an untransformed sample, and leaves it nil on failure. May be NULL.
   md_status (*read)(md_context *context, void *user, int64_t index, md_value *call);
-  void *user; // must last for as long as the recipe is called
+  void *user; // must last for as long as the recipe is called, as must the splits
   const md_class *classes;
   int class_count;
+  const md_dataset_split *splits;
+  int split_count;
 } md_recipe_data;
 
-// Only in builds with MD_DATASETS. It does not retain `dataset`.
+// These two are only in builds with MD_DATASETS.
+
+// The split that stands for a data set: its largest training split, or else its largest one.
+const md_dataset_split *md_main_split(const md_dataset *dataset);
+// It does not retain `dataset`. Its `split` is md_main_split's.
 md_recipe_data md_recipe_data_of(md_dataset *dataset);
 
-// Nothing that it points to is needed after loading, except `data.user`.
+// Nothing that it points to is needed after loading, except as md_recipe_data says.
 typedef struct md_recipe_source {
   const char *name; // a file, or else a built-in recipe. With `text`, only what messages call it.
   const char *text; // Lua source, or NULL
@@ -47,6 +54,8 @@ typedef struct md_sample_place {
   int64_t index;
   int64_t copy;
   const char *path; // may be NULL
+  // Only for a whole batch, whose `index` is its own number and so does not tell the split.
+  const md_dataset_split *batch_split;
 } md_sample_place;
 
 // These two fail as md_interpreter_call does, leaving the message and its traceback (or nil) on the stack.

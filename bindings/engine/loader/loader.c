@@ -98,12 +98,13 @@ static md_status make_row(md_worker *worker, const md_loader *loader, row_task *
                           md_failure *failure) {
   md_random substitutes = md_random_for_sample(stream_key(loader, SUBSTITUTE_STREAM), (uint64_t)place.epoch,
                                                (uint64_t)place.index, 0);
+  const md_dataset_split *split = md_dataset_item_at(loader->dataset, place.index).split;
   while (md_worker_make(worker, place, add_row, task, failure) != MD_OK) {
     if (!loader->skip || !md_failure_is_skippable(failure) || place.copy == MOST_SUBSTITUTES ||
         md_pool_is_cancelled(loader->pool))
       return failure->status;
     MD_TRY(note_skip(worker->interpreter.context, &task->slot->notes[task->row], failure));
-    place.index = (int64_t)md_random_up_to(&substitutes, (uint64_t)loader->samples - 1);
+    place.index = split->first + (int64_t)md_random_up_to(&substitutes, (uint64_t)split->length - 1);
     place.copy++; // so that it differs from the substitute's own turn
   }
   task->slot->indices[task->row] = place.index;
@@ -143,7 +144,8 @@ static md_status finish_batch(md_worker *worker, const md_loader *loader, int64_
   }
   if (status != MD_OK || !loader->has_batch_recipe) return status;
   place =
-      (md_sample_place){stream_key(loader, BATCH_STREAM), place.epoch, number % loader->length, loader->rank};
+      (md_sample_place){stream_key(loader, BATCH_STREAM), place.epoch, number % loader->length, loader->rank,
+                        .batch_split = md_dataset_item_at(loader->dataset, s->indices[0]).split};
   return md_worker_make_batch(worker, place, loader->heap, &s->delivery.values, &s->failure);
 }
 

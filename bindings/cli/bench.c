@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <time.h>
 
 // Of the time that is measured: how long the pools, and the system's cache of files, get to fill beforehand.
 static const double warm_up_share = 0.2;

@@ -1,8 +1,8 @@
 #include "bindings/host/handles.h"
 #include "runtime/device/location.h"
+#include "runtime/os/process.h"
 
 #include <dlpack/dlpack.h>
-#include <unistd.h>
 
 enum { DLPACK_BOOL = 6 }; // kDLBool, which headers before 0.8 lack
 
@@ -67,14 +67,14 @@ typedef struct shared {
   md_tensor tensor;
   md_block *block;              // the values, of a tensor on a GPU
   int64_t strides[MD_MAX_DIMS]; // in elements
-  pid_t process;
+  int64_t process;
 } shared;
 
 static void delete_ours(DLManagedTensor *managed) {
   shared *self = managed->manager_ctx;
   // A forked child's collector may get here. Its parent's threads may have held the heap's lock, or the
   // GPU's.
-  if (self->process != getpid()) return;
+  if (self->process != md_os_process_id()) return;
   md_block_release(self->block);
   md_tensor_release(&self->tensor);
   md_free(self);
@@ -102,7 +102,7 @@ static md_status share(md_context *context, md_value *value, intptr_t stream, DL
   if (!md_value_tensor(value)) return md_fail(context, MD_ERROR_ARGUMENT, "the value is not a tensor");
   shared *self = md_alloc_zeroed(context, sizeof *self);
   if (!self) return MD_ERROR_MEMORY;
-  self->process = getpid();
+  self->process = md_os_process_id();
   self->managed = (DLManagedTensor){.manager_ctx = self, .deleter = delete_ours};
   md_status status = value->tensor->location ? share_block(context, value->tensor, stream, self)
                                              : share_buffer(context, value, self);

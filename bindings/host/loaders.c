@@ -4,6 +4,7 @@
 #ifdef MD_DATASETS
 #include "bindings/engine/loader/loader.h"
 #include "runtime/core/numbers.h"
+#include "runtime/os/threads.h"
 
 #include <limits.h>
 
@@ -150,9 +151,8 @@ static void *free_loader(void *argument) {
 void mdog_loader_free(mdog_loader *loader) {
   if (!loader || md_loader_was_forked(loader->inner)) return;
   // A host's garbage collector may run within its logger, and a worker cannot wait for its own end.
-  pthread_t thread;
   if (!md_loader_owns_thread(loader->inner)) free_loader(loader);
-  else if (pthread_create(&thread, NULL, free_loader, loader) == 0) pthread_detach(thread);
+  else md_thread_start(NULL, free_loader, loader);
 }
 
 int64_t mdog_loader_length(const mdog_loader *loader) { return loader ? md_loader_length(loader->inner) : 0; }

@@ -12,16 +12,6 @@ static mdog_status report_no_memory(mdog_error *error) {
   return md_report(error, MD_ERROR_MEMORY, "not enough memory", NULL);
 }
 
-// The lock refuses its holder, which is how a step that uses its own runtime gets an error and not a hang.
-static bool init_lock(pthread_mutex_t *lock) {
-  pthread_mutexattr_t attributes;
-  if (pthread_mutexattr_init(&attributes) != 0) return false;
-  pthread_mutexattr_settype(&attributes, PTHREAD_MUTEX_ERRORCHECK);
-  bool made = pthread_mutex_init(lock, &attributes) == 0;
-  pthread_mutexattr_destroy(&attributes);
-  return made;
-}
-
 mdog_status mdog_runtime_new(const mdog_options *options, mdog_runtime **runtime, mdog_error *error) {
   if (!runtime) return md_report(error, MD_ERROR_ARGUMENT, "mdog_runtime_new: runtime is NULL", NULL);
   *runtime = NULL;
@@ -35,12 +25,13 @@ mdog_status mdog_runtime_new(const mdog_options *options, mdog_runtime **runtime
   md_context_set_limits(&own, &chosen.limits);
   mdog_runtime *self = md_alloc_zeroed(&own, sizeof *self);
   chosen.heap = md_interpreter_heap(&chosen);
-  if (!self || !chosen.heap || !init_lock(&self->lock)) {
+  if (!self || !chosen.heap) {
     md_heap_release(chosen.heap);
     md_free(self);
     md_context_release(&own);
     return report_no_memory(error);
   }
+  md_mutex_init_checked(&self->lock); // so that a step that uses its own runtime gets an error, not a hang
   self->own = own;
   self->options = chosen;
   self->options.cancelled = &self->cancelled;
@@ -71,7 +62,7 @@ void mdog_runtime_free(mdog_runtime *runtime) {
   md_free(runtime->name);
   md_free(runtime->text);
   md_value_release(&runtime->parameters);
-  pthread_mutex_destroy(&runtime->lock);
+  md_mutex_destroy(&runtime->lock);
   md_heap_release(runtime->options.heap);
   md_context_release(&runtime->own);
   md_free(runtime);
@@ -87,13 +78,13 @@ void mdog_cancel(mdog_runtime *runtime) {
 
 mdog_status md_runtime_lock(mdog_runtime *runtime, mdog_error *error) {
   if (!runtime) return md_report(error, MD_ERROR_ARGUMENT, "the runtime is NULL", NULL);
-  if (pthread_mutex_lock(&runtime->lock) != 0)
+  if (!md_mutex_lock(&runtime->lock))
     return md_report(error, MD_ERROR_ARGUMENT, "a step cannot use the runtime that is calling it", NULL);
   atomic_store(&runtime->cancelled, false);
   return MDOG_OK;
 }
 
-void md_runtime_unlock(mdog_runtime *runtime) { pthread_mutex_unlock(&runtime->lock); }
+void md_runtime_unlock(mdog_runtime *runtime) { md_mutex_unlock(&runtime->lock); }
 
 mdog_status md_report_from(mdog_error *error, md_status status, md_interpreter *interpreter) {
   if (status == MD_OK) return MDOG_OK;

@@ -5,8 +5,7 @@
 #include "bindings/engine/interpreter/recipe.h"
 #include "bindings/engine/interpreter/spares.h"
 #include "bindings/host/handles.h"
-
-#include <pthread.h>
+#include "runtime/os/threads.h"
 
 typedef struct md_host_step {
   char *name;
@@ -27,7 +26,7 @@ struct mdog_runtime {
   md_context own;
   md_interpreter_options options; // its heap has the budget
   mdog_options given;
-  pthread_mutex_t lock; // guards all below
+  md_mutex lock; // guards all below
   atomic_bool cancelled;
 
   md_host_step *steps;

@@ -4,10 +4,9 @@
 #include "runtime/core/numbers.h"
 #include "runtime/draw/rasters.h"
 #include "runtime/draw/text.h"
+#include "runtime/os/process.h"
 
 #include <math.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 enum { MOST_COLORS = 64, LARGEST_TEXT_SCALE = 16 };
 
@@ -124,10 +123,10 @@ static int mask(lua_State *L) {
 // Gives the columns and rows of the standard output (0 where unknown), or nothing if it is no terminal.
 static int terminal_size(lua_State *L) {
   MD_LUA_TRY(L, "show", md_check_access(md_lua_context(L), "the terminal"));
-  struct winsize size;
-  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) != 0) return 0;
-  lua_pushinteger(L, size.ws_col);
-  lua_pushinteger(L, size.ws_row);
+  int columns, rows;
+  if (!md_os_terminal_size(&columns, &rows)) return 0;
+  lua_pushinteger(L, columns);
+  lua_pushinteger(L, rows);
   return 2;
 }
 

@@ -5,11 +5,10 @@
 #include "bindings/lua/binding.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/os/process.h"
+#include "runtime/os/threads.h"
 
-#include <pthread.h>
 #include <string.h>
-#include <sys/random.h>
-#include <time.h>
 
 typedef struct note {
   void (*release)(void *owned);
@@ -19,13 +18,8 @@ typedef struct note {
 
 static uintptr_t secret;
 
-static void choose_secret(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  if (getentropy(&secret, sizeof secret) != 0)
-    secret = ((uintptr_t)&now + (uintptr_t)now.tv_nsec) * 0x9e3779b1U;
-  secret |= 1; // so that no seal is 0
-}
+// Odd, so that no seal is 0.
+static void choose_secret(void) { secret = (uintptr_t)md_os_entropy() | 1; }
 
 static void release_by_note(char *block, size_t size) {
   if (size < sizeof(note) || size % sizeof(void *) != 0) return;
@@ -60,8 +54,8 @@ void md_lua_give_finalizer(lua_State *L) {
 }
 
 void md_lua_open_owners(lua_State *L) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  pthread_once(&once, choose_secret);
+  static atomic_bool has_secret;
+  md_once(&has_secret, choose_secret);
   lua_createtable(L, 0, 1);
   md_lua_set_finalizer(L);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &secret);

@@ -1,9 +1,9 @@
 // Telling formats apart, by content and by name.
 #include "runtime/codec/image.h"
+#include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
 
 #include <string.h>
-#include <strings.h>
 
 typedef struct signature {
   md_image_format format;
@@ -81,7 +81,7 @@ md_image_format md_image_format_for_name(const char *name) {
   for (size_t format = 0; dot && format < MD_COUNT(formats); format++) {
     const char *const *extensions = formats[format].extensions;
     for (size_t i = 0; i < MD_COUNT(formats[format].extensions) && extensions[i]; i++)
-      if (strcasecmp(dot + 1, extensions[i]) == 0) return (md_image_format)format;
+      if (md_same_name(dot + 1, extensions[i])) return (md_image_format)format;
   }
   return MD_IMAGE_UNKNOWN;
 }

@@ -1,11 +1,11 @@
 #include "runtime/core/cpu.h"
+#include "runtime/core/names.h"
 
 #include <stdlib.h>
-#include <strings.h>
 
 md_cpu md_cpu_detect(void) {
   const char *forced = getenv("MOONDOG_CPU");
-  if (forced && strcasecmp(forced, "generic") == 0) return MD_CPU_GENERIC;
+  if (forced && md_same_name(forced, "generic")) return MD_CPU_GENERIC;
 #if defined(__x86_64__)
   // Every processor that has these three has F16C too.
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))

@@ -10,12 +10,16 @@ enum { LONGEST_COMPARED = 48 };
 // Not tolower: the host's locale must not matter.
 static int folded(char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c == '_' ? '-' : c; }
 
+bool md_name_starts_with(const char *name, const char *start) {
+  while (*start && folded(*name) == folded(*start)) name++, start++;
+  return !*start;
+}
+
+bool md_same_name(const char *a, const char *b) { return md_name_starts_with(a, b) && !a[strlen(b)]; }
+
 int md_name_index(const char *const *names, const char *name) {
-  for (int i = 0; names[i]; i++) {
-    size_t at = 0;
-    while (name[at] && folded(name[at]) == folded(names[i][at])) at++;
-    if (!name[at] && !names[i][at]) return i;
-  }
+  for (int i = 0; names[i]; i++)
+    if (md_same_name(name, names[i])) return i;
   return -1;
 }
 

@@ -2,7 +2,12 @@
 #ifndef MD_CORE_NAMES_H
 #define MD_CORE_NAMES_H
 
-// The position of `name`, whatever its letter case and with '_' standing for '-', or -1.
+#include <stdbool.h>
+
+// These three ignore letter case, and take '_' for '-'.
+bool md_name_starts_with(const char *name, const char *start);
+bool md_same_name(const char *a, const char *b);
+// The position of `name`, or -1.
 int md_name_index(const char *const *names, const char *name);
 // The edits (swaps of neighbours too) that turn one into the other, ignoring letter case.
 int md_name_distance(const char *a, const char *b);

@@ -2,10 +2,7 @@
 
 #include "runtime/core/file.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { AMBIGUOUS = -2, SNIFFED_BYTES = 132 };
 
@@ -18,37 +15,31 @@ bool md_is_stray(const char *name) {
 // The folders above the one in hand, so that a link back to one of them is not followed for ever.
 typedef struct ancestor {
   const struct ancestor *parent;
-  struct stat facts;
+  md_path_facts facts;
 } ancestor;
 
 static void add_entries(md_builder *builder, const char *path, const char *prefix, md_listing *listing) {
-  DIR *folder = opendir(path);
-  if (!folder) {
-    md_build_check(builder,
-                   md_fail(builder->context, MD_ERROR_IO, "cannot list %s: %s", path, strerror(errno)));
+  md_os_listing entry;
+  if (!md_os_listing_open(path, &entry)) {
+    md_build_check(builder, md_fail_system(builder->context, "list", path));
     return;
   }
-  for (const struct dirent *entry; md_build_goes_on(builder) && (entry = readdir(folder));) {
-    if (md_is_stray(entry->d_name)) continue;
-    struct stat facts = {.st_mode = DTTOIF(entry->d_type)};
+  while (md_build_goes_on(builder) && md_os_listing_next(&entry)) {
+    if (md_is_stray(entry.name) || entry.kind == MD_PATH_OTHER) continue;
     // A link that leads nowhere counts as a file, so that it is reported when it is read.
-    if ((entry->d_type == DT_LNK || entry->d_type == DT_UNKNOWN) &&
-        fstatat(dirfd(folder), entry->d_name, &facts, 0) != 0)
-      facts.st_mode = S_IFREG;
-    if (!S_ISDIR(facts.st_mode) && !S_ISREG(facts.st_mode)) continue;
-    md_names_add(&builder->scratch, S_ISDIR(facts.st_mode) ? &listing->folders : &listing->files,
-                 md_path_join(prefix, entry->d_name).text);
+    md_names_add(&builder->scratch, entry.kind == MD_PATH_FOLDER ? &listing->folders : &listing->files,
+                 md_path_join(prefix, entry.name).text);
   }
-  closedir(folder);
+  md_os_listing_close(&entry);
 }
 
 static void add_tree(md_builder *builder, const char *root, const char *prefix, const ancestor *parent,
                      md_listing *listing) {
   const char *path = md_arena_text(&builder->scratch, md_path_join(root, prefix).text);
-  ancestor self = {parent};
-  if (stat(path, &self.facts) != 0 || !S_ISDIR(self.facts.st_mode)) return;
+  ancestor self = {parent, md_os_facts(path)};
+  if (self.facts.kind != MD_PATH_FOLDER) return;
   for (const ancestor *above = parent; above; above = above->parent)
-    if (above->facts.st_dev == self.facts.st_dev && above->facts.st_ino == self.facts.st_ino) return;
+    if (md_os_same_file(above->facts, self.facts)) return;
   size_t first = listing->folders.count;
   add_entries(builder, path, prefix, listing);
   for (size_t i = first, end = listing->folders.count; i < end; i++)

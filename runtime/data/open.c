@@ -1,10 +1,9 @@
 // Tells what kind of data set is at a path, and answers questions about an open one.
+#include "runtime/core/file.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/readers.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MOST_WRAPPERS = 2 };
 
@@ -96,12 +95,10 @@ static void read_file(md_builder *builder, const char *path) {
 
 static void read_path(md_builder *builder, const char *path) {
   md_build_at(builder, path, -1);
-  struct stat facts;
-  if (stat(path, &facts) == 0) (S_ISDIR(facts.st_mode) ? read_folder : read_file)(builder, path);
+  md_path_kind kind = md_os_facts(path).kind;
+  if (kind != MD_PATH_MISSING) (kind == MD_PATH_FOLDER ? read_folder : read_file)(builder, path);
   else if (strchr(md_path_base(path), '{')) md_read_shards(builder, path);
-  else
-    md_build_check(builder,
-                   md_fail(builder->context, MD_ERROR_IO, "cannot read %s: %s", path, strerror(errno)));
+  else md_build_check(builder, md_fail_system(builder->context, "read", path));
 
   const md_dataset *dataset = builder->dataset;
   md_build_at(builder, path, -1);

@@ -6,10 +6,8 @@
 #include "runtime/codec/picture.h"
 #include "runtime/core/numbers.h"
 
-#include <dirent.h>
 #include <inttypes.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum { SINK_BYTES = 1 << 16 };
 
@@ -201,12 +199,12 @@ md_status md_store_class_list(md_records *records, const char *path, bool with_b
 static void remove_parts(const char *whole_stem) {
   md_path folder = md_path_parent(whole_stem),
           prefix = md_path_format("%s" MD_PART_MARK, md_path_base(whole_stem));
-  DIR *entries = opendir(folder.text);
-  if (!entries) return;
-  for (const struct dirent *entry; (entry = readdir(entries));)
-    if (strncmp(entry->d_name, prefix.text, strlen(prefix.text)) == 0)
-      unlinkat(dirfd(entries), entry->d_name, 0);
-  closedir(entries);
+  md_os_listing entry;
+  if (!md_os_listing_open(folder.text, &entry)) return;
+  while (md_os_listing_next(&entry))
+    if (strncmp(entry.name, prefix.text, strlen(prefix.text)) == 0)
+      md_os_remove_file(md_path_join(folder.text, entry.name).text);
+  md_os_listing_close(&entry);
 }
 
 md_status md_sink_open(md_records *records, const char *stem, const char *extension, md_sink *out) {

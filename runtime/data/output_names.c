@@ -34,7 +34,7 @@ static const char *make_unique(planner *p, const char *scope, md_path name) {
     int64_t *uses = md_name_map_at(&p->scratch, &p->taken,
                                    md_path_tidy(md_path_format("%s/%s", scope, tried.text).text, true).text);
     if (++*uses == 0) return md_arena_text(&p->kept, tried.text);
-    if (strlen(tried.text) == PATH_MAX)
+    if (strlen(tried.text) == MD_PATH_MAX)
       return md_arena_text(&p->kept, tried.text); // fails when it is written
     tried = md_path_format("%s-%" PRId64, tried.text, *uses + 1);
   }

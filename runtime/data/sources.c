@@ -4,20 +4,16 @@
 #include "runtime/ops/decode.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
-static md_status read_stretch(md_context *context, const md_source_file *file, int descriptor,
+static md_status read_stretch(md_context *context, const md_source_file *file, md_os_file shard,
                               md_buffer *into) {
   for (size_t done = 0; done < into->size;) {
-    ssize_t count =
-        pread(descriptor, into->data + done, into->size - done, (off_t)file->offset + (off_t)done);
+    int64_t count = md_os_read_at(shard, into->data + done, into->size - done, file->offset + (int64_t)done);
     if (count == 0)
       return md_fail(context, MD_ERROR_FORMAT, "%s: the shard ends before this member does", file->path);
-    if (count < 0 && errno != EINTR)
-      return md_fail(context, MD_ERROR_IO, "cannot read %s: %s", file->path, strerror(errno));
+    if (count < 0 && errno != EINTR) return md_fail_system(context, "read", file->path);
     if (count > 0) done += (size_t)count;
   }
   return MD_OK;
@@ -28,15 +24,14 @@ md_status md_source_read(md_context *context, const md_source_file *file, md_buf
   if (file->size < 0 || file->size > context->limits.tensor_bytes)
     return md_fail(context, MD_ERROR_LIMIT, "%s: its %" PRId64 " bytes are past the limit", file->path,
                    file->size);
-  int descriptor = open(file->archive, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0)
-    return md_fail(context, MD_ERROR_IO, "cannot read %s: %s", file->archive, strerror(errno));
-  bool is_whole = lseek(descriptor, 0, SEEK_END) - file->offset >= file->size;
+  md_os_file shard = md_os_open(file->archive, MD_OPEN_READ);
+  if (shard < 0) return md_fail_system(context, "read", file->archive);
+  bool is_whole = md_os_file_facts(shard).size - file->offset >= file->size;
   md_buffer *bytes = is_whole ? md_buffer_new(context, (size_t)file->size) : NULL;
-  md_status status = bytes      ? read_stretch(context, file, descriptor, bytes)
+  md_status status = bytes      ? read_stretch(context, file, shard, bytes)
                      : is_whole ? MD_ERROR_MEMORY
                                 : md_fail(context, MD_ERROR_FORMAT, "%s: the shard is truncated", file->path);
-  close(descriptor);
+  md_os_close(shard);
   if (status == MD_OK) *out = bytes;
   else md_buffer_release(bytes);
   return status;

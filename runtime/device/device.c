@@ -2,8 +2,7 @@
 
 #include "runtime/core/numbers.h"
 #include "runtime/device/library.h"
-
-#include <pthread.h>
+#include "runtime/os/threads.h"
 
 enum { SMALLEST_BLOCK = 64 << 10 };
 
@@ -12,9 +11,9 @@ struct md_device {
   int index;
   atomic_int references; // one for each owner and each block in use
   void *stream;
-  void *fence;          // an event, for one stream to wait for another
-  pthread_mutex_t lock; // guards `fence` and `idle`
-  md_block *idle[2];    // by md_memory, the longest idle first
+  void *fence;       // an event, for one stream to wait for another
+  md_mutex lock;     // guards `fence` and `idle`
+  md_block *idle[2]; // by md_memory, the longest idle first
 };
 
 // Makes `call`, a member of the back end's table, with the device selected. Sets `code`.
@@ -52,7 +51,8 @@ md_status md_device_open(md_context *context, int index, md_device **out) {
     return md_fail(context, MD_ERROR_DEVICE, "there is no cuda:%d among %d GPUs", index, count);
   md_device *device = md_alloc(context, sizeof *device);
   if (!device) return MD_ERROR_MEMORY;
-  *device = (md_device){backend, index, 1, .lock = PTHREAD_MUTEX_INITIALIZER};
+  *device = (md_device){backend, index, 1};
+  md_mutex_init(&device->lock);
   int code;
   CALL(code, device, new_stream(&device->stream));
   if (!code) CALL(code, device, new_event(&device->fence));
@@ -79,10 +79,10 @@ static void destroy_block(md_block *block) {
 }
 
 static void empty_pools(md_device *device) {
-  pthread_mutex_lock(&device->lock);
+  md_mutex_lock(&device->lock);
   md_block *lists[] = {device->idle[0], device->idle[1]};
   device->idle[0] = device->idle[1] = NULL;
-  pthread_mutex_unlock(&device->lock);
+  md_mutex_unlock(&device->lock);
   int code;
   if (device->stream) CALL(code, device, finish(device->stream));
   for (int i = 0; i < 2; i++) {
@@ -99,7 +99,7 @@ void md_device_release(md_device *device) {
   int code;
   if (device->fence) CALL(code, device, free_event(device->fence));
   if (device->stream) CALL(code, device, free_stream(device->stream));
-  pthread_mutex_destroy(&device->lock);
+  md_mutex_destroy(&device->lock);
   md_free(device);
 }
 
@@ -110,7 +110,7 @@ static size_t capacity_for(size_t size) {
 }
 
 static md_block *take_idle(md_device *device, md_memory memory, size_t capacity) {
-  pthread_mutex_lock(&device->lock);
+  md_mutex_lock(&device->lock);
   md_block **link = &device->idle[memory];
   while (*link && (*link)->capacity != capacity) link = &(*link)->next;
   md_block *block = *link;
@@ -119,7 +119,7 @@ static md_block *take_idle(md_device *device, md_memory memory, size_t capacity)
     CALL(code, device, query(block->event)); // if this copy is not done, no later one is
   if (code) block = NULL;
   if (block) *link = block->next;
-  pthread_mutex_unlock(&device->lock);
+  md_mutex_unlock(&device->lock);
   return block;
 }
 
@@ -161,10 +161,10 @@ md_block *md_block_retain(md_block *block) {
 
 static int order_streams(md_device *device, void *first, void *then) {
   int code;
-  pthread_mutex_lock(&device->lock);
+  md_mutex_lock(&device->lock);
   CALL(code, device, record(device->fence, first));
   if (!code) CALL(code, device, make_wait(then, device->fence));
-  pthread_mutex_unlock(&device->lock);
+  md_mutex_unlock(&device->lock);
   return code;
 }
 
@@ -174,11 +174,11 @@ void md_block_release(md_block *block) {
   if (block->is_lent && order_streams(device, block->borrower, device->stream) != 0) {
     destroy_block(block); // which waits for the whole device
   } else {
-    pthread_mutex_lock(&device->lock);
+    md_mutex_lock(&device->lock);
     md_block **end = &device->idle[block->memory];
     while (*end) end = &(*end)->next;
     *end = block;
-    pthread_mutex_unlock(&device->lock);
+    md_mutex_unlock(&device->lock);
   }
   md_device_release(device);
 }

@@ -1,12 +1,11 @@
 #include "runtime/device/location.h"
 
+#include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
 #include "runtime/device/batch.h"
 #include "runtime/device/lowering.h"
 #include "runtime/device/resident.h"
 #include "runtime/plan/execute.h"
-
-#include <strings.h>
 
 static md_status store_through_device(md_context *context, md_deferred *deferred, void *target);
 
@@ -51,9 +50,9 @@ md_status md_context_device(md_context *context, const md_location *location, md
 
 md_status md_find_location(md_context *context, const char *name, const md_location **out) {
   *out = NULL;
-  if (strcasecmp(name, "cpu") == 0) return MD_OK;
+  if (md_same_name(name, "cpu")) return MD_OK;
   for (size_t i = 0; i < MD_COUNT(locations); i++)
-    if (strcasecmp(name, locations[i].name) == 0 || (i == 0 && strcasecmp(name, "cuda:0") == 0))
+    if (md_same_name(name, locations[i].name) || (i == 0 && md_same_name(name, "cuda:0")))
       *out = &locations[i];
   if (!*out)
     return md_fail(context, MD_ERROR_ARGUMENT, "unknown device \"%.40s\" (one of: cpu, cuda, cuda:N)", name);

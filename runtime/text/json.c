@@ -1,12 +1,11 @@
 #include "runtime/text/json.h"
 
+#include "runtime/core/file.h"
 #include "runtime/core/numbers.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <yajl/yajl_parse.h>
 
 enum { MOST_DEPTH = 128, CHUNK_BYTES = 1 << 18 };
@@ -250,24 +249,23 @@ static md_status feed_whole(parser *p) {
 
 static md_status feed_file(parser *p, FILE *file, char *chunk) {
   int64_t limit = p->context->limits.annotation_bytes;
-  struct stat facts;
-  if (fstat(fileno(file), &facts) == 0 && facts.st_size > limit)
+  int64_t bytes = md_os_facts(p->name).size;
+  if (bytes > limit)
     return md_fail(p->context, MD_ERROR_LIMIT,
-                   "%s: has %" PRId64 " bytes, and the limit annotation_bytes is %" PRId64, p->name,
-                   (int64_t)facts.st_size, limit);
+                   "%s: has %" PRId64 " bytes, and the limit annotation_bytes is %" PRId64, p->name, bytes,
+                   limit);
   size_t size;
   for (bool first = true; (size = fread(chunk, 1, CHUNK_BYTES, file)) > 0; first = false) {
     if (first && md_text_is_utf16(chunk, size)) return feed_whole(p);
     size_t mark = first ? md_text_mark_size(chunk, size) : 0;
     MD_TRY(feed(p, (md_span){chunk + mark, size - mark}));
   }
-  return ferror(file) ? md_fail(p->context, MD_ERROR_IO, "cannot read %s: %s", p->name, strerror(errno))
-                      : MD_OK;
+  return ferror(file) ? md_fail_system(p->context, "read", p->name) : MD_OK;
 }
 
 md_status md_json_parse_file(md_context *context, const char *path, md_json_handler *handler) {
   FILE *file = fopen(path, "rbe");
-  if (!file) return md_fail(context, MD_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+  if (!file) return md_fail_system(context, "read", path);
   char *chunk = md_alloc(context, CHUNK_BYTES);
   parser p;
   md_status status = chunk ? begin(&p, context, path, handler) : MD_ERROR_MEMORY;

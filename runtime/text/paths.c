@@ -4,9 +4,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 static char lower_case(char c) { return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c); }
 
@@ -50,7 +48,7 @@ md_path md_path_key(const char *path) { return md_path_tidy(md_path_without_exte
 
 md_path md_path_folder_name(const char *folder) {
   md_path real;
-  bool unnamed = md_is_one_of(md_path_base(folder), ". ..") && realpath(folder, real.text);
+  bool unnamed = md_is_one_of(md_path_base(folder), ". ..") && md_os_real_path(folder, real.text);
   return md_path_format("%s", md_path_base(unnamed ? real.text : folder));
 }
 
@@ -124,12 +122,6 @@ md_path md_path_split_word(const char *path) {
   return md_path_format("%s", "");
 }
 
-bool md_is_file(const char *path) {
-  struct stat facts;
-  return stat(path, &facts) == 0 && S_ISREG(facts.st_mode);
-}
+bool md_is_file(const char *path) { return md_os_facts(path).kind == MD_PATH_FILE; }
 
-bool md_is_folder(const char *path) {
-  struct stat facts;
-  return stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
-}
+bool md_is_folder(const char *path) { return md_os_facts(path).kind == MD_PATH_FOLDER; }

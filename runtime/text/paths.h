@@ -3,15 +3,15 @@
 #define MD_TEXT_PATHS_H
 
 #include "runtime/core/status.h"
+#include "runtime/os/files.h"
 
-#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 
 // Use as md_path_join(a, b).text within one statement. A path that does not fit is left one byte longer than
 // the system takes, so that it fails where it is used and never names another file.
 typedef struct md_path {
-  char text[PATH_MAX + 1];
+  char text[MD_PATH_MAX + 1];
 } md_path;
 
 md_path md_path_format(const char *format, ...) MD_PRINTF(1);

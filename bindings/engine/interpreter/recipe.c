@@ -8,7 +8,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #define BUILT_IN_PREFIX "recipes."
 
@@ -48,8 +47,8 @@ static md_status refuse_name(md_context *context, const char *name) {
 md_status md_recipe_read(md_context *context, const char *name, char **text, size_t *length) {
   *text = NULL;
   *length = 0;
-  struct stat facts;
-  bool exists = stat(name, &facts) == 0, is_folder = exists && S_ISDIR(facts.st_mode);
+  md_path_kind kind = md_os_facts(name).kind;
+  bool exists = kind != MD_PATH_MISSING, is_folder = kind == MD_PATH_FOLDER;
   if ((!exists || is_folder) && find_built_in(name)) return MD_OK;
   if (is_folder)
     return md_fail(context, MD_ERROR_IO, "%s is a folder, and a recipe is a Lua file or a built-in name",

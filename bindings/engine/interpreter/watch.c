@@ -1,9 +1,9 @@
 #include "bindings/engine/interpreter/watch.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/os/clock.h"
 
 #include <stdio.h>
-#include <time.h>
 
 enum {
   SANDBOX_SECONDS = 10,
@@ -27,21 +27,11 @@ typedef struct watch {
 // Coroutines copy the extra space of the main thread.
 static watch **slot(lua_State *L) { return lua_getextraspace(L); }
 
-static double now(void) {
-  struct timespec time;
-#ifdef CLOCK_MONOTONIC_COARSE
-  clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-#else
-  clock_gettime(CLOCK_MONOTONIC, &time);
-#endif
-  return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 static bool must_stop(watch *self) {
   if (self->stop[0]) return true;
   if (self->cancelled && atomic_load_explicit(self->cancelled, memory_order_relaxed))
     snprintf(self->stop, sizeof self->stop, "cancelled");
-  else if (self->time_limit > 0 && self->depth > 0 && now() > self->deadline)
+  else if (self->time_limit > 0 && self->depth > 0 && md_coarse_seconds() > self->deadline)
     snprintf(self->stop, sizeof self->stop, "past the time limit of %g s", self->time_limit);
   return self->stop[0];
 }
@@ -87,7 +77,7 @@ void md_watch_open(lua_State *L, const md_interpreter_options *options) {
 void md_watch_enter(lua_State *L) {
   watch *self = *slot(L);
   if (self->depth++ > 0) return;
-  if (self->time_limit > 0) self->deadline = now() + self->time_limit;
+  if (self->time_limit > 0) self->deadline = md_coarse_seconds() + self->time_limit;
   if (self->hook_mask) lua_sethook(L, hook, self->hook_mask, self->interval);
 }
 

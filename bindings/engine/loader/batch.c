@@ -2,9 +2,9 @@
 
 #include "runtime/core/numbers.h"
 #include "runtime/device/location.h"
+#include "runtime/os/clock.h"
 
 #include <string.h>
-#include <time.h>
 
 const char *const md_collation_names[] = {"stack", "pad", "list", NULL};
 
@@ -75,12 +75,13 @@ typedef struct placing {
 // A loop lets go of its last batch just after it has taken the next, which is just when this one starts. A
 // moment's patience reuses that memory. Once the pool has as many stacks as the loop needs, nothing waits.
 static void await_spare_stack(md_heap *heap, size_t bytes) {
-  enum { WORTH_WAITING = 1 << 20, NAPS = 100, NAP_NANOSECONDS = 50000 };
+  enum { WORTH_WAITING = 1 << 20, NAPS = 100 };
+  const double nap_seconds = 50e-6;
   size_t live = md_heap_live(heap);
   if (bytes < WORTH_WAITING || live < 2 * bytes) return;
   for (int nap = 0; nap < NAPS && md_heap_live(heap) + bytes / 2 > live && !md_heap_has_idle(heap, bytes);
        nap++)
-    nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+    md_sleep(nap_seconds);
 }
 
 // The first row to get here decides the stack's shape. That is only a guess: md_batch_finish checks it.
@@ -88,14 +89,14 @@ static md_status ensure_stack(const placing *p, int which, const md_tensor *row)
   md_batch *batch = p->batch;
   if (batch->has_stack[which]) return MD_OK;
   md_status status = MD_OK;
-  pthread_mutex_lock(&batch->lock);
+  md_mutex_lock(&batch->lock);
   if (!batch->has_stack[which]) {
     size_t row_bytes = (size_t)(md_tensor_count(row) * md_dtype_size(row->dtype));
     if (batch->lead) await_spare_stack(batch->heap, row_bytes * (size_t)p->size);
     status = md_batch_new_stack(p->context, batch, row, p->size, &batch->stacks[which]);
   }
   batch->has_stack[which] = status == MD_OK;
-  pthread_mutex_unlock(&batch->lock);
+  md_mutex_unlock(&batch->lock);
   return status;
 }
 

@@ -5,8 +5,7 @@
 
 #include "runtime/core/value.h"
 #include "runtime/device/staged.h"
-
-#include <pthread.h>
+#include "runtime/os/threads.h"
 
 typedef enum md_collation {
   MD_COLLATE_STACK, // pictures and numbers are stacked; a per-object field is a list with an entry per sample
@@ -20,8 +19,7 @@ extern const char *const md_collation_names[];
 // A sample's further pictures are computed apart, and copied at the end.
 enum { MD_BATCH_STACKS = 16 };
 
-// Starts as {collation, heap, rows, launcher, lead, .lock = PTHREAD_MUTEX_INITIALIZER}, and is used again and
-// again.
+// Starts as {collation, heap, rows, launcher, lead} with its lock initialised, and is reused.
 typedef struct md_batch {
   md_collation collation;
   md_heap *heap;        // of the stacks, so that they come back to one pool whichever worker made them
@@ -30,7 +28,7 @@ typedef struct md_batch {
   // These first rows are made before the batch's turn, so that no worker idles while the one before it is
   // finished. They are computed apart: a stack for them would be one more batch in memory.
   int lead;
-  pthread_mutex_t lock; // taken only to make a stack
+  md_mutex lock; // taken only to make a stack
   md_tensor stacks[MD_BATCH_STACKS];
   atomic_bool has_stack[MD_BATCH_STACKS];
 } md_batch;

@@ -150,12 +150,12 @@ static md_status finish_batch(md_worker *worker, const md_loader *loader, int64_
 }
 
 static void note_failure(slot *s, int row, const md_failure *failure) {
-  pthread_mutex_lock(&s->batch.lock);
+  md_mutex_lock(&s->batch.lock);
   if (s->failed_row < 0 || row < s->failed_row) {
     s->failed_row = row;
     s->failure = *failure;
   }
-  pthread_mutex_unlock(&s->batch.lock);
+  md_mutex_unlock(&s->batch.lock);
 }
 
 static void run_task(md_worker *worker, void *user, int64_t task_number) {
@@ -266,8 +266,8 @@ static md_status set_up(md_context *context, md_loader *loader, const md_loader_
                           loader->heap,
                           md_alloc_zeroed(context, rows * sizeof(md_value)),
                           {loader->device, location},
-                          loader->lead,
-                          .lock = PTHREAD_MUTEX_INITIALIZER};
+                          loader->lead};
+    md_mutex_init(&s->batch.lock);
     s->notes = md_alloc_zeroed(context, rows * sizeof *s->notes);
     s->indices = md_alloc(context, rows * sizeof *s->indices);
     s->failed_row = -1;
@@ -306,7 +306,7 @@ void md_loader_close(md_loader *loader) {
   for (slot *s = loader->slots; s < loader->slots + loader->slot_count; s++) {
     clear_slot(loader, s);
     md_launcher_release(&s->batch.launcher);
-    pthread_mutex_destroy(&s->batch.lock);
+    md_mutex_destroy(&s->batch.lock);
     md_free(s->batch.rows);
     md_free(s->notes);
     md_free(s->indices);

@@ -2,6 +2,7 @@
 #include "bindings/lua/parts.h"
 #include "bindings/lua/tensor/lists.h"
 #include "bindings/lua/tensor/methods.h"
+#include "runtime/core/names.h"
 #include "runtime/device/location.h"
 #include "runtime/math/sort.h"
 
@@ -38,7 +39,7 @@ static int push_cast(const md_call *call, md_dtype dtype) {
 static int cast(const md_call *call) { return push_cast(call, (md_dtype)call->variant); }
 
 static bool is_device_name(const char *name) {
-  return strcasecmp(name, "cpu") == 0 || strncasecmp(name, "cuda", 4) == 0;
+  return md_same_name(name, "cpu") || md_name_starts_with(name, "cuda");
 }
 
 // Moves the new tensor on top of the stack. Its values go there when they are needed.

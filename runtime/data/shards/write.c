@@ -5,13 +5,12 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <errno.h>
-#include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 
 #define PACKED ".moondog-packed"
 
-enum { SAMPLES_PER_SHARD = 1000, MOST_OPEN_FOLDERS = 16 };
+enum { SAMPLES_PER_SHARD = 1000 };
 
 // Notes a member, and gives the path that it waits at.
 static md_path add_member(md_output *output, const char *extension) {
@@ -149,11 +148,6 @@ static md_status pack_shard(md_records *records, int number) {
   return md_sink_close(&p.sink, status);
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-  (void)facts, (void)kind, (void)place;
-  return remove(path);
-}
-
 // The members go only when all shards are whole, and by one rename, so that a finish can be repeated at any
 // moment. Those of one part of a run stay for the merge.
 static md_status finish_shards(md_records *records) {
@@ -167,12 +161,10 @@ static md_status finish_shards(md_records *records) {
     MD_TRY(pack_shard(records, number));
   }
   MD_TRY(md_store_class_list(records, "classes.txt", false));
-  nftw(packed.text, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+  md_os_remove_tree(packed.text);
   if (options->keeps_waiting_files || !has_members) return MD_OK;
-  if (rename(waiting.text, packed.text) == 0 &&
-      nftw(packed.text, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS) == 0)
-    return MD_OK;
-  return md_fail(records->context, MD_ERROR_IO, "cannot remove %s: %s", waiting.text, strerror(errno));
+  if (md_os_rename(waiting.text, packed.text) && md_os_remove_tree(packed.text)) return MD_OK;
+  return md_fail_system(records->context, "remove", waiting.text);
 }
 
 const md_format md_webdataset_format = {MD_DATASET_WEBDATASET,

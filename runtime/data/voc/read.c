@@ -136,7 +136,7 @@ static void read_list(md_builder *builder, part *p, const char *path, uint32_t b
   md_build_at(builder, md_arena_text(&builder->scratch, path), -1);
   for (md_span rest = {text->data, text->size}, line; md_span_next_line(&rest, &line);) {
     builder->place.line++;
-    md_path name = md_path_format("%.*s", (int)MD_MIN(line.length, PATH_MAX), line.text);
+    md_path name = md_path_format("%.*s", (int)MD_MIN(line.length, MD_PATH_MAX), line.text);
     int64_t picture = find_picture(p, name.text);
     if (picture < 0) picture = find_picture(p, md_path_without_extension(name.text).text);
     if (picture >= 0) p->lists[picture] |= bit;

@@ -3,7 +3,6 @@
 #include "runtime/data/yolo/yaml.h"
 
 #include <string.h>
-#include <sys/stat.h>
 
 // The label file of ".../images/.../a.jpg" is ".../labels/.../a.txt", or else lies beside the picture.
 static md_path label_path(const char *path, const char *extension) {
@@ -189,9 +188,8 @@ static bool resolve(const char *folder, const char *base, const char *entry, md_
 }
 
 static bool is_other_file(const char *path, const char *other) {
-  struct stat own, others;
-  return stat(path, &own) == 0 && stat(other, &others) == 0 &&
-         (own.st_dev != others.st_dev || own.st_ino != others.st_ino);
+  md_path_facts own = md_os_facts(path), others = md_os_facts(other);
+  return own.kind != MD_PATH_MISSING && others.kind != MD_PATH_MISSING && !md_os_same_file(own, others);
 }
 
 static void add_entry(md_builder *builder, const char *folder, const char *path, const char *stated) {

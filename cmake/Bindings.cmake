@@ -16,7 +16,12 @@ add_custom_command(OUTPUT ${PROJECT_BINARY_DIR}/embedded.c
   COMMAND moondog_embed ${PROJECT_BINARY_DIR}/embedded.c ${PROJECT_SOURCE_DIR}/lua ${lua_files}
   DEPENDS moondog_embed ${lua_paths} COMMENT "Compiling the Lua files" VERBATIM)
 
-moondog_sources(binding_sources bindings/lua bindings/lua/tensor)
+moondog_sources(binding_sources bindings/lua bindings/lua/*)
+if(MOONDOG_DATASETS)
+  list(FILTER binding_sources EXCLUDE REGEX "/without_datasets[.]c$")
+else()
+  list(FILTER binding_sources EXCLUDE REGEX "/(dataset|json)[.]c$")
+endif()
 add_library(moondog_lua STATIC EXCLUDE_FROM_ALL ${binding_sources} ${PROJECT_BINARY_DIR}/embedded.c)
 moondog_configure(moondog_lua)
 target_include_directories(moondog_lua SYSTEM PUBLIC ${LUA_INCLUDE_DIRS})

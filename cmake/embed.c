@@ -32,7 +32,7 @@ static int embed(lua_State *L) {
   char **arguments = lua_touserdata(L, 1);
   FILE *output = lua_touserdata(L, 2);
   char **files = arguments + 3;
-  fputs("#include \"bindings/lua/embedded.h\"\n", output);
+  fputs("#include \"bindings/lua/base/modules.h\"\n", output);
   for (int i = 0; files[i]; i++, lua_settop(L, 2)) {
     compile(L, arguments[2], files[i]);
     fprintf(output, "static const unsigned char code%d[] = {\n", i);

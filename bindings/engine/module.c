@@ -6,7 +6,7 @@
 int md_open_module(lua_State *L) {
   luaL_checkversion(L);
 #ifdef MD_DATASETS
-  md_lua_require(L, "moondog.core");
+  md_lua_open_core(L);
   md_lua_open_loader(L, md_open_module);
   lua_pop(L, 1);
 #endif

@@ -1,5 +1,4 @@
 // What the Lua layer needs to know about calls and functions, without the debug library.
-#include "bindings/lua/arguments.h"
 #include "bindings/lua/parts.h"
 #include "runtime/core/names.h"
 

@@ -1,8 +1,6 @@
 // The C side of md.dataset. lua/moondog/dataset.lua checks the arguments and makes the object.
-#include "bindings/lua/parts.h"
-
-#ifdef MD_DATASETS
 #include "bindings/lua/dataset.h"
+#include "bindings/lua/parts.h"
 #include "bindings/lua/values.h"
 
 static const char handle_name[] = "moondog.dataset";
@@ -25,11 +23,6 @@ static int64_t check_index(lua_State *L, const md_dataset *dataset) {
   return index - 1;
 }
 
-static void set_text(lua_State *L, const char *field, const char *text) {
-  lua_pushstring(L, text);
-  lua_setfield(L, -2, field);
-}
-
 static void set_texts(lua_State *L, const char *field, const char *const *texts, int count) {
   lua_createtable(L, count, 0);
   for (int i = 0; i < count; i++) {
@@ -39,22 +32,9 @@ static void set_texts(lua_State *L, const char *field, const char *const *texts,
   lua_setfield(L, -2, field);
 }
 
-static void set_joint_pairs(lua_State *L, const char *field, const int32_t *joints, int count) {
-  lua_createtable(L, count, 0);
-  for (int i = 0; i < count; i++) {
-    lua_createtable(L, 2, 0);
-    for (int end = 0; end < 2; end++) {
-      lua_pushinteger(L, joints[2 * i + end] + 1);
-      lua_rawseti(L, -2, end + 1);
-    }
-    lua_rawseti(L, -2, i + 1);
-  }
-  lua_setfield(L, -2, field);
-}
-
 void md_lua_push_dataset_facts(lua_State *L, const md_dataset_facts *facts) {
   lua_newtable(L);
-  set_text(L, "kind", md_dataset_kind_names[facts->kind]);
+  md_lua_set_text(L, "kind", md_dataset_kind_names[facts->kind]);
   lua_newtable(L);
   bool has_splits = facts->split_count > 1 || *facts->splits[0].name;
   for (int i = 0; has_splits && i < facts->split_count; i++) {
@@ -69,8 +49,10 @@ void md_lua_push_dataset_facts(lua_State *L, const md_dataset_facts *facts) {
   }
   lua_setfield(L, -2, "classes");
   set_texts(L, "joints", facts->joint_names, facts->joint_names ? facts->joint_count : 0);
-  set_joint_pairs(L, "skeleton", facts->skeleton, facts->limb_count);
-  set_joint_pairs(L, "flip_pairs", facts->flip_pairs, facts->flip_pair_count);
+  md_lua_push_joint_pairs(L, facts->limb_count, facts->skeleton);
+  lua_setfield(L, -2, "skeleton");
+  md_lua_push_joint_pairs(L, facts->flip_pair_count, facts->flip_pairs);
+  lua_setfield(L, -2, "flip_pairs");
 }
 
 static md_dataset **push_handle(lua_State *L) {
@@ -127,13 +109,10 @@ static int list_problems(lua_State *L) {
   lua_newtable(L);
   for (int64_t i = 0; i < count; i++) {
     lua_createtable(L, 0, 4);
-    set_text(L, "severity", problems[i].severity == MD_ERROR ? "error" : "warning");
-    set_text(L, "kind", problems[i].kind);
-    set_text(L, "message", problems[i].message);
-    if (problems[i].sample >= 0) {
-      lua_pushinteger(L, problems[i].sample + 1);
-      lua_setfield(L, -2, "sample");
-    }
+    md_lua_set_text(L, "severity", problems[i].severity == MD_ERROR ? "error" : "warning");
+    md_lua_set_text(L, "kind", problems[i].kind);
+    md_lua_set_text(L, "message", problems[i].message);
+    if (problems[i].sample >= 0) md_lua_set_integer(L, "sample", problems[i].sample + 1);
     lua_rawseti(L, -2, i + 1);
   }
   return 1;
@@ -150,16 +129,3 @@ void md_lua_open_dataset(lua_State *L) {
   lua_pop(L, 1);
   luaL_setfuncs(L, functions, 0);
 }
-
-#else
-
-static int open_dataset(lua_State *L) {
-  md_lua_error(L, "dataset: this moondog was built without data sets (the CMake option MOONDOG_DATASETS)");
-}
-
-void md_lua_open_dataset(lua_State *L) {
-  lua_pushcfunction(L, open_dataset);
-  lua_setfield(L, -2, "open_dataset");
-}
-
-#endif

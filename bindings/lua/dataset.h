@@ -1,8 +1,8 @@
-// Only builds with MD_DATASETS have these functions.
+// Data sets as Lua values. Only builds with data sets have these functions.
 #ifndef MD_LUA_DATASET_H
 #define MD_LUA_DATASET_H
 
-#include "bindings/lua/binding.h"
+#include "bindings/lua/base/errors.h"
 #include "runtime/data/dataset.h"
 
 // Pushes a table with the fields of md.dataset's result: `kind`, `classes`, `skeleton` ... May raise.

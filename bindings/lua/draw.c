@@ -109,12 +109,7 @@ static int mask(lua_State *L) {
   lua_newtable(L);
   for (int value = 0, found = 0; value < MD_VOID_CLASS; value++) {
     if (spots[value].length == 0) continue;
-    int fields[] = {value, spots[value].x, spots[value].y};
-    lua_createtable(L, 3, 0);
-    for (int i = 0; i < 3; i++) {
-      lua_pushinteger(L, fields[i]);
-      lua_rawseti(L, -2, i + 1);
-    }
+    md_lua_push_integers(L, 3, (int64_t[]){value, spots[value].x, spots[value].y});
     lua_rawseti(L, -2, ++found);
   }
   return 1;
@@ -140,7 +135,6 @@ void md_lua_open_draw(lua_State *L) {
                                        {"terminal_size", terminal_size},
                                        {0}};
   luaL_newlib(L, functions);
-  lua_pushinteger(L, MD_TEXT_HEIGHT);
-  lua_setfield(L, -2, "text_height");
+  md_lua_set_integer(L, "text_height", MD_TEXT_HEIGHT);
   lua_setfield(L, -2, "draw");
 }

@@ -1,17 +1,6 @@
 // The facts that md.explain prints.
 #include "bindings/lua/parts.h"
-#include "bindings/lua/tensor/methods.h"
 #include "runtime/device/lowering.h"
-
-static void set_text(lua_State *L, const char *field, const char *text) {
-  lua_pushstring(L, text);
-  lua_setfield(L, -2, field);
-}
-
-static void set_flag(lua_State *L, const char *field, bool flag) {
-  lua_pushboolean(L, flag);
-  lua_setfield(L, -2, field);
-}
 
 static void set_result(lua_State *L, const md_raster *raster, const md_rect *region) {
   const int64_t shape[] = {raster->frames, raster->channels, raster->height, raster->width};
@@ -37,12 +26,12 @@ static void push_step(lua_State *L, const md_plan *part, const md_route *route) 
   if (!part->step) return;
   char details[160] = "";
   if (part->step->describe) part->step->describe(part->params, details, sizeof details);
-  set_text(L, "name", part->step->name);
-  set_text(L, "details", details);
-  set_flag(L, "is_source", part->step->reach == MD_REACH_SOURCE);
-  set_flag(L, "is_free", part->step->reach == MD_REACH_WINDOW);
-  set_flag(L, "starts_stage", part->step->reach == MD_REACH_AREA);
-  set_flag(L, "has_kernel", md_has_device_kernel(part));
+  md_lua_set_text(L, "name", part->step->name);
+  md_lua_set_text(L, "details", details);
+  md_lua_set_flag(L, "is_source", part->step->reach == MD_REACH_SOURCE);
+  md_lua_set_flag(L, "is_free", part->step->reach == MD_REACH_WINDOW);
+  md_lua_set_flag(L, "starts_stage", part->step->reach == MD_REACH_AREA);
+  md_lua_set_flag(L, "has_kernel", md_has_device_kernel(part));
 }
 
 // Gives the steps of a tensor's pending plan from the last to the first, and then the pixels that they start
@@ -59,14 +48,11 @@ static int plan_steps(lua_State *L) {
   for (const md_plan *part = plan; part; part = part->step ? part->input : NULL) {
     push_step(L, part, &route);
     if (!uploaded && part->step && part->location) uploaded = part;
-    set_flag(L, "wants_device", uploaded);
-    set_flag(L, "on_device", uploaded && md_runs_on_device(uploaded, part));
+    md_lua_set_flag(L, "wants_device", uploaded);
+    md_lua_set_flag(L, "on_device", uploaded && md_runs_on_device(uploaded, part));
     lua_rawseti(L, -2, ++count);
   }
   return 1;
 }
 
-void md_lua_open_explain(lua_State *L) {
-  lua_pushcfunction(L, plan_steps);
-  lua_setfield(L, -2, "plan_steps");
-}
+void md_lua_open_explain(lua_State *L) { md_lua_set_function(L, "plan_steps", plan_steps); }

@@ -1,8 +1,6 @@
 // Reads a file that holds a JSON object into Lua tables. The parser comes with the data set readers.
-#include "bindings/lua/parts.h"
-
-#ifdef MD_DATASETS
 #include "runtime/text/json.h"
+#include "bindings/lua/parts.h"
 
 enum { DEEPEST = 64 };
 
@@ -67,16 +65,4 @@ static int read_json(lua_State *L) {
   return 1;
 }
 
-#else
-
-static int read_json(lua_State *L) {
-  md_lua_error(L, "%s: this moondog was built without its JSON reader (the CMake option MOONDOG_DATASETS)",
-               luaL_checkstring(L, 1));
-}
-
-#endif
-
-void md_lua_open_json(lua_State *L) {
-  lua_pushcfunction(L, read_json);
-  lua_setfield(L, -2, "read_json");
-}
+void md_lua_open_json(lua_State *L) { md_lua_set_function(L, "read_json", read_json); }

@@ -1,5 +1,4 @@
 // md.limits: reads and sets the interpreter's md_limits.
-#include "bindings/lua/arguments.h"
 #include "bindings/lua/parts.h"
 
 // Numbers, since integer arguments end at 32 bits.
@@ -29,8 +28,7 @@ static int limits(lua_State *L) {
   }
   lua_newtable(L);
   for (size_t i = 0; i < sizeof fields / sizeof *fields; i++) {
-    lua_pushinteger(L, *fields[i]);
-    lua_setfield(L, -2, parameters[i].name);
+    md_lua_set_integer(L, parameters[i].name, *fields[i]);
     if (read.values[i].present) *fields[i] = (int64_t)read.values[i].number;
   }
   return 1;

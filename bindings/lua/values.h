@@ -2,7 +2,7 @@
 #ifndef MD_LUA_VALUES_H
 #define MD_LUA_VALUES_H
 
-#include "bindings/lua/binding.h"
+#include "bindings/lua/base/errors.h"
 #include "runtime/core/value.h"
 
 // Pushes a userdata that owns a nil md_value and releases it when it is collected. Acquire into it before

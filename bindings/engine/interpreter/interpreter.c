@@ -10,7 +10,7 @@ enum { SANDBOX_BUDGET = 1 << 30 };
 
 // Recipes draw from the sample's stream, also when they call math.random.
 static void replace_math_random(lua_State *L) {
-  md_lua_require(L, "moondog.core");
+  md_lua_open_core(L);
   lua_getglobal(L, "math");
   lua_getfield(L, -2, "random");
   lua_setfield(L, -2, "random");

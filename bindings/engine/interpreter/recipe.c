@@ -1,6 +1,5 @@
 #include "bindings/engine/interpreter/recipe.h"
 
-#include "bindings/lua/embedded.h"
 #include "bindings/lua/values.h"
 #include "runtime/core/file.h"
 #include "runtime/core/names.h"

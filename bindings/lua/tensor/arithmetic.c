@@ -1,6 +1,5 @@
 // Operators, and the methods that work element by element.
-#include "bindings/lua/parts.h"
-#include "bindings/lua/tensor/methods.h"
+#include "bindings/lua/tensor/families.h"
 #include "runtime/core/numbers.h"
 #include "runtime/math/matmul.h"
 #include "runtime/math/reduce.h"

@@ -1,7 +1,6 @@
 // Copies of a tensor: in another dtype, on another device, or through a Lua function.
-#include "bindings/lua/parts.h"
-#include "bindings/lua/tensor/lists.h"
-#include "bindings/lua/tensor/methods.h"
+#include "bindings/lua/base/modules.h"
+#include "bindings/lua/tensor/families.h"
 #include "runtime/core/names.h"
 #include "runtime/device/location.h"
 #include "runtime/math/sort.h"
@@ -205,6 +204,7 @@ static const md_method methods[] = {
 
 void md_lua_open_tensor_convert(lua_State *L) {
   md_lua_add_methods(L, methods);
-  md_lua_add_tensor_methods(L, (const luaL_Reg[]){{"__tostring", to_string}, {0}});
+  md_lua_add_tensor_methods(L,
+                            (const luaL_Reg[]){{"tolist", md_lua_to_list}, {"__tostring", to_string}, {0}});
   luaL_setfuncs(L, (const luaL_Reg[]){{"peek", peek}, {0}}, 0);
 }

@@ -1,6 +1,5 @@
 // The functions that make a tensor from a shape or a range.
-#include "bindings/lua/parts.h"
-#include "bindings/lua/tensor/methods.h"
+#include "bindings/lua/tensor/families.h"
 #include "runtime/core/numbers.h"
 #include "runtime/math/generate.h"
 

@@ -1,6 +1,5 @@
 // md.load and md.save.
-#include "bindings/lua/arguments.h"
-#include "bindings/lua/parts.h"
+#include "bindings/lua/tensor/families.h"
 #include "runtime/codec/npy.h"
 #include "runtime/core/file.h"
 

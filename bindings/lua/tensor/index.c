@@ -1,7 +1,6 @@
 // Indexing, assignment, and the methods that pick or write elements.
-#include "bindings/lua/parts.h"
-#include "bindings/lua/tensor/methods.h"
-#include "bindings/lua/tracing.h"
+#include "bindings/lua/base/tracing.h"
+#include "bindings/lua/tensor/families.h"
 #include "runtime/device/location.h"
 #include "runtime/geometry/polygons.h"
 #include "runtime/math/select.h"

@@ -1,8 +1,6 @@
 #include "bindings/lua/tensor/lists.h"
 
-#include "bindings/lua/parts.h"
-#include "bindings/lua/tensor/methods.h"
-#include "bindings/lua/tensor/polygons.h"
+#include "runtime/geometry/polygons.h"
 
 #include <inttypes.h>
 
@@ -116,10 +114,38 @@ static void push_level(lua_State *L, const md_tensor *tensor, int level, const c
   }
 }
 
-static int to_list(lua_State *L) {
+// Pushes a list of objects, each a list of rings, each a list of {x, y}.
+static void push_polygons(lua_State *L, const md_tensor *polygons) {
+  md_tensor *owner = md_lua_new_tensor(L);
+  md_polygons p;
+  MD_LUA_TRY(L, "tolist", md_polygons_open(md_lua_context(L), polygons, &p));
+  *owner = p.held;
+  lua_createtable(L, p.objects, 0);
+  for (int object = 0; object < p.objects; object++) {
+    lua_newtable(L);
+    for (int r = p.first_ring[object]; r < p.first_ring[object + 1]; r++) {
+      md_ring ring = md_polygons_ring(&p, r);
+      lua_createtable(L, ring.count, 0);
+      for (int i = 0; i < ring.count; i++) {
+        lua_createtable(L, 2, 0);
+        lua_pushnumber(L, ring.vertices[i].x);
+        lua_rawseti(L, -2, 1);
+        lua_pushnumber(L, ring.vertices[i].y);
+        lua_rawseti(L, -2, 2);
+        lua_rawseti(L, -2, i + 1);
+      }
+      lua_rawseti(L, -2, r - p.first_ring[object] + 1);
+    }
+    lua_rawseti(L, -2, object + 1);
+  }
+  md_tensor_release(owner);
+  lua_remove(L, -2);
+}
+
+int md_lua_to_list(lua_State *L) {
   const md_tensor *tensor = md_lua_check_any_tensor(L, 1, "tolist");
   if (tensor->meta.type == MD_POLYGONS) {
-    md_lua_push_polygon_lists(L, tensor);
+    push_polygons(L, tensor);
     return 1;
   }
   // A copy of our own: finalizers may run while the lists are made, and write to the original.
@@ -128,9 +154,4 @@ static int to_list(lua_State *L) {
   push_level(L, own, 0, md_tensor_bytes(own));
   md_tensor_release(own);
   return 1;
-}
-
-void md_lua_open_lists(lua_State *L) {
-  static const luaL_Reg methods[] = {{"tolist", to_list}, {0}};
-  md_lua_add_tensor_methods(L, methods);
 }

@@ -1,8 +1,6 @@
 #include "bindings/lua/tensor/methods.h"
 
-#include "bindings/lua/parts.h"
-#include "bindings/lua/tensor/lists.h"
-#include "bindings/lua/tracing.h"
+#include "bindings/lua/base/tracing.h"
 #include "runtime/core/numbers.h"
 #include "runtime/math/shape.h"
 
@@ -225,6 +223,15 @@ void md_lua_add_methods(lua_State *L, const md_method *methods) {
   lua_settop(L, core);
 }
 
+void md_lua_add_tensor_methods(lua_State *L, const luaL_Reg *methods) {
+  for (; methods->name; methods++) {
+    if (strncmp(methods->name, "__", 2) == 0) md_lua_push_tensor_class(L);
+    else lua_getfield(L, -1, "tensor_methods");
+    md_lua_set_function(L, methods->name, methods->func);
+    lua_pop(L, 1);
+  }
+}
+
 // ---- The catalogue
 
 static void push_example(lua_State *L, const md_method *method, bool in_place) {
@@ -254,12 +261,9 @@ static int declaration(lua_State *L) {
   lua_pushfstring(L, in_place ? "Does what `%s` does, in place." : "%s",
                   in_place ? method->name : method->summary);
   lua_setfield(L, 5, "summary");
-  lua_pushstring(L, method->returns);
-  lua_setfield(L, 5, "returns");
-  lua_pushstring(L, in_place ? method->name : NULL);
-  lua_setfield(L, 5, "in_place_of");
-  lua_pushboolean(L, (method->flags & MD_METHOD_SPREAD) != 0);
-  lua_setfield(L, 5, "spread");
+  md_lua_set_text(L, "returns", method->returns);
+  md_lua_set_text(L, "in_place_of", in_place ? method->name : NULL);
+  md_lua_set_flag(L, "spread", (method->flags & MD_METHOD_SPREAD) != 0);
   md_lua_push_declarations(L, method->parameters);
   lua_setfield(L, 5, "args");
   push_example(L, method, in_place);
@@ -284,10 +288,6 @@ void md_lua_open_methods(lua_State *L) {
       0);
   lua_newtable(L);
   lua_setfield(L, -2, "tensor_functions");
-  md_lua_open_tensor_arithmetic(L);
-  md_lua_open_tensor_convert(L);
-  md_lua_open_tensor_create(L);
-  md_lua_open_tensor_index(L);
-  md_lua_open_tensor_reduce(L);
-  md_lua_open_tensor_shape(L);
+  lua_newtable(L);
+  lua_setfield(L, -2, "tensor_methods");
 }

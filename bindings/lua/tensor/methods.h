@@ -3,7 +3,7 @@
 #ifndef MD_LUA_METHODS_H
 #define MD_LUA_METHODS_H
 
-#include "bindings/lua/arguments.h"
+#include "bindings/lua/tensor/lists.h"
 #include "runtime/math/elementwise.h"
 
 typedef struct md_call {
@@ -47,8 +47,13 @@ typedef struct md_method {
 
 #define MD_CALL_TRY(call, attempt) MD_LUA_TRY((call)->L, (call)->who, attempt)
 
-// `methods` is static, and ends with a nameless one. "moondog.core" is on top of the stack.
+// These three need "moondog.core" on top of the stack.
+void md_lua_open_methods(lua_State *L);
+// `methods` is static, and ends with an entry whose name is NULL.
 void md_lua_add_methods(lua_State *L, const md_method *methods);
+// Adds plain C functions that read their own arguments, as methods or, if named "__...", as metamethods.
+void md_lua_add_tensor_methods(lua_State *L, const luaL_Reg *methods);
+
 // For a metamethod, or another function that reads its own arguments. They are the whole stack.
 md_call md_call_begin(lua_State *L, const char *who);
 // Finds where the tensors among the arguments from `first` to `last` are, and fails if that differs.
@@ -56,10 +61,6 @@ void md_call_locate(md_call *call, int first, int last);
 // Gives the tensors among the `count` results their type and device, and gives `count`.
 int md_call_end(const md_call *call, int count);
 
-// A tensor of any shape, even one that its type does not allow.
-md_tensor *md_lua_check_any_tensor(lua_State *L, int index, const char *who);
-// Pushes the metatable of tensors.
-void md_lua_push_tensor_class(lua_State *L);
 // Pushes a plain tensor on the same data as `tensor`, which may be a borrowed copy of a handle.
 md_tensor *md_call_push_view(const md_call *call, const md_tensor *tensor);
 // Pushes an independent one.
@@ -82,8 +83,5 @@ int md_call_dim(const md_call *call, double dim, int ndim);
 unsigned md_call_dims(const md_call *call, const md_argument *list);
 // Gives the number of sizes in a MD_SHAPE_PARAMETER.
 int md_argument_shape(const md_argument *list, int64_t *shape);
-
-// The __index of tensors, for keys other than strings.
-int md_lua_index_tensor(lua_State *L);
 
 #endif

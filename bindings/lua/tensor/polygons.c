@@ -1,8 +1,5 @@
-#include "bindings/lua/tensor/polygons.h"
+#include "bindings/lua/tensor/families.h"
 
-#include "bindings/lua/arguments.h"
-#include "bindings/lua/parts.h"
-#include "bindings/lua/tensor/lists.h"
 #include "runtime/geometry/polygons.h"
 #include "runtime/plan/step.h"
 
@@ -80,33 +77,6 @@ static int new_polygons(lua_State *L) {
   md_tensor *out = md_lua_new_tensor(L);
   MD_LUA_TRY(L, WHO, build(L, list, dtype, canvas, out));
   return 1;
-}
-
-void md_lua_push_polygon_lists(lua_State *L, const md_tensor *polygons) {
-  md_tensor *owner = md_lua_new_tensor(L);
-  md_polygons p;
-  MD_LUA_TRY(L, "tolist", md_polygons_open(md_lua_context(L), polygons, &p));
-  *owner = p.held;
-  lua_createtable(L, p.objects, 0);
-  for (int object = 0; object < p.objects; object++) {
-    lua_newtable(L);
-    for (int r = p.first_ring[object]; r < p.first_ring[object + 1]; r++) {
-      md_ring ring = md_polygons_ring(&p, r);
-      lua_createtable(L, ring.count, 0);
-      for (int i = 0; i < ring.count; i++) {
-        lua_createtable(L, 2, 0);
-        lua_pushnumber(L, ring.vertices[i].x);
-        lua_rawseti(L, -2, 1);
-        lua_pushnumber(L, ring.vertices[i].y);
-        lua_rawseti(L, -2, 2);
-        lua_rawseti(L, -2, i + 1);
-      }
-      lua_rawseti(L, -2, r - p.first_ring[object] + 1);
-    }
-    lua_rawseti(L, -2, object + 1);
-  }
-  md_tensor_release(owner);
-  lua_remove(L, -2);
 }
 
 // Takes a list that is not empty.

@@ -1,7 +1,6 @@
 // Reductions, running totals and sorting.
 #include "runtime/math/reduce.h"
-#include "bindings/lua/parts.h"
-#include "bindings/lua/tensor/methods.h"
+#include "bindings/lua/tensor/families.h"
 #include "runtime/math/select.h"
 #include "runtime/math/shape.h"
 #include "runtime/math/sort.h"

@@ -1,7 +1,6 @@
 // The methods that change a tensor's shape or order, cut it up, or join several.
 #include "runtime/math/shape.h"
-#include "bindings/lua/parts.h"
-#include "bindings/lua/tensor/methods.h"
+#include "bindings/lua/tensor/families.h"
 #include "runtime/core/numbers.h"
 #include "runtime/math/select.h"
 

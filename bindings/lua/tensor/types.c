@@ -1,14 +1,9 @@
 // The constructors of typed tensors, and putting types on and off.
-#include "bindings/lua/arguments.h"
-#include "bindings/lua/parts.h"
-#include "bindings/lua/tensor/lists.h"
-#include "bindings/lua/tensor/methods.h"
+#include "bindings/lua/tensor/families.h"
 #include "runtime/core/typed.h"
 #include "runtime/plan/step.h"
 
 #include <string.h>
-
-static const char type_names_key = 0;
 
 #define DTYPE                                                                                                \
   { "dtype", MD_ARG_CHOICE, "converts the data to this dtype", MD_OPTIONAL, .choices = md_dtype_names }
@@ -19,15 +14,6 @@ static const char type_names_key = 0;
   }
 
 static const md_parameter plain_parameters[] = {DTYPE, {0}};
-
-bool md_lua_is_type_name(lua_State *L, int index) {
-  index = lua_absindex(L, index);
-  lua_rawgetp(L, LUA_REGISTRYINDEX, &type_names_key);
-  lua_pushvalue(L, index);
-  bool known = lua_rawget(L, -2) != LUA_TNIL;
-  lua_pop(L, 2);
-  return known;
-}
 
 // Pushes a plain tensor on the data at index 1: a view of a tensor, or a new one from lists.
 static md_tensor *push_data(lua_State *L, const char *who, const md_argument *dtype, md_dtype of_lists) {
@@ -169,13 +155,4 @@ void md_lua_open_types(lua_State *L) {
     push_simple_constructor(L, md_type_names[simple[i]], simple[i]);
     lua_setfield(L, -2, md_type_names[simple[i]]);
   }
-
-  lua_newtable(L);
-  for (int type = 0; md_type_names[type]; type++) {
-    lua_pushliteral(L, "built-in");
-    lua_setfield(L, -2, md_type_names[type]);
-  }
-  lua_pushvalue(L, -1);
-  lua_rawsetp(L, LUA_REGISTRYINDEX, &type_names_key);
-  lua_setfield(L, -2, "type_names");
 }

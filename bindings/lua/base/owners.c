@@ -2,7 +2,7 @@
 //
 // Calling a finalizer needs memory and stack, and Lua skips one that it cannot call. So each owner ends with
 // a sealed note of how to release it, which the allocator looks for in freed blocks once either has run out.
-#include "bindings/lua/binding.h"
+#include "bindings/lua/base/owners.h"
 
 #include "runtime/core/numbers.h"
 #include "runtime/os/process.h"

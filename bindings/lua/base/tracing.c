@@ -1,7 +1,6 @@
 // The C side of md.trace. lua/moondog/trace/ has the rest.
-#include "bindings/lua/tracing.h"
+#include "bindings/lua/base/tracing.h"
 
-#include "bindings/lua/parts.h"
 #include "runtime/core/file.h"
 #include "runtime/geometry/projection.h"
 #include "runtime/os/clock.h"

@@ -1,5 +1,5 @@
 // Values in a few words, for messages.
-#include "bindings/lua/binding.h"
+#include "bindings/lua/base/errors.h"
 
 #include <stdarg.h>
 #include <stdio.h>

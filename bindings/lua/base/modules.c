@@ -1,32 +1,6 @@
-// Opens the library: the C functions, and the Lua modules that are compiled in.
-#include "bindings/lua/embedded.h"
-#include "bindings/lua/parts.h"
+#include "bindings/lua/base/modules.h"
 
 #include <string.h>
-
-// clang-format off
-static void (*const parts[])(lua_State *L) = {
-    md_lua_open_errors,
-    md_lua_open_calls,
-    md_lua_open_tensor,
-    md_lua_open_methods,
-    md_lua_open_lists,
-    md_lua_open_polygons,
-    md_lua_open_types,
-    md_lua_open_images,
-    md_lua_open_tensor_files,
-    md_lua_open_operations,
-    md_lua_open_random,
-    md_lua_open_dataset,
-    md_lua_open_cuda,
-    md_lua_open_limits,
-    md_lua_open_tracing,
-    md_lua_open_json,
-    md_lua_open_explain,
-    md_lua_open_draw,
-    NULL,
-};
-// clang-format on
 
 static const char modules_key = 0;
 static const char environment_key = 0;
@@ -47,19 +21,14 @@ static void push_environment(lua_State *L) {
     lua_rawset(L, -5);
   }
   lua_pop(L, 1);
-  lua_pushcfunction(L, require_own);
-  lua_setfield(L, -2, "require");
+  md_lua_set_function(L, "require", require_own);
 }
 
-static void open_core(lua_State *L) {
-  md_lua_attach(L, NULL);
+void md_lua_open_modules(lua_State *L) {
   push_environment(L);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &environment_key);
   lua_newtable(L);
-  lua_newtable(L);
-  lua_pushliteral(L, MD_VERSION);
-  lua_setfield(L, -2, "version");
-  for (int i = 0; parts[i]; i++) parts[i](L);
+  lua_insert(L, -2);
   lua_setfield(L, -2, "moondog.core");
   lua_rawsetp(L, LUA_REGISTRYINDEX, &modules_key);
 }
@@ -72,11 +41,7 @@ const md_embedded *md_find_embedded(const char *name) {
 
 void md_lua_require(lua_State *L, const char *name) {
   luaL_checkstack(L, 8, NULL);
-  if (lua_rawgetp(L, LUA_REGISTRYINDEX, &modules_key) == LUA_TNIL) {
-    lua_pop(L, 1);
-    open_core(L);
-    lua_rawgetp(L, LUA_REGISTRYINDEX, &modules_key);
-  }
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &modules_key);
   if (lua_getfield(L, -1, name) == LUA_TNIL) {
     lua_pop(L, 1);
     const md_embedded *module = md_find_embedded(name);
@@ -93,11 +58,4 @@ void md_lua_require(lua_State *L, const char *name) {
     lua_setfield(L, -3, name);
   }
   lua_remove(L, -2);
-}
-
-int md_lua_open_library(lua_State *L) {
-  md_lua_require(L, "moondog");
-  if (md_lua_state(L)->is_generational)
-    lua_gc(L, LUA_GCGEN, 0, 0); // only now, since loading makes little garbage
-  return 1;
 }

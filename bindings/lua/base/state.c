@@ -1,4 +1,4 @@
-#include "bindings/lua/binding.h"
+#include "bindings/lua/base/state.h"
 
 #include "runtime/core/numbers.h"
 

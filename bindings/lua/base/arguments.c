@@ -1,13 +1,28 @@
-#include "bindings/lua/arguments.h"
+#include "bindings/lua/base/arguments.h"
 
 #include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
+#include "runtime/core/typed.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_LIST = 1 << 24 };
+
+static const char type_names_key = 0;
+
+md_tensor *md_lua_check_any_tensor(lua_State *L, int index, const char *who) {
+  md_tensor *tensor = md_lua_to_tensor(L, index);
+  if (!tensor) md_lua_error(L, "%s: expected a tensor, got %s", who, md_lua_describe(L, index).text);
+  return tensor;
+}
+
+md_tensor *md_lua_check_tensor(lua_State *L, int index, const char *who) {
+  md_tensor *tensor = md_lua_check_any_tensor(L, index, who);
+  MD_LUA_TRY(L, who, md_tensor_check_type(md_lua_context(L), tensor));
+  return tensor;
+}
 
 // One value being read.
 typedef struct reading {
@@ -197,6 +212,16 @@ void md_lua_read_argument(lua_State *L, const char *who, int index, const md_par
   if (fabs(argument->number) <= INT32_MAX) argument->integer = (int)argument->number;
 }
 
+// Whether the string at `index` names a type: a built-in one, or one from md.define_type.
+static bool is_type_name(lua_State *L, int index) {
+  index = lua_absindex(L, index);
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &type_names_key);
+  lua_pushvalue(L, index);
+  bool known = lua_rawget(L, -2) != LUA_TNIL;
+  lua_pop(L, 2);
+  return known;
+}
+
 bool md_lua_is_named(lua_State *L, int index) {
   if (!lua_istable(L, index)) return false;
   index = lua_absindex(L, index);
@@ -206,7 +231,7 @@ bool md_lua_is_named(lua_State *L, int index) {
   }
   for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
     if (lua_type(L, -2) == LUA_TSTRING && strcmp(lua_tostring(L, -2), "others") != 0 &&
-        !md_lua_is_type_name(L, -2)) {
+        !is_type_name(L, -2)) {
       lua_pop(L, 2);
       return true;
     }
@@ -265,4 +290,12 @@ void md_lua_read_arguments(lua_State *L, const char *who, int first, const md_pa
   out->pooled = 0;
   for (int slot = 0; slot < count; slot++)
     md_lua_read_argument(L, who, places[slot], &parameters[slot], out, slot);
+}
+
+void md_lua_open_arguments(lua_State *L) {
+  lua_newtable(L);
+  for (int type = 0; md_type_names[type]; type++) md_lua_set_text(L, md_type_names[type], "built-in");
+  lua_pushvalue(L, -1);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &type_names_key);
+  lua_setfield(L, -2, "type_names");
 }

@@ -1,5 +1,4 @@
-#include "bindings/lua/embedded.h"
-#include "bindings/lua/parts.h"
+#include "bindings/lua/base/errors.h"
 
 #include <stdarg.h>
 #include <stdio.h>

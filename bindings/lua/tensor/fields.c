@@ -1,0 +1,68 @@
+// A tensor's `__index`: its methods, and fields such as `shape`. Keys other than strings go to index.c.
+#include "bindings/lua/tensor/families.h"
+#include "runtime/core/names.h"
+
+#include <string.h>
+
+static const char *const metadata_names[] = {"canvas_size", "format",     "clamping_mode",
+                                             "semantic",    "flip_pairs", NULL};
+
+static void push_field(lua_State *L, const md_tensor *tensor, const char *name) {
+  const md_meta *meta = &tensor->meta;
+  if (strcmp(name, "shape") == 0) md_lua_push_integers(L, tensor->ndim, tensor->shape);
+  else if (strcmp(name, "ndim") == 0) lua_pushinteger(L, tensor->ndim);
+  else if (strcmp(name, "dtype") == 0) lua_pushstring(L, md_dtype_names[tensor->dtype]);
+  else if (strcmp(name, "device") == 0) lua_pushstring(L, md_location_name(tensor->location));
+  else if (md_type_is_coordinates(meta->type) && strcmp(name, "canvas_size") == 0)
+    md_lua_push_integers(L, 2, (int64_t[]){meta->canvas.height, meta->canvas.width});
+  else if (meta->type == MD_BOXES && strcmp(name, "format") == 0)
+    lua_pushstring(L, md_box_format_names[meta->format]);
+  else if (meta->type == MD_BOXES && strcmp(name, "clamping_mode") == 0)
+    lua_pushstring(L, md_clamping_names[meta->clamping]);
+  else if (meta->type == MD_BOXES && strcmp(name, "rotate_method") == 0)
+    lua_pushstring(L, md_box_outline_names[meta->outline]);
+  else if (meta->type == MD_MASK && meta->partly_mirrored && strcmp(name, "mirrored") == 0)
+    lua_pushliteral(L, "partly");
+  else if (meta->type == MD_MASK && strcmp(name, "mirrored") == 0) lua_pushboolean(L, meta->mirrored);
+  else if (meta->type == MD_MASK && strcmp(name, "semantic") == 0)
+    lua_pushboolean(L, meta->semantic || tensor->ndim == 2);
+  else if (meta->type == MD_KEYPOINTS && meta->detail && strcmp(name, "flip_pairs") == 0)
+    md_lua_push_joint_pairs(L, (int)(meta->detail->size / sizeof(int32_t[2])),
+                            (const int32_t *)meta->detail->data);
+  else lua_pushnil(L);
+}
+
+// Code may probe a tensor for a field, so an unknown name is nil, unless it is a slip for a method's.
+static void refuse_misspelling(lua_State *L, int methods, const char *name) {
+  size_t length = strlen(name);
+  const char *nearest = NULL;
+  int least = length >= 7 ? 3 : length >= 4 ? 2 : 0;
+  for (lua_pushnil(L); lua_next(L, methods); lua_pop(L, 1)) {
+    const char *method = lua_tostring(L, -2);
+    if (method[0] != name[0]) continue;
+    int distance = md_name_distance(method, name);
+    if (distance > least || (distance == least && (!nearest || strcmp(method, nearest) > 0))) continue;
+    least = distance;
+    nearest = method;
+  }
+  if (nearest) md_lua_error(L, "tensors have no \"%.60s\". Did you mean \"%s\"?", name, nearest);
+}
+
+static int index_tensor(lua_State *L) {
+  if (lua_type(L, 2) != LUA_TSTRING) return md_lua_index_tensor(L);
+  lua_pushvalue(L, 2);
+  if (lua_rawget(L, lua_upvalueindex(1)) != LUA_TNIL) return 1;
+  const char *name = lua_tostring(L, 2);
+  push_field(L, md_lua_check_any_tensor(L, 1, "indexing"), name);
+  if (lua_isnil(L, -1) && md_name_index(metadata_names, name) < 0)
+    refuse_misspelling(L, lua_upvalueindex(1), name);
+  return 1;
+}
+
+void md_lua_open_tensor_fields(lua_State *L) {
+  md_lua_push_tensor_class(L);
+  lua_getfield(L, -2, "tensor_methods");
+  lua_pushcclosure(L, index_tensor, 1);
+  lua_setfield(L, -2, "__index");
+  lua_pop(L, 1);
+}

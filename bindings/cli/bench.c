@@ -5,13 +5,14 @@
 #include "bindings/engine/loader/pool.h"
 #include "runtime/core/numbers.h"
 #include "runtime/os/clock.h"
+#include "runtime/text/json_writer.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <time.h>
 
-// Of the time that is measured: how long the pools, and the system's cache of files, get to fill beforehand.
+// The warm-up, as a share of the measured time. It lets the memory pools and the system's file cache fill.
 static const double warm_up_share = 0.2;
 
 typedef struct measurement {
@@ -47,8 +48,8 @@ static md_status measure(md_context *context, const md_loader_options *options, 
   MD_TRY(md_loader_open(context, options, &loader, failure));
   int64_t to_cache = options->job.cache > 0 ? md_dataset_describe(options->job.dataset)->length : 0;
   md_status status = take_batches(context, loader, seconds * warm_up_share, to_cache, out, failure);
-  // Going elsewhere throws away what was made ahead, so all that is counted is also made while the clock
-  // runs.
+  // Moving to the next epoch drops the batches that were prefetched, so that all which is counted is also
+  // made while the clock runs.
   if (status == MD_OK) {
     status = md_loader_set_epoch(context, loader, md_loader_tell(loader).epoch + 1);
     md_failure_from(failure, status, context);
@@ -58,16 +59,29 @@ static md_status measure(md_context *context, const md_loader_options *options, 
   return status;
 }
 
-static void print_result(const md_loader_options *options, const measurement *m, bool json) {
+static int print_json(md_job_options *given, const md_loader_options *options, const measurement *m) {
+  md_string text = {&given->context};
+  md_json_writer json;
+  md_json_begin(&json, &text);
+  md_json_open_object(&json, NULL);
+  md_string_format(md_json_put(&json, "images_per_second"), "%.1f", (double)m->images / m->seconds);
+  md_json_put_integer(&json, "images", m->images);
+  md_string_format(md_json_put(&json, "seconds"), "%.3f", m->seconds);
+  md_string_format(md_json_put(&json, "cpu_seconds"), "%.3f", m->cpu_seconds);
+  md_json_put_integer(&json, "workers", md_pool_size(&options->job));
+  md_json_put_integer(&json, "batch_size", options->batch_size);
+  md_json_put_string(&json, "collate", md_collation_names[options->collation]);
+  md_json_put_integer(&json, "skipped", m->skipped);
+  md_json_close_object(&json);
+  md_status status = md_json_end(&json);
+  if (status == MD_OK) puts(text.data);
+  md_string_release(&text);
+  return status == MD_OK ? MD_EXIT_OK : md_complain(given->command, given->context.message);
+}
+
+static void print_result(const md_loader_options *options, const measurement *m) {
   int workers = md_pool_size(&options->job);
   double rate = (double)m->images / m->seconds;
-  if (json) {
-    printf("{\"images_per_second\": %.1f, \"images\": %" PRId64 ", \"seconds\": %.3f, \"cpu_seconds\": %.3f, "
-           "\"workers\": %d, \"batch_size\": %" PRId64 ", \"collate\": \"%s\", \"skipped\": %" PRId64 "}\n",
-           rate, m->images, m->seconds, m->cpu_seconds, workers, options->batch_size,
-           md_collation_names[options->collation], m->skipped);
-    return;
-  }
   printf("%.1f images/s: %" PRId64 " images in %.2f s, %d worker%s, %.3f ms of CPU time each\n", rate,
          m->images, m->seconds, workers, workers == 1 ? "" : "s", 1e3 * m->cpu_seconds / (double)m->images);
   if (options->collation == MD_COLLATE_LIST)
@@ -84,7 +98,8 @@ static int bench(md_job_options *given, md_loader_options *options, double secon
     status = measure(&given->context, options, seconds, &result, &failure);
   }
   if (status != MD_OK) return md_print_failure(given, &failure);
-  print_result(options, &result, json);
+  if (json) return print_json(given, options, &result);
+  print_result(options, &result);
   return fflush(stdout) == 0 ? MD_EXIT_OK : MD_EXIT_FAILED;
 }
 

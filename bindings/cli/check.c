@@ -4,13 +4,13 @@
 #include "bindings/cli/progress.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/inspect.h"
+#include "runtime/os/threads.h"
+#include "runtime/text/json_writer.h"
 #include "runtime/text/text.h"
 
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 enum { MOST_WORKERS = 256, MOST_KINDS = 64 };
 
@@ -27,6 +27,7 @@ typedef struct report {
   int kind_count;
   int64_t totals[2]; // by severity
   md_string text;
+  md_json_writer writer; // into `text`
 } report;
 
 static const char *const severity_names[] = {"warning", "error"};
@@ -40,20 +41,14 @@ static void *inspect_some(void *inspection) {
 
 // This thread works too, so the check ends even if no other can be started.
 static void inspect_all(md_inspection *inspection, int64_t workers, bool quiet) {
-  pthread_t threads[MOST_WORKERS];
+  md_thread threads[MOST_WORKERS];
   int started = 0;
-  while (started < workers - 1 && pthread_create(&threads[started], NULL, inspect_some, inspection) == 0)
-    started++;
+  while (started < workers - 1 && md_thread_start(&threads[started], inspect_some, inspection)) started++;
   md_progress_bar bar = md_progress_bar_begin("samples", quiet);
   int64_t length = md_dataset_describe(inspection->dataset)->length;
   while (md_inspect_next(inspection)) md_progress_bar_update(&bar, MD_MIN(inspection->next, length), length);
-  while (started > 0) pthread_join(threads[--started], NULL);
+  while (started > 0) md_thread_join(threads[--started]);
   md_progress_bar_clear(&bar);
-}
-
-static void add_quoted(md_string *json, const char *before, const char *text) {
-  md_string_add(json, before);
-  md_string_add_json(json, text, strlen(text));
 }
 
 static void flush(report *r) {
@@ -63,13 +58,15 @@ static void flush(report *r) {
 
 static void print_problem(report *r, const md_problem *problem) {
   if (r->json) {
-    md_string_format(&r->text, "%s\n{\"severity\":\"%s\"", r->totals[0] + r->totals[1] ? "," : "",
-                     severity_names[problem->severity]);
+    md_json_writer *json = &r->writer;
+    json->new_line = true;
+    md_json_open_object(json, NULL);
+    md_json_put_string(json, "severity", severity_names[problem->severity]);
     if (problem->sample >= 0)
-      add_quoted(&r->text, ",\"picture\":", md_dataset_item_at(r->inspection.dataset, problem->sample).path);
-    add_quoted(&r->text, ",\"kind\":", problem->kind);
-    add_quoted(&r->text, ",\"message\":", problem->message);
-    md_string_add(&r->text, "}");
+      md_json_put_string(json, "picture", md_dataset_item_at(r->inspection.dataset, problem->sample).path);
+    md_json_put_string(json, "kind", problem->kind);
+    md_json_put_string(json, "message", problem->message);
+    md_json_close_object(json);
   } else {
     md_string_format(&r->text, "%s: %s\n", severity_names[problem->severity], problem->message);
   }
@@ -96,24 +93,37 @@ static void print_problems(report *r) {
 static void print_json(report *r) {
   const md_inspection *seen = &r->inspection;
   const md_dataset_facts *facts = md_dataset_describe(seen->dataset);
-  printf("{\"version\":1,\"kind\":\"%s\",\"samples\":%" PRId64 ",\"problems\":[",
-         md_dataset_kind_names[facts->kind], facts->length);
+  md_json_writer *json = &r->writer;
+  md_json_begin(json, &r->text);
+  md_json_open_object(json, NULL);
+  md_json_put_integer(json, "version", 1);
+  md_json_put_string(json, "kind", md_dataset_kind_names[facts->kind]);
+  md_json_put_integer(json, "samples", facts->length);
+  md_json_open_list(json, "problems");
   print_problems(r);
-  md_string_format(&r->text, "],\n\"errors\":%" PRId64 ",\"warnings\":%" PRId64 ",\"splits\":{",
-                   r->totals[MD_ERROR], r->totals[MD_WARNING]);
-  for (int i = 0; i < facts->split_count; i++) {
-    add_quoted(&r->text, i ? "," : "", facts->splits[i].name);
-    md_string_format(&r->text, ":%" PRId64, facts->splits[i].length);
+  md_json_close_list(json);
+  json->new_line = true;
+  md_json_put_integer(json, "errors", r->totals[MD_ERROR]);
+  md_json_put_integer(json, "warnings", r->totals[MD_WARNING]);
+  md_json_open_object(json, "splits");
+  for (int i = 0; i < facts->split_count; i++)
+    md_json_put_integer(json, facts->splits[i].name, facts->splits[i].length);
+  md_json_close_object(json);
+  md_json_open_list(json, "classes");
+  for (const md_class_count *counted = seen->classes; counted < seen->classes + seen->class_count;
+       counted++) {
+    json->new_line = true;
+    md_json_open_object(json, NULL);
+    md_json_put_integer(json, "label", counted->class.label);
+    if (counted->class.name) md_json_put_string(json, "name", counted->class.name);
+    md_json_put_integer(json, "pictures", counted->pictures);
+    md_json_put_integer(json, "objects", counted->objects);
+    md_json_close_object(json);
   }
-  md_string_add(&r->text, "},\"classes\":[");
-  for (int i = 0; i < seen->class_count; i++) {
-    const md_class_count *counted = &seen->classes[i];
-    md_string_format(&r->text, "%s\n{\"label\":%" PRId64, i ? "," : "", counted->class.label);
-    if (counted->class.name) add_quoted(&r->text, ",\"name\":", counted->class.name);
-    md_string_format(&r->text, ",\"pictures\":%" PRId64 ",\"objects\":%" PRId64 "}", counted->pictures,
-                     counted->objects);
-  }
-  md_string_add(&r->text, "]}\n");
+  md_json_close_list(json);
+  md_json_close_object(json);
+  md_json_end(json);
+  md_string_add(&r->text, "\n");
   flush(r);
 }
 
@@ -153,7 +163,7 @@ static void print_text(report *r, const char *path) {
 int md_check_command(int count, char **words) {
   const char *path = NULL;
   md_dataset_options choice = {0};
-  int64_t workers = MD_CLAMP(sysconf(_SC_NPROCESSORS_ONLN), 1, MOST_WORKERS);
+  int64_t workers = MD_CLAMP(md_core_count(), 1, MOST_WORKERS);
   bool quick = false, strict = false;
   report r = {0};
   const md_option options[] = {

@@ -1,20 +1,12 @@
 #include "bindings/cli/console.h"
 
 #include "bindings/cli/messages.h"
-
-#include <dirent.h>
-#include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
-#include <sys/ioctl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-enum { USUAL_COLUMNS = 80 };
+#include "runtime/os/files.h"
+#include "runtime/os/terminal.h"
 
 static md_console *console_of(lua_State *L) { return lua_touserdata(L, lua_upvalueindex(1)); }
 
-// ---- Ctrl-C. A signal handler has only globals, and may do no more to Lua than set a hook.
+// ---- Ctrl-C. A signal handler can reach only globals, and the one Lua call that is safe in it sets a hook.
 
 enum { CALM, PRESSED, RAISED };
 
@@ -22,7 +14,8 @@ static volatile sig_atomic_t interruption = CALM;
 static lua_State *volatile running;
 
 static void stop(lua_State *L, lua_Debug *frame) {
-  // It goes on raising, so that no pcall can swallow it, but lets the library's own code clean up.
+  // The hook stays set and raises again, so that a pcall cannot swallow the interruption. After the first
+  // time it spares moondog's own Lua code, which has to clean up.
   lua_getinfo(L, "S", frame);
   if (interruption == CALM || (interruption == RAISED && md_lua_is_library_frame(frame))) return;
   interruption = RAISED;
@@ -36,7 +29,7 @@ static void on_interrupt(int number) {
   lua_sethook(running, stop, LUA_MASKCOUNT, 1); // NOLINT(bugprone-signal-handler): Lua allows it
 }
 
-// Kernels ask this between strips.
+// The hook cannot stop C code, so kernels call this between strips of rows.
 static md_status poll_for_interrupt(md_context *context, void *user) {
   const md_console *console = user;
   if (interruption == CALM)
@@ -47,18 +40,18 @@ static md_status poll_for_interrupt(md_context *context, void *user) {
 
 // (whether to catch Ctrl-C) -> whether it was caught before. Its usual effect is to end the program.
 static int catch_interrupts(lua_State *L) {
-  static struct sigaction usual;
+  static md_os_signal_handler usual;
   md_console *console = console_of(L);
   md_context *context = md_lua_context(L);
   bool wanted = lua_toboolean(L, 1), was_caught = context->poll == poll_for_interrupt;
   if (wanted && !was_caught) {
-    sigaction(SIGINT, &(struct sigaction){.sa_handler = on_interrupt}, &usual); // so that it ends a read
+    usual = md_os_catch_signal(SIGINT, on_interrupt, false);
     console->earlier_poll = context->poll;
     console->earlier_user = context->poll_user;
     context->poll = poll_for_interrupt;
     context->poll_user = console;
   } else if (was_caught && !wanted) {
-    sigaction(SIGINT, &usual, NULL);
+    md_os_catch_signal(SIGINT, usual, false);
     context->poll = console->earlier_poll;
     context->poll_user = console->earlier_user;
   }
@@ -100,7 +93,8 @@ static int call_completer(lua_State *L) {
   return 2;
 }
 
-// The Lua function that completes is at index 2. No error may jump over the editor.
+// The Lua function that completes is at index 2. It is called protected, since an error would jump over
+// libedit's frames and leave the terminal in raw mode.
 static md_completion complete(void *user, const char *before_cursor, size_t length) {
   lua_State *L = user;
   lua_settop(L, 2);
@@ -136,35 +130,28 @@ static int complain(lua_State *L) {
 }
 
 static int columns(lua_State *L) {
-  struct winsize size;
-  bool is_known = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-  lua_pushinteger(L, is_known ? size.ws_col : USUAL_COLUMNS);
+  lua_pushinteger(L, md_os_terminal_columns(stdout));
   return 1;
 }
 
 static void close_folder(void *owned) {
-  DIR **folder = (DIR **)owned;
-  if (*folder) closedir(*folder);
-  *folder = NULL;
+  md_os_listing *listing = owned;
+  if (listing->folder) md_os_listing_close(listing);
+  listing->folder = NULL;
 }
 
 // (path) -> the names in it, with a "/" after those of folders
 static int list_folder(lua_State *L) {
   const char *path = luaL_checkstring(L, 1);
-  DIR **folder = (DIR **)md_lua_new_owner(L, sizeof(DIR *), close_folder);
+  md_os_listing *listing = md_lua_new_owner(L, sizeof *listing, close_folder);
   md_lua_give_finalizer(L);
-  *folder = opendir(path);
+  bool is_open = md_os_listing_open(path, listing);
   lua_newtable(L);
-  lua_Integer count = 0;
-  for (const struct dirent *entry; *folder && (entry = readdir(*folder));) {
-    struct stat facts;
-    bool is_folder = entry->d_type == DT_DIR ||
-                     (entry->d_type != DT_REG && fstatat(dirfd(*folder), entry->d_name, &facts, 0) == 0 &&
-                      S_ISDIR(facts.st_mode));
-    lua_pushfstring(L, "%s%s", entry->d_name, is_folder ? "/" : "");
-    lua_rawseti(L, -2, ++count);
+  for (lua_Integer count = 1; is_open && md_os_listing_next(listing); count++) {
+    lua_pushfstring(L, "%s%s", listing->name, listing->kind == MD_PATH_FOLDER ? "/" : "");
+    lua_rawseti(L, -2, count);
   }
-  close_folder((void *)folder);
+  close_folder(listing);
   return 1;
 }
 
@@ -188,7 +175,7 @@ static int push_console(lua_State *L) {
   lua_newtable(L);
   lua_pushlightuserdata(L, console_of(L));
   luaL_setfuncs(L, functions, 1);
-  set_flag(L, "is_terminal", isatty(STDIN_FILENO));
+  set_flag(L, "is_terminal", md_os_is_terminal(stdin));
   set_flag(L, "sandboxed", md_lua_context(L)->sandboxed);
   set_flag(L, "debug", console_of(L)->debug);
   return 1;

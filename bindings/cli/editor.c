@@ -1,21 +1,21 @@
 #include "bindings/cli/editor.h"
 
+#include "runtime/os/files.h"
+#include "runtime/os/terminal.h"
+
 #include <errno.h>
 #include <histedit.h>
-#include <limits.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { HISTORY_LINES = 2000 };
 
 struct md_editor {
   EditLine *line; // NULL without a terminal
   History *history;
-  char history_path[PATH_MAX]; // may be empty
+  char history_path[MD_PATH_MAX]; // may be empty
   const md_question *question;
   char *plain;
   size_t plain_room;
@@ -44,12 +44,12 @@ static unsigned char complete(EditLine *line, int key) {
 static void open_history(md_editor *editor) {
   const char *chosen = getenv("MOONDOG_HISTORY"), *home = getenv("HOME");
   char *path = editor->history_path;
-  int length = chosen ? snprintf(path, PATH_MAX, "%s", chosen)
-               : home ? snprintf(path, PATH_MAX, "%s/.moondog_history", home)
+  int length = chosen ? snprintf(path, MD_PATH_MAX, "%s", chosen)
+               : home ? snprintf(path, MD_PATH_MAX, "%s/.moondog_history", home)
                       : 0;
-  // libedit sets the mode of whatever it saves to, which must not be /dev/null.
-  struct stat facts;
-  if (length >= PATH_MAX || (stat(path, &facts) == 0 && !S_ISREG(facts.st_mode))) *path = '\0';
+  // Only a plain file will do: saving changes its permissions, which would break /dev/null.
+  md_path_kind kind = md_os_facts(path).kind;
+  if (length >= MD_PATH_MAX || (kind != MD_PATH_MISSING && kind != MD_PATH_FILE)) *path = '\0';
   HistEvent event;
   history(editor->history, &event, H_SETSIZE, HISTORY_LINES);
   history(editor->history, &event, H_SETUNIQUE, 1);
@@ -75,7 +75,7 @@ static void configure(md_editor *editor) {
 
 md_editor *md_editor_open(void) {
   md_editor *editor = calloc(1, sizeof *editor);
-  if (!editor || !isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO)) return editor;
+  if (!editor || !md_os_is_terminal(stdin) || !md_os_is_terminal(stdout)) return editor;
   // In the "C" locale libedit drops every character that is not ASCII.
   const char *locale = setlocale(LC_CTYPE, "");
   if (!locale || strcmp(locale, "C") == 0) setlocale(LC_CTYPE, "C.UTF-8");
@@ -112,7 +112,7 @@ static ssize_t read_edited(md_editor *editor, const char **line) {
 }
 
 static ssize_t read_plainly(md_editor *editor, const char **line) {
-  if (isatty(STDIN_FILENO)) fputs(editor->question->prompt, stderr);
+  if (md_os_is_terminal(stdin)) fputs(editor->question->prompt, stderr);
   ssize_t length = getline(&editor->plain, &editor->plain_room, stdin);
   *line = editor->plain;
   clearerr(stdin);
@@ -126,7 +126,7 @@ md_answer md_editor_read(md_editor *editor, const md_question *question, const c
   ssize_t size = editor->line ? read_edited(editor, line) : read_plainly(editor, line);
   if (size < 0) {
     md_answer answer = errno == EINTR ? MD_ANSWER_INTERRUPTED : MD_ANSWER_END;
-    if (isatty(STDIN_FILENO)) fputc('\n', editor->line ? stdout : stderr);
+    if (md_os_is_terminal(stdin)) fputc('\n', editor->line ? stdout : stderr);
     return answer;
   }
   *length = (size_t)size - (size > 0 && (*line)[size - 1] == '\n');

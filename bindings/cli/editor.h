@@ -1,4 +1,4 @@
-// Reads lines from the standard input: on a terminal with editing, history and completion, and else plainly.
+// Reads lines from the standard input: with editing, history and completion on a terminal.
 #ifndef MD_CLI_EDITOR_H
 #define MD_CLI_EDITOR_H
 

@@ -1,11 +1,11 @@
 #include "bindings/cli/commands.h"
 #include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
+#include "runtime/os/files.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef struct command {
   const char *name;
@@ -45,8 +45,8 @@ static int print_help(void) {
 
 // A word without an extension or a folder was meant as a command, unless there is such a script.
 static bool is_meant_as_command(const char *word) {
-  struct stat facts;
-  return *word && *word != '-' && !strpbrk(word, "./") && (stat(word, &facts) != 0 || S_ISDIR(facts.st_mode));
+  md_path_kind kind = md_os_facts(word).kind;
+  return *word && *word != '-' && !strpbrk(word, "./") && (kind == MD_PATH_MISSING || kind == MD_PATH_FOLDER);
 }
 
 static int refuse_command(const char *word) {

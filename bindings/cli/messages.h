@@ -4,7 +4,7 @@
 
 #include "runtime/core/status.h"
 
-enum { MD_EXIT_OK, MD_EXIT_FAILED, MD_EXIT_USAGE };
+enum { MD_EXIT_OK, MD_EXIT_FAILED, MD_EXIT_USAGE, MD_EXIT_IN_USE = 75 };
 
 // Prints the prefix, then `text` and a newline. The text may hold names from files, so control characters
 // other than newlines and tabs are escaped.

@@ -1,6 +1,7 @@
 #include "bindings/cli/options.h"
 
 #include "runtime/core/names.h"
+#include "runtime/text/paths.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -8,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 enum { MAX_OPTIONS = 64, HELP_COLUMN = 24 };
 
@@ -74,7 +74,7 @@ static bool parse_bytes(const char *text, int64_t *bytes) {
     value = ldexp(value, 10 * (int)(unit - units + 1));
     end += end[1] == 'i' ? 2 : 1;
   }
-  if ((*end && strcasecmp(end, "B") != 0) || !(value >= 0 && value < 0x1p62)) return false;
+  if ((*end && !md_is_one_of(end, "B")) || !(value >= 0 && value < 0x1p62)) return false;
   *bytes = (int64_t)value;
   return true;
 }

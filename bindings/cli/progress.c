@@ -2,25 +2,19 @@
 
 #include "runtime/core/numbers.h"
 #include "runtime/os/clock.h"
+#include "runtime/os/terminal.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 enum { WIDEST_BAR = 40, NARROWEST_BAR = 8 };
 
 md_progress_bar md_progress_bar_begin(const char *unit, bool quiet) {
   const char *terminal = getenv("TERM");
-  bool visible = !quiet && isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
+  bool visible = !quiet && md_os_is_terminal(stderr) && !(terminal && strcmp(terminal, "dumb") == 0);
   return (md_progress_bar){unit, visible, .first_done = -1};
-}
-
-static int terminal_width(void) {
-  struct winsize size;
-  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
 static void write_figures(const md_progress_bar *bar, int64_t done, int64_t total, char *text, size_t size) {
@@ -46,7 +40,7 @@ void md_progress_bar_update(md_progress_bar *bar, int64_t done, int64_t total) {
 
   char figures[160], cells[WIDEST_BAR + 1] = "";
   write_figures(bar, done, total, figures, sizeof figures);
-  int columns = terminal_width() - 1; // a line that wraps could not be drawn over
+  int columns = md_os_terminal_columns(stderr) - 1; // a line that wraps could not be drawn over
   int width = MD_CLAMP(columns - (int)strlen(figures) - 3, NARROWEST_BAR, WIDEST_BAR);
   for (int i = 0; i < width; i++) cells[i] = (i + 1) * total <= done * width ? '#' : '-';
   fprintf(stderr, "\r[%s] %.*s\033[K", cells, MD_MAX(columns - width - 3, 0), figures);

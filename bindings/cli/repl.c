@@ -81,7 +81,7 @@ static int enter_sample(lua_State *L) {
   return 0;
 }
 
-// Does to a recipe's results what a worker does, for the errors that only come then.
+// Checks and computes a recipe's results as a worker does, since some errors show only at that point.
 static int check_results(lua_State *L) {
   int count = lua_gettop(L);
   md_value *results = md_lua_new_value(L);

@@ -7,12 +7,11 @@
 #include "runtime/data/writer.h"
 #include "runtime/device/location.h"
 #include "runtime/os/clock.h"
+#include "runtime/os/terminal.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <sysexits.h>
 
 static const char *const image_formats[] = {"jpg", "png", NULL};
 
@@ -25,18 +24,17 @@ static md_status poll_signals(md_context *context, void *user) {
   return caught_signal ? md_fail(context, MD_ERROR_INTERRUPTED, "interrupted") : MD_OK;
 }
 
-// A second Ctrl-C kills, which loses nothing either.
+// The first signal stops the run cleanly. A second one kills it, and it can still be resumed.
 static void watch_signals(md_context *context) {
-  struct sigaction action = {.sa_handler = catch_signal, .sa_flags = (int)SA_RESETHAND};
-  sigaction(SIGINT, &action, NULL);
-  sigaction(SIGTERM, &action, NULL);
-  signal(SIGXFSZ, SIG_IGN); // a file past its limit is then an error with a message
+  md_os_catch_signal(SIGINT, catch_signal, true);
+  md_os_catch_signal(SIGTERM, catch_signal, true);
+  md_os_survive_file_limit();
   context->poll = poll_signals;
 }
 
 static int failure_status(const md_run_tally *tally) {
   if (caught_signal) return 128 + caught_signal;
-  return tally->is_in_use ? EX_TEMPFAIL : MD_EXIT_FAILED;
+  return tally->is_in_use ? MD_EXIT_IN_USE : MD_EXIT_FAILED;
 }
 
 typedef struct report {

@@ -40,7 +40,7 @@ static void print_option(const md_option *option) {
 }
 
 static int print_help(const parser *p, const char *summary) {
-  printf("usage: moondog %s", p->command);
+  printf("usage: moondog%s%s", *p->command ? " " : "", p->command);
   for (const md_option *option = p->options; option->name; option++) {
     const char *more = option->kind == MD_OPTION_WORDS ? "..." : "";
     if (is_operand(option)) printf(option->required ? " %s%s" : " [%s%s]", option->name, more);
@@ -169,25 +169,35 @@ static int take_option(parser *p, int count, char **words, int *at) {
   return refuse_option(p, name);
 }
 
-bool md_parse_options(int count, char **words, const char *summary, const md_option *options, int *status) {
-  parser p = {words[0], options};
+// With `stop`, the first operand ends the parse, and `*stop` gets its position.
+static bool parse(parser *p, int count, char **words, const char *summary, int *stop, int *status) {
   bool only_operands = false;
-  *status = MD_EXIT_OK;
-  for (int at = 1; at < count && *status == MD_EXIT_OK; at++) {
+  int at = 1;
+  for (*status = MD_EXIT_OK; at < count && *status == MD_EXIT_OK; at++) {
     const char *word = words[at];
     if (only_operands || word[0] != '-' || !word[1]) {
-      *status = take_operand(&p, word);
+      if (stop) break;
+      *status = take_operand(p, word);
     } else if (strcmp(word, "--") == 0) {
       only_operands = true;
     } else if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0) {
-      *status = print_help(&p, summary);
+      *status = print_help(p, summary);
       return false;
     } else {
-      *status = take_option(&p, count, words, &at);
+      *status = take_option(p, count, words, &at);
     }
   }
-  for (const md_option *option = options; option->name && *status == MD_EXIT_OK; option++)
-    if (option->required && !p.given[option - options])
-      *status = md_usage_error(p.command, "%s is missing (%s)", option->name, option->doc);
+  if (stop) *stop = at;
+  for (const md_option *option = p->options; option->name && *status == MD_EXIT_OK; option++)
+    if (option->required && !p->given[option - p->options])
+      *status = md_usage_error(p->command, "%s is missing (%s)", option->name, option->doc);
   return *status == MD_EXIT_OK;
+}
+
+bool md_parse_options(int count, char **words, const char *summary, const md_option *options, int *status) {
+  return parse(&(parser){words[0], options}, count, words, summary, NULL, status);
+}
+
+bool md_parse_leading_options(int count, char **words, const md_option *options, int *first, int *status) {
+  return parse(&(parser){"", options}, count, words, "Runs Lua as `lua` does.", first, status);
 }

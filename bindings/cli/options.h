@@ -43,5 +43,8 @@ typedef struct md_option {
 // any order, a value follows its option or its "=", and "--" ends the options. Gives false, with the exit
 // status in `*status`, when it has printed the help or a complaint and the command should end.
 bool md_parse_options(int count, char **words, const char *summary, const md_option *options, int *status);
+// For the program itself, as in `moondog -i script.lua -x`: the first operand ends the options. `*first` gets
+// its position, or `count`.
+bool md_parse_leading_options(int count, char **words, const md_option *options, int *first, int *status);
 
 #endif

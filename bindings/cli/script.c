@@ -1,12 +1,12 @@
 // Runs Lua as the `lua` program does.
 #include "bindings/cli/commands.h"
 #include "bindings/cli/console.h"
+#include "bindings/cli/options.h"
 #include "bindings/engine/interpreter/watch.h"
 #include "bindings/engine/module.h"
 #include "runtime/core/file.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 typedef struct invocation {
@@ -15,7 +15,7 @@ typedef struct invocation {
   int script; // the position of its name, or `count` if there is none
   md_interpreter_options options;
   md_console console;
-  bool has_code;
+  md_words code; // of each -e
   bool is_interactive;
 } invocation;
 
@@ -47,9 +47,8 @@ static int run(lua_State *L) {
   invocation *call = lua_touserdata(L, 1);
   md_console_attach(L, &call->console);
   set_arg(L, call);
-  for (int i = 1; i + 1 < call->script; i++) {
-    if (strcmp(call->words[i], "-e") != 0) continue;
-    const char *code = call->words[++i];
+  for (int i = 0; i < call->code.count; i++) {
+    const char *code = call->code.words[i];
     if (md_watch_compile(L, code, strlen(code), "=(command line)") != LUA_OK) return lua_error(L);
     lua_call(L, 0, 0);
   }
@@ -62,7 +61,7 @@ static int run(lua_State *L) {
   luaL_checkstack(L, call->count, "too many arguments");
   for (int i = call->script + 1; i < call->count; i++) lua_pushstring(L, call->words[i]);
   lua_call(L, call->count - call->script - 1, 1);
-  // A recipe that is run as a script does nothing, and would say nothing.
+  // `moondog recipe.lua INPUT` lacks the word `run`, and would otherwise do nothing in silence.
   bool is_recipe = lua_isfunction(L, -1) || luaL_getmetafield(L, -1, "__call") != LUA_TNIL;
   if (is_recipe && path && call->script + 1 < call->count)
     fprintf(stderr, "moondog: %s returned a transform. To apply it: moondog run %s INPUT -o DIR\n", path,
@@ -70,62 +69,30 @@ static int run(lua_State *L) {
   return 0;
 }
 
-static bool read_amount(const char *word, double *amount) {
-  char *end;
-  *amount = strtod(word, &end);
-  return *end == '\0' && *amount > 0 && *amount < 1e9;
-}
-
-// Gives what is wrong with the option at `call->script`, or NULL. It moves on to the option's value.
-static const char *read_option(invocation *call) {
-  const char *name = call->words[call->script];
-  bool *flag = strcmp(name, "--sandbox") == 0 ? &call->options.sandbox
-               : strcmp(name, "--debug") == 0 ? &call->console.debug
-               : strcmp(name, "-i") == 0      ? &call->is_interactive
-                                              : NULL;
-  if (flag) {
-    *flag = true;
-    return NULL;
-  }
-  const char *value = call->words[++call->script];
-  call->has_code |= strcmp(name, "-e") == 0;
-  if (strcmp(name, "-e") == 0) return value ? NULL : "needs code";
-  double amount;
-  bool is_time = strcmp(name, "--time-limit") == 0;
-  if (!is_time && strcmp(name, "--memory") != 0) return "is no option";
-  if (!value || !read_amount(value, &amount))
-    return is_time ? "needs a positive number of seconds" : "needs a positive number of MiB";
-  if (is_time) call->options.time_limit = amount;
-  else call->options.memory.budget = (size_t)(amount * (1 << 20)) + 1;
-  return NULL;
-}
-
 int md_script_command(int count, char **words) {
   invocation call = {count, words, 1, .options.open_module = md_open_module};
-  for (; call.script < count && words[call.script][0] == '-' && words[call.script][1]; call.script++) {
-    const char *word = words[call.script];
-    if (strcmp(word, "--") == 0) {
-      call.script++;
-      break;
-    }
-    const char *fault = read_option(&call);
-    if (fault) {
-      fprintf(stderr, "moondog: %s %s. See moondog --help.\n", word, fault);
-      return MD_EXIT_USAGE;
-    }
-  }
-
-  if (call.console.debug && call.options.sandbox) {
-    fputs("moondog: --debug cannot look into the sandbox\n", stderr);
-    return MD_EXIT_USAGE;
-  }
+  double memory = 0;
+  const md_option options[] = {
+      {"SCRIPT", MD_OPTION_WORDS, .doc = "a Lua file, or - for the standard input, and then its arguments"},
+      {"-e", MD_OPTION_WORDS, &call.code, "CODE", "run this before the script; may be repeated"},
+      {"-i", MD_OPTION_FLAG, &call.is_interactive, .doc = "open the REPL afterwards"},
+      {"--debug", MD_OPTION_FLAG, &call.console.debug, .doc = "open the REPL in the function that fails"},
+      {"--sandbox", MD_OPTION_FLAG, &call.options.sandbox, .doc = "for a script that is not trusted"},
+      {"--memory", MD_OPTION_NUMBER, &memory, "MIB", "the most that it may use", .lowest = 0.0001,
+       .highest = 1e9},
+      {"--time-limit", MD_OPTION_NUMBER, &call.options.time_limit, "SECONDS", "the longest that it may take",
+       .lowest = 0.0001, .highest = 1e9},
+      {0},
+  };
+  int exit_status;
+  if (!md_parse_leading_options(count, words, options, &call.script, &exit_status)) return exit_status;
+  if (call.console.debug && call.options.sandbox)
+    return md_usage_error("", "--debug cannot look into the sandbox");
+  call.options.memory.budget = (size_t)(memory * (1 << 20));
 
   md_interpreter interpreter;
   call.console.interpreter = &interpreter;
-  if (md_interpreter_open(&interpreter, &call.options) != MD_OK) {
-    fputs("moondog: not enough memory\n", stderr);
-    return MD_EXIT_FAILED;
-  }
+  if (md_interpreter_open(&interpreter, &call.options) != MD_OK) return md_complain("", "not enough memory");
   lua_State *L = interpreter.L;
   lua_pushcfunction(L, run);
   lua_pushlightuserdata(L, &call);
@@ -136,8 +103,8 @@ int md_script_command(int count, char **words) {
     if (lua_isstring(L, -1)) fprintf(stderr, "%s\n", lua_tostring(L, -1));
     if (call.console.debug) md_console_run(&call.console, "after_error", NULL, NULL);
   }
-  int exit_status = status == MD_OK ? MD_EXIT_OK : MD_EXIT_FAILED;
-  if (status == MD_OK && (call.is_interactive || (call.script == count && !call.has_code)))
+  exit_status = status == MD_OK ? MD_EXIT_OK : MD_EXIT_FAILED;
+  if (status == MD_OK && (call.is_interactive || (call.script == count && call.code.count == 0)))
     exit_status = md_console_run(&call.console, "run", NULL, NULL);
   md_interpreter_close(&interpreter);
   md_console_close(&call.console);

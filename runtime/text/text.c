@@ -5,14 +5,14 @@
 
 #include <iconv.h>
 #include <inttypes.h>
+#include <locale.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
-// All that a double holds exactly.
-static const double powers_of_ten[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
-                                       1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+static const double powers_of_ten[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
 static const char replacement[] = "\xef\xbf\xbd";
 
 // Gives the place for `length` more bytes, and counts them.
@@ -165,54 +165,39 @@ md_printable md_take_printable(const char **text, const char *kept) {
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
-static bool take_sign(const char **at, const char *end) {
-  return *at < end && (**at == '-' || **at == '+') && *(*at)++ == '-';
+// Annotations are mostly millions of numbers such as "381.07", for which strtod takes five times as long. Up
+// to 9 digits and their power of ten are exact as doubles, so their quotient is correctly rounded too.
+static bool parse_short_decimal(const char *text, size_t length, double *out) {
+  if (length == 0 || length > 9 || !is_digit(*text)) return false;
+  size_t point = length;
+  int32_t digits = 0;
+  for (size_t i = 0; i < length; i++) {
+    if (is_digit(text[i])) digits = digits * 10 + (text[i] - '0');
+    else if (text[i] == '.' && point == length) point = i;
+    else return false;
+  }
+  *out = digits / powers_of_ten[point < length ? length - point - 1 : 0];
+  return true;
 }
 
-// Reads what follows an 'e'.
-static bool take_exponent(const char **at, const char *end, int64_t *exponent) {
-  bool negative = take_sign(at, end);
-  const char *first = *at;
-  int64_t value = 0;
-  for (; *at < end && is_digit(**at); ++*at) value = MD_MIN(value * 10 + (**at - '0'), 99999);
-  *exponent += negative ? -value : value;
-  return *at > first;
-}
-
-// Correctly rounded up to 15 digits and 22 decimals, and otherwise within a unit of the last place.
 bool md_parse_number(const char *text, size_t length, double *out) {
-  const char *at = text, *end = text + length;
-  bool negative = take_sign(&at, end), has_digits = false, after_point = false;
-  uint64_t digits = 0;
-  int64_t exponent = 0;
-  for (; at < end; at++) {
-    if (is_digit(*at)) {
-      bool fits = digits < UINT64_MAX / 10 - 1;
-      if (fits) digits = digits * 10 + (uint64_t)(*at - '0');
-      exponent += (int)!fits - (int)after_point;
-      has_digits = true;
-    } else if (*at == '.' && !after_point) {
-      after_point = true;
-    } else {
-      break;
-    }
-  }
-  if (at < end && (*at == 'e' || *at == 'E')) {
-    at++;
-    if (!take_exponent(&at, end, &exponent)) return false;
-  }
-  if (!has_digits || at != end) return false;
-  double value = 0;
-  if (digits < UINT64_C(1) << 53 && exponent <= 0 && exponent >= -22)
-    value = (double)digits / powers_of_ten[-exponent];
-  else if (digits > 0) value = (double)((long double)digits * powl(10, (long double)exponent));
-  *out = negative ? -value : value;
-  return isfinite(value);
+  if (parse_short_decimal(text, length, out)) return true;
+  char copy[2048], *end; // longer than any double written out in full
+  if (length == 0 || length >= sizeof copy) return false;
+  memcpy(copy, text, length);
+  copy[length] = '\0';
+  // strtod would also take spaces, hexadecimal, "inf" and "nan".
+  locale_t c_locale = strspn(copy, "0123456789+-.eE") == length ? newlocale(LC_ALL_MASK, "C", NULL) : NULL;
+  if (!c_locale) return false;
+  *out = strtod_l(copy, &end, c_locale);
+  freelocale(c_locale);
+  return end == copy + length && isfinite(*out);
 }
 
 bool md_parse_integer(const char *text, size_t length, int64_t *out) {
-  const char *at = text, *end = text + length;
-  bool negative = take_sign(&at, end), exact = at < end;
+  bool negative = length > 0 && *text == '-';
+  const char *at = text + (negative || (length > 0 && *text == '+')), *end = text + length;
+  bool exact = at < end;
   int64_t value = 0;
   for (; at < end && exact; at++)
     exact = is_digit(*at) && !__builtin_mul_overflow(value, 10, &value) &&

@@ -40,7 +40,7 @@ static inline md_printable md_make_printable(const char *text) { return md_take_
 // The bytes of the character at `text`, or 0 if it must be escaped.
 int md_printable_size(const char *text);
 
-// A finite decimal number, such as "-1.5e-3", that is all of the text.
+// A finite decimal number, such as "-1.5e-3", that is all of the text. It is correctly rounded.
 bool md_parse_number(const char *text, size_t length, double *out);
 // Also takes "3.0" and "3e0".
 bool md_parse_integer(const char *text, size_t length, int64_t *out);

@@ -1,13 +1,9 @@
 #include "bindings/engine/runs/folder.h"
 
-#include "runtime/core/file.h"
 #include "runtime/data/listing.h"
 #include "runtime/data/writer.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <inttypes.h>
-#include <unistd.h>
 
 // Indexed by md_run_file. A shard's part goes between the two.
 static const struct {
@@ -39,10 +35,10 @@ static bool is_run_file(const char *name, md_run_file kind) {
 
 md_status md_survey_folder(md_context *context, const char *folder, md_survey *out) {
   *out = (md_survey){.memory = {context, &out->status}};
-  DIR *entries = opendir(folder);
-  if (!entries) return md_fail_file(context, "list", folder);
-  for (const struct dirent *entry; (entry = readdir(entries));) {
-    const char *name = entry->d_name;
+  md_os_listing entry;
+  if (!md_os_listing_open(folder, &entry)) return md_fail_system(context, "list", folder);
+  while (md_os_listing_next(&entry)) {
+    const char *name = entry.name;
     md_run_file kind = 0;
     while (kind < MD_RUN_FILE_KINDS && !is_run_file(name, kind)) kind++;
     if (kind < MD_RUN_FILE_KINDS)
@@ -50,7 +46,7 @@ md_status md_survey_folder(md_context *context, const char *folder, md_survey *o
     else if (!out->other && !md_is_stray(name) && strcmp(name, "lost+found") != 0)
       out->other = md_arena_text(&out->memory, name);
   }
-  closedir(entries);
+  md_os_listing_close(&entry);
   for (int kind = 0; kind < MD_RUN_FILE_KINDS; kind++) md_names_sort(&out->paths[kind]);
   return out->status;
 }
@@ -118,7 +114,7 @@ static md_status discard(md_run_folder *folder, md_survey *survey, bool only_own
       if (only_own && strcmp(path, own(folder, kind).text) != 0) continue;
       md_path discarded = md_path_format("%s-%s", own(folder, MD_RUN_DISCARDED).text, md_path_base(path));
       if (kind == MD_RUN_JOURNAL) MD_TRY(md_remove_file(folder->context, path));
-      else if (rename(path, discarded.text) != 0) return md_fail_file(folder->context, "remove", path);
+      else if (!md_os_rename(path, discarded.text)) return md_fail_system(folder->context, "remove", path);
     }
   }
   MD_TRY(survey_again(folder, survey));
@@ -224,8 +220,8 @@ md_status md_run_folder_tidy(md_run_folder *folder) {
 void md_run_folder_close(md_run_folder *folder) {
   if (folder->ledger.is_open && !folder->has_claims && !md_is_file(own(folder, MD_RUN_MANIFEST).text)) {
     md_folder_lock_is_alone(&folder->lock); // shuts the gate: another shard may be about to read them
-    unlink(own(folder, MD_RUN_JOURNAL).text);
-    unlink(folder->ledger.path.text);
+    md_os_remove_file(own(folder, MD_RUN_JOURNAL).text);
+    md_os_remove_file(folder->ledger.path.text);
   }
   md_log_close(&folder->journal);
   md_log_close(&folder->ledger);

@@ -2,8 +2,7 @@
 
 #include "runtime/core/numbers.h"
 #include "runtime/data/index.h"
-
-#include <sys/stat.h>
+#include "runtime/os/files.h"
 
 static const char *path_on_disk(const md_source_file *file) {
   return file->archive ? file->archive : file->path;
@@ -23,10 +22,10 @@ void md_note_source(const md_dataset *dataset, md_manifest_entry *entry) {
   uint64_t time = 0;
   const md_source_file files[] = {sample->picture, sample->mask, {sample->instances}};
   for (const md_source_file *file = files; file < files + MD_COUNT(files); file++) {
-    struct stat facts;
-    if (!file->path || stat(path_on_disk(file), &facts) != 0) continue;
-    entry->source_bytes += file->archive ? file->size : facts.st_size;
-    time += (uint64_t)facts.st_mtim.tv_sec * 1000000 + (uint64_t)facts.st_mtim.tv_nsec / 1000;
+    md_path_facts facts = file->path ? md_os_facts(path_on_disk(file)) : (md_path_facts){MD_PATH_MISSING};
+    if (facts.kind == MD_PATH_MISSING) continue;
+    entry->source_bytes += file->archive ? file->size : facts.size;
+    time += facts.modified;
   }
   entry->source_time = (int64_t)(time % (UINT64_C(1) << 53));
 }

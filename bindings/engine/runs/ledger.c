@@ -1,27 +1,13 @@
 #include "bindings/engine/runs/ledger.h"
 
-#include "runtime/core/file.h"
 #include "runtime/data/writer.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-md_status md_fail_file(md_context *context, const char *action, const char *path) {
-  return md_fail(context, MD_ERROR_IO, "cannot %s %s: %s", action, path,
-                 errno == ENOSPC ? "the disk is full" : strerror(errno));
-}
 
 md_status md_log_add(md_context *context, const md_log *log, const md_string *text) {
   MD_TRY(text->status);
-  for (size_t done = 0; done < text->length;) {
-    ssize_t count = write(log->descriptor, text->data + done, text->length - done);
-    if (count < 0 && errno != EINTR) return md_fail_file(context, "write", log->path.text);
-    if (count > 0) done += (size_t)count;
-  }
-  return MD_OK;
+  return md_os_write(log->file, text->data, text->length) ? MD_OK
+                                                          : md_fail_system(context, "write", log->path.text);
 }
 
 md_status md_log_open(md_context *context, const char *path, const md_run_header *header, md_log *out) {
@@ -34,28 +20,28 @@ md_status md_log_open(md_context *context, const char *path, const md_run_header
     md_string_release(&text);
     MD_TRY(status);
   }
-  out->descriptor = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_CLOEXEC);
-  out->is_open = out->descriptor >= 0;
-  if (!out->is_open) return md_fail_file(context, "write", path);
+  out->file = md_os_open(path, MD_OPEN_APPEND);
+  out->is_open = out->file >= 0;
+  if (!out->is_open) return md_fail_system(context, "write", path);
   return md_log_add(context, out, &(md_string){.data = (char[]){"\n"}, .length = 1}); // ends a torn line
 }
 
 md_status md_log_cut(md_context *context, const md_log *log, int64_t size) {
-  return ftruncate(log->descriptor, size) == 0 ? MD_OK : md_fail_file(context, "write", log->path.text);
+  return md_os_truncate(log->file, size) ? MD_OK : md_fail_system(context, "write", log->path.text);
 }
 
 void md_log_close(md_log *log) {
-  if (log->is_open) close(log->descriptor);
+  if (log->is_open) md_os_close(log->file);
   log->is_open = false;
 }
 
 // Gives the length of the first of the path's folders that is a link, or 0.
 static int linked_folder(const char *folder, const char *path) {
   for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
-    struct stat facts;
     int length = (int)(slash - path);
-    if (lstat(md_path_format("%s/%.*s", folder, length, path).text, &facts) != 0) break;
-    if (S_ISLNK(facts.st_mode)) return length;
+    md_path_kind kind = md_os_link_facts(md_path_format("%s/%.*s", folder, length, path).text).kind;
+    if (kind == MD_PATH_MISSING) break;
+    if (kind == MD_PATH_LINK) return length;
   }
   return 0;
 }
@@ -73,26 +59,24 @@ md_status md_ledger_claim(md_context *context, const md_log *ledger, const char 
 }
 
 md_status md_remove_file(md_context *context, const char *path) {
-  bool is_gone = unlink(path) == 0 || errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG;
-  return is_gone || errno == EISDIR ? MD_OK : md_fail_file(context, "remove", path);
+  bool is_gone = md_os_remove_file(path) || errno == ENOENT || errno == ENOTDIR || errno == ENAMETOOLONG;
+  return is_gone || errno == EISDIR ? MD_OK : md_fail_system(context, "remove", path);
 }
 
 void md_clear_partial_files(const char *folder) {
-  DIR *entries = opendir(folder);
-  if (!entries) return;
-  for (const struct dirent *entry; (entry = readdir(entries));) {
-    const char *ending = strrchr(entry->d_name, '.');
-    if (*entry->d_name == '.' && strcmp(ending, MD_PARTIAL_SUFFIX) == 0)
-      unlinkat(dirfd(entries), entry->d_name, 0);
-  }
-  closedir(entries);
+  md_os_listing entry;
+  if (!md_os_listing_open(folder, &entry)) return;
+  while (md_os_listing_next(&entry))
+    if (*entry.name == '.' && strcmp(strrchr(entry.name, '.'), MD_PARTIAL_SUFFIX) == 0)
+      md_os_remove_file(md_path_join(folder, entry.name).text);
+  md_os_listing_close(&entry);
 }
 
 static void remove_empty_folders(const char *folder, const char *path) {
   md_path above = md_path_format("%s", path);
   for (char *slash; (slash = strrchr(above.text, '/'));) {
     *slash = '\0';
-    if (rmdir(md_path_join(folder, above.text).text) != 0 && errno != ENOENT) return;
+    if (!md_os_remove_empty_folder(md_path_join(folder, above.text).text) && errno != ENOENT) return;
   }
 }
 

@@ -4,12 +4,13 @@
 #define MD_RUNS_LEDGER_H
 
 #include "bindings/engine/runs/manifest.h"
+#include "runtime/core/file.h"
 #include "runtime/text/paths.h"
 
 // A ledger or a journal, to which any thread may add. All zero is a closed one.
 typedef struct md_log {
   bool is_open;
-  int descriptor;
+  md_os_file file;
   md_path path;
 } md_log;
 
@@ -35,8 +36,5 @@ md_status md_clear_listed(md_context *context, const char *folder, const char *l
 void md_clear_partial_files(const char *folder);
 // One that is not there is fine.
 md_status md_remove_file(md_context *context, const char *path);
-
-// MD_ERROR_IO with errno's reason: "cannot ACTION PATH: ...".
-md_status md_fail_file(md_context *context, const char *action, const char *path);
 
 #endif

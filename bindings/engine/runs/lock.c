@@ -2,42 +2,23 @@
 #include "bindings/engine/runs/lock.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { GATE = 0, FIRST_SHARD = 1, ALL_THE_REST = 0 };
 
-// Some cluster file systems are mounted without locks. A run there goes on unguarded.
-static bool set(const md_folder_lock *lock, int command, short type, off_t start, off_t length) {
-  struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = length};
-  return fcntl(lock->descriptor, command, &range) == 0 || errno == ENOLCK || errno == ENOSYS ||
-         errno == EOPNOTSUPP;
-}
+static bool shut_gate(const md_folder_lock *lock) { return md_os_lock(lock->file, MD_LOCK_WAIT, GATE, 1); }
 
-static bool shut_gate(const md_folder_lock *lock) { return set(lock, F_SETLKW, F_WRLCK, GATE, 1); }
-
-void md_folder_lock_open_gate(md_folder_lock *lock) { set(lock, F_SETLK, F_UNLCK, GATE, 1); }
-
-static bool is_still_there(const md_folder_lock *lock) {
-  struct stat held, named;
-  return fstat(lock->descriptor, &held) == 0 && stat(lock->path.text, &named) == 0 &&
-         held.st_dev == named.st_dev && held.st_ino == named.st_ino;
-}
+void md_folder_lock_open_gate(md_folder_lock *lock) { md_os_lock(lock->file, MD_LOCK_RELEASE, GATE, 1); }
 
 // Whoever had the gate before may have removed the file.
 static md_status pass_gate(md_context *context, const char *folder, md_folder_lock *lock) {
   for (;;) {
     MD_TRY(md_poll(context));
-    lock->descriptor = open(lock->path.text, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
-    bool passed = lock->descriptor >= 0 && shut_gate(lock);
-    int reason = errno;
-    if (passed && is_still_there(lock)) return MD_OK;
-    if (lock->descriptor >= 0) close(lock->descriptor);
-    if (!passed && reason != EINTR)
-      return md_fail(context, MD_ERROR_IO, "cannot write in %s: %s", folder,
-                     reason == ENOSPC ? "the disk is full" : strerror(reason));
+    lock->file = md_os_open(lock->path.text, MD_OPEN_LOCK);
+    bool passed = lock->file >= 0 && shut_gate(lock);
+    if (passed && md_os_same_file(md_os_file_facts(lock->file), md_os_facts(lock->path.text))) return MD_OK;
+    md_status status = passed || errno == EINTR ? MD_OK : md_fail_system(context, "write in", folder);
+    if (lock->file >= 0) md_os_close(lock->file);
+    MD_TRY(status);
   }
 }
 
@@ -50,15 +31,14 @@ static md_status refuse(md_context *context, md_folder_lock *lock) {
 md_status md_folder_lock_take(md_context *context, const char *folder, int64_t shard, md_folder_lock *out) {
   *out = (md_folder_lock){.path = md_path_join(folder, ".moondog-lock")};
   MD_TRY(pass_gate(context, folder, out));
-  out->is_held = set(out, F_SETLK, F_WRLCK, shard ? shard : FIRST_SHARD, shard ? 1 : ALL_THE_REST);
+  out->is_held = md_os_lock(out->file, MD_LOCK_TRY, shard ? shard : FIRST_SHARD, shard ? 1 : ALL_THE_REST);
   if (out->is_held) return MD_OK;
-  close(out->descriptor);
+  md_os_close(out->file);
   return refuse(context, out);
 }
 
 bool md_folder_lock_is_alone(md_folder_lock *lock) {
-  struct flock others = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_start = FIRST_SHARD};
-  return shut_gate(lock) && (fcntl(lock->descriptor, F_GETLK, &others) != 0 || others.l_type == F_UNLCK);
+  return shut_gate(lock) && md_os_lock(lock->file, MD_LOCK_IS_FREE, FIRST_SHARD, ALL_THE_REST);
 }
 
 md_status md_folder_lock_need_alone(md_context *context, md_folder_lock *lock) {
@@ -67,7 +47,7 @@ md_status md_folder_lock_need_alone(md_context *context, md_folder_lock *lock) {
 
 void md_folder_lock_release(md_folder_lock *lock) {
   if (!lock->is_held) return;
-  if (md_folder_lock_is_alone(lock)) unlink(lock->path.text);
-  close(lock->descriptor);
+  if (md_folder_lock_is_alone(lock)) md_os_remove_file(lock->path.text);
+  md_os_close(lock->file);
   lock->is_held = false;
 }

@@ -3,14 +3,14 @@
 #ifndef MD_RUNS_LOCK_H
 #define MD_RUNS_LOCK_H
 
-#include "runtime/core/context.h"
+#include "runtime/core/file.h"
 #include "runtime/text/paths.h"
 
 // All zero is none.
 typedef struct md_folder_lock {
   bool is_held;
   bool is_in_use; // another process was in the way
-  int descriptor;
+  md_os_file file;
   md_path path;
 } md_folder_lock;
 

@@ -1,12 +1,11 @@
 #include "bindings/engine/runs/manifest.h"
 
+#include "runtime/core/file.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/writer.h"
 #include "runtime/text/json.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <zlib.h>
 
 enum { CHUNK_BYTES = 4096 };
@@ -63,7 +62,7 @@ void md_manifest_add_summary(md_string *text, int64_t written, int64_t skipped, 
 }
 
 static md_status fail_reading(const md_manifest *manifest) {
-  return md_fail(manifest->context, MD_ERROR_IO, "cannot read %s: %s", manifest->name, strerror(errno));
+  return md_fail_system(manifest->context, "read", manifest->name);
 }
 
 static md_status refuse(const md_manifest *manifest) {
@@ -115,7 +114,7 @@ void md_manifest_close(md_manifest *manifest) {
 
 // Files are removed by these paths.
 static bool stays_within(const md_json *path) {
-  if (path->kind != MD_JSON_STRING || strlen(path->text) != path->count || path->count >= PATH_MAX)
+  if (path->kind != MD_JSON_STRING || strlen(path->text) != path->count || path->count >= MD_PATH_MAX)
     return false;
   const char *part = path->text;
   do {

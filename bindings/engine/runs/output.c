@@ -3,9 +3,7 @@
 #include "bindings/engine/runs/inputs.h"
 #include "runtime/core/file.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <sys/stat.h>
 
 enum { MANIFEST_CHUNK = 1 << 16 };
 
@@ -38,9 +36,9 @@ bool md_is_entry_of(const md_run_header *header, const md_manifest_entry *entry,
 // A picture without bytes is what a power cut leaves. It comes first, and a label file may well be empty.
 const char *md_missing_file(const char *folder, const md_manifest_entry *entry) {
   MD_EACH_FILE(path, entry->files) {
-    struct stat facts;
-    if (stat(md_path_join(folder, path).text, &facts) != 0) return path;
-    if (facts.st_size == 0 && entry->sample > 0 && path == entry->files.text) return path;
+    md_path_facts facts = md_os_facts(md_path_join(folder, path).text);
+    if (facts.kind == MD_PATH_MISSING) return path;
+    if (facts.size == 0 && entry->sample > 0 && path == entry->files.text) return path;
   }
   return NULL;
 }

@@ -8,7 +8,6 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
-#include <unistd.h>
 #include <zlib.h>
 
 // How far the workers may get ahead of a slow sample.
@@ -118,7 +117,7 @@ static md_span files_of(const slot *s) { return (md_span){md_string_text(&s->fil
 
 // A picture without its labels would be read as one without objects.
 static void take_back(const runner *r, slot *s) {
-  MD_EACH_FILE(path, files_of(s)) unlink(md_path_join(r->options->target.folder, path).text);
+  MD_EACH_FILE(path, files_of(s)) md_os_remove_file(md_path_join(r->options->target.folder, path).text);
   md_string_release(&s->files);
 }
 

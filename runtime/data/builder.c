@@ -1,6 +1,7 @@
 #include "runtime/data/builder.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/data/format.h"
 #include "runtime/data/rle.h"
 
 #include <inttypes.h>
@@ -77,11 +78,12 @@ void md_build_blame(md_builder *builder, const char *kind, md_status status) {
   else add_problem(builder, MD_ERROR, kind, md_make_printable(builder->context->message).text);
 }
 
-void md_build_set_kind(md_builder *builder, md_dataset_kind kind, md_call_shape shape, const char *root) {
-  md_dataset_facts *facts = &builder->dataset->facts;
-  facts->kind = kind;
-  facts->shape = shape;
-  facts->root = md_build_keep(builder, root);
+void md_build_set_format(md_builder *builder, const md_format *format, md_call_shape shape,
+                         const char *root) {
+  builder->dataset->format = format;
+  builder->dataset->facts.kind = format->kind;
+  builder->dataset->facts.shape = shape;
+  builder->dataset->facts.root = md_build_keep(builder, root);
 }
 
 static void add_split(md_builder *builder, const char *name) {

@@ -59,7 +59,7 @@ static inline const char *md_build_keep(md_builder *builder, const char *text) {
   return md_arena_text(&builder->kept, text);
 }
 
-void md_build_set_kind(md_builder *builder, md_dataset_kind kind, md_call_shape shape, const char *root);
+void md_build_set_format(md_builder *builder, const md_format *format, md_call_shape shape, const char *root);
 // Later samples belong to this split. Gives false if it is not wanted.
 bool md_build_split(md_builder *builder, const char *name);
 // Adds a sample and makes it the one in hand. The pointer holds until the next is added; NULL on failure.

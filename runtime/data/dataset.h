@@ -7,6 +7,7 @@
 
 #include "runtime/core/value.h"
 
+// Records and fingerprints hold these numbers, so new kinds go at the end.
 typedef enum md_dataset_kind {
   MD_DATASET_IMAGES,     // one picture or a folder of them: (image)
   MD_DATASET_CLASSES,    // a folder for each class: (image, label)

@@ -70,11 +70,15 @@ typedef struct md_split {
   const char *name;
   const char *file; // COCO: the name of its annotation file, if that tells the split; else ""
   const char *extra;
+  bool has_info; // `extra` holds more than what the writer puts there by default
 } md_split;
+
+typedef struct md_format md_format;
 
 struct md_dataset {
   atomic_int references;
   md_dataset_facts facts;
+  const md_format *format;
   md_arena_chunk *memory; // holds all that is pointed to
   md_sample *samples;     // split by split
   md_object **objects;    // sample by sample
@@ -91,7 +95,7 @@ struct md_dataset {
   bool names_classes; // it has a list of them; otherwise they are taken as they come
   bool has_outlines;
   bool has_runs;
-  bool has_crowds; // the format can tell them
+  bool has_coco_fields; // it was read from COCO's JSON, so it has areas, crowds and JSON `extra`s
   bool has_difficult;
 };
 
@@ -102,15 +106,6 @@ static inline md_span md_id_text(const char *id) {
 
 // -1 if no class has that label.
 int md_class_position(const md_dataset *dataset, int64_t label);
-
-// YOLO: whether an entry of data.yaml is a split. CVAT gives a subset of any name as "NAME: NAME.txt".
-// `value` may be NULL.
-bool md_yolo_names_split(const char *key, const char *value);
-
-// WebDataset: the extensions of members that hold a class number.
-#define MD_LABEL_MEMBERS "cls cls2 class"
-// WebDataset: all that follows the first dot in a member's name.
-const char *md_member_extension(const char *path);
 
 md_status md_source_read(md_context *context, const md_source_file *file, md_buffer **out);
 // Reads a mask file. An RGB one is read by the colours of the classes, or else by VOC's. `palette` may be

@@ -1,14 +1,11 @@
 // Tells what kind of data set is at a path, and answers questions about an open one.
 #include "runtime/core/file.h"
-#include "runtime/core/numbers.h"
-#include "runtime/data/readers.h"
+#include "runtime/data/folders/folders.h"
+#include "runtime/data/shards/shards.h"
 
 #include <string.h>
 
 enum { MOST_WRAPPERS = 2 };
-
-const char *const md_dataset_kind_names[] = {"images", "classes", "masks",      "coco",
-                                             "yolo",   "voc",     "webdataset", NULL};
 
 size_t md_layout_select(md_builder *builder, const md_layout *layout,
                         bool (*has)(md_builder *builder, const md_folder *folder), const md_folder **out) {
@@ -45,12 +42,11 @@ static md_layout survey(md_builder *builder, const char *path) {
 }
 
 static bool read_annotated(md_builder *builder, const md_layout *layout) {
-  static bool (*const readers[])(md_builder *, const md_layout *) = {
-      md_read_yolo_with_config, md_read_voc,          md_read_coco_folder,
-      md_read_shard_folder,     md_read_mask_folders, md_read_yolo_without_config,
-  };
-  for (size_t i = 0; i < MD_COUNT(readers); i++)
-    if (builder->status != MD_OK || readers[i](builder, layout)) return true;
+  for (int pass = 0; pass < 2; pass++)
+    for (const md_format *const *format = md_formats; *format; format++) {
+      bool (*read)(md_builder *, const md_layout *) = pass ? (*format)->guess_folder : (*format)->read_folder;
+      if (builder->status != MD_OK || (read && read(builder, layout))) return true;
+    }
   return false;
 }
 
@@ -78,14 +74,12 @@ static void read_folder(md_builder *builder, const char *path) {
 }
 
 static void read_file(md_builder *builder, const char *path) {
-  if (md_path_has_extension(path, "json")) {
-    md_read_coco_file(builder, path);
-  } else if (md_path_has_extension(path, "yaml yml")) {
-    md_read_yolo_file(builder, path);
-  } else if (md_path_has_extension(path, "tar tgz gz")) {
-    md_read_shards(builder, path);
+  const md_format *const *format = md_formats;
+  while (*format && !((*format)->read_file && md_path_has_extension(path, (*format)->extensions))) format++;
+  if (*format) {
+    (*format)->read_file(builder, path);
   } else if (md_is_picture(builder, "", path)) {
-    md_build_set_kind(builder, MD_DATASET_IMAGES, MD_CALL_IMAGE, md_path_parent(path).text);
+    md_build_set_format(builder, &md_images_format, MD_CALL_IMAGE, md_path_parent(path).text);
     if (md_build_split(builder, "")) md_build_sample(builder, path, md_path_base(path));
   } else {
     md_build_fail(builder,
@@ -103,8 +97,7 @@ static void read_path(md_builder *builder, const char *path) {
   const md_dataset *dataset = builder->dataset;
   md_build_at(builder, path, -1);
   bool is_empty = dataset->facts.length == 0 && builder->other_splits.count == 0;
-  // A COCO file without pictures is whole all the same.
-  if (is_empty && dataset->facts.kind != MD_DATASET_COCO)
+  if (is_empty && !(dataset->format && dataset->format->may_be_empty))
     md_build_fail(builder, "has no pictures%s%s", dataset->problem_count ? ": " : "",
                   dataset->problem_count ? dataset->problems[0].message : "");
 }

@@ -5,6 +5,7 @@
 #include "runtime/codec/npy.h"
 #include "runtime/codec/picture.h"
 #include "runtime/core/numbers.h"
+#include "runtime/data/format.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -5,10 +5,7 @@
 #include "runtime/core/file.h"
 #include "runtime/data/result.h"
 #include "runtime/data/writer.h"
-#include "runtime/text/json_writer.h"
 #include "runtime/text/paths.h"
-
-typedef struct md_format md_format;
 
 struct md_writer {
   md_dataset *source;
@@ -54,17 +51,8 @@ typedef struct md_records {
   uint8_t *unnamed; // a flag for each small label that was written and is no class of the source
 } md_records;
 
-struct md_format {
-  md_dataset_kind kind;
-  unsigned holds; // md_loss bits
-  // Stores the picture and the sample's other files.
-  md_status (*write)(md_output *output);
-  // May be NULL. Records that it leaves unread are read afterwards.
-  md_status (*finish)(md_records *records);
-};
-
-extern const md_format md_images_format, md_classes_format, md_masks_format, md_coco_format, md_yolo_format,
-    md_voc_format, md_webdataset_format;
+// For formats of objects: fails if the result has none, and makes them if it has a class mask.
+md_status md_output_need_objects(md_output *output);
 
 // ---- Names. Paths are relative to the output folder.
 
@@ -120,18 +108,5 @@ static inline bool md_records_in_split(const md_records *records, int split) {
 }
 // Reads all that are left.
 md_status md_records_drain(md_records *records);
-
-// ---- COCO's JSON, which shards use too
-
-// What pycocotools wants beside the lists, for sources that have nothing to say there.
-#define MD_COCO_NO_NOTES "\"info\":{},\n\"licenses\":[],\n"
-
-void md_coco_put_image(md_json_writer *json, const md_output *output);
-// `with_id` adds the source's id, if this object keeps it.
-md_status md_coco_put_annotation(md_json_writer *json, const md_output *output,
-                                 const md_result_object *object, bool with_id);
-void md_coco_put_category(md_json_writer *json, const md_writer *writer, int64_t label);
-// For formats of objects: fails if the result has none, and makes them if it has a class mask.
-md_status md_output_need_objects(md_output *output);
 
 #endif

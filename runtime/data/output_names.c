@@ -1,7 +1,7 @@
 // The names, class numbers and ids of outputs. They follow from the source alone, so every process that
 // writes a share of one run agrees on them.
 #include "runtime/core/numbers.h"
-#include "runtime/data/output.h"
+#include "runtime/data/format.h"
 
 #include <inttypes.h>
 
@@ -14,13 +14,9 @@ typedef struct planner {
   md_name_map taken;
 } planner;
 
-static void replace_all(char *text, char old) {
-  for (; (text = strchr(text, old)); text++) *text = '_';
-}
-
 static md_path as_one_part(const char *name) {
   md_path path = md_path_confine(name);
-  replace_all(path.text, '/');
+  for (char *slash; (slash = strchr(path.text, '/'));) *slash = '_';
   return path;
 }
 
@@ -46,20 +42,13 @@ static const char **new_names(planner *p, int64_t count) {
 }
 
 static md_path split_folder(const md_writer *writer, int split) {
-  md_dataset_kind kind = writer->format->kind;
+  const md_format *format = writer->format;
   const char *name = writer->source->splits[split].name;
-  if (kind == MD_DATASET_VOC || (kind == MD_DATASET_COCO && writer->source->facts.split_count == 1))
+  if (format->split_folders == MD_NO_FOLDERS ||
+      (format->split_folders == MD_FOLDERS_IF_SEVERAL && writer->source->facts.split_count == 1))
     name = "";
-  if (kind == MD_DATASET_YOLO && !*name) name = "train";
+  if (!*name && format->unnamed_split) name = format->unnamed_split;
   return *name ? as_one_part(name) : md_path_format("%s", "");
-}
-
-// Ultralytics looks for a picture's labels by replacing the last "images" in its path.
-static md_path without_image_folders(const char *stem) {
-  md_path path = md_path_format("/%s", stem);
-  for (char *at; (at = strcasestr(path.text, "/images/"));)
-    memmove(at, at + strlen("/images"), strlen(at) - strlen("/images") + 1);
-  return md_path_format("%s", path.text + 1);
 }
 
 static void name_all(planner *p) {
@@ -76,9 +65,8 @@ static void name_all(planner *p) {
   for (int64_t i = 0; i < source->facts.length; i++) {
     const md_sample *sample = &source->samples[i];
     md_path stem = md_path_confine(md_path_without_extension(sample->name).text);
-    if (writer->format->kind == MD_DATASET_WEBDATASET) replace_all((char *)md_path_base(stem.text), '.');
-    if (writer->format->kind == MD_DATASET_YOLO) stem = without_image_folders(stem.text);
-    if (source->facts.kind == MD_DATASET_CLASSES)
+    if (writer->format->fit_stem) stem = writer->format->fit_stem(stem.text);
+    if (source->format->has_class_folders)
       stem = md_path_join(writer->class_folders[sample->label], stem.text);
     writer->stems[i] = make_unique(p, writer->split_folders[sample->split], stem);
   }
@@ -86,12 +74,12 @@ static void name_all(planner *p) {
 
 static int first_number(const md_writer *writer) {
   const md_dataset_facts *facts = &writer->source->facts;
-  md_dataset_kind kind = writer->format->kind;
-  if (facts->class_count == 0 || kind == facts->kind) return -1;
+  const md_format *from = writer->source->format, *to = writer->format;
+  if (facts->class_count == 0 || to == from || to->numbering == MD_ANY_NUMBERS) return -1;
   int64_t lowest = facts->classes[0].label, highest = facts->classes[facts->class_count - 1].label;
-  if (kind == MD_DATASET_YOLO) return lowest == 0 && highest == facts->class_count - 1 ? -1 : 0;
-  if (kind != MD_DATASET_VOC && kind != MD_DATASET_MASKS) return -1;
-  bool has_class_masks = facts->kind == MD_DATASET_VOC || facts->shape == MD_CALL_MASK;
+  if (to->numbering == MD_CONSECUTIVE_FROM_0)
+    return lowest == 0 && highest == facts->class_count - 1 ? -1 : 0;
+  bool has_class_masks = from->has_colored_masks || facts->shape == MD_CALL_MASK;
   return has_class_masks || (lowest >= 1 && highest <= LAST_MASK_CLASS) ? -1 : 1;
 }
 
@@ -101,8 +89,7 @@ static bool note_id(planner *p, const char *scope, const char *id, int64_t *firs
   int64_t number;
   if (md_parse_integer(text.text, text.length, &number) && number < INT64_MAX / 2)
     *first_new = MD_MAX(*first_new, number + 1);
-  if (!*id || p->writer->source->facts.kind == MD_DATASET_COCO)
-    return true; // its reader has looked for repeats
+  if (!*id || p->writer->source->format->checks_ids) return true;
   return ++*md_name_map_at(&p->scratch, &p->taken, md_path_format("%s/%s", scope, id).text) == 0;
 }
 

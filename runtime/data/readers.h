@@ -1,4 +1,4 @@
-// One reader for each format. Those that take a folder give false, having added nothing, unless it is theirs.
+// What the readers of the formats share: a first look at the folder, and the reading of a label file.
 #ifndef MD_DATA_READERS_H
 #define MD_DATA_READERS_H
 
@@ -24,26 +24,7 @@ typedef struct md_layout {
 size_t md_layout_select(md_builder *builder, const md_layout *layout,
                         bool (*has)(md_builder *builder, const md_folder *folder), const md_folder **out);
 
-bool md_read_coco_folder(md_builder *builder, const md_layout *layout);
-bool md_read_yolo_with_config(md_builder *builder, const md_layout *layout);
-bool md_read_yolo_without_config(md_builder *builder, const md_layout *layout);
-bool md_read_voc(md_builder *builder, const md_layout *layout);
-bool md_read_shard_folder(md_builder *builder, const md_layout *layout);
-bool md_read_mask_folders(md_builder *builder, const md_layout *layout);
-// Class folders or plain pictures: what any other folder is.
-bool md_read_picture_folders(md_builder *builder, const md_layout *layout);
-
-void md_read_coco_file(md_builder *builder, const char *path);
-void md_read_yolo_file(md_builder *builder, const char *path);
-// One shard, or a range of them: "train-{000..012}.tar".
-void md_read_shards(md_builder *builder, const char *pattern);
-
-// Each of these reads the annotations of the sample in hand.
-void md_read_coco_text(md_builder *builder, md_span text);
-void md_read_yolo_text(md_builder *builder, md_span text);
-void md_read_voc_text(md_builder *builder, md_span text);
-
-// Reads the annotation file `path` of the sample in hand by one of the above.
+// Reads the annotation file `path` of the sample in hand with a format's parser of such files.
 void md_read_annotations(md_builder *builder, const char *path,
                          void (*read)(md_builder *builder, md_span text));
 

@@ -209,7 +209,7 @@ static md_status add_target(const maker *m) {
   const md_dataset *dataset = m->dataset;
   *m->target = md_table();
   MD_TRY(add_boxes_and_labels(m));
-  if (dataset->has_crowds) MD_TRY(add_coco_fields(m));
+  if (dataset->has_coco_fields) MD_TRY(add_coco_fields(m));
   if (dataset->has_difficult) MD_TRY(add_difficult(m));
   if (dataset->facts.joint_count > 0) MD_TRY(add_points(m));
   if (dataset->has_outlines) MD_TRY(add_polygons(m));

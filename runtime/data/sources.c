@@ -1,6 +1,6 @@
 // Reading a sample's files: bytes, the picture, and masks.
 #include "runtime/core/file.h"
-#include "runtime/data/index.h"
+#include "runtime/data/format.h"
 #include "runtime/ops/decode.h"
 
 #include <errno.h>
@@ -138,7 +138,7 @@ static md_status decode_mask(md_context *context, const md_dataset *dataset, md_
     return md_mask_decode(context, bytes, &options, palette, out);
   if (palette) *palette = *colors;
   // Grey saved as RGB holds the labels themselves, but in VOC one class is grey.
-  bool colors_first = colors->count > 0 || dataset->facts.kind == MD_DATASET_VOC;
+  bool colors_first = colors->count > 0 || dataset->format->has_colored_masks;
   md_status status = colors_first ? decode_colors(context, bytes, &options, colors, out)
                                   : md_mask_decode(context, bytes, &options, NULL, out);
   if (status != MD_ERROR_FORMAT || colors->count > 0) return status;

@@ -1,8 +1,7 @@
 // A record is the picture's path and a NUL, a header, the labels that are no classes of the source, and the
 // format's payload.
-#include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
-#include "runtime/data/output.h"
+#include "runtime/data/format.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -16,10 +15,6 @@ typedef struct record_header {
   int64_t index;
   uint64_t unnamed_count; // each a uint16_t
 } record_header;
-
-static const md_format *const formats[] = {&md_images_format,    &md_classes_format, &md_masks_format,
-                                           &md_coco_format,      &md_yolo_format,    &md_voc_format,
-                                           &md_webdataset_format};
 
 // In the order of md_loss. Each follows "the format NAME".
 static const char *const loss_texts[] = {
@@ -50,11 +45,6 @@ static const char *const loss_texts[] = {
 static md_status check_options(md_context *context, const md_writer_options *options) {
   if (!options->folder || !*options->folder)
     return md_fail(context, MD_ERROR_ARGUMENT, "an output folder is needed");
-  if (options->format && md_name_index(md_dataset_kind_names, options->format) < 0)
-    return md_fail(context, MD_ERROR_ARGUMENT,
-                   "unknown format \"%s\" (did you mean \"%s\"?); there are images, classes, "
-                   "masks, coco, yolo, voc and webdataset",
-                   options->format, md_nearest_name(md_dataset_kind_names, options->format));
   if (options->image_format && !md_is_one_of(options->image_format, "jpg jpeg png " MD_PACKED_PICTURES))
     return md_fail(context, MD_ERROR_ARGUMENT, "pictures are written as jpg or png, not \"%s\"",
                    options->image_format);
@@ -71,23 +61,21 @@ static bool always_has_outlines(const md_dataset *source) {
 
 md_status md_writer_open(md_context *context, md_dataset *source, const md_writer_options *options,
                          md_writer **out) {
+  const md_format *format = source->format;
+  if (options->format) MD_TRY(md_format_named(context, options->format, &format));
   MD_TRY(check_options(context, options));
   md_writer *writer = md_alloc_zeroed(context, sizeof *writer);
   if (!writer) return MD_ERROR_MEMORY;
   md_status status = MD_OK;
   md_arena kept = {context, &status};
-  md_dataset_kind kind = options->format
-                             ? (md_dataset_kind)md_name_index(md_dataset_kind_names, options->format)
-                             : source->facts.kind;
   *writer = (md_writer){
       md_dataset_retain(source),
       {md_arena_text(&kept, options->folder), .quality = options->quality,
        .copies = MD_MAX(options->copies, 1), .claim = options->claim, .claim_user = options->claim_user,
        .keeps_waiting_files = options->keeps_waiting_files || options->part},
-      formats[kind],
-      .keeps_unknown_fields = kind == source->facts.kind ||
-                              (kind == MD_DATASET_WEBDATASET && source->has_crowds) ||
-                              (kind == MD_DATASET_COCO && source->has_crowds),
+      format,
+      .keeps_unknown_fields =
+          format == source->format || (format->holds_coco_fields && source->has_coco_fields),
       .always_outlines = always_has_outlines(source),
   };
   writer->packs = options->image_format && md_is_one_of(options->image_format, MD_PACKED_PICTURES);
@@ -130,14 +118,12 @@ static unsigned losses_of(const md_output *output) {
   unsigned has = output->result.has, holds = writer->format->holds;
   if (*output->sample->extra) has |= MD_LOSS_UNKNOWN_FIELDS;
   if (writer->keeps_unknown_fields) holds |= MD_LOSS_UNKNOWN_FIELDS;
-  const char *beside_lists = writer->source->splits[output->sample->split].extra;
-  bool loses_notes =
-      writer->format->kind != MD_DATASET_COCO && *beside_lists && strcmp(beside_lists, MD_COCO_NO_NOTES) != 0;
+  // Only the source's own format has a place for a split's fields, or for unknown members of a shard.
   bool has_members = output->sample->member_count > (writer->source->facts.shape == MD_CALL_LABEL);
+  bool loses_rest = writer->format != writer->source->format &&
+                    (has_members || writer->source->splits[output->sample->split].has_info);
   return (has & ~holds) | output->losses | (writer->first_number >= 0 ? MD_LOSS_CLASS_NUMBERS : 0) |
-         (loses_notes || (has_members && writer->format->kind != MD_DATASET_WEBDATASET)
-              ? MD_LOSS_UNKNOWN_FIELDS
-              : 0);
+         (loses_rest ? MD_LOSS_UNKNOWN_FIELDS : 0);
 }
 
 // Also makes sure, before anything is stored, that each label has a number.
@@ -177,11 +163,9 @@ md_status md_writer_write(md_context *context, const md_writer *writer, int64_t 
                       .stem = stem_of(writer, index, copy),
                       .payload = {context}};
   md_string unnamed = {context};
-  md_dataset_kind kind = writer->format->kind;
   md_status status = md_result_open(context, writer->source, copy == 0 && writer->keeps_ids ? index : -1,
                                     result, &output.result);
-  if (status == MD_OK && (kind == MD_DATASET_COCO || kind == MD_DATASET_YOLO))
-    status = md_output_need_objects(&output);
+  if (status == MD_OK && writer->format->needs_objects) status = md_output_need_objects(&output);
   if (status == MD_OK) status = gather_unnamed(&output, &unnamed);
   if (status == MD_OK && writer->packs) status = md_output_pack_source(&output);
   if (status == MD_OK) output.extension = picture_extension(&output);

@@ -3,7 +3,7 @@
 #ifndef MD_FUZZ_DATASET_H
 #define MD_FUZZ_DATASET_H
 
-#include "runtime/data/output.h"
+#include "runtime/data/format.h"
 
 #include <ftw.h>
 #include <stdio.h>

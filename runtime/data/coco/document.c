@@ -1,8 +1,7 @@
 // COCO files are streamed. Their lists come in any order, so annotations wait until the end for the pictures
 // and categories that they name.
 #include "runtime/core/numbers.h"
-#include "runtime/data/coco/read.h"
-#include "runtime/data/readers.h"
+#include "runtime/data/coco/coco.h"
 #include "runtime/data/rle.h"
 
 #include <inttypes.h>
@@ -323,9 +322,12 @@ static void read_document(reader *r, const md_span *text) {
     if (*sample < -1) *sample = r->images.items[as_pending(*sample)].value;
   }
   for (size_t i = 0; i < r->object_count && md_build_goes_on(builder); i++) place_object(r, &r->objects[i]);
-  if (builder->status == MD_OK && !text)
-    dataset->splits[dataset->facts.split_count - 1].extra = md_build_keep(builder, md_string_text(&r->extra));
-  dataset->has_crowds = true;
+  if (builder->status == MD_OK && !text) {
+    md_split *split = &dataset->splits[dataset->facts.split_count - 1];
+    split->extra = md_build_keep(builder, md_string_text(&r->extra));
+    split->has_info = *split->extra && strcmp(split->extra, MD_COCO_EMPTY_INFO) != 0;
+  }
+  dataset->has_coco_fields = true;
   md_build_at(builder, r->path, r->only_sample);
   md_arena_release(&r->arena);
   md_string_release(&r->text);

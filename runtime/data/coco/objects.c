@@ -1,6 +1,6 @@
 // What one COCO annotation or category says about shapes.
 #include "runtime/core/numbers.h"
-#include "runtime/data/coco/read.h"
+#include "runtime/data/coco/coco.h"
 #include "runtime/data/rle.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 // empty if finishing must give it a new one. The second has its JSON without the id and the opening brace.
 // Finishing streams those lines into the annotation file as they are.
 #include "runtime/core/numbers.h"
-#include "runtime/data/output.h"
+#include "runtime/data/coco/coco.h"
 #include "runtime/data/rle.h"
 
 #include <errno.h>
@@ -26,7 +26,7 @@ static void put_image_id(md_json_writer *json, const char *key, const md_output 
 
 // The source's unknown fields are kept as `,"name":value`, so they can end any object that has a member.
 static void close_with_extra(md_json_writer *json, const md_writer *writer, const char *extra) {
-  if (writer->source->has_crowds) md_string_add(json->text, extra);
+  if (writer->source->has_coco_fields) md_string_add(json->text, extra);
   md_json_close_object(json);
 }
 
@@ -66,7 +66,7 @@ static void put_points(md_json_writer *json, const md_output *output, const md_r
   const md_dataset *source = output->writer->source;
   int position = md_class_position(source, object->label), joints = (int)output->result.points.shape[1],
       shown = 0;
-  if (source->has_crowds && position >= 0 && joints == source->facts.joint_count) {
+  if (source->has_coco_fields && position >= 0 && joints == source->facts.joint_count) {
     int own = source->classes[position].joint_count;
     if (object->source) own = object->source->points ? (int)object->source->points->count / 3 : 0;
     joints = MD_MIN(joints, own);
@@ -119,7 +119,7 @@ md_status md_coco_put_annotation(md_json_writer *json, const md_output *output,
   }
   md_string_add_number(md_json_put(json, "area"), area, 4);
   if (result->points.storage) put_points(json, output, object);
-  const char *extra = object->source && source->has_crowds ? object->source->extra : "";
+  const char *extra = object->source && source->has_coco_fields ? object->source->extra : "";
   if ((object->difficult || source->has_difficult) && !strstr(extra, "\"difficult\":"))
     md_json_put_integer(json, "difficult", object->difficult);
   close_with_extra(json, output->writer, extra);
@@ -165,7 +165,7 @@ void md_coco_put_category(md_json_writer *json, const md_writer *writer, int64_t
   md_json_open_object(json, NULL);
   put_category_id(json, "id", source, label);
   md_json_put_string(json, "name", md_class_text(writer, label).text);
-  if (position >= 0 && source->has_crowds) md_string_add(json->text, source->classes[position].extra);
+  if (position >= 0 && source->has_coco_fields) md_string_add(json->text, source->classes[position].extra);
   else if (source->facts.joint_count > 0) put_joints(json, &source->facts);
   md_json_close_object(json);
 }
@@ -248,7 +248,7 @@ static md_status write_split(md_records *records, int split, int64_t *next_id) {
   if (status == MD_OK) {
     bool has_own = source->facts.kind == MD_DATASET_COCO;
     md_string_format(&file.text,
-                     "\n],\n%s\"categories\":", has_own ? source->splits[split].extra : MD_COCO_NO_NOTES);
+                     "\n],\n%s\"categories\":", has_own ? source->splits[split].extra : MD_COCO_EMPTY_INFO);
     add_categories(records, &file.text);
     md_string_add(&file.text, "}\n");
   }
@@ -264,6 +264,16 @@ static md_status finish_coco(md_records *records) {
   return MD_OK;
 }
 
-const md_format md_coco_format = {
-    MD_DATASET_COCO, MD_LOSS_BOXES | MD_LOSS_OUTLINES | MD_LOSS_POINTS | MD_LOSS_CROWDS | MD_LOSS_DIFFICULT,
-    write_coco, finish_coco};
+const md_format md_coco_format = {MD_DATASET_COCO,
+                                  .extensions = "json",
+                                  .read_file = md_read_coco_file,
+                                  .read_folder = md_read_coco_folder,
+                                  .may_be_empty = true,
+                                  .checks_ids = true,
+                                  .write = write_coco,
+                                  .finish = finish_coco,
+                                  .holds_coco_fields = true,
+                                  .needs_objects = true,
+                                  .split_folders = MD_FOLDERS_IF_SEVERAL,
+                                  .holds = MD_LOSS_BOXES | MD_LOSS_OUTLINES | MD_LOSS_POINTS |
+                                           MD_LOSS_CROWDS | MD_LOSS_DIFFICULT};

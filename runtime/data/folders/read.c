@@ -1,5 +1,5 @@
 // Data sets without annotation files: plain pictures, class folders, and folders of pictures and masks.
-#include "runtime/data/readers.h"
+#include "runtime/data/folders/folders.h"
 
 #include <string.h>
 
@@ -96,7 +96,7 @@ static void warn_of_other_folders(md_builder *builder, const md_folder *root) {
                      "is no split, as the other folders are, and is left out");
 }
 
-bool md_read_picture_folders(md_builder *builder, const md_layout *layout) {
+void md_read_picture_folders(md_builder *builder, const md_layout *layout) {
   bool is_split = has_splits(builder, layout);
   if (is_split) warn_of_other_folders(builder, &layout->root);
   if (is_split) warn_of_annotations(builder, layout->root.path, &layout->root.listing.files);
@@ -104,8 +104,8 @@ bool md_read_picture_folders(md_builder *builder, const md_layout *layout) {
   size_t count = is_split ? layout->split_count : 1;
   bool labelled = false;
   for (size_t p = 0; p < count; p++) labelled |= has_classes(builder, &parts[p]);
-  md_build_set_kind(builder, labelled ? MD_DATASET_CLASSES : MD_DATASET_IMAGES,
-                    labelled ? MD_CALL_LABEL : MD_CALL_IMAGE, layout->root.path);
+  md_build_set_format(builder, labelled ? &md_classes_format : &md_images_format,
+                      labelled ? MD_CALL_LABEL : MD_CALL_IMAGE, layout->root.path);
   md_name_map labels = {0};
   if (labelled) add_classes(builder, parts, count, &labels);
   for (size_t p = 0; p < count; p++) {
@@ -116,7 +116,6 @@ bool md_read_picture_folders(md_builder *builder, const md_layout *layout) {
     if (labelled) add_class_folders(builder, &parts[p], &labels);
     else add_pictures(builder, parts[p].path, 0, &(bool){false});
   }
-  return true;
 }
 
 // Roboflow puts "NAME_mask.png" beside each picture.
@@ -199,7 +198,7 @@ bool md_read_mask_folders(md_builder *builder, const md_layout *layout) {
   const md_folder *parts;
   size_t count = md_layout_select(builder, layout, has_masks, &parts);
   if (count == 0) return false;
-  md_build_set_kind(builder, MD_DATASET_MASKS, MD_CALL_MASK, layout->root.path);
+  md_build_set_format(builder, &md_masks_format, MD_CALL_MASK, layout->root.path);
   if (!md_read_class_list(builder, layout->root.path, &layout->root.listing, 0))
     md_read_class_list(builder, parts->path, &parts->listing, 0);
   for (size_t p = 0; p < count; p++) add_masked_part(builder, &parts[p]);

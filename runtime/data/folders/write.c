@@ -1,5 +1,5 @@
 // The formats without annotation files.
-#include "runtime/data/output.h"
+#include "runtime/data/folders/folders.h"
 
 #include <inttypes.h>
 
@@ -7,7 +7,7 @@ static md_status write_image(md_output *output) {
   return md_store_picture(output, md_output_path(output, "", output->extension).text);
 }
 
-const md_format md_images_format = {MD_DATASET_IMAGES, 0, write_image};
+const md_format md_images_format = {MD_DATASET_IMAGES, .write = write_image};
 
 static md_status write_classified(md_output *output) {
   const md_writer *writer = output->writer;
@@ -21,8 +21,7 @@ static md_status write_classified(md_output *output) {
   if (position < 0) output->losses |= MD_LOSS_CLASS_NUMBERS;
   // The stem of a sample from class folders starts with its class. One that changes class must not meet a
   // namesake.
-  if (writer->source->facts.kind != MD_DATASET_CLASSES)
-    output->stem = md_path_join(folder.text, output->stem.text);
+  if (!writer->source->format->has_class_folders) output->stem = md_path_join(folder.text, output->stem.text);
   else if (label != output->sample->label)
     output->stem =
         md_path_format("%s/%s~%" PRId64, folder.text, md_path_base(output->stem.text), output->index);
@@ -45,7 +44,8 @@ static md_status finish_classes(md_records *records) {
   return MD_OK;
 }
 
-const md_format md_classes_format = {MD_DATASET_CLASSES, MD_LOSS_LABEL, write_classified, finish_classes};
+const md_format md_classes_format = {MD_DATASET_CLASSES, .has_class_folders = true, .write = write_classified,
+                                     .finish = finish_classes, .holds = MD_LOSS_LABEL};
 
 static md_status write_masked(md_output *output) {
   const md_result *result = &output->result;
@@ -64,5 +64,9 @@ static md_status finish_masks(md_records *records) {
   return md_store_class_list(records, "classes.txt", false);
 }
 
-const md_format md_masks_format = {MD_DATASET_MASKS, MD_LOSS_CLASS_MASK | MD_LOSS_OUTLINES | MD_LOSS_CROWDS,
-                                   write_masked, finish_masks};
+const md_format md_masks_format = {MD_DATASET_MASKS,
+                                   .read_folder = md_read_mask_folders,
+                                   .write = write_masked,
+                                   .finish = finish_masks,
+                                   .numbering = MD_MASK_VALUES,
+                                   .holds = MD_LOSS_CLASS_MASK | MD_LOSS_OUTLINES | MD_LOSS_CROWDS};

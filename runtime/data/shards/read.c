@@ -1,7 +1,7 @@
 // WebDataset: tar files in which the members of one sample share a key, the name up to its first dot. Opening
 // notes where each member lies, so that any sample can then be read alone.
 #include "runtime/core/numbers.h"
-#include "runtime/data/readers.h"
+#include "runtime/data/shards/shards.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -177,7 +177,7 @@ static void check_samples(md_builder *builder) {
 
 // `splits` is NULL to take each shard's from its name.
 static void read_all(md_builder *builder, const char *root, const md_names *paths, const md_names *splits) {
-  md_build_set_kind(builder, MD_DATASET_WEBDATASET, MD_CALL_IMAGE, root);
+  md_build_set_format(builder, &md_webdataset_format, MD_CALL_IMAGE, root);
   md_listing listing = md_list_folder(builder, root);
   md_read_class_list(builder, root, &listing, 0);
   md_names order = {0}, named = {0};

@@ -1,6 +1,6 @@
 // WebDataset. A sample's members wait as files in a hidden folder, and finishing packs them in order. A
 // record's payload is their names, one to a line.
-#include "runtime/data/output.h"
+#include "runtime/data/shards/shards.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -167,7 +167,21 @@ static md_status finish_shards(md_records *records) {
   return md_fail_system(records->context, "remove", waiting.text);
 }
 
+// A member's key ends at the first dot of its name.
+static md_path without_dots(const char *stem) {
+  md_path path = md_path_format("%s", stem);
+  for (char *dot; (dot = strchr(md_path_base(path.text), '.'));) *dot = '_';
+  return path;
+}
+
 const md_format md_webdataset_format = {MD_DATASET_WEBDATASET,
-                                        MD_LOSS_LABEL | MD_LOSS_BOXES | MD_LOSS_OUTLINES | MD_LOSS_POINTS |
-                                            MD_LOSS_CLASS_MASK | MD_LOSS_CROWDS | MD_LOSS_DIFFICULT,
-                                        write_members, finish_shards};
+                                        .extensions = "tar tgz gz",
+                                        .read_file = md_read_shards,
+                                        .read_folder = md_read_shard_folder,
+                                        .write = write_members,
+                                        .finish = finish_shards,
+                                        .fit_stem = without_dots,
+                                        .holds_coco_fields = true,
+                                        .holds = MD_LOSS_LABEL | MD_LOSS_BOXES | MD_LOSS_OUTLINES |
+                                                 MD_LOSS_POINTS | MD_LOSS_CLASS_MASK | MD_LOSS_CROWDS |
+                                                 MD_LOSS_DIFFICULT};

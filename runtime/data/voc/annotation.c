@@ -1,5 +1,5 @@
 // One Pascal VOC annotation file.
-#include "runtime/data/readers.h"
+#include "runtime/data/voc/voc.h"
 #include "runtime/data/voc/xml.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // Pascal VOC: the original folders, or XML files beside the pictures (LabelImg, Roboflow).
 #include "runtime/core/file.h"
 #include "runtime/core/numbers.h"
-#include "runtime/data/readers.h"
+#include "runtime/data/voc/voc.h"
 #include "runtime/data/voc/xml.h"
 
 #include <inttypes.h>
@@ -321,7 +321,7 @@ bool md_read_voc(md_builder *builder, const md_layout *layout) {
     has_masks |=
         md_find_usual(builder, parts[p].path, &parts[p].listing.folders, "SegmentationClass") != NULL;
   }
-  md_build_set_kind(builder, MD_DATASET_VOC, has_boxes ? MD_CALL_TARGET : MD_CALL_MASK, layout->root.path);
+  md_build_set_format(builder, &md_voc_format, has_boxes ? MD_CALL_TARGET : MD_CALL_MASK, layout->root.path);
   builder->dataset->has_difficult = true;
   builder->dataset->names_classes = md_read_class_list(builder, layout->root.path, &layout->root.listing, 1);
   for (size_t p = 0; p < count; p++) add_part(builder, &parts[p]);

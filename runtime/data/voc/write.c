@@ -1,5 +1,5 @@
 // A record's payload is the output's stem, for the image sets.
-#include "runtime/data/output.h"
+#include "runtime/data/voc/voc.h"
 
 #include <math.h>
 
@@ -127,6 +127,11 @@ static md_status finish_voc(md_records *records) {
 }
 
 const md_format md_voc_format = {MD_DATASET_VOC,
-                                 MD_LOSS_BOXES | MD_LOSS_OUTLINES | MD_LOSS_CLASS_MASK | MD_LOSS_CROWDS |
-                                     MD_LOSS_DIFFICULT,
-                                 write_voc, finish_voc};
+                                 .read_folder = md_read_voc,
+                                 .has_colored_masks = true,
+                                 .write = write_voc,
+                                 .finish = finish_voc,
+                                 .numbering = MD_MASK_VALUES,
+                                 .split_folders = MD_NO_FOLDERS,
+                                 .holds = MD_LOSS_BOXES | MD_LOSS_OUTLINES | MD_LOSS_CLASS_MASK |
+                                          MD_LOSS_CROWDS | MD_LOSS_DIFFICULT};

@@ -1,6 +1,6 @@
 // A YOLO label file: one object to a line, in fractions of the picture's width and height.
 #include "runtime/core/numbers.h"
-#include "runtime/data/readers.h"
+#include "runtime/data/yolo/yolo.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 // A record's payload is the number of joints in its rows, as digits.
 #include "runtime/core/numbers.h"
-#include "runtime/data/output.h"
 #include "runtime/data/yolo/yaml.h"
+#include "runtime/data/yolo/yolo.h"
 #include "runtime/geometry/contours.h"
 
 #include <inttypes.h>
@@ -288,5 +288,23 @@ static md_status finish_yolo(md_records *records) {
   return status;
 }
 
-const md_format md_yolo_format = {MD_DATASET_YOLO, MD_LOSS_BOXES | MD_LOSS_OUTLINES | MD_LOSS_POINTS,
-                                  write_yolo, finish_yolo};
+// Ultralytics looks for a picture's labels by replacing the last "images" in its path.
+static md_path without_image_folders(const char *stem) {
+  md_path path = md_path_format("/%s", stem);
+  for (char *at; (at = strcasestr(path.text, "/images/"));)
+    memmove(at, at + strlen("/images"), strlen(at) - strlen("/images") + 1);
+  return md_path_format("%s", path.text + 1);
+}
+
+const md_format md_yolo_format = {MD_DATASET_YOLO,
+                                  .extensions = "yaml yml",
+                                  .read_file = md_read_yolo_file,
+                                  .read_folder = md_read_yolo_with_config,
+                                  .guess_folder = md_read_yolo_without_config,
+                                  .write = write_yolo,
+                                  .finish = finish_yolo,
+                                  .fit_stem = without_image_folders,
+                                  .needs_objects = true,
+                                  .numbering = MD_CONSECUTIVE_FROM_0,
+                                  .unnamed_split = "train",
+                                  .holds = MD_LOSS_BOXES | MD_LOSS_OUTLINES | MD_LOSS_POINTS};

@@ -1,0 +1,53 @@
+// All that the shared code knows of a format. To add one, give it a folder with a reader, a writer and an
+// md_format that names them, a kind in dataset.h, and its place in formats.c.
+#ifndef MD_DATA_FORMAT_H
+#define MD_DATA_FORMAT_H
+
+#include "runtime/data/output.h"
+#include "runtime/data/readers.h"
+
+// Whether each split that is written gets a folder.
+typedef enum md_split_folders { MD_FOLDER_FOR_EACH, MD_FOLDERS_IF_SEVERAL, MD_NO_FOLDERS } md_split_folders;
+
+// The class numbers that files can hold. Other labels are numbered afresh.
+typedef enum md_numbering { MD_ANY_NUMBERS, MD_CONSECUTIVE_FROM_0, MD_MASK_VALUES } md_numbering;
+
+// Whatever does not apply is left 0.
+struct md_format {
+  md_dataset_kind kind;
+
+  // ---- Reading. A reader of folders gives false, having added nothing, unless the folder is of its format.
+  const char *extensions; // of the files that `read_file` takes, with spaces between
+  void (*read_file)(md_builder *builder, const char *path);
+  bool (*read_folder)(md_builder *builder, const md_layout *layout);
+  // Goes by weaker evidence, so it is tried only when no format's `read_folder` has taken the folder.
+  bool (*guess_folder)(md_builder *builder, const md_layout *layout);
+  bool may_be_empty;      // a data set without pictures is no error
+  bool checks_ids;        // the reader reports ids that repeat
+  bool has_colored_masks; // class masks, in VOC's colours, may come beside the objects
+  bool has_class_folders; // a sample's name is relative to the folder of its class
+
+  // ---- Writing
+  // Stores the picture and the sample's other files.
+  md_status (*write)(md_output *output);
+  // Writes the annotation files. Records that it leaves unread are read afterwards.
+  md_status (*finish)(md_records *records);
+  // Changes an output's name where the format's usual readers would misread it.
+  md_path (*fit_stem)(const char *stem);
+  unsigned holds;         // md_loss bits
+  bool holds_coco_fields; // even unknown ones, from any source that has COCO's JSON
+  bool needs_objects;     // see md_output_need_objects
+  md_numbering numbering;
+  md_split_folders split_folders;
+  const char *unnamed_split; // the folder for samples that are in no split
+};
+
+extern const md_format md_images_format, md_classes_format, md_masks_format, md_coco_format, md_yolo_format,
+    md_voc_format, md_webdataset_format;
+
+// In the order in which they are offered a folder. Ends with NULL.
+extern const md_format *const md_formats[];
+// An unknown name is an error that lists the known ones.
+md_status md_format_named(md_context *context, const char *name, const md_format **out);
+
+#endif

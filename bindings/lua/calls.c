@@ -14,8 +14,8 @@ static int call_anchored(lua_State *L) {
   return lua_gettop(L);
 }
 
-// A tail call to a Lua function erases its caller's line, and one to a C function does not. So this keeps
-// errors in `return T.Compose {...}` at that line.
+// Wraps a function in a C closure. A tail call to a Lua function drops the caller's frame, and one to a C
+// function does not, so an error in `return T.Compose {...}` can still name that line.
 static int anchor(lua_State *L) {
   luaL_checktype(L, 1, LUA_TFUNCTION);
   lua_settop(L, 1);
@@ -46,7 +46,7 @@ static const char *find_variable(lua_State *L) {
   return NULL;
 }
 
-// Gives a function's name (if a caller has it in a variable), and for a Lua function its "file:line", its
+// (function) -> its name, if a caller has it in a variable; and for a Lua function its "file:line", its
 // number of parameters and whether it takes `...`.
 static int inspect_function(lua_State *L) {
   luaL_checktype(L, 1, LUA_TFUNCTION);
@@ -61,7 +61,7 @@ static int inspect_function(lua_State *L) {
   return 4;
 }
 
-// Also sees through a protected metatable.
+// Whether the value is a function or has `__call`, even in a protected metatable.
 static int is_callable(lua_State *L) {
   lua_pushboolean(L, lua_isfunction(L, 1) || luaL_getmetafield(L, 1, "__call") != LUA_TNIL);
   return 1;

@@ -1,8 +1,8 @@
-// md.cuda
+// The C side of md.cuda.
 #include "bindings/lua/parts.h"
 #include "runtime/device/location.h"
 
-// Gives the number of usable GPUs, and the reason if there is none.
+// () -> the number of usable GPUs, and the reason if there is none.
 static int device_count(lua_State *L) {
   md_context *context = md_lua_context(L);
   int count;

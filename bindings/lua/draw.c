@@ -1,5 +1,5 @@
-// What lua/moondog/show/ draws with, as `core.draw`. The first argument of each function that draws is a
-// panel: { sheet, x, y, width, height }, a rectangle of a uint8 3 x H x W tensor.
+// `core.draw`: the drawing primitives of lua/moondog/show/. The first argument of each is a panel, { sheet,
+// x, y, width, height }: a rectangle of a uint8 3 x H x W tensor.
 #include "bindings/lua/parts.h"
 #include "runtime/core/numbers.h"
 #include "runtime/draw/rasters.h"
@@ -70,7 +70,7 @@ static int area(lua_State *L) {
   return 0;
 }
 
-// (panel or nil, x, y, text, scale, color) gives the width.
+// (panel or nil, x, y, text, scale, color) -> the text's width. With nil it only measures.
 static int text(lua_State *L) {
   md_canvas canvas = lua_isnil(L, 1) ? (md_canvas){0} : check_panel(L);
   int scale = check_coordinate(L, 5);
@@ -80,7 +80,7 @@ static int text(lua_State *L) {
   return 1;
 }
 
-// (panel, picture) gives the guess at its range.
+// (panel, picture) -> a phrase for the value range that was guessed in order to display it.
 static int picture(lua_State *L) {
   md_canvas canvas = check_panel(L);
   const char *guess = "";
@@ -90,7 +90,7 @@ static int picture(lua_State *L) {
   return 1;
 }
 
-// (panel, mask, colors, tint) gives { value, x, y } for the values in it.
+// (panel, mask, colors, tint) -> a list of { value, x, y }: where to put the label of each value in the mask.
 static int mask(lua_State *L) {
   uint32_t colors[MOST_COLORS];
   lua_Integer count = luaL_len(L, 3);
@@ -115,7 +115,7 @@ static int mask(lua_State *L) {
   return 1;
 }
 
-// Gives the columns and rows of the standard output (0 where unknown), or nothing if it is no terminal.
+// () -> the columns and rows of standard output (0 where unknown), or nothing if it is not a terminal.
 static int terminal_size(lua_State *L) {
   MD_LUA_TRY(L, "show", md_check_access(md_lua_context(L), "the terminal"));
   int columns, rows;

@@ -12,7 +12,7 @@ static void set_result(lua_State *L, const md_raster *raster, const md_rect *reg
   lua_setfield(L, -2, "region");
 }
 
-// NULL for a step that computes nothing.
+// The rectangle that a step will compute, or NULL if it computes nothing.
 static const md_rect *region_of(const md_route *route, const md_plan *part) {
   if (part == route->start) return &route->start_region;
   for (int i = 0; i < route->count; i++)
@@ -34,8 +34,8 @@ static void push_step(lua_State *L, const md_plan *part, const md_route *route) 
   md_lua_set_flag(L, "has_kernel", md_has_device_kernel(part));
 }
 
-// Gives the steps of a tensor's pending plan from the last to the first, and then the pixels that they start
-// from, if any. It computes nothing.
+// (tensor) -> the steps of its pending plan from last to first, then their input pixels, if any. The plan is
+// not run.
 static int plan_steps(lua_State *L) {
   md_plan *plan = md_pending_plan(md_lua_check_any_tensor(L, 1, "explain"));
   lua_newtable(L);

@@ -43,7 +43,7 @@ static int read_mask(lua_State *L) {
   return 1;
 }
 
-// The bytes of the string or tensor at index 1, in a buffer that does not depend on it.
+// Copies the bytes of the string or tensor at index 1 into a new buffer.
 static md_status copy_bytes(lua_State *L, md_buffer **out) {
   md_context *context = md_lua_context(L);
   const md_tensor *tensor = md_lua_to_tensor(L, 1);
@@ -73,7 +73,7 @@ static int decode_image(lua_State *L) {
   return 1;
 }
 
-// Into a tensor, so that the collector frees the bytes if an error follows.
+// Encodes into a tensor, so that the collector frees the bytes if an error follows.
 static md_status encode(md_context *context, const md_tensor *image, const md_encode_options *options,
                         md_tensor *out) {
   bool is_mask = image->meta.type == MD_MASK;
@@ -87,7 +87,7 @@ static md_status encode(md_context *context, const md_tensor *image, const md_en
   return status;
 }
 
-// Of the image at index 1, with the quality at index 3.
+// Encodes the image at index 1, with the quality at index 3, and pushes the bytes as a tensor.
 static const md_tensor *push_encoded(lua_State *L, const char *who, md_image_format format) {
   const md_tensor *image = md_lua_check_tensor(L, 1, who);
   md_encode_options options = {format, (int)luaL_checkinteger(L, 3)};

@@ -40,7 +40,8 @@ static int store_member(lua_State *L) {
   return 0;
 }
 
-// The table is on top of the stack. No Lua error may jump over the parser.
+// Stores a member in the table on top of the stack. It uses pcall, since a Lua error must not longjmp over
+// the parser's frames.
 static md_status take_member(void *user, int list, const char *name, const md_json *value) {
   (void)list;
   lua_State *L = user;

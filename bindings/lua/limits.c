@@ -1,7 +1,7 @@
 // md.limits: reads and sets the interpreter's md_limits.
 #include "bindings/lua/parts.h"
 
-// Numbers, since integer arguments end at 32 bits.
+// MD_ARG_NUMBER, since MD_ARG_INTEGER holds only 32 bits.
 #define LIMIT(name, doc, most)                                                                               \
   { name, MD_ARG_NUMBER, doc, MD_OPTIONAL, .lowest = 1, .highest = (most) }
 

@@ -49,7 +49,7 @@ static int parameter_declaration(lua_State *L) {
   return 1;
 }
 
-// Gives the declaration of an operation's function, or nothing for any other value.
+// (function) -> the declaration of the operation, or nothing for any other value.
 static int declaration(lua_State *L) {
   const md_operation *operation = operation_of(L);
   if (!operation) return 0;

@@ -175,7 +175,8 @@ static void read_single(const reading *r) {
   }
 }
 
-// A list of one serves as its element: where lists are wanted, if it is nested one deeper than they are.
+// Accepts {x} for x, and returns the stack index of the value to read. A parameter that is itself a list is
+// unwrapped only if the value has one more level of nesting than it expects.
 static int unwrap_list_of_one(lua_State *L, int index, md_parameter_kind kind) {
   if (!lua_istable(L, index) || lua_rawlen(L, index) != 1) return index;
   lua_rawgeti(L, index, 1);
@@ -239,7 +240,7 @@ bool md_lua_is_named(lua_State *L, int index) {
   return false;
 }
 
-// Pushes each named value, and notes where it is.
+// Pushes each named argument, and records its stack index in `places`.
 static void place_named(lua_State *L, const char *who, int table, const char *const *names, int *places) {
   luaL_checkstack(L, MD_MAX_PARAMETERS + 8, NULL);
   for (lua_pushnil(L); lua_next(L, table);) {
@@ -275,7 +276,8 @@ void md_lua_read_arguments(lua_State *L, const char *who, int first, const md_pa
 
   int last = lua_gettop(L);
   int named = last >= first && md_lua_is_named(L, last) ? last-- : 0;
-  // Options that all came out nil leave `{}`, which is no value of any parameter that can be left out.
+  // An options table whose values were all nil is `{}`. Drop it, unless it is in a required parameter's
+  // place.
   if (!named && last >= first && is_empty_table(L, last) &&
       (last - first >= count || parameters[last - first].presence != MD_REQUIRED))
     last--;

@@ -1,4 +1,4 @@
-// Reads the arguments of a call: by position, and then by name from a last table.
+// Checks and reads the arguments of a call: positional ones, then named ones from a trailing table.
 #ifndef MD_LUA_ARGUMENTS_H
 #define MD_LUA_ARGUMENTS_H
 
@@ -19,11 +19,11 @@ typedef struct md_lua_arguments {
   double pool[64]; // short lists; longer ones are left on the Lua stack
 } md_lua_arguments;
 
-// Reads from the stack's index `first` to its top. `parameters` ends with a nameless one, and may be NULL.
-// It may push values, which must stay for as long as `out` is used.
+// Reads the stack from index `first` to the top. `parameters` is NULL, or ends with an entry whose name is
+// NULL. It may push values, which must stay on the stack for as long as `out` is used.
 void md_lua_read_arguments(lua_State *L, const char *who, int first, const md_parameter *parameters,
                            md_lua_arguments *out);
-// The same for the one value at `index`, into `out->values[slot]`. `out->pooled` starts at 0.
+// Reads the one value at `index` into `out->values[slot]`. Set `out->pooled` to 0 before the first call.
 void md_lua_read_argument(lua_State *L, const char *who, int index, const md_parameter *parameter,
                           md_lua_arguments *out, int slot);
 

@@ -20,7 +20,8 @@ static void push_numbers(lua_State *L, const md_argument *list) {
   }
 }
 
-// Upvalue: a parameter. Called as check(value, who), it raises what the operation would.
+// check(value, who) -> the normalized value, or raises the error that the operation would. Upvalue: the
+// parameter.
 static int check_parameter(lua_State *L) {
   const md_parameter *parameter = lua_touserdata(L, lua_upvalueindex(1));
   md_lua_arguments read;

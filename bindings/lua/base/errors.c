@@ -102,7 +102,7 @@ static int raise_again(lua_State *L) {
   return lua_error(L);
 }
 
-// (function): it is called where each error is first raised, while the stack still stands.
+// (function): sets a callback that runs where an error is first raised, before the stack unwinds.
 static int observe_errors(lua_State *L) {
   lua_settop(L, 1);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &observer_key);

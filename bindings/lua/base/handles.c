@@ -18,7 +18,7 @@ md_tensor *md_lua_to_tensor(lua_State *L, int index) {
   bool is_tensor = lua_rawequal(L, -1, -2);
   lua_pop(L, 2);
   md_tensor *tensor = lua_touserdata(L, index);
-  return is_tensor && tensor->storage ? tensor : NULL; // another finalizer can revive a collected one
+  return is_tensor && tensor->storage ? tensor : NULL; // no storage: finalized, then resurrected
 }
 
 void md_lua_push_tensor_class(lua_State *L) { lua_rawgetp(L, LUA_REGISTRYINDEX, &class_key); }

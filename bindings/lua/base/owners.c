@@ -1,7 +1,8 @@
 // Userdata that own memory outside Lua.
 //
 // Calling a finalizer needs memory and stack, and Lua skips one that it cannot call. So each owner ends with
-// a sealed note of how to release it, which the allocator looks for in freed blocks once either has run out.
+// a note that holds its release function. Once memory or stack has run out, the allocator checks every block
+// that Lua frees for such a note, and releases what it finds. A seal tells a real note from look-alike bytes.
 #include "bindings/lua/base/owners.h"
 
 #include "runtime/core/numbers.h"
@@ -13,7 +14,7 @@
 typedef struct note {
   void (*release)(void *owned);
   void *owned;
-  uintptr_t seal; // the secret and the note's own address, which no string that Lua code makes can match
+  uintptr_t seal; // `secret` XOR the note's address, so that a Lua string cannot forge a note
 } note;
 
 static uintptr_t secret;
@@ -66,7 +67,7 @@ static void *allocate(void *heap, void *block, size_t old_size, size_t new_size)
   return md_heap_resize(heap, block, old_size, new_size);
 }
 
-// A warning is all that Lua tells of a finalizer that it skipped.
+// Lua reports a skipped finalizer only through a warning.
 static void note_warning(void *heap, const char *message, int continues) {
   (void)message, (void)continues;
   md_heap_note_refusal(heap);

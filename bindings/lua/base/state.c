@@ -25,8 +25,8 @@ md_lua *md_lua_attach(lua_State *L, md_heap *heap) {
   return state;
 }
 
-// A step of an incremental collector tends to be a whole cycle, so it has to be rare. A young collection is
-// cheap enough to run for each picture, whose memory is then used again while it is still in the cache.
+// A step of the incremental collector tends to be a whole cycle, so it has to be rare. A minor (generational)
+// collection is cheap enough to run for each picture, whose memory is then reused while still in the cache.
 enum { INCREMENTAL_PACE = 2 << 20, GENERATIONAL_PACE = 256 << 10, SWEEP_BYTES = 8 << 20 };
 
 void md_lua_pace_collector(lua_State *L) {
@@ -39,7 +39,7 @@ void md_lua_pace_collector(lua_State *L) {
     return;
 
   lua_gc(L, LUA_GCSTEP, (int)MD_MIN(grown >> 10, (size_t)1 << 20));
-  // Young collections pass over handles that have grown old.
+  // Minor collections never free handles in the old generation, so run a full one when the heap has grown.
   if (md_heap_live(state->context.heap) > state->live_when_swept + state->live_when_swept / 2 + SWEEP_BYTES) {
     lua_gc(L, LUA_GCCOLLECT);
     state->live_when_swept = SIZE_MAX;

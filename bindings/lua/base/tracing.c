@@ -14,7 +14,7 @@ static const char observer_key = 0;
 
 // ---- Following tensors
 
-// (observer or nil) -> the one before. It is called as observer(name, movement, result, arguments...).
+// (observer or nil) -> the previous observer. It is called as observer(name, movement, result, arguments...).
 static int observe(lua_State *L) {
   lua_settop(L, 1);
   lua_rawgetp(L, LUA_REGISTRYINDEX, &observer_key);
@@ -24,7 +24,7 @@ static int observe(lua_State *L) {
   return 1;
 }
 
-// Pops the movement, which is above the result.
+// Calls the observer. The stack holds the arguments, the result and the movement; the movement is popped.
 static void tell_observer(lua_State *L, const char *name) {
   int movement = lua_gettop(L), result = movement - 1;
   luaL_checkstack(L, result + 4, NULL);
@@ -37,7 +37,8 @@ static void tell_observer(lua_State *L, const char *name) {
   lua_pop(L, 1);
 }
 
-// A matrix, row by row; true if nothing moves; or a phrase that says why no matrix describes it.
+// Pushes how the operation moves pixels: a 3x3 matrix in row-major order, true if nothing moves, or a phrase
+// that says why no matrix describes it.
 static void push_movement(lua_State *L, const md_operation *operation, const md_argument *arguments) {
   md_context *context = md_lua_context(L);
   md_size size;
@@ -71,7 +72,8 @@ void md_lua_trace_method(lua_State *L, const char *name) {
   tell_observer(L, name);
 }
 
-// A string that is the same for handles that see the same data in the same way, whatever their types.
+// (tensor) -> a key that is equal for tensors with the same storage, offset, shape and strides, whatever
+// their types. Leading dimensions of size 1 are ignored.
 static int identity(lua_State *L) {
   const md_tensor *tensor = md_lua_to_tensor(L, 1);
   if (!tensor || !tensor->storage) return 0;
@@ -87,8 +89,8 @@ static int identity(lua_State *L) {
   return 1;
 }
 
-// (labels, matrix, height, width): moves them by the inverse of the matrix, onto a canvas of that size.
-// Gives nothing if it has no inverse.
+// (labels, matrix, height, width) -> the labels moved by the inverse of the matrix, onto a canvas of that
+// size; nothing if the matrix is singular.
 static int map_back(lua_State *L) {
   const md_tensor *labels = md_lua_check_tensor(L, 1, "to_source");
   md_projection forward, backward;

@@ -105,7 +105,7 @@ static int nan_to_num(const md_call *call) {
   return 1;
 }
 
-// Replaces the bools on top of the stack by whether all are true.
+// Pushes whether all elements of the bool tensor on top of the stack are true.
 static int all_true(const md_call *call) {
   bool all;
   MD_CALL_TRY(call, md_all_nonzero(call->context, md_lua_to_tensor(call->L, -1), &all));
@@ -113,7 +113,7 @@ static int all_true(const md_call *call) {
   return 1;
 }
 
-// The variant asks for one boolean. Doubles keep unsigned differences from wrapping around.
+// isclose, or allclose if `variant` is set. It computes in float64, so that unsigned differences cannot wrap.
 static int is_close(const md_call *call) {
   md_operand sides[] = {self_of(call),
                         md_tensor_operand(md_call_tensor(call, call->given[0].integer, MD_FLOAT64))};
@@ -142,7 +142,7 @@ static int equal(const md_call *call) {
   return all_true(call);
 }
 
-// The variant asks for a number.
+// matmul, or dot if `variant` is set.
 static int matmul(const md_call *call) {
   const md_tensor *right = md_call_tensor(call, call->given[0].integer, MD_DTYPE_COUNT);
   if (call->variant && (call->self->ndim != 1 || right->ndim != 1))

@@ -41,7 +41,7 @@ static bool is_device_name(const char *name) {
   return md_same_name(name, "cpu") || md_name_starts_with(name, "cuda");
 }
 
-// Moves the new tensor on top of the stack. Its values go there when they are needed.
+// Sets the device of the new tensor on top of the stack. Its values are transferred when they are needed.
 static void move_to_device(const md_call *call, const char *device) {
   const md_location *location;
   MD_CALL_TRY(call, md_find_location(call->context, device, &location));
@@ -56,7 +56,7 @@ static int to(const md_call *call) {
   const char *device = md_location_name(call->self->location);
   if (!call->given[0].present && !call->given[1].present)
     md_lua_error(L, "to: give a dtype, a device or both");
-  for (int slot = 0; slot < 2; slot++) { // PyTorch has the device first, where there is one
+  for (int slot = 0; slot < 2; slot++) { // in either order: PyTorch puts the device first
     if (!call->given[slot].present) continue;
     int index = call->given[slot].integer;
     if (md_lua_to_tensor(L, index)) {
@@ -104,7 +104,8 @@ static _Noreturn void refuse_result(const md_call *call, const void *element) {
                md_lua_describe(L, -2).text, md_lua_describe(L, -1).text);
 }
 
-// A table of class ids has no entry for those that do not occur, and needs none.
+// The function may return nothing for levels that the tensor does not contain, as a lookup of class ids does.
+// Raises if one of those levels does occur.
 static void check_gaps(const md_call *call, const bool *gaps) {
   md_tensor *counts = md_lua_new_tensor(call->L);
   MD_CALL_TRY(call, md_bincount(call->context, call->self, LEVELS, counts));
@@ -153,8 +154,8 @@ static int map(const md_call *call) {
 
 // ---- Printing
 
-// Gives a plain copy of the values, and leaves a plan pending: looking at a picture must not change how it is
-// made.
+// (tensor) -> a plain copy of its values. A pending plan stays pending, so that printing a picture does not
+// change how it is computed.
 static int peek(lua_State *L) {
   const md_tensor *tensor = md_lua_check_any_tensor(L, 1, "tostring");
   md_tensor *out = md_lua_new_tensor(L);

@@ -32,7 +32,7 @@ static int fill(const md_call *call, const md_tensor *out, int value) {
   return 1;
 }
 
-// The variant is the value.
+// Fills a new tensor with `variant`: 0 or 1.
 static int constant(const md_call *call) {
   lua_pushinteger(call->L, call->variant);
   int value = lua_gettop(call->L);

@@ -32,7 +32,7 @@ static void push_field(lua_State *L, const md_tensor *tensor, const char *name) 
   else lua_pushnil(L);
 }
 
-// Code may probe a tensor for a field, so an unknown name is nil, unless it is a slip for a method's.
+// Code may probe a tensor for a field, so an unknown name is nil, unless it looks like a misspelled method.
 static void refuse_misspelling(lua_State *L, int methods, const char *name) {
   size_t length = strlen(name);
   const char *nearest = NULL;

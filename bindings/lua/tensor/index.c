@@ -8,13 +8,14 @@
 
 #include <inttypes.h>
 
-// A key applied to a tensor: indices and ranges have made `view`, and tensors pick from that.
+// A key applied to a tensor. Integers and ranges narrow `view`; index tensors and masks are collected in
+// `picks`, to be applied to that view.
 typedef struct target {
-  md_tensor view; // borrowed
+  md_tensor view; // holds no reference
   md_picks picks;
   bool has_picks;
-  int dim;     // of the view, for the key's next entry
-  int dropped; // dimensions so far
+  int dim;     // the view's dimension that the key's next entry applies to
+  int dropped; // how many dimensions integer indices have removed
 } target;
 
 static int64_t integer_at(const md_call *call, int index) {
@@ -33,7 +34,7 @@ static int64_t resolve(const md_call *call, int64_t index, int dim, int64_t size
   return position;
 }
 
-// Also refuses names and holes, which would otherwise select everything silently.
+// Raises on string keys and nil holes, which would otherwise select everything silently.
 static int list_length(const md_call *call, int index) {
   lua_State *L = call->L;
   lua_Unsigned count = 0;
@@ -114,19 +115,19 @@ static int64_t length_of(const md_tensor *tensor) {
   return tensor->meta.type == MD_POLYGONS ? md_polygons_count(tensor) : tensor->shape[0];
 }
 
-// ipairs stops at the first nil, so it alone may ask for one past the end. In Lua code that is a mistake.
+// ipairs reads one past the end and expects nil, so a C caller gets that. From Lua code it is an error.
 static bool ends_ipairs(lua_State *L, const md_tensor *tensor) {
   lua_Debug caller;
   return lua_isinteger(L, 2) && tensor->ndim > 0 && lua_tointeger(L, 2) == length_of(tensor) + 1 &&
          lua_getstack(L, 1, &caller) && lua_getinfo(L, "S", &caller) && caller.what[0] == 'C';
 }
 
-// A list of K x 2 views.
+// Pushes one object's rings, as a list of K x 2 views.
 static int push_rings(const md_call *call, int64_t index) {
   int object = (int)resolve(call, index, 0, length_of(call->self));
   md_polygons polygons;
   MD_CALL_TRY(call, md_polygons_open(call->context, call->self, &polygons));
-  const int32_t *first_ring = polygons.first_ring, *first_vertex = polygons.first_vertex; // the handle's own
+  const int32_t *first_ring = polygons.first_ring, *first_vertex = polygons.first_vertex; // outlive the close
   md_polygons_close(&polygons);
   lua_newtable(call->L);
   for (int ring = first_ring[object]; ring < first_ring[object + 1]; ring++) {
@@ -137,7 +138,8 @@ static int push_rings(const md_call *call, int64_t index) {
   return 1;
 }
 
-// As in reordering a batch, which need not come back to the CPU for that.
+// Whether only whole rows of a GPU tensor are picked, as in reordering a batch. That needs no copy to the
+// CPU.
 static bool picks_rows_on_gpu(const md_tensor *tensor, const md_picks *picks) {
   for (int dim = 1; dim < MD_MAX_DIMS; dim++)
     if (picks->indices[dim]) return false;
@@ -230,7 +232,7 @@ static int narrow(const md_call *call) {
   return 1;
 }
 
-// From the arguments (dim, index). The variant tells `gather` and `scatter` from the others.
+// Reads the arguments (dim, index). `variant` is set for gather and scatter, which index single elements.
 static md_picks picks_along(const md_call *call) {
   md_picks picks = {.one_by_one = call->variant};
   picks.indices[first_dim(call)] = md_call_tensor(call, call->given[1].integer, MD_DTYPE_COUNT);
@@ -274,7 +276,7 @@ static int nonzero(const md_call *call) {
   return call->self->ndim;
 }
 
-// The variant writes zeros.
+// copy_ and fill_, or zero_ if `variant` is set.
 static int overwrite(const md_call *call) {
   lua_pushinteger(call->L, 0);
   const md_tensor *values =

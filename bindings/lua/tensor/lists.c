@@ -11,7 +11,7 @@ typedef struct reader {
   int64_t shape[MD_MAX_DIMS];
   md_dtype widest;
   md_dtype dtype;
-  char *next; // NULL while only checking
+  char *next; // where the next element goes; NULL in the pass that infers the dtype
   int64_t visited;
 } reader;
 

@@ -113,8 +113,8 @@ md_call md_call_begin(lua_State *L, const char *who) {
                    .is_traced = state->is_traced};
 }
 
-// A single number on the CPU goes anywhere, and so do the tensors that built-in transforms make for
-// themselves.
+// A CPU scalar may be combined with tensors on any device, and so may the CPU tensors that built-in
+// transforms make for themselves.
 static void locate_operand(md_call *call, const md_tensor **first, const md_tensor *tensor) {
   if (!tensor || (!tensor->location && (tensor->ndim == 0 || is_called_by_library(call->L)))) return;
   if (*first) MD_CALL_TRY(call, md_check_same_location(call->context, *first, tensor));
@@ -140,7 +140,7 @@ int md_call_end(const md_call *call, int count) {
   for (int i = 1; like && i <= count; i++) {
     md_tensor *result = md_lua_to_tensor(call->L, -i);
     if (!result) continue;
-    // Rings are positions among the vertices, and mean nothing in another shape.
+    // Polygons index their rings by vertex, so only a result with the same N x 2 shape can keep that type.
     bool keeps_rings = result->ndim == 2 && result->shape[0] == like->shape[0] && result->shape[1] == 2;
     if (like->meta.type != MD_POLYGONS || keeps_rings) md_meta_assign(&result->meta, &like->meta);
   }
@@ -175,7 +175,7 @@ static void store_in_receiver(const md_call *call) {
   md_tensor *cast = md_lua_new_tensor(call->L);
   MD_CALL_TRY(call, md_cast(call->context, result, self->dtype, cast));
   MD_CALL_TRY(call, md_tensor_assign(call->context, self, cast));
-  // They share the receiver's buffer or plan, and would make its next write a copy until they are collected.
+  // Release both now: they share the receiver's buffer or plan, so its next write would have to copy it.
   md_tensor_release(cast);
   md_tensor_release(md_lua_to_tensor(call->L, -2));
   md_call_push_view(call, self);
@@ -248,7 +248,7 @@ static void push_example(lua_State *L, const md_method *method, bool in_place) {
             lua_pushfstring(L, needs_floats ? ":float():%s_(" : ":clone():%s_(", method->name));
 }
 
-// Gives the catalogue's entry for a method or function of these, or nothing for any other value.
+// (function) -> its entry in the catalogue, or nothing if it was not made from an md_method.
 static int declaration(lua_State *L) {
   if (lua_tocfunction(L, 1) != call_method) return 0;
   lua_settop(L, 1);
@@ -272,7 +272,7 @@ static int declaration(lua_State *L) {
   return 1;
 }
 
-// Gives the earlier setting.
+// (typed) -> the previous setting.
 static int set_typed_results(lua_State *L) {
   md_lua *state = md_lua_state(L);
   bool typed = lua_toboolean(L, 1);

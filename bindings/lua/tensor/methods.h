@@ -1,5 +1,5 @@
-// Tensor methods, and the md.* functions that make tensors. One declaration gives the checks of the
-// arguments, the in-place form, the type of the results, and the entry in the catalogue.
+// Tensor methods, and the md.* functions that make tensors. Each is declared once, as an md_method, from
+// which come its argument checks, its in-place form, the type of its results and its entry in the catalogue.
 #ifndef MD_LUA_METHODS_H
 #define MD_LUA_METHODS_H
 
@@ -10,11 +10,11 @@ typedef struct md_call {
   lua_State *L;
   md_context *context;
   const char *who;
-  int variant;
+  int variant;                 // from the md_method
   const md_tensor *self;       // NULL for a function
   const md_argument *given;    // one for each parameter
   const md_tensor *like;       // whose type the results get under md.set_return_type("typed"), or NULL
-  const md_location *location; // of its operands, and so of its results
+  const md_location *location; // the device of its operands, and so of its results
   bool is_traced;
 } md_call;
 
@@ -22,19 +22,19 @@ typedef enum md_method_flags {
   MD_METHOD_IN_PLACE = 1,    // `name_` stores the result in the receiver
   MD_METHOD_SPREAD = 2,      // the first parameter is a list that may be written as bare numbers
   MD_METHOD_FUNCTION = 4,    // it is md.name, and has no receiver
-  MD_METHOD_OWN_TYPE = 8,    // md.set_return_type does not concern it
-  MD_METHOD_OWN_DEVICE = 16, // it says itself where its result is
+  MD_METHOD_OWN_TYPE = 8,    // md.set_return_type does not apply to it
+  MD_METHOD_OWN_DEVICE = 16, // it sets the device of its result itself
 } md_method_flags;
 
 typedef struct md_method {
   const char *name;
-  int (*run)(const md_call *call); // pushes the results, and gives their number
-  int variant;
+  int (*run)(const md_call *call); // pushes the results, and returns their number
+  int variant;                     // tells apart the methods that share a `run`
   const md_parameter *parameters;
   const char *summary;
   const char *example; // by default a call on `image`, with 2 for each required argument
   unsigned flags;
-  const char *returns; // in LuaCATS, unless it is one tensor
+  const char *returns; // the LuaCATS type; NULL for one tensor
 } md_method;
 
 #define MD_PARAMETERS(...) ((const md_parameter[]){__VA_ARGS__, {0}})
@@ -42,6 +42,11 @@ typedef struct md_method {
   { "dtype", MD_ARG_CHOICE, doc, MD_OPTIONAL, .choices = md_dtype_names }
 #define MD_DIM_PARAMETER(presence, fallback)                                                                 \
   { "dim", MD_ARG_INTEGER, "the dimension", presence, fallback }
+#define MD_CANVAS_SIZE_PARAMETER                                                                             \
+  {                                                                                                          \
+    "canvas_size", MD_ARG_INTEGERS, "the height and width of the picture",                                   \
+        .lowest = 1, .highest = MD_MAX_SIDE, .lengths = MD_LENGTH(2)                                         \
+  }
 #define MD_SHAPE_PARAMETER(name, doc)                                                                        \
   { name, MD_ARG_INTEGERS, doc, .lengths = MD_LENGTH(MD_MAX_DIMS + 1) - 1 }
 
@@ -54,34 +59,34 @@ void md_lua_add_methods(lua_State *L, const md_method *methods);
 // Adds plain C functions that read their own arguments, as methods or, if named "__...", as metamethods.
 void md_lua_add_tensor_methods(lua_State *L, const luaL_Reg *methods);
 
-// For a metamethod, or another function that reads its own arguments. They are the whole stack.
+// Starts a call of a metamethod, or of another function that reads its own arguments (the whole stack).
 md_call md_call_begin(lua_State *L, const char *who);
-// Finds where the tensors among the arguments from `first` to `last` are, and fails if that differs.
+// Sets call->location from the tensors among the arguments `first` to `last`. Raises if their devices differ.
 void md_call_locate(md_call *call, int first, int last);
-// Gives the tensors among the `count` results their type and device, and gives `count`.
+// Sets the type and device of the tensors among the top `count` values, and returns `count`.
 int md_call_end(const md_call *call, int count);
 
-// Pushes a plain tensor on the same data as `tensor`, which may be a borrowed copy of a handle.
+// Pushes a plain view that shares the data of `tensor`, which may be a struct copy that holds no reference.
 md_tensor *md_call_push_view(const md_call *call, const md_tensor *tensor);
-// Pushes an independent one.
+// Pushes a plain copy.
 md_tensor *md_call_push_copy(const md_call *call, const md_tensor *tensor);
-// The same as a view, but a number or boolean if it has no dimensions.
+// Pushes a view, or a number or boolean if `part` has no dimensions.
 void md_call_push_part(const md_call *call, const md_tensor *part);
 // Pushes the first element as a number or boolean.
 void md_call_push_item(const md_call *call, const md_tensor *tensor);
 
-// A number, a boolean, a tensor, or nested lists (which are pushed as a tensor).
+// Reads a number, a boolean, a tensor, or nested lists (which are pushed as a tensor).
 md_operand md_call_operand(const md_call *call, int index);
-// The same as a tensor. Numbers and lists must fit `dtype`.
+// Reads the same values, but always as a tensor. Numbers and lists must fit `dtype`.
 const md_tensor *md_call_tensor(const md_call *call, int index, md_dtype dtype);
 // Pushes the result of an elementwise operation.
 md_tensor *md_call_compute(const md_call *call, md_arithmetic op, int count, const md_operand *operands);
 
-// From a dimension as Lua counts them to one that counts from 0.
+// Converts a 1-based or negative dimension to a 0-based one. Raises if it is out of range.
 int md_call_dim(const md_call *call, double dim, int ndim);
-// A bit for each dimension in a list, or all bits if it was not given.
+// A bit mask of the dimensions in a list, or all bits if it was not given.
 unsigned md_call_dims(const md_call *call, const md_argument *list);
-// Gives the number of sizes in a MD_SHAPE_PARAMETER.
+// Copies the sizes of a MD_SHAPE_PARAMETER to `shape`, and returns their number.
 int md_argument_shape(const md_argument *list, int64_t *shape);
 
 #endif

@@ -26,7 +26,8 @@ static void push_ring(lua_State *L, lua_Integer object) {
       md_lua_error(L, WHO ": object %lld has a coordinate that is not finite", object);
 }
 
-// Pushes a flat list: `true` where an object begins, and then its rings. Nothing in it can raise any more.
+// Validates the objects at index 1, and pushes them as a flat list: `true` where an object begins, then its
+// rings. All errors are raised here, since `build` holds memory that a longjmp would leak.
 static void push_checked(lua_State *L) {
   if (!lua_istable(L, 1))
     md_lua_error(L, WHO ": expected a list of objects, got %s", md_lua_describe(L, 1).text);
@@ -63,8 +64,7 @@ static md_status build(lua_State *L, int list, md_dtype dtype, md_size canvas, m
 
 static int new_polygons(lua_State *L) {
   static const md_parameter parameters[] = {
-      {"canvas_size", MD_ARG_INTEGERS, "the height and width of the picture", .lowest = 1,
-       .highest = MD_MAX_SIDE, .lengths = MD_LENGTH(2)},
+      MD_CANVAS_SIZE_PARAMETER,
       {"dtype", MD_ARG_CHOICE, "that of the vertices", MD_DEFAULTED, MD_FLOAT64, md_dtype_names},
       {0}};
   md_lua_arguments read;

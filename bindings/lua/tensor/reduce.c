@@ -42,8 +42,8 @@ static md_tensor *push_reduced(const md_call *call, const md_tensor *tensor, md_
   return out;
 }
 
-// The result is on top of the stack. It becomes a Lua value if no dimension was named, unless it is to keep a
-// type. A boolean never is: a tensor would count as true.
+// Turns the result on top of the stack into a Lua value if no dimension was named, unless it has to keep a
+// type. A boolean result always becomes a Lua value, since Lua treats any tensor as true.
 static int finish(const md_call *call, const md_argument *dim) {
   const md_tensor *out = md_lua_to_tensor(call->L, -1);
   if (!dim->present && out->ndim == 0 && (!call->like || out->dtype == MD_BOOL)) md_call_push_item(call, out);
@@ -136,7 +136,7 @@ static md_tensor *push_order(const md_call *call, const md_tensor *tensor, int d
   return order;
 }
 
-// Pushes `count` values along `dim` from the rank `first` on, and their indices.
+// Sorts along `dim`, and pushes the `count` values from position `first` on, then their indices.
 static int push_ranked(const md_call *call, const md_tensor *tensor, int dim, bool descending, int64_t first,
                        int64_t count) {
   md_tensor wanted = *push_order(call, tensor, dim, descending);
@@ -149,7 +149,7 @@ static int push_ranked(const md_call *call, const md_tensor *tensor, int dim, bo
   return 2;
 }
 
-// The variant asks for the indices alone.
+// sort, or argsort if `variant` is set.
 static int sort(const md_call *call) {
   int dim = md_call_dim(call, call->given[0].number, call->self->ndim);
   if (!call->variant)
@@ -166,7 +166,8 @@ static int topk(const md_call *call) {
   return push_ranked(call, call->self, dim, call->given[2].integer, 0, k);
 }
 
-// With a NaN among the elements it is NaN, where the greatest ranks.
+// If there is a NaN among the elements, the median is NaN and its index is that of argmax, which finds the
+// NaN.
 static int median(const md_call *call) {
   const md_tensor *tensor = call->self;
   bool has_dim = call->given[0].present;

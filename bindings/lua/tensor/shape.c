@@ -24,7 +24,7 @@ static int push_reshaped(const md_call *call, int ndim, const int64_t *shape) {
   return 1;
 }
 
-// In these two the variant expands.
+// These two reshape, or expand (broadcast) if `variant` is set.
 static int reshape(const md_call *call) {
   int64_t shape[MD_MAX_DIMS];
   return push_reshaped(call, md_argument_shape(&call->given[0], shape), shape);
@@ -86,7 +86,7 @@ static int movedim(const md_call *call) {
   return 1;
 }
 
-// The variant is `t`.
+// transpose, or t if `variant` is set.
 static int transpose(const md_call *call) {
   int ndim = call->self->ndim, order[MD_MAX_DIMS] = {0, 1, 2, 3, 4, 5, 6, 7};
   if (call->variant && ndim > 2)
@@ -173,7 +173,7 @@ static int unbind(const md_call *call) {
   return count;
 }
 
-// The variant is `chunk`.
+// split, or chunk if `variant` is set.
 static int split(const md_call *call) {
   const md_argument *sizes = &call->given[0];
   int dim = dim_at(call, 1);
@@ -193,7 +193,7 @@ static int split(const md_call *call) {
   return count;
 }
 
-// The variant stacks.
+// cat, or stack if `variant` is set.
 static int join(const md_call *call) {
   lua_State *L = call->L;
   int list = call->given[0].integer, ndim = 0;
@@ -225,7 +225,7 @@ static int size(const md_call *call) {
   return 1;
 }
 
-// The variant counts elements.
+// The number of dimensions, or of elements if `variant` is set.
 static int count_of(const md_call *call) {
   lua_pushinteger(call->L, call->variant ? md_tensor_count(call->self) : call->self->ndim);
   return 1;

@@ -1,17 +1,11 @@
-// The constructors of typed tensors, and putting types on and off.
+// The constructors of typed tensors, and `wrap` and `as_tensor`, which add and remove a type.
 #include "bindings/lua/tensor/families.h"
 #include "runtime/core/typed.h"
 #include "runtime/plan/step.h"
 
 #include <string.h>
 
-#define DTYPE                                                                                                \
-  { "dtype", MD_ARG_CHOICE, "converts the data to this dtype", MD_OPTIONAL, .choices = md_dtype_names }
-#define CANVAS_SIZE                                                                                          \
-  {                                                                                                          \
-    "canvas_size", MD_ARG_INTEGERS, "the height and width of the picture",                                   \
-        .lowest = 1, .highest = MD_MAX_SIDE, .lengths = MD_LENGTH(2)                                         \
-  }
+#define DTYPE MD_DTYPE_PARAMETER("converts the data to this dtype")
 
 static const md_parameter plain_parameters[] = {DTYPE, {0}};
 
@@ -78,7 +72,7 @@ static int new_mask(lua_State *L) {
 static int new_boxes(lua_State *L) {
   static const md_parameter parameters[] = {
       {"format", MD_ARG_CHOICE, "what the columns mean", .choices = md_box_format_names},
-      CANVAS_SIZE,
+      MD_CANVAS_SIZE_PARAMETER,
       {"clamping_mode", MD_ARG_CHOICE, "how boxes are kept on the canvas", MD_NULLABLE,
        .choices = md_clamping_names},
       DTYPE,
@@ -93,7 +87,7 @@ static int new_boxes(lua_State *L) {
 
 static int new_keypoints(lua_State *L) {
   static const md_parameter parameters[] = {
-      CANVAS_SIZE,
+      MD_CANVAS_SIZE_PARAMETER,
       DTYPE,
       {"flip_pairs", MD_ARG_POINTS, "the joints that swap in a mirror", MD_OPTIONAL},
       {0}};

@@ -9,6 +9,7 @@ foreach(source ${c_tests})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name} PRIVATE moondog_host PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77) # ALL_SKIPPED of tests/c/skips.h
 endforeach()
 
 file(GLOB specs CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/tests/spec/*_spec.lua)
@@ -28,3 +29,8 @@ moondog_configure(cuda_stand_in)
 set_target_properties(cuda_stand_in PROPERTIES CXX_STANDARD 17 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 target_include_directories(cuda_stand_in PRIVATE ${PROJECT_SOURCE_DIR}/tests/cuda)
 target_compile_options(cuda_stand_in PRIVATE -Wno-unknown-pragmas)
+
+if(MOONDOG_CUDA AND NOT TARGET moondog_cuda)
+  add_test(NAME cuda_library COMMAND scripts/skips --add "compiling cuda/ with nvcc" "library: the CUDA toolkit"
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endif()

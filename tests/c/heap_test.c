@@ -1,4 +1,5 @@
 #include "runtime/core/heap.h"
+#include "tests/c/skips.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -12,7 +13,7 @@ static md_heap *pooled_heap(void) {
   md_heap *heap = md_heap_new(NULL);
   if (!md_heap_options_of(heap).unpooled) return heap;
   md_heap_release(heap);
-  skip(); // under AddressSanitizer
+  SKIP("build: the heap has no pool under AddressSanitizer");
   return NULL;
 }
 

@@ -1,6 +1,7 @@
 // The loader of moondog.h, and the pool under it. It is the test to run under ThreadSanitizer.
 #include "bindings/host/moondog.h"
 #include "tests/c/public.h"
+#include "tests/c/skips.h"
 
 #include <dlpack/dlpack.h>
 #include <math.h>
@@ -347,7 +348,7 @@ static void pools_the_memory_of_a_batch_recipe_among_its_workers(void **state) {
 static void stops_allocating_once_its_pools_are_full(void **state) {
   (void)state;
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
-  skip(); // the first has no pools, and the second is too slow
+  SKIP("build: AddressSanitizer has no pools, and ThreadSanitizer is too slow");
 #endif
   enum { WARM_UP = 600, EPOCHS = 150 }; // Lua's memory peaks at its first major collection
   static ledger book;                   // a failure leaves the loader to the teardown

@@ -11,6 +11,7 @@
 #include "runtime/core/cpu.h"
 #include "runtime/core/random.h"
 #include "runtime/kernels/channel_rows.h"
+#include "tests/c/skips.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -80,6 +81,10 @@ static inline int twins_main(const twins_case *cases) {
   static twins t;
   twins_fill(&t);
   md_cpu cpu = md_cpu_detect();
+  if (md_cpu_detect() == MD_CPU_GENERIC) {
+    note_skip("the kernels' twins", "hardware: vector instructions");
+    return ALL_SKIPPED;
+  }
   int passed = 0, failed = 0;
   for (; cases->name; cases++) {
     int round = twins_compare(&t, cases, cpu);

@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,16 @@ import pytest
 import moondog
 
 PRELUDE = 'local md = require "moondog" local T, F = md.transforms, md.functional '
+
+
+def pytest_runtest_logreport(report):
+    """Notes a skipped test for scripts/skips."""
+    if report.skipped and not hasattr(report, "wasxfail") and "MOONDOG_SKIPS" in os.environ:
+        with open(os.environ["MOONDOG_SKIPS"], "a") as skips:
+            skips.write(f"{report.longrepr[2].removeprefix('Skipped: ')} ({report.nodeid})\n")
+
+
+pytest_collectreport = pytest_runtest_logreport  # a whole file that is skipped
 
 
 @pytest.fixture

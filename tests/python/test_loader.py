@@ -142,7 +142,7 @@ def test_fast_decoding_changes_pixels_a_little(loader, shapes):
     assert 0 < (exact - fast).abs().mean() < 2
 
 
-@pytest.mark.skipif("MOONDOG_LIBRARY" in os.environ, reason="only a wheel's library has these formats")
+@pytest.mark.skipif("MOONDOG_LIBRARY" in os.environ, reason="build: only a wheel's library has these formats")
 @pytest.mark.parametrize("suffix", ["bmp", "webp", "tiff"])
 def test_it_reads_what_the_program_does(loader, pixels, tmp_path, suffix):
     PIL.Image.fromarray(pixels).save(tmp_path / f"a.{suffix}", lossless=True)
@@ -342,7 +342,7 @@ def test_a_gpu_batch_waits_on_the_stream_of_its_consumer(checkout, classes):
     """The stand-in for CUDA does no work until something waits for it, and its memory is the CPU's."""
     stand_in = checkout / "build/tests/libcuda_stand_in.so"
     if not stand_in.exists():
-        pytest.skip("scripts/test builds the stand-in for CUDA")
+        pytest.skip("library: the stand-in for CUDA, which scripts/test builds")
     code = """import ctypes, sys, types, moondog
 pointer_of = ctypes.pythonapi.PyCapsule_GetPointer
 pointer_of.restype, pointer_of.argtypes = ctypes.POINTER(ctypes.c_void_p), (ctypes.py_object, ctypes.c_char_p)

@@ -146,7 +146,7 @@ describe("picture files", function()
     local ok, result = pcall(md.decode_image, bytes, mode)
     if ok then return result end
     assert.matches("cannot decode this " .. name .. ": this build", result, 1, true)
-    return pending("built without " .. name)
+    return pending("library: " .. name)
   end
 
   it("reads GIF", function()

@@ -10,6 +10,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
 
 // The warm-up, as a share of the measured time. It lets the memory pools and the system's file cache fill.
@@ -46,7 +47,7 @@ static md_status measure(md_context *context, const md_loader_options *options, 
                          measurement *out, md_failure *failure) {
   md_loader *loader;
   MD_TRY(md_loader_open(context, options, &loader, failure));
-  int64_t to_cache = options->job.cache > 0 ? md_dataset_describe(options->job.dataset)->length : 0;
+  int64_t to_cache = options->job.cache > 0 ? md_loader_split(loader)->length : 0;
   md_status status = take_batches(context, loader, seconds * warm_up_share, to_cache, out, failure);
   // Moving to the next epoch drops the batches that were prefetched, so that all which is counted is also
   // made while the clock runs.
@@ -126,7 +127,12 @@ int md_bench_command(int count, char **words) {
   if (!md_parse_options(count, words, "Measures reading, decoding, the recipe and batching. Writes nothing.",
                         options, &status))
     return status;
+  if (given.choice.split && strcmp(given.choice.split, MD_ALL_SPLITS) == 0) {
+    loading.split = MD_ALL_SPLITS;
+    given.choice.split = NULL;
+  }
   status = md_job_options_open(&given);
+  if (status == MD_EXIT_OK && !loading.split) loading.split = md_announce_split(&given)->name;
   loading.job = given.job;
   loading.job.cache = cache;
   if (status == MD_EXIT_OK) status = bench(&given, &loading, seconds, json);

@@ -1,6 +1,7 @@
 #include "bindings/cli/job_options.h"
 
 #include "bindings/engine/module.h"
+#include "runtime/text/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -47,7 +48,7 @@ int md_job_options_open(md_job_options *options) {
                       .sandbox = options->sandbox,
                       .open_module = md_open_module,
                       .time_limit = options->time_limit},
-      .workers = (int)options->workers,
+      .workers = options->workers,
       .fast = options->fast,
       .skip = strcmp(md_error_policies[options->on_error], "skip") == 0,
   };
@@ -64,6 +65,15 @@ int md_job_options_open(md_job_options *options) {
   job->recipe.data = md_recipe_data_of(job->dataset);
   print_problems(job);
   return MD_EXIT_OK;
+}
+
+const md_dataset_split *md_announce_split(const md_job_options *options) {
+  const md_dataset_split *split = md_main_split(options->job.dataset);
+  int64_t total = md_dataset_describe(options->job.dataset)->length;
+  if (split->length < total)
+    fprintf(stderr, "Using the split \"%s\", %" PRId64 " of %" PRId64 " samples. --split chooses another.\n",
+            md_make_printable(split->name).text, split->length, total);
+  return split;
 }
 
 void md_job_options_close(md_job_options *options) {

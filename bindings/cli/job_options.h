@@ -66,4 +66,7 @@ extern const char *const md_error_policies[];
 int md_job_options_open(md_job_options *options);
 void md_job_options_close(md_job_options *options);
 
+// For commands that read one split: gives md_main_split's, and says so if there are others.
+const md_dataset_split *md_announce_split(const md_job_options *options);
+
 #endif

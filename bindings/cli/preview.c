@@ -22,7 +22,8 @@ enum { MOST_ROWS = 64, MOST_COPIES = 32, WATCH_PAUSE_NS = 100 * 1000 * 1000 };
 typedef struct preview {
   md_job_options given;
   const char *output; // NULL for the terminal
-  int64_t first;      // from 1; 0 spreads the rows over the data set
+  int64_t first;      // from 1; 0 spreads the rows over `split`
+  const md_dataset_split *split;
   int64_t rows, copies, epoch, size;
   bool steps, watch;
 } preview;
@@ -110,10 +111,12 @@ static md_status add_source(md_context *context, sitting *s, int64_t index, md_v
 static md_status add_rows(md_context *context, sitting *s) {
   const preview *options = s->options;
   int64_t length = md_dataset_describe(s->feed.dataset)->length;
-  int64_t count = MD_MIN(options->rows, length - MD_MAX(options->first - 1, 0));
+  int64_t count =
+      MD_MIN(options->rows, options->first ? length - options->first + 1 : options->split->length);
   for (int64_t i = 0; i < count; i++) {
     md_sample_place place = {(uint64_t)options->given.seed, options->epoch,
-                             options->first ? options->first - 1 + i : i * length / count};
+                             options->first ? options->first - 1 + i
+                                            : options->split->first + i * options->split->length / count};
     md_value *row = md_value_append(context, &s->rows);
     if (!row) return MD_ERROR_MEMORY;
     *row = md_table();
@@ -222,6 +225,7 @@ static int start(preview *options) {
                           MD_MAX(options->first, 1), length);
   if (options->watch && !given->recipe_text)
     return md_usage_error(given->command, "--watch needs a recipe file, and %s is built in", given->recipe);
+  if (!options->first) options->split = md_announce_split(given);
   if (!options->rows) options->rows = options->first ? 1 : 4;
   if (!options->copies) options->copies = options->steps ? 1 : 3;
   given->job.recipe.output = MD_OUTPUT_PICTURES;
@@ -240,7 +244,7 @@ int md_preview_command(int count, char **words) {
       {"--watch", MD_OPTION_FLAG, &p.watch, .doc = "draw again whenever the recipe is saved, until Ctrl-C"},
       {"--samples", MD_OPTION_INTEGER, &p.rows, "N", "how many to draw (4, or 1 with --sample)", .lowest = 1,
        .highest = MOST_ROWS},
-      {"--sample", MD_OPTION_INTEGER, &p.first, "N", "the first one, from 1 (spread over the data set)",
+      {"--sample", MD_OPTION_INTEGER, &p.first, "N", "the first one, from 1 (spread over the training split)",
        .lowest = 1, .highest = 1e18},
       {"--copies", MD_OPTION_INTEGER, &p.copies, "N", "results for each sample (3, or 1 with --steps)",
        .lowest = 1, .highest = MOST_COPIES},

@@ -3,10 +3,7 @@
 
 #ifdef MD_DATASETS
 #include "bindings/engine/loader/loader.h"
-#include "runtime/core/numbers.h"
 #include "runtime/os/threads.h"
-
-#include <limits.h>
 
 _Static_assert((int)MDOG_COLLATE_LIST == (int)MD_COLLATE_LIST, "mdog_collation is md_collation");
 _Static_assert((int)MDOG_TIMED_OUT == (int)MD_LOADER_TIMED_OUT, "mdog_loader_event is md_loader_event");
@@ -43,6 +40,8 @@ static md_status make_tables(mdog_loader *loader) {
     return MD_ERROR_MEMORY;
   MD_TRY(
       set_text(context, md_value_field(context, &loader->facts, "kind"), md_dataset_kind_names[facts->kind]));
+  const char *split = md_loader_split(loader->inner)->name;
+  if (*split) MD_TRY(set_text(context, md_value_field(context, &loader->facts, "split"), split));
   md_value *length = md_value_field(context, &loader->facts, "length");
   if (!length) return MD_ERROR_MEMORY;
   *length = md_integer(facts->length);
@@ -74,10 +73,11 @@ static mdog_status translate(const mdog_loader_options *given, md_loader_options
   if (!given->dataset || !(given->recipe || given->recipe_source))
     return md_report(error, MD_ERROR_ARGUMENT, "a loader needs a dataset and a recipe", NULL);
   *out = (md_loader_options){
-      .job = {.workers = (int)MD_CLAMP(given->workers, INT_MIN, INT_MAX),
+      .job = {.workers = given->workers,
               .cache = given->cache_bytes,
               .fast = given->fast,
               .skip = given->skip_bad_samples},
+      .split = given->split,
       .batch_size = given->batch_size,
       .prefetch = given->prefetch,
       .rank = given->rank,
@@ -101,11 +101,10 @@ static md_status start(mdog_loader *loader, const mdog_loader_options *given, md
                        md_failure *failure) {
   md_context *context = &loader->context;
   md_dataset_options choice = {given->split, given->images};
-  md_status status = md_dataset_open(context, given->dataset, &choice, &loader->dataset);
-  if (status == MD_OK) status = make_tables(loader);
-  MD_TRY(md_failure_from(failure, status, context));
+  MD_TRY(md_failure_from(failure, md_open_split(context, given->dataset, choice, &loader->dataset), context));
   options->job.dataset = loader->dataset;
-  return md_loader_open(context, options, &loader->inner, failure);
+  MD_TRY(md_loader_open(context, options, &loader->inner, failure));
+  return md_failure_from(failure, make_tables(loader), context);
 }
 
 mdog_status mdog_loader_new(const mdog_loader_options *options, mdog_loader **loader, mdog_error *error) {

@@ -338,7 +338,7 @@ typedef enum mdog_collation {
 typedef struct mdog_loader_options {
   size_t struct_size;
   const char *dataset; // a picture, a folder, a COCO .json, a YOLO .yaml, a VOC folder or tar shards
-  const char *split;   // read only this one
+  const char *split;   // the one to serve, by default the training split; "all" mixes them
   const char *images;  // the folder of the pictures, where the annotations do not lead to it
 
   const char *recipe;            // a file or a ready recipe; with `recipe_source`, only a name for messages
@@ -371,9 +371,11 @@ MDOG_API mdog_status mdog_loader_new(const mdog_loader_options *options, mdog_lo
 // unless it is called by one of them, from the logger.
 MDOG_API void mdog_loader_free(mdog_loader *loader);
 
-// The batches of an epoch. All ranks have the same number.
+// The batches of an epoch. With `shuffle` or `drop_last` all ranks have the same number. Otherwise each
+// sample is served once, so a rank may have one batch fewer than rank 0, or none.
 MDOG_API int64_t mdog_loader_length(const mdog_loader *loader);
-// A table about the data set: its `kind`, its `length` in samples, and its `classes` (names by label).
+// A table about the data set: its `kind`, the `split` that is served (nil if it has none), that split's
+// `length` in samples, and its `classes` (names by label).
 MDOG_API const mdog_value *mdog_loader_dataset(const mdog_loader *loader);
 // The picture of the sample `index`, counted from 0, or NULL if there is no such sample.
 MDOG_API const char *mdog_loader_path(const mdog_loader *loader, int64_t index);

@@ -10,6 +10,9 @@ static int read_json(lua_State *L) {
                luaL_checkstring(L, 1));
 }
 
-void md_lua_open_dataset(lua_State *L) { md_lua_set_function(L, "open_dataset", open_dataset); }
+void md_lua_open_dataset(lua_State *L) {
+  md_lua_set_function(L, "open_dataset", open_dataset);
+  md_lua_set_function(L, "open_split", open_dataset); // where md.loader begins
+}
 
 void md_lua_open_json(lua_State *L) { md_lua_set_function(L, "read_json", read_json); }

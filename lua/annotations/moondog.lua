@@ -2752,6 +2752,8 @@ function md.load_trace(path, pipeline, ...) end
 ---@field batch_recipe? string # a recipe that is called on each whole batch, as for CutMix
 ---@field batch_parameters? table<string, any> # those of the batch recipe
 ---@field batch_recipe_source? string # its Lua source, in place of a file
+---@field split? string # the split to serve, by default the training one; "all" mixes them
+---@field images? string # as for `md.dataset`, with a path
 
 --- Makes batches from a data set on worker threads. `#loader` counts an epoch's batches, and `for images, labels in loader:batches() do` goes through them.
 ---
@@ -2776,9 +2778,11 @@ function md.load_trace(path, pipeline, ...) end
 ---@param batch_recipe? moondog.options.md.loader|string # a recipe that is called on each whole batch, as for CutMix
 ---@param batch_parameters? moondog.options.md.loader|table<string, any> # those of the batch recipe
 ---@param batch_recipe_source? moondog.options.md.loader|string # its Lua source, in place of a file
+---@param split? moondog.options.md.loader|string # the split to serve, by default the training one; "all" mixes them
+---@param images? moondog.options.md.loader|string # as for `md.dataset`, with a path
 ---@param ... any
 ---@return moondog.Loader
-function md.loader(dataset, recipe, batch_size, shuffle, seed, workers, rank, world_size, drop_last, collate, on_error, device, cache, fast, prefetch, parameters, recipe_source, batch_recipe, batch_parameters, batch_recipe_source, ...) end
+function md.loader(dataset, recipe, batch_size, shuffle, seed, workers, rank, world_size, drop_last, collate, on_error, device, cache, fast, prefetch, parameters, recipe_source, batch_recipe, batch_parameters, batch_recipe_source, split, images, ...) end
 
 ---@class moondog.options.md.ones
 ---@field shape? integer|integer[] # the sizes

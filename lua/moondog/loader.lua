@@ -3,7 +3,6 @@ local args = require "moondog.args"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
 local valid = require "moondog.args.validators"
-local open_dataset = require("moondog.dataset").open
 
 -- A hook, which is how `lua` takes Ctrl-C, runs only between calls of C.
 local SECONDS_BETWEEN_HOOKS = 0.1
@@ -16,6 +15,7 @@ local SECONDS_BETWEEN_HOOKS = 0.1
 
 ---@class moondog.Loader
 ---@field dataset moondog.Dataset
+---@field split? string the one that it serves, or "all"; nil if the data set has none
 ---@field indices integer[] the sample in each row of the latest batch, from 1
 local Loader = {}
 
@@ -113,7 +113,8 @@ function metatable.__len(loader)
 end
 
 function metatable.__tostring(loader)
-  return ("Loader of %d batches over %s"):format(#loader, tostring(loader.dataset))
+  local split = loader.split and ", split " .. loader.split or ""
+  return ("Loader of %d batches over %s%s"):format(#loader, tostring(loader.dataset), split)
 end
 
 ---@param value any
@@ -182,6 +183,8 @@ local declarations = {
   { "batch_recipe", recipe, optional = true, doc = "a recipe that is called on each whole batch, as for CutMix" },
   { "batch_parameters", parameters, optional = true, doc = "those of the batch recipe" },
   { "batch_recipe_source", valid.string, optional = true, doc = "its Lua source, in place of a file" },
+  { "split", valid.string, optional = true, doc = 'the split to serve, by default the training one; "all" mixes them' },
+  { "images", valid.string, optional = true, doc = "as for `md.dataset`, with a path" },
 }
 
 ---@param message string
@@ -190,10 +193,13 @@ local function print_skip(message) io.stderr:write("moondog: skipped ", message,
 local function open(...)
   local given = args.bind("loader", declarations, ...)
   if not (given.recipe or given.recipe_source) then args.fail("loader", "recipe is missing") end
-  local data = is_dataset(given.dataset) and given.dataset or open_dataset(given.dataset)
+  if given.images and is_dataset(given.dataset) then
+    args.fail("loader", "the data set is open already: give `images` to md.dataset")
+  end
+  local data = is_dataset(given.dataset) and given.dataset or core.open_split(given.dataset, given)
   given.skip = given.on_error ~= "fail"
-  local handle, length = core.open_loader(getmetatable(data).state_of(data).handle, given)
-  local loader = setmetatable({ dataset = data, indices = {} }, metatable)
+  local handle, length, split = core.open_loader(getmetatable(data).state_of(data).handle, given)
+  local loader = setmetatable({ dataset = data, split = split, indices = {} }, metatable)
   local on_skip = given.on_error == "skip" and print_skip or given.on_error
   opened[loader] = { handle = handle, length = length, on_skip = on_skip }
   return loader

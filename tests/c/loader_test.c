@@ -149,7 +149,7 @@ static void resumes_within_an_epoch(void **state) {
   assert_int_equal(hash_epochs(2), rest);
 
   saved.version++;
-  FAILS(mdog_loader_set_state(loader, &saved, &error), MDOG_ERROR_FORMAT, "version 2");
+  FAILS(mdog_loader_set_state(loader, &saved, &error), MDOG_ERROR_FORMAT, "version 3");
   saved.version--;
   START(.batch_size = 4, .shuffle = true);
   FAILS(mdog_loader_set_state(loader, &saved, &error), MDOG_ERROR_ARGUMENT, "batch_size");

@@ -2,6 +2,7 @@ import gc
 import json
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -68,6 +69,27 @@ def test_only_the_seed_and_the_epoch_decide_the_batches(loader):
     assert contents(second) == epochs[1]
     second.set_epoch(0)
     assert contents(second) == epochs[0] != contents(loader(shuffle=True, seed=1))
+
+
+def test_ranks_that_do_not_shuffle_serve_each_sample_once(loader):
+    ranks = [loader(batch_size=2, rank=rank, world_size=4) for rank in range(4)]
+    assert [len(each) for each in ranks] == [2, 2, 1, 1]
+    assert [order(each) for each in ranks] == [[0, 4, 8], [1, 5, 9], [2, 6], [3, 7]]
+    idle = loader(rank=10, world_size=11)
+    assert (len(idle), list(idle), list(pickle.loads(pickle.dumps(idle))), idle.epoch) == (0, [], [], 1)
+
+
+def test_a_loader_serves_one_split_unless_it_is_asked_for_all(loader, classes, tmp_path):
+    whole = tmp_path / "whole"
+    shutil.copytree(classes, whole / "train")
+    shutil.copytree(classes / "dark", whole / "test" / "dark")
+    for split, name, folders in (None, "train", ["train"] * 10), ("test", "test", ["test"] * 5):
+        one = loader(dataset=whole, split=split, shuffle=True)
+        assert (one.split, one.dataset_length) == (name, len(folders))
+        assert [one.path(index).split("/")[-3] for index in order(one)] == folders
+    assert len(order(loader(dataset=whole, split="all"))) == 15 and loader().split is None
+    with pytest.raises(moondog.Error, match="it has test, train"):
+        loader(dataset=whole, split="val")
 
 
 def test_ranks_have_disjoint_shares_of_equal_length(loader):

@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -84,6 +85,12 @@ def test_a_failed_run_says_why_and_carries_on_with_its_shards(here, ray):
     assert tree("out") == tree("whole")
     assert "Wrote 8 images" in moondog.ray.run("recipe.lua", SHAPES, "out", ["--overwrite"])
     assert len(list(Path("out/images").iterdir())) == 8
+
+
+def test_a_run_takes_a_split(here, ray, classes):
+    shutil.copytree(classes, "whole/train")
+    shutil.copytree(classes / "dark", "whole/val/dark")
+    assert "Wrote 5 images" in moondog.ray.run("recipe.lua", "whole", "out", split="val", shards=1)
 
 
 def test_a_task_that_no_node_could_run_is_refused(here, ray):

@@ -147,6 +147,62 @@ describe("md.loader", function()
     assert.are.equal(21, count)
   end)
 
+  it("serves each sample once over ranks that do not shuffle", function()
+    for _, case in ipairs { { 4, 5, { 2, 2, 2, 1 } }, { 2, 11, { 2, 1 } }, { 3, 100, { 1, 1, 1 } }, { 25, 2 } } do
+      local world_size, batch_size, lengths = table.unpack(case)
+      local seen = {}
+      for rank = 0, world_size - 1 do
+        local loader <close> = open { batch_size = batch_size, rank = rank, world_size = world_size }
+        local batches = epoch_of(loader)
+        local length = lengths and lengths[rank + 1] or rank < COUNT and 1 or 0
+        assert.are.same({ length, length, 1 }, { #loader, #batches, loader:state_dict().epoch })
+        assert.are.same(indices_of(batches), indices_of(epoch_of(loader)))
+        for _, index in ipairs(indices_of(batches)) do seen[#seen + 1] = index end
+      end
+      table.sort(seen)
+      assert.are.same(md.arange(1, COUNT + 1):tolist(), seen)
+    end
+    for rank = 0, 1 do
+      assert.are.equal(1, #epoch_of(open { batch_size = 6, drop_last = true, rank = rank, world_size = 2 }))
+    end
+  end)
+
+  it("resumes ranks of unequal lengths from any rank's state", function()
+    local function after(steps, from, to, world_size)
+      local saved <close> = open { batch_size = 11, rank = from, world_size = world_size }
+      local resumed <close> = open { batch_size = 11, rank = to, world_size = world_size }
+      saved:set_epoch(4)
+      for _ = 1, steps do saved:next() end
+      resumed:load_state_dict(saved:state_dict())
+      return { indices_of(epoch_of(resumed)), resumed:state_dict().epoch }
+    end
+    assert.are.same({ { 23 }, 5 }, after(1, 1, 0, 2))
+    assert.are.same({ {}, 5 }, after(1, 0, 1, 2))
+    assert.are.same({ {}, 5 }, after(2, 0, 1, 2))
+    assert.are.same({ {}, 5 }, after(1, 0, 24, 25))
+    assert.are.same({ { 1 }, 5 }, after(0, 24, 0, 25))
+  end)
+
+  it("refuses a batch past the limit at its first sample, and skips nothing for it", function()
+    local earlier = md.limits { tensor_bytes = 4000 }
+    local loader <close> = open { batch_size = COUNT, workers = 1, on_error = error, recipe_source = HEAD .. [[
+      return function(image)
+        if md.context().index > 1 then os.exit(1) end
+        return F.resize(image, { 8, 8 })
+      end]], prefetch = 1 }
+    md.limits(earlier)
+    support.assert_fails(function() loader:next() end, "a batch of 23 times Image uint8 3x8x8", "tensor_bytes")
+  end)
+
+  it("refuses absurd sizes, and takes a batch larger than the data set", function()
+    support.assert_fails(function() open { workers = 100000 } end, "workers must be from 0")
+    support.assert_fails(function() open { prefetch = 1 << 30 } end, "prefetch must be from 1 to 4096")
+    support.assert_fails(function() open { batch_size = 1 << 30 } end, "batch_size must be from 1")
+    support.assert_fails(function() open { workers = (1 << 32) + 1 } end, "workers must be")
+    local loader <close> = open { batch_size = 1 << 20, prefetch = 4096 }
+    assert.are.equal(COUNT, #loader:next())
+  end)
+
   it("resumes after any batch, the last one too", function()
     local loader <close> = open { batch_size = 6, shuffle = true }
     loader:set_epoch(3)
@@ -163,8 +219,8 @@ describe("md.loader", function()
     end
     support.assert_fails(function() open({ batch_size = 6 }):load_state_dict(states[1]) end, "another data set, seed")
     support.assert_fails(function() loader:load_state_dict { epoch = 1 } end, "expected what state_dict gave")
-    states[1].version = 2
-    support.assert_fails(function() loader:load_state_dict(states[1]) end, "version 2")
+    states[1].version = 3
+    support.assert_fails(function() loader:load_state_dict(states[1]) end, "version 3")
   end)
 
   it("begins the next epoch after a loop that was left early", function()

@@ -53,4 +53,16 @@ describe("version 1 of", function()
     assert.are.same({ 1 }, loader.indices)
     assert.is_nil(loader:next())
   end)
+
+  -- Both were saved after one batch. That ended the epoch in version 1, which left the third sample out.
+  it("the state of uneven ranks keeps its meaning beside version 2's", function()
+    support.write(folder .. "/input/star/c.jpg", support.read(folder .. "/input/star/b.jpg"))
+    for version, rest in ipairs { {}, { 3 } } do
+      local loader <close> = md.loader(folder .. "/input", folder .. "/recipe.lua", { world_size = 2 })
+      loader:load_state_dict(dofile(("tests/stored/%d/state_of_ranks.lua"):format(version)))
+      local served = {}
+      for _ in loader:batches() do served[#served + 1] = loader.indices[1] end
+      assert.are.same({ rest, 1 }, { served, loader:state_dict().epoch })
+    end
+  end)
 end)

@@ -33,6 +33,8 @@ typedef struct md_batch {
   atomic_bool has_stack[MD_BATCH_STACKS];
 } md_batch;
 
+// Refuses a batch of `size` rows like `results` if one of its stacks would be past tensor_bytes.
+md_status md_batch_check_size(md_context *context, const md_batch *batch, int size, const md_value *results);
 // Computes `results` as the row `row` of a batch of `size`, and takes them over. May be repeated if it fails.
 md_status md_batch_add(md_context *context, md_batch *batch, int size, int row, md_value *results);
 // Fills `out`, which is nil, once all rows are there. Rows that do not fit together are MD_ERROR_ARGUMENT,

@@ -210,6 +210,22 @@ static bool is_object_field(const md_value *value, bool beside_objects) {
   return md_is_per_object(tensor) || (beside_objects && is_flat);
 }
 
+md_status md_batch_check_size(md_context *context, const md_batch *batch, int size, const md_value *results) {
+  bool beside_objects = holds_objects(results);
+  for (size_t i = 0; batch->collation != MD_COLLATE_LIST && i < results->length; i++) {
+    const md_value *value = &results->entries[i].value;
+    if (is_object_field(value, beside_objects)) continue;
+    if (value->kind == MD_VALUE_TABLE) MD_TRY(md_batch_check_size(context, batch, size, value));
+    const md_tensor *row = md_value_tensor(value);
+    if (row && md_tensor_count(row) * md_dtype_size(row->dtype) > context->limits.tensor_bytes / size)
+      return md_fail(context, MD_ERROR_LIMIT,
+                     "a batch of %d times %s is past the limit of %" PRId64
+                     " bytes (tensor_bytes). Choose a smaller batch size",
+                     size, md_tensor_text(row).text, context->limits.tensor_bytes);
+  }
+  return MD_OK;
+}
+
 static bool can_be_padded(const collator *c, column values) {
   for (int row = 0; row < c->size; row++) {
     const md_tensor *tensor = md_value_tensor(values[row]);

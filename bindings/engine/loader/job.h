@@ -11,10 +11,11 @@ typedef struct md_job {
   md_dataset *dataset;
   md_recipe_source recipe;            // its seed is the job's; `output` and `data` are filled in
   md_interpreter_options interpreter; // of each worker; `heap` and `cancelled` are filled in
-  int workers;                        // 0 for one on each core
+  int64_t workers;                    // 0 for one on each core
   int64_t cache;                      // bytes of decoded pictures to keep
   bool fast;                          // a JPEG that is reduced may be decoded at a smaller scale
   bool skip;                          // a bad sample does not end the job
+  const md_dataset_split *split;      // what recipes see while they load; NULL for md_main_split's
 } md_job;
 
 // A context's message is too short for this, and has no traceback.

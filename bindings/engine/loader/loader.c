@@ -23,7 +23,7 @@ typedef struct slot {
   md_value *notes; // for each row, nil or the messages of the samples that were skipped
   atomic_int rows_done;
   atomic_bool ready;
-  int failed_row; // the first one, or -1; guarded by the batch's lock
+  atomic_int failed_row; // the first one, or -1; written under the batch's lock
   md_failure failure;
   md_delivery delivery;
 } slot;
@@ -35,9 +35,13 @@ struct md_loader {
   md_device *device; // its own, so that its stream and its memory are; NULL for the CPU
   uint64_t seed;
   uint64_t fingerprint;
-  int64_t samples; // in the data set
-  int64_t share;   // this rank's, in each epoch
-  int64_t length;
+  md_dataset_split split;
+  int64_t share;   // this rank's samples in each epoch
+  int64_t length;  // and its batches
+  int64_t longest; // the batches of rank 0
+  // For states of version 1, when all ranks had equal shares.
+  int64_t equal_length;
+  uint64_t equal_fingerprint;
   int64_t rank;
   int64_t world_size;
   int batch_size;
@@ -68,9 +72,9 @@ static md_sample_place place_of_row(const md_loader *loader, int64_t number, int
   int64_t epoch = loader->first_epoch + task / epoch_tasks;
   int64_t index = task % epoch_tasks * loader->world_size + loader->rank;
   if (loader->shuffle)
-    index =
-        md_shuffled(md_random_at(stream_key(loader, ORDER_STREAM), (uint64_t)epoch), loader->samples, index);
-  return (md_sample_place){loader->seed, epoch, index};
+    index = md_shuffled(md_random_at(stream_key(loader, ORDER_STREAM), (uint64_t)epoch), loader->split.length,
+                        index);
+  return (md_sample_place){loader->seed, epoch, loader->split.first + index};
 }
 
 // ---- The workers' side
@@ -79,10 +83,15 @@ typedef struct row_task {
   slot *slot;
   int size;
   int row;
+  bool blames_batch; // the failure is not the sample's, so no substitute would help
 } row_task;
 
 static md_status add_row(md_context *context, void *user, md_value *results) {
-  const row_task *task = user;
+  row_task *task = user;
+  md_status status =
+      task->row == 0 ? md_batch_check_size(context, &task->slot->batch, task->size, results) : MD_OK;
+  task->blames_batch = status != MD_OK;
+  MD_TRY(status);
   return md_batch_add(context, &task->slot->batch, task->size, task->row, results);
 }
 
@@ -94,14 +103,21 @@ static md_status note_skip(md_context *context, md_value *notes, md_failure *fai
   return status == MD_OK ? MD_OK : md_failure_from(failure, status, context);
 }
 
+// A batch reports the failure of its first bad row, so the rows after that one need not be made.
+static bool is_needless(const row_task *task) {
+  int failed_row = task->slot->failed_row;
+  return failed_row >= 0 && failed_row < task->row;
+}
+
 static md_status make_row(md_worker *worker, const md_loader *loader, row_task *task, md_sample_place place,
                           md_failure *failure) {
   md_random substitutes = md_random_for_sample(stream_key(loader, SUBSTITUTE_STREAM), (uint64_t)place.epoch,
                                                (uint64_t)place.index, 0);
   const md_dataset_split *split = md_dataset_item_at(loader->dataset, place.index).split;
   while (md_worker_make(worker, place, add_row, task, failure) != MD_OK) {
-    if (!loader->skip || !md_failure_is_skippable(failure) || place.copy == MOST_SUBSTITUTES ||
-        md_pool_is_cancelled(loader->pool))
+    if (task->blames_batch) failure->of_sample = false;
+    if (!loader->skip || is_needless(task) || !md_failure_is_skippable(failure) ||
+        place.copy == MOST_SUBSTITUTES || md_pool_is_cancelled(loader->pool))
       return failure->status;
     MD_TRY(note_skip(worker->interpreter.context, &task->slot->notes[task->row], failure));
     place.index = split->first + (int64_t)md_random_up_to(&substitutes, (uint64_t)split->length - 1);
@@ -167,7 +183,8 @@ static void run_task(md_worker *worker, void *user, int64_t task_number) {
 
   if (loader->device) md_context_use_device(worker->interpreter.context, loader->device);
   md_failure failure;
-  if (make_row(worker, loader, &task, place_of_row(loader, number, task.row), &failure) != MD_OK)
+  if (!is_needless(&task) &&
+      make_row(worker, loader, &task, place_of_row(loader, number, task.row), &failure) != MD_OK)
     note_failure(s, task.row, &failure);
   if (atomic_fetch_add(&s->rows_done, 1) + 1 < task.size) return;
   if (s->failed_row < 0 && finish_batch(worker, loader, number, s, task.size) != MD_OK) s->failed_row = 0;
@@ -198,18 +215,40 @@ static md_status check_range(md_context *context, const char *name, int64_t valu
                  low, high, value);
 }
 
+static int64_t divide_up(int64_t count, int64_t size) { return (count + size - 1) / size; }
+
+// Training needs as many steps on every rank, and evaluation needs every sample.
+static bool has_equal_shares(const md_loader_options *o) { return o->shuffle || o->drop_last || o->endless; }
+
+static int64_t share_of(const md_loader_options *o, int64_t samples, int64_t rank) {
+  return samples / o->world_size + (!has_equal_shares(o) && rank < samples % o->world_size);
+}
+
+static int64_t batches_of(const md_loader_options *o, int64_t share) {
+  return o->drop_last ? share / o->batch_size : divide_up(share, o->batch_size);
+}
+
+static int64_t largest_batch(const md_loader_options *o, int64_t samples) {
+  return o->endless ? o->batch_size : MD_MIN(o->batch_size, share_of(o, samples, 0));
+}
+
 // `*lead` is 0, and gets the rows to make ahead beyond the whole batches.
-static md_status settle_options(md_context *context, md_loader_options *o, int *lead) {
+static md_status settle_options(md_context *context, md_loader_options *o, md_dataset_split *split,
+                                int *lead) {
   MD_TRY(md_job_check(context, &o->job));
-  int64_t samples = md_dataset_describe(o->job.dataset)->length;
-  if (samples == 0) return md_fail(context, MD_ERROR_ARGUMENT, "the data set has no samples");
+  MD_TRY(md_choose_split(context, o->job.dataset, o->split, split));
+  int64_t samples = split->length;
+  if (samples == 0)
+    return md_fail(context, MD_ERROR_ARGUMENT, "the %s has no samples", *split->name ? "split" : "data set");
+  o->job.split = md_dataset_item_at(o->job.dataset, split->first).split;
+  if (o->job.split->length < samples) o->job.split = NULL; // it serves them all
   const md_value *batch_parameters = o->batch_recipe.parameters;
   if (!o->batch_recipe.name && batch_parameters && batch_parameters->length > 0)
     return md_fail(context, MD_ERROR_ARGUMENT, "batch_parameters are given without a batch recipe");
   if (!o->batch_size) o->batch_size = 1;
   if (!o->world_size) o->world_size = 1;
   MD_TRY(check_range(context, "batch_size", o->batch_size, 1, MD_MAX_BATCH_SIZE));
-  MD_TRY(check_range(context, "world_size", o->world_size, 1, samples));
+  MD_TRY(check_range(context, "world_size", o->world_size, 1, has_equal_shares(o) ? samples : INT32_MAX));
   MD_TRY(check_range(context, "rank", o->rank, 0, o->world_size - 1));
   MD_TRY(check_range(context, "the collation", o->collation, MD_COLLATE_STACK, MD_COLLATE_LIST));
   if (o->drop_last && o->batch_size > samples / o->world_size)
@@ -219,40 +258,49 @@ static md_status settle_options(md_context *context, md_loader_options *o, int *
                    o->batch_size, samples / o->world_size);
   o->job.workers = md_pool_size(&o->job);
   bool on_cpu = !o->device || strcmp(o->device, "cpu") == 0;
+  int64_t batch_size = largest_batch(o, samples);
   if (!o->prefetch) {
     // Two rows for each worker, besides the batch that is being finished and one that a batch recipe has.
     int64_t rows = 2 * (int64_t)o->job.workers;
     o->prefetch = o->batch_recipe.name ? 2 : 1;
-    if (on_cpu && rows <= o->batch_size / 2) *lead = (int)rows;
-    else o->prefetch += (rows + o->batch_size - 1) / o->batch_size;
+    if (on_cpu && rows <= batch_size / 2) *lead = (int)rows;
+    else o->prefetch += divide_up(rows, batch_size);
   }
   o->job.recipe.output = o->batch_recipe.output = MD_OUTPUT_TENSORS;
   o->batch_recipe.seed = o->job.recipe.seed;
-  return check_range(context, "prefetch", o->prefetch, 1, MD_MAX_PREFETCH);
+  MD_TRY(check_range(context, "prefetch", o->prefetch, 1, MD_MAX_PREFETCH));
+  if (o->prefetch * batch_size <= MD_MAX_ROWS_AHEAD) return MD_OK;
+  return md_fail(context, MD_ERROR_LIMIT,
+                 "a prefetch of %" PRId64 " batches of %" PRId64
+                 " is past the limit of %d samples made ahead",
+                 o->prefetch, batch_size, MD_MAX_ROWS_AHEAD);
 }
 
-static uint64_t fingerprint_of(const md_loader *loader) {
-  const int64_t facts[] = {loader->samples,    loader->length,  loader->batch_size,
-                           loader->world_size, loader->shuffle, (int64_t)loader->seed};
+static uint64_t fingerprint_of(const md_loader *loader, const md_loader_options *o, int64_t length) {
+  const int64_t facts[] = {loader->split.length, length,     o->batch_size,
+                           o->world_size,        o->shuffle, (int64_t)loader->seed};
   uint64_t key = md_dataset_describe(loader->dataset)->fingerprint;
   for (size_t i = 0; i < MD_COUNT(facts); i++) key = md_random_at(key, (uint64_t)facts[i]);
-  return key;
+  return key + (uint64_t)loader->split.first;
 }
 
 static md_status set_up(md_context *context, md_loader *loader, const md_loader_options *o) {
   loader->dataset = md_dataset_retain(o->job.dataset);
   loader->seed = o->job.recipe.seed;
-  loader->samples = md_dataset_describe(loader->dataset)->length;
-  loader->share = loader->samples / o->world_size;
-  loader->length = (loader->share + (o->drop_last ? 0 : o->batch_size - 1)) / o->batch_size;
+  int64_t samples = loader->split.length;
+  loader->share = share_of(o, samples, o->rank);
+  loader->length = batches_of(o, loader->share);
+  loader->longest = batches_of(o, share_of(o, samples, 0));
+  loader->equal_length = batches_of(o, samples / o->world_size);
   loader->rank = o->rank;
   loader->world_size = o->world_size;
-  loader->batch_size = (int)o->batch_size;
+  loader->batch_size = (int)largest_batch(o, samples);
   loader->shuffle = o->shuffle;
   loader->skip = o->job.skip;
   loader->endless = o->endless;
   loader->has_batch_recipe = o->batch_recipe.name;
-  loader->fingerprint = fingerprint_of(loader);
+  loader->fingerprint = fingerprint_of(loader, o, loader->longest);
+  loader->equal_fingerprint = fingerprint_of(loader, o, loader->equal_length);
   loader->heap = md_interpreter_heap(&o->job.interpreter);
   if (!loader->heap) return md_fail(context, MD_ERROR_MEMORY, "not enough memory");
   const md_location *location;
@@ -279,12 +327,14 @@ static md_status set_up(md_context *context, md_loader *loader, const md_loader_
 md_status md_loader_open(md_context *context, const md_loader_options *options, md_loader **out,
                          md_failure *failure) {
   md_loader_options o = *options;
+  md_dataset_split split;
   int lead = 0;
-  MD_TRY(md_failure_from(failure, settle_options(context, &o, &lead), context));
+  MD_TRY(md_failure_from(failure, settle_options(context, &o, &split, &lead), context));
   md_loader *loader = md_alloc_zeroed(context, sizeof *loader + (size_t)(o.prefetch + 1) * sizeof(slot));
   if (!loader) return md_failure_from(failure, MD_ERROR_MEMORY, context);
   loader->prefetch = o.prefetch;
   loader->lead = lead;
+  loader->split = split;
   md_status status = md_failure_from(failure, set_up(context, loader, &o), context);
   if (status == MD_OK)
     status = md_pool_open(context, &o.job, o.batch_recipe.name ? &o.batch_recipe : NULL, run_task, loader,
@@ -317,6 +367,8 @@ void md_loader_close(md_loader *loader) {
   md_free(loader);
 }
 
+const md_dataset_split *md_loader_split(const md_loader *loader) { return &loader->split; }
+
 int64_t md_loader_length(const md_loader *loader) { return loader->length; }
 
 static md_status check_process(md_context *context, const md_loader *loader) {
@@ -331,9 +383,11 @@ static void allow_prefetch(md_loader *loader) {
 
 md_status md_loader_next(md_context *context, md_loader *loader, double seconds, md_delivery *out,
                          md_failure *failure) {
-  *out = (md_delivery){loader->at_end ? MD_LOADER_END_OF_EPOCH : MD_LOADER_TIMED_OUT};
+  bool ends = loader->at_end || loader->length == 0;
+  *out = (md_delivery){ends ? MD_LOADER_END_OF_EPOCH : MD_LOADER_TIMED_OUT};
   MD_TRY(md_failure_from(failure, check_process(context, loader), context));
-  if (loader->at_end) {
+  if (ends) {
+    if (loader->length == 0) loader->first_epoch++;
     loader->at_end = loader->just_sought = false;
     return MD_OK;
   }
@@ -362,28 +416,38 @@ md_status md_loader_finish(md_context *context, md_loader *loader) {
 }
 
 md_loader_state md_loader_tell(const md_loader *loader) {
-  int64_t epochs = loader->number / loader->length - loader->at_end;
+  int64_t epochs = loader->length ? loader->number / loader->length - loader->at_end : 0;
   return (md_loader_state){loader->first_epoch + epochs, loader->number - epochs * loader->length,
                            loader->fingerprint, MD_LOADER_STATE_VERSION};
 }
 
 md_status md_loader_seek(md_context *context, md_loader *loader, md_loader_state state) {
   MD_TRY(check_process(context, loader));
-  if (state.version != MD_LOADER_STATE_VERSION)
+  if (state.version < 1 || state.version > MD_LOADER_STATE_VERSION)
     return md_fail(context, MD_ERROR_FORMAT,
-                   "the state is of version %" PRId64 ", and this moondog reads version %d", state.version,
-                   MD_LOADER_STATE_VERSION);
-  if (state.fingerprint != loader->fingerprint)
+                   "the state is of version %" PRId64 ", and this moondog reads versions 1 to %d",
+                   state.version, MD_LOADER_STATE_VERSION);
+  bool is_first_version = state.version == 1;
+  if (state.fingerprint != (is_first_version ? loader->equal_fingerprint : loader->fingerprint))
     return md_fail(
         context, MD_ERROR_ARGUMENT,
-        "the state is that of a loader with another data set, seed, batch_size, shuffle, drop_last or "
-        "world_size");
+        "the state is that of a loader with another data set, seed, batch_size, shuffle, drop_last, "
+        "world_size or split%s",
+        is_first_version && *loader->split.name
+            ? ". If it was saved without a split, set split to \"" MD_ALL_SPLITS "\""
+            : "");
+  MD_TRY(check_range(context, "the epoch", state.epoch, 0, last_epoch));
+  int64_t end = is_first_version ? loader->equal_length : loader->longest;
+  MD_TRY(check_range(context, "the batch", state.batch, 0, end));
+  if (state.batch == end) state.batch = loader->length; // whichever rank's state it is, the epoch is over
+  loader->just_sought = true;
+  if (loader->length == 0) {
+    loader->first_epoch = state.epoch;
+    return MD_OK;
+  }
+  loader->at_end = state.batch == loader->length;
   int64_t next_epoch = loader->first_epoch + loader->number / loader->length;
   int64_t next_batch = loader->number % loader->length;
-  MD_TRY(check_range(context, "the epoch", state.epoch, 0, last_epoch));
-  MD_TRY(check_range(context, "the batch", state.batch, 0, loader->length));
-  loader->at_end = state.batch == loader->length;
-  loader->just_sought = true;
   if (state.epoch + loader->at_end == next_epoch && (loader->at_end ? 0 : state.batch) == next_batch)
     return MD_OK;
 

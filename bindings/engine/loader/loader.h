@@ -5,14 +5,16 @@
 
 #include "bindings/engine/loader/batch.h"
 #include "bindings/engine/loader/job.h"
+#include "bindings/engine/loader/split.h"
 
-enum { MD_MAX_BATCH_SIZE = 1 << 20, MD_MAX_PREFETCH = 4096 };
+enum { MD_MAX_BATCH_SIZE = 1 << 20, MD_MAX_PREFETCH = 4096, MD_MAX_ROWS_AHEAD = 1 << 22 };
 
 typedef struct md_loader md_loader;
 
 // Zero is the default in every field but the job's data set and recipe.
 typedef struct md_loader_options {
   md_job job;                    // with `skip`, a bad sample's place goes to another, drawn at random
+  const char *split;             // as for md_choose_split
   md_recipe_source batch_recipe; // called on each whole batch, if it has a name
   int64_t batch_size;            // 1 by default
   int64_t prefetch;              // batches made ahead: by default as few as keep the workers busy
@@ -26,7 +28,7 @@ typedef struct md_loader_options {
 } md_loader_options;
 
 // Of a state that is stored. It rises when the same state would lead to other samples.
-enum { MD_LOADER_STATE_VERSION = 1 };
+enum { MD_LOADER_STATE_VERSION = 2 };
 
 // Where a loader stands: at the batch that it gives next, counted from 0.
 typedef struct md_loader_state {
@@ -60,7 +62,9 @@ bool md_loader_was_forked(const md_loader *loader);
 // Whether one of its workers is asking, which cannot close it. NULL gives false.
 bool md_loader_owns_thread(const md_loader *loader);
 
-// The batches of an epoch. All ranks have the same number.
+// What md_choose_split gave it.
+const md_dataset_split *md_loader_split(const md_loader *loader);
+// The batches of an epoch. Without `shuffle` and `drop_last`, a rank may have one fewer than rank 0, or none.
 int64_t md_loader_length(const md_loader *loader);
 
 // Waits for at most `seconds`, which may be infinite, and while the context's poll succeeds. A batch that

@@ -2,6 +2,7 @@
 #include "bindings/engine/loader/lua_loader.h"
 
 #include "bindings/engine/loader/loader.h"
+#include "bindings/lua/dataset.h"
 #include "bindings/lua/values.h"
 #include "runtime/core/numbers.h"
 
@@ -61,7 +62,24 @@ static md_recipe_source recipe_option(lua_State *L, const char *name, const char
   return recipe;
 }
 
-// (data set's handle, options) -> handle, length
+static void release_dataset(void *owned) {
+  md_dataset_release(*(md_dataset **)owned);
+  *(md_dataset **)owned = NULL;
+}
+
+// (path, options) -> the data set that a loader with these options reads
+static int open_split(lua_State *L) {
+  const char *path = luaL_checkstring(L, DATASET);
+  md_dataset_options choice = {text_option(L, "split"), text_option(L, "images")};
+  md_dataset **dataset = md_lua_new_owner(L, sizeof(md_dataset *), release_dataset);
+  luaL_setmetatable(L, "moondog.dataset");
+  MD_LUA_TRY(L, "loader", md_open_split(md_lua_context(L), path, choice, dataset));
+  md_lua_push_dataset(L, *dataset);
+  release_dataset(dataset);
+  return 1;
+}
+
+// (data set's handle, options) -> handle, length, split
 static int open_loader(lua_State *L) {
   md_context *context = md_lua_context(L);
   MD_LUA_TRY(L, NULL, md_check_access(context, "md.loader"));
@@ -70,10 +88,11 @@ static int open_loader(lua_State *L) {
       .job = {.dataset = *(md_dataset **)luaL_checkudata(L, DATASET, "moondog.dataset"),
               .recipe = recipe_option(L, "recipe", "recipe_source", "parameters"),
               .interpreter = {md_heap_options_of(context->heap), .guest = true, .limits = context->limits},
-              .workers = (int)integer_option(L, "workers"),
+              .workers = integer_option(L, "workers"),
               .cache = integer_option(L, "cache"),
               .fast = flag_option(L, "fast"),
               .skip = flag_option(L, "skip")},
+      .split = text_option(L, "split"),
       .batch_recipe = recipe_option(L, "batch_recipe", "batch_recipe_source", "batch_parameters"),
       .batch_size = integer_option(L, "batch_size"),
       .prefetch = integer_option(L, "prefetch"),
@@ -94,7 +113,9 @@ static int open_loader(lua_State *L) {
   md_failure failure;
   if (md_loader_open(context, &options, &self->loader, &failure) != MD_OK) raise_failure(L, &failure);
   lua_pushinteger(L, md_loader_length(self->loader));
-  return 2;
+  const char *split = md_loader_split(self->loader)->name;
+  lua_pushstring(L, *split ? split : NULL);
+  return 3;
 }
 
 static size_t bytes_in(const md_value *value) {
@@ -160,13 +181,10 @@ static int set_epoch(lua_State *L) {
 }
 
 void md_lua_open_loader(lua_State *L, lua_CFunction open_module) {
-  static const luaL_Reg functions[] = {{"open_loader", open_loader},
-                                       {"close_loader", close_loader},
-                                       {"loader_next", next_batch},
-                                       {"loader_tell", tell},
-                                       {"loader_seek", seek},
-                                       {"loader_set_epoch", set_epoch},
-                                       {0}};
+  static const luaL_Reg functions[] = {{"open_split", open_split},      {"open_loader", open_loader},
+                                       {"close_loader", close_loader},  {"loader_next", next_batch},
+                                       {"loader_tell", tell},           {"loader_seek", seek},
+                                       {"loader_set_epoch", set_epoch}, {0}};
   luaL_newmetatable(L, handle_name);
   md_lua_set_finalizer(L);
   lua_pop(L, 1);

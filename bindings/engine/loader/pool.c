@@ -37,7 +37,7 @@ struct md_pool {
 };
 
 int md_pool_size(const md_job *job) {
-  if (job->workers > 0) return job->workers;
+  if (job->workers > 0) return (int)job->workers;
   int cores = md_core_count();
   return MD_MIN(cores, MD_MAX_WORKERS);
 }

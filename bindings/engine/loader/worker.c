@@ -15,8 +15,10 @@ static md_status pop_failure(md_worker *worker, md_status status, md_failure *fa
   return status;
 }
 
-static md_status load(md_worker *worker, md_recipe_source source, md_recipe *recipe, md_failure *failure) {
+static md_status load(md_worker *worker, const md_job *job, md_recipe_source source, md_recipe *recipe,
+                      md_failure *failure) {
   source.data = md_recipe_data_of(worker->feed->dataset);
+  if (job->split) source.data.split = *job->split;
   source.data.read = md_feed_read;
   source.data.user = worker->feed;
   md_status status = md_recipe_load(&worker->interpreter, &source, recipe);
@@ -30,8 +32,8 @@ md_status md_worker_open(md_worker *worker, const md_job *job, const md_recipe_s
     *failure = (md_failure){MD_ERROR_MEMORY, .message = "not enough memory for a worker"};
     return MD_ERROR_MEMORY;
   }
-  MD_TRY(load(worker, job->recipe, &worker->recipe, failure));
-  if (batch_recipe) MD_TRY(load(worker, *batch_recipe, &worker->batch_recipe, failure));
+  MD_TRY(load(worker, job, job->recipe, &worker->recipe, failure));
+  if (batch_recipe) MD_TRY(load(worker, job, *batch_recipe, &worker->batch_recipe, failure));
   if (!job->interpreter.memory.unpooled) worker->spares = md_spares_install(&worker->interpreter);
   return MD_OK;
 }

@@ -109,7 +109,8 @@ class Loader:
         shuffle: gives each epoch an order of its own.
         seed: of the order and of the recipe's draws. All ranks need the same.
         workers: threads, by default one for each core. The batches do not depend on it.
-        rank: which of `world_size` disjoint shares of equal length this loader gives.
+        rank: which of `world_size` disjoint shares this loader gives. With `shuffle` or `drop_last` they are equal.
+            Otherwise they hold every sample, and a rank may have one batch fewer than another.
         world_size: the number of ranks.
         drop_last: leaves out an epoch's last batch if it is short.
         parameters: values for what the recipe declares by `md.parameters`.
@@ -123,12 +124,13 @@ class Loader:
         fast: decodes a JPEG that is much reduced at a smaller scale, which changes pixels.
         device: "cpu", "cuda" or "cuda:N", where pictures are computed.
         arrays: "torch" or "numpy". By default torch, where it is installed.
-        split: reads only this split.
+        split: the one to serve, by default the training split. "all" mixes them.
         images: the folder of the pictures, where the annotations do not lead to it.
 
     Attributes:
         classes: names by label.
-        dataset_length: the samples in the whole data set.
+        split: the one that is served, or None if the data set has none.
+        dataset_length: the samples in that split, over all ranks.
         indices: the sample in each row of the latest batch, from 0.
         skipped: a message for each bad sample that the latest batch went without.
     """
@@ -203,6 +205,7 @@ class Loader:
             c.loader_new(options, ctypes.byref(self._handle.pointer))
         facts = _read_report(c.loader_dataset(self._handle.pointer), {"classes": {}})
         self.classes: dict[int, str] = facts["classes"]
+        self.split: str | None = facts.get("split")
         self.dataset_length: int = facts["length"]
         self.indices: list[int] = []
         self.skipped: list[str] = []
@@ -222,7 +225,7 @@ class Loader:
         self.close()
 
     def __len__(self) -> int:
-        """The batches of an epoch, which are as many on every rank."""
+        """The batches of an epoch on this rank."""
         return self._length
 
     def path(self, index: int) -> str:

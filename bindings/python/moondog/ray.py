@@ -145,6 +145,7 @@ def run(
     output: _Path,
     options: Sequence[str] = (),
     *,
+    split: str | None = None,
     shards: int | None = None,
     workers: int | None = None,
     device: str = "cpu",
@@ -157,6 +158,7 @@ def run(
 
     Args:
         options: further words for `moondog run`, such as `["--copies", "4"]`.
+        split: reads only this split, as `--split` does.
         shards: the number of tasks. By default it is what an unfinished run in `output` has, or else four for each
             that can run at once.
         workers: the threads, and so the CPUs, of each task. By default it is all of the smallest node's.
@@ -186,6 +188,8 @@ def run(
     task = ray.remote(num_cpus=1, max_retries=check_count("retries", retries))(_call_program)
     words = ["run", os.fspath(recipe), os.fspath(input), "-o", output, *options]
     words += ["--workers", str(workers), "--device", device]
+    if split is not None:
+        words.append(f"--split={split}")
     if "--overwrite" not in options:  # with it, a task that is repeated starts its shard again
         words.append("--resume")
     share = task.options(num_cpus=workers, num_gpus=gpus)

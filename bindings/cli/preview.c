@@ -5,6 +5,7 @@
 #include "bindings/cli/failure.h"
 #include "bindings/engine/loader/batch.h"
 #include "bindings/engine/loader/worker.h"
+#include "bindings/engine/runs/guard.h"
 #include "bindings/lua/dataset.h"
 #include "bindings/lua/values.h"
 #include "runtime/core/names.h"
@@ -130,11 +131,27 @@ static md_status add_rows(md_context *context, sitting *s) {
 
 // ---- Drawing
 
+static md_status check_output(md_context *context, const md_job_options *given, const char *path) {
+  return md_check_file_apart(context, given->job.dataset, given->input,
+                             given->recipe_text ? given->recipe : NULL, path);
+}
+
+// (path). Without -o and without a terminal, the sheet goes to a temporary file.
+static int check_temporary(lua_State *L) {
+  md_context *context = md_lua_context(L);
+  if (check_output(context, lua_touserdata(L, lua_upvalueindex(1)), luaL_checkstring(L, 1)) != MD_OK)
+    md_lua_error(L, "%s, and name it by -o", context->message);
+  return 0;
+}
+
 // The data set's facts have the `classes` and the `skeleton` that a style has.
 static void push_style(lua_State *L, const preview *options) {
   md_lua_push_dataset_facts(L, md_dataset_describe(options->given.job.dataset));
   lua_pushstring(L, options->output);
   lua_setfield(L, -2, "save");
+  lua_pushlightuserdata(L, (void *)&options->given);
+  lua_pushcclosure(L, check_temporary, 1);
+  lua_setfield(L, -2, "check_temporary");
   if (!options->size) return;
   lua_pushinteger(L, options->size);
   lua_setfield(L, -2, "size");
@@ -225,6 +242,8 @@ static int start(preview *options) {
                           MD_MAX(options->first, 1), length);
   if (options->watch && !given->recipe_text)
     return md_usage_error(given->command, "--watch needs a recipe file, and %s is built in", given->recipe);
+  if (options->output && check_output(&given->context, given, options->output) != MD_OK)
+    return md_complain(given->command, given->context.message);
   if (!options->first) options->split = md_announce_split(given);
   if (!options->rows) options->rows = options->first ? 1 : 4;
   if (!options->copies) options->copies = options->steps ? 1 : 3;

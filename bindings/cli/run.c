@@ -3,6 +3,7 @@
 #include "bindings/cli/commands.h"
 #include "bindings/cli/failure.h"
 #include "bindings/cli/progress.h"
+#include "bindings/engine/runs/guard.h"
 #include "bindings/engine/runs/header.h"
 #include "runtime/data/writer.h"
 #include "runtime/device/location.h"
@@ -102,6 +103,9 @@ static int run_job(md_job_options *job, md_run_options *run, const char *device,
   md_run_tally tally = {0};
   md_failure failure;
   md_status status = md_failure_from(&failure, md_find_location(context, device, &run->location), context);
+  if (status == MD_OK && job->recipe_text)
+    status =
+        md_failure_from(&failure, md_check_recipe_apart(context, job->recipe, run->target.folder), context);
   if (status == MD_OK) status = md_run(context, run, &tally, &failure);
   md_progress_bar_clear(&r->bar);
   if (status != MD_OK) {

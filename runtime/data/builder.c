@@ -22,6 +22,7 @@ md_status md_build_begin(md_context *context, const md_dataset_options *options,
   if (!builder->dataset) return MD_ERROR_MEMORY;
   if (options) builder->options = *options;
   atomic_init(&builder->dataset->references, 1);
+  if (builder->options.images) builder->dataset->images = md_build_keep(builder, builder->options.images);
   builder->dataset->extra = builder->dataset->facts.root = "";
   return MD_OK;
 }
@@ -91,11 +92,22 @@ static void add_split(md_builder *builder, const char *name) {
   MD_APPEND(&builder->scratch, builder->dataset->splits, builder->dataset->facts.split_count, split);
 }
 
+void md_build_input(md_builder *builder, md_input_kind kind, const char *path) {
+  md_names *paths = &builder->dataset->inputs[kind];
+  if (paths->count == 0 || strcmp(paths->items[paths->count - 1], path) != 0)
+    md_names_add(&builder->kept, paths, path);
+}
+
+md_status md_build_read_text(md_builder *builder, const char *path, md_buffer **out) {
+  md_build_input(builder, MD_INPUT_FILE, path);
+  return md_text_read(builder->context, path, out);
+}
+
 bool md_build_split(md_builder *builder, const char *name) {
   const md_dataset *dataset = builder->dataset;
   int count = dataset->facts.split_count;
   if (builder->options.split && strcmp(builder->options.split, name) != 0) {
-    md_names_add(&builder->scratch, &builder->other_splits, name);
+    md_names_add(&builder->kept, &builder->dataset->other_splits, name);
     return false;
   }
   if (count == 0 || strcmp(dataset->splits[count - 1].name, name) != 0) add_split(builder, name);
@@ -342,14 +354,21 @@ static uint64_t fingerprint(const md_dataset *dataset) {
 
 static void refuse_split(md_builder *builder) {
   md_string known = {builder->context};
-  for (size_t i = 0; i < builder->other_splits.count; i++)
-    if (*builder->other_splits.items[i])
-      md_string_format(&known, "%s%s", known.length ? ", " : "", builder->other_splits.items[i]);
+  for (size_t i = 0; i < builder->dataset->other_splits.count; i++)
+    if (*builder->dataset->other_splits.items[i])
+      md_string_format(&known, "%s%s", known.length ? ", " : "", builder->dataset->other_splits.items[i]);
   md_build_at(builder, builder->dataset->facts.root, -1);
   md_build_check(builder, known.status);
   md_build_fail(builder, "has no split \"%s\"; it has %s", builder->options.split,
                 known.length ? known.data : "no splits");
   md_string_release(&known);
+}
+
+void md_build_abandon(md_builder *builder) {
+  md_arena_release(&builder->kept);
+  md_arena_release(&builder->scratch);
+  md_free(builder->numbers);
+  md_free(builder->dataset);
 }
 
 md_status md_build_finish(md_builder *builder, md_dataset **out) {

@@ -25,11 +25,10 @@ typedef struct md_builder {
   md_arena kept;    // for what the data set points to
   md_arena scratch; // for all else, and for the data set's arrays while they grow
   md_place place;
-  md_name_map labels;    // from a label's digits to the position of its class
-  md_names mentioned;    // classes that are known only by name so far
-  md_name_map mentions;  // from such a name to its position
-  md_names other_splits; // those that the option `split` left out
-  double *numbers;       // gathered by md_build_add_number
+  md_name_map labels;   // from a label's digits to the position of its class
+  md_names mentioned;   // classes that are known only by name so far
+  md_name_map mentions; // from such a name to its position
+  double *numbers;      // gathered by md_build_add_number
   size_t number_count;
   bool has_bare_objects; // with a box, and no outline or mask
 } md_builder;
@@ -38,6 +37,9 @@ typedef struct md_builder {
 md_status md_build_begin(md_context *context, const md_dataset_options *options, md_builder *builder);
 // Releases the builder, and gives the data set or the failure.
 md_status md_build_finish(md_builder *builder, md_dataset **out);
+
+// Releases the builder and all that it has read.
+void md_build_abandon(md_builder *builder);
 
 // Also polls.
 bool md_build_goes_on(md_builder *builder);
@@ -60,6 +62,10 @@ static inline const char *md_build_keep(md_builder *builder, const char *text) {
 }
 
 void md_build_set_format(md_builder *builder, const md_format *format, md_call_shape shape, const char *root);
+// Notes a file or folder of the data set, for md_dataset_visit_inputs.
+void md_build_input(md_builder *builder, md_input_kind kind, const char *path);
+// As md_text_read, and notes the file.
+md_status md_build_read_text(md_builder *builder, const char *path, md_buffer **out);
 // Later samples belong to this split. Gives false if it is not wanted.
 bool md_build_split(md_builder *builder, const char *name);
 // Adds a sample and makes it the one in hand. The pointer holds until the next is added; NULL on failure.

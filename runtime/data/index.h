@@ -7,7 +7,7 @@
 
 #include "runtime/codec/image.h"
 #include "runtime/core/arena.h"
-#include "runtime/data/dataset.h"
+#include "runtime/data/footprint.h"
 #include "runtime/text/text.h"
 
 #include <string.h>
@@ -87,8 +87,11 @@ struct md_dataset {
   md_split *splits;
   md_problem *problems;
   int64_t problem_count;
-  md_names lists;    // VOC: the image sets, as "Main/train"
-  const char *extra; // YOLO: all of data.yaml
+  md_names inputs[MD_INPUT_KINDS]; // besides the samples' own files
+  md_names other_splits;           // those that the option `split` left out
+  const char *images;              // that option, or NULL
+  md_names lists;                  // VOC: the image sets, as "Main/train"
+  const char *extra;               // YOLO: all of data.yaml
   md_palette colors; // of the classes, where masks are RGB pictures; count 0 if the data set gives none
   int point_columns; // YOLO: 2 or 3
   bool normalized;

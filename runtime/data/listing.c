@@ -27,6 +27,8 @@ static void add_entries(md_builder *builder, const char *path, const char *prefi
   while (md_build_goes_on(builder) && md_os_listing_next(&entry)) {
     if (md_is_stray(entry.name) || entry.kind == MD_PATH_OTHER) continue;
     // A link that leads nowhere counts as a file, so that it is reported when it is read.
+    if (entry.kind == MD_PATH_MISSING)
+      md_build_input(builder, MD_INPUT_TREE, md_path_join(path, entry.name).text);
     md_names_add(&builder->scratch, entry.kind == MD_PATH_FOLDER ? &listing->folders : &listing->files,
                  md_path_join(prefix, entry.name).text);
   }
@@ -54,14 +56,24 @@ static md_listing sorted(md_listing listing) {
 
 md_listing md_list_folder(md_builder *builder, const char *folder) {
   md_listing listing = {0};
-  if (md_is_folder(folder)) add_entries(builder, folder, "", &listing);
+  if (!md_is_folder(folder)) return listing;
+  md_build_input(builder, MD_INPUT_FOLDER, folder);
+  add_entries(builder, folder, "", &listing);
+  return sorted(listing);
+}
+
+static md_listing search_tree(md_builder *builder, const char *folder) {
+  md_listing listing = {0};
+  add_tree(builder, folder, "", NULL, &listing);
   return sorted(listing);
 }
 
 md_listing md_list_tree(md_builder *builder, const char *folder) {
-  md_listing listing = {0};
-  add_tree(builder, folder, "", NULL, &listing);
-  return sorted(listing);
+  md_listing listing = search_tree(builder, folder);
+  md_build_input(builder, MD_INPUT_TREE, folder);
+  for (size_t i = 0; i < listing.folders.count; i++) // any of them may be a link to elsewhere
+    md_build_input(builder, MD_INPUT_TREE, md_path_join(folder, listing.folders.items[i]).text);
+  return listing;
 }
 
 const char *md_find_usual(md_builder *builder, const char *folder, const md_names *names, const char *words) {
@@ -165,7 +177,8 @@ static void list_stems(md_builder *builder, md_locator *locator) {
   locator->listed = true;
   for (size_t f = 0; f < locator->folders.count && locator->files.count == 0; f++) {
     const char *folder = locator->folders.items[f];
-    md_names files = md_list_tree(builder, folder).files;
+    locator->searched = folder;
+    md_names files = search_tree(builder, folder).files;
     for (size_t i = 0; i < files.count; i++) {
       if (md_image_format_for_name(files.items[i]) == MD_IMAGE_UNKNOWN) continue;
       int64_t *position = md_name_map_at(&builder->scratch, &locator->stems, stem_key(files.items[i]).text);
@@ -204,6 +217,8 @@ bool md_locate(md_builder *builder, md_locator *locator, const char *annotated, 
     if (position < 0 || builder->status != MD_OK) return false;
     if (!may_stand_for(locator, locator->files.items[position], tidy.text)) return false;
     *path = md_path_format("%s", locator->files.items[position]);
+    md_build_input(builder, MD_INPUT_TREE,
+                   locator->searched); // a second file of that name would hide this one
   }
   *name = md_path_format("%s", md_path_base(path->text));
   return true;

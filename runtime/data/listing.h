@@ -44,6 +44,7 @@ typedef struct md_locator {
   md_names files;    // all in them, listed when a name first leads nowhere
   md_name_map stems; // from a name without folder and extension, in lower case, to its position in `files`
   bool listed;
+  const char *searched; // the folder that `files` are from
 } md_locator;
 
 // Does nothing unless the folder exists.

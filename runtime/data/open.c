@@ -22,7 +22,8 @@ void md_read_annotations(md_builder *builder, const char *path,
   if (builder->status != MD_OK) return;
   md_buffer *text = NULL;
   md_build_at(builder, path, builder->place.sample);
-  md_status status = md_text_read(builder->context, path, &text);
+  md_build_input(builder, MD_INPUT_FOLDER, md_path_parent(path).text);
+  md_status status = md_build_read_text(builder, path, &text);
   if (status == MD_OK) read(builder, (md_span){text->data, text->size});
   else md_build_blame(builder, "unreadable annotation files", status);
   md_buffer_release(text);
@@ -87,7 +88,11 @@ static void read_file(md_builder *builder, const char *path) {
   }
 }
 
-static void read_path(md_builder *builder, const char *path) {
+void md_read_path(md_builder *builder, const char *path) {
+  size_t length = strlen(path);
+  while (length > 1 && path[length - 1] == '/') length--;
+  path = md_arena_text_n(&builder->scratch, path, length);
+  if (builder->status != MD_OK) return;
   md_build_at(builder, path, -1);
   md_path_kind kind = md_os_facts(path).kind;
   if (kind != MD_PATH_MISSING) (kind == MD_PATH_FOLDER ? read_folder : read_file)(builder, path);
@@ -96,7 +101,7 @@ static void read_path(md_builder *builder, const char *path) {
 
   const md_dataset *dataset = builder->dataset;
   md_build_at(builder, path, -1);
-  bool is_empty = dataset->facts.length == 0 && builder->other_splits.count == 0;
+  bool is_empty = dataset->facts.length == 0 && dataset->other_splits.count == 0;
   if (is_empty && !(dataset->format && dataset->format->may_be_empty))
     md_build_fail(builder, "has no pictures%s%s", dataset->problem_count ? ": " : "",
                   dataset->problem_count ? dataset->problems[0].message : "");
@@ -107,10 +112,7 @@ md_status md_dataset_open(md_context *context, const char *path, const md_datase
   MD_TRY(md_check_access(context, "reading a data set"));
   md_builder builder;
   MD_TRY(md_build_begin(context, options, &builder));
-  size_t length = strlen(path);
-  while (length > 1 && path[length - 1] == '/') length--;
-  path = md_arena_text_n(&builder.scratch, path, length);
-  if (builder.status == MD_OK) read_path(&builder, path);
+  md_read_path(&builder, path);
   md_status status = md_build_finish(&builder, out);
   if (status != MD_OK) md_set_message(context, "%s", md_make_printable(context->message).text);
   md_heap_trim(context->heap); // the scratch arena is of no use to the pool

@@ -28,4 +28,7 @@ size_t md_layout_select(md_builder *builder, const md_layout *layout,
 void md_read_annotations(md_builder *builder, const char *path,
                          void (*read)(md_builder *builder, md_span text));
 
+// Reads whatever kind of data set is at `path`.
+void md_read_path(md_builder *builder, const char *path);
+
 #endif

@@ -41,6 +41,12 @@ bool md_os_same_file(md_path_facts a, md_path_facts b) {
   return a.kind && b.kind && memcmp(a.identity, b.identity, sizeof a.identity) == 0;
 }
 
+bool md_os_read_link(const char *path, char out[static MD_PATH_MAX]) {
+  ssize_t length = readlink(path, out, MD_PATH_MAX - 1);
+  if (length >= 0) out[length] = '\0';
+  return length >= 0;
+}
+
 bool md_os_real_path(const char *path, char out[static MD_PATH_MAX]) { return realpath(path, out); }
 bool md_os_make_folder(const char *path) { return mkdir(path, 0777) == 0; }
 bool md_os_rename(const char *from, const char *to) { return rename(from, to) == 0; }

@@ -33,6 +33,9 @@ bool md_os_same_file(md_path_facts a, md_path_facts b);
 // The absolute path, without links, "." or "..", of something that exists.
 bool md_os_real_path(const char *path, char out[static MD_PATH_MAX]);
 
+// What a symbolic link holds. False if `path` is no link.
+bool md_os_read_link(const char *path, char out[static MD_PATH_MAX]);
+
 bool md_os_make_folder(const char *path);
 // Atomic, and replaces a file named `to`.
 bool md_os_rename(const char *from, const char *to);

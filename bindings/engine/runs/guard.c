@@ -1,120 +1,172 @@
 #include "bindings/engine/runs/guard.h"
 
-#include "runtime/core/numbers.h"
-#include "runtime/data/index.h"
+#include "runtime/data/footprint.h"
+#include "runtime/os/files.h"
 
-#include <dirent.h>
-#include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 
-// Resolves as much of the path as exists.
-static md_path resolved(const char *path) {
-  md_path real;
-  if (realpath(path, real.text)) return real;
-  real = md_path_format("%s", path);
-  for (size_t length = strlen(real.text); length > 1 && real.text[length - 1] == '/';)
-    real.text[--length] = '\0';
-  size_t made = 0; // the length of the longest start of it that exists, with its '/'
-  md_path result = md_path_format("%s", real.text);
-  for (size_t at = strlen(real.text); at > 0 && !made; at--)
-    if (real.text[at - 1] == '/' && realpath(md_path_format("%.*s", (int)at, real.text).text, result.text))
-      made = at;
-  if (!made && !realpath(".", result.text)) return real;
-  for (char *rest = real.text + made, *part; (part = strsep(&rest, "/"));) {
-    if (!*part || strcmp(part, ".") == 0) continue;
-    md_path next = strcmp(part, "..") == 0 ? md_path_parent(result.text) : md_path_join(result.text, part);
-    if (!realpath(next.text, result.text)) result = next;
+enum { MOST_LINKS = 40 }; // as in the system, which takes more for a loop
+
+bool md_is_same_file(const char *a, const char *b) { return md_os_same_file(md_os_facts(a), md_os_facts(b)); }
+
+// Both are resolved, and need not exist. A folder is within itself.
+static bool is_within(md_path path, const char *folder) {
+  md_path_facts facts = md_os_link_facts(folder);
+  while (strcmp(path.text, folder) != 0 &&
+         !(facts.kind && md_os_same_file(md_os_link_facts(path.text), facts))) {
+    if (strlen(path.text) <= 1) return false;
+    path = md_path_parent(path.text);
   }
-  return result;
+  return true;
 }
+
+// Follows a path part by part, as the system does. Unlike realpath it goes on through what does not exist
+// yet, and tells of the links on the way.
+typedef struct walk {
+  md_path at;
+  const char *watched; // a resolved path, or NULL
+  bool met_watched;    // a link on the way lies within it
+  int links;
+} walk;
+
+static void follow(walk *w, const char *path) {
+  if (*path == '/') w->at = md_path_format("/");
+  for (size_t length; *path; path += length + (path[length] == '/')) {
+    length = strcspn(path, "/");
+    md_path part = md_path_format("%.*s", (int)length, path), target;
+    if (strcmp(part.text, "..") == 0) w->at = md_path_parent(w->at.text);
+    if (length == 0 || md_is_one_of(part.text, ". ..")) continue;
+    w->at = md_path_join(w->at.text, part.text);
+    if (w->links == MOST_LINKS || !md_os_read_link(w->at.text, target.text)) continue;
+    w->links++;
+    w->met_watched |= w->watched && is_within(w->at, w->watched);
+    w->at = md_path_parent(w->at.text);
+    follow(w, target.text);
+  }
+}
+
+static walk walk_to(const char *path, const char *watched) {
+  walk w = {.watched = watched};
+  if (*path != '/' && !md_os_real_path(".", w.at.text)) w.at = md_path_format("/");
+  follow(&w, path);
+  return w;
+}
+
+static md_path resolved(const char *path) { return walk_to(path, NULL).at; }
 
 md_path md_absolute_path(const char *path) {
   if (md_is_folder(path)) return resolved(path);
   return md_path_join(resolved(md_path_parent(path).text).text, md_path_base(path));
 }
 
-bool md_is_same_file(const char *a, const char *b) {
-  struct stat first, second;
-  return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-         first.st_ino == second.st_ino;
-}
-
-// `path` is resolved. A folder is within itself.
-static bool is_within(md_path path, const char *folder) {
-  for (; !md_is_same_file(path.text, folder); path = md_path_parent(path.text))
-    if (strlen(path.text) <= 1) return false;
-  return true;
-}
-
 typedef struct guard {
   md_context *context;
-  const md_dataset *dataset;
-  const char *output;
-  md_path real_output;
-  bool output_exists;
+  const char *noun;   // "folder" or "file"
+  const char *output; // as it was given
+  md_path place;      // where it is, resolved
+  md_path_facts facts;
+  md_path root;         // of the data set, resolved
+  md_path clear_folder; // the last one that was found to lie outside the output
 } guard;
 
 static md_status refuse(const guard *g, const char *relation, const char *input) {
   return md_fail(g->context, MD_ERROR_ARGUMENT,
-                 "the output folder %s %s %s, and inputs are never written to. Choose a folder beside it",
-                 g->output, relation, input);
+                 "the output %s %s %s %s, and inputs are never written to. Choose a %s outside the input",
+                 g->noun, g->output, relation, input, g->noun);
 }
 
-// `last_folder` spares looking at one folder again and again.
-static md_status check_file(const guard *g, const char *path, md_path *last_folder) {
-  struct stat facts;
-  if (g->output_exists && lstat(path, &facts) == 0 && S_ISLNK(facts.st_mode) &&
-      is_within(resolved(path), g->real_output.text))
-    return refuse(g, "holds the input", path);
+// Replacing a link on the way to an input would lose that input too.
+static md_status check_not_held(const guard *g, const char *input) {
+  walk w = walk_to(input, g->place.text);
+  if (!w.met_watched && !is_within(w.at, g->place.text)) return MD_OK;
+  return refuse(g, md_is_same_file(input, g->place.text) ? "is the input" : "holds the input", input);
+}
+
+// There may be millions, so a plain file in a folder that is known to be clear takes one system call.
+static md_status check_file(guard *g, const char *path) {
   md_path folder = md_path_parent(path);
-  if (strcmp(folder.text, last_folder->text) == 0) return MD_OK;
-  *last_folder = folder;
-  if (is_within(resolved(folder.text), g->real_output.text)) return refuse(g, "holds the input", path);
-  // A file that is named as the input does not lay claim to all around it.
-  if (is_within(g->real_output, folder.text) && !md_is_same_file(folder.text, g->dataset->facts.root))
-    return refuse(g, "is inside the input's folder", folder.text);
-  return md_poll(g->context);
-}
-
-// The data set does not say where its annotation files lie, so this looks where they usually do.
-static md_status check_labels(const guard *g, const char *folder, bool holds_labels, int depth) {
-  DIR *entries = opendir(folder);
-  if (!entries) return MD_OK;
-  md_status status = MD_OK;
-  for (const struct dirent *entry; status == MD_OK && (entry = readdir(entries));) {
-    bool is_labels = holds_labels || md_is_one_of(entry->d_name, "labels annotations");
-    if (*entry->d_name == '.' || entry->d_type == DT_REG || !(is_labels || md_is_split_name(entry->d_name)))
-      continue;
-    md_path path = md_path_join(folder, entry->d_name);
-    if (!is_labels && md_is_same_file(path.text, g->real_output.text)) continue;
-    if (is_labels && is_within(resolved(path.text), g->real_output.text))
-      status = refuse(g, "holds the input", path.text);
-    else if (is_labels && is_within(g->real_output, path.text))
-      status = refuse(g, "is inside the input's folder", path.text);
-    else if (depth > 0) status = check_labels(g, path.text, is_labels, depth - 1);
+  if (strcmp(folder.text, g->clear_folder.text) != 0) {
+    g->clear_folder = folder;
+    return check_not_held(g, path);
   }
-  closedir(entries);
-  return status;
+  md_path_facts facts = md_os_link_facts(path);
+  return facts.kind == MD_PATH_LINK || md_os_same_file(facts, g->facts) ? check_not_held(g, path) : MD_OK;
 }
 
-static const char *path_on_disk(const md_source_file *file) {
-  return file->archive ? file->archive : file->path;
+static md_status check_input(void *user, md_input_kind kind, const char *path) {
+  guard *g = user;
+  MD_TRY(md_poll(g->context));
+  if (kind == MD_INPUT_FILE) return check_file(g, path);
+  MD_TRY(check_not_held(g, path));
+  md_path folder = resolved(path);
+  // A data set that is named by a file, such as data.yaml, does not own all that lies around that file.
+  if (kind == MD_INPUT_FOLDER && is_within(g->root, folder.text)) return MD_OK;
+  return is_within(g->place, folder.text) ? refuse(g, "is inside the input's folder", path) : MD_OK;
+}
+
+static md_status check_place(guard *g, md_path place, const md_dataset *dataset, const char *input) {
+  g->place = place;
+  g->facts = md_os_link_facts(place.text);
+  g->root = resolved(md_dataset_describe(dataset)->root);
+  g->clear_folder = (md_path){""};
+  MD_TRY(check_input(g, MD_INPUT_TREE, input));
+  return md_dataset_visit_inputs(g->context, dataset, input, check_input, g);
 }
 
 md_status md_check_apart(md_context *context, const md_dataset *dataset, const char *input,
                          const char *output) {
-  guard g = {context, dataset, output, resolved(output)};
-  g.output_exists = md_is_folder(g.real_output.text);
-  if (md_is_same_file(g.real_output.text, input)) return refuse(&g, "is the input", input);
-  if (is_within(g.real_output, input)) return refuse(&g, "is inside the input", input);
-  if (is_within(resolved(input), g.real_output.text) ||
-      is_within(md_absolute_path(input), g.real_output.text))
-    return refuse(&g, "holds the input", input);
-  md_path last_folders[3] = {0};
-  for (const md_sample *s = dataset->samples; s < dataset->samples + dataset->facts.length; s++) {
-    const char *paths[] = {path_on_disk(&s->picture), path_on_disk(&s->mask), s->instances};
-    for (size_t i = 0; i < MD_COUNT(paths); i++)
-      if (paths[i] && *paths[i]) MD_TRY(check_file(&g, paths[i], &last_folders[i]));
+  guard g = {context, "folder", output};
+  MD_TRY(check_place(&g, resolved(output), dataset, input));
+  // Making "in/new/../../out" would also make "in/new".
+  for (const char *up = output; (up = strstr(up, "/..")); up++) {
+    md_path passed = md_path_format("%.*s", (int)(up - output), output);
+    if (up > output && (up[3] == '/' || !up[3]) && !md_is_folder(resolved(passed.text).text))
+      MD_TRY(check_place(&g, resolved(passed.text), dataset, input));
   }
-  return dataset->facts.shape == MD_CALL_TARGET ? check_labels(&g, dataset->facts.root, false, 2) : MD_OK;
+  return MD_OK;
+}
+
+md_status md_check_file_apart(md_context *context, const md_dataset *dataset, const char *input,
+                              const char *recipe, const char *output) {
+  guard g = {context, "file", output};
+  // Where the output is a link, both the link and its target count.
+  md_path places[] = {md_absolute_path(output), resolved(output)};
+  for (int i = 0; i < (strcmp(places[0].text, places[1].text) == 0 ? 1 : 2); i++) {
+    MD_TRY(check_place(&g, places[i], dataset, input));
+    if (recipe) MD_TRY(check_not_held(&g, recipe));
+  }
+  return MD_OK;
+}
+
+md_status md_check_recipe_apart(md_context *context, const char *recipe, const char *output) {
+  // No result is named *.lua, so such a recipe may be kept beside its results.
+  if (md_path_has_extension(recipe, "lua") && md_path_has_extension(resolved(recipe).text, "lua"))
+    return MD_OK;
+  return check_not_held(&(guard){context, "folder", output, resolved(output)}, recipe);
+}
+
+// Whether a merge of these folders writes anything under `name`.
+static bool is_merged(const char *const *folders, int count, const char *name) {
+  for (int i = 0; i < count; i++)
+    if (md_os_link_facts(md_path_join(folders[i], name).text).kind != MD_PATH_MISSING) return true;
+  return false;
+}
+
+md_status md_check_shards_apart(md_context *context, const char *const *folders, int count,
+                                const char *output) {
+  guard g = {context, "folder", output, resolved(output)};
+  bool in_place = false;
+  for (int i = 0; i < count; i++) in_place |= md_is_same_file(folders[i], g.place.text);
+  for (int i = 0; i < count; i++) {
+    md_path folder = resolved(folders[i]);
+    if (md_is_same_file(folder.text, g.place.text)) continue;
+    if (!in_place && is_within(g.place, folder.text))
+      return refuse(&g, "is inside the input's folder", folders[i]);
+    // "out/1" and "out/2" may be merged into "out", but "out/images" would be written into.
+    for (; strlen(folder.text) > 1; folder = md_path_parent(folder.text))
+      if (md_is_same_file(md_path_parent(folder.text).text, g.place.text) &&
+          is_merged(folders, count, md_path_base(folder.text)))
+        return refuse(&g, "holds the input", folders[i]);
+  }
+  return MD_OK;
 }

@@ -106,6 +106,8 @@ static md_status identify(merger *m) {
 }
 
 static md_status merge(merger *m, md_run_header *header, md_run_output *output) {
+  MD_TRY(md_check_shards_apart(m->context, m->options->folders, m->options->folder_count,
+                               output->target->folder));
   MD_TRY(identify(m));
   *header = m->first.header;
   header->shard = header->shards = 0;

@@ -63,6 +63,7 @@ return function(rows, style)
     local reserved = os.tmpname()
     path = reserved .. ".png"
     os.remove(reserved)
+    if style.check_temporary then style.check_temporary(path) end
   end
   core.write_image(image, path, 95)
   if not style.save then print(path) end

@@ -31,6 +31,7 @@ local COCO_SIDES = { { 2, 3 }, { 4, 5 }, { 6, 7 }, { 8, 9 }, { 10, 11 }, { 12, 1
 ---@field classes? table<integer, string>
 ---@field skeleton? integer[][]
 ---@field save? string
+---@field check_temporary? fun(path: string) raises if the sheet must not be written there
 ---@field protocol? string
 ---@field font moondog.Font
 

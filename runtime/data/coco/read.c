@@ -32,6 +32,8 @@ static md_path split_of(const char *path) {
 static void read_split(md_builder *builder, const char *path, const char *split) {
   static const char *const usual[] = {"images", "Images", "JPEGImages", "data", ""};
   md_dataset *dataset = builder->dataset;
+  md_build_input(builder, MD_INPUT_FILE, path);
+  md_build_input(builder, MD_INPUT_FOLDER, md_path_parent(path).text);
   if (!md_build_split(builder, split)) return;
   if (strcmp(split_in_name(path).text, split) == 0 && *md_path_base(path) != '_')
     dataset->splits[dataset->facts.split_count - 1].file = md_build_keep(builder, md_path_base(path));

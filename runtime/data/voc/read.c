@@ -95,7 +95,7 @@ static bool is_voc(md_builder *builder, const md_folder *folder) {
 static const md_xml *load_quietly(md_builder *builder, md_arena *tree, const char *path) {
   md_buffer *text = NULL;
   const md_xml *root = NULL;
-  md_status status = md_text_read(builder->context, path, &text);
+  md_status status = md_build_read_text(builder, path, &text);
   if (status == MD_OK) status = md_xml_parse(tree, path, (md_span){text->data, text->size}, &root);
   if (status == MD_ERROR_MEMORY) md_build_check(builder, status);
   md_buffer_release(text);
@@ -132,7 +132,7 @@ static void match_annotations(md_builder *builder, part *p) {
 
 static void read_list(md_builder *builder, part *p, const char *path, uint32_t bit) {
   md_buffer *text = NULL;
-  if (!md_build_check(builder, md_text_read(builder->context, path, &text))) return;
+  if (!md_build_check(builder, md_build_read_text(builder, path, &text))) return;
   md_build_at(builder, md_arena_text(&builder->scratch, path), -1);
   for (md_span rest = {text->data, text->size}, line; md_span_next_line(&rest, &line);) {
     builder->place.line++;

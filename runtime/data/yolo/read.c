@@ -46,6 +46,8 @@ static bool is_label_file(const char *name) {
 static void add_folder(md_builder *builder, const char *folder) {
   md_names pictures = md_list_pictures(builder, folder);
   md_path labels = label_path(folder, "");
+  md_path above = md_path_parent(labels.text);
+  if (md_is_one_of(md_path_base(above.text), "labels")) md_build_input(builder, MD_INPUT_FOLDER, above.text);
   md_names all = md_list_tree(builder, labels.text).files, files = {all.items};
   for (size_t i = 0; i < all.count; i++)
     if (is_label_file(all.items[i])) files.items[files.count++] = all.items[i];
@@ -69,7 +71,7 @@ static void add_folder(md_builder *builder, const char *folder) {
 // A text file with a picture's path on each line.
 static void add_list(md_builder *builder, const char *root, const char *list) {
   md_buffer *text = NULL;
-  if (!md_build_check(builder, md_text_read(builder->context, list, &text))) return;
+  if (!md_build_check(builder, md_build_read_text(builder, list, &text))) return;
   md_locator locator = {0};
   md_locator_add(builder, &locator, md_path_parent(list).text);
   md_locator_add(builder, &locator, root);
@@ -168,7 +170,8 @@ static void read_joints(config *c) {
 
 // `path:` and the entries are often stale, and Roboflow's start with a "../" too many. So the file's own
 // folder comes first, and there ever shorter ends of the entry.
-static bool resolve(const char *folder, const char *base, const char *entry, md_path *out) {
+static bool resolve(md_builder *builder, const char *folder, const char *base, const char *entry,
+                    md_path *out) {
   md_path tidy = md_path_tidy(entry, false), stated = md_path_join(folder, md_path_tidy(base, false).text);
   for (size_t length = strlen(tidy.text); length > 1 && tidy.text[length - 1] == '/';)
     tidy.text[--length] = '\0';
@@ -177,6 +180,7 @@ static bool resolve(const char *folder, const char *base, const char *entry, md_
   const char *tries[][2] = {{folder, inside}, {stated.text, tidy.text}, {folder, tidy.text}};
   for (size_t i = 0; i < 3; i++) {
     *out = md_path_join(tries[i][0], tries[i][1]);
+    md_build_input(builder, MD_INPUT_TREE, out->text); // if it is missing now, it is read once it is there
     if (md_is_folder(out->text) || md_is_file(out->text)) return true;
   }
   // One word alone, such as "images", would take in the other splits.
@@ -208,7 +212,7 @@ static void read_split(config *c, const char *split, const char *folder, const c
     md_path path;
     builder->place = place;
     if (!entry) md_build_fail(builder, "%s must be a path, or a list of paths", split);
-    else if (!resolve(folder, base, entry, &path))
+    else if (!resolve(builder, folder, base, entry, &path))
       md_build_warning(builder, "missing splits", "cannot find the pictures of %s: %s", split, entry);
     else if (!md_build_split(builder, split)) return;
     else add_entry(builder, folder, path.text, md_path_join(md_path_join(folder, base).text, entry).text);
@@ -244,7 +248,7 @@ static void read_config(config *c) {
 void md_read_yolo_file(md_builder *builder, const char *path) {
   config c = {builder, path};
   md_buffer *text = NULL;
-  if (md_build_check(builder, md_text_read(builder->context, path, &text)) &&
+  if (md_build_check(builder, md_build_read_text(builder, path, &text)) &&
       md_build_check(builder,
                      md_yaml_load(builder->context, path, (md_span){text->data, text->size}, &c.document))) {
     builder->dataset->extra = md_arena_text_n(&builder->kept, text->data, text->size);
@@ -256,7 +260,7 @@ void md_read_yolo_file(md_builder *builder, const char *path) {
 
 static bool names_classes(md_builder *builder, const char *path) {
   md_buffer *text = NULL;
-  if (builder->status != MD_OK || !md_build_check(builder, md_text_read(builder->context, path, &text)))
+  if (builder->status != MD_OK || !md_build_check(builder, md_build_read_text(builder, path, &text)))
     return false;
   bool found = memmem(text->data, text->size, "names", 5) && memmem(text->data, text->size, "train", 5);
   md_buffer_release(text);

@@ -101,7 +101,7 @@ static int bench(md_job_options *given, md_loader_options *options, double secon
   if (status != MD_OK) return md_print_failure(given, &failure);
   if (json) return print_json(given, options, &result);
   print_result(options, &result);
-  return fflush(stdout) == 0 ? MD_EXIT_OK : MD_EXIT_FAILED;
+  return MD_EXIT_OK;
 }
 
 int md_bench_command(int count, char **words) {

@@ -201,5 +201,5 @@ int md_check_command(int count, char **words) {
   md_dataset_release(dataset);
   md_context_release(&context);
   bool passed = status == MD_OK && r.totals[MD_ERROR] == 0 && !(strict && r.totals[MD_WARNING] > 0);
-  return fflush(stdout) == 0 && passed ? MD_EXIT_OK : MD_EXIT_FAILED;
+  return passed ? MD_EXIT_OK : MD_EXIT_FAILED;
 }

@@ -1,10 +1,14 @@
 #include "bindings/cli/editor.h"
 
+#include "runtime/core/file.h"
 #include "runtime/os/files.h"
+#include "runtime/os/process.h"
 #include "runtime/os/terminal.h"
+#include "runtime/text/paths.h"
 
 #include <errno.h>
 #include <histedit.h>
+#include <inttypes.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,7 +51,7 @@ static void open_history(md_editor *editor) {
   int length = chosen ? snprintf(path, MD_PATH_MAX, "%s", chosen)
                : home ? snprintf(path, MD_PATH_MAX, "%s/.moondog_history", home)
                       : 0;
-  // Only a plain file will do: saving changes its permissions, which would break /dev/null.
+  // Only a plain file will do: saving replaces it, which must not happen to /dev/null.
   md_path_kind kind = md_os_facts(path).kind;
   if (length >= MD_PATH_MAX || (kind != MD_PATH_MISSING && kind != MD_PATH_FILE)) *path = '\0';
   HistEvent event;
@@ -95,12 +99,25 @@ void md_editor_close(md_editor *editor) {
   free(editor);
 }
 
+// libedit would empty the file first, and a full disk would then lose all of the history.
+static void save_history(md_editor *editor) {
+  md_path path = md_path_format("%s", editor->history_path), real;
+  if (md_os_real_path(path.text, real.text)) path = real;
+  md_path partial = md_path_format("%s.%" PRId64 MD_PARTIAL_SUFFIX, path.text, md_os_process_id());
+  FILE *file = fopen(partial.text, "wx");
+  if (!file) return;
+  HistEvent event;
+  bool is_saved = history(editor->history, &event, H_SAVE_FP, file) >= 0 && !ferror(file);
+  if (fclose(file) != 0 || !is_saved || !md_os_rename(partial.text, path.text))
+    md_os_remove_file(partial.text);
+}
+
 // It is saved at once, since a session may end in os.exit or a crash.
 static void remember(md_editor *editor, const char *line) {
   if (!line[strspn(line, " \t\n")]) return;
   HistEvent event;
   history(editor->history, &event, H_ENTER, line);
-  if (*editor->history_path) history(editor->history, &event, H_SAVE, editor->history_path);
+  if (*editor->history_path) save_history(editor);
 }
 
 static ssize_t read_edited(md_editor *editor, const char **line) {

@@ -2,9 +2,11 @@
 #include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
 #include "runtime/os/files.h"
+#include "runtime/os/terminal.h"
 
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct command {
@@ -59,11 +61,22 @@ static int refuse_command(const char *word) {
   return MD_EXIT_USAGE;
 }
 
-int main(int count, char **words) {
+static int dispatch(int count, char **words) {
   const char *first = count > 1 ? words[1] : "";
   if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0) return print_help();
   if (strcmp(first, "--version") == 0 || strcmp(first, "-v") == 0) return puts("moondog " MD_VERSION) < 0;
   for (const command *c = commands; c->name; c++)
     if (strcmp(first, c->name) == 0) return c->run(count - 1, words + 1);
   return is_meant_as_command(first) ? refuse_command(first) : md_script_command(count, words);
+}
+
+// A script's os.exit does not return to main.
+static void finish_at_exit(void) {
+  if (md_finish_output(MD_EXIT_OK) != MD_EXIT_OK) _Exit(MD_EXIT_FAILED);
+}
+
+int main(int count, char **words) {
+  md_os_survive_file_limit();
+  atexit(finish_at_exit);
+  return md_finish_output(dispatch(count, words));
 }

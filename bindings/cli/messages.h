@@ -14,4 +14,8 @@ int md_complain(const char *command, const char *text);
 // The same for a mistake in the command line: it points to --help, and gives MD_EXIT_USAGE.
 int md_usage_error(const char *command, const char *format, ...) MD_PRINTF(2);
 
+// Flushes the standard output, and the files that a script has open. If any of what was printed is lost, it
+// says so and turns MD_EXIT_OK into MD_EXIT_FAILED. Gives the exit status. So no single printf needs a check.
+int md_finish_output(int status);
+
 #endif

@@ -2,6 +2,7 @@
 
 #include "runtime/core/names.h"
 #include "runtime/text/paths.h"
+#include "runtime/text/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -40,14 +41,14 @@ static void print_option(const md_option *option) {
 }
 
 static int print_help(const parser *p, const char *summary) {
-  printf("usage: moondog%s%s", *p->command ? " " : "", p->command);
+  printf("usage: moondog %s", *p->command ? p->command : "[OPTION...]");
   for (const md_option *option = p->options; option->name; option++) {
     const char *more = option->kind == MD_OPTION_WORDS ? "..." : "";
     if (is_operand(option)) printf(option->required ? " %s%s" : " [%s%s]", option->name, more);
     else if (option->required && option->letter) printf(" -%c %s", option->letter, option->value);
     else if (option->required) printf(" %s %s", option->name, option->value);
   }
-  printf(" [OPTION...]\n\n%s\n\n", summary);
+  printf("%s\n\n%s\n\n", *p->command ? " [OPTION...]" : "", summary);
   for (const md_option *option = p->options; option->name; option++) print_option(option);
   return MD_EXIT_OK;
 }
@@ -145,10 +146,10 @@ static int refuse_option(const parser *p, const char *name) {
   return md_usage_error(p->command, "%s is no option. Did you mean %s?", name, md_nearest_name(names, name));
 }
 
-static bool names_option(const parser *p, const char *word) {
-  for (const md_option *option = p->options; option->name; option++)
-    if (!is_operand(option) && strcmp(option->name, word) == 0) return true;
-  return false;
+// Any other word with a dash more likely means that the value was left out, as by an empty shell variable.
+static bool can_be_value(const char *word) {
+  double number;
+  return *word != '-' || md_parse_number(word, strlen(word), &number);
 }
 
 // Moves `*at` past a value that is a word of its own.
@@ -162,8 +163,11 @@ static int take_option(parser *p, int count, char **words, int *at) {
     if (option->kind == MD_OPTION_FLAG)
       return value ? md_usage_error(p->command, "%s takes no value", name) : store(p, option, "");
     if (value) return store(p, option, value + 1);
-    if (++*at == count || names_option(p, words[*at]))
+    if (++*at == count)
       return md_usage_error(p->command, "%s needs a value: %s %s", name, name, option->value);
+    if (!can_be_value(words[*at]))
+      return md_usage_error(p->command, "%s needs a value: %s %s. If that is \"%s\", write %s=%s", name, name,
+                            option->value, words[*at], name, option->value);
     return store(p, option, words[*at]);
   }
   return refuse_option(p, name);

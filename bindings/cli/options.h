@@ -40,8 +40,9 @@ typedef struct md_option {
 } md_option;
 
 // `words[0]` is the command's name, and `options` ends with a nameless one. Options and operands may come in
-// any order, a value follows its option or its "=", and "--" ends the options. Gives false, with the exit
-// status in `*status`, when it has printed the help or a complaint and the command should end.
+// any order, a value follows its option or its "=", and "--" ends the options. A value that starts with a
+// dash needs the "=", unless it is a number. Gives false, with the exit status in `*status`, when it has
+// printed the help or a complaint and the command should end.
 bool md_parse_options(int count, char **words, const char *summary, const md_option *options, int *status);
 // For the program itself, as in `moondog -i script.lua -x`: the first operand ends the options. `*first` gets
 // its position, or `count`.

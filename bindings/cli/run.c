@@ -29,7 +29,6 @@ static md_status poll_signals(md_context *context, void *user) {
 static void watch_signals(md_context *context) {
   md_os_catch_signal(SIGINT, catch_signal, true);
   md_os_catch_signal(SIGTERM, catch_signal, true);
-  md_os_survive_file_limit();
   context->poll = poll_signals;
 }
 

@@ -106,6 +106,7 @@ int md_script_command(int count, char **words) {
   exit_status = status == MD_OK ? MD_EXIT_OK : MD_EXIT_FAILED;
   if (status == MD_OK && (call.is_interactive || (call.script == count && call.code.count == 0)))
     exit_status = md_console_run(&call.console, "run", NULL, NULL);
+  exit_status = md_finish_output(exit_status); // Lua would close files without a word about errors
   md_interpreter_close(&interpreter);
   md_console_close(&call.console);
   return exit_status;

@@ -54,8 +54,9 @@ return function(rows, style)
   local protocol = not style.save and (style.protocol or terminal.detect())
   if protocol then
     local image = (protocol == "blocks" and draw_in_blocks or draw_in_pixels)(rows, style)
-    io.stdout:write(terminal.encoders[protocol](image, style.font.notes))
-    io.stdout:flush()
+    local is_written, reason = io.stdout:write(terminal.encoders[protocol](image, style.font.notes))
+    if is_written then is_written, reason = io.stdout:flush() end
+    if not is_written then error("cannot write the standard output: " .. reason, 0) end
     return
   end
   local image, path = draw_in_pixels(rows, style), style.save

@@ -1,5 +1,6 @@
 #include "runtime/data/builder.h"
 
+#include "runtime/core/file.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/format.h"
 #include "runtime/data/rle.h"
@@ -60,23 +61,34 @@ static void add_problem(md_builder *builder, md_severity severity, const char *k
   MD_APPEND(&builder->scratch, builder->dataset->problems, builder->dataset->problem_count, problem);
 }
 
-void md_build_warning(md_builder *builder, const char *kind, const char *format, ...) {
+void md_build_problem(md_builder *builder, md_severity severity, const char *kind, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  add_problem(builder, MD_WARNING, kind, describe(&builder->place, format, arguments).text);
-  va_end(arguments);
-}
-
-void md_build_error(md_builder *builder, const char *kind, const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  add_problem(builder, MD_ERROR, kind, describe(&builder->place, format, arguments).text);
+  add_problem(builder, severity, kind, describe(&builder->place, format, arguments).text);
   va_end(arguments);
 }
 
 void md_build_blame(md_builder *builder, const char *kind, md_status status) {
   if (status == MD_ERROR_MEMORY || status == MD_ERROR_INTERRUPTED) md_build_check(builder, status);
   else add_problem(builder, MD_ERROR, kind, md_make_printable(builder->context->message).text);
+}
+
+void md_build_at_file(md_builder *builder, const char *path) {
+  md_build_at(builder, md_arena_text(&builder->scratch, path), -1);
+}
+
+// SIZE_MAX asks for the whole file as text.
+md_span md_build_peek(md_builder *builder, const char *path, size_t size) {
+  md_buffer_release(builder->file);
+  builder->file = NULL;
+  if (builder->status == MD_OK)
+    builder->status = size == SIZE_MAX ? md_build_read_text(builder, path, &builder->file)
+                                       : md_file_read_start(builder->context, path, size, &builder->file);
+  return builder->file ? (md_span){builder->file->data, builder->file->size} : (md_span){""};
+}
+
+md_span md_build_load_text(md_builder *builder, const char *path) {
+  return md_build_peek(builder, path, SIZE_MAX);
 }
 
 void md_build_set_format(md_builder *builder, const md_format *format, md_call_shape shape,
@@ -129,15 +141,7 @@ md_sample *md_build_sample(md_builder *builder, const char *picture, const char 
   return &dataset->samples[builder->place.sample];
 }
 
-typedef struct digits {
-  char text[24];
-} digits;
-
-static digits digits_of(int64_t label) {
-  digits out;
-  snprintf(out.text, sizeof out.text, "%" PRId64, label);
-  return out;
-}
+static md_path digits_of(int64_t label) { return md_path_format("%" PRId64, label); }
 
 bool md_build_has_class(const md_builder *builder, int64_t label) {
   return md_name_map_find(&builder->labels, digits_of(label).text) >= 0;
@@ -367,6 +371,7 @@ static void refuse_split(md_builder *builder) {
 void md_build_abandon(md_builder *builder) {
   md_arena_release(&builder->kept);
   md_arena_release(&builder->scratch);
+  md_buffer_release(builder->file);
   md_free(builder->numbers);
   md_free(builder->dataset);
 }
@@ -380,6 +385,7 @@ md_status md_build_finish(md_builder *builder, md_dataset **out) {
   if (builder->status == MD_OK) dataset->facts.fingerprint = fingerprint(dataset);
   dataset->memory = builder->kept.chunks;
   md_arena_release(&builder->scratch);
+  md_buffer_release(builder->file);
   md_free(builder->numbers);
   if (builder->status != MD_OK) md_dataset_release(dataset);
   *out = builder->status == MD_OK ? dataset : NULL;

@@ -28,6 +28,7 @@ typedef struct md_builder {
   md_name_map labels;   // from a label's digits to the position of its class
   md_names mentioned;   // classes that are known only by name so far
   md_name_map mentions; // from such a name to its position
+  md_buffer *file;      // the last that md_build_load_text or md_build_peek read
   double *numbers;      // gathered by md_build_add_number
   size_t number_count;
   bool has_bare_objects; // with a box, and no outline or mask
@@ -49,17 +50,26 @@ bool md_build_check(md_builder *builder, md_status status);
 void md_build_fail(md_builder *builder, const char *format, ...) MD_PRINTF(2);
 
 // `kind` is a string constant. The message comes after the place.
-void md_build_warning(md_builder *builder, const char *kind, const char *format, ...) MD_PRINTF(3);
-void md_build_error(md_builder *builder, const char *kind, const char *format, ...) MD_PRINTF(3);
+void md_build_problem(md_builder *builder, md_severity severity, const char *kind, const char *format, ...)
+    MD_PRINTF(4);
+#define md_build_warning(builder, ...) md_build_problem(builder, MD_WARNING, __VA_ARGS__)
+#define md_build_error(builder, ...) md_build_problem(builder, MD_ERROR, __VA_ARGS__)
 // Makes the context's message an error of the sample in hand, unless `status` is one that ends the opening.
 void md_build_blame(md_builder *builder, const char *kind, md_status status);
 
 static inline void md_build_at(md_builder *builder, const char *file, int64_t sample) {
   builder->place = (md_place){file, .sample = sample};
 }
+// For a problem of no sample. The path is copied.
+void md_build_at_file(md_builder *builder, const char *path);
 static inline const char *md_build_keep(md_builder *builder, const char *text) {
   return md_arena_text(&builder->kept, text);
 }
+
+// A text file, as by md_build_read_text, or a file's first `size` bytes. The result holds until the next call
+// of either. A failure ends the opening, and gives no bytes.
+md_span md_build_load_text(md_builder *builder, const char *path);
+md_span md_build_peek(md_builder *builder, const char *path, size_t size);
 
 void md_build_set_format(md_builder *builder, const md_format *format, md_call_shape shape, const char *root);
 // Notes a file or folder of the data set, for md_dataset_visit_inputs.

@@ -60,11 +60,8 @@ bool md_read_class_list(md_builder *builder, const char *folder, const md_listin
   const char *path = md_find_usual(
       builder, folder, &listing->files,
       "labelmap.txt class_names.txt classes.txt obj.names _darknet.labels labels.txt _classes.csv");
-  md_buffer *text = NULL;
-  if (!path || builder->status != MD_OK || !md_build_check(builder, md_build_read_text(builder, path, &text)))
-    return false;
+  if (!path) return false;
   md_build_at(builder, path, -1);
-  add_listed_classes(builder, (md_span){text->data, text->size}, first);
-  md_buffer_release(text);
+  add_listed_classes(builder, md_build_load_text(builder, path), first);
   return builder->dataset->facts.class_count > 0;
 }

@@ -10,7 +10,7 @@ const md_format *const md_formats[] = {
 
 md_status md_format_named(md_context *context, const char *name, const md_format **out) {
   for (int i = 0; (*out = md_formats[i]); i++)
-    if (strcmp(md_dataset_kind_names[(*out)->kind], name) == 0) return MD_OK;
+    if (md_same_name(md_dataset_kind_names[(*out)->kind], name)) return MD_OK;
   return md_fail(context, MD_ERROR_ARGUMENT,
                  "unknown format \"%s\" (did you mean \"%s\"?); there are images, classes, "
                  "masks, coco, yolo, voc and webdataset",

@@ -122,7 +122,7 @@ md_names md_pick_pictures(md_builder *builder, const char *folder, md_names file
     if (md_is_picture(builder, folder, files.items[i])) {
       pictures.items[pictures.count++] = files.items[i];
     } else if (!is_companion(files.items[i])) {
-      md_build_at(builder, md_arena_text(&builder->scratch, md_path_join(folder, files.items[i]).text), -1);
+      md_build_at_file(builder, md_path_join(folder, files.items[i]).text);
       md_build_warning(builder, "files that are not pictures", "is not a picture, and is left out");
     }
   }

@@ -32,8 +32,8 @@ md_status md_store_text(const md_writer *writer, const char *path, md_string *te
   return status;
 }
 
-static md_status store_buffer(const md_output *output, const char *path, md_status status,
-                              md_buffer *const *bytes) {
+md_status md_store_buffer(const md_output *output, const char *path, md_status status,
+                          md_buffer *const *bytes) {
   if (status == MD_OK)
     status = md_store(output->context, output->writer, path, (*bytes)->data, (*bytes)->size);
   md_buffer_release(*bytes);
@@ -43,14 +43,12 @@ static md_status store_buffer(const md_output *output, const char *path, md_stat
 md_status md_output_pack_source(md_output *output) {
   md_context *context = output->context;
   const md_source_file *file = &output->sample->picture;
-  md_status status = md_source_read(context, file, &output->packed);
-  if (status != MD_OK)
-    return status == MD_ERROR_IO ? MD_ERROR_FORMAT : status; // it is no fault of the output
+  MD_TRY(md_blame_source(md_source_read(context, file, &output->packed)));
   md_image_info info;
   MD_TRY(md_image_probe(context, output->packed, file->path, &info));
   if (info.format != MD_IMAGE_JPEG) return MD_OK;
   md_buffer *rewritten = NULL;
-  status = md_jpeg_pack(context, md_bytes_of(output->packed), &rewritten);
+  md_status status = md_jpeg_pack(context, md_bytes_of(output->packed), &rewritten);
   if (status != MD_OK) return md_name_failure(context, status, file->path, MD_IMAGE_JPEG);
   if (!rewritten) return MD_OK;
   md_buffer_release(output->packed);
@@ -66,8 +64,8 @@ md_status md_store_picture(md_output *output, const char *path) {
   if (format != MD_IMAGE_UNKNOWN) {
     md_buffer *bytes = NULL;
     md_encode_options options = {format, output->writer->options.quality};
-    return store_buffer(output, path,
-                        md_image_encode(output->context, output->result.image, &options, &bytes), &bytes);
+    return md_store_buffer(output, path,
+                           md_image_encode(output->context, output->result.image, &options, &bytes), &bytes);
   }
   char *bytes;
   size_t size;
@@ -90,7 +88,7 @@ static md_status find_palette(const md_output *output, md_palette *palette, bool
     status = md_source_read_mask(output->context, output->writer->source, file, true, palette, &unused);
   md_tensor_release(&unused);
   *colored |= palette->count > 0;
-  return status == MD_ERROR_IO ? MD_ERROR_FORMAT : status; // it is no fault of the output
+  return md_blame_source(status);
 }
 
 static md_status encode_grey(md_context *context, const md_tensor *mask, md_buffer **out) {
@@ -112,7 +110,7 @@ md_status md_store_mask(const md_output *output, const char *path, const md_tens
   md_buffer *bytes = NULL;
   md_status status = colored ? md_mask_encode(output->context, mask, &standard, &bytes)
                              : encode_grey(output->context, mask, &bytes);
-  return store_buffer(output, path, status, &bytes);
+  return md_store_buffer(output, path, status, &bytes);
 }
 
 typedef struct layer {

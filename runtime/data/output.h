@@ -73,8 +73,15 @@ md_path md_class_text(const md_writer *writer, int64_t label);
 md_status md_prepare_path(md_context *context, const md_writer *writer, const char *path);
 md_status md_store(md_context *context, const md_writer *writer, const char *path, const void *bytes,
                    size_t size);
+// Takes the `status` of the call that makes `*bytes`, stores them if it is MD_OK, and releases them.
+md_status md_store_buffer(const md_output *output, const char *path, md_status status,
+                          md_buffer *const *bytes);
 // Releases `text`, and gives its failure if it had one.
 md_status md_store_text(const md_writer *writer, const char *path, md_string *text);
+// For a status from reading the source. MD_ERROR_IO would blame the output, and so end the whole run.
+static inline md_status md_blame_source(md_status status) {
+  return status == MD_ERROR_IO ? MD_ERROR_FORMAT : status;
+}
 // Fills in `packed`.
 md_status md_output_pack_source(md_output *output);
 md_status md_store_picture(md_output *output, const char *path);
@@ -106,7 +113,5 @@ md_status md_records_next(md_records *records);
 static inline bool md_records_in_split(const md_records *records, int split) {
   return records->picture && records->sample->split == split;
 }
-// Reads all that are left.
-md_status md_records_drain(md_records *records);
 
 #endif

@@ -19,13 +19,18 @@ typedef struct md_layout {
   size_t split_count;
 } md_layout;
 
+// The path of the first of `words` (see md_is_one_of) that names a folder in `folder`; or NULL.
+static inline const char *md_find_subfolder(md_builder *builder, const md_folder *folder, const char *words) {
+  return md_find_usual(builder, folder->path, &folder->listing.folders, words);
+}
+
 // The folders in which `has` finds a format's files: the root, or else those of the splits. Gives their
 // number.
 size_t md_layout_select(md_builder *builder, const md_layout *layout,
                         bool (*has)(md_builder *builder, const md_folder *folder), const md_folder **out);
 
-// Reads the annotation file `path` of the sample in hand with a format's parser of such files.
-void md_read_annotations(md_builder *builder, const char *path,
+// Reads an annotation file of the sample in hand with a format's parser of such files.
+void md_read_annotations(md_builder *builder, const md_source_file *file,
                          void (*read)(md_builder *builder, md_span text));
 
 // Reads whatever kind of data set is at `path`.

@@ -2,6 +2,7 @@
 
 #include "runtime/core/numbers.h"
 #include "runtime/geometry/box.h"
+#include "runtime/geometry/extent.h"
 #include "runtime/text/paths.h"
 
 #include <inttypes.h>
@@ -155,14 +156,9 @@ static const uint8_t *mask_of(const md_result *result, int row) {
 }
 
 static void mask_bounds(const md_result *result, int row, double box[4]) {
-  int low[2] = {INT32_MAX, INT32_MAX}, high[2] = {0, 0};
-  const uint8_t *plane = mask_of(result, row);
-  for (int y = 0; y < result->size.height; y++)
-    for (int x = 0; x < result->size.width; x++)
-      if (*plane++)
-        low[0] = MD_MIN(low[0], x), low[1] = MD_MIN(low[1], y), high[0] = MD_MAX(high[0], x + 1),
-        high[1] = y + 1;
-  memcpy(box, (double[]){low[0], low[1], high[0], high[1]}, 4 * sizeof *box);
+  md_rect whole = {0, 0, result->size.width, result->size.height};
+  md_rect rect = md_find_object(mask_of(result, row), whole.width, whole);
+  memcpy(box, (double[]){rect.x, rect.y, rect.x + rect.width, rect.y + rect.height}, 4 * sizeof *box);
 }
 
 // Tells whether any joint is in the picture.

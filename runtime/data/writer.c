@@ -209,17 +209,12 @@ md_status md_records_next(md_records *records) {
   return MD_OK;
 }
 
-md_status md_records_drain(md_records *records) {
-  while (records->picture) MD_TRY(md_records_next(records));
-  return MD_OK;
-}
-
 md_status md_writer_finish(md_context *context, const md_writer *writer, const md_record_source *records) {
   md_records reading = {context, writer, records,
                         .unnamed = md_alloc_zeroed(context, MD_MOST_UNNAMED_CLASSES)};
   md_status status = reading.unnamed ? md_records_next(&reading) : MD_ERROR_MEMORY;
   if (status == MD_OK && writer->format->finish) status = writer->format->finish(&reading);
-  if (status == MD_OK) status = md_records_drain(&reading);
+  while (status == MD_OK && reading.picture) status = md_records_next(&reading);
   md_free(reading.unnamed);
   for (size_t i = 0; i < MD_COUNT(loss_texts) && status == MD_OK && records->warn; i++)
     if (reading.losses >> i & 1)

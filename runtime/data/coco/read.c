@@ -1,5 +1,4 @@
 // Finds the COCO files of a data set, their splits, and the folders of their pictures.
-#include "runtime/core/file.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/coco/coco.h"
 
@@ -56,9 +55,9 @@ void md_read_coco_file(md_builder *builder, const char *path) {
   read_split(builder, path, split_of(path).text);
 }
 
-static bool starts_list(const md_buffer *start, const char *key) {
-  const char *end = start->data + start->size;
-  for (const char *at = start->data; (at = memmem(at, (size_t)(end - at), key, strlen(key)));) {
+static bool starts_list(md_span start, const char *key) {
+  const char *end = start.text + start.length;
+  for (const char *at = start.text; (at = memmem(at, (size_t)(end - at), key, strlen(key)));) {
     at += strlen(key);
     while (at < end && (*at == ':' || (unsigned char)*at <= ' ')) at++;
     if (at < end && *at == '[') return true;
@@ -71,18 +70,14 @@ static bool is_instances(const char *path) {
 }
 
 static bool looks_like_coco(md_builder *builder, const char *path) {
-  md_buffer *start = NULL;
-  if (builder->status != MD_OK || strncmp(md_path_base(path), "captions_", strlen("captions_")) == 0 ||
-      !md_build_check(builder, md_file_read_start(builder->context, path, SNIFFED_BYTES, &start)))
-    return false;
+  if (strncmp(md_path_base(path), "captions_", strlen("captions_")) == 0) return false;
+  md_span start = md_build_peek(builder, path, SNIFFED_BYTES);
   // Label Studio's YOLO export has a file of categories alone. An empty file must be reported, not passed
   // over.
-  bool goes_on = start->size == SNIFFED_BYTES;
-  bool found = md_text_is_utf16(start->data, start->size) || starts_list(start, "\"images\"") ||
-               (goes_on && (starts_list(start, "\"annotations\"") || starts_list(start, "\"categories\""))) ||
-               is_instances(path) || strstr(md_path_base(path), ".coco.");
-  md_buffer_release(start);
-  return found;
+  bool is_cut_off = start.length == SNIFFED_BYTES;
+  return md_text_is_utf16(start.text, start.length) || starts_list(start, "\"images\"") ||
+         (is_cut_off && (starts_list(start, "\"annotations\"") || starts_list(start, "\"categories\""))) ||
+         is_instances(path) || strstr(md_path_base(path), ".coco.");
 }
 
 static void find_in(md_builder *builder, const char *folder, const md_names *files, md_names *found) {
@@ -98,7 +93,7 @@ static void find_in(md_builder *builder, const char *folder, const md_names *fil
 
 static void find_files(md_builder *builder, const md_folder *folder, md_names *found) {
   find_in(builder, folder->path, &folder->listing.files, found);
-  const char *inner = md_find_usual(builder, folder->path, &folder->listing.folders, "annotations");
+  const char *inner = md_find_subfolder(builder, folder, "annotations");
   md_names files = inner ? md_list_folder(builder, inner).files : (md_names){0};
   find_in(builder, inner, &files, found);
 }

@@ -9,7 +9,7 @@ static const char mask_suffixes[] = "_mask -mask _seg _label _gt";
 
 static void warn_of_unread(md_builder *builder, const char *folder, const char *name, const char *kind,
                            const char *cause) {
-  md_build_at(builder, md_arena_text(&builder->scratch, md_path_join(folder, name).text), -1);
+  md_build_at_file(builder, md_path_join(folder, name).text);
   md_build_warning(builder, kind, "%s", cause);
 }
 
@@ -136,10 +136,8 @@ static bool has_masks_beside(const md_folder *folder) {
 }
 
 static bool has_masks(md_builder *builder, const md_folder *folder) {
-  const md_names *folders = &folder->listing.folders;
-  const char *masks = md_find_usual(builder, folder->path, folders, mask_folders);
-  if (!masks || !md_find_usual(builder, folder->path, folders, MD_PICTURE_FOLDERS))
-    return has_masks_beside(folder);
+  const char *masks = md_find_subfolder(builder, folder, mask_folders);
+  if (!masks || !md_find_subfolder(builder, folder, MD_PICTURE_FOLDERS)) return has_masks_beside(folder);
   md_names files = md_list_tree(builder, masks).files;
   return md_has_picture(builder, masks, &files);
 }
@@ -172,15 +170,14 @@ static void pair_masks(md_builder *builder, const char *picture_folder, const ch
   }
   for (size_t i = 0; i < masks.count; i++) {
     if (pairing.taken[i]) continue;
-    md_build_at(builder, md_arena_text(&builder->scratch, md_path_join(mask_folder, masks.items[i]).text),
-                -1);
+    md_build_at_file(builder, md_path_join(mask_folder, masks.items[i]).text);
     md_build_warning(builder, "labels without a picture", "belongs to no picture in %s", picture_folder);
   }
 }
 
 static void add_masked_part(md_builder *builder, const md_folder *part) {
-  const char *pictures = md_find_usual(builder, part->path, &part->listing.folders, MD_PICTURE_FOLDERS);
-  const char *masks = md_find_usual(builder, part->path, &part->listing.folders, mask_folders);
+  const char *pictures = md_find_subfolder(builder, part, MD_PICTURE_FOLDERS);
+  const char *masks = md_find_subfolder(builder, part, mask_folders);
   if (!pictures || !masks) pictures = masks = part->path;
   md_listing inner = md_list_folder(builder, pictures);
   bool is_split =

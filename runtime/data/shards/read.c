@@ -26,20 +26,6 @@ const char *md_member_extension(const char *path) {
   return dot ? dot + 1 : "";
 }
 
-static void read_member(md_builder *builder, const md_source_file *member,
-                        void (*read)(md_builder *, md_span)) {
-  md_context *context = builder->context;
-  md_buffer *bytes = NULL;
-  md_build_at(builder, member->path, builder->place.sample);
-  md_status status =
-      member->size > context->limits.annotation_bytes
-          ? md_fail(context, MD_ERROR_LIMIT, "%s: is past the limit annotation_bytes", member->path)
-          : md_source_read(context, member, &bytes);
-  if (status == MD_OK) read(builder, (md_span){bytes->data, bytes->size});
-  else md_build_blame(builder, "unreadable annotation files", status);
-  md_buffer_release(bytes);
-}
-
 static void read_label(md_builder *builder, md_span text) {
   md_sample *sample = &builder->dataset->samples[builder->place.sample];
   size_t mark = md_text_mark_size(text.text, text.length);
@@ -66,11 +52,11 @@ static const md_source_file *find_picture(const shard *s) {
 static md_call_shape take_member(md_builder *builder, md_sample *sample, const md_source_file *member) {
   const char *extension = md_member_extension(member->path);
   if (md_is_one_of(extension, MD_LABEL_MEMBERS)) {
-    read_member(builder, member, read_label);
+    md_read_annotations(builder, member, read_label);
     return MD_CALL_LABEL;
   }
   if (md_is_one_of(extension, "coco.json")) {
-    read_member(builder, member, md_read_coco_text);
+    md_read_annotations(builder, member, md_read_coco_text);
     return MD_CALL_TARGET;
   }
   if (!md_is_one_of(extension, mask_extensions)) return MD_CALL_IMAGE;

@@ -57,10 +57,8 @@ static md_status copy_member(md_output *output, const md_source_file *member) {
   if (md_image_format_for_name(name.text) != MD_IMAGE_UNKNOWN || md_path_has_extension(name.text, "npy npz"))
     output->losses |= MD_LOSS_COPIED_MEMBERS;
   md_buffer *bytes = NULL;
-  md_status status = md_source_read(output->context, member, &bytes);
-  if (status != MD_OK)
-    return status == MD_ERROR_IO ? MD_ERROR_FORMAT : status; // it is no fault of the output
-  status =
+  MD_TRY(md_blame_source(md_source_read(output->context, member, &bytes)));
+  md_status status =
       md_store(output->context, output->writer, add_member(output, extension).text, bytes->data, bytes->size);
   md_buffer_release(bytes);
   return status;

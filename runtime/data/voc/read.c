@@ -1,5 +1,4 @@
 // Pascal VOC: the original folders, or XML files beside the pictures (LabelImg, Roboflow).
-#include "runtime/core/file.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/voc/voc.h"
 #include "runtime/data/voc/xml.h"
@@ -16,27 +15,33 @@ static const char *const voc_classes[] = {"aeroplane",   "bicycle", "bird",  "bo
                                           "pottedplant", "sheep",   "sofa",  "train",     "tvmonitor"};
 
 // The files of one folder, and the pictures that they belong to.
-typedef struct shelf {
+typedef struct paired_folder {
   const char *folder; // NULL if there is none
   md_names files;
   md_pairing pairing;
-} shelf;
+} paired_folder;
 
 typedef struct part {
-  shelf pictures, annotations, masks, instances;
+  paired_folder pictures, annotations, masks, instances;
   md_name_map stems, folded_stems; // of the pictures
   uint32_t *lists;                 // for each picture
   bool has_split_folders;
 } part;
 
-static shelf make_shelf(md_builder *builder, const part *p, const char *folder, const char *extension) {
-  md_names all = folder ? md_list_tree(builder, folder).files : (md_names){0};
-  md_names files = {all.items};
+// In a folder, which may be NULL, and below it.
+static md_names list_files(md_builder *builder, const char *folder, const char *extension) {
+  md_names all = folder ? md_list_tree(builder, folder).files : (md_names){0}, files = {all.items};
   for (size_t i = 0; i < all.count; i++)
     if (md_path_has_extension(all.items[i], extension)) files.items[files.count++] = all.items[i];
+  return files;
+}
+
+static paired_folder pair_folder(md_builder *builder, const part *p, const char *folder,
+                                 const char *extension) {
+  md_names files = list_files(builder, folder, extension);
   md_pairing pairing;
   md_pair_files(builder, &p->pictures.files, &files, "", &pairing);
-  return (shelf){folder, files, pairing};
+  return (paired_folder){folder, files, pairing};
 }
 
 static void index_pictures(md_builder *builder, part *p) {
@@ -53,42 +58,31 @@ static int64_t find_picture(const part *p, const char *stem) {
   return position >= 0 ? position : md_name_map_find(&p->folded_stems, md_path_tidy(stem, true).text);
 }
 
-static const char *keep_path(md_builder *builder, const shelf *on, int64_t position) {
+static const char *keep_path(md_builder *builder, const paired_folder *from, int64_t position) {
   if (position < 0 || builder->status != MD_OK) return NULL;
-  return md_build_keep(builder, md_path_join(on->folder, on->files.items[position]).text);
+  return md_build_keep(builder, md_path_join(from->folder, from->files.items[position]).text);
 }
 
 // Only the first XML file is looked into: pictures also come with XML metadata.
 static bool holds_annotations(md_builder *builder, const char *folder, const md_names *files) {
   for (size_t i = 0; i < files->count; i++) {
     if (!md_path_has_extension(files->items[i], "xml")) continue;
-    md_buffer *start = NULL;
-    if (builder->status != MD_OK ||
-        !md_build_check(builder,
-                        md_file_read_start(builder->context, md_path_join(folder, files->items[i]).text,
-                                           SNIFFED_BYTES, &start)))
-      return false;
-    const char *tag = memmem(start->data, start->size - MD_MIN(start->size, 1), "<annotation", 11);
-    bool found = (tag && tag[11] != 's') || md_text_is_utf16(start->data, start->size),
-         is_empty = start->size == 0;
-    md_buffer_release(start);
-    if (!is_empty) return found;
+    md_span start = md_build_peek(builder, md_path_join(folder, files->items[i]).text, SNIFFED_BYTES);
+    if (start.length == 0) continue;
+    const char *tag = memmem(start.text, start.length - 1, "<annotation", 11);
+    return (tag && tag[11] != 's') || md_text_is_utf16(start.text, start.length);
   }
   return false;
 }
 
 static const char *annotation_folder(md_builder *builder, const md_folder *folder) {
-  const char *inner = md_find_usual(builder, folder->path, &folder->listing.folders,
-                                    "Annotations annotation xml xmls labels");
-  md_names files = inner ? md_list_tree(builder, inner).files : (md_names){0};
-  for (size_t i = 0; i < files.count; i++)
-    if (md_path_has_extension(files.items[i], "xml")) return inner;
+  const char *inner = md_find_subfolder(builder, folder, "Annotations annotation xml xmls labels");
+  if (list_files(builder, inner, "xml").count > 0) return inner;
   return holds_annotations(builder, folder->path, &folder->listing.files) ? folder->path : NULL;
 }
 
 static bool is_voc(md_builder *builder, const md_folder *folder) {
-  return md_find_usual(builder, folder->path, &folder->listing.folders, "SegmentationClass") ||
-         annotation_folder(builder, folder);
+  return md_find_subfolder(builder, folder, "SegmentationClass") || annotation_folder(builder, folder);
 }
 
 // NULL for a broken file, which is reported when its sample is read.
@@ -131,10 +125,8 @@ static void match_annotations(md_builder *builder, part *p) {
 }
 
 static void read_list(md_builder *builder, part *p, const char *path, uint32_t bit) {
-  md_buffer *text = NULL;
-  if (!md_build_check(builder, md_build_read_text(builder, path, &text))) return;
-  md_build_at(builder, md_arena_text(&builder->scratch, path), -1);
-  for (md_span rest = {text->data, text->size}, line; md_span_next_line(&rest, &line);) {
+  md_build_at_file(builder, path);
+  for (md_span rest = md_build_load_text(builder, path), line; md_span_next_line(&rest, &line);) {
     builder->place.line++;
     md_path name = md_path_format("%.*s", (int)MD_MIN(line.length, MD_PATH_MAX), line.text);
     int64_t picture = find_picture(p, name.text);
@@ -143,16 +135,15 @@ static void read_list(md_builder *builder, part *p, const char *path, uint32_t b
     else if (line.length > 0)
       md_build_warning(builder, "labels without a picture", "there is no picture %s", name.text);
   }
-  md_buffer_release(text);
 }
 
 // The lists for single classes, such as "Main/dog_train.txt", follow from the annotations and are not read.
 static void read_lists(md_builder *builder, part *p, const char *folder) {
-  md_names files = md_list_tree(builder, folder).files, *lists = &builder->dataset->lists;
+  md_names files = list_files(builder, folder, "txt"), *lists = &builder->dataset->lists;
   for (size_t i = 0; i < files.count && lists->count < MOST_LISTS && md_build_goes_on(builder); i++) {
     md_path name = md_path_without_extension(files.items[i]);
     const char *last_word = strrchr(md_path_base(name.text), '_');
-    if (!md_path_has_extension(files.items[i], "txt") || (last_word && md_is_split_name(last_word + 1)) ||
+    if ((last_word && md_is_split_name(last_word + 1)) ||
         md_is_one_of(md_path_parent(name.text).text, "Layout Action"))
       continue;
     read_list(builder, p, md_path_join(folder, files.items[i]).text, UINT32_C(1) << lists->count);
@@ -191,7 +182,7 @@ static void add_picture(md_builder *builder, const part *p, size_t position) {
   md_path path = md_path_join(p->pictures.folder, name);
   const char *mask = keep_path(builder, &p->masks, p->masks.pairing.file_of[position]);
   if (!mask && builder->dataset->facts.shape == MD_CALL_MASK) {
-    md_build_at(builder, md_arena_text(&builder->scratch, path.text), -1);
+    md_build_at_file(builder, path.text);
     md_build_warning(builder, "pictures without labels", "has no mask, and is left out");
     return;
   }
@@ -208,9 +199,8 @@ static void add_picture(md_builder *builder, const part *p, size_t position) {
     return;
   }
   sample->instances = keep_path(builder, &p->instances, p->instances.pairing.file_of[position]);
-  md_read_annotations(builder,
-                      md_path_join(p->annotations.folder, p->annotations.files.items[annotation]).text,
-                      md_read_voc_text);
+  md_path file = md_path_join(p->annotations.folder, p->annotations.files.items[annotation]);
+  md_read_annotations(builder, &(md_source_file){file.text}, md_read_voc_text);
 }
 
 static void add_pictures(md_builder *builder, const part *p, const char *folder_split) {
@@ -230,7 +220,7 @@ static void add_pictures(md_builder *builder, const part *p, const char *folder_
 }
 
 // Classes are numbered over all splits, so those that are not wanted still give their names.
-static void mention_classes(md_builder *builder, const shelf *annotations) {
+static void mention_classes(md_builder *builder, const paired_folder *annotations) {
   for (size_t i = 0; i < annotations->files.count && md_build_goes_on(builder); i++) {
     md_arena tree = {builder->context, &builder->status};
     const md_xml *root =
@@ -244,23 +234,20 @@ static void mention_classes(md_builder *builder, const shelf *annotations) {
 }
 
 static void add_part(md_builder *builder, const md_folder *folder) {
-  const md_names *folders = &folder->listing.folders;
   const char *pictures = builder->options.images;
-  if (!pictures) pictures = md_find_usual(builder, folder->path, folders, MD_PICTURE_FOLDERS);
+  if (!pictures) pictures = md_find_subfolder(builder, folder, MD_PICTURE_FOLDERS);
   if (!pictures) pictures = folder->path;
   part p = {{pictures, md_list_pictures(builder, pictures)}};
   index_pictures(builder, &p);
-  p.annotations = make_shelf(builder, &p, annotation_folder(builder, folder), "xml");
-  p.masks =
-      make_shelf(builder, &p, md_find_usual(builder, folder->path, folders, "SegmentationClass"), "png");
-  p.instances =
-      make_shelf(builder, &p, md_find_usual(builder, folder->path, folders, "SegmentationObject"), "png");
+  p.annotations = pair_folder(builder, &p, annotation_folder(builder, folder), "xml");
+  p.masks = pair_folder(builder, &p, md_find_subfolder(builder, folder, "SegmentationClass"), "png");
+  p.instances = pair_folder(builder, &p, md_find_subfolder(builder, folder, "SegmentationObject"), "png");
   size_t count = p.pictures.files.count;
   p.lists = md_arena_alloc(&builder->scratch, count * sizeof *p.lists);
   if (builder->status != MD_OK) return;
   memset(p.lists, 0, count * sizeof *p.lists);
   match_annotations(builder, &p);
-  const char *lists = *folder->split ? NULL : md_find_usual(builder, folder->path, folders, "ImageSets");
+  const char *lists = *folder->split ? NULL : md_find_subfolder(builder, folder, "ImageSets");
   if (lists) read_lists(builder, &p, lists);
   p.has_split_folders =
       !*folder->split && builder->dataset->lists.count == 0 && has_split_folders(&p.pictures.files);
@@ -318,8 +305,7 @@ bool md_read_voc(md_builder *builder, const md_layout *layout) {
   bool has_boxes = false, has_masks = false;
   for (size_t p = 0; p < count; p++) {
     has_boxes |= annotation_folder(builder, &parts[p]) != NULL;
-    has_masks |=
-        md_find_usual(builder, parts[p].path, &parts[p].listing.folders, "SegmentationClass") != NULL;
+    has_masks |= md_find_subfolder(builder, &parts[p], "SegmentationClass") != NULL;
   }
   md_build_set_format(builder, &md_voc_format, has_boxes ? MD_CALL_TARGET : MD_CALL_MASK, layout->root.path);
   builder->dataset->has_difficult = true;

@@ -64,14 +64,10 @@ static md_status store_instances(md_output *output) {
   }
   md_tensor painted = {0};
   md_buffer *bytes = NULL;
-  md_status status = md_paint_objects(output, true, &painted);
-  if (status == MD_OK) status = md_mask_encode(output->context, &painted, NULL, &bytes);
-  if (status == MD_OK)
-    status = md_store(output->context, output->writer,
-                      md_output_path(output, "SegmentationObject", "png").text, bytes->data, bytes->size);
-  md_buffer_release(bytes);
+  MD_TRY(md_paint_objects(output, true, &painted));
+  md_status status = md_mask_encode(output->context, &painted, NULL, &bytes);
   md_tensor_release(&painted);
-  return status;
+  return md_store_buffer(output, md_output_path(output, "SegmentationObject", "png").text, status, &bytes);
 }
 
 static md_status write_voc(md_output *output) {

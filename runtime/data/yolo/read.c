@@ -30,7 +30,7 @@ static void add_picture(md_builder *builder, const char *path, const char *name,
     labels = paired ? md_path_format("%s", paired) : label_path(stem.text, ".TXT");
   if (md_is_file(labels.text)) {
     if (used) *md_name_map_at(&builder->scratch, used, labels.text) = 1;
-    md_read_annotations(builder, labels.text, md_read_yolo_text);
+    md_read_annotations(builder, &(md_source_file){labels.text}, md_read_yolo_text);
   } else {
     md_build_at(builder, sample->picture.path, builder->place.sample);
     md_build_warning(builder, "pictures without labels", "has no label file, and counts as background");
@@ -63,19 +63,17 @@ static void add_folder(md_builder *builder, const char *folder) {
   for (size_t i = 0; i < files.count; i++) {
     md_path path = md_path_join(labels.text, files.items[i]);
     if (md_name_map_find(&used, path.text) > 0) continue;
-    md_build_at(builder, md_arena_text(&builder->scratch, path.text), -1);
+    md_build_at_file(builder, path.text);
     md_build_warning(builder, "labels without a picture", "belongs to no picture in %s", folder);
   }
 }
 
 // A text file with a picture's path on each line.
 static void add_list(md_builder *builder, const char *root, const char *list) {
-  md_buffer *text = NULL;
-  if (!md_build_check(builder, md_build_read_text(builder, list, &text))) return;
   md_locator locator = {0};
   md_locator_add(builder, &locator, md_path_parent(list).text);
   md_locator_add(builder, &locator, root);
-  md_span rest = {text->data, text->size}, line;
+  md_span rest = md_build_load_text(builder, list), line;
   for (int64_t number = 1; md_span_next_line(&rest, &line) && md_build_goes_on(builder); number++) {
     if (line.length == 0) continue;
     const char *listed = md_arena_text_n(&builder->scratch, line.text, line.length);
@@ -87,7 +85,6 @@ static void add_list(md_builder *builder, const char *root, const char *list) {
       md_build_error(builder, "missing pictures", "cannot find %s", listed);
     }
   }
-  md_buffer_release(text);
 }
 
 typedef struct config {
@@ -247,24 +244,17 @@ static void read_config(config *c) {
 
 void md_read_yolo_file(md_builder *builder, const char *path) {
   config c = {builder, path};
-  md_buffer *text = NULL;
-  if (md_build_check(builder, md_build_read_text(builder, path, &text)) &&
-      md_build_check(builder,
-                     md_yaml_load(builder->context, path, (md_span){text->data, text->size}, &c.document))) {
-    builder->dataset->extra = md_arena_text_n(&builder->kept, text->data, text->size);
-    read_config(&c);
-    yaml_document_delete(&c.document);
-  }
-  md_buffer_release(text);
+  md_span text = md_build_load_text(builder, path);
+  if (builder->status != MD_OK ||
+      !md_build_check(builder, md_yaml_load(builder->context, path, text, &c.document)))
+    return;
+  builder->dataset->extra = md_arena_text_n(&builder->kept, text.text, text.length);
+  read_config(&c);
+  yaml_document_delete(&c.document);
 }
 
-static bool names_classes(md_builder *builder, const char *path) {
-  md_buffer *text = NULL;
-  if (builder->status != MD_OK || !md_build_check(builder, md_build_read_text(builder, path, &text)))
-    return false;
-  bool found = memmem(text->data, text->size, "names", 5) && memmem(text->data, text->size, "train", 5);
-  md_buffer_release(text);
-  return found;
+static bool looks_like_config(md_span text) {
+  return memmem(text.text, text.length, "names", 5) && memmem(text.text, text.length, "train", 5);
 }
 
 bool md_read_yolo_with_config(md_builder *builder, const md_layout *layout) {
@@ -272,34 +262,33 @@ bool md_read_yolo_with_config(md_builder *builder, const md_layout *layout) {
   const char *path = md_find_usual(builder, layout->root.path, files, "data.yaml data.yml");
   for (size_t i = 0; !path && i < files->count; i++) {
     md_path candidate = md_path_join(layout->root.path, files->items[i]);
-    if (md_path_has_extension(candidate.text, "yaml yml") && names_classes(builder, candidate.text))
+    if (md_path_has_extension(candidate.text, "yaml yml") &&
+        looks_like_config(md_build_load_text(builder, candidate.text)))
       path = md_arena_text(&builder->scratch, candidate.text);
   }
   if (path) md_read_yolo_file(builder, path);
   return path != NULL;
 }
 
-static bool has_label_file(const md_names *files) {
-  for (size_t i = 0; i < files->count; i++)
-    if (is_label_file(files->items[i])) return true;
+static bool has_label_file(md_names files) {
+  for (size_t i = 0; i < files.count; i++)
+    if (is_label_file(files.items[i])) return true;
   return false;
 }
 
 // Text files beside pictures may as well be captions: only a list of classes makes them labels.
 static bool has_labels(md_builder *builder, const md_folder *folder) {
   const md_listing *listing = &folder->listing;
-  const char *labels = md_find_usual(builder, folder->path, &listing->folders, "labels");
-  if (labels && md_find_usual(builder, folder->path, &listing->folders, "images")) {
-    md_names files = md_list_tree(builder, labels).files;
-    return has_label_file(&files);
-  }
+  const char *labels = md_find_subfolder(builder, folder, "labels");
+  if (labels && md_find_subfolder(builder, folder, "images"))
+    return has_label_file(md_list_tree(builder, labels).files);
   return md_find_usual(builder, folder->path, &listing->files, "obj.names _darknet.labels") ||
          (md_find_usual(builder, folder->path, &listing->files, "classes.txt") &&
-          has_label_file(&listing->files));
+          has_label_file(listing->files));
 }
 
 static void add_part(md_builder *builder, const md_folder *part) {
-  const char *pictures = md_find_usual(builder, part->path, &part->listing.folders, "images");
+  const char *pictures = md_find_subfolder(builder, part, "images");
   if (!pictures) pictures = part->path;
   md_listing inner = md_list_folder(builder, pictures);
   md_names splits = {0};

@@ -254,8 +254,8 @@ void md_build_object(md_builder *builder, md_object *object) {
                      size.height ? (double)size.height : INFINITY};
   if (dataset->normalized) sides[0] = sides[1] = 1;
   if (covers_nothing(object->box) && (object->outline || object->runs)) md_object_bounds(object, object->box);
-  // Corners that come from a rounded centre and size stick out by their last decimal: that is not worth a
-  // word.
+  // Corners that come from a rounded centre and size can stick out by their last decimal, which needs no
+  // warning.
   double excess = clip_box(object->box, sides), noise = dataset->normalized ? 2e-6 : 0.011;
   if (covers_nothing(object->box) && !object->points) {
     md_build_warning(builder, "boxes without area", "the box %s, and is left out",
@@ -269,7 +269,8 @@ void md_build_object(md_builder *builder, md_object *object) {
   dataset->has_outlines |= object->outline != NULL;
   dataset->has_runs |= object->runs != NULL;
   builder->has_bare_objects |= !object->outline && !object->runs;
-  // An empty mask would say that its object is gone. Polygons can tell that from one that has only a box.
+  // As a mask, an object with only a box would be empty, and look as if a crop had removed it. Polygons keep
+  // the two cases apart, so a data set that mixes masks and bare boxes gives polygons.
   dataset->has_outlines |= dataset->has_runs && builder->has_bare_objects;
   MD_APPEND(&builder->scratch, dataset->objects, dataset->object_count, object);
 }

@@ -14,7 +14,7 @@ typedef struct md_place {
   const char *noun; // NULL for none
   const char *id;   // NULL or "" if it is known only by its position
   int64_t position;
-  int64_t sample; // that problems belong to; -1 for none
+  int64_t sample; // the current sample, which gets objects and problems; -1 for none
 } md_place;
 
 typedef struct md_builder {
@@ -42,19 +42,19 @@ md_status md_build_finish(md_builder *builder, md_dataset **out);
 // Releases the builder and all that it has read.
 void md_build_abandon(md_builder *builder);
 
-// Also polls.
+// False after a failure. It also polls for an interruption.
 bool md_build_goes_on(md_builder *builder);
 // Keeps `status` unless it is MD_OK, and tells whether all is still well.
 bool md_build_check(md_builder *builder, md_status status);
 // Ends the opening, with a message after the place.
 void md_build_fail(md_builder *builder, const char *format, ...) MD_PRINTF(2);
 
-// `kind` is a string constant. The message comes after the place.
+// Notes a problem and carries on. `kind` is a string constant. The message comes after the place.
 void md_build_problem(md_builder *builder, md_severity severity, const char *kind, const char *format, ...)
     MD_PRINTF(4);
 #define md_build_warning(builder, ...) md_build_problem(builder, MD_WARNING, __VA_ARGS__)
 #define md_build_error(builder, ...) md_build_problem(builder, MD_ERROR, __VA_ARGS__)
-// Makes the context's message an error of the sample in hand, unless `status` is one that ends the opening.
+// Makes the context's message an error of the current sample, unless `status` is one that ends the opening.
 void md_build_blame(md_builder *builder, const char *kind, md_status status);
 
 static inline void md_build_at(md_builder *builder, const char *file, int64_t sample) {
@@ -78,7 +78,7 @@ void md_build_input(md_builder *builder, md_input_kind kind, const char *path);
 md_status md_build_read_text(md_builder *builder, const char *path, md_buffer **out);
 // Later samples belong to this split. Gives false if it is not wanted.
 bool md_build_split(md_builder *builder, const char *name);
-// Adds a sample and makes it the one in hand. The pointer holds until the next is added; NULL on failure.
+// Adds a sample and makes it the current one. The pointer holds until the next is added; NULL on failure.
 md_sample *md_build_sample(md_builder *builder, const char *picture, const char *name);
 // Gives the class with that label, which is added unless there is one; NULL on failure. Without a name, it is
 // called by its digits.
@@ -86,8 +86,8 @@ md_class_entry *md_build_class(md_builder *builder, int64_t label, const char *n
 bool md_build_has_class(const md_builder *builder, int64_t label);
 // Gives a name's position in `mentioned`, which serves as its label until the reader numbers the classes.
 int64_t md_build_mention(md_builder *builder, const char *name);
-// `mirror` gives for each joint the one that takes its place. It is refused unless mirroring twice restores
-// all.
+// `mirror` gives each joint's partner in a horizontal flip, or the joint itself. False unless the pairs are
+// mutual.
 bool md_build_flip_pairs(md_builder *builder, const int32_t *mirror, int count);
 
 void md_build_add_number(md_builder *builder, double value);
@@ -100,7 +100,7 @@ md_object *md_build_new_object(md_builder *builder);
 bool md_object_bounds(const md_object *object, double box[4]);
 // Warns of a box that CVAT has turned by its attribute "rotation".
 void md_build_note_rotation(md_builder *builder, double degrees);
-// Gives the object to the sample in hand. Its box is clipped; one that covers nothing is left out.
+// Gives the object to the current sample. Its box is clipped; one that covers nothing is left out.
 void md_build_object(md_builder *builder, md_object *object);
 
 #endif

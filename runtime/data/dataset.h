@@ -1,6 +1,13 @@
 // Data sets on disk. One is opened once, never changes, and may be read by all threads at a time, each with a
 // context of its own. Indices count from 0. Strings live as long as the data set.
 //
+// Reading: open.c offers the path to each format (format.h), whose reader lists folders (listing.h) and fills
+// one compact index (index.h) through the builder (builder.h). No pixels are read yet. Later sample.c turns
+// an entry of the index into the values of a call, and sources.c reads its files.
+//
+// Writing (writer.h): output_names.c fixes all names beforehand, result.c takes a recipe's values apart, and
+// the format's writer stores them with the helpers of output.h.
+//
 // Only builds with MD_DATASETS defined have these functions.
 #ifndef MD_DATA_DATASET_H
 #define MD_DATA_DATASET_H
@@ -21,7 +28,7 @@ typedef enum md_dataset_kind {
 // Indexed by md_dataset_kind, and what --format takes. Ends with NULL.
 extern const char *const md_dataset_kind_names[];
 
-// The values that a recipe is called with.
+// What a recipe is called with: the image alone, or the image and a label, mask or target.
 typedef enum md_call_shape { MD_CALL_IMAGE, MD_CALL_LABEL, MD_CALL_MASK, MD_CALL_TARGET } md_call_shape;
 
 typedef struct md_dataset md_dataset;
@@ -46,6 +53,8 @@ typedef enum md_split_role {
 } md_split_role;
 
 md_split_role md_split_role_of(const char *name);
+// "train", "val2017", "Test" ...
+bool md_is_split_name(const char *name);
 
 // The samples of a split follow one another.
 typedef struct md_dataset_split {
@@ -102,7 +111,7 @@ md_status md_dataset_fast_picture(md_context *context, const md_dataset *dataset
                                   md_tensor *out);
 
 typedef enum md_severity {
-  MD_WARNING, // mended or left aside; the samples can be used
+  MD_WARNING, // it was repaired or left out; the samples can be used
   MD_ERROR,   // a sample or an annotation cannot be used
 } md_severity;
 
@@ -114,7 +123,7 @@ typedef struct md_problem {
 } md_problem;
 
 // What was found while opening, in a fixed order. A sample with an error fails in md_dataset_sample; the
-// errors of no sample are the caller's to act on.
+// caller must act on errors that belong to no sample.
 const md_problem *md_dataset_problems(const md_dataset *dataset, int64_t *count);
 
 #endif

@@ -23,7 +23,7 @@ typedef struct md_object {
   const md_packed *points;  // x, y and visibility of each joint; may be NULL
   const char *id;           // COCO: as JSON; "" for none
   const char *extra;
-  const char *parts; // VOC: its <part> elements, which hold only while nothing moves
+  const char *parts; // VOC: its <part> elements, which are valid only if the object has not moved
   int64_t sample;
   float area;
   int32_t instance; // VOC: its value in the picture of instances
@@ -31,7 +31,7 @@ typedef struct md_object {
   bool difficult;
 } md_object;
 
-// A file, or a stretch of a tar shard.
+// A file, or a member of a tar shard.
 typedef struct md_source_file {
   const char *path;    // NULL for none; inside a shard, "train-000.tar/0001.jpg"
   const char *archive; // NULL for a plain file
@@ -95,7 +95,7 @@ struct md_dataset {
   md_palette colors; // of the classes, where masks are RGB pictures; count 0 if the data set gives none
   int point_columns; // YOLO: 2 or 3
   bool normalized;
-  bool names_classes; // it has a list of them; otherwise they are taken as they come
+  bool has_class_list; // without one, any label that occurs becomes a class
   bool has_outlines;
   bool has_runs;
   bool has_coco_fields; // it was read from COCO's JSON, so it has areas, crowds and JSON `extra`s

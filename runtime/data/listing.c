@@ -12,7 +12,7 @@ bool md_is_stray(const char *name) {
          strstr(name, MD_PARTIAL_SUFFIX) || strstr(name, ":Zone.Identifier");
 }
 
-// The folders above the one in hand, so that a link back to one of them is not followed for ever.
+// The folders above the current one, so that a link back to one of them is not followed for ever.
 typedef struct ancestor {
   const struct ancestor *parent;
   md_path_facts facts;
@@ -172,7 +172,7 @@ void md_locator_add(md_builder *builder, md_locator *locator, const char *folder
 
 static md_path stem_key(const char *path) { return md_path_key(md_path_base(path)); }
 
-// Only the best folder that has pictures is searched: the others may hold masks of the same names.
+// Only the first folder that has pictures is searched: the others may hold masks of the same names.
 static void list_stems(md_builder *builder, md_locator *locator) {
   locator->listed = true;
   for (size_t f = 0; f < locator->folders.count && locator->files.count == 0; f++) {

@@ -4,8 +4,8 @@
 
 #include "runtime/data/builder.h"
 
-// Paths relative to the folder, sorted. What operating systems strew about (hidden files, Thumbs.db,
-// __MACOSX) is left out.
+// Paths relative to the folder, sorted. The operating systems' own files (hidden files, Thumbs.db,
+// __MACOSX) are left out.
 typedef struct md_listing {
   md_names files;
   md_names folders;
@@ -38,7 +38,7 @@ typedef struct md_pairing {
 bool md_pair_files(md_builder *builder, const md_names *pictures, const md_names *files, const char *suffixes,
                    md_pairing *out);
 
-// Finds the pictures that annotations name, though the names are stale.
+// Finds the pictures that annotations name, even where the paths are out of date.
 typedef struct md_locator {
   md_names folders;  // to look in, best first
   md_names files;    // all in them, listed when a name first leads nowhere
@@ -49,7 +49,7 @@ typedef struct md_locator {
 
 // Does nothing unless the folder exists.
 void md_locator_add(md_builder *builder, md_locator *locator, const char *folder);
-// Gives the picture's path, and in `name` the end of it that the annotation got right. False if there is
+// Gives the picture's path, and in `name` the part of the annotated path that matched. False if there is
 // none.
 bool md_locate(md_builder *builder, md_locator *locator, const char *annotated, md_path *path, md_path *name);
 

@@ -142,14 +142,6 @@ md_dataset_item md_dataset_item_at(const md_dataset *dataset, int64_t index) {
   return (md_dataset_item){sample->picture.path, &dataset->facts.splits[sample->split]};
 }
 
-md_split_role md_split_role_of(const char *name) {
-  md_path folded = md_path_tidy(name, true);
-  if (strstr(folded.text, "train")) return MD_SPLIT_TRAINING;
-  if (strstr(folded.text, "test")) return MD_SPLIT_TEST;
-  if (strstr(folded.text, "val") || md_is_one_of(name, "dev holdout heldout")) return MD_SPLIT_VALIDATION;
-  return MD_SPLIT_UNKNOWN;
-}
-
 int md_class_position(const md_dataset *dataset, int64_t label) {
   int low = 0, high = dataset->facts.class_count;
   while (low < high) {

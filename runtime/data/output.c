@@ -144,9 +144,9 @@ static md_status paint_layers(md_output *output, bool instances, layer *layers, 
       values[at] = (int32_t)MD_MIN(number, INT32_MAX);
     }
   }
-  const uint8_t *border = result->border.storage ? md_tensor_bytes(&result->border) : NULL;
-  for (size_t at = 0; border && at < md_result_pixels(result); at++)
-    if (border[at]) values[at] = 255;
+  const uint8_t *void_mask = result->void_mask.storage ? md_tensor_bytes(&result->void_mask) : NULL;
+  for (size_t at = 0; void_mask && at < md_result_pixels(result); at++)
+    if (void_mask[at]) values[at] = 255;
   return MD_OK;
 }
 

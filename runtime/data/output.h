@@ -31,12 +31,12 @@ typedef struct md_output {
   int64_t index, copy;
   md_result result;
   const char *split_folder;
-  md_path stem;          // tells the copy too
+  md_path stem;          // includes the copy's number
   const char *extension; // of the picture
   md_buffer *packed;     // the file to store for the picture, where the writer packs
   md_path picture;       // where it was stored, within the output folder
-  md_string payload;     // the format's share of the record
-  unsigned losses;       // md_loss bits beyond what the format never holds
+  md_string payload;     // the part of the record that the format fills
+  unsigned losses;       // md_loss bits that the format's `holds` does not explain
 } md_output;
 
 // The records while they are read back.
@@ -44,7 +44,7 @@ typedef struct md_records {
   md_context *context;
   const md_writer *writer;
   const md_record_source *source;
-  const char *picture; // of the record in hand; NULL after the last
+  const char *picture; // of the current record; NULL after the last
   const md_sample *sample;
   md_span payload;
   unsigned losses;  // of all records so far
@@ -85,7 +85,8 @@ static inline md_status md_blame_source(md_status status) {
 // Fills in `packed`.
 md_status md_output_pack_source(md_output *output);
 md_status md_store_picture(md_output *output, const char *path);
-// In the manner of the sample's own mask (grey, or its palette); if it has none, with VOC's colours or not.
+// Uses the palette of the sample's own mask, if that has one. Otherwise the mask is grey, or has VOC's
+// colours if `colored`.
 md_status md_store_mask(const md_output *output, const char *path, const md_tensor *mask, bool colored);
 // An int32 mask of the objects' class numbers or, with `instances`, of their positions from 1. Smaller
 // objects lie on top.
@@ -101,8 +102,8 @@ typedef struct md_sink {
   md_new_file file;
 } md_sink;
 
-// The name gets the writer's part. Without a part, the files of all parts are removed: the whole replaces
-// them.
+// In one shard of a run, the name gets `options.part`. Otherwise the shards' files of that name are removed,
+// since this one replaces them.
 md_status md_sink_open(md_records *records, const char *stem, const char *extension, md_sink *out);
 // Writes only if enough has gathered, unless `all`.
 md_status md_sink_flush(md_sink *sink, bool all);

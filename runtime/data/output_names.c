@@ -20,7 +20,8 @@ static md_path as_one_part(const char *name) {
   return path;
 }
 
-// Names that differ only in letter case or extension would meet on some disks, and in label files.
+// Names that differ only in letter case or extension would collide on some file systems, or share a label
+// file.
 static const char *make_unique(planner *p, const char *scope, md_path name) {
   char *base = (char *)md_path_base(name.text);
   size_t length = MD_MIN(strlen(base), LONGEST_STEM);

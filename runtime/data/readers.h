@@ -19,6 +19,9 @@ typedef struct md_layout {
   size_t split_count;
 } md_layout;
 
+// The first word of a file's name that is a split's name, or "".
+md_path md_path_split_word(const char *path);
+
 // The path of the first of `words` (see md_is_one_of) that names a folder in `folder`; or NULL.
 static inline const char *md_find_subfolder(md_builder *builder, const md_folder *folder, const char *words) {
   return md_find_usual(builder, folder->path, &folder->listing.folders, words);
@@ -29,7 +32,7 @@ static inline const char *md_find_subfolder(md_builder *builder, const md_folder
 size_t md_layout_select(md_builder *builder, const md_layout *layout,
                         bool (*has)(md_builder *builder, const md_folder *folder), const md_folder **out);
 
-// Reads an annotation file of the sample in hand with a format's parser of such files.
+// Reads an annotation file of the current sample with a format's parser of such files.
 void md_read_annotations(md_builder *builder, const md_source_file *file,
                          void (*read)(md_builder *builder, md_span text));
 

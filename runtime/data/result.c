@@ -13,7 +13,7 @@ enum { LABELS, SOURCES, CROWDS, DIFFICULT, COLUMN_COUNT };
 static const char *const column_keys[] = {"labels label", "source_index", "iscrowd", "difficult"};
 
 typedef struct found {
-  const md_tensor *image, *plain_image, *boxes, *polygons, *masks, *points, *mask, *border;
+  const md_tensor *image, *plain_image, *boxes, *polygons, *masks, *points, *mask, *void_mask;
   const md_value *columns[COLUMN_COUNT];
   const char *untyped; // the key of a plain tensor that should have been a label
   int images;
@@ -38,7 +38,7 @@ static void find_tensor(found *f, const md_tensor *tensor, const char *key) {
   case MD_POLYGONS: claim(f, &f->polygons, tensor, key, "polygons"); break;
   case MD_KEYPOINTS: claim(f, &f->points, tensor, key, "keypoints"); break;
   case MD_MASK:
-    if (strcmp(key, "void") == 0) f->border = tensor;
+    if (strcmp(key, "void") == 0) f->void_mask = tensor;
     else claim(f, is_class_mask ? &f->mask : &f->masks, tensor, key, is_class_mask ? "mask" : "masks");
     break;
   default:
@@ -279,10 +279,10 @@ md_status md_result_open(md_context *context, const md_dataset *source, int64_t 
     return md_fail(context, MD_ERROR_ARGUMENT, "cannot write %s as a picture",
                    md_tensor_text(out->image).text);
   out->size = (md_size){(int)out->image->shape[1], (int)out->image->shape[2]};
-  const md_tensor *placed[] = {f.boxes, f.polygons, f.masks, f.points, f.mask, f.border};
+  const md_tensor *placed[] = {f.boxes, f.polygons, f.masks, f.points, f.mask, f.void_mask};
   for (size_t i = 0; i < MD_COUNT(placed); i++) MD_TRY(check_canvas(context, placed[i], out->size));
   MD_TRY(take_plane(context, f.mask, MD_INT32, out, &out->mask));
-  MD_TRY(take_plane(context, f.border, MD_BOOL, out, &out->border));
+  MD_TRY(take_plane(context, f.void_mask, MD_BOOL, out, &out->void_mask));
   out->has = (f.mask ? MD_LOSS_CLASS_MASK : 0) |
              (f.has_others || (f.image && f.plain_image) ? MD_LOSS_OTHER_VALUES : 0);
   int64_t count;
@@ -303,7 +303,7 @@ void md_result_close(md_result *result) {
   md_tensor_release(&result->masks);
   md_tensor_release(&result->points);
   md_tensor_release(&result->mask);
-  md_tensor_release(&result->border);
+  md_tensor_release(&result->void_mask);
 }
 
 md_status md_result_split_mask(md_context *context, md_result *result, int32_t ignored) {

@@ -5,8 +5,8 @@
 #include "runtime/data/index.h"
 #include "runtime/geometry/polygons.h"
 
-// What a result may have and a format may lack, and what else a writer may have to give up. Records hold
-// these bits, so new ones go at the end.
+// What can be lost in writing: first what a result may have and a format may not hold, then other
+// compromises. writer.c has a warning for each. Records hold these bits, so new ones go at the end.
 typedef enum md_loss {
   MD_LOSS_LABEL = 1 << 0,
   MD_LOSS_BOXES = 1 << 1,
@@ -48,16 +48,16 @@ typedef struct md_result_object {
 typedef struct md_result {
   const md_tensor *image;
   md_size size;
-  unsigned has; // md_loss bits
+  unsigned has; // what it would lose in a format that holds nothing, as md_loss bits
   int64_t label;
   bool has_objects;          // even if there are none in this picture
   md_result_object *objects; // those that are still in the picture
   int count;
   md_polygons polygons;
-  md_tensor masks;  // bool, N x H x W
-  md_tensor points; // float32, N x K x 2 or 3
-  md_tensor mask;   // int32, H x W: a class for each pixel
-  md_tensor border; // bool, H x W: VOC's void
+  md_tensor masks;     // bool, N x H x W
+  md_tensor points;    // float32, N x K x 2 or 3
+  md_tensor mask;      // int32, H x W: a class for each pixel
+  md_tensor void_mask; // bool, H x W: the pixels that VOC leaves unlabelled, along the objects' borders
 } md_result;
 
 // `out` must be closed also after a failure. `own_sample` is the sample whose objects keep their ids, or -1.

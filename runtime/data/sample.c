@@ -162,7 +162,8 @@ static md_status read_mask(const maker *m, const md_source_file *file, bool of_c
                  file->path, (int)mask->shape[1], (int)mask->shape[0], m->size.width, m->size.height);
 }
 
-// CVAT numbers the instances by its polygons and lists only its boxes, so the n-th of each may be strangers.
+// CVAT numbers the instances by its polygons and lists only its boxes, so the n-th of each may be different
+// objects.
 static md_status check_instance(const maker *m, const md_object *object, const uint8_t *plane) {
   const double *box = object->box;
   if (!memchr(plane, 1, pixels_of(m->size))) return MD_OK;

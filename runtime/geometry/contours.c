@@ -21,7 +21,7 @@ typedef struct tracer {
   md_rect object;
   uint8_t *marks; // for the pixels of `object`
   bool follows_cuts;
-  double *coordinates; // of the ring in hand
+  double *coordinates; // of the current ring
   size_t count;
 } tracer;
 

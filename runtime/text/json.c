@@ -74,7 +74,7 @@ typedef struct parser {
   bool in_document;
   int list; // the streamed list that is open, or -1
   md_string member;
-  // The tree in hand.
+  // The tree that is being built.
   md_json *nodes;
   char *texts;
   size_t node_count, node_room, text_size, text_room;

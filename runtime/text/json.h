@@ -45,7 +45,7 @@ void md_json_add(md_string *json, const md_json *value);
 void md_json_add_unknown(md_string *json, const md_json *object, const char *const *known);
 
 typedef struct md_json_handler {
-  const char *const *lists; // the members to hand over element by element; ends with NULL
+  const char *const *lists; // the members that are streamed element by element; ends with NULL
   // `list` is the position in `lists`, or -1 for any other member. The tree holds only during the call.
   md_status (*take)(void *user, int list, const char *name, const md_json *value);
   void *user;

@@ -105,23 +105,6 @@ bool md_is_one_of(const char *word, const char *words) {
   return false;
 }
 
-bool md_is_split_name(const char *name) {
-  size_t letters = strcspn(name, "0123456789");
-  return name[letters + strspn(name + letters, "0123456789")] == '\0' &&
-         md_is_one_of(md_path_format("%.*s", (int)letters, name).text,
-                      "train training val valid validation test testing trainval");
-}
-
-md_path md_path_split_word(const char *path) {
-  for (const char *word = md_path_base(path); *word; word += *word != '\0') {
-    size_t length = strcspn(word, "_-.");
-    md_path split = md_path_format("%.*s", (int)length, word);
-    if (md_is_split_name(split.text)) return split;
-    word += length;
-  }
-  return md_path_format("%s", "");
-}
-
 bool md_is_file(const char *path) { return md_os_facts(path).kind == MD_PATH_FILE; }
 
 bool md_is_folder(const char *path) { return md_os_facts(path).kind == MD_PATH_FOLDER; }

@@ -1,4 +1,4 @@
-// File names, and what is at them.
+// File names as fixed-size values, so that building one allocates nothing.
 #ifndef MD_TEXT_PATHS_H
 #define MD_TEXT_PATHS_H
 
@@ -26,8 +26,8 @@ md_path md_path_tidy(const char *path, bool fold);
 md_path md_path_key(const char *path);
 // The folder's own name, also where it was given as "." or "..".
 md_path md_path_folder_name(const char *folder);
-// A relative path that cannot lead out of a folder, and is text on one line: no drive, no "..", no hidden
-// part.
+// Makes an untrusted name safe to write under a folder. The result is relative, has no drive or "..", and has
+// '_' for control characters, invalid UTF-8 and the dot of a hidden name.
 md_path md_path_confine(const char *path);
 
 const char *md_path_base(const char *path);
@@ -39,10 +39,6 @@ bool md_is_one_of(const char *word, const char *words);
 static inline bool md_path_has_extension(const char *path, const char *extensions) {
   return md_is_one_of(md_path_extension(path), extensions);
 }
-// "train", "val2017", "Test" ...
-bool md_is_split_name(const char *name);
-// The first such word in a file's name, or "".
-md_path md_path_split_word(const char *path);
 
 bool md_is_file(const char *path);
 bool md_is_folder(const char *path);

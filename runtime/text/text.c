@@ -15,7 +15,7 @@
 static const double powers_of_ten[] = {1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9};
 static const char replacement[] = "\xef\xbf\xbd";
 
-// Gives the place for `length` more bytes, and counts them.
+// Lengthens the string by `length` bytes, and gives their address.
 static char *extend(md_string *string, size_t length) {
   if (string->status != MD_OK) return NULL;
   char *data = md_grow(string->context, string->data, MD_MAX(string->length + length + 1, 256), 1);
@@ -76,7 +76,7 @@ int md_utf8_next(const char *text, size_t length, uint32_t *code) {
   return *code >= smallest[size] && *code <= 0x10ffff && (*code < 0xd800 || *code > 0xdfff) ? size : 0;
 }
 
-// Adds a character's stand-in and gives true, or gives false if it can stand for itself.
+// Adds a character's escape sequence and gives true, or gives false if it needs none.
 typedef bool (*escaper)(md_string *string, uint32_t code);
 
 static void add_escaped(md_string *string, const char *text, size_t length, escaper escape) {
@@ -89,7 +89,7 @@ static void add_escaped(md_string *string, const char *text, size_t length, esca
   }
 }
 
-// Controls, and the marks that reorder what follows them.
+// Control characters, line separators and bidirectional overrides.
 static bool acts_on_terminals(uint32_t code) {
   return code < ' ' || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
          (code >= 0x2066 && code <= 0x2069);

@@ -1,4 +1,7 @@
-// Text in and out. Nothing here depends on the locale, which a host may have set.
+// Strings, numbers and text files. Nothing here depends on the locale, which a host may have set.
+//
+// The rest of the room builds on this file: paths.h has file names, json.h reads JSON, and json_writer.h
+// writes it. The last two need yajl, and are compiled only with MOONDOG_DATASETS.
 #ifndef MD_TEXT_TEXT_H
 #define MD_TEXT_TEXT_H
 
@@ -17,17 +20,17 @@ void md_string_add(md_string *string, const char *text);
 void md_string_format(md_string *string, const char *format, ...) MD_PRINTF(2);
 // With no more than `decimals` (up to 9) after the point, and no zeros at the end.
 void md_string_add_number(md_string *string, double value, int decimals);
-// These keep any bytes text: what the language cannot hold becomes U+FFFD. JSON's comes with its quotes.
+// These escape any bytes. Invalid UTF-8, and what XML forbids, become U+FFFD. The JSON string is quoted.
 void md_string_add_json(md_string *string, const char *text, size_t length);
 void md_string_add_xml(md_string *string, const char *text, size_t length);
-// On one line, and valid UTF-8.
+// Control characters become spaces, and invalid UTF-8 becomes U+FFFD.
 void md_string_add_line(md_string *string, const char *text);
 void md_string_cut(md_string *string, size_t length);
 void md_string_release(md_string *string);
 
 static inline const char *md_string_text(const md_string *string) { return string->data ? string->data : ""; }
 
-// The bytes of the UTF-8 character at `text`, or 0 if there is none. `code` gets its number.
+// The length of the UTF-8 character at `text`, or 0 if it is invalid. `code` gets its code point.
 int md_utf8_next(const char *text, size_t length, uint32_t *code);
 
 // Text for a terminal: control characters and stray bytes become \xNN, so that no name can act on it.
@@ -47,7 +50,7 @@ bool md_parse_integer(const char *text, size_t length, int64_t *out);
 // The number with the fewest decimals that float32 cannot tell from `value`: 38.99, not 38.990001678.
 double md_shortest_decimal(float value);
 
-// A stretch of text that is not ours, without a NUL.
+// A borrowed piece of text, which need not end with a NUL.
 typedef struct md_span {
   const char *text;
   size_t length;

@@ -13,7 +13,7 @@ void md_read_coco_file(md_builder *builder, const char *path);
 // Reads a whole document as the annotations of the current sample.
 void md_read_coco_text(md_builder *builder, md_span text);
 
-// Reads a file into the split in hand.
+// Reads a file into the current split.
 void md_coco_read_document(md_builder *builder, const char *path, md_locator locator);
 // Reads an annotation's own fields: all but its ids and class. NULL if it is broken, which is reported.
 md_object *md_coco_read_object(md_builder *builder, const md_json *annotation);

@@ -50,7 +50,8 @@ typedef struct reader {
   md_string text, extra;
 } reader;
 
-// While annotations wait, their problems hold a reference in place of the sample.
+// An annotation's sample is unknown until the file ends. Meanwhile its problems hold the position of the
+// image's id, encoded below -1. The same function decodes it.
 static int64_t as_pending(int64_t position) { return -2 - position; }
 
 // 12, 12.0 and "12" are one id.
@@ -101,8 +102,8 @@ static bool read_side(const md_json *image, const char *name, int *out) {
   return true;
 }
 
-// Two names that lead to one file, once their stale parts are dropped, cannot both be right. One that was
-// found as it stands is.
+// Two different names can resolve to one file when out-of-date folders are dropped from them. Only a name
+// that matched exactly is then trusted.
 static void check_repeat(reader *r, const char *annotated, const char *path, bool is_exact) {
   md_builder *builder = r->builder;
   int64_t *position = md_name_map_at(&r->arena, &r->pictures, path);
@@ -191,7 +192,7 @@ static void take_annotation(reader *r, const md_json *annotation) {
     md_build_warning(builder, "repeated annotation ids",
                      "an earlier annotation has this id; outputs get a new one");
   else object->id = keep_id(r, md_json_member(annotation, "id"));
-  // VOC's flag is known only as the number that moondog writes.
+  // "difficult" is VOC's flag only if it is 0 or 1, as moondog writes it. Otherwise it is an unknown field.
   const md_json *difficult = md_json_member(annotation, "difficult");
   bool is_flag = md_json_is(difficult, MD_JSON_NUMBER) && md_is_one_of(difficult->text, "0 1");
   object->difficult = is_flag && *difficult->text == '1';

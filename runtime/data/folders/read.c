@@ -13,8 +13,8 @@ static void warn_of_unread(md_builder *builder, const char *folder, const char *
   md_build_warning(builder, kind, "%s", cause);
 }
 
-// Whoever has labels that are not recognised must not get bare pictures without a word. Tells whether it
-// warned.
+// Warns if files look like annotations that no reader took, since the pictures then come without labels.
+// Tells whether it warned.
 static bool warn_of_annotations(md_builder *builder, const char *folder, const md_names *files) {
   for (size_t i = 0; i < files->count; i++) {
     const char *name = md_path_base(files->items[i]);
@@ -33,7 +33,7 @@ static bool warn_of_annotations(md_builder *builder, const char *folder, const m
   return false;
 }
 
-// `warned` keeps it to one word about annotation files, however many folders have them.
+// `warned` limits the warnings about annotation files to one, however many folders have them.
 static void add_pictures(md_builder *builder, const char *folder, int64_t label, bool *warned) {
   md_names files = md_list_tree(builder, folder).files;
   *warned = *warned || warn_of_annotations(builder, folder, &files);

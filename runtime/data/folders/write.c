@@ -19,8 +19,8 @@ static md_status write_classified(md_output *output) {
   md_path folder =
       position >= 0 ? md_path_format("%s", writer->class_folders[position]) : md_class_text(writer, label);
   if (position < 0) output->losses |= MD_LOSS_CLASS_NUMBERS;
-  // The stem of a sample from class folders starts with its class. One that changes class must not meet a
-  // namesake.
+  // The stem of a sample from class folders starts with its class. One that changes class gets its index,
+  // since the new folder may have a picture of the same name.
   if (!writer->source->format->has_class_folders) output->stem = md_path_join(folder.text, output->stem.text);
   else if (label != output->sample->label)
     output->stem =

@@ -16,8 +16,8 @@ static const char mask_extensions[] = "mask.png seg.png segmentation.png label.p
 typedef struct shard {
   md_builder *builder;
   const char *path;
-  const char *key;         // of the sample in hand
-  md_source_file *members; // of the sample in hand
+  const char *key;         // of the current sample
+  md_source_file *members; // of the current sample
   size_t member_count;
 } shard;
 

@@ -267,7 +267,7 @@ static bool are_voc_classes(const md_builder *builder) {
 static void number_classes(md_builder *builder, bool has_masks) {
   md_dataset *dataset = builder->dataset;
   md_arena *scratch = &builder->scratch;
-  if (!dataset->names_classes && has_masks && are_voc_classes(builder))
+  if (!dataset->has_class_list && has_masks && are_voc_classes(builder))
     for (size_t i = 0; i < MD_COUNT(voc_classes); i++)
       md_build_class(builder, (int64_t)i + 1, voc_classes[i]);
   md_name_map positions = {0};
@@ -288,7 +288,7 @@ static void number_classes(md_builder *builder, bool has_masks) {
     while (md_build_has_class(builder, ++last)) continue;
     md_build_class(builder, last, names.items[i]);
     md_build_at(builder, dataset->facts.root, -1);
-    if (dataset->names_classes)
+    if (dataset->has_class_list)
       md_build_warning(builder, "unknown classes",
                        "\"%s\" is not in the list of classes, and becomes %" PRId64, names.items[i], last);
   }
@@ -309,7 +309,7 @@ bool md_read_voc(md_builder *builder, const md_layout *layout) {
   }
   md_build_set_format(builder, &md_voc_format, has_boxes ? MD_CALL_TARGET : MD_CALL_MASK, layout->root.path);
   builder->dataset->has_difficult = true;
-  builder->dataset->names_classes = md_read_class_list(builder, layout->root.path, &layout->root.listing, 1);
+  builder->dataset->has_class_list = md_read_class_list(builder, layout->root.path, &layout->root.listing, 1);
   for (size_t p = 0; p < count; p++) add_part(builder, &parts[p]);
   number_classes(builder, has_masks);
   return true;

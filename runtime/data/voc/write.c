@@ -72,7 +72,7 @@ static md_status store_instances(md_output *output) {
 
 static md_status write_voc(md_output *output) {
   const md_result *result = &output->result;
-  // Blank masks would deny the objects of a picture that has only boxes.
+  // A picture with only boxes gets no masks: blank ones would say that it has no objects.
   bool has_shapes = (result->polygons.first_ring || result->masks.storage) &&
                     (result->count == 0 || (result->has & MD_LOSS_OUTLINES));
   bool has_mask = result->mask.storage || (has_shapes && !output->sample->instances);

@@ -124,7 +124,7 @@ static void read_classes(config *c) {
                      stated);
   for (label = 0; !names && label < count && builder->status == MD_OK; label++)
     md_build_class(builder, label, NULL);
-  builder->dataset->names_classes = builder->dataset->facts.class_count > 0;
+  builder->dataset->has_class_list = builder->dataset->facts.class_count > 0;
 }
 
 static void read_joint_names(config *c, int count) {
@@ -165,8 +165,8 @@ static void read_joints(config *c) {
                   (int)count);
 }
 
-// `path:` and the entries are often stale, and Roboflow's start with a "../" too many. So the file's own
-// folder comes first, and there ever shorter ends of the entry.
+// `path:` and the entries are often stale, and Roboflow's start with a "../" too many. So the entry is first
+// tried in the file's own folder, and at last with more and more of its leading folders dropped.
 static bool resolve(md_builder *builder, const char *folder, const char *base, const char *entry,
                     md_path *out) {
   md_path tidy = md_path_tidy(entry, false), stated = md_path_join(folder, md_path_tidy(base, false).text);
@@ -315,7 +315,7 @@ bool md_read_yolo_without_config(md_builder *builder, const md_layout *layout) {
   builder->dataset->normalized = true;
   md_path labels = md_path_join(parts->path, "labels");
   md_listing beside_labels = md_list_folder(builder, labels.text);
-  builder->dataset->names_classes =
+  builder->dataset->has_class_list =
       md_read_class_list(builder, layout->root.path, &layout->root.listing, 0) ||
       md_read_class_list(builder, parts->path, &parts->listing, 0) ||
       md_read_class_list(builder, labels.text, &beside_labels, 0);

@@ -32,7 +32,7 @@ static bool read_label(md_builder *builder, double value, int64_t *label) {
   }
   *label = (int64_t)value;
   if (md_build_has_class(builder, *label)) return true;
-  if (!dataset->names_classes && *label < MD_MOST_UNNAMED_CLASSES) {
+  if (!dataset->has_class_list && *label < MD_MOST_UNNAMED_CLASSES) {
     for (int64_t next = dataset->facts.class_count; next <= *label; next++)
       md_build_class(builder, next, NULL);
     return true;
@@ -77,7 +77,7 @@ static bool read_box(md_builder *builder, const double *values, md_object *objec
   return true;
 }
 
-// The class's place among the numbers becomes the count of vertices.
+// The row's first number, its class, is overwritten by the count of vertices that an outline starts with.
 static bool read_polygon(md_builder *builder, md_object *object) {
   size_t count = builder->number_count - 1, vertices = count / 2;
   if (!are_fractions(builder, builder->numbers + 1, count)) return false;

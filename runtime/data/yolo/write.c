@@ -95,7 +95,8 @@ static md_status add_traced(md_string *row, md_output *output, const md_result_o
   return status;
 }
 
-// Ultralytics reads a file with one polygon as all polygons. Only a source that mixed them gets them mixed.
+// Ultralytics reads a file with one polygon as all polygons. So a bare box is written as a polygon, unless
+// the source was YOLO and mixed them itself.
 static md_status add_outline(md_string *row, md_output *output, const md_result_object *object) {
   size_t before = row->length;
   if (object->has_rings && !(object->source && object->source->runs))

@@ -1,4 +1,5 @@
 import gc
+import inspect
 import json
 import os
 import pickle
@@ -69,6 +70,21 @@ def test_only_the_seed_and_the_epoch_decide_the_batches(loader):
     assert contents(second) == epochs[1]
     second.set_epoch(0)
     assert contents(second) == epochs[0] != contents(loader(shuffle=True, seed=1))
+
+
+def test_the_options_are_those_of_lua_with_the_same_defaults():
+    code = """
+    local loader = require("moondog").loader
+    for _, option in ipairs(require("moondog.args.catalogue").find(loader).args) do
+      print(option[1], option.default)
+    end"""
+    lines = subprocess.run(["moondog", "-e", code], capture_output=True, text=True, check=True).stdout.splitlines()
+    lua = {name: default for name, default in map(str.split, lines) if not name.endswith("_source")}  # a Recipe's
+    parameters = inspect.signature(moondog.Loader).parameters
+    unset = (None, inspect.Parameter.empty)
+    python = {name: "nil" if each.default in unset else str(each.default).lower() for name, each in parameters.items()}
+    assert python == lua | {"workers": "nil", "arrays": "nil"}
+    assert [name for name in parameters if f"    {name}: " not in (moondog.Loader.__doc__ or "")] == []
 
 
 def test_ranks_that_do_not_shuffle_serve_each_sample_once(loader):

@@ -6,16 +6,22 @@
 
 enum { MD_MAX_WORKERS = 1024 };
 
+// The plain options of a job, listed as those of a loader are in options.h.
+#define MD_JOB_FIELDS(X)                                                                                     \
+  X(int64_t, workers, workers)    /* 0 for one on each core */                                               \
+  X(int64_t, cache, cache_bytes)  /* bytes of decoded pictures to keep */                                    \
+  X(bool, fast, fast)             /* a JPEG that is reduced may be decoded at a smaller scale */             \
+  X(bool, skip, skip_bad_samples) /* a bad sample does not end the job */
+
+#define MD_DECLARE_FIELD(type, name, public_name) type name;
+
 // Nothing that it points to is needed once the loader is open or the run is over.
 typedef struct md_job {
   md_dataset *dataset;
   md_recipe_source recipe;            // its seed is the job's; `output` and `data` are filled in
   md_interpreter_options interpreter; // of each worker; `heap` and `cancelled` are filled in
-  int64_t workers;                    // 0 for one on each core
-  int64_t cache;                      // bytes of decoded pictures to keep
-  bool fast;                          // a JPEG that is reduced may be decoded at a smaller scale
-  bool skip;                          // a bad sample does not end the job
   const md_dataset_split *split;      // what recipes see while they load; NULL for md_main_split's
+  MD_JOB_FIELDS(MD_DECLARE_FIELD)
 } md_job;
 
 // A context's message is too short for this, and has no traceback.

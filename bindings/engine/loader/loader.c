@@ -3,18 +3,11 @@
 #include "bindings/engine/loader/loader.h"
 
 #include "bindings/engine/loader/pool.h"
-#include "bindings/engine/loader/shuffle.h"
-#include "runtime/core/numbers.h"
 #include "runtime/device/location.h"
 
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { MOST_SUBSTITUTES = 100 };
-static const int64_t last_epoch = INT64_C(1) << 53;
-// Keep these streams apart from the samples' own.
-enum { ORDER_STREAM = 1, SUBSTITUTE_STREAM, BATCH_STREAM };
 
 // A batch in the making. Until `ready` it is the workers', and then the owner's.
 typedef struct slot {
@@ -29,53 +22,19 @@ typedef struct slot {
 } slot;
 
 struct md_loader {
+  md_schedule schedule;
   md_pool *pool;
   md_dataset *dataset;
   md_heap *heap;
   md_device *device; // its own, so that its stream and its memory are; NULL for the CPU
-  uint64_t seed;
-  uint64_t fingerprint;
-  md_dataset_split split;
-  int64_t share;   // this rank's samples in each epoch
-  int64_t length;  // and its batches
-  int64_t longest; // the batches of rank 0
-  // For states of version 1, when all ranks had equal shares.
-  int64_t equal_length;
-  uint64_t equal_fingerprint;
-  int64_t rank;
-  int64_t world_size;
-  int batch_size;
-  bool shuffle, skip, endless, has_batch_recipe;
 
   int64_t first_epoch; // that of batch 0
   int64_t number;      // of the batch to give next
   bool at_end;         // of the epoch before that batch's, and that is not yet reported
   bool just_sought;
-  int64_t prefetch;
-  int lead;
   int64_t slot_count;
   slot slots[];
 };
-
-static uint64_t stream_key(const md_loader *loader, uint64_t stream) {
-  return md_random_at(md_random_mix(loader->seed), stream);
-}
-
-static int size_of_batch(const md_loader *loader, int64_t number) {
-  if (loader->endless) return loader->batch_size;
-  return (int)MD_MIN(loader->batch_size, loader->share - number % loader->length * loader->batch_size);
-}
-
-static md_sample_place place_of_row(const md_loader *loader, int64_t number, int row) {
-  int64_t task = number * loader->batch_size + row;
-  int64_t epoch_tasks = loader->endless ? loader->share : loader->length * loader->batch_size;
-  int64_t epoch = loader->first_epoch + task / epoch_tasks;
-  int64_t index = task % epoch_tasks * loader->world_size + loader->rank;
-  if (loader->shuffle)
-    index = md_shuffled(md_random_at(stream_key(loader, ORDER_STREAM), (uint64_t)epoch), loader->split.length,
-                        index);
-  return (md_sample_place){loader->seed, epoch, loader->split.first + index};
-}
 
 // ---- The workers' side
 
@@ -109,14 +68,15 @@ static bool is_needless(const row_task *task) {
   return failed_row >= 0 && failed_row < task->row;
 }
 
-static md_status make_row(md_worker *worker, const md_loader *loader, row_task *task, md_sample_place place,
+static md_status make_row(md_worker *worker, const md_loader *loader, row_task *task, int64_t number,
                           md_failure *failure) {
-  md_random substitutes = md_random_for_sample(stream_key(loader, SUBSTITUTE_STREAM), (uint64_t)place.epoch,
-                                               (uint64_t)place.index, 0);
+  md_sample_place place = md_schedule_place(&loader->schedule, loader->first_epoch, number, task->row);
+  uint64_t key = md_schedule_key(&loader->schedule, MD_SUBSTITUTE_STREAM);
+  md_random substitutes = md_random_for_sample(key, (uint64_t)place.epoch, (uint64_t)place.index, 0);
   const md_dataset_split *split = md_dataset_item_at(loader->dataset, place.index).split;
   while (md_worker_make(worker, place, add_row, task, failure) != MD_OK) {
     if (task->blames_batch) failure->of_sample = false;
-    if (!loader->skip || is_needless(task) || !md_failure_is_skippable(failure) ||
+    if (!loader->schedule.options.job.skip || is_needless(task) || !md_failure_is_skippable(failure) ||
         place.copy == MOST_SUBSTITUTES || md_pool_is_cancelled(loader->pool))
       return failure->status;
     MD_TRY(note_skip(worker->interpreter.context, &task->slot->notes[task->row], failure));
@@ -145,12 +105,13 @@ static md_status gather_facts(md_context *context, slot *s, int size) {
 
 static md_status finish_batch(md_worker *worker, const md_loader *loader, int64_t number, slot *s, int size) {
   md_context *context = worker->interpreter.context;
+  const md_schedule *schedule = &loader->schedule;
   int odd_row = 0;
   md_status status = gather_facts(context, s, size);
   if (status == MD_OK) status = md_batch_finish(context, &s->batch, size, &s->delivery.values, &odd_row);
   md_batch_clear(&s->batch, size);
   md_failure_from(&s->failure, status, context);
-  md_sample_place place = place_of_row(loader, number, odd_row);
+  md_sample_place place = md_schedule_place(schedule, loader->first_epoch, number, odd_row);
   if (status == MD_ERROR_ARGUMENT) {
     place.index = s->indices[odd_row];
     place.copy = (int64_t)s->notes[odd_row].length;
@@ -158,10 +119,10 @@ static md_status finish_batch(md_worker *worker, const md_loader *loader, int64_
     s->failure.of_sample = true;
     s->failure.place = place;
   }
-  if (status != MD_OK || !loader->has_batch_recipe) return status;
-  place =
-      (md_sample_place){stream_key(loader, BATCH_STREAM), place.epoch, number % loader->length, loader->rank,
-                        .batch_split = md_dataset_item_at(loader->dataset, s->indices[0]).split};
+  if (status != MD_OK || !worker->batch_recipe.interpreter) return status;
+  place = (md_sample_place){md_schedule_key(schedule, MD_BATCH_STREAM), place.epoch,
+                            number % schedule->length, schedule->options.rank,
+                            .batch_split = md_dataset_item_at(loader->dataset, s->indices[0]).split};
   return md_worker_make_batch(worker, place, loader->heap, &s->delivery.values, &s->failure);
 }
 
@@ -176,15 +137,15 @@ static void note_failure(slot *s, int row, const md_failure *failure) {
 
 static void run_task(md_worker *worker, void *user, int64_t task_number) {
   md_loader *loader = user;
-  int64_t number = task_number / loader->batch_size;
+  const md_schedule *schedule = &loader->schedule;
+  int64_t number = task_number / schedule->rows;
   slot *s = &loader->slots[number % loader->slot_count];
-  row_task task = {s, size_of_batch(loader, number), (int)(task_number % loader->batch_size)};
+  row_task task = {s, md_schedule_size(schedule, number), (int)(task_number % schedule->rows)};
   if (task.row >= task.size) return;
 
   if (loader->device) md_context_use_device(worker->interpreter.context, loader->device);
   md_failure failure;
-  if (!is_needless(&task) &&
-      make_row(worker, loader, &task, place_of_row(loader, number, task.row), &failure) != MD_OK)
+  if (!is_needless(&task) && make_row(worker, loader, &task, number, &failure) != MD_OK)
     note_failure(s, task.row, &failure);
   if (atomic_fetch_add(&s->rows_done, 1) + 1 < task.size) return;
   if (s->failed_row < 0 && finish_batch(worker, loader, number, s, task.size) != MD_OK) s->failed_row = 0;
@@ -200,121 +161,30 @@ void md_delivery_release(md_delivery *delivery) {
 }
 
 static void clear_slot(const md_loader *loader, slot *s) {
-  if (s->batch.rows) md_batch_clear(&s->batch, loader->batch_size);
-  for (int row = 0; s->notes && row < loader->batch_size; row++) md_value_release(&s->notes[row]);
+  if (s->batch.rows) md_batch_clear(&s->batch, loader->schedule.rows);
+  for (int row = 0; s->notes && row < loader->schedule.rows; row++) md_value_release(&s->notes[row]);
   md_delivery_release(&s->delivery);
   s->failed_row = -1;
   s->rows_done = 0;
   s->ready = false;
 }
 
-static md_status check_range(md_context *context, const char *name, int64_t value, int64_t low,
-                             int64_t high) {
-  if (value >= low && value <= high) return MD_OK;
-  return md_fail(context, MD_ERROR_ARGUMENT, "%s must be from %" PRId64 " to %" PRId64 ", got %" PRId64, name,
-                 low, high, value);
-}
-
-static int64_t divide_up(int64_t count, int64_t size) { return (count + size - 1) / size; }
-
-// Training needs as many steps on every rank, and evaluation needs every sample.
-static bool has_equal_shares(const md_loader_options *o) { return o->shuffle || o->drop_last || o->endless; }
-
-static int64_t share_of(const md_loader_options *o, int64_t samples, int64_t rank) {
-  return samples / o->world_size + (!has_equal_shares(o) && rank < samples % o->world_size);
-}
-
-static int64_t batches_of(const md_loader_options *o, int64_t share) {
-  return o->drop_last ? share / o->batch_size : divide_up(share, o->batch_size);
-}
-
-static int64_t largest_batch(const md_loader_options *o, int64_t samples) {
-  return o->endless ? o->batch_size : MD_MIN(o->batch_size, share_of(o, samples, 0));
-}
-
-// `*lead` is 0, and gets the rows to make ahead beyond the whole batches.
-static md_status settle_options(md_context *context, md_loader_options *o, md_dataset_split *split,
-                                int *lead) {
-  MD_TRY(md_job_check(context, &o->job));
-  MD_TRY(md_choose_split(context, o->job.dataset, o->split, split));
-  int64_t samples = split->length;
-  if (samples == 0)
-    return md_fail(context, MD_ERROR_ARGUMENT, "the %s has no samples", *split->name ? "split" : "data set");
-  o->job.split = md_dataset_item_at(o->job.dataset, split->first).split;
-  if (o->job.split->length < samples) o->job.split = NULL; // it serves them all
-  const md_value *batch_parameters = o->batch_recipe.parameters;
-  if (!o->batch_recipe.name && batch_parameters && batch_parameters->length > 0)
-    return md_fail(context, MD_ERROR_ARGUMENT, "batch_parameters are given without a batch recipe");
-  if (!o->batch_size) o->batch_size = 1;
-  if (!o->world_size) o->world_size = 1;
-  MD_TRY(check_range(context, "batch_size", o->batch_size, 1, MD_MAX_BATCH_SIZE));
-  MD_TRY(check_range(context, "world_size", o->world_size, 1, has_equal_shares(o) ? samples : INT32_MAX));
-  MD_TRY(check_range(context, "rank", o->rank, 0, o->world_size - 1));
-  MD_TRY(check_range(context, "the collation", o->collation, MD_COLLATE_STACK, MD_COLLATE_LIST));
-  if (o->drop_last && o->batch_size > samples / o->world_size)
-    return md_fail(context, MD_ERROR_ARGUMENT,
-                   "drop_last would leave no batch: batch_size is %" PRId64 ", and an epoch has %" PRId64
-                   " samples",
-                   o->batch_size, samples / o->world_size);
-  o->job.workers = md_pool_size(&o->job);
-  bool on_cpu = !o->device || strcmp(o->device, "cpu") == 0;
-  int64_t batch_size = largest_batch(o, samples);
-  if (!o->prefetch) {
-    // Two rows for each worker, besides the batch that is being finished and one that a batch recipe has.
-    int64_t rows = 2 * (int64_t)o->job.workers;
-    o->prefetch = o->batch_recipe.name ? 2 : 1;
-    if (on_cpu && rows <= batch_size / 2) *lead = (int)rows;
-    else o->prefetch += divide_up(rows, batch_size);
-  }
-  o->job.recipe.output = o->batch_recipe.output = MD_OUTPUT_TENSORS;
-  o->batch_recipe.seed = o->job.recipe.seed;
-  MD_TRY(check_range(context, "prefetch", o->prefetch, 1, MD_MAX_PREFETCH));
-  if (o->prefetch * batch_size <= MD_MAX_ROWS_AHEAD) return MD_OK;
-  return md_fail(context, MD_ERROR_LIMIT,
-                 "a prefetch of %" PRId64 " batches of %" PRId64
-                 " is past the limit of %d samples made ahead",
-                 o->prefetch, batch_size, MD_MAX_ROWS_AHEAD);
-}
-
-static uint64_t fingerprint_of(const md_loader *loader, const md_loader_options *o, int64_t length) {
-  const int64_t facts[] = {loader->split.length, length,     o->batch_size,
-                           o->world_size,        o->shuffle, (int64_t)loader->seed};
-  uint64_t key = md_dataset_describe(loader->dataset)->fingerprint;
-  for (size_t i = 0; i < MD_COUNT(facts); i++) key = md_random_at(key, (uint64_t)facts[i]);
-  return key + (uint64_t)loader->split.first;
-}
-
 static md_status set_up(md_context *context, md_loader *loader, const md_loader_options *o) {
   loader->dataset = md_dataset_retain(o->job.dataset);
-  loader->seed = o->job.recipe.seed;
-  int64_t samples = loader->split.length;
-  loader->share = share_of(o, samples, o->rank);
-  loader->length = batches_of(o, loader->share);
-  loader->longest = batches_of(o, share_of(o, samples, 0));
-  loader->equal_length = batches_of(o, samples / o->world_size);
-  loader->rank = o->rank;
-  loader->world_size = o->world_size;
-  loader->batch_size = (int)largest_batch(o, samples);
-  loader->shuffle = o->shuffle;
-  loader->skip = o->job.skip;
-  loader->endless = o->endless;
-  loader->has_batch_recipe = o->batch_recipe.name;
-  loader->fingerprint = fingerprint_of(loader, o, loader->longest);
-  loader->equal_fingerprint = fingerprint_of(loader, o, loader->equal_length);
   loader->heap = md_interpreter_heap(&o->job.interpreter);
   if (!loader->heap) return md_fail(context, MD_ERROR_MEMORY, "not enough memory");
   const md_location *location;
   MD_TRY(md_find_location(context, o->device ? o->device : "cpu", &location));
   if (location) MD_TRY(md_device_open(context, location->index, &loader->device));
 
-  size_t rows = (size_t)loader->batch_size;
-  while (loader->slot_count < o->prefetch + (loader->lead > 0)) {
+  size_t rows = (size_t)loader->schedule.rows;
+  while (loader->slot_count < o->prefetch + (loader->schedule.lead > 0)) {
     slot *s = &loader->slots[loader->slot_count++];
     s->batch = (md_batch){o->collation,
                           loader->heap,
                           md_alloc_zeroed(context, rows * sizeof(md_value)),
                           {loader->device, location},
-                          loader->lead};
+                          loader->schedule.lead};
     md_mutex_init(&s->batch.lock);
     s->notes = md_alloc_zeroed(context, rows * sizeof *s->notes);
     s->indices = md_alloc(context, rows * sizeof *s->indices);
@@ -326,18 +196,15 @@ static md_status set_up(md_context *context, md_loader *loader, const md_loader_
 
 md_status md_loader_open(md_context *context, const md_loader_options *options, md_loader **out,
                          md_failure *failure) {
-  md_loader_options o = *options;
-  md_dataset_split split;
-  int lead = 0;
-  MD_TRY(md_failure_from(failure, settle_options(context, &o, &split, &lead), context));
-  md_loader *loader = md_alloc_zeroed(context, sizeof *loader + (size_t)(o.prefetch + 1) * sizeof(slot));
+  md_schedule schedule;
+  MD_TRY(md_failure_from(failure, md_schedule_make(context, options, &schedule), context));
+  const md_loader_options *o = &schedule.options;
+  md_loader *loader = md_alloc_zeroed(context, sizeof *loader + (size_t)(o->prefetch + 1) * sizeof(slot));
   if (!loader) return md_failure_from(failure, MD_ERROR_MEMORY, context);
-  loader->prefetch = o.prefetch;
-  loader->lead = lead;
-  loader->split = split;
-  md_status status = md_failure_from(failure, set_up(context, loader, &o), context);
+  loader->schedule = schedule;
+  md_status status = md_failure_from(failure, set_up(context, loader, o), context);
   if (status == MD_OK)
-    status = md_pool_open(context, &o.job, o.batch_recipe.name ? &o.batch_recipe : NULL, run_task, loader,
+    status = md_pool_open(context, &o->job, o->batch_recipe.name ? &o->batch_recipe : NULL, run_task, loader,
                           &loader->pool, failure);
   if (status == MD_OK) *out = loader;
   else md_loader_close(loader);
@@ -367,9 +234,9 @@ void md_loader_close(md_loader *loader) {
   md_free(loader);
 }
 
-const md_dataset_split *md_loader_split(const md_loader *loader) { return &loader->split; }
+const md_dataset_split *md_loader_split(const md_loader *loader) { return &loader->schedule.split; }
 
-int64_t md_loader_length(const md_loader *loader) { return loader->length; }
+int64_t md_loader_length(const md_loader *loader) { return loader->schedule.length; }
 
 static md_status check_process(md_context *context, const md_loader *loader) {
   if (!md_loader_was_forked(loader)) return MD_OK;
@@ -378,16 +245,17 @@ static md_status check_process(md_context *context, const md_loader *loader) {
 }
 
 static void allow_prefetch(md_loader *loader) {
-  md_pool_allow(loader->pool, (loader->number + loader->prefetch) * loader->batch_size + loader->lead);
+  const md_schedule *s = &loader->schedule;
+  md_pool_allow(loader->pool, (loader->number + s->options.prefetch) * s->rows + s->lead);
 }
 
 md_status md_loader_next(md_context *context, md_loader *loader, double seconds, md_delivery *out,
                          md_failure *failure) {
-  bool ends = loader->at_end || loader->length == 0;
+  bool ends = loader->at_end || loader->schedule.length == 0;
   *out = (md_delivery){ends ? MD_LOADER_END_OF_EPOCH : MD_LOADER_TIMED_OUT};
   MD_TRY(md_failure_from(failure, check_process(context, loader), context));
   if (ends) {
-    if (loader->length == 0) loader->first_epoch++;
+    if (loader->schedule.length == 0) loader->first_epoch++;
     loader->at_end = loader->just_sought = false;
     return MD_OK;
   }
@@ -404,7 +272,7 @@ md_status md_loader_next(md_context *context, md_loader *loader, double seconds,
   }
   clear_slot(loader, s);
   loader->number++;
-  loader->at_end = !loader->endless && loader->number % loader->length == 0;
+  loader->at_end = !loader->schedule.options.endless && loader->number % loader->schedule.length == 0;
   loader->just_sought = false;
   allow_prefetch(loader);
   return failure->status;
@@ -416,42 +284,25 @@ md_status md_loader_finish(md_context *context, md_loader *loader) {
 }
 
 md_loader_state md_loader_tell(const md_loader *loader) {
-  int64_t epochs = loader->length ? loader->number / loader->length - loader->at_end : 0;
-  return (md_loader_state){loader->first_epoch + epochs, loader->number - epochs * loader->length,
-                           loader->fingerprint, MD_LOADER_STATE_VERSION};
+  int64_t length = loader->schedule.length, epochs = length ? loader->number / length - loader->at_end : 0;
+  return md_schedule_state(&loader->schedule, loader->first_epoch + epochs, loader->number - epochs * length);
 }
 
 md_status md_loader_seek(md_context *context, md_loader *loader, md_loader_state state) {
   MD_TRY(check_process(context, loader));
-  if (state.version < 1 || state.version > MD_LOADER_STATE_VERSION)
-    return md_fail(context, MD_ERROR_FORMAT,
-                   "the state is of version %" PRId64 ", and this moondog reads versions 1 to %d",
-                   state.version, MD_LOADER_STATE_VERSION);
-  bool is_first_version = state.version == 1;
-  if (state.fingerprint != (is_first_version ? loader->equal_fingerprint : loader->fingerprint))
-    return md_fail(
-        context, MD_ERROR_ARGUMENT,
-        "the state is that of a loader with another data set, seed, batch_size, shuffle, drop_last, "
-        "world_size or split%s",
-        is_first_version && *loader->split.name
-            ? ". If it was saved without a split, set split to \"" MD_ALL_SPLITS "\""
-            : "");
-  MD_TRY(check_range(context, "the epoch", state.epoch, 0, last_epoch));
-  int64_t end = is_first_version ? loader->equal_length : loader->longest;
-  MD_TRY(check_range(context, "the batch", state.batch, 0, end));
-  if (state.batch == end) state.batch = loader->length; // whichever rank's state it is, the epoch is over
+  MD_TRY(md_schedule_adopt(context, &loader->schedule, &state));
+  int64_t length = loader->schedule.length;
   loader->just_sought = true;
-  if (loader->length == 0) {
+  if (length == 0) {
     loader->first_epoch = state.epoch;
     return MD_OK;
   }
-  loader->at_end = state.batch == loader->length;
-  int64_t next_epoch = loader->first_epoch + loader->number / loader->length;
-  int64_t next_batch = loader->number % loader->length;
+  loader->at_end = state.batch == length;
+  int64_t next_epoch = loader->first_epoch + loader->number / length, next_batch = loader->number % length;
   if (state.epoch + loader->at_end == next_epoch && (loader->at_end ? 0 : state.batch) == next_batch)
     return MD_OK;
 
-  md_pool_rewind(loader->pool, state.batch * loader->batch_size);
+  md_pool_rewind(loader->pool, state.batch * loader->schedule.rows);
   for (int64_t i = 0; i < loader->slot_count; i++) clear_slot(loader, &loader->slots[i]);
   loader->first_epoch = state.epoch;
   loader->number = state.batch;
@@ -460,6 +311,5 @@ md_status md_loader_seek(md_context *context, md_loader *loader, md_loader_state
 
 md_status md_loader_set_epoch(md_context *context, md_loader *loader, int64_t epoch) {
   if (loader->just_sought && md_loader_tell(loader).epoch == epoch) return MD_OK;
-  return md_loader_seek(context, loader,
-                        (md_loader_state){epoch, 0, loader->fingerprint, MD_LOADER_STATE_VERSION});
+  return md_loader_seek(context, loader, md_schedule_state(&loader->schedule, epoch, 0));
 }

@@ -3,40 +3,9 @@
 #ifndef MD_LOADER_LOADER_H
 #define MD_LOADER_LOADER_H
 
-#include "bindings/engine/loader/batch.h"
-#include "bindings/engine/loader/job.h"
-#include "bindings/engine/loader/split.h"
-
-enum { MD_MAX_BATCH_SIZE = 1 << 20, MD_MAX_PREFETCH = 4096, MD_MAX_ROWS_AHEAD = 1 << 22 };
+#include "bindings/engine/loader/schedule.h"
 
 typedef struct md_loader md_loader;
-
-// Zero is the default in every field but the job's data set and recipe.
-typedef struct md_loader_options {
-  md_job job;                    // with `skip`, a bad sample's place goes to another, drawn at random
-  const char *split;             // as for md_choose_split
-  md_recipe_source batch_recipe; // called on each whole batch, if it has a name
-  int64_t batch_size;            // 1 by default
-  int64_t prefetch;              // batches made ahead: by default as few as keep the workers busy
-  int64_t rank;                  // from 0
-  int64_t world_size;            // 1 by default
-  bool shuffle;
-  bool drop_last;
-  bool endless; // an epoch's end is not reported, and no batch is short: each runs on into the next epoch
-  md_collation collation;
-  const char *device; // where pictures are computed; NULL for the CPU
-} md_loader_options;
-
-// Of a state that is stored. It rises when the same state would lead to other samples.
-enum { MD_LOADER_STATE_VERSION = 2 };
-
-// Where a loader stands: at the batch that it gives next, counted from 0.
-typedef struct md_loader_state {
-  int64_t epoch;
-  int64_t batch;
-  uint64_t fingerprint; // of all that decides which samples a batch has
-  int64_t version;
-} md_loader_state;
 
 typedef enum md_loader_event {
   MD_LOADER_BATCH,

@@ -49,6 +49,11 @@ static const char *text_option(lua_State *L, const char *name) {
   return push_option(L, name), lua_tostring(L, -1);
 }
 
+#define READER(type)                                                                                         \
+  _Generic((type)0, int64_t : integer_option, bool : flag_option, const char * : text_option)
+#define READ_FIELD(type, name, public_name) options.name = READER(type)(L, #name);
+#define READ_JOB_FIELD(type, name, public_name) options.job.name = READER(type)(L, #name);
+
 static md_recipe_source recipe_option(lua_State *L, const char *name, const char *source,
                                       const char *parameters) {
   md_recipe_source recipe = {text_option(L, name), text_option(L, source)};
@@ -87,21 +92,11 @@ static int open_loader(lua_State *L) {
   md_loader_options options = {
       .job = {.dataset = *(md_dataset **)luaL_checkudata(L, DATASET, "moondog.dataset"),
               .recipe = recipe_option(L, "recipe", "recipe_source", "parameters"),
-              .interpreter = {md_heap_options_of(context->heap), .guest = true, .limits = context->limits},
-              .workers = integer_option(L, "workers"),
-              .cache = integer_option(L, "cache"),
-              .fast = flag_option(L, "fast"),
-              .skip = flag_option(L, "skip")},
-      .split = text_option(L, "split"),
+              .interpreter = {md_heap_options_of(context->heap), .guest = true, .limits = context->limits}},
       .batch_recipe = recipe_option(L, "batch_recipe", "batch_recipe_source", "batch_parameters"),
-      .batch_size = integer_option(L, "batch_size"),
-      .prefetch = integer_option(L, "prefetch"),
-      .rank = integer_option(L, "rank"),
-      .world_size = integer_option(L, "world_size"),
-      .shuffle = flag_option(L, "shuffle"),
-      .drop_last = flag_option(L, "drop_last"),
-      .device = text_option(L, "device"),
   };
+  MD_JOB_FIELDS(READ_JOB_FIELD)
+  MD_LOADER_FIELDS(READ_FIELD)
   options.job.interpreter.open_module = lua_tocfunction(L, lua_upvalueindex(1));
   if (!options.job.dataset) md_lua_error(L, "the data set is closed");
   options.job.recipe.seed = (uint64_t)integer_option(L, "seed");

@@ -1,4 +1,4 @@
-// The loader of moondog.h, over that of jobs/.
+// The loader of moondog.h, over that of bindings/engine/loader/.
 #include "bindings/host/handles.h"
 
 #ifdef MD_DATASETS

@@ -72,8 +72,8 @@ typedef struct placing {
   int pictures; // met so far
 } placing;
 
-// A loop lets go of its last batch just after it has taken the next, which is just when this one starts. A
-// moment's patience reuses that memory. Once the pool has as many stacks as the loop needs, nothing waits.
+// A training loop frees batch N just after it has taken N + 1, which is when work on N + 2 starts. Waiting
+// briefly lets N + 2 reuse N's memory. Once the pool has as many stacks as the loop needs, nothing waits.
 static void await_spare_stack(md_heap *heap, size_t bytes) {
   enum { WORTH_WAITING = 1 << 20, NAPS = 100 };
   const double nap_seconds = 50e-6;
@@ -115,7 +115,7 @@ static md_status place(placing *p, md_value *value) {
     MD_TRY(place(p, &value->entries[i].value));
   md_tensor *tensor = md_value_tensor(value), view;
   if (!tensor) return MD_OK;
-  tensor->location = NULL; // it is the loader's device that counts
+  tensor->location = NULL; // the loader's device overrides one that the recipe chose
   md_device *device = p->batch->launcher.device;
   if (device && is_picture(tensor))
     return md_tensor_is_staged(tensor) ? MD_OK : md_tensor_stage(p->context, device, tensor);

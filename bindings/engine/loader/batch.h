@@ -16,17 +16,18 @@ typedef enum md_collation {
 // Indexed by md_collation. Ends with NULL.
 extern const char *const md_collation_names[];
 
-// A sample's further pictures are computed apart, and copied at the end.
+// A stack is the tensor that holds one picture of every row. If a sample has more pictures than this, the
+// rest get buffers of their own and are copied at the end.
 enum { MD_BATCH_STACKS = 16 };
 
 // Starts as {collation, heap, rows, launcher, lead} with its lock initialised, and is reused.
 typedef struct md_batch {
   md_collation collation;
-  md_heap *heap;        // of the stacks, so that they come back to one pool whichever worker made them
-  md_value *rows;       // the owner's, all nil, and as many as the largest batch
+  md_heap *heap;        // for the stacks, so that one pool reuses them whichever worker made them
+  md_value *rows;       // provided by the loader: one for each row of a full batch, nil at first
   md_launcher launcher; // without a device for the CPU
-  // These first rows are made before the batch's turn, so that no worker idles while the one before it is
-  // finished. They are computed apart: a stack for them would be one more batch in memory.
+  // How many of the first rows are made early, so that no worker idles while the previous batch is being
+  // finished. They get buffers of their own, since allocating the stack that early would hold one more batch.
   int lead;
   md_mutex lock; // taken only to make a stack
   md_tensor stacks[MD_BATCH_STACKS];
@@ -55,7 +56,7 @@ md_status md_batch_place_lead(md_context *context, md_batch *batch, int size);
 bool md_is_per_object(const md_tensor *tensor);
 // Gives `*tensor` the data and location of `*other`, which it takes over.
 void md_replace_data(md_tensor *tensor, md_tensor *other);
-// An undefined tensor of `size` rows like `row`, on the batch's heap.
+// An uninitialized tensor of `size` rows like `row`, on the batch's heap.
 md_status md_batch_new_stack(md_context *context, const md_batch *batch, const md_tensor *row, int size,
                              md_tensor *out);
 // Computes `count` tensors into the rows of `stack` from `first_row` on. Every pixel of a batch goes through

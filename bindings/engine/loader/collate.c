@@ -46,7 +46,7 @@ static bool is_same_key(const md_value *a, const md_value *b) {
   return a->kind == MD_VALUE_INTEGER ? a->integer == b->integer : a->number == b->number;
 }
 
-// NULL if there is none. It is mostly at `position`.
+// NULL if there is none. The search starts at `position`, since rows mostly have their fields in one order.
 static md_value *find_field(const md_value *table, const md_value *key, size_t position) {
   for (size_t i = 0; i < table->length; i++) {
     md_entry *entry = &table->entries[(position + i) % table->length];
@@ -63,7 +63,7 @@ static bool has_unnamed_keys_of(const md_value *table, const md_value *other) {
   return true;
 }
 
-// In dtype, and in shape from the dimension `first` on.
+// Whether they agree in dtype, and in shape from the dimension `first` on.
 static bool is_like(const md_tensor *a, const md_tensor *b, int first) {
   for (int i = first; a->ndim == b->ndim && i < a->ndim; i++)
     if (a->shape[i] != b->shape[i]) return false;
@@ -257,7 +257,7 @@ static void extend_path(collator *c, size_t length, const md_value *key) {
   else snprintf(end, room, length ? "[%" PRId64 "]" : "value %" PRId64, key->integer);
 }
 
-// `fields` is a column with holes.
+// `fields` has NULL for each row that lacks the field.
 static md_status join_field(collator *c, column fields, const md_value *key, bool beside_objects,
                             md_value *counts, md_value *out) {
   bool is_listed = c->batch->collation == MD_COLLATE_LIST;

@@ -36,7 +36,7 @@ static bool reserve(md_feed *feed, int64_t bytes) {
   return false;
 }
 
-// Gives NULL when there is no memory, since the job can do without.
+// Gives NULL when there is no memory. That is no error: the picture is just not cached.
 static md_tensor *new_picture(const md_feed *feed, const md_context *context, const md_tensor *like) {
   md_context cache = {.heap = feed->heap, .limits = context->limits};
   md_tensor *picture = md_alloc_zeroed(&cache, sizeof *picture);

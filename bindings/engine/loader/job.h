@@ -24,7 +24,7 @@ typedef struct md_job {
   MD_JOB_FIELDS(MD_DECLARE_FIELD)
 } md_job;
 
-// A context's message is too short for this, and has no traceback.
+// A worker's failure. It is not kept in an md_context, whose message is shorter and has no traceback.
 typedef struct md_failure {
   md_status status;
   bool of_sample; // `place` says which, and its path lives as long as the data set

@@ -1,5 +1,5 @@
-// Batches are numbered on from where the loader was last sought, through the epochs, and a task is one row of
-// one batch. So workers share the batch that is needed next, and do not pause between epochs.
+// A task is one row of one batch, so all workers help with the batch that is needed next. Batch numbers count
+// from the epoch of the last seek and run on through later ones, so workers do not pause between epochs.
 #include "bindings/engine/loader/loader.h"
 
 #include "bindings/engine/loader/pool.h"
@@ -9,7 +9,7 @@
 
 enum { MOST_SUBSTITUTES = 100 };
 
-// A batch in the making. Until `ready` it is the workers', and then the owner's.
+// A batch that is being made. The workers use it until it is `ready`, and then only the loader's caller does.
 typedef struct slot {
   md_batch batch;
   int64_t *indices;
@@ -26,11 +26,11 @@ struct md_loader {
   md_pool *pool;
   md_dataset *dataset;
   md_heap *heap;
-  md_device *device; // its own, so that its stream and its memory are; NULL for the CPU
+  md_device *device; // with a stream and memory for this loader alone; NULL for the CPU
 
   int64_t first_epoch; // that of batch 0
   int64_t number;      // of the batch to give next
-  bool at_end;         // of the epoch before that batch's, and that is not yet reported
+  bool at_end;         // an epoch ended before that batch, and the caller has not been told yet
   bool just_sought;
   int64_t slot_count;
   slot slots[];
@@ -81,7 +81,7 @@ static md_status make_row(md_worker *worker, const md_loader *loader, row_task *
       return failure->status;
     MD_TRY(note_skip(worker->interpreter.context, &task->slot->notes[task->row], failure));
     place.index = split->first + (int64_t)md_random_up_to(&substitutes, (uint64_t)split->length - 1);
-    place.copy++; // so that it differs from the substitute's own turn
+    place.copy++; // so that it is augmented differently here than in its own row
   }
   task->slot->indices[task->row] = place.index;
   return MD_OK;
@@ -152,7 +152,7 @@ static void run_task(md_worker *worker, void *user, int64_t task_number) {
   md_pool_announce(loader->pool, &s->ready);
 }
 
-// ---- The owner's side
+// ---- The caller's side
 
 void md_delivery_release(md_delivery *delivery) {
   md_value_release(&delivery->values);

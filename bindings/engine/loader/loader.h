@@ -1,5 +1,11 @@
 // Batches for training, made ahead on worker threads. What a batch holds depends on the options, the epoch
 // and its number, and never on the workers. One thread at a time may use a loader.
+//
+// The schedule (schedule.h) says which sample of the chosen split (split.h) goes into which row. Each row is
+// a task for a pool of threads (pool.h). A thread's worker (worker.h) reads the sample from the feed
+// (feed.h), calls the recipe, and computes the result into its row of the batch (batch.h). Whichever worker
+// ends the last row joins the labels (collate.c) and calls the batch recipe. Runs share the job, pool, worker
+// and feed.
 #ifndef MD_LOADER_LOADER_H
 #define MD_LOADER_LOADER_H
 
@@ -13,7 +19,7 @@ typedef enum md_loader_event {
   MD_LOADER_TIMED_OUT,
 } md_loader_event;
 
-// The caller's, for as long as it likes: no other thread and no interpreter refers to any of it.
+// The caller owns it, and may keep it: no other thread and no interpreter refers to any of it.
 typedef struct md_delivery {
   md_loader_event event;
   md_value values;  // the batch, as a list
@@ -23,32 +29,34 @@ typedef struct md_delivery {
 
 md_status md_loader_open(md_context *context, const md_loader_options *options, md_loader **out,
                          md_failure *failure);
-// Abandons the batches in the making. NULL is fine.
+// Drops the batches that are not finished. NULL is fine.
 void md_loader_close(md_loader *loader);
 
-// Then it can only be dropped: the parent's workers may have held any of its locks. NULL gives false.
+// Whether this process is a fork of the one that opened it. The loader can then be neither used nor freed,
+// since the parent's workers may have held any of its locks. NULL gives false.
 bool md_loader_was_forked(const md_loader *loader);
-// Whether one of its workers is asking, which cannot close it. NULL gives false.
+// Whether the calling thread is one of its workers, which must not close it. NULL gives false.
 bool md_loader_owns_thread(const md_loader *loader);
 
-// What md_choose_split gave it.
+// The split that it serves.
 const md_dataset_split *md_loader_split(const md_loader *loader);
 // The batches of an epoch. Without `shuffle` and `drop_last`, a rank may have one fewer than rank 0, or none.
 int64_t md_loader_length(const md_loader *loader);
 
-// Waits for at most `seconds`, which may be infinite, and while the context's poll succeeds. A batch that
-// fails is passed, so that the next call gives the one after it.
+// Waits for at most `seconds`, which may be infinite, and while the context's poll succeeds. After a batch
+// has failed, the next call gives the one after it.
 md_status md_loader_next(md_context *context, md_loader *loader, double seconds, md_delivery *out,
                          md_failure *failure);
-// Waits until a GPU has done what it was given for the batches so far.
+// Waits until the GPU, if there is one, has finished the work for the batches so far.
 md_status md_loader_finish(md_context *context, md_loader *loader);
 void md_delivery_release(md_delivery *delivery);
 
 md_loader_state md_loader_tell(const md_loader *loader);
-// Refuses the state of a loader with other samples in its batches. Going where it stands costs nothing.
+// Refuses the state of a loader with other samples in its batches. Seeking to the current position keeps
+// the prefetched batches.
 md_status md_loader_seek(md_context *context, md_loader *loader, md_loader_state state);
-// Goes to the epoch's first batch; but a place within that epoch that was just sought is kept, since training
-// loops set the epoch after they have restored a checkpoint.
+// Goes to the epoch's first batch; but a position in that epoch that md_loader_seek just set is kept:
+// training loops set the epoch after they have restored a checkpoint.
 md_status md_loader_set_epoch(md_context *context, md_loader *loader, int64_t epoch);
 
 #endif

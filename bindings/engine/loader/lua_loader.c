@@ -120,8 +120,9 @@ static size_t bytes_in(const md_value *value) {
   return bytes;
 }
 
-// Batches are on the workers' heaps, where md_lua_pace_collector does not look. A collection takes time by
-// the size of Lua's own memory, so one for each multiple of that costs a fixed share.
+// Batches are on the workers' heaps, where md_lua_pace_collector does not look. A collection's time grows
+// with Lua's own memory, so collecting once per MULTIPLE times that many bytes of batches keeps its cost
+// even.
 static void collect_old_batches(lua_State *L, handle *self) {
   enum { MULTIPLE = 8 };
   if (lua_gc(L, LUA_GCISRUNNING) <= 0 || self->bytes_given >> 10 < MULTIPLE * (size_t)lua_gc(L, LUA_GCCOUNT))

@@ -19,7 +19,7 @@ md_status md_pool_open(md_context *context, const md_job *job, const md_recipe_s
 void md_pool_close(md_pool *pool);
 // A fork copies no threads. Then nothing may be done with the pool, nor with what its tasks use.
 bool md_pool_was_forked(const md_pool *pool);
-// Whether one of the workers is asking.
+// Whether the calling thread is one of the workers.
 bool md_pool_owns_thread(const md_pool *pool);
 
 // Lets the tasks below `limit` start.

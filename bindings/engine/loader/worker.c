@@ -44,7 +44,7 @@ void md_worker_close(md_worker *worker) {
   *worker = (md_worker){0};
 }
 
-// The collector cannot see pixels, so it may be garbage that fills the budget.
+// Lua's collector does not count pixels, so the memory budget may be full of garbage. Gives whether to retry.
 static bool made_room(md_worker *worker, md_status status) {
   if (status == MD_ERROR_MEMORY) lua_gc(worker->interpreter.L, LUA_GCCOLLECT);
   return status == MD_ERROR_MEMORY;
@@ -106,7 +106,7 @@ md_status md_worker_make_batch(md_worker *worker, md_sample_place place, md_heap
   context->heap = heap;
   md_interpreter_enter(&worker->interpreter);
   md_status status = call(worker, &worker->batch_recipe, &place, &given, batch, failure);
-  lua_gc(worker->interpreter.L, LUA_GCCOLLECT); // dead handles on a whole batch would force a copy of it
+  lua_gc(worker->interpreter.L, LUA_GCCOLLECT); // an uncollected reference would force a copy of the batch
   if (status == MD_OK) status = md_failure_from(failure, md_value_detach(context, batch), context);
   md_interpreter_leave(&worker->interpreter);
   context->heap = own;

@@ -18,7 +18,7 @@ from moondog._tensors import Result
 
 StrPath = str | os.PathLike[str]
 
-_PATIENCE = 0.05  # seconds in C before Python may handle a signal
+_PATIENCE = 0.05  # seconds to wait in C at a time, so that Python can handle signals in between
 _STATE_FIELDS = ("version", "epoch", "batch", "fingerprint")
 _END = object()
 
@@ -210,9 +210,9 @@ class Loader:
         self.indices: list[int] = []
         self.skipped: list[str] = []
         self._length: int = c.loader_length(self._handle.pointer)
-        self._is_midway = False  # of an epoch that a loop began
+        self._is_midway = False  # whether a loop began an epoch and has not finished it
         self._loops = 0
-        self._before_wait: dict[str, int] | None = None  # until the batch that ends the wait is handed over
+        self._before_wait: dict[str, int] | None = None  # the state to report until the next batch is handed over
 
     def close(self) -> None:
         """Ends the threads now, and not when the loader is collected. Batches stay valid."""
@@ -276,7 +276,7 @@ class Loader:
         return _Epoch(self, loop)
 
     def _next(self, loop: int) -> Any:
-        """A signal is handled just after the library has given a batch, and a checkpoint then must not pass it."""
+        """A signal handler may run after C has given a batch and before the loop has it. Its state must not skip it."""
         self._before_wait = None
         self._before_wait = self.state_dict()
         try:

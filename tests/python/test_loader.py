@@ -3,12 +3,14 @@ import inspect
 import json
 import os
 import pickle
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import PIL.Image
@@ -73,13 +75,10 @@ def test_only_the_seed_and_the_epoch_decide_the_batches(loader):
 
 
 def test_the_options_are_those_of_lua_with_the_same_defaults():
-    code = """
-    local loader = require("moondog").loader
-    for _, option in ipairs(require("moondog.args.catalogue").find(loader).args) do
-      print(option[1], option.default)
-    end"""
-    lines = subprocess.run(["moondog", "-e", code], capture_output=True, text=True, check=True).stdout.splitlines()
-    lua = {name: default for name, default in map(str.split, lines) if not name.endswith("_source")}  # a Recipe's
+    annotations = (Path(__file__).parents[2] / "lua/annotations/moondog.lua").read_text()  # made from the declarations
+    block = annotations.partition("function md.loader(")[0].rpartition("\n\n")[2]
+    declared = re.findall(r'^---@param (\w+).*?(?: \(default "?(\w+)"?\))?$', block, re.MULTILINE)
+    lua = {name: default or "nil" for name, default in declared if not name.endswith("_source")}  # Python has Recipe
     parameters = inspect.signature(moondog.Loader).parameters
     unset = (None, inspect.Parameter.empty)
     python = {name: "nil" if each.default in unset else str(each.default).lower() for name, each in parameters.items()}

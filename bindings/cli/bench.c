@@ -64,6 +64,7 @@ static int print_json(md_job_options *given, const md_loader_options *options, c
   md_string text = {&given->context};
   md_json_writer json;
   md_json_begin(&json, &text);
+  json.spaced = true;
   md_json_open_object(&json, NULL);
   md_string_format(md_json_put(&json, "images_per_second"), "%.1f", (double)m->images / m->seconds);
   md_json_put_integer(&json, "images", m->images);

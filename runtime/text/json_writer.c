@@ -12,6 +12,7 @@ static void print(void *user, const char *text, size_t length) {
   }
   // Keys are given to yajl empty, and get their quotes from md_string_add_json.
   if (*text != '"') md_string_add_n(json->text, text, length);
+  if (json->spaced && (*text == ',' || *text == ':')) md_string_add(json->text, " ");
 }
 
 void md_json_begin(md_json_writer *json, md_string *text) {

@@ -12,6 +12,7 @@ typedef struct md_json_writer {
   md_string *text;
   struct yajl_gen_t *generator;
   bool new_line; // set it to start the next member, element or closing bracket on a new line
+  bool spaced;   // set it for a space after each comma and colon
 } md_json_writer;
 
 // `json` must stay at its address until md_json_end, which gives the string's status.

@@ -76,6 +76,7 @@ static void finish_at_exit(void) {
 }
 
 int main(int count, char **words) {
+  md_os_reserve_standard_streams();
   md_os_survive_file_limit();
   atexit(finish_at_exit);
   return md_finish_output(dispatch(count, words));

@@ -10,6 +10,10 @@ bool md_os_is_terminal(FILE *stream);
 // 80 where the width is not known.
 int md_os_terminal_columns(FILE *stream);
 
+// Where a standard stream is closed, the next file that is opened would take its place, and get all that is
+// printed. This fills such places with something that refuses writes.
+void md_os_reserve_standard_streams(void);
+
 typedef void (*md_os_signal_handler)(int number);
 
 // As `signal`, but the signal also ends a call that waits. After `once`, it has its default effect again.

@@ -42,7 +42,9 @@ describe("every command", function()
     } do
       here:fails(command .. " > /dev/full", "cannot write the standard output")
     end
-    here:ok("run -q -o quiet > /dev/full")
+    here:ok("run -q -o quiet > /dev/full && run -q -o closed >&-")
+    here:write("talks.lua", "return function(...) print(1) return ... end")
+    here:fails("moondog run talks.lua in -q -o talked >&-", "cannot write the standard output")
     here:fails([[moondog -e 'io.output("/dev/full") io.write(1)']], "cannot write a file that the script left open")
   end)
 
@@ -57,7 +59,8 @@ describe("every command", function()
     } do
       here:ok("rm -rf kept && mkdir kept && echo good > kept/" .. name)
       -- The limit on the size of files stands in for a full disk. It does not apply to the pipe.
-      here:ok(("(ulimit -f 0; %s; echo status $?) 2>&1 | cat"):format(command), "cannot write kept/" .. name, "status 1\n")
+      local limited = ("(ulimit -f 0; %s; echo status $?) 2>&1 | cat"):format(command)
+      here:ok(limited, "cannot write kept/" .. name, "status 1\n")
       assert.are.equal(name .. "\ngood\n", here:ok("ls -A kept && cat kept/*"))
     end
   end)

@@ -3,9 +3,16 @@
 
 #include <stdlib.h>
 
-md_cpu md_cpu_detect(void) {
-  const char *forced = getenv("MOONDOG_CPU");
-  if (forced && md_same_name(forced, "generic")) return MD_CPU_GENERIC;
+static const char *const names[] = {
+    [MD_CPU_GENERIC] = "generic",
+#if defined(__x86_64__)
+    [MD_CPU_AVX2] = "avx2",
+#elif defined(__aarch64__)
+    [MD_CPU_NEON] = "neon",
+#endif
+};
+
+static md_cpu best_level(void) {
 #if defined(__x86_64__)
   // Every processor that has these three has F16C too.
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2"))
@@ -16,7 +23,11 @@ md_cpu md_cpu_detect(void) {
   return MD_CPU_GENERIC;
 }
 
-const char *md_cpu_name(md_cpu cpu) {
-  static const char *const names[] = {"generic", "avx2", "neon"};
-  return names[cpu];
+md_cpu md_cpu_detect(void) {
+  const char *limit = getenv("MOONDOG_CPU");
+  md_cpu cpu = MD_CPU_GENERIC;
+  while (cpu < best_level() && !(limit && md_same_name(limit, names[cpu]))) cpu++;
+  return cpu;
 }
+
+const char *md_cpu_name(md_cpu cpu) { return names[cpu]; }

@@ -1,4 +1,4 @@
-// Headers named *_pixel.h hold the arithmetic of one pixel, for the portable kernels and the CUDA ones alike.
+// Headers named *pixel.h hold the arithmetic of one pixel, for the portable kernels and the CUDA ones alike.
 // They are valid C and C++, and include nothing of the runtime but each other.
 #ifndef MD_KERNELS_PIXEL_H
 #define MD_KERNELS_PIXEL_H

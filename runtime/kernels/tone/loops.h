@@ -1,4 +1,4 @@
-// Headers named *_loops.h hold a family's portable kernels. Each CPU level compiles them again with its own
+// Headers named loops.h hold a family's portable kernels. Each CPU level compiles them again with its own
 // instructions, and writes by hand only those that the compiler vectorises badly.
 #ifndef MD_KERNELS_TONE_LOOPS_H
 #define MD_KERNELS_TONE_LOOPS_H

@@ -1,5 +1,7 @@
 #include "runtime/kernels/warp/warp.h"
 
+#include "runtime/kernels/level.h"
+
 #include <string.h>
 
 static void project(md_warp_span *restrict span, const md_warp_line *restrict line, int first_column) {
@@ -87,12 +89,7 @@ const md_warp_kernels md_warp_portable = {project, locate, NULL, pick, mix_level
 
 md_warp_kernels md_warp_kernels_for(md_cpu cpu) {
   md_warp_kernels kernels = md_warp_portable;
-#if defined(__x86_64__)
-  if (cpu == MD_CPU_AVX2) md_warp_use_avx2(&kernels);
-#elif defined(__aarch64__)
-  if (cpu == MD_CPU_NEON) md_warp_use_neon(&kernels);
-#else
-  (void)cpu;
-#endif
+  MD_USE_AVX2(cpu, md_warp_use_avx2(&kernels));
+  MD_USE_NEON(cpu, md_warp_use_neon(&kernels));
   return kernels;
 }

@@ -1,4 +1,6 @@
 #include "bindings/cli/commands.h"
+#include "runtime/codec/jpeg/library.h"
+#include "runtime/core/cpu.h"
 #include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
 #include "runtime/os/files.h"
@@ -51,6 +53,14 @@ static bool is_meant_as_command(const char *word) {
   return *word && *word != '-' && !strpbrk(word, "./") && (kind == MD_PATH_MISSING || kind == MD_PATH_FOLDER);
 }
 
+static int print_version(void) {
+  const md_jpeg_library *jpeg = md_jpeg_loaded_library();
+  return printf("moondog " MD_VERSION "\nJPEG decoder: %s, fast path %s\nCPU level: %s\n", jpeg->name,
+                jpeg->has_fast_path ? "on"
+                                    : "off (it needs libjpeg-turbo 2.0 to 3.2, at build and at run time)",
+                md_cpu_name(md_cpu_detect())) < 0;
+}
+
 static int refuse_command(const char *word) {
   const char *names[MD_COUNT(commands) + 2] = {"--help", "--version"};
   for (size_t i = 0; commands[i].name; i++) names[i + 2] = commands[i].name;
@@ -64,7 +74,7 @@ static int refuse_command(const char *word) {
 static int dispatch(int count, char **words) {
   const char *first = count > 1 ? words[1] : "";
   if (strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0) return print_help();
-  if (strcmp(first, "--version") == 0 || strcmp(first, "-v") == 0) return puts("moondog " MD_VERSION) < 0;
+  if (strcmp(first, "--version") == 0 || strcmp(first, "-v") == 0) return print_version();
   for (const command *c = commands; c->name; c++)
     if (strcmp(first, c->name) == 0) return c->run(count - 1, words + 1);
   return is_meant_as_command(first) ? refuse_command(first) : md_script_command(count, words);

@@ -1,4 +1,6 @@
 // Regions of JPEGs, plain and packed, against what libjpeg alone makes of the whole file.
+#include "runtime/codec/jpeg/decode_step.h"
+#include "runtime/codec/jpeg/library.h"
 #include "runtime/codec/jpeg/pack.h"
 #include "runtime/codec/jpeg/reader.h"
 #include "runtime/codec/jpeg/restarts.h"
@@ -20,6 +22,8 @@ typedef struct recipe {
   int quality;
   unsigned restart_interval;
   bool progressive, arithmetic, optimized;
+  int chroma_across, chroma_down; // the second component's sampling, or 0 for 1
+  int predictor;                  // 1 to 7 for a lossless file
 } recipe;
 
 static const recipe recipes[] = {
@@ -76,6 +80,11 @@ static md_bytes make_file(const recipe *r, md_size size) {
   jpeg_set_quality(&encoder, r->quality, TRUE);
   encoder.comp_info->h_samp_factor = r->across;
   encoder.comp_info->v_samp_factor = r->down;
+  if (r->chroma_across) encoder.comp_info[1].h_samp_factor = r->chroma_across;
+  if (r->chroma_down) encoder.comp_info[1].v_samp_factor = r->chroma_down;
+#if LIBJPEG_TURBO_VERSION_NUMBER >= 3000000
+  if (r->predictor) jpeg_enable_lossless(&encoder, r->predictor, 0);
+#endif
   encoder.restart_interval = r->restart_interval;
   encoder.arith_code = r->arithmetic;
   encoder.optimize_coding = r->optimized;
@@ -172,6 +181,105 @@ static void regions_equal_a_whole_decode(void **state) {
   }
 }
 
+static void check_regions(md_bytes file, int reduction) {
+  whole expected = decode_with_libjpeg(file, reduction);
+  for (int i = 0; i < 8; i++) check_random_region(file, reduction, &expected);
+  free(expected.pixels);
+}
+
+static void every_sampling_equals_a_whole_decode(void **state) {
+  (void)state;
+  for (int i = 0; i < 4 * 4 * 4 * 4; i++) {
+    recipe r = {JCS_YCbCr,
+                1 + i % 4,
+                1 + i / 4 % 4,
+                80,
+                (unsigned)draw(0, 2),
+                .chroma_across = 1 + i / 16 % 4,
+                .chroma_down = 1 + i / 64};
+    int across = MD_MAX(r.across, r.chroma_across), down = MD_MAX(r.down, r.chroma_down);
+    bool is_fractional =
+        across % r.across || across % r.chroma_across || down % r.down || down % r.chroma_down;
+    if (is_fractional || r.across * r.down + r.chroma_across * r.chroma_down + 1 > C_MAX_BLOCKS_IN_MCU) {
+      r.space = JCS_GRAYSCALE; // libjpeg cannot write it in colour
+      r.chroma_across = r.chroma_down = 0;
+    }
+    md_bytes file = make_file(&r, (md_size){draw(1, 100), draw(1, 100)});
+    for (int reduction = 1; reduction <= 8; reduction *= 2) check_regions(file, reduction);
+    free((void *)file.data);
+  }
+}
+
+// Offsets in a frame header, from its marker.
+enum { FRAME_MARKER = 0, FRAME_PRECISION = 3, FRAME_SAMPLING = 10 };
+
+static void change_frame(md_bytes file, int offset, int value) {
+  size_t at = 2;
+  md_bytes body;
+  while ((md_jpeg_next_segment(file, &at, &body) & 0xf0) != 0xc0) {
+  }
+  ((uint8_t *)body.data)[offset - FRAME_PRECISION] = (uint8_t)value;
+}
+
+static void check_refused(int offset, int value, const char *reason) {
+  md_bytes file = make_file(&(recipe){JCS_GRAYSCALE, 1, 1, 90}, (md_size){40, 40});
+  change_frame(file, offset, value);
+  char pixel[3];
+  assert_int_equal(read_region(file, &(md_jpeg_request){MD_MODE_RGB, 1, .size = {1, 1}}, pixel),
+                   MD_ERROR_FORMAT);
+  if (!strstr(context.message, reason)) fail_msg("\"%s\" does not say \"%s\"", context.message, reason);
+  free((void *)file.data);
+}
+
+static void other_frames_are_refused_with_the_reason(void **state) {
+  (void)state;
+  check_refused(FRAME_PRECISION, 12, "it has 12 bits a sample");
+  check_refused(FRAME_PRECISION, 16, "it has 16 bits a sample");
+  check_refused(FRAME_PRECISION, 6, "it has 6 bits a sample");
+  check_refused(FRAME_SAMPLING, 0x51, "sampling");
+  check_refused(FRAME_SAMPLING, 0x10, "sampling");
+  check_refused(FRAME_MARKER, 0xc5, "Unsupported JPEG process"); // hierarchical
+  if (!md_jpeg_loaded_library()->has_lossless) check_refused(FRAME_MARKER, 0xc3, "it is a lossless JPEG");
+}
+
+#if LIBJPEG_TURBO_VERSION_NUMBER >= 3000000
+static void lossless_files_are_decoded_by_libjpeg(void **state) {
+  (void)state;
+  for (int i = 0; i < 2 * 4 * 4; i++) {
+    bool is_gray = i < 4 * 4;
+    md_size size = {draw(32, 100), draw(32, 100)};
+    md_bytes file =
+        make_file(&(recipe){is_gray ? JCS_GRAYSCALE : JCS_RGB, 1, 1, .predictor = 1 + i % 7}, size);
+    // The encoder writes only 1 x 1. The data of a single component is the same for any sampling.
+    if (is_gray) change_frame(file, FRAME_SAMPLING, (1 + i % 4) << 4 | (1 + i / 4));
+    check_regions(file, 1);
+
+    md_buffer *bytes = md_buffer_borrow(&context, (void *)file.data, file.size, free, (void *)file.data),
+              *packed;
+    assert_int_equal(md_jpeg_pack(&context, file, &packed), MD_OK);
+    assert_null(packed);
+
+    // Neither grey nor a smaller size can be asked of libjpeg.
+    md_tensor image = {0}, reduced = {0};
+    md_decode_options options = {.mode = MD_MODE_GRAY, .lazy = true, .fast = true};
+    assert_int_equal(md_image_decode(&context, bytes, &options, &image), MD_OK);
+    md_chain chain = md_chain_begin(&context, &image);
+    md_reduce_fast_source(&chain, (md_size){2, 2});
+    assert_int_equal(md_chain_end(&chain, &reduced), MD_OK);
+    assert_int_equal(reduced.shape[2], size.width);
+    assert_int_equal(md_tensor_settle(&context, &reduced), MD_OK);
+    whole expected = decode_with_libjpeg(file, 1);
+    const uint8_t *first = expected.pixels;
+    double gray = is_gray ? first[0] : 0.299 * first[0] + 0.587 * first[1] + 0.114 * first[2];
+    assert_float_equal(*(const uint8_t *)md_tensor_bytes(&reduced), gray, 1);
+    free(expected.pixels);
+    md_tensor_release(&reduced);
+    md_tensor_release(&image);
+    md_buffer_release(bytes);
+  }
+}
+#endif
+
 static void every_cut_is_an_error_for_the_first_pixel_too(void **state) {
   (void)state;
   for (size_t i = 0; i < MD_COUNT(recipes); i++) {
@@ -222,6 +330,24 @@ static void an_index_that_does_not_fit_is_not_used(void **state) {
   free((void *)file.data);
 }
 
+// libjpeg alone has to read all that is above a crop, and so meets the damage.
+static void the_fast_path_skips_to_a_crop_by_the_index(void **state) {
+  (void)state;
+  md_bytes file = make_file(&recipes[1], (md_size){96, 96});
+  md_buffer *packed;
+  md_jpeg_header header;
+  assert_int_equal(md_jpeg_pack(&context, file, &packed), MD_OK);
+  assert_int_equal(md_jpeg_read_header(&context, md_bytes_of(packed), &header), MD_OK);
+  packed
+      ->data[md_jpeg_find_marker(md_bytes_of(packed), header.scan_offset) + 1]++; // the wrong restart marker
+  char pixel[3];
+  assert_int_equal(
+      read_region(md_bytes_of(packed), &(md_jpeg_request){MD_MODE_RGB, 1, 90, 90, {1, 1}}, pixel),
+      md_jpeg_loaded_library()->has_fast_path ? MD_OK : MD_ERROR_FORMAT);
+  md_buffer_release(packed);
+  free((void *)file.data);
+}
+
 static void limits_refuse_a_file_by_name(void **state) {
   (void)state;
   md_bytes file = make_file(&(recipe){JCS_YCbCr, 2, 2, 85, .progressive = true}, (md_size){64, 64});
@@ -242,14 +368,23 @@ static void limits_refuse_a_file_by_name(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      cmocka_unit_test(regions_equal_a_whole_decode),
-      cmocka_unit_test(every_cut_is_an_error_for_the_first_pixel_too),
-      cmocka_unit_test(missing_data_before_the_end_marker_is_an_error),
-      cmocka_unit_test(an_index_that_does_not_fit_is_not_used),
-      cmocka_unit_test(limits_refuse_a_file_by_name),
+    cmocka_unit_test(regions_equal_a_whole_decode),
+    cmocka_unit_test(every_sampling_equals_a_whole_decode),
+    cmocka_unit_test(other_frames_are_refused_with_the_reason),
+#if LIBJPEG_TURBO_VERSION_NUMBER >= 3000000
+    cmocka_unit_test(lossless_files_are_decoded_by_libjpeg),
+#endif
+    cmocka_unit_test(every_cut_is_an_error_for_the_first_pixel_too),
+    cmocka_unit_test(missing_data_before_the_end_marker_is_an_error),
+    cmocka_unit_test(an_index_that_does_not_fit_is_not_used),
+    cmocka_unit_test(the_fast_path_skips_to_a_crop_by_the_index),
+    cmocka_unit_test(limits_refuse_a_file_by_name),
   };
   if (md_context_init(&context, NULL) != MD_OK) return 1;
   context.random = md_random_seeded(1);
+  const md_jpeg_library *library = md_jpeg_loaded_library();
+  printf("%s, fast path %s\n", library->name,
+         library->has_fast_path ? "on" : "off"); // for scripts/test-libjpeg
   int failures = cmocka_run_group_tests(tests, NULL, NULL);
   md_context_release(&context);
   return failures;

@@ -202,5 +202,5 @@ print(moondog.Recipe(source="return require('moondog').transforms.Resize(2)")(nu
 
 
 def test_the_command_and_the_type_marker_come_with_it():
-    assert subprocess.check_output(["moondog", "--version"], text=True) == f"moondog {moondog.__version__}\n"
+    assert subprocess.check_output(["moondog", "--version"], text=True).startswith(f"moondog {moondog.__version__}\n")
     assert Path(moondog.__file__).with_name("py.typed").exists()

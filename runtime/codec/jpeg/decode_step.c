@@ -80,7 +80,7 @@ static bool find_view(const md_plan *plan, view *out) {
     if (turns) out->turns[out->turn_count++] = step;
   }
   out->source = plan->params;
-  return out->source->fast && out->source->reduction == 1;
+  return out->source->fast && out->source->reduction == 1 && !out->source->header.lossless;
 }
 
 // The edges move to the nearest reduced pixel.

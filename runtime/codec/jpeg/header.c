@@ -1,6 +1,7 @@
 #include "runtime/codec/jpeg/header.h"
 
 #include "runtime/codec/exif.h"
+#include "runtime/codec/jpeg/library.h"
 #include "runtime/codec/jpeg/restarts.h"
 #include "runtime/codec/picture.h"
 
@@ -47,6 +48,7 @@ static md_status read_frame(md_context *context, int marker, md_bytes body, md_j
   out->size = (md_size){(int)md_big16(body.data + 1), (int)md_big16(body.data + 3)};
   out->components = body.data[5];
   out->progressive = (marker & 3) == 2;
+  out->lossless = (marker & 3) == 3;
   out->arithmetic = marker > JPG;
   if (out->components == 1 || out->components == 3 || out->components == 4) return MD_OK;
   return md_fail(context, MD_ERROR_FORMAT, "it has %d components, and not 1, 3 or 4", out->components);
@@ -99,6 +101,10 @@ static int64_t count_scans(md_bytes file, size_t at) {
 md_status md_jpeg_check(md_context *context, md_bytes file, const md_jpeg_header *header) {
   static const uint8_t end[] = {0xff, EOI};
   MD_TRY(md_check_image_pixels(context, header->size));
+  if (header->lossless && !md_jpeg_loaded_library()->has_lossless)
+    return md_fail(context, MD_ERROR_FORMAT,
+                   "it is a lossless JPEG, which %s cannot decode. Use libjpeg-turbo 3, or save it as a PNG",
+                   md_jpeg_loaded_library()->name);
   md_bytes scans = {file.data + header->scan_offset, file.size - header->scan_offset};
   int64_t least_bits = (int64_t)header->size.height * header->size.width / MOST_PIXELS_PER_BIT;
   if (!header->arithmetic && scans.size < (size_t)least_bits / 8) return md_fail_truncated(context);

@@ -9,7 +9,7 @@ typedef struct md_jpeg_header {
   md_size size;
   int components; // 1, 3 or 4
   int orientation;
-  bool progressive, arithmetic;
+  bool progressive, arithmetic, lossless;
   size_t scan_offset;              // of the first scan's coded data
   size_t index_offset, index_size; // of the body of the segment that jpeg_restarts.h describes, or 0
 } md_jpeg_header;

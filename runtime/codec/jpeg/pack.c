@@ -92,6 +92,7 @@ md_status md_jpeg_pack(md_context *context, md_bytes file, md_buffer **out) {
   md_jpeg_header header;
   MD_TRY(md_jpeg_read_header(context, file, &header));
   MD_TRY(md_jpeg_check(context, file, &header));
+  if (header.lossless) return MD_OK;
   packer p = {{context}, .file = file};
   md_buffer *packed = NULL;
   md_status status = md_byte_sink_end(&p.session.written, md_jpeg_run(&p.session, transcode, &p), &packed);

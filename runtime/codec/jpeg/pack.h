@@ -6,7 +6,8 @@
 
 // Gives an ordinary sequential JPEG with the same coefficients and metadata, a restart marker between any two
 // MCUs, and an index of them. A damaged file is an error. `*out` is NULL for a sound file whose pixels would
-// change, such as a progressive one that leaves out its last scans.
+// change, such as a progressive one that leaves out its last scans, and for a lossless file, which has no
+// coefficients.
 md_status md_jpeg_pack(md_context *context, md_bytes file, md_buffer **out);
 
 #endif

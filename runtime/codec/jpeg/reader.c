@@ -28,12 +28,14 @@ typedef struct reading {
 static void choose_colors(md_jpeg_reader *reader) {
   j_decompress_ptr decoder = &reader->decoder;
   int channels = decoder->num_components;
-  if (channels == 3 && reader->request.mode == MD_MODE_GRAY) channels = 1;
+  // libjpeg converts no colours in a lossless file.
+  if (channels == 3 && reader->request.mode == MD_MODE_GRAY && !reader->header.lossless) channels = 1;
   decoder->out_color_space = channels == 1 ? JCS_GRAYSCALE : channels == 3 ? JCS_RGB : JCS_CMYK;
   reader->samples = (md_samples){channels, 8, .is_cmyk = channels == 4};
 }
 
 // libjpeg-turbo's cropping and skipping change pixels in files of several scans, and with unusual sampling.
+// It refuses both in a lossless file.
 static bool can_crop(j_decompress_ptr decoder) {
   if (jpeg_has_multiple_scans(decoder)) return false;
   for (int i = 1; i < decoder->num_components; i++)
@@ -78,7 +80,7 @@ static void start(void *user) {
   jpeg_start_decompress(decoder);
   decoder->progress = NULL;
 
-  bool crops = can_crop(decoder);
+  bool crops = !reader->header.lossless && can_crop(decoder);
   JDIMENSION first = crops ? crop_columns(reader) : 0, top = (JDIMENSION)reader->request.top;
   md_bytes index = {reader->file.data + reader->header.index_offset, reader->header.index_size};
   md_jpeg_take_over_scan(&reader->session, decoder, first, index);

@@ -8,7 +8,7 @@ typedef struct md_jpeg_reader md_jpeg_reader;
 
 typedef struct md_jpeg_request {
   md_image_mode mode;
-  int reduction; // 1, 2, 4 or 8: the sides are divided by it, and rounded up
+  int reduction; // 1, 2, 4 or 8: the sides are divided by it, and rounded up. 1 for a lossless file
   int left, top; // in the reduced picture
   md_size size;
 } md_jpeg_request;

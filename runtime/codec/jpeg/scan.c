@@ -1,14 +1,34 @@
 #include "runtime/codec/jpeg/scan.h"
 
-#if __has_include(<jpegint.h>)
-
 #include "runtime/codec/jpeg/huffman.h"
+#include "runtime/codec/jpeg/library.h"
 #include "runtime/codec/jpeg/restarts.h"
 #include "runtime/codec/picture.h"
 #include "runtime/core/numbers.h"
 
-#include <jpegint.h>
 #include <string.h>
+
+// The leading members of four private structs of libjpeg-turbo, which are alike in all the versions that
+// library.c admits. Its jpegint.h cannot be relied on for them: most packages leave it out, and one on the
+// include path may belong to another version.
+typedef void (*unused_method)(void);
+struct jpeg_input_controller {
+  unused_method before[3];
+  void (*finish_input_pass)(j_decompress_ptr);
+};
+struct jpeg_d_coef_controller {
+  unused_method before[3];
+  int (*decompress_data)(j_decompress_ptr, JSAMPIMAGE);
+};
+struct jpeg_entropy_decoder {
+  unused_method before;
+  boolean (*decode_mcu)(j_decompress_ptr, JBLOCKROW *);
+};
+struct jpeg_inverse_dct {
+  unused_method before;
+  void (*inverse_DCT[MAX_COMPONENTS])(j_decompress_ptr, jpeg_component_info *, JCOEFPTR, JSAMPARRAY,
+                                      JDIMENSION);
+};
 
 enum {
   MOST_UNIT_BYTES = D_MAX_BLOCKS_IN_MCU * MD_MOST_BLOCK_BYTES + MD_READ_AHEAD_BYTES,
@@ -213,9 +233,16 @@ static void make_tables(md_jpeg_scan *scan, j_decompress_ptr decoder) {
   }
 }
 
+// One scan of Huffman-coded 8-bit DCT blocks. libjpeg gives the components of a lossless frame no
+// quantization table.
+static bool is_sequential_huffman(j_decompress_ptr decoder) {
+  return decoder->data_precision == 8 && !decoder->arith_code && !jpeg_has_multiple_scans(decoder) &&
+         decoder->comp_info->quant_table;
+}
+
 void md_jpeg_take_over_scan(md_jpeg_session *session, j_decompress_ptr decoder, JDIMENSION left,
                             md_bytes index) {
-  if (decoder->arith_code || jpeg_has_multiple_scans(decoder)) return;
+  if (!md_jpeg_loaded_library()->has_fast_path || !is_sequential_huffman(decoder)) return;
   md_jpeg_scan *scan = session->scan = md_jpeg_allocate(session, sizeof *scan);
   memset(scan, 0, sizeof *scan);
   scan->session = session;
@@ -235,12 +262,3 @@ void md_jpeg_take_over_scan(md_jpeg_session *session, j_decompress_ptr decoder, 
   decoder->entropy->decode_mcu = leave_unit;
   decoder->coef->decompress_data = decode_rows;
 }
-
-#else
-
-void md_jpeg_take_over_scan(md_jpeg_session *session, j_decompress_ptr decoder, JDIMENSION left,
-                            md_bytes index) {
-  (void)session, (void)decoder, (void)left, (void)index;
-}
-
-#endif

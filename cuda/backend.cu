@@ -1,4 +1,9 @@
-// The back-end table over the CUDA runtime.
+// The GPU library: the table of runtime/device/backend.h, over the CUDA runtime.
+//
+// It has one kernel (pass.cuh), which interprets the passes that runtime/device made of a batch's plans. A
+// thread gets a pixel from its pass's head (sampling.cuh, mixing.cuh or statistics.cuh), keeps it in
+// registers (pixel.cuh), applies the pass's pointwise operations (points.cuh), and stores it. The arithmetic
+// is that of the CPU kernels, from their pixel.h headers.
 #include "runtime/device/backend.h"
 
 #include "cuda/pass.cuh"

@@ -14,7 +14,7 @@ struct pixel {
   element planes[MD_PASS_PLANES];
 };
 
-// A fixed count and a test, so that a pixel's planes stay in registers.
+// A constant loop bound with a test inside, so that the loop unrolls and the planes stay in registers.
 template <typename Body> __device__ inline void for_planes(int count, Body body) {
 #pragma unroll
   for (int c = 0; c < MD_PASS_PLANES; c++)
@@ -52,7 +52,7 @@ __device__ inline element input_at(const md_pass &pass, int c, int x, int y) {
   return load_element(address(pass.in, pass.first_plane + c, x - pass.in.x, y - pass.in.y), pass.in.size);
 }
 
-// Along an axis of one element, that element stands for all.
+// An axis of one element is broadcast.
 __device__ inline element operand_at(const md_pass &pass, int slot, int c, int x, int y) {
   const md_surface &operand = pass.operands[slot];
   return load_element(address(operand, operand.channels > 1 ? pass.first_plane + c : 0,

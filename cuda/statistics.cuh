@@ -4,7 +4,8 @@
 
 #include "cuda/points.cuh"
 
-// The pass has fewer rows than its input. A thread adds up every so-manieth row, to need fewer atomics.
+// The pass has fewer rows than its input. Each thread sums several rows, the pass's height apart, to need
+// fewer atomics.
 __device__ inline void sum_gray(const md_pass &pass, int x, int y) {
   double sum = 0;
   for (; y < pass.in.height; y += pass.height) {

@@ -1,4 +1,4 @@
-// Numbers in files, and bytes gathered for one.
+// Reading the integers of a file, and a growing buffer for writing one.
 #ifndef MD_CODEC_BYTES_H
 #define MD_CODEC_BYTES_H
 
@@ -23,7 +23,7 @@ size_t md_bytes_take(md_bytes *bytes, void *out, size_t count);
 
 // All zero is an empty one.
 typedef struct md_byte_sink {
-  md_buffer *buffer; // its size is the room
+  md_buffer *buffer; // its size is the capacity
   size_t size;
 } md_byte_sink;
 

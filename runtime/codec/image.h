@@ -1,6 +1,11 @@
 // Picture files: what they hold, and writing them. The format is told by content, never by name.
-// Decoding makes plans, and so is declared a room above: md_image_decode and md_mask_decode, in
-// runtime/ops/decode.h, which includes this header.
+//
+// formats.c recognises a format. A JPEG is a source step of a plan, decoded lazily and by regions (see
+// jpeg/reader.h). Any other file is decoded whole by its md_picture_reader (picture.h): png/ in every build,
+// and those of optional/ where they are linked in. samples.c then converts interleaved samples to planes.
+// encode.c writes JPEG and PNG, and npy.c reads and writes arrays.
+//
+// md_image_decode and md_mask_decode add steps for the EXIF orientation, and are in runtime/ops/decode.h.
 #ifndef MD_CODEC_IMAGE_H
 #define MD_CODEC_IMAGE_H
 

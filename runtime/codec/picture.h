@@ -24,7 +24,7 @@ typedef struct md_picture_reader {
   md_status (*read)(md_context *context, md_bytes file, md_picture *out);
 } md_picture_reader;
 
-// A program gains formats by linking a definition of this list, which ends with NULL: see more/readers.c.
+// A program gains formats by linking a definition of this list, which ends with NULL: see optional/readers.c.
 // The library has none, and so needs no library for them.
 extern const md_picture_reader *const md_optional_picture_readers[] __attribute__((weak));
 

@@ -15,7 +15,7 @@ typedef struct md_planes {
   int sample_size; // 1 or 2
 } md_planes;
 
-// Puts the channels of row `y` side by side.
+// Interleaves the channels of row `y`.
 void md_planes_merge_row(md_cpu cpu, const md_planes *planes, int y, uint8_t *out);
 
 #endif

@@ -1,4 +1,4 @@
-// From pixels as a decoder gives them, side by side, to the planes that were asked for.
+// Converts a decoder's interleaved samples to the planes that were asked for.
 #ifndef MD_CODEC_SAMPLES_H
 #define MD_CODEC_SAMPLES_H
 

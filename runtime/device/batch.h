@@ -1,4 +1,5 @@
-// Running plans on a GPU: any number of unlike ones together, in as many launches as the longest has passes.
+// Running plans on a GPU: any number of different ones together, in as many launches as the longest has
+// passes.
 #ifndef MD_DEVICE_BATCH_H
 #define MD_DEVICE_BATCH_H
 

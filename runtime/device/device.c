@@ -69,8 +69,7 @@ md_device *md_device_retain(md_device *device) {
 
 int md_device_index(const md_device *device) { return device->index; }
 
-// Where something is let go of, a failure has nobody to go to. CUDA reports a lasting one again at the next
-// use.
+// Releasing has no caller to report a failure to. CUDA reports a sticky error again at the next use.
 static void destroy_block(md_block *block) {
   int code;
   if (block->data) CALL(code, block->device, free(block->memory, block->data));
@@ -103,7 +102,7 @@ void md_device_release(md_device *device) {
   md_free(device);
 }
 
-// Two sizes to an octave, so that samples of all sizes share a few kinds of block.
+// Two size classes for each power of two, so that samples of all sizes can reuse a few blocks.
 static size_t capacity_for(size_t size) {
   if (size <= SMALLEST_BLOCK) return SMALLEST_BLOCK;
   return md_round_up(size, (size_t)1 << (62 - __builtin_clzll(size - 1)));
@@ -186,7 +185,7 @@ void md_block_release(md_block *block) {
 md_status md_block_lend(md_context *context, md_block *block, void *stream) {
   md_device *device = block->device;
   int code = order_streams(device, device->stream, stream);
-  // Only one borrower is remembered, so the new one stands in for the old by waiting for it.
+  // Only one borrowing stream is remembered, so the new one is made to wait for the old one.
   if (!code && block->is_lent && block->borrower != stream)
     code = order_streams(device, block->borrower, stream);
   MD_TRY(check(context, device, code, "hand a tensor to another stream"));

@@ -1,7 +1,13 @@
-// A GPU: one stream, and pools of its memory and of pinned memory. Any thread may use it.
+// runtime/device runs plans on a GPU. location.c ties a tensor to one. lowering.c turns the steps of its plan
+// into passes (pass.h), with lower_geometry.c and lower_values.c for each class of step; the steps that have
+// no GPU kernel run on the CPU first. program.c holds one picture's passes and what they need uploaded.
+// batch.c launches many programs together, and staged.c gathers them from a loader's workers. resident.c
+// makes a result the source of later plans. The kernels are in cuda/, which library.c loads as a table of
+// functions (backend.h).
 //
-// All of our work on a device goes through that one stream, in order. So a block of device memory may be
-// given back as soon as its last use is enqueued.
+// An md_device is one GPU: one stream, and pools of its memory and of pinned memory. Any thread may use it.
+// All of our work goes through that stream, in order, so a block of device memory may be released as soon as
+// its last use is enqueued.
 #ifndef MD_DEVICE_DEVICE_H
 #define MD_DEVICE_DEVICE_H
 

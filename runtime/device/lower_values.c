@@ -40,7 +40,8 @@ static void lower_convert(md_lowering *lowering, md_link *link) {
 
 typedef float plane_floats[MD_POINT_FLOATS];
 
-// Adds a point with floats for each plane, and gives them to be filled at once, or NULL.
+// Adds a pointwise operation with float constants for each plane, and gives those, or NULL. Fill them before
+// adding other constants, which may move them.
 static plane_floats *add_point_with_floats(md_lowering *lowering, const md_link *link, md_pass_point point) {
   md_program *program = lowering->program;
   point.data_at = md_program_constant(program, NULL, sizeof(plane_floats) * (size_t)link->run.input.channels);
@@ -63,7 +64,7 @@ static void lower_linear(md_lowering *lowering, md_link *link) {
   }
 }
 
-// Functions such as `exp` would cost every pass their registers, so the CPU keeps them.
+// Functions such as `exp` would raise the one kernel's register use for every pass, so they run on the CPU.
 static bool accepts_arithmetic(const md_plan *plan) {
   return is_floats(plan) && md_is_single_formula(&((const md_arithmetic_params *)plan->params)->formula);
 }
@@ -77,7 +78,7 @@ static void lower_arithmetic(md_lowering *lowering, md_link *link) {
     md_cast_row(MD_FLOAT32, planes[c], MD_FLOAT64, &params->constants[c * MD_MAX_TERMS], MD_MAX_TERMS);
 }
 
-// The kernel has no power of a negative value, which a whole exponent gives.
+// With an integer exponent a negative value has a power, which the GPU kernel cannot compute.
 static bool accepts_gamma(const md_plan *plan) {
   double gamma = ((const md_gamma_params *)plan->params)->gamma;
   return is_floats(plan) && gamma != floor(gamma);

@@ -138,7 +138,7 @@ static md_surface source_surface(md_program *program, md_plan *plan, md_rect reg
   return surface;
 }
 
-// What the CPU makes for two readers, it makes once.
+// Pixels that the CPU makes for two readers are computed once.
 static md_status settle_shared_feed(md_context *context, md_plan *plan) {
   while (md_has_device_kernel(plan) && plan->input) plan = plan->input;
   bool is_shared = !md_has_device_kernel(plan) && (plan->was_run || atomic_load(&plan->readers) > 1);

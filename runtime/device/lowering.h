@@ -21,7 +21,7 @@ typedef struct md_step_lowering {
   void (*lower)(md_lowering *lowering, md_link *link);
 } md_step_lowering;
 
-// Each ends with one that has no step.
+// Each list ends with an entry that has no step.
 extern const md_step_lowering md_geometry_lowerings[], md_value_lowerings[];
 
 // Closes the open pass, and opens one that reads `link`'s need and operands and makes its region.

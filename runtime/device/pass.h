@@ -1,5 +1,6 @@
-// A pass makes one rectangle of up to four planes on a GPU: its head reads a pixel from the input, its points
-// change that pixel's values, and it is stored. One launch runs any number of unlike passes. Valid C and C++.
+// A pass makes one rectangle of up to four planes on a GPU: its "head" reads or samples a pixel from the
+// input, its "points" (pointwise operations) change that pixel's values, and it is stored. One launch runs
+// any number of different passes. Valid C and C++.
 #ifndef MD_DEVICE_PASS_H
 #define MD_DEVICE_PASS_H
 

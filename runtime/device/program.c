@@ -76,7 +76,7 @@ void md_program_hold(md_program *program, md_block *block) {
   if (program->status == MD_OK) program->blocks[program->block_count++] = md_block_retain(block);
 }
 
-// A surface with fewer frames is counted round.
+// A surface with fewer frames repeats.
 static void move_to_frame(md_surface *surface, int64_t frame) {
   if (surface->frames > 0) surface->offset += frame % surface->frames * surface->frame_stride;
 }

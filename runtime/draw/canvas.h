@@ -1,4 +1,7 @@
-// Drawing for people to look at: smooth lines and shapes on an RGB picture.
+// runtime/draw makes the overlays and contact sheets that people look at; no training data goes through it.
+// All of it draws at once onto an md_canvas, a part of an RGB tensor. canvas.c has antialiased lines and
+// shapes, rasters.c pictures and masks, and text.c a small bitmap font. Lua decides the layout and the
+// colours.
 #ifndef MD_DRAW_CANVAS_H
 #define MD_DRAW_CANVAS_H
 
@@ -26,7 +29,7 @@ void md_draw_pixel(const md_canvas *canvas, int x, int y, md_ink ink);
 void md_draw_rect(const md_canvas *canvas, md_rect rect, md_ink ink);
 // With round ends, so a line from a point to itself is a disc.
 void md_draw_line(const md_canvas *canvas, md_point from, md_point to, double width, md_ink ink);
-// Fills the pixels whose centres the ring goes round.
+// Fills the pixels whose centres are inside the ring.
 md_status md_draw_area(md_context *context, const md_canvas *canvas, md_ring ring, md_ink ink);
 
 #endif

@@ -25,7 +25,7 @@ static const value_range ranges[] = {
     {"0 to 255", {0, 0, 0}, {255, 255, 255}},
 };
 
-// The three planes to show: the first thrice, where there are fewer.
+// The three planes to show: with fewer than three, the first is shown as grey.
 typedef struct planes {
   const float *of[3];
   int64_t area;
@@ -103,7 +103,7 @@ md_status md_draw_picture(md_context *context, const md_canvas *canvas, const md
   if (!is_viewable) status = md_tensor_dense(context, picture, MD_FLOAT32, &floats);
   if (!is_viewable && status == MD_OK)
     status = make_viewable(context, &floats, picture->dtype, guess, &viewable);
-  // A small picture shows its pixels.
+  // A small picture is enlarged without smoothing, so that its pixels show.
   md_interpolation interpolation =
       canvas->size.width >= 3 * picture->shape[2] ? MD_NEAREST_EXACT : MD_BICUBIC;
   if (status == MD_OK)

@@ -19,7 +19,7 @@ MD_PIXEL int md_border_index(md_border border, int index, int length) {
   int period = border == MD_BORDER_REFLECT ? 2 * length - 2 : 2 * length;
   int phase = index < 0 ? index + period : index;
   if (phase < 0 || phase >= period)
-    phase = (index % period + period) % period; // divides, and so only if it must
+    phase = (index % period + period) % period; // this divides, so it is skipped where possible
   return phase < length ? phase : period - phase - (border == MD_BORDER_SYMMETRIC);
 }
 

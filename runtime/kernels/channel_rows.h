@@ -6,7 +6,7 @@ typedef struct md_channel_rows {
   void *rows[3];
 } md_channel_rows;
 
-// Before a loop in which no round reads or writes what another writes, where `restrict` cannot say so.
+// Before a loop in which no iteration reads or writes what another writes, where `restrict` cannot say so.
 #if defined(__clang__)
 #define MD_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
 #else

@@ -1,5 +1,4 @@
-// Kernels are the loops over a row of pixels. They allocate nothing and cannot fail. Each family has a
-// folder:
+// Kernels are the loops over rows of pixels. They never allocate or fail. Each family has a folder:
 //
 //   NAME.h          the family's table of function pointers
 //   NAME.c          md_NAME_kernels_for(cpu), which builds that table

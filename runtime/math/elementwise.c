@@ -11,7 +11,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-// Below these a plan costs more than it saves.
+// For tensors smaller than these sizes, a plan costs more than it saves.
 enum { LEAST_PLAN_WIDTH = 16, LEAST_PLAN_PIXELS = 1024 };
 
 // ---- Promotion
@@ -25,8 +25,8 @@ md_dtype md_promote(md_dtype a, md_dtype b) {
 
 bool md_can_store(md_dtype to, md_dtype from) { return category(to) >= category(from); }
 
-// Tensors with dimensions decide. Those without, and after them numbers, count only if they are of a higher
-// category.
+// Tensors with dimensions decide the dtype. Zero-dimensional tensors, and after them numbers, count only if
+// they are of a higher category (bool, integer, float).
 static md_dtype common_dtype(int count, const md_operand *operands) {
   md_dtype ranks[3] = {MD_BOOL, MD_BOOL, MD_BOOL};
   for (int i = 0; i < count; i++) {

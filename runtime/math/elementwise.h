@@ -1,7 +1,10 @@
-// Elementwise operations on tensors and numbers, with PyTorch's broadcasting and promotion.
+// runtime/math is the tensor library behind Lua's operators and methods, with PyTorch's broadcasting and type
+// promotion. Its parts are elementwise.h (arithmetic and casts), shape.h (views and joining), select.h
+// (indexing), reduce.h, sort.h, matmul.h and generate.h. They compute at once, except that elementwise work
+// on a picture becomes a step of its plan. Both ways use kernels/arithmetic, and so give the same values.
 //
-// All of runtime/math gives plain, independent tensors unless it says otherwise. Dimensions count from 0 and
-// are in range; tensors of indices count from 1, and from the end when negative, as they do in Lua.
+// All of them give plain, independent tensors unless they say otherwise. Dimensions count from 0 and are in
+// range; tensors of indices count from 1, and from the end when negative, as they do in Lua.
 #ifndef MD_MATH_ELEMENTWISE_H
 #define MD_MATH_ELEMENTWISE_H
 

@@ -9,7 +9,7 @@ typedef enum md_reducer {
   MD_REDUCE_SUM, MD_REDUCE_PROD,                                      // integers give int64
   MD_REDUCE_MEAN, MD_REDUCE_VAR, MD_REDUCE_STD,                       // integers give float32
   MD_REDUCE_ANY, MD_REDUCE_ALL, MD_REDUCE_COUNT_NONZERO,
-  MD_REDUCE_MIN, MD_REDUCE_MAX, MD_REDUCE_ARGMIN, MD_REDUCE_ARGMAX,   // a NaN wins, and of equals the first
+  MD_REDUCE_MIN, MD_REDUCE_MAX, MD_REDUCE_ARGMIN, MD_REDUCE_ARGMAX,   // NaN propagates, and a tie gives the first
 } md_reducer;
 // clang-format on
 

@@ -93,7 +93,7 @@ typedef struct joining {
   bool stacks;
 } joining;
 
-// A list of no numbers says nothing about its shape, so it joins anything.
+// An empty list says nothing about its shape, so it can be joined to any tensor.
 static bool is_shapeless(const joining *j, const md_tensor *tensor) {
   return !j->stacks && tensor->ndim == 1 && tensor->shape[0] == 0;
 }

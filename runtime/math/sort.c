@@ -34,7 +34,8 @@ static void insertion_sort(entry *entries, int64_t count) {
   }
 }
 
-// A pass for each byte in which keys differ, so a uint8 picture takes one. `spare` is as long as `entries`.
+// A radix sort, with a pass for each byte in which keys differ, so a uint8 picture takes one. `spare` is as
+// long as `entries`.
 static md_status radix_sort(md_context *context, entry *entries, entry *spare, int64_t count) {
   uint64_t differing = 0;
   for (int64_t i = 1; i < count; i++) differing |= entries[i].key ^ entries[0].key;

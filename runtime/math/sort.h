@@ -15,7 +15,7 @@ typedef struct md_distinct {
 
 md_status md_unique(md_context *context, const md_tensor *tensor, md_distinct out);
 
-// How often each integer from 0 on occurs, for at least `least` of them.
+// How often each integer from 0 on occurs, in at least `least` bins.
 md_status md_bincount(md_context *context, const md_tensor *tensor, int64_t least, md_tensor *out);
 
 #endif

@@ -29,7 +29,7 @@ static md_status give_type(md_context *context, md_type type, bool lazy, md_tens
 
 // ---- JPEG
 
-// A plan must not see the lender's later writes, or outlast the loan.
+// A lazy plan copies borrowed bytes that their owner could later change or free.
 static md_status keep_bytes(md_context *context, md_buffer *bytes, bool lazy, md_buffer **out) {
   bool is_safe = !lazy || (!bytes->exposed && (!bytes->read_only || bytes->release));
   *out = is_safe ? md_buffer_retain(bytes) : md_buffer_new(context, bytes->size);

@@ -1,5 +1,11 @@
-// An operation is what `F.name(input, ...)` runs: it checks what its parameters cannot, and gives one tensor.
-// On pixels it only adds steps to a plan.
+// An operation is what `F.name(input, ...)` runs. It gives one tensor, and is declared once, as an
+// md_operation: the Lua binding, help() and the reference pages all read that declaration. Each file in this
+// room's folders defines an array of them, and families.c lists the arrays.
+//
+// The binding checks the arguments against the declared parameters (parameter.h) and calls md_apply. That
+// moves boxes, key points and polygons by the operation's `map`, if it has one, and otherwise calls its
+// `apply`. On pixels, `apply` computes nothing: it checks what the parameters cannot, and adds steps to a
+// plan.
 #ifndef MD_OPS_OPERATION_H
 #define MD_OPS_OPERATION_H
 
@@ -20,7 +26,7 @@ typedef struct md_operation {
   const char *summary; // a sentence
   const char *example; // a Lua expression over `image`, `mask`, `video`, `boxes`, `points` or `polygons`
   unsigned types;      // of the input
-  // Ends with a nameless one, and may be NULL. A boolean named "inplace" is md_apply's business.
+  // Ends with a nameless one, and may be NULL. A boolean named "inplace" is handled by md_apply.
   const md_parameter *parameters;
   md_status (*apply)(md_context *context, const md_tensor *input, const md_argument *arguments,
                      md_tensor *out);

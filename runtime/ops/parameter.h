@@ -38,8 +38,9 @@ typedef struct md_parameter {
   // Every number lies in [lowest, highest], unless both are 0. Integers always fit an int32.
   double lowest;
   double highest;
-  bool positive;    // every number is above 0
-  unsigned lengths; // MD_LENGTH of each count that a list may have (of points, for those); 0 for any but none
+  bool positive; // every number is above 0
+  unsigned
+      lengths; // MD_LENGTH of each count that a list may have (of points, for those); 0 for any count above 0
 } md_parameter;
 
 // The value of a parameter in one call, checked against its declaration. All in it is borrowed.
@@ -54,7 +55,7 @@ typedef struct md_argument {
   const char *text;
 } md_argument;
 
-// The element `i` of a list in which one number stands for all.
+// The element `i` of a list. A list of one number is broadcast.
 static inline double md_argument_at(const md_argument *list, int i) {
   return list->numbers[list->count > 1 ? i : 0];
 }

@@ -239,7 +239,7 @@ static bool has_adjacent_rows(const md_tile *tile, md_dtype dtype) {
   return tile->row_stride == tile->rect.width * md_dtype_size(dtype);
 }
 
-// A step that has no regard to position takes adjacent rows as one, which spares it their ends.
+// A step that ignores positions takes contiguous rows as one, which saves the SIMD tail of each.
 static md_status run_strip(md_link *link, md_tile in, md_tile out) {
   md_step_run *run = &link->run;
   if (link->step->reach == MD_REACH_VALUE && has_adjacent_rows(&in, run->input.dtype) &&

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-// Planes of bytes beyond these are likely to be instance masks.
+// A uint8 tensor with more planes than this is likely to hold instance masks.
 #define MOST_PICTURE_CHANNELS 4
 
 void md_plan_release(md_plan *plan) {
@@ -61,7 +61,7 @@ md_status md_plan_settle(md_context *context, md_plan *plan) {
   md_buffer *buffer = md_buffer_new(context, size);
   if (!buffer) return MD_ERROR_MEMORY;
   md_status status = store(context, &plan->deferred, buffer->data);
-  if (status != MD_OK) { // the steps stay, so the next read reports the same
+  if (status != MD_OK) { // the steps stay, so the next read gives the same error
     md_buffer_release(buffer);
     return status;
   }

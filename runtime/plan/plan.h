@@ -1,5 +1,11 @@
 // Plans: pixels that are described and not yet computed. A plan is a step over another plan, and so on down
-// to a source or to settled pixels. Its value never changes, so any number of tensors and plans may share it.
+// to a source or to settled pixels (those that are computed and stored). Its value never changes, so any
+// number of tensors and plans may share it.
+//
+// An operation extends a plan through an md_chain, with the md_add_ functions of steps/. Each step is an
+// md_step_class (step.h) over the kernels. When the pixels are read, route.c walks the plan backwards to find
+// the rectangle that each step must make, and execute.c fuses the steps and runs them in strips. sparse.c is
+// a shortcut for instance masks, which are mostly 0.
 #ifndef MD_PLAN_PLAN_H
 #define MD_PLAN_PLAN_H
 
@@ -28,7 +34,7 @@ typedef struct md_plan {
   struct md_plan *operands[MD_MAX_OPERANDS];
   const md_location *location; // where it runs
   int depth;
-  atomic_int readers; // the steps over it that are still pending
+  atomic_int readers; // how many pending steps read it
   bool was_run;       // it has been computed for a reader without being kept
 } md_plan;
 
@@ -47,7 +53,7 @@ size_t md_plan_params_size(const md_plan *plan);
 // needs checking, and it must always be called:
 //
 //   md_chain chain = md_chain_begin(context, image);
-//   md_add_crop(&chain, window);
+//   md_add_window(&chain, rect);
 //   return md_chain_end(&chain, out);
 typedef struct md_chain {
   md_context *context;

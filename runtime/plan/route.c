@@ -2,7 +2,7 @@
 
 #include "runtime/core/numbers.h"
 
-// Never empty: a source must run whichever part is wanted, so that a damaged file always shows.
+// Never empty: a source runs even if none of it is wanted, so that a damaged file is always reported.
 static md_rect clip(md_rect rect, const md_raster *raster) {
   int x = MD_CLAMP(rect.x, 0, raster->width - 1);
   int y = MD_CLAMP(rect.y, 0, raster->height - 1);

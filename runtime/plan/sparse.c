@@ -8,7 +8,7 @@
 
 enum {
   THINNEST_CUT = 8,
-  CUTTING_ROUNDS = 2, // after a turn, a cut on one side lets the others go deeper
+  CUTTING_ROUNDS = 2, // after a rotation, trimming one side lets more be trimmed from the others
 };
 
 // One plane of a plan, as plans that are borrowed from its own: they hold no references.
@@ -68,8 +68,8 @@ static md_rect cut_strip(md_rect *rect, int side, int thickness) {
   return strip;
 }
 
-// Steps know only what they need, not where a pixel goes. So this cuts away strips that need none of the
-// object, in ever thinner ones.
+// Steps can map an output rectangle to its input, but not the reverse. So this finds where the object lands
+// by trimming off ever thinner strips of the output whose input misses it.
 static md_rect locate(md_context *context, lone_plane *plane) {
   md_rect rect = md_whole_rect(&plane->steps->raster);
   const md_pixels *pixels = &plane->source->pixels;

@@ -41,7 +41,7 @@ static inline md_rect md_whole_rect(const md_raster *raster) {
 typedef enum md_reach {
   MD_REACH_SOURCE, // it has no input
   MD_REACH_WINDOW, // it only moves the origin, and so has no `rows`
-  MD_REACH_VALUE,  // one value, with no regard to its position or frame: runs of these become one table
+  MD_REACH_VALUE,  // one value, whatever its position: consecutive ones fuse into a lookup table
   MD_REACH_ROW,    // the same row, of any channels: it runs on the strip that the step before it just made
   MD_REACH_AREA,   // any rows: it starts a stage, and `in` holds all that `need` named
 } md_reach;
@@ -56,7 +56,7 @@ typedef struct md_step_run {
   md_rect need;   // all of the input that will be given
   int64_t frame;
   md_raster operand_rasters[MD_MAX_OPERANDS];
-  md_tile operands[MD_MAX_OPERANDS]; // whole, and of this frame (counting round, if they have fewer)
+  md_tile operands[MD_MAX_OPERANDS]; // whole, for this frame; an operand with fewer frames repeats
   void *state;                       // the step's own
   void *scratch;                     // the executor's list of md_step_scratch blocks
 } md_step_run;
@@ -68,7 +68,8 @@ typedef struct md_step_class {
 
   // Every function but `rows` is optional.
 
-  // What `run->region` is made from; by default the same rectangle. It is then clipped to the input.
+  // The input rectangle that `run->region` is made from; by default the same one. It is then clipped to the
+  // input.
   md_rect (*need)(const md_step_run *run);
   md_status (*prepare)(md_step_run *run);
   // MD_REACH_AREA: before each frame's rows, to take statistics.
@@ -81,7 +82,7 @@ typedef struct md_step_class {
   // Whether each plane is made from the same plane of the input, and all by one rule. Planes can then be
   // dropped before the step rather than after it.
   bool (*treats_planes_alike)(const void *params);
-  // Whether it also keeps the dtype, and gives 0 wherever all that it needs is 0.
+  // Whether it also keeps the dtype, and gives 0 wherever all the input that it reads is 0.
   bool (*keeps_blank)(const void *params);
   // Drops the references that `params` holds.
   void (*release)(void *params);

@@ -61,7 +61,7 @@ void md_add_decode(md_chain *chain, const md_decode_params *params, const char *
 
 // ---- Fast decoding
 
-// What lies between a fast source and the end of a chain, when that is only crops and turns.
+// What lies between a fast source and the end of a chain, when that is only crops, flips and transposes.
 typedef struct view {
   const md_decode_params *source;
   md_rect region; // of the stored picture

@@ -19,8 +19,8 @@ extern const md_step_class md_decode_step;
 // The picture as it is stored. `name` may be NULL.
 void md_add_decode(md_chain *chain, const md_decode_params *params, const char *name);
 
-// Call it before a resize to `size`. If the chain only crops and turns a `fast` source, and is at least four
-// times that size, the source is replaced by one that decodes at 1/2, 1/4 or 1/8 of the scale.
+// Call it before a resize to `size`. If the chain only crops, flips and transposes a `fast` source, and is at
+// least four times that size, the source is replaced by one that decodes at 1/2, 1/4 or 1/8 of the scale.
 void md_reduce_fast_source(md_chain *chain, md_size size);
 
 #endif

@@ -87,7 +87,7 @@ md_status md_jpeg_check_scans(md_context *context, int64_t count) {
                  (long long)context->limits.jpeg_scans);
 }
 
-// Coded data has no marker with a segment in it, so it passes for stray bytes.
+// Entropy-coded data holds no segment marker, so md_jpeg_next_segment skips it as stray bytes.
 static int64_t count_scans(md_bytes file, size_t at) {
   int64_t count = 1;
   md_bytes body;

@@ -11,7 +11,7 @@ typedef struct md_jpeg_header {
   int orientation;
   bool progressive, arithmetic, lossless;
   size_t scan_offset;              // of the first scan's coded data
-  size_t index_offset, index_size; // of the body of the segment that jpeg_restarts.h describes, or 0
+  size_t index_offset, index_size; // of the body of the segment that restarts.h describes, or 0
 } md_jpeg_header;
 
 #define MD_SCAN_MARKER 0xda

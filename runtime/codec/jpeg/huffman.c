@@ -8,7 +8,7 @@
 
 enum { LAST = 63, ENDS_BLOCK = 128, LONG_CODE = 255, SIXTEEN_ZEROS = 0xf0, LARGEST_FIRST_SIZE = 7 };
 
-// From the order of the codes to the order of rows.
+// From zigzag order to row-major order.
 // clang-format off
 static const uint8_t natural[64] = {
      0,  1,  8, 16,  9,  2,  3, 10, 17, 24, 32, 25, 18, 11,  4,  5, 12, 19, 26, 33, 40, 48,

@@ -1,8 +1,8 @@
 // The Huffman codes of sequential JPEG, read two symbols at a time.
 //
 // Most of a photograph's decoding time goes into one chain: look a code up, shift it out, look the next up.
-// So a table entry holds two symbols where both codes fit its index, and blocks outside a crop are only
-// measured.
+// So a table entry holds two symbols where both codes fit its index, and blocks outside a crop are stepped
+// through without storing coefficients.
 #ifndef MD_CODEC_JPEG_HUFFMAN_H
 #define MD_CODEC_JPEG_HUFFMAN_H
 

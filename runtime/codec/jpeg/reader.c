@@ -58,7 +58,8 @@ static JDIMENSION crop_columns(md_jpeg_reader *reader) {
   return first;
 }
 
-// libjpeg-turbo writes aligned rows past the cache, and these are read at once. So they are not aligned.
+// libjpeg-turbo writes aligned rows with non-temporal stores, which bypass the cache. We read these rows
+// right away, so they are misaligned on purpose.
 static void allocate_batch(md_jpeg_reader *reader) {
   size_t stride =
       md_round_up((size_t)reader->decoder.output_width * (size_t)reader->samples.channels, MD_SLACK);

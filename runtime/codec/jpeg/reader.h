@@ -1,4 +1,9 @@
 // Decodes a rectangle of a JPEG, a few rows at a time. The pixels are those of a whole decode.
+//
+// header.c parses the markers, without libjpeg. decode_step.c opens a reader for the region that a plan
+// needs. The reader drives libjpeg through a session (session.c, memory.c), and lets scan.c and huffman.c
+// replace its entropy decoder where library.c knows its version. pack.c rewrites a file with restart markers
+// and an index of them (restarts.c), by which scan.c seeks to a crop.
 #ifndef MD_CODEC_JPEG_READER_H
 #define MD_CODEC_JPEG_READER_H
 

@@ -13,7 +13,7 @@ typedef struct round_trip {
   md_jpeg_reader *reader;
 } round_trip;
 
-// Units of 16 x 16 are coded each for itself, and only the interpolation of colour looks across their edges.
+// MCUs of 16 x 16 are coded independently, and only chroma upsampling reads across their edges.
 static void widen(int *start, int *length) {
   int end = (int)md_round_up((size_t)*start + (size_t)*length + REACH, UNIT);
   *start = MD_MAX(*start - REACH, 0) / UNIT * UNIT;

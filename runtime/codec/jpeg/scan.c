@@ -54,7 +54,7 @@ typedef struct md_jpeg_scan {
   size_t first_column, last_column;
   size_t interval_units; // between restart markers; all of them if there are none
 
-  size_t unit; // the next that the data has
+  size_t unit; // the next one in the data
   size_t interval;
   size_t unread; // the offset in `data` of what is not yet in the window
   bool at_marker;
@@ -168,7 +168,7 @@ static void transform_unit(j_decompress_ptr decoder, const md_jpeg_scan *scan, s
   }
 }
 
-// In batches, so that coefficients have reached the cache when they are loaded as vectors.
+// In batches, so that the SIMD loads of the inverse DCT do not stall on the coefficients just stored.
 static void decode_row(j_decompress_ptr decoder, md_jpeg_scan *scan, size_t row, JSAMPIMAGE out) {
   size_t most = (size_t)(BATCH_BLOCKS / scan->block_count), unit_size = (size_t)scan->block_count * DCTSIZE2;
   for (size_t column = scan->first_column, count; column <= scan->last_column; column += count) {

@@ -26,7 +26,8 @@ static void on_error(j_common_ptr codec) {
   md_jpeg_require(session, md_fail(session->context, status, "%s", text));
 }
 
-// libjpeg only warns where it makes pixels up. Warnings that leave every pixel right are passed over.
+// Where data is missing, libjpeg only warns and makes pixels up, so its warnings are errors here. Those that
+// leave every pixel right are ignored.
 static void on_message(j_common_ptr codec, int level) {
   md_jpeg_session *session = codec->client_data;
   if (level >= 0) return;

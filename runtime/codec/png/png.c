@@ -164,7 +164,7 @@ static void write_planes(session *s, const md_planes *planes, const md_palette *
                8 * planes->sample_size, palette ? PNG_COLOR_TYPE_PALETTE : types[planes->channels - 1],
                PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
   if (palette) png_set_PLTE(s->png, s->info, (png_const_colorp)palette->colors, palette->count);
-  // Photographs hold few long repeats, so a search for them costs much time and saves little room.
+  // Photographs hold few long repeats, so a search for them costs much time and saves few bytes.
   png_set_filter(s->png, PNG_FILTER_TYPE_BASE, palette ? PNG_FILTER_UP : PNG_FILTER_PAETH);
   png_set_compression_strategy(s->png, Z_RLE);
   png_write_info(s->png, s->info);

@@ -26,7 +26,7 @@ typedef struct md_formula {
 
 typedef struct md_term {
   const void *at;
-  ptrdiff_t step; // in bytes; 0 repeats one element
+  ptrdiff_t step; // in bytes; 0 broadcasts one element
   md_dtype dtype;
   bool converted; // it has been rounded as the formula wants already
 } md_term;

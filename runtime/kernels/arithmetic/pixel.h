@@ -95,7 +95,7 @@ MD_PIXEL double md_real_function(md_arithmetic op, double a, double b) {
   }
 }
 
-// What reads alike for integers and reals.
+// The operations whose code is the same for integers and reals.
 #define MD_SHARED_CASES                                                                                      \
   case MD_OP_WHERE: return a != 0 ? b : c;                                                                   \
   case MD_OP_SIGN: return (a > 0) - (a < 0);                                                                 \

@@ -42,7 +42,7 @@ static uint32_t sum_u8(const uint8_t *in, int width) {
   return sum;
 }
 
-// In lanes, so that the order of the additions is the same with vectors and without.
+// One partial sum for each SIMD lane, so that the order of the additions is the same with SIMD and without.
 static double sum_f32(const float *in, int width) {
   enum { LANES = 16 };
   double lanes[LANES] = {0}, sum = 0;

@@ -9,7 +9,7 @@
 // A loop vectorises only when all of its pixel's arithmetic is inlined.
 #define FLAT __attribute__((flatten))
 
-// Long arithmetic goes over a chunk in several short loops, whose rounds a processor can overlap.
+// Long arithmetic goes over a chunk in several short loops, whose iterations the processor can overlap.
 enum { CHUNK = 256 };
 
 // Takes values from 0 to 1.

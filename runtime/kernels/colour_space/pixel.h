@@ -176,7 +176,7 @@ MD_PIXEL float md_lab_ratio(float curve) {
   return curve > 0.206893F ? curve * curve * curve : (curve - 16 / 116.0F) * (1 / 7.787F);
 }
 
-// Light as shares of the white point's X, Y and Z, and back.
+// Linear light as fractions of the white point's X, Y and Z, and back.
 MD_PIXEL void md_light_to_ratios(float p[3]) {
   float r = p[0], g = p[1], b = p[2];
   p[0] = 0.433953F * r + 0.376219F * g + 0.189828F * b;

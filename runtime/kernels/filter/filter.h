@@ -1,4 +1,4 @@
-// Kernels that make a pixel from its neighbours.
+// Kernels of separable blurs and of sharpening. The other filters are in window_filter/.
 #ifndef MD_KERNELS_FILTER_FILTER_H
 #define MD_KERNELS_FILTER_FILTER_H
 

@@ -90,8 +90,7 @@ static void reverse(void *out, const void *in, int width, int size) {
   const char *last = (const char *)in + bytes - 32;
   reverse_block(out, last, order);
   for (ptrdiff_t x = to_alignment(out) & -size; x < bytes - 32; x += 32) {
-    __builtin_prefetch(last + bytes +
-                       x); // the rows to come, which reading backwards hides from the processor
+    __builtin_prefetch(last + bytes + x); // the next rows: reading backwards defeats the hardware prefetcher
     reverse_block((char *)out + x, last - x, order);
   }
   reverse_block((char *)out + bytes - 32, in, order);

@@ -1,7 +1,6 @@
 // Kernels that move the elements of a row and compute nothing.
 //
-// Every family of kernels is a table like this one: filled with portable C, then overridden for the CPU
-// level. All levels give the same bytes. A kernel may read MD_SLACK bytes past its input unless it says
+// As in every family (see level.h), a kernel may read MD_SLACK bytes past its input unless it says
 // otherwise, and never writes past its output.
 #ifndef MD_KERNELS_LAYOUT_LAYOUT_H
 #define MD_KERNELS_LAYOUT_LAYOUT_H

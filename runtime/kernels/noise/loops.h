@@ -6,7 +6,7 @@
 
 enum { BLOCK = 128 };
 
-// In short loops, whose rounds a processor can overlap.
+// Split into short loops, whose iterations the processor can overlap.
 static void draw_block(float *restrict out, uint64_t key, int first, float mean, float sigma) {
   float uniforms[BLOCK], depths[BLOCK];
   uint8_t in_tail[BLOCK];

@@ -20,7 +20,7 @@ MD_PIXEL float md_signed_uniform(uint32_t bits) {
 // those of Giles, "Approximating the erfinv function" (2011).
 MD_PIXEL float md_normal_depth(float u) { return -0.693147181F * md_log2((1 - u) * (1 + u)); }
 
-// One value in 300 is this deep.
+// One value in 300 is this far into the tail.
 #define MD_TAIL_DEPTH 5
 
 MD_PIXEL float md_normal_in_middle(float u, float depth) {
@@ -37,7 +37,7 @@ MD_PIXEL float md_normal_in_tail(float u, float depth) {
   return 1.41421356F * u * (2.83297682F + b * (1.00167406F + b * sum));
 }
 
-// `noise` is in levels, and is truncated before it is added. Unclipped, the sum wraps round.
+// `noise` is in levels, and is truncated before it is added. Unclipped, the sum wraps around.
 MD_PIXEL uint8_t md_noisy_u8(uint8_t level, float noise, int clips) {
   int sum = level + (int)md_lesser(md_greater(noise, -32768), 32767);
   return clips ? md_saturate_u8(sum) : (uint8_t)sum;

@@ -202,8 +202,8 @@ static void across_rows(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, p
   }
 }
 
-// Going down each column of blocks hides the order of memory from the processor, and a picture that was
-// decoded long ago is not in the cache. So it takes a few rows at a time, and asks for the next ones
+// Going down each column of blocks defeats the hardware prefetcher, and a picture that was
+// decoded long ago is not in the cache. So it takes a few rows at a time, and prefetches the next ones
 // meanwhile.
 static void across_u8(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptrdiff_t in_stride, int rows,
                       const md_taps *taps) {

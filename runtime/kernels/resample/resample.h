@@ -12,7 +12,7 @@ typedef struct md_taps {
   int count;
   int longest;
   int stride; // between the weights of two outputs: a multiple of MD_TAP_GROUP, filled up with zeros
-  int *first; // never falls
+  int *first; // non-decreasing
   int *length;
   void *weights; // int16 in fixed point for uint8 pixels, else of the pixels' type
   void *packed;  // the same for `across_u8` or `across_f32`, as `pack` lays it out; or NULL

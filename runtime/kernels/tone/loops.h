@@ -15,7 +15,7 @@ static void linear_f32(float *restrict out, const float *restrict in, int width,
   for (int x = 0; x < width; x++) out[x] = md_linear_f32(in[x], gain, offset);
 }
 
-// md_gamma_f32 in short loops, whose rounds a processor can overlap.
+// md_gamma_f32 in short loops, whose iterations the processor can overlap.
 static void gamma_f32(float *restrict out, const float *restrict in, int width, float gamma, float gain) {
   enum { CHUNK = 1024 };
   for (int start = 0; start < width; start += CHUNK) {
@@ -56,7 +56,7 @@ static void range_u8(uint8_t range[2], const uint8_t *in, int width) {
   range[1] = high;
 }
 
-// In lanes, since a compiler may not reorder comparisons of floats.
+// One running extreme for each SIMD lane, since a compiler may not reorder comparisons of floats.
 static void range_f32(float range[2], const float *in, int width) {
   enum { LANES = 32 };
   float lows[LANES], highs[LANES];

@@ -88,7 +88,7 @@ static void median_by_bisecting(uint8_t *out, const uint8_t *in, ptrdiff_t strid
   }
 }
 
-// How many values are in each of 16 bins or a lower one.
+// A cumulative histogram of 16 bins.
 typedef uint16_t tally __attribute__((vector_size(32)));
 
 // The first bin with more than `rank`.

@@ -1,5 +1,5 @@
-// Kernels of the filters that are no weighted sum along each axis. Those with a window read it from its top
-// left corner.
+// Kernels of correlation, the median, the box mean and CLAHE. Those with a window read it from its top left
+// corner. Separable blurs are in filter/.
 #ifndef MD_KERNELS_WINDOW_FILTER_WINDOW_FILTER_H
 #define MD_KERNELS_WINDOW_FILTER_WINDOW_FILTER_H
 

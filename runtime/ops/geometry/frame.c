@@ -21,7 +21,7 @@ static md_status map_crop(md_context *context, md_size canvas, const md_argument
   return MD_OK;
 }
 
-// An odd margin is halved to the even number when cropping, and downwards when padding.
+// Half of an odd margin is rounded to even when cropping, and down when padding.
 static int centred(int length, int wanted) {
   int margin = length - wanted;
   return margin < 0 ? -(-margin / 2) : margin / 2 + (margin % 4 == 3);

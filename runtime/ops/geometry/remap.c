@@ -57,7 +57,7 @@ static md_status elastic(md_context *context, const md_tensor *input, const md_a
 }
 
 // A point moves against the displacement at its own place. That is torchvision's rule, and is exact only
-// where the displacement is even.
+// where the displacement is uniform.
 static md_status displace(md_context *context, const md_mapping *mapping, md_point *point) {
   (void)context;
   const md_tensor *displacement = mapping->shape;

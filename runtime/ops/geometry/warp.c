@@ -120,7 +120,7 @@ static md_status rotate(md_context *context, const md_tensor *input, const md_ar
 
 enum { STARTPOINTS, ENDPOINTS, PERSPECTIVE_INTERPOLATION, PERSPECTIVE_FILL, COEFFICIENTS };
 
-// The numbers that `list` lacks are the identity's.
+// Entries that `list` lacks are taken from the identity matrix.
 static md_projection projection_from(const md_argument *list) {
   md_projection projection = md_shifting(0, 0);
   memcpy(projection.at, list->numbers, (size_t)list->count * sizeof(double));

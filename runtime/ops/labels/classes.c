@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-// Masks are made of long runs, so those are sorted, whatever the range of the ids.
+// Masks are made of long runs of one id. Sorting the runs needs no table as large as the range of the ids.
 typedef struct run {
   int64_t id;
   int64_t length;

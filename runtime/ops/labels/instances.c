@@ -44,7 +44,7 @@ static md_status select_rows(md_context *context, const md_tensor *input, const 
   return md_chain_end(&chain, out);
 }
 
-// Turns flags or Lua's indices into positions from 0, where they are.
+// Turns flags or Lua's indices into indices from 0, in place.
 static md_status resolve(md_context *context, bool are_flags, int64_t objects, int64_t *rows,
                          int64_t *count) {
   if (are_flags && *count != objects)

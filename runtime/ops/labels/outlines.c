@@ -41,7 +41,7 @@ static md_status open_outlines(md_context *context, const md_tensor *input, outl
     out->plane = md_alloc(context, (size_t)out->canvas.height * (size_t)out->canvas.width);
     return out->plane ? MD_OK : MD_ERROR_MEMORY;
   }
-  MD_TRY(md_tensor_settle(context, input)); // or whoever reads the masks next would compute them again
+  MD_TRY(md_tensor_settle(context, input)); // else the next reader would compute the masks again
   return md_tensor_dense(context, input, input->dtype == MD_UINT8 ? MD_UINT8 : MD_BOOL, &out->masks);
 }
 

@@ -8,7 +8,7 @@ static int64_t extent(const md_tensor *tensor, int from_end) {
   return from_end <= tensor->ndim ? tensor->shape[tensor->ndim - from_end] : 1;
 }
 
-// Steps go round an operand's frames, so it may lack outer dimensions, and may have one channel for all.
+// An operand is broadcast: it may lack outer dimensions, and may have one channel for all.
 static md_status check_planes(md_context *context, const char *name, const md_tensor *operand,
                               const md_tensor *input) {
   bool fits = extent(operand, 3) == 1 || extent(operand, 3) == extent(input, 3), repeats = false;

@@ -1,4 +1,4 @@
-// Walks the rows of an output tile, together with the input pixels at the same positions:
+// An iterator over the rows of an output tile, together with the input pixels at the same positions:
 //
 //   for (md_span_iterator span = md_spans(run, in, out, channels); md_next_span(&span);)
 //     kernel(span.out, span.in, span.width);

@@ -35,7 +35,7 @@ static md_status prepare_clahe(md_step_run *run) {
          cells = (size_t)(params->columns + 1) * (size_t)(params->rows + 1);
   clahe_state *state = run->state = md_step_scratch(run, sizeof *state);
   if (!state) return MD_ERROR_MEMORY;
-  // Unless both sides divide evenly, OpenCV lengthens both, also one that does.
+  // Unless both sides divide evenly, OpenCV pads both, even the one that does divide.
   int extra = run->input.width % params->columns || run->input.height % params->rows;
   state->tile =
       (md_size){run->input.height / params->rows + extra, run->input.width / params->columns + extra};

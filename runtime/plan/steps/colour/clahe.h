@@ -7,7 +7,7 @@
 #define MD_MAX_CLAHE_TILES 128
 
 typedef struct md_clahe_params {
-  double clip_limit; // in mean counts of a level
+  double clip_limit; // as a multiple of the mean count of a histogram bin
   int columns;       // of tiles
   int rows;
 } md_clahe_params;

@@ -5,7 +5,7 @@
 #include "runtime/plan/plan.h"
 
 // These three take three channels of uint8 or float32. The gray step has no parameters, and the others have a
-// double: the factor, and the turns.
+// double: the saturation factor, or the hue shift in turns.
 extern const md_step_class md_gray_step, md_saturation_step, md_hue_step;
 // Its parameters are an int for each channel of the output: the channel of the input, from 0.
 extern const md_step_class md_channels_step;

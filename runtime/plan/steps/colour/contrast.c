@@ -11,7 +11,7 @@
 
 enum { CHUNK = 1024, POLLED_ROWS = 256 };
 
-// What the statistics of a frame came to, for one channel.
+// One channel's statistics over a frame.
 typedef union mapping {
   float offset;
   uint8_t table[256];

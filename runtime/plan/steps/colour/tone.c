@@ -93,7 +93,7 @@ static double gamma_real(const md_step_run *run, int channel, double value) {
 static md_status gamma_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
   md_tone_kernels kernels = md_tone_kernels_for(run->context->cpu);
   const md_gamma_params *params = run->params;
-  // Only a whole exponent gives a negative value a power.
+  // A negative value has a real power only for an integer exponent.
   bool has_kernel = run->output.dtype == MD_FLOAT32 && params->gamma != floor(params->gamma);
   for (md_span_iterator span = md_spans(run, in, out, run->output.channels); md_next_span(&span);) {
     if (has_kernel)

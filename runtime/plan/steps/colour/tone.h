@@ -8,7 +8,7 @@
 typedef struct md_linear_params {
   double gain;
   int offset_count; // 1, or one for each channel
-  double offsets[]; // as shares of white
+  double offsets[]; // as fractions of full brightness
 } md_linear_params;
 
 typedef struct md_gamma_params {

@@ -12,9 +12,10 @@
 
 #include <stdio.h>
 
-// Each output row is blurred down into a line, whose ends are then mirrored, and along that line.
+// For each output row, the vertical pass fills a line buffer, its ends are mirrored, and the horizontal pass
+// reads it.
 typedef struct blur_state {
-  char *lines[2];      // in turn, so that a line's stores have landed before it is read at odd offsets
+  char *lines[2];      // used in turn, to avoid store-forwarding stalls on unaligned reads
   int first;           // the position in a line of the input's first column
   int margins;         // positions that lie outside the picture
   int (*mirrors)[2];   // each of those, and the position that it repeats

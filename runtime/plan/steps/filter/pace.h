@@ -1,5 +1,5 @@
-// For steps whose work on one row has no bound but the window's size times the row's length. They make a row
-// in pieces, and poll by the work that they have done.
+// With a large window, one row can take too long to go without checking the deadline. Such steps make a row
+// in pieces, and call md_poll after a fixed amount of work.
 #ifndef MD_PLAN_STEPS_FILTER_PACE_H
 #define MD_PLAN_STEPS_FILTER_PACE_H
 

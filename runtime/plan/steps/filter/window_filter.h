@@ -20,8 +20,8 @@ typedef struct md_correlate_params {
 
 // Takes uint8 or float32.
 extern const md_step_class md_correlate_step;
-// These take uint8. They have no parameters: a window is as much larger than a pixel as the input is than the
-// output.
+// These take uint8. They have no parameters: each side of the window is the input's less the output's,
+// plus 1.
 extern const md_step_class md_median_step, md_box_step;
 
 // All take any dtype but bool.

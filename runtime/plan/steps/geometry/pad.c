@@ -9,8 +9,8 @@
 
 const char *const md_border_names[] = {"constant", "edge", "reflect", "symmetric", NULL};
 
-// A mirrored border may come from anywhere along its axis. The others need only what the planner's clip
-// leaves.
+// A mirrored border may come from anywhere along its axis. The other borders need only the part of the region
+// that is inside the picture.
 static void widen(md_border border, int length, int *start, int *count) {
   if (border < MD_BORDER_REFLECT || (*start >= 0 && *start + *count <= length)) return;
   *start = 0;
@@ -31,7 +31,7 @@ static bool is_one_byte(const void *element, ptrdiff_t size) {
   return memcmp(element, (const char *)element + 1, (size_t)size - 1) == 0;
 }
 
-// Copies what stands for `count` columns from `first` on, in a row of `length`.
+// Copies `count` columns from `first` on. Those outside the row of `length` follow the border rule.
 static void mirror(char *to, const char *row, int length, md_border border, int first, int count,
                    ptrdiff_t size) {
   if (size == 1)

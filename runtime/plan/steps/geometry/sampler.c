@@ -6,8 +6,8 @@
 
 enum { ROWS_BETWEEN_POLLS = 256 };
 
-// The narrowest one that has kernels and loses nothing. The nearest pixel is only copied, so there any dtype
-// of a cell's size will do.
+// The narrowest dtype that has kernels and holds every value. The nearest pixel is only copied, so there any
+// dtype of a cell's size will do.
 static md_dtype cell_dtype_for(md_dtype dtype, md_sampling sampling) {
   ptrdiff_t size = md_dtype_size(dtype);
   if (sampling == MD_SAMPLE_BICUBIC) return MD_FLOAT64;

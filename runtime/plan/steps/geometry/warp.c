@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-// With its rim, a plane's cells are counted in 32 bits.
+// The offsets of a plane's cells, rim included, must fit 32 bits.
 #define MAX_SOURCE_PIXELS (INT64_C(1) << 30)
 
 const char *const md_sampling_names[] = {"nearest", "bilinear", "bicubic", NULL};
@@ -30,8 +30,8 @@ static void include_value(extent *range, double value) {
   range->high = fmax(range->high, value);
 }
 
-// One row of the matrix over `region`, divided by the row `divisor` unless that is NULL. Lines stay lines, so
-// the corners decide.
+// One row of the matrix over `region`, divided by the row `divisor` unless that is NULL. A projection maps
+// lines to lines, so the extremes are at the corners.
 static extent extent_over(md_rect region, const double *row, const double *divisor) {
   extent range = {INFINITY, -INFINITY, 0};
   for (int corner = 0; corner < 4; corner++) {
@@ -112,7 +112,7 @@ static void find_cells(const md_step_run *run, md_warp_span *span, int x, int y,
   sampler->kernels.locate(span, &sampler->grid, nearest);
 }
 
-// Goes down each column of spans in turn, since the rows of a turned picture share cache lines that way.
+// Goes down each column of spans in turn, since the rows of a rotated picture share cache lines that way.
 static md_status warp_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
   (void)in;
   warp_state *state = run->state;

@@ -13,7 +13,7 @@ typedef struct md_warp_params {
   // both.
   double matrix[9];
   // With maps, the two operands times these are added to x and y. They are float32 planes of the result's
-  // size, in which a side of 1 is repeated.
+  // size, in which a side of 1 is broadcast.
   bool has_maps;
   float gains[2];
   md_sampling sampling;
@@ -24,8 +24,8 @@ typedef struct md_warp_params {
 
 extern const md_step_class md_warp_step;
 
-// A warp that only turns, mirrors and shifts whole pixels becomes those cheaper steps. `fill` has
-// `params->fill_count` values and is checked; NULL stands for 0.
+// A warp that only rotates by right angles, mirrors and shifts whole pixels becomes those cheaper steps.
+// `fill` has `params->fill_count` values and is checked; NULL stands for 0.
 void md_add_warp(md_chain *chain, md_size size, const md_warp_params *params, const double *fill);
 
 #endif

@@ -13,7 +13,7 @@ typedef struct md_arithmetic_params {
 
 extern const md_step_class md_arithmetic_step;
 
-// The step of each term but `pixel_term` leads from one channel's value to the next.
+// Each term but `pixel_term` has a value for each channel, and its `step` is the stride between them.
 void md_add_arithmetic(md_chain *chain, const md_formula *formula, int pixel_term, const md_term *terms);
 
 #endif

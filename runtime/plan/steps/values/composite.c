@@ -10,7 +10,7 @@
 
 enum { CHUNK = 256 };
 
-// Along an axis of one element, that element stands for all.
+// An axis of one element is broadcast.
 static const void *operand_at(const md_step_run *run, int slot, int channel, int x, int y) {
   const md_raster *raster = &run->operand_rasters[slot];
   return md_tile_at(&run->operands[slot], raster->dtype, raster->channels > 1 ? channel : 0,

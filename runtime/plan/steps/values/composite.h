@@ -6,8 +6,8 @@
 
 // Its parameters are a double: the weight of its operand, which has the input's size.
 extern const md_step_class md_blend_step;
-// Its parameters are an md_rect, which may reach outside the picture: the place of its first operand, whose
-// one row or column repeats if it has no more. A second operand, of the place's size, is a mask: bool or
+// Its parameters are an md_rect, which may reach outside the picture: the place of its first operand, which
+// is broadcast if it has one row or one column. A second operand, of the place's size, is a mask: bool or
 // uint8 to choose pixels, or float32 to weigh them.
 extern const md_step_class md_paste_step;
 

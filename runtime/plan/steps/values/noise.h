@@ -7,7 +7,7 @@
 // A row's key is md_random_at(key, the row's position among all rows of all planes).
 typedef struct md_noise_params {
   uint64_t key;
-  double mean; // as shares of white
+  double mean; // as fractions of full brightness
   double sigma;
   bool clips;
 } md_noise_params;

@@ -11,8 +11,8 @@ typedef struct md_planes_params {
 
 extern const md_step_class md_planes_step;
 
-// The step goes in under the pending steps that treat all planes alike, so that they never compute a plane
-// that is dropped.
+// The step is inserted before the pending steps that treat all planes alike, so that they never compute a
+// plane that is dropped.
 void md_add_planes(md_chain *chain, const int64_t *sources, int count);
 
 #endif

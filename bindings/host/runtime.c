@@ -76,16 +76,6 @@ void mdog_cancel(mdog_runtime *runtime) {
   if (runtime) atomic_store(&runtime->cancelled, true);
 }
 
-mdog_status md_runtime_lock(mdog_runtime *runtime, mdog_error *error) {
-  if (!runtime) return md_report(error, MD_ERROR_ARGUMENT, "the runtime is NULL", NULL);
-  if (!md_mutex_lock(&runtime->lock))
-    return md_report(error, MD_ERROR_ARGUMENT, "a step cannot use the runtime that is calling it", NULL);
-  atomic_store(&runtime->cancelled, false);
-  return MDOG_OK;
-}
-
-void md_runtime_unlock(mdog_runtime *runtime) { md_mutex_unlock(&runtime->lock); }
-
 mdog_status md_report_from(mdog_error *error, md_status status, md_interpreter *interpreter) {
   if (status == MD_OK) return MDOG_OK;
   md_report(error, status, lua_tostring(interpreter->L, -2), lua_tostring(interpreter->L, -1));

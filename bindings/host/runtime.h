@@ -40,8 +40,15 @@ struct mdog_runtime {
 };
 
 // Every function of moondog.h that uses the guarded fields runs between these.
-mdog_status md_runtime_lock(mdog_runtime *runtime, mdog_error *error);
-void md_runtime_unlock(mdog_runtime *runtime);
+static inline mdog_status md_runtime_lock(mdog_runtime *runtime, mdog_error *error) {
+  if (!runtime) return md_report(error, MD_ERROR_ARGUMENT, "the runtime is NULL", NULL);
+  if (!md_mutex_lock(&runtime->lock))
+    return md_report(error, MD_ERROR_ARGUMENT, "a step cannot use the runtime that is calling it", NULL);
+  atomic_store(&runtime->cancelled, false);
+  return MDOG_OK;
+}
+
+static inline void md_runtime_unlock(mdog_runtime *runtime) { md_mutex_unlock(&runtime->lock); }
 
 // Makes sure that there is an `instance`.
 mdog_status md_runtime_ready(mdog_runtime *runtime, mdog_error *error);

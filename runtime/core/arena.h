@@ -1,7 +1,7 @@
 // Memory that is handed out piece by piece and freed all at once, and the containers that live in it.
 //
-// Running out is noted in `*status`, and every function still gives something harmless or NULL. So a reader
-// checks once for each file or element, not after each string.
+// When memory runs out, `*status` is set and each function returns a harmless value or NULL. So a reader can
+// check the status once for each file or element, not after each string.
 #ifndef MD_CORE_ARENA_H
 #define MD_CORE_ARENA_H
 
@@ -60,10 +60,10 @@ int64_t md_name_map_find(const md_name_map *map, const char *key);
 // Continues the hash `seed` (FNV-1a).
 uint64_t md_hash_text(uint64_t seed, const char *text);
 
-// A run of numbers, kept in half the space where that loses nothing: most annotations have few decimals.
+// A list of numbers. Most annotations have few decimals, and then fit exactly in scaled int32, not doubles.
 typedef struct md_packed {
   uint32_t count;
-  uint32_t scale; // the values are int32, times this; 0 for doubles
+  uint32_t scale; // each int32 is its value times this; 0 if they are doubles
 } md_packed;
 
 // NULL for no numbers, and when memory runs out.

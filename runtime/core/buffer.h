@@ -1,4 +1,4 @@
-// Counted bytes. A buffer with more than one reference is never written to: a writer copies it first.
+// Reference-counted bytes. A buffer with more than one reference is never written to: it is copied first.
 // That one rule gives tensors their copy-on-write, and lets a plan keep the values that it was made from.
 #ifndef MD_CORE_BUFFER_H
 #define MD_CORE_BUFFER_H

@@ -132,7 +132,7 @@ void md_cast_run(md_dtype to, void *target, ptrdiff_t target_step, md_dtype from
     return;
   }
   if (md_dtype_size(to) == 1 && md_dtype_size(from) == 1 && target_step == 1 && source_step == 1) {
-    // Between uint8 and bool, as large stacks of masks go.
+    // A fast path between uint8 and bool, for large stacks of masks.
     for (int64_t i = 0; i < count; i++) ((uint8_t *)target)[i] = ((const uint8_t *)source)[i] != 0;
     return;
   }
@@ -169,4 +169,9 @@ void md_store_rounded(md_dtype to, void *target, const double *values, int64_t c
       rounded[i] = rint(MD_CLAMP(values[done + i], facts->lowest, facts->highest));
     store_reals(to, (char *)target + done * facts->size, facts->size, rounded, length);
   }
+}
+
+md_dtype md_promote(md_dtype a, md_dtype b) {
+  if (MD_MIN(a, b) == MD_FLOAT16 && MD_MAX(a, b) == MD_BFLOAT16) return MD_FLOAT32;
+  return MD_MAX(a, b);
 }

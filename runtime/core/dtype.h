@@ -35,6 +35,9 @@ extern const char *const md_dtype_names[MD_DTYPE_COUNT + 1];
 static inline ptrdiff_t md_dtype_size(md_dtype dtype) { return md_dtypes[dtype].size; }
 static inline bool md_dtype_is_float(md_dtype dtype) { return md_dtypes[dtype].is_float; }
 
+// The dtype that holds both.
+md_dtype md_promote(md_dtype a, md_dtype b);
+
 // Copies `count` elements as a C cast would: floats are truncated, integers wrap, and what C leaves undefined
 // (NaN, out of range) is made definite. Steps are in bytes, and a source step of 0 repeats one element.
 void md_cast_run(md_dtype to, void *target, ptrdiff_t target_step, md_dtype from, const void *source,

@@ -44,7 +44,7 @@ MD_HALF uint16_t md_float_to_float16(float value) {
   uint32_t magnitude = md_float_bits(value) & 0x7fffffffU;
   if (magnitude > 0x7f800000U) return (uint16_t)(sign | 0x7e00U | (magnitude >> 13 & 0x3ffU));
   if (magnitude >= md_float_bits(65520.0F)) return (uint16_t)(sign | 0x7c00U);
-  // Beside 0.5 a float32's last place is a subnormal float16's, so the addition does the rounding.
+  // At 0.5, float32 values are as far apart as subnormal float16 values, so adding 0.5 does the rounding.
   if (magnitude < md_float_bits(0x1p-14F))
     return (uint16_t)(sign | (md_float_bits(md_float_from_bits(magnitude) + 0.5F) - md_float_bits(0.5F)));
   return (uint16_t)(sign | (magnitude - (112U << 23) + 0xfffU + (magnitude >> 13 & 1)) >> 13);

@@ -28,7 +28,7 @@ enum {
   CLASS_COUNT = (LARGEST_OCTAVE - SMALLEST_OCTAVE + 1) * CLASSES_PER_OCTAVE + 1,
   // The pool may keep this much idle, or as much as was ever live if that is more.
   IDLE_ALLOWANCE = 32 << 20,
-  // A block that lies idle for this many frees, some thousand samples, is not part of the steady state.
+  // An idle block is given back once this many other blocks (some thousand samples' worth) have been freed.
   FREES_IN_AN_AGE = 1 << 15,
   SMALLEST_MAPPED = 1 << 20,
 };
@@ -40,7 +40,7 @@ typedef struct header {
   size_t allocation_size;
   size_t size;
   int size_class;
-  unsigned idle_since; // the heap's `frees`
+  unsigned idle_since; // the heap's count of frees when this block was freed
 } header;
 
 struct md_heap {
@@ -56,8 +56,8 @@ struct md_heap {
   header *idle[CLASS_COUNT];
 };
 
-// Large blocks are mapped, so that they really go back to the system. glibc would learn to keep them, and
-// what it keeps creeps up for as long as loaders come and go.
+// Large blocks bypass malloc, so that freeing them returns the memory to the system. glibc raises its mmap
+// threshold after such a free and keeps later blocks, so resident memory would grow with each new loader.
 static bool is_mapped(size_t size) { return size >= SMALLEST_MAPPED && !POOLING_HIDES_FAULTS; }
 
 static void *system_new(size_t size) { return is_mapped(size) ? md_os_map(size) : malloc(size); }
@@ -162,8 +162,8 @@ static int classify(size_t *size) {
   return (octave - SMALLEST_OCTAVE) * CLASSES_PER_OCTAVE + (int)(*size / grain) - CLASSES_PER_OCTAVE;
 }
 
-// A block of up to twice the size will do. Pictures come in all sizes, and else the pool would keep blocks of
-// every class for each use.
+// Accepts a block of up to twice the size. Pictures come in all sizes, so with exact matches only the pool
+// would fill with idle blocks of every class.
 static header **find_idle(md_heap *heap, int size_class) {
   int last = MD_MIN(size_class + CLASSES_PER_OCTAVE, CLASS_COUNT - 1);
   while (size_class < last && !heap->idle[size_class]) size_class++;

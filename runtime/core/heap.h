@@ -1,4 +1,4 @@
-// Memory: one budget, and a pool that keeps the system's allocator out of the steady state.
+// Memory under one budget. Freed blocks are pooled, so a running loop needs none from the system.
 // A heap may be used from any thread, and lives on until its last block is freed.
 #ifndef MD_CORE_HEAP_H
 #define MD_CORE_HEAP_H
@@ -47,7 +47,7 @@ size_t md_heap_live(const md_heap *heap);
 bool md_heap_has_idle(md_heap *heap, size_t size);
 // Whether the budget or the allocator has ever refused a request.
 bool md_heap_has_refused(const md_heap *heap);
-// Counts as a refusal: for a user of the heap that has run out of something else, such as stack.
+// Makes md_heap_has_refused true, for a caller that has run out of something else, such as stack.
 void md_heap_note_refusal(md_heap *heap);
 // Gives the pool's idle blocks back to the allocator.
 void md_heap_trim(md_heap *heap);

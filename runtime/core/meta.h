@@ -37,11 +37,11 @@ typedef struct md_meta {
   md_size canvas;         // boxes, key points and polygons
   md_box_format format;   // boxes
   md_clamping clamping;   // boxes
-  bool semantic;          // masks: N x H x W is not one plane for each object
-  bool mirrored;          // masks: an odd number of times
-  bool partly_mirrored;   // masks: pasted together from some that are and some that are not
+  bool semantic;          // masks: the planes are class maps, not objects
+  bool mirrored;          // masks: flipped an odd number of times
+  bool partly_mirrored;   // masks: pasted together from mirrored and unmirrored ones
   md_box_outline outline; // boxes
-  // Counted and never changed; may be NULL. Key points: int32 pairs of joints, from 0, that swap in a mirror.
+  // Shared and never changed; may be NULL. Key points: int32 pairs of joints, from 0, that swap in a flip.
   // Polygons: where each object and ring starts. Boxes: their histories. A custom type: its name, with a NUL.
   md_buffer *detail;
 } md_meta;

@@ -7,7 +7,7 @@
 md_random md_random_seeded(uint64_t seed) { return (md_random){.key = md_random_at(0, seed)}; }
 
 md_random md_random_for_sample(uint64_t seed, uint64_t epoch, uint64_t sample, uint64_t copy) {
-  // Complemented, so that no sample's key is a value that the seed's own stream gives out.
+  // The complement keeps the samples' keys apart from the values that the seed's own stream gives.
   uint64_t key = md_random_at(~md_random_seeded(seed).key, epoch);
   return (md_random){.key = md_random_at(md_random_at(key, sample), copy)};
 }

@@ -4,7 +4,6 @@
 #include "runtime/core/walk.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 
 md_deferred *md_deferred_retain(md_deferred *deferred) {
@@ -118,12 +117,6 @@ void md_tensor_release(md_tensor *tensor) {
   *tensor = (md_tensor){0};
 }
 
-int64_t md_tensor_count(const md_tensor *tensor) {
-  int64_t count = 1;
-  for (int i = 0; i < tensor->ndim; i++) count *= tensor->shape[i];
-  return count;
-}
-
 bool md_tensor_is_dense(const md_tensor *tensor) {
   int64_t stride = md_dtype_size(tensor->dtype);
   bool dense = true;
@@ -185,7 +178,8 @@ static bool is_exposed(const md_storage *storage) { return storage->buffer && st
 
 md_status md_tensor_clone(md_context *context, const md_tensor *tensor, md_tensor *out) {
   const md_storage *shared = tensor->storage;
-  // A part is copied at once, or it would hold on to the whole. Lent memory is never ours to hold anyway.
+  // A slice is copied now, so that it does not keep the whole buffer alive. That is no concern for lent
+  // memory, which its owner keeps.
   bool is_lent = shared->buffer && shared->buffer->read_only;
   if (is_exposed(shared) || !(is_lent || md_tensor_is_whole(tensor)))
     return copy_now(context, tensor, tensor->dtype, out);
@@ -244,20 +238,4 @@ md_status md_check_same_location(md_context *context, const md_tensor *a, const 
   return md_fail(context, MD_ERROR_ARGUMENT, "%s is on %s, and %s is on %s. Move one with :to(device)",
                  md_tensor_text(a).text, md_location_name(a->location), md_tensor_text(b).text,
                  md_location_name(b->location));
-}
-
-md_text md_shape_text(int ndim, const int64_t *shape) {
-  md_text result = {"scalar"};
-  int length = 0;
-  for (int i = 0; i < MD_MIN(ndim, MD_MAX_DIMS); i++)
-    length += snprintf(result.text + length, sizeof result.text - (size_t)length, "%s%" PRId64, i ? "x" : "",
-                       shape[i]);
-  return result;
-}
-
-md_text md_tensor_text(const md_tensor *tensor) {
-  md_text result;
-  snprintf(result.text, sizeof result.text, "%.64s %s %.170s", md_meta_type_name(&tensor->meta),
-           md_dtype_names[tensor->dtype], md_shape_text(tensor->ndim, tensor->shape).text);
-  return result;
 }

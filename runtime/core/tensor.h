@@ -1,5 +1,6 @@
-// Tensors: strided views of counted storage. Storage holds a buffer, or a promise of one (a plan), and is
-// what views share; buffers are shared between storages only until one of them is written to.
+// A tensor is a strided view of a storage, and views of one storage see each other's writes. A storage holds
+// a buffer, or a plan that will compute one; to "settle" it is to run that plan. Clones have storages of
+// their own, which share a buffer until one of them is written to.
 //
 // A function that makes a tensor takes `out` empty (all zero), and leaves it empty when it fails.
 #ifndef MD_CORE_TENSOR_H
@@ -89,7 +90,12 @@ static inline void *md_tensor_bytes(const md_tensor *tensor) {
   return tensor->storage->buffer->data + tensor->offset;
 }
 
-int64_t md_tensor_count(const md_tensor *tensor);
+static inline int64_t md_tensor_count(const md_tensor *tensor) {
+  int64_t count = 1;
+  for (int i = 0; i < tensor->ndim; i++) count *= tensor->shape[i];
+  return count;
+}
+
 // Adjacent elements, in the order of the shape.
 bool md_tensor_is_dense(const md_tensor *tensor);
 // Dense, and all of its storage.

@@ -7,6 +7,7 @@
 
 typedef struct md_lowering {
   md_program *program;
+  struct md_lowering (*lower_operand)(md_program *program, md_plan *plan, md_rect region);
   md_raster raster;   // of the result so far; its sides are unused
   md_surface surface; // holds the result so far, unless a pass is open
   int level;          // of the next pass
@@ -29,6 +30,9 @@ md_pass *md_open_pass(md_lowering *lowering, const md_link *link, md_head head);
 // The open pass, or a new one that copies.
 md_pass *md_joinable_pass(md_lowering *lowering, const md_link *link);
 void md_add_pass_point(md_lowering *lowering, const md_link *link, md_pass_point point);
+md_pass *md_start_copy_pass(md_lowering *lowering, const md_raster *input, md_rect rect);
+// Adds the open pass, if there is one, which stores the result so far in `area`.
+void md_close_pass(md_lowering *lowering, md_area area);
 // Adds the open pass as one that stores nothing, so that the result so far stays what it was.
 void md_close_measuring_pass(md_lowering *lowering);
 

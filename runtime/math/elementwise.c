@@ -18,11 +18,6 @@ enum { LEAST_PLAN_WIDTH = 16, LEAST_PLAN_PIXELS = 1024 };
 
 static int category(md_dtype dtype) { return md_dtype_is_float(dtype) ? 2 : dtype != MD_BOOL; }
 
-md_dtype md_promote(md_dtype a, md_dtype b) {
-  if (MD_MIN(a, b) == MD_FLOAT16 && MD_MAX(a, b) == MD_BFLOAT16) return MD_FLOAT32;
-  return MD_MAX(a, b);
-}
-
 bool md_can_store(md_dtype to, md_dtype from) { return category(to) >= category(from); }
 
 // Tensors with dimensions decide the dtype. Zero-dimensional tensors, and after them numbers, count only if
@@ -227,10 +222,25 @@ static md_status look_up_now(md_context *context, const md_tensor *tensor, const
   return walk.status;
 }
 
+static void add_table(md_chain *chain, const md_tensor *table) {
+  if (chain->status != MD_OK) return;
+  md_raster output = chain->raster;
+  output.dtype = table->dtype;
+  size_t size = MD_TABLE_ENTRIES * (size_t)md_dtype_size(table->dtype), channels = (size_t)output.channels;
+  char *tables = md_alloc(chain->context, size * channels);
+  if (!tables) {
+    md_chain_fail(chain, MD_ERROR_MEMORY);
+    return;
+  }
+  for (size_t c = 0; c < channels; c++) memcpy(tables + c * size, md_tensor_bytes(table), size);
+  md_chain_add(chain, &md_table_step, output, tables, size * channels);
+  md_free(tables);
+}
+
 md_status md_look_up(md_context *context, const md_tensor *tensor, const md_tensor *table, md_tensor *out) {
   if (is_picture(tensor)) {
     md_chain chain = md_chain_begin(context, tensor);
-    md_add_table(&chain, table->dtype, md_tensor_bytes(table), 1);
+    add_table(&chain, table);
     return end_plain(&chain, out);
   }
   MD_TRY(md_tensor_settle(context, tensor));

@@ -28,8 +28,6 @@ static inline md_operand md_integer_operand(int64_t integer) {
   return (md_operand){NULL, MD_INT64, {integer}};
 }
 
-// The dtype that holds both.
-md_dtype md_promote(md_dtype a, md_dtype b);
 // Whether a result of `from` may be stored in place of `to`: no float as an integer, nor a number as a bool.
 bool md_can_store(md_dtype to, md_dtype from);
 // Grows a shape to that of its broadcast with `other`. Start from no dimensions.

@@ -53,7 +53,7 @@ md_status md_plain_copy(md_context *context, const md_tensor *tensor, md_tensor 
 
 md_status md_reshape(md_context *context, const md_tensor *tensor, int ndim, const int64_t *shape,
                      md_tensor *out) {
-  int64_t sizes[MD_MAX_DIMS], count = md_tensor_count(tensor);
+  int64_t sizes[MD_MAX_DIMS] = {0}, count = md_tensor_count(tensor);
   int open = -1;
   for (int i = 0; i < ndim; i++) {
     if (shape[i] == -1 && open < 0) open = i;

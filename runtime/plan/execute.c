@@ -127,7 +127,7 @@ static void remove_links(md_route *route, md_link *first, int count) {
 // Nearly every recipe ends with these two steps.
 static void fold_scaling_into_normalize(md_route *route) {
   for (md_link *link = route->links; link + 1 < route->links + route->count; link++) {
-    if (link->step != &md_convert_step || link[1].step != &md_normalize_step) continue;
+    if (link->step->role != MD_ROLE_CONVERT || link[1].step->role != MD_ROLE_NORMALIZE) continue;
     bool scales = *(const md_conversion *)link->run.params == MD_CONVERT_SCALE;
     if (!scales || link->run.input.dtype != MD_UINT8 || link->run.output.dtype != MD_FLOAT32) continue;
     link[1].run.input.dtype = MD_UINT8;

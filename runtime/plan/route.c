@@ -11,16 +11,24 @@ static md_rect clip(md_rect rect, const md_raster *raster) {
   return (md_rect){x, y, right - x, bottom - y};
 }
 
+// Running a plan can run others, so the planner calls back through the plan's class.
+static md_status settle(md_context *context, md_plan *plan) {
+  md_buffer *pixels;
+  MD_TRY(plan->deferred.class->settle(context, &plan->deferred, &pixels));
+  md_buffer_release(pixels);
+  return MD_OK;
+}
+
 // Done before any link is made, since settling an operand can settle a part of the chain itself.
 md_status md_settle_shared(md_context *context, md_plan *plan) {
   for (; plan && plan->step; plan = plan->input) {
     for (int i = 0; i < MD_MAX_OPERANDS; i++)
-      if (plan->operands[i]) MD_TRY(md_plan_settle(context, plan->operands[i]));
+      if (plan->operands[i]) MD_TRY(settle(context, plan->operands[i]));
     md_plan *input = plan->input;
     plan->was_run = true;
     bool is_downloaded = input && input->location && !plan->location;
     if (is_downloaded || (input && (input->was_run || atomic_load(&input->readers) > 1)))
-      return md_plan_settle(context, input);
+      return settle(context, input);
   }
   return MD_OK;
 }

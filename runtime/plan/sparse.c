@@ -22,14 +22,15 @@ bool md_is_sparse(const md_plan *plan) {
     return false;
   for (; plan->step; plan = plan->input) {
     bool keeps_blank = plan->step->keeps_blank && plan->step->keeps_blank(plan->params);
-    if (plan->location || plan->operands[0] || !(keeps_blank || plan->step == &md_planes_step)) return false;
+    if (plan->location || plan->operands[0] || !(keeps_blank || plan->step->role == MD_ROLE_PLANES))
+      return false;
   }
   return plan->pixels.column_stride == 1;
 }
 
 static void isolate(const md_plan *plan, int64_t plane, lone_plane *out) {
   for (md_plan *copy = out->steps;; plan = plan->input) {
-    if (plan->step == &md_planes_step) {
+    if (plan->step && plan->step->role == MD_ROLE_PLANES) {
       plane = ((const md_planes_params *)plan->params)->sources[plane];
       continue;
     }

@@ -61,9 +61,13 @@ typedef struct md_step_run {
   void *scratch;                     // the executor's list of md_step_scratch blocks
 } md_step_run;
 
+// The steps that the executors treat specially.
+typedef enum md_step_role { MD_ROLE_NONE, MD_ROLE_CONVERT, MD_ROLE_NORMALIZE, MD_ROLE_PLANES } md_step_role;
+
 typedef struct md_step_class {
   const char *name;
   md_reach reach;
+  md_step_role role;
   bool prefers_table; // MD_REACH_VALUE: on uint8, even alone it is slower than a lookup
 
   // Every function but `rows` is optional.

@@ -5,12 +5,6 @@
 
 #include <jerror.h>
 
-void md_jpeg_require(md_jpeg_session *session, md_status status) {
-  if (status == MD_OK) return;
-  session->status = status;
-  longjmp(session->escape, 1);
-}
-
 md_status md_jpeg_run(md_jpeg_session *session, void (*work)(void *user), void *user) {
   if (session->status != MD_OK) return session->status;
   if (!setjmp(session->escape)) work(user);

@@ -41,7 +41,12 @@ void md_jpeg_begin_decoder(md_jpeg_session *session, j_decompress_ptr decoder, m
 // `encoder` is all zero. Its bytes go to `session->written`.
 void md_jpeg_begin_encoder(md_jpeg_session *session, j_compress_ptr encoder, size_t expected_size);
 // Ends the work unless `status` is MD_OK.
-void md_jpeg_require(md_jpeg_session *session, md_status status);
+static inline void md_jpeg_require(md_jpeg_session *session, md_status status) {
+  if (status == MD_OK) return;
+  session->status = status;
+  longjmp(session->escape, 1);
+}
+
 // Memory that lasts as long as the session, aligned to MD_SLACK.
 void *md_jpeg_allocate(md_jpeg_session *session, size_t size);
 void md_jpeg_use_session_memory(j_common_ptr codec);

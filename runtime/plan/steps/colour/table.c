@@ -2,8 +2,6 @@
 
 #include "runtime/kernels/layout/layout.h"
 
-#include <string.h>
-
 static md_status table_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
   md_layout_kernels kernels = md_layout_kernels_for(run->context->cpu);
   int size = (int)md_dtype_size(run->output.dtype);
@@ -16,19 +14,3 @@ static md_status table_rows(md_step_run *run, const md_tile *in, const md_tile *
 }
 
 const md_step_class md_table_step = {"table", MD_REACH_VALUE, .prefers_table = true, .rows = table_rows};
-
-void md_add_table(md_chain *chain, md_dtype dtype, const void *tables, int count) {
-  if (chain->status != MD_OK) return;
-  md_raster output = chain->raster;
-  output.dtype = dtype;
-  size_t size = MD_TABLE_ENTRIES * (size_t)md_dtype_size(dtype);
-  char *each = md_alloc(chain->context, size * (size_t)output.channels);
-  if (!each) {
-    md_chain_fail(chain, MD_ERROR_MEMORY);
-    return;
-  }
-  for (size_t c = 0; c < (size_t)output.channels; c++)
-    memcpy(each + c * size, (const char *)tables + c % (size_t)count * size, size);
-  md_chain_add(chain, &md_table_step, output, each, size * (size_t)output.channels);
-  md_free(each);
-}

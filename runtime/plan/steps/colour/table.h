@@ -9,7 +9,4 @@
 // Its parameters are one table for each channel, of the output's dtype, with nothing between them.
 extern const md_step_class md_table_step;
 
-// `tables` holds `count` of them: one for all channels, or one for each. The chain is uint8.
-void md_add_table(md_chain *chain, md_dtype dtype, const void *tables, int count);
-
 #endif

@@ -69,7 +69,7 @@ static void describe_convert(const void *params, char *text, size_t size) {
   snprintf(text, size, "%s", names[*(const md_conversion *)params]);
 }
 
-const md_step_class md_convert_step = {"to_dtype", MD_REACH_VALUE, .rows = convert_rows,
+const md_step_class md_convert_step = {"to_dtype", MD_REACH_VALUE, MD_ROLE_CONVERT, .rows = convert_rows,
                                        .describe = describe_convert};
 
 void md_add_convert(md_chain *chain, md_dtype dtype, md_conversion conversion) {
@@ -106,7 +106,8 @@ static md_status normalize_rows(md_step_run *run, const md_tile *in, const md_ti
   return MD_OK;
 }
 
-const md_step_class md_normalize_step = {"normalize", MD_REACH_VALUE, .rows = normalize_rows};
+const md_step_class md_normalize_step = {"normalize", MD_REACH_VALUE, MD_ROLE_NORMALIZE,
+                                         .rows = normalize_rows};
 
 void md_add_normalize(md_chain *chain, const double *means, int mean_count, const double *deviations,
                       int deviation_count) {

@@ -16,7 +16,7 @@ static void describe_planes(const void *params, char *text, size_t size) {
   snprintf(text, size, "%lld kept", (long long)((const md_planes_params *)params)->count);
 }
 
-const md_step_class md_planes_step = {"select_planes", MD_REACH_ROW, .rows = planes_rows,
+const md_step_class md_planes_step = {"select_planes", MD_REACH_ROW, MD_ROLE_PLANES, .rows = planes_rows,
                                       .describe = describe_planes};
 
 // Parameters that hold references cannot be copied.

@@ -22,17 +22,18 @@ local TOP_LEVEL = words [[
   .ci .clang-format .clang-tidy .gitattributes .gitignore .luacheckrc .luarc.json CHANGELOG.md CMakeLists.txt LICENSE
   README.md bindings cmake cuda docs examples lua moondog-scm-1.rockspec pyproject.toml runtime scripts tests]]
 
--- What any room may include: ISO C (less signal.h and threads.h), the compilers' intrinsics, and our libraries.
+-- What any room may include: ISO C (less threads.h, which macOS lacks), the compilers' intrinsics, and our libraries.
 local PORTABLE_HEADERS = set_of [[
   assert.h ctype.h errno.h fenv.h float.h inttypes.h limits.h locale.h math.h setjmp.h stdalign.h stdarg.h stdatomic.h
-  stdbool.h stddef.h stdint.h stdio.h stdlib.h stdnoreturn.h string.h time.h wchar.h wctype.h
+  signal.h stdbool.h stddef.h stdint.h stdio.h stdlib.h stdnoreturn.h string.h time.h wchar.h wctype.h
   arm_neon.h cpuid.h immintrin.h
   archive.h archive_entry.h dlpack/dlpack.h expat.h gif_lib.h histedit.h iconv.h jerror.h jpegint.h jpeglib.h lauxlib.h
   lua.h lualib.h png.h tiffio.h webp/decode.h webp/demux.h yajl/yajl_gen.h yajl/yajl_parse.h yaml.h zlib.h]]
 
 -- The system's functions that glibc declares in ISO C's headers, where no #include gives them away.
 local HIDDEN_SYSTEM_CALLS = words [[
-  clock_gettime fdopen fileno mkdtemp mkstemp nanosleep popen realpath secure_getenv setenv strcasecmp strncasecmp]]
+  clock_gettime fdopen fileno kill mkdtemp mkstemp nanosleep popen realpath secure_getenv setenv sigaction strcasecmp
+  strncasecmp]]
 
 local function level_of(path)
   for level, room in ipairs(ROOMS) do

@@ -72,7 +72,8 @@ local function list_commands()
       for flag in flags:gsub("  .*", ""):gmatch("%-%-?%l[%l-]*") do add(("flag:%s:%s"):format(command, flag)) end
     end
   end
-  for _, name in ipairs(all(output_of("grep -rh getenv runtime bindings/cli bindings/host"), '"(MOONDOG_[%u_]+)"')) do
+  local reads = output_of("grep -rhE --include='*.c' 'getenv|md_os_trusted_variable' runtime bindings")
+  for _, name in ipairs(all(reads, '"(MOONDOG_[%u_]+)"')) do
     add("environment:" .. name)
   end
 end

@@ -241,7 +241,7 @@ describe("md.trace", function()
       md.trace(T.RandomCrop(8), image):save(path)
       local text = support.read(path)
       for complaint, change in pairs {
-        ["has version 2 of the format"] = { '"version": 1', '"version": 2' },
+        ["has version 3 of the format"] = { '"version": 1', '"version": 3' },
         ["is no trace of moondog"] = { "moondog%-trace", "other" },
         ['"stream" of step 1 is 5'] = { '"stream": "[^"]*"', '"stream": 5' },
         ["step 1 has the depth 3"] = { '"depth": 1', '"depth": 3' },

@@ -1,6 +1,8 @@
 #include "bindings/engine/interpreter/interpreter.h"
 
 #include "bindings/engine/interpreter/sandbox.h"
+#include "bindings/engine/interpreter/sort.h"
+#include "bindings/engine/interpreter/traversal.h"
 #include "bindings/engine/interpreter/watch.h"
 
 #include <lualib.h>
@@ -16,6 +18,16 @@ static void replace_math_random(lua_State *L) {
   lua_setfield(L, -2, "random");
   lua_getfield(L, -2, "randomseed");
   lua_setfield(L, -2, "randomseed");
+  lua_pop(L, 2);
+}
+
+// moondog's modules have taken their globals by now, and so keep Lua's `next`.
+static void replace_table_order(lua_State *L) {
+  lua_pushglobaltable(L);
+  md_traversal_open(L);
+  lua_getfield(L, -1, "table");
+  lua_pushcfunction(L, md_stable_sort);
+  lua_setfield(L, -2, "sort");
   lua_pop(L, 2);
 }
 
@@ -61,6 +73,7 @@ static void open_standard_libraries(lua_State *L, const md_interpreter_options *
 static int open_libraries(lua_State *L) {
   md_interpreter *interpreter = lua_touserdata(L, 1);
   const md_interpreter_options *options = lua_touserdata(L, 2);
+  md_serials_open(L);
   interpreter->context = &md_lua_attach(L, interpreter->heap)->context;
   md_lua_state(L)->is_generational = true;
   interpreter->context->sandboxed = options->sandbox;
@@ -70,6 +83,7 @@ static int open_libraries(lua_State *L) {
   else open_standard_libraries(L, options);
   if (options->log) replace_print(L, options);
   replace_math_random(L);
+  replace_table_order(L);
   if (options->sandbox) md_sandbox_seal(L, options->open_module);
   return 0;
 }
@@ -85,7 +99,11 @@ md_status md_interpreter_open(md_interpreter *interpreter, const md_interpreter_
   md_interpreter_options chosen = options ? *options : (md_interpreter_options){0};
   if (!chosen.open_module) chosen.open_module = md_lua_open_library;
   *interpreter = (md_interpreter){.heap = md_interpreter_heap(&chosen)};
-  if (interpreter->heap) interpreter->L = md_lua_new_state(interpreter->heap);
+  if (interpreter->heap) interpreter->serials = md_heap_alloc(interpreter->heap, sizeof(md_serials));
+  if (interpreter->serials) {
+    *interpreter->serials = (md_serials){md_lua_allocate, interpreter->heap};
+    interpreter->L = md_lua_new_state(interpreter->heap, md_serials_allocate, interpreter->serials);
+  }
   if (interpreter->L) {
     lua_pushcfunction(interpreter->L, open_libraries);
     lua_pushlightuserdata(interpreter->L, interpreter);
@@ -98,6 +116,7 @@ md_status md_interpreter_open(md_interpreter *interpreter, const md_interpreter_
 
 void md_interpreter_close(md_interpreter *interpreter) {
   if (interpreter->L) lua_close(interpreter->L);
+  md_free(interpreter->serials);
   md_heap_release(interpreter->heap);
   *interpreter = (md_interpreter){0};
 }

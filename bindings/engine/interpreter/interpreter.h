@@ -4,9 +4,13 @@
 // sandbox.c, and watch.c stops a call that is cancelled or out of time. recipe.c loads a recipe into an
 // interpreter and calls it on one sample. Nothing here knows the loader, whose workers are interpreters:
 // whoever wants md.loader in an interpreter says so by `open_module`.
+//
+// The same seed must give the same bytes, so what varies from run to run in stock Lua is replaced:
+// math.random, `next` and `pairs` (traversal.c, serials.c) and table.sort (sort.c).
 #ifndef MD_INTERPRETER_INTERPRETER_H
 #define MD_INTERPRETER_INTERPRETER_H
 
+#include "bindings/engine/interpreter/serials.h"
 #include "bindings/lua/binding.h"
 
 // All zero gives what the `lua` program gives. In every field zero is the default.
@@ -28,6 +32,7 @@ typedef struct md_interpreter_options {
 typedef struct md_interpreter {
   lua_State *L;
   md_heap *heap;
+  md_serials *serials; // the allocator of `L`
   md_context *context; // its `poll` belongs to the interpreter when there is a time limit or `cancelled`
 } md_interpreter;
 

@@ -1,5 +1,6 @@
 #include "bindings/engine/interpreter/recipe.h"
 
+#include "bindings/engine/interpreter/traversal.h"
 #include "bindings/lua/values.h"
 #include "runtime/core/file.h"
 #include "runtime/core/names.h"
@@ -217,6 +218,7 @@ void md_recipe_enter(lua_State *L, const md_recipe *recipe, const md_sample_plac
   lua_getiuservalue(L, -1, ENTER);
   lua_remove(L, -2);
   if (place) {
+    md_traversal_restart(L);
     lua_pushinteger(L, place->epoch);
     lua_pushinteger(L, luaL_intop(+, place->index, place->batch_split ? 1 : 1 - split->first));
     lua_pushinteger(L, luaL_intop(+, place->copy, 1));

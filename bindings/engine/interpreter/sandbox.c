@@ -131,20 +131,6 @@ static int guard_shift(lua_State *L, int count_at_end) {
 static int guard_insert(lua_State *L) { return guard_shift(L, 2); }
 static int guard_remove(lua_State *L) { return guard_shift(L, 1); }
 
-static int less_than(lua_State *L) {
-  lua_pushboolean(L, lua_compare(L, 1, 2, LUA_OPLT));
-  return 1;
-}
-
-// With a function to call, each comparison runs the hook.
-static int guard_sort(lua_State *L) {
-  if (lua_isnoneornil(L, 2)) {
-    lua_settop(L, 1);
-    lua_pushcfunction(L, less_than);
-  }
-  return call_original(L);
-}
-
 static void guard(lua_State *L, const char *library_name, const luaL_Reg *guards) {
   lua_getglobal(L, library_name);
   for (; guards->name; guards++) {
@@ -203,7 +189,7 @@ void md_sandbox_open_libraries(lua_State *L) {
       {"rep", guard_rep}, {"find", md_guard_find}, {"match", md_guard_match}, {"gmatch", md_guard_gmatch},
       {"gsub", md_guard_gsub}, {0}});
   guard(L, LUA_TABLIBNAME, (const luaL_Reg[]){
-      {"move", guard_move}, {"insert", guard_insert}, {"remove", guard_remove}, {"sort", guard_sort}, {0}});
+      {"move", guard_move}, {"insert", guard_insert}, {"remove", guard_remove}, {0}});
   // clang-format on
   for (int i = 0; withheld[i]; i++) refuse_missing_names(L, withheld[i]);
   refuse_missing_names(L, LUA_OSLIBNAME);

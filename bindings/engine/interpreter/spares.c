@@ -60,14 +60,19 @@ md_spares *md_spares_install(md_interpreter *interpreter) {
   md_spares *spares = md_alloc_zeroed(interpreter->context, sizeof *spares);
   if (!spares) return NULL;
   spares->heap = interpreter->heap;
-  spares->below = lua_getallocf(interpreter->L, &spares->below_user);
-  lua_setallocf(interpreter->L, allocate, spares);
+  // It goes under the serials, so that a block that is used again gets a new number.
+  md_serials *above = interpreter->serials;
+  spares->below = above->below;
+  spares->below_user = above->below_user;
+  above->below = allocate;
+  above->below_user = spares;
   return spares;
 }
 
 void md_spares_remove(md_spares *spares, md_interpreter *interpreter) {
   if (!spares) return;
-  lua_setallocf(interpreter->L, spares->below, spares->below_user);
+  interpreter->serials->below = spares->below;
+  interpreter->serials->below_user = spares->below_user;
   drain(spares);
   md_free(spares);
 }

@@ -62,7 +62,7 @@ void md_lua_open_owners(lua_State *L) {
   lua_rawsetp(L, LUA_REGISTRYINDEX, &secret);
 }
 
-static void *allocate(void *heap, void *block, size_t old_size, size_t new_size) {
+void *md_lua_allocate(void *heap, void *block, size_t old_size, size_t new_size) {
   if (block && new_size == 0 && md_heap_has_refused(heap)) release_by_note(block, old_size);
   return md_heap_resize(heap, block, old_size, new_size);
 }
@@ -73,8 +73,8 @@ static void note_warning(void *heap, const char *message, int continues) {
   md_heap_note_refusal(heap);
 }
 
-lua_State *md_lua_new_state(md_heap *heap) {
-  lua_State *L = lua_newstate(allocate, heap);
+lua_State *md_lua_new_state(md_heap *heap, lua_Alloc allocate, void *user) {
+  lua_State *L = lua_newstate(allocate, user);
   if (L) lua_setwarnf(L, note_warning, heap);
   return L;
 }

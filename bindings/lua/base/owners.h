@@ -15,7 +15,10 @@ void *md_lua_new_owner(lua_State *L, size_t size, void (*release)(void *owned));
 void md_lua_set_finalizer(lua_State *L);
 // Gives the owner on top of the stack a metatable that has only `__gc`.
 void md_lua_give_finalizer(lua_State *L);
-// A new Lua state that allocates from `heap`, with no libraries opened. NULL if memory runs out.
-lua_State *md_lua_new_state(md_heap *heap);
+// A lua_Alloc over an md_heap. It releases the owners whose finalizers Lua has skipped.
+void *md_lua_allocate(void *heap, void *block, size_t old_size, size_t new_size);
+// A new Lua state with no libraries opened, or NULL if memory runs out. `allocate` must take its memory from
+// md_lua_allocate on `heap`.
+lua_State *md_lua_new_state(md_heap *heap, lua_Alloc allocate, void *user);
 
 #endif

@@ -6,7 +6,7 @@ local names = require "moondog.args.names"
 
 local file = {}
 
-local FORMAT, VERSION = "moondog-trace", 1
+local FORMAT, VERSION = "moondog-trace", 2
 
 ---@alias moondog.FieldCheck fun(value: any): any
 
@@ -33,6 +33,9 @@ end
 ---@type moondog.FieldCheck
 local function is_stream(value) return type(value) == "string" and value:find("^%x+:%x+$") end
 
+---@type moondog.FieldCheck
+local function is_generator(value) return type(value) == "string" and #value == 64 and not value:find("%X") end
+
 local text, count, flag = maybe(is "string"), maybe(is "integer"), maybe(is "boolean")
 local size = list_of(2, function(side) return math.type(side) == "integer" and side >= 0 and side <= 1 << 28 end)
 
@@ -42,6 +45,7 @@ local STEP = {
   kind = function(kind) return kind == "transform" or kind == "container" or kind == "function" end,
   result = text, objects = count, empty = count, lost = count, skipped = flag, failed = flag,
   drew = text, drawn_for = maybe(is "table"), params = function() return true end,
+  lua_random = maybe(is_generator), lua_random_after = maybe(is_generator), input_digest = text, output_digest = text,
 }
 local FOLLOWED = { matrix = list_of(9, is "number"), source_size = size, size = size }
 local LOST = { lost_by = is "string", reason = is "string" }
@@ -56,20 +60,22 @@ local function pick(value, fields)
   return picked
 end
 
---- A step to a line, so that two traces compare well.
+--- Writes each step on a line of its own, so that a diff of two traces is readable. Version 2 adds only what a foreign
+--- state records, so any other trace is written as version 1, which more programs read.
 ---@param trace moondog.Trace
 ---@param path string
 function file.save(trace, path)
-  local lines = {}
+  local lines, version = {}, 1
   for i, step in ipairs(trace.steps) do
     local kept = pick(step, STEP)
     if not step.drawn_for then kept.params = nil end
+    if step.lua_random or step.input_digest then version = VERSION end
     lines[i] = "    " .. json.encode(kept)
   end
   local ending = trace.error and '"error": ' .. json.encode(tostring(trace.error))
     or '"geometry": ' .. json.encode(trace.geometry)
   core.write_trace(path, ('{\n  "format": "%s",\n  "version": %d,\n  "source": %s,\n  "steps": [\n%s\n  ],\n  %s\n}\n')
-    :format(FORMAT, VERSION, json.encode(pick(trace.source, MOMENT)), table.concat(lines, ",\n"), ending))
+    :format(FORMAT, version, json.encode(pick(trace.source, MOMENT)), table.concat(lines, ",\n"), ending))
 end
 
 ---@param path string

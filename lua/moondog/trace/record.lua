@@ -1,6 +1,7 @@
 -- Runs a pipeline and records its steps. It puts itself in the way of calls only for that long, so code that is
 -- not traced pays nothing.
 local core = require "moondog.core"
+local foreign = require "moondog.trace.foreign"
 local geometry = require "moondog.trace.geometry"
 local inspect = require "moondog.inspect"
 local json = require "moondog.trace.json"
@@ -30,6 +31,10 @@ local record = {}
 ---@field seconds number with the steps within it, and with its pixels computed
 ---@field stream string the state of the random stream before it
 ---@field stream_after? string
+---@field lua_random? string the state of Lua's own generator before it; this and the rest only in a foreign state
+---@field lua_random_after? string
+---@field input_digest? string of a step that the user wrote
+---@field output_digest? string
 
 local OBJECT_TYPES = { BoundingBoxes = 1, Polygons = 2, Mask = 3, KeyPoints = 4 }
 local PICTURE_TYPES = { Image = true, Video = true, Tensor = true }
@@ -166,8 +171,9 @@ end
 ---@param kind string
 ---@param given table
 ---@param run fun(): table
+---@param code? any the step's function or transform, if the user wrote it
 ---@return table
-function Recorder:step(name, kind, given, run)
+function Recorder:step(name, kind, given, run, code)
   local entered, parent, before = core.seconds(), self.open[#self.open], {}
   local step = { name = name, kind = kind, depth = #self.open, failed = true, seconds = 0 }
   parent.count = parent.count + 1
@@ -177,6 +183,7 @@ function Recorder:step(name, kind, given, run)
   self.steps[own.position], self.open[step.depth + 1] = step, own
   local _ <close> = setmetatable({}, { __close = function() self.open[step.depth + 1] = nil end })
   count_objects(sample.open(table.unpack(given, 1, given.n)), before)
+  foreign.begin_step(step, own.model, code, given)
   self.overhead = self.overhead + core.seconds() - entered
 
   local start = core.seconds() - self.overhead
@@ -187,6 +194,7 @@ function Recorder:step(name, kind, given, run)
 
   if own.model and own.model.stream_after then core.set_stream(own.model.stream_after) end
   step.stream_after = core.stream()
+  foreign.end_step(step, own.model, opened.leaves)
   step.skipped = step.params == false or kind == "container" and own.count == 0 or nil
   self.follower:of(opened)
   keep(opened, step)
@@ -227,12 +235,13 @@ function Recorder:intercept(skipped)
     local given, kind = table.pack(...), spec.call and instance.steps and "container" or "transform"
     local results = self:step(spec.name, kind, given, function()
       return table.pack(call(instance, table.unpack(given, 1, given.n)))
-    end)
+    end, (spec.custom or spec.runs_user_code) and instance or nil)
     return table.unpack(results, 1, results.n)
   end, function(...) return self:draw(...) end)
   local function record_step(step, given)
     if transform.spec_of(step.callable) then return call_step(step, given) end
-    return self:step(steps.short_name(step), "function", given, function() return call_step(step, given) end)
+    local function run() return call_step(step, given) end
+    return self:step(steps.short_name(step), "function", given, run, step.callable)
   end
   steps.call = record_step
   return setmetatable({}, {
@@ -265,8 +274,9 @@ function record.run(trace, root, given, model)
   trace.input = trace.source.values
 
   local _ <close> = self:intercept(spec and spec.name == "Compose" and not spec.custom and pipeline or nil)
+  local _ <close> = foreign.enter(pipeline, model ~= nil)
   local function run() return table.pack(pipeline(table.unpack(given, 1, given.n))) end
-  local results = spec and run() or self:step(steps.short_name(root), "function", given, run)
+  local results = spec and run() or self:step(steps.short_name(root), "function", given, run, pipeline)
   local expected = model and not model.error and self.within[model.steps][self.open[1].count + 1]
   if expected then core.fail(("replay: the pipeline ends where the trace has %s"):format(expected.name)) end
   trace.geometry = self.follower:of(sample.open(table.unpack(results, 1, results.n)))

@@ -1,4 +1,16 @@
 -- The `moondog` module. Only what is named here, in `F` or in `T` is public.
+--
+-- All modules build on "moondog.core", the C functions of bindings/lua. The folders are:
+--
+--   args/        declares and checks arguments, and keeps the catalogue behind help() and the reference pages
+--   tensor/      tensor types, built-in and custom, and picture files
+--   sample/      takes a sample apart into its tensors, and keeps the fields of each object together
+--   functional/  `F`: operations on one tensor, with no randomness
+--   pipeline/    what every transform and container is made of: the walk over a sample, steps and draws
+--   transforms/  `T`: each draws its parameters, and calls `F`
+--   inspect/, trace/, show/, repl/   values as text, records of a run, pictures of samples, and the prompt
+--
+-- The files beside this one face whoever runs a recipe: its parameters, data sets, loaders and limits.
 local core = require "moondog.core"
 local images = require "moondog.tensor.images"
 local names = require "moondog.args.names"

@@ -53,7 +53,7 @@ local function deliver(loader, event, indices, skipped, ...)
 end
 
 --- The values of the next batch; or nil at the end of an epoch, and the next call begins the next epoch.
---- A batch that fails is passed.
+--- After a batch fails, the next call goes on with the batch after it.
 ---@return any ...
 function Loader:next()
   return deliver(self, core.loader_next(inside(self).handle, 0))

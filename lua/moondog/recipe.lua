@@ -25,7 +25,8 @@ local loading
 local surroundings = { output = "tensors" }
 local epoch, index, copy, path
 
---- Other changes of type are meant: a list for a size, a value for a `false`, `false` for "none".
+--- Refuses a word for a number, and anything but a boolean for `true`. Other changes of type are useful: a list for a
+--- size, a value for a `false`, and `false` for "none".
 ---@param name string
 ---@param default any
 ---@param value any

@@ -1,4 +1,8 @@
 -- Binds the arguments of a call to declared parameters: by position, and then by name from a last table.
+--
+-- A function declares each parameter once, with a validator from validators.lua (fill.lua and border.lua have those
+-- that many transforms share). The same declaration goes into catalogue.lua, for help() and the reference pages.
+-- names.lua suggests the right name for a wrong one.
 local core = require "moondog.core"
 local names = require "moondog.args.names"
 
@@ -48,7 +52,7 @@ local function snapshot(value, depth)
   return copy
 end
 
---- A check of a list would pass over the keys.
+--- Whether a list also has named keys. They are refused, since a validator of lists would silently ignore them.
 ---@param value any
 ---@return boolean
 local function is_mixed(value)

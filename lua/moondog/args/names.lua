@@ -72,7 +72,7 @@ function names.guard(namespace, prefix, advice)
   return setmetatable(namespace, {
     __pairs = function() return next, names.filled(namespace), nil end,
     __index = function(_, name)
-      -- Tools probe tables for positions and for names such as __name.
+      -- Debuggers and printers look up keys such as 1 and __name, which must not raise.
       if type(name) ~= "string" or name:sub(1, 1) == "_" then return nil end
       if fillers[namespace] then fillers[namespace](name) end
       if rawget(namespace, name) then return rawget(namespace, name) end

@@ -118,7 +118,7 @@ local function signature_hint(step, given)
   return hint
 end
 
---- A function that was written for a target fails on other data as Lua does on any missing field.
+--- A hint for the error of a function that expected a target table, and was given a class label or a mask.
 ---@param step moondog.Step
 ---@param given table
 ---@param problem string
@@ -170,7 +170,7 @@ local function collect(step, given, ok, ...)
   return core.raise_again(problem)
 end
 
---- A new table for each step would be a large part of what a built-in costs on a small picture.
+--- Collects a step's results in the table that held its arguments, which saves an allocation for each step.
 ---@param step moondog.Step
 ---@param given table
 ---@param ok boolean

@@ -1,4 +1,7 @@
 -- Makes constructors of transforms that draw their parameters once and apply them across a sample.
+--
+-- A transform is a spec: its arguments, `make_params`, which draws from random.lua, and `transform`, which is called
+-- for each leaf. Containers such as Compose call their steps through steps.lua.
 local args = require "moondog.args"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
@@ -44,7 +47,8 @@ function transform.spec_of(value)
   return specs[getmetatable(value)]
 end
 
---- Custom types concern every transform that does not decide by a function: their kernels say what happens.
+--- Whether a transform acts on this leaf. Unless `spec.concerns` is a function, it acts on every custom type, and the
+--- type's kernels decide what happens.
 ---@param spec moondog.TransformSpec
 ---@param self table
 ---@param type_name string "Image" for a plain tensor that is taken as one
@@ -82,7 +86,7 @@ local function draw(spec, self, leaves)
   return params
 end
 
---- Gives what takes the leaf's place. Untouched, it still gets a handle of its own.
+--- Gives the transformed leaf. One that is left as it was gets a new handle, so that writes do not reach the input.
 ---@param spec moondog.TransformSpec
 ---@param self table
 ---@param leaf moondog.Tensor
@@ -129,7 +133,7 @@ local function run_on_sample(spec, self, ...)
   return sample.close(opened)
 end
 
---- The commonest call, a picture with perhaps a label, needs no walk, and that halves its cost.
+--- A picture with perhaps a class label is the commonest call. Skipping the walk over the sample halves its cost.
 ---@param spec moondog.TransformSpec
 ---@return fun(self: table, ...: any): ...
 local function caller_of(spec)

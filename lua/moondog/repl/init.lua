@@ -1,4 +1,7 @@
 -- The REPL's ways in, for bindings/cli/console.c and md.breakpoint.
+--
+-- prompt.lua is the loop, with complete.lua and help.lua. debugger.lua, stepper.lua and workbench.lua each run it with
+-- variables and commands of their own.
 local core = require "moondog.core"
 local debugger = require "moondog.repl.debugger"
 local frames = require "moondog.repl.frames"

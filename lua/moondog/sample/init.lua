@@ -1,4 +1,9 @@
 -- Takes a sample apart into its tensors, and puts it together again.
+--
+-- `sample.open` copies a call's tables and lists its tensors, the leaves; a transform replaces leaves, and
+-- `sample.close` gives the values back. query.lua asks about the leaves. instances.lua finds the fields with a row for
+-- each object, which targets.lua selects and joins. stale.lua and collage_checks.lua refuse samples whose labels would
+-- go wrong.
 local core = require "moondog.core"
 
 local type_of = core.type

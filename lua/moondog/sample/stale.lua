@@ -7,7 +7,7 @@ local stale = {}
 
 local LABELS = { BoundingBoxes = true, KeyPoints = true, Polygons = true, Mask = true }
 
---- Plain tensors that were labels, and the story of each.
+--- Plain tensors that used to be labels, each with a note of how it lost its type.
 ---@type table<moondog.Tensor, string>
 local marks = setmetatable({}, { __mode = "k" })
 
@@ -35,7 +35,8 @@ local function has_form_of(leaf, label)
   return #shape == #other and shape[#shape] == other[#other]
 end
 
---- The plain tensor that took a label's place, or else a new one of its form if one of its type is gone.
+--- Finds the plain tensor that a step made from a label: the one at the label's path or, if the label is gone, a new
+--- one of the same form.
 ---@param label table
 ---@param after moondog.Sample
 ---@param is_gone boolean
@@ -73,7 +74,7 @@ function stale.compare(labels, after, name_step)
   end
 end
 
---- A built-in's result is as stale as what it was made from.
+--- If `leaf` is a label that has lost its type, so is the plain tensor that a built-in made from it.
 ---@param leaf moondog.Tensor
 ---@param result any
 function stale.inherit(leaf, result)

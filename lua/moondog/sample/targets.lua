@@ -78,7 +78,7 @@ local function pairs_text(flip_pairs)
   return table.concat(texts, ",")
 end
 
---- A mirror treats all rows alike, so the parts that say which joints swap must agree.
+--- Joined key points have one `flip_pairs` for all rows, so the parts that have `flip_pairs` must agree.
 ---@param who string
 ---@param path string
 ---@param parts moondog.Tensor[]
@@ -95,7 +95,7 @@ local function join_points(who, path, parts)
   return core.wrap(cat(parts), like)
 end
 
---- A part without objects has no say, since `{}` does not know its dtype or its joints.
+--- Joins one field of several targets. Empty parts are not compared, since `{}` has no dtype or joints.
 ---@param who string
 ---@param path string
 ---@param all any[]

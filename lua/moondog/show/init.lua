@@ -1,4 +1,7 @@
 -- md.show: a sample or a trace as a picture, on the terminal or in a file.
+--
+-- scenes.lua finds the pictures and their labels, overlay.lua draws the labels, and sheet.lua arranges the cells.
+-- display.lua then writes a file, or hands the sheet to terminal.lua.
 local args = require "moondog.args"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"

@@ -13,7 +13,7 @@ local geometry = {}
 ---@field lost_by? string the step
 ---@field reason? string
 
--- Methods that have an in-place twin work element by element, and so do these.
+-- Tensor methods that leave every pixel where it is. So does any method that has an in-place form, such as `add_`.
 local KEEP_PLACES = names.set {
   "assignment", "clone", "contiguous", "to", "where", "isclose", "isfinite", "isinf", "isnan", "copy_",
   "bool", "byte", "int", "long", "half", "bfloat16", "float", "double",
@@ -92,7 +92,7 @@ end
 ---@return moondog.Geometry
 function Follower:lose(reason) return { lost_by = self.step_in_hand(), reason = reason } end
 
---- The geometry that those of the values share that have one.
+--- The geometry that all followed tensors among the values have: false if they differ, and nil if none is followed.
 ---@param values table
 ---@return moondog.Geometry|false|nil shared false if they differ
 function Follower:shared(values)
@@ -142,7 +142,7 @@ function Follower:of(opened)
     local identity = core.identity(picture)
     self.known[identity] = self.known[identity] or self:lose("it makes a new picture")
   end
-  -- A later step may yet choose one picture, so this loses no trail.
+  -- Pictures that disagree are not marked as lost, since a later step may return only one of them.
   local shared = self:shared(pictures)
   self.unclear = not shared and (self.unclear
     or self:lose(shared == false and "it gives several pictures that were moved differently" or "it gives no picture"))

@@ -1,4 +1,7 @@
 -- md.trace: what each step of a pipeline did to a sample.
+--
+-- record.lua runs the pipeline and notes each step, also for a replay. Meanwhile geometry.lua follows the pixels, and
+-- foreign.lua records what stock Lua adds. report.lua prints a trace, and file.lua stores it through json.lua.
 local args = require "moondog.args"
 local core = require "moondog.core"
 local file = require "moondog.trace.file"

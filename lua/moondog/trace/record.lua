@@ -1,4 +1,4 @@
--- Runs a pipeline and records its steps. It puts itself in the way of calls only for that long, so code that is
+-- Runs a pipeline and records its steps. It intercepts calls only while it runs, so code that is
 -- not traced pays nothing.
 local core = require "moondog.core"
 local foreign = require "moondog.trace.foreign"
@@ -125,7 +125,7 @@ local function still_fit(spec, old, new)
     and (old.labelled or not new.labelled or not spec.geometric)
 end
 
---- The steps directly within each step. Those of the pipeline itself are under the list.
+--- Maps each step to the steps directly within it, and `list` itself to the outermost steps.
 ---@param list moondog.TraceStep[]
 ---@return table<table, moondog.TraceStep[]>
 local function nest(list)
@@ -153,7 +153,8 @@ end
 local Recorder = {}
 Recorder.__index = Recorder
 
---- A function may call other transforms for other data, but a container's steps follow from its draws.
+--- Finds the same step in the trace that is being replayed. A container must run the recorded steps, while a plain
+--- function may call other transforms for other data.
 ---@param parent moondog.OpenStep
 ---@param step moondog.TraceStep
 ---@return moondog.TraceStep?

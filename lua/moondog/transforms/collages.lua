@@ -20,7 +20,7 @@ local valid = require "moondog.args.validators"
 
 local zeros = core.tensor_functions.zeros
 
---- The slots of what has one value for each place: pictures, semantic masks, and custom types that can be resized.
+--- The slots of the leaves with a value for each pixel: pictures, semantic masks, and resizable custom types.
 ---@param opened moondog.Sample
 ---@return integer[]
 local function layers_of(opened)
@@ -78,7 +78,8 @@ local function draw_other(who, self, index)
   return other
 end
 
---- Whether a sample lacks what the mask named `key` would say about it.
+--- Whether a sample needs a mask named `key` and has none. An instance mask is needed only for objects without
+--- polygons.
 ---@param who string
 ---@param opened moondog.Sample
 ---@param key string
@@ -167,7 +168,7 @@ local function match_size(who, self, own, other)
   place(self, other, size, (canvas[1] - size[1]) // 2, (canvas[2] - size[2]) // 2, canvas)
 end
 
---- Replaces each layer of `own` by what `combine` makes of it and its like in `other`.
+--- Replaces each layer of `own` by what `combine` makes of it and the matching layer of `other`.
 ---@param own moondog.Sample
 ---@param other moondog.Sample
 ---@param combine fun(mine: moondog.Tensor, theirs: moondog.Tensor): moondog.Tensor

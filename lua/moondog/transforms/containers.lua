@@ -12,7 +12,7 @@ local valid = require "moondog.args.validators"
 
 local TRANSFORMS = { "transforms", steps.kind, doc = "the steps: built-ins, plain functions or any other callables" }
 
---- A container concerns what any of its steps does. A plain function may touch anything spatial.
+--- Whether any step of a container acts on this leaf. A plain function is taken to act on every spatial type.
 ---@param self table
 ---@param type_name string
 ---@param leaf moondog.Tensor

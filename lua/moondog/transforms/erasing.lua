@@ -86,7 +86,7 @@ local function draw_side(range, length)
   return random.integer(math.floor(math.min(range[1], length)), math.floor(math.min(range[2], length)))
 end
 
---- Each of 256 levels is as likely as the others: noise that is many times as wide as uint8 wraps round evenly.
+--- Uniform noise over the 256 levels, made by letting very wide Gaussian noise wrap around in uint8.
 ---@param fill "random"|"random_uniform"
 ---@param hole table
 ---@param picture moondog.Tensor

@@ -26,7 +26,7 @@ local advice = {
   ToTensorV2 = "Pictures are tensors from the start, so leave it out",
 }
 
--- What does the work of Albumentations' and Ultralytics' transforms. By spelling alone, OneOf is nearest to JPEG.
+-- Our names for Albumentations' and Ultralytics' transforms. A suggestion by spelling would offer JPEG for OneOf.
 for theirs, ours in pairs {
   Affine = "RandomAffine", ChannelShuffle = "RandomChannelPermutation", Cutout = "CoarseDropout",
   Equalize = "RandomEqualize", Erasing = "RandomErasing", GaussNoise = "GaussianNoise", ImageCompression = "JPEG",

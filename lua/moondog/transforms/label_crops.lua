@@ -10,7 +10,7 @@ local valid = require "moondog.args.validators"
 local draw, floor, max, min = core.random, math.floor, math.max, math.min
 local internal = core.internal
 
--- RandomIoUCrop leaves a sample whole when so many draws of an option all came to nothing.
+-- RandomIoUCrop leaves a sample uncropped after this many rounds without an acceptable window.
 local MOST_ROUNDS = 1000
 
 ---@class moondog.Window
@@ -135,7 +135,8 @@ define {
   end,
 }
 
---- The start and length of a stretch of `length` that covers `low` to `high`, less the eroded share of that.
+--- Draws the start and length of a crop along one axis. It covers `low` to `high`, but may cut off the share `erosion`
+--- of that span.
 ---@param low number
 ---@param high number
 ---@param length integer

@@ -2,6 +2,7 @@
 // scenario then fails for want of memory or gives its usual result; nothing leaks; and the interpreter still
 // works.
 #include "bindings/engine/interpreter/interpreter.h"
+#include "bindings/engine/module.h"
 
 #include <lauxlib.h>
 #include <stdatomic.h>
@@ -55,7 +56,8 @@ static int uncounted(lua_State *L) {
   return lua_gettop(L);
 }
 
-static const md_interpreter_options options = {.memory = {allocate, .unpooled = true}};
+static const md_interpreter_options options = {.memory = {allocate, .unpooled = true},
+                                               .open_module = md_open_module};
 
 // Lua and moondog try again after collecting, so one refusal tests that, two in a row fail one request and
 // let the code go on, and refusing all the rest also fails the handling of the error.

@@ -58,11 +58,10 @@ describe("over several splits", function()
   end)
 
   it("a recipe that is loading draws from the loader's split, or else the training one", function()
-    local loader <close> = open(whole, "local first = md.context().draw(1) return function() return first end",
-      { split = "all" })
+    local source = "local first = md.context().draw(1) return function() return first end"
+    local loader <close> = open(whole, source, { split = "all" })
     assert.are.equal(LEVELS.train + 1, loader:next():max())
-    local other <close> = open(md.dataset(whole), "local first = md.context().draw(1) return function() return first end",
-      { split = "val" })
+    local other <close> = open(md.dataset(whole), source, { split = "val" })
     assert.are.equal(LEVELS.val + 1, other:next():max())
   end)
 

@@ -55,7 +55,7 @@ md_status md_open_split(md_context *context, const char *path, md_dataset_option
   md_dataset *whole;
   options.split = NULL;
   MD_TRY(md_dataset_open(context, path, &options, &whole));
-  md_dataset_split split;
+  md_dataset_split split = {0};
   md_status status = md_choose_split(context, whole, name, &split);
   if (status == MD_OK && split.length == md_dataset_describe(whole)->length) {
     *out = whole;

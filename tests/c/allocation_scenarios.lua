@@ -37,6 +37,18 @@ local coco = write("coco.json", [=[{"images": [{"id": 1, "file_name": "images/tr
   {"id": 2, "image_id": 1, "category_id": 3, "bbox": [2, 4, 1, 9], "iscrowd": 1,
    "segmentation": {"size": [48, 64], "counts": [100, 9, 2963]}}]}]=])
 
+add("ordering tables", function()
+  local set, list, sum = {}, {}, 0
+  for i = 1, 80 do
+    set[{ i }] = i * 37 % 80
+    if i == 20 then next(set) end -- so that the later keys are appended to a walk
+  end
+  for _, value in pairs(set) do list[#list + 1] = value end
+  table.sort(list, function(a, b) return a % 7 < b % 7 end)
+  for _, value in ipairs(list) do sum = sum * 31 + value end
+  return sum
+end)
+
 add("decoding", function()
   local jpeg = folder .. "/images/train/a.jpg"
   return total(md.read_image(jpeg), F.crop(md.read_image(jpeg, { lazy = true }), 9, 17, 20, 30),

@@ -91,10 +91,8 @@ md_span md_build_load_text(md_builder *builder, const char *path) {
   return md_build_peek(builder, path, SIZE_MAX);
 }
 
-void md_build_set_format(md_builder *builder, const md_format *format, md_call_shape shape,
-                         const char *root) {
-  builder->dataset->format = format;
-  builder->dataset->facts.kind = format->kind;
+void md_build_set_kind(md_builder *builder, md_dataset_kind kind, md_call_shape shape, const char *root) {
+  builder->dataset->facts.kind = kind;
   builder->dataset->facts.shape = shape;
   builder->dataset->facts.root = md_build_keep(builder, root);
 }

@@ -1,9 +1,6 @@
 #include "runtime/core/names.h"
 #include "runtime/data/format.h"
 
-const char *const md_dataset_kind_names[] = {"images", "classes", "masks",      "coco",
-                                             "yolo",   "voc",     "webdataset", NULL};
-
 const md_format *const md_formats[] = {
     &md_yolo_format,  &md_voc_format,     &md_coco_format,   &md_webdataset_format,
     &md_masks_format, &md_classes_format, &md_images_format, NULL};

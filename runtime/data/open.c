@@ -1,4 +1,4 @@
-// Tells what kind of data set is at a path, and answers questions about an open one.
+// Tells what kind of data set is at a path, and has it read.
 #include "runtime/core/file.h"
 #include "runtime/data/folders/folders.h"
 #include "runtime/data/shards/shards.h"
@@ -6,34 +6,6 @@
 #include <string.h>
 
 enum { MOST_WRAPPERS = 2 };
-
-size_t md_layout_select(md_builder *builder, const md_layout *layout,
-                        bool (*has)(md_builder *builder, const md_folder *folder), const md_folder **out) {
-  *out = &layout->root;
-  if (has(builder, &layout->root)) return 1;
-  *out = layout->splits;
-  for (size_t i = 0; i < layout->split_count; i++)
-    if (has(builder, &layout->splits[i])) return layout->split_count;
-  return 0;
-}
-
-void md_read_annotations(md_builder *builder, const md_source_file *file,
-                         void (*read)(md_builder *builder, md_span text)) {
-  if (builder->status != MD_OK) return;
-  md_context *context = builder->context;
-  md_buffer *text = NULL;
-  md_build_at(builder, file->path, builder->place.sample);
-  if (!file->archive) md_build_input(builder, MD_INPUT_FOLDER, md_path_parent(file->path).text);
-  md_status status =
-      !file->archive ? md_build_read_text(builder, file->path, &text)
-      : file->size > context->limits.annotation_bytes
-          ? md_fail(context, MD_ERROR_LIMIT, "%s: is past the limit annotation_bytes", file->path)
-          : md_source_read(context, file, &text);
-  if (status == MD_OK) read(builder, (md_span){text->data, text->size});
-  else md_build_blame(builder, "unreadable annotation files", status);
-  md_buffer_release(text);
-  md_build_at(builder, "", builder->place.sample);
-}
 
 static md_layout survey(md_builder *builder, const char *path) {
   md_layout layout = {{path, "", md_list_folder(builder, path)}};
@@ -85,7 +57,7 @@ static void read_file(md_builder *builder, const char *path) {
   if (*format) {
     (*format)->read_file(builder, path);
   } else if (md_is_picture(builder, "", path)) {
-    md_build_set_format(builder, &md_images_format, MD_CALL_IMAGE, md_path_parent(path).text);
+    md_build_set_kind(builder, MD_DATASET_IMAGES, MD_CALL_IMAGE, md_path_parent(path).text);
     if (md_build_split(builder, "")) md_build_sample(builder, path, md_path_base(path));
   } else {
     md_build_fail(builder,
@@ -104,10 +76,12 @@ void md_read_path(md_builder *builder, const char *path) {
   else if (strchr(md_path_base(path), '{')) md_read_shards(builder, path);
   else md_build_check(builder, md_fail_system(builder->context, "read", path));
 
-  const md_dataset *dataset = builder->dataset;
+  md_dataset *dataset = builder->dataset;
+  for (const md_format *const *format = md_formats; *format; format++)
+    if ((*format)->kind == dataset->facts.kind) dataset->format = *format;
   md_build_at(builder, path, -1);
   bool is_empty = dataset->facts.length == 0 && dataset->other_splits.count == 0;
-  if (is_empty && !(dataset->format && dataset->format->may_be_empty))
+  if (is_empty && !dataset->format->may_be_empty)
     md_build_fail(builder, "has no pictures%s%s", dataset->problem_count ? ": " : "",
                   dataset->problem_count ? dataset->problems[0].message : "");
 }
@@ -122,42 +96,4 @@ md_status md_dataset_open(md_context *context, const char *path, const md_datase
   if (status != MD_OK) md_set_message(context, "%s", md_make_printable(context->message).text);
   md_heap_trim(context->heap); // the scratch arena is of no use to the pool
   return status;
-}
-
-md_dataset *md_dataset_retain(md_dataset *dataset) {
-  atomic_fetch_add(&dataset->references, 1);
-  return dataset;
-}
-
-void md_dataset_release(md_dataset *dataset) {
-  if (!dataset || atomic_fetch_sub(&dataset->references, 1) > 1) return;
-  md_arena_release(&(md_arena){.chunks = dataset->memory});
-  md_free(dataset);
-}
-
-const md_dataset_facts *md_dataset_describe(const md_dataset *dataset) { return &dataset->facts; }
-
-md_dataset_item md_dataset_item_at(const md_dataset *dataset, int64_t index) {
-  const md_sample *sample = &dataset->samples[index];
-  return (md_dataset_item){sample->picture.path, &dataset->facts.splits[sample->split]};
-}
-
-int md_class_position(const md_dataset *dataset, int64_t label) {
-  int low = 0, high = dataset->facts.class_count;
-  while (low < high) {
-    int middle = low + (high - low) / 2;
-    if (dataset->classes[middle].class.label < label) low = middle + 1;
-    else high = middle;
-  }
-  return low < dataset->facts.class_count && dataset->classes[low].class.label == label ? low : -1;
-}
-
-const char *md_dataset_class_name(const md_dataset *dataset, int64_t label) {
-  int position = md_class_position(dataset, label);
-  return position < 0 ? NULL : dataset->classes[position].class.name;
-}
-
-const md_problem *md_dataset_problems(const md_dataset *dataset, int64_t *count) {
-  *count = dataset->problem_count;
-  return dataset->problems;
 }

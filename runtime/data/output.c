@@ -247,3 +247,34 @@ md_status md_output_need_objects(md_output *output) {
   bool has_void = source->facts.class_count > 0 && md_class_position(source, 255) < 0;
   return md_result_split_mask(output->context, result, has_void ? 255 : 0);
 }
+
+md_status md_records_next(md_records *records) {
+  md_context *context = records->context;
+  const md_dataset *source = records->writer->source;
+  const void *bytes = NULL;
+  size_t size = 0;
+  records->picture = NULL;
+  MD_TRY(md_poll(context));
+  MD_TRY(records->source->next(context, records->source->user, &bytes, &size));
+  if (!bytes) return MD_OK;
+  md_record_header header = {0};
+  const char *text = bytes;
+  size_t used = strnlen(text, size) + 1 + sizeof header;
+  if (used <= size) memcpy(&header, text + used - sizeof header, sizeof header);
+  if (header.version != MD_RECORD_VERSION || header.format != records->writer->format->kind ||
+      header.index < 0 || header.index >= source->facts.length ||
+      header.unnamed_count > (size - used) / sizeof(uint16_t) ||
+      (records->sample && source->samples + header.index < records->sample))
+    return md_fail(context, MD_ERROR_FORMAT,
+                   "a record of the run is damaged, out of order, or from another run");
+  for (; header.unnamed_count > 0; header.unnamed_count--, used += sizeof(uint16_t)) {
+    uint16_t label;
+    memcpy(&label, text + used, sizeof label);
+    records->unnamed[label] = true;
+  }
+  records->picture = text;
+  records->sample = &source->samples[header.index];
+  records->payload = (md_span){text + used, size - used};
+  records->losses |= header.losses;
+  return MD_OK;
+}

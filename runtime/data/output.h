@@ -110,6 +110,18 @@ md_status md_sink_flush(md_sink *sink, bool all);
 // Commits the file if `status` is MD_OK, else abandons it, and gives the outcome. An unopened sink is fine.
 md_status md_sink_close(md_sink *sink, md_status status);
 
+// A record is the picture's path and a NUL, a header, the labels that are no classes of the source, and the
+// format's payload.
+enum { MD_RECORD_VERSION = 1 };
+
+typedef struct md_record_header {
+  uint16_t version;
+  uint16_t format;
+  uint32_t losses;
+  int64_t index;
+  uint64_t unnamed_count; // each a uint16_t
+} md_record_header;
+
 md_status md_records_next(md_records *records);
 static inline bool md_records_in_split(const md_records *records, int split) {
   return records->picture && records->sample->split == split;

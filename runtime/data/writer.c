@@ -1,20 +1,9 @@
-// A record is the picture's path and a NUL, a header, the labels that are no classes of the source, and the
-// format's payload.
+// Hands each result to its format, and makes the record that the annotation files are later written from.
 #include "runtime/core/numbers.h"
 #include "runtime/data/format.h"
 
 #include <inttypes.h>
 #include <stdio.h>
-
-enum { RECORD_VERSION = 1 };
-
-typedef struct record_header {
-  uint16_t version;
-  uint16_t format;
-  uint32_t losses;
-  int64_t index;
-  uint64_t unnamed_count; // each a uint16_t
-} record_header;
 
 // In the order of md_loss. Each follows "the format NAME".
 static const char *const loss_texts[] = {
@@ -139,8 +128,8 @@ static md_status gather_unnamed(const md_output *output, md_string *unnamed) {
 
 static md_status make_record(const md_output *output, const md_string *unnamed, md_buffer **out) {
   MD_TRY(output->payload.status);
-  record_header header = {RECORD_VERSION, (uint16_t)output->writer->format->kind, losses_of(output),
-                          output->index, unnamed->length / sizeof(uint16_t)};
+  md_record_header header = {MD_RECORD_VERSION, (uint16_t)output->writer->format->kind, losses_of(output),
+                             output->index, unnamed->length / sizeof(uint16_t)};
   size_t path_size = strlen(output->picture.text) + 1;
   *out = md_buffer_new(output->context, path_size + sizeof header + unnamed->length + output->payload.length);
   if (!*out) return MD_ERROR_MEMORY;
@@ -176,37 +165,6 @@ md_status md_writer_write(md_context *context, const md_writer *writer, int64_t 
   md_string_release(&output.payload);
   md_result_close(&output.result);
   return status;
-}
-
-md_status md_records_next(md_records *records) {
-  md_context *context = records->context;
-  const md_dataset *source = records->writer->source;
-  const void *bytes = NULL;
-  size_t size = 0;
-  records->picture = NULL;
-  MD_TRY(md_poll(context));
-  MD_TRY(records->source->next(context, records->source->user, &bytes, &size));
-  if (!bytes) return MD_OK;
-  record_header header = {0};
-  const char *text = bytes;
-  size_t used = strnlen(text, size) + 1 + sizeof header;
-  if (used <= size) memcpy(&header, text + used - sizeof header, sizeof header);
-  if (header.version != RECORD_VERSION || header.format != records->writer->format->kind ||
-      header.index < 0 || header.index >= source->facts.length ||
-      header.unnamed_count > (size - used) / sizeof(uint16_t) ||
-      (records->sample && source->samples + header.index < records->sample))
-    return md_fail(context, MD_ERROR_FORMAT,
-                   "a record of the run is damaged, out of order, or from another run");
-  for (; header.unnamed_count > 0; header.unnamed_count--, used += sizeof(uint16_t)) {
-    uint16_t label;
-    memcpy(&label, text + used, sizeof label);
-    records->unnamed[label] = true;
-  }
-  records->picture = text;
-  records->sample = &source->samples[header.index];
-  records->payload = (md_span){text + used, size - used};
-  records->losses |= header.losses;
-  return MD_OK;
 }
 
 md_status md_writer_finish(md_context *context, const md_writer *writer, const md_record_source *records) {

@@ -1,0 +1,43 @@
+// Answers questions about an open data set.
+#include "runtime/data/index.h"
+
+const char *const md_dataset_kind_names[] = {"images", "classes", "masks",      "coco",
+                                             "yolo",   "voc",     "webdataset", NULL};
+
+md_dataset *md_dataset_retain(md_dataset *dataset) {
+  atomic_fetch_add(&dataset->references, 1);
+  return dataset;
+}
+
+void md_dataset_release(md_dataset *dataset) {
+  if (!dataset || atomic_fetch_sub(&dataset->references, 1) > 1) return;
+  md_arena_release(&(md_arena){.chunks = dataset->memory});
+  md_free(dataset);
+}
+
+const md_dataset_facts *md_dataset_describe(const md_dataset *dataset) { return &dataset->facts; }
+
+md_dataset_item md_dataset_item_at(const md_dataset *dataset, int64_t index) {
+  const md_sample *sample = &dataset->samples[index];
+  return (md_dataset_item){sample->picture.path, &dataset->facts.splits[sample->split]};
+}
+
+int md_class_position(const md_dataset *dataset, int64_t label) {
+  int low = 0, high = dataset->facts.class_count;
+  while (low < high) {
+    int middle = low + (high - low) / 2;
+    if (dataset->classes[middle].class.label < label) low = middle + 1;
+    else high = middle;
+  }
+  return low < dataset->facts.class_count && dataset->classes[low].class.label == label ? low : -1;
+}
+
+const char *md_dataset_class_name(const md_dataset *dataset, int64_t label) {
+  int position = md_class_position(dataset, label);
+  return position < 0 ? NULL : dataset->classes[position].class.name;
+}
+
+const md_problem *md_dataset_problems(const md_dataset *dataset, int64_t *count) {
+  *count = dataset->problem_count;
+  return dataset->problems;
+}

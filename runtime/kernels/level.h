@@ -1,7 +1,8 @@
 // Kernels are the loops over rows of pixels. They never allocate or fail. Each family has a folder:
 //
 //   NAME.h          the family's table of function pointers
-//   NAME.c          md_NAME_kernels_for(cpu), which builds that table
+//   NAME.c          md_NAME_kernels_for(cpu), which builds that table. If the SIMD kernels call the portable
+//                   ones, for the ends of rows, that function is in NAME.h, so that calls go one way
 //   pixel.h         the arithmetic of one pixel, shared with CUDA
 //   loops.h         the portable kernels, where a SIMD level compiles them again with its own instructions
 //   avx2.c, neon.c  one CPU level's kernels, written with the helpers of simd/

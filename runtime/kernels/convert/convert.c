@@ -1,7 +1,6 @@
 #include "runtime/kernels/convert/convert.h"
 
 #include "runtime/kernels/convert/pixel.h"
-#include "runtime/kernels/level.h"
 
 static void to_float(float *restrict out, const uint8_t *restrict in, int width, float scale) {
   for (int x = 0; x < width; x++) out[x] = md_level_to_float(in[x], scale);
@@ -23,10 +22,3 @@ static void to_normalized(float *restrict out, const uint8_t *restrict in, int w
 }
 
 const md_convert_kernels md_convert_portable = {to_float, to_levels, normalize, to_normalized};
-
-md_convert_kernels md_convert_kernels_for(md_cpu cpu) {
-  md_convert_kernels kernels = md_convert_portable;
-  MD_USE_AVX2(cpu, md_convert_use_avx2(&kernels));
-  MD_USE_NEON(cpu, md_convert_use_neon(&kernels));
-  return kernels;
-}

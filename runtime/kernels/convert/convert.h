@@ -2,7 +2,7 @@
 #ifndef MD_KERNELS_CONVERT_CONVERT_H
 #define MD_KERNELS_CONVERT_CONVERT_H
 
-#include "runtime/core/cpu.h"
+#include "runtime/kernels/level.h"
 
 #include <stdint.h>
 
@@ -15,10 +15,16 @@ typedef struct md_convert_kernels {
                         float inverse_deviation);
 } md_convert_kernels;
 
-md_convert_kernels md_convert_kernels_for(md_cpu cpu);
 void md_convert_use_avx2(md_convert_kernels *kernels);
 void md_convert_use_neon(md_convert_kernels *kernels);
 
 extern const md_convert_kernels md_convert_portable;
+
+static inline md_convert_kernels md_convert_kernels_for(md_cpu cpu) {
+  md_convert_kernels kernels = md_convert_portable;
+  MD_USE_AVX2(cpu, md_convert_use_avx2(&kernels));
+  MD_USE_NEON(cpu, md_convert_use_neon(&kernels));
+  return kernels;
+}
 
 #endif

@@ -1,7 +1,5 @@
 #include "runtime/kernels/layout/layout.h"
 
-#include "runtime/kernels/level.h"
-
 #include <string.h>
 
 static void split3(uint8_t *restrict out, ptrdiff_t plane_stride, const uint8_t *restrict in, int width) {
@@ -74,10 +72,3 @@ static void copy_rows(uint8_t *out, ptrdiff_t out_stride, const uint8_t *in, ptr
 }
 
 const md_layout_kernels md_layout_portable = {split3, split4, merge3, reverse, look_up, transpose, copy_rows};
-
-md_layout_kernels md_layout_kernels_for(md_cpu cpu) {
-  md_layout_kernels kernels = md_layout_portable;
-  MD_USE_AVX2(cpu, md_layout_use_avx2(&kernels));
-  MD_USE_NEON(cpu, md_layout_use_neon(&kernels));
-  return kernels;
-}

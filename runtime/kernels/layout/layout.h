@@ -5,7 +5,7 @@
 #ifndef MD_KERNELS_LAYOUT_LAYOUT_H
 #define MD_KERNELS_LAYOUT_LAYOUT_H
 
-#include "runtime/core/cpu.h"
+#include "runtime/kernels/level.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -34,11 +34,17 @@ typedef struct md_layout_kernels {
                     ptrdiff_t bytes, int rows, md_margins margins);
 } md_layout_kernels;
 
-md_layout_kernels md_layout_kernels_for(md_cpu cpu);
 void md_layout_use_avx2(md_layout_kernels *kernels);
 void md_layout_use_neon(md_layout_kernels *kernels);
 
 // For the ends of rows, and the element sizes that a vector kernel leaves alone.
 extern const md_layout_kernels md_layout_portable;
+
+static inline md_layout_kernels md_layout_kernels_for(md_cpu cpu) {
+  md_layout_kernels kernels = md_layout_portable;
+  MD_USE_AVX2(cpu, md_layout_use_avx2(&kernels));
+  MD_USE_NEON(cpu, md_layout_use_neon(&kernels));
+  return kernels;
+}
 
 #endif

@@ -1,7 +1,5 @@
 #include "runtime/kernels/resample/resample.h"
 
-#include "runtime/kernels/level.h"
-
 static size_t packed_size(const md_taps *taps, int size) {
   (void)taps, (void)size;
   return 0;
@@ -72,10 +70,3 @@ static void pick_u8(uint8_t *restrict out, const uint8_t *restrict in, const int
 
 const md_resample_kernels md_resample_portable = {packed_size, NULL,     across_u8, across_f32,
                                                   down_u8,     down_f32, pick_u8};
-
-md_resample_kernels md_resample_kernels_for(md_cpu cpu) {
-  md_resample_kernels kernels = md_resample_portable;
-  MD_USE_AVX2(cpu, md_resample_use_avx2(&kernels));
-  MD_USE_NEON(cpu, md_resample_use_neon(&kernels));
-  return kernels;
-}

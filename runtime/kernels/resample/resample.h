@@ -2,7 +2,7 @@
 #ifndef MD_KERNELS_RESAMPLE_RESAMPLE_H
 #define MD_KERNELS_RESAMPLE_RESAMPLE_H
 
-#include "runtime/core/cpu.h"
+#include "runtime/kernels/level.h"
 #include "runtime/kernels/resample/pixel.h"
 
 #include <stddef.h>
@@ -40,11 +40,17 @@ typedef struct md_resample_kernels {
   void (*pick_u8)(uint8_t *out, const uint8_t *in, const int *columns, const uint8_t *offsets, int width);
 } md_resample_kernels;
 
-md_resample_kernels md_resample_kernels_for(md_cpu cpu);
 void md_resample_use_avx2(md_resample_kernels *kernels);
 void md_resample_use_neon(md_resample_kernels *kernels);
 
 extern const md_resample_kernels md_resample_portable;
+
+static inline md_resample_kernels md_resample_kernels_for(md_cpu cpu) {
+  md_resample_kernels kernels = md_resample_portable;
+  MD_USE_AVX2(cpu, md_resample_use_avx2(&kernels));
+  MD_USE_NEON(cpu, md_resample_use_neon(&kernels));
+  return kernels;
+}
 
 // float64 is rare enough to have no vector kernels.
 void md_resample_across_f64(double *out, const double *in, const md_taps *taps);

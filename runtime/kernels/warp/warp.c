@@ -1,7 +1,5 @@
 #include "runtime/kernels/warp/warp.h"
 
-#include "runtime/kernels/level.h"
-
 #include <string.h>
 
 static void project(md_warp_span *restrict span, const md_warp_line *restrict line, int first_column) {
@@ -86,10 +84,3 @@ static void split(uint8_t *restrict row, ptrdiff_t plane_stride, int planes, con
 }
 
 const md_warp_kernels md_warp_portable = {project, locate, NULL, pick, mix_levels, mix_floats, join, split};
-
-md_warp_kernels md_warp_kernels_for(md_cpu cpu) {
-  md_warp_kernels kernels = md_warp_portable;
-  MD_USE_AVX2(cpu, md_warp_use_avx2(&kernels));
-  MD_USE_NEON(cpu, md_warp_use_neon(&kernels));
-  return kernels;
-}

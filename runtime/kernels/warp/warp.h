@@ -3,7 +3,7 @@
 #ifndef MD_KERNELS_WARP_WARP_H
 #define MD_KERNELS_WARP_WARP_H
 
-#include "runtime/core/cpu.h"
+#include "runtime/kernels/level.h"
 #include "runtime/kernels/warp/pixel.h"
 
 #include <stdbool.h>
@@ -44,11 +44,17 @@ typedef struct md_warp_kernels {
   void (*split)(uint8_t *row, ptrdiff_t plane_stride, int planes, const uint8_t *cells, int width);
 } md_warp_kernels;
 
-md_warp_kernels md_warp_kernels_for(md_cpu cpu);
 void md_warp_use_avx2(md_warp_kernels *kernels);
 void md_warp_use_neon(md_warp_kernels *kernels);
 
 extern const md_warp_kernels md_warp_portable;
+
+static inline md_warp_kernels md_warp_kernels_for(md_cpu cpu) {
+  md_warp_kernels kernels = md_warp_portable;
+  MD_USE_AVX2(cpu, md_warp_use_avx2(&kernels));
+  MD_USE_NEON(cpu, md_warp_use_neon(&kernels));
+  return kernels;
+}
 
 // The rarer dtypes and bicubic sampling use cells of 64 bits.
 void md_warp_pick_wide(void *out, const void *cells, const md_warp_span *span);

@@ -10,13 +10,12 @@
 #include "bindings/lua/values.h"
 #include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
+#include "runtime/os/clock.h"
 #include "runtime/text/paths.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
 
 enum { MOST_ROWS = 64, MOST_COPIES = 32, WATCH_PAUSE_NS = 100 * 1000 * 1000 };
 
@@ -196,23 +195,17 @@ static int make_sheet(preview *options) {
 
 // ---- Watching
 
-// Editors save by renaming too, so the file may be gone for a moment: that gives all zero.
-static struct stat state_of(const char *path) {
-  struct stat state;
-  return stat(path, &state) == 0 ? state : (struct stat){0};
-}
-
-static bool is_same(const struct stat *a, const struct stat *b) {
-  return a->st_ino == b->st_ino && a->st_size == b->st_size && a->st_ctim.tv_sec == b->st_ctim.tv_sec &&
-         a->st_ctim.tv_nsec == b->st_ctim.tv_nsec;
+// Editors save by renaming too, so the file may be gone for a moment: its facts are then all zero.
+static bool is_same(const md_path_facts *a, const md_path_facts *b) {
+  return md_os_same_file(*a, *b) && a->size == b->size && a->revision == b->revision;
 }
 
 // Waits until the file differs from `*drawn` and has stopped changing.
-static void wait_for_change(const char *path, struct stat *drawn) {
-  for (struct stat last = *drawn;;) {
-    nanosleep(&(struct timespec){.tv_nsec = WATCH_PAUSE_NS}, NULL);
-    struct stat now = state_of(path);
-    bool has_settled = now.st_size > 0 && is_same(&now, &last);
+static void wait_for_change(const char *path, md_path_facts *drawn) {
+  for (md_path_facts last = *drawn;;) {
+    md_sleep(WATCH_PAUSE_NS * 1e-9);
+    md_path_facts now = md_os_facts(path);
+    bool has_settled = now.size > 0 && is_same(&now, &last);
     last = now;
     if (!has_settled || is_same(&now, drawn)) continue;
     *drawn = now;
@@ -223,7 +216,7 @@ static void wait_for_change(const char *path, struct stat *drawn) {
 // Only a signal ends it.
 static _Noreturn void watch(preview *options) {
   md_job_options *given = &options->given;
-  for (struct stat drawn = state_of(given->recipe);; wait_for_change(given->recipe, &drawn)) {
+  for (md_path_facts drawn = md_os_facts(given->recipe);; wait_for_change(given->recipe, &drawn)) {
     md_free(given->recipe_text);
     md_status status =
         md_recipe_read(&given->context, given->recipe, &given->recipe_text, &given->job.recipe.length);

@@ -22,6 +22,7 @@ typedef struct md_path_facts {
   int64_t size;
   uint64_t modified;    // microseconds since 1970
   uint64_t identity[2]; // the same under every name of one file
+  uint64_t revision;    // differs after any change, also one that puts `modified` back
 } md_path_facts;
 
 // Follows symbolic links.

@@ -81,7 +81,7 @@ static inline int twins_main(const twins_case *cases) {
   static twins t;
   twins_fill(&t);
   md_cpu cpu = md_cpu_detect();
-  if (md_cpu_detect() == MD_CPU_GENERIC) {
+  if (cpu == MD_CPU_GENERIC) {
     note_skip("the kernels' twins", "hardware: vector instructions");
     return ALL_SKIPPED;
   }

@@ -149,6 +149,12 @@ describe("picture files", function()
     return pending("library: " .. name)
   end
 
+  it("reads JPEG by the fast path, which the other tests then cover", function()
+    local _, version = support.moondog { "--version" }
+    if version:find("fast path off") then return pending("library: a known libjpeg-turbo, with jpegint.h") end
+    assert.matches("fast path on", version)
+  end)
+
   it("reads GIF", function()
     same({ 10, 20, 30, 0 }, optional("GIF", files.gif, "RGBA"))
   end)

@@ -40,6 +40,8 @@ describe("random pipelines", function()
   it("give the same bytes fused as step by step", function() assert_same_results("eager", "MOONDOG_EAGER=1") end)
 
   it("give the same bytes with vector kernels as with portable ones", function()
+    local _, version = support.moondog { "--version", env = "MOONDOG_CPU=" }
+    if version:match("CPU level: (%w+)") == "generic" then return pending("hardware: vector instructions") end
     assert_same_results("generic", "MOONDOG_CPU=generic")
   end)
 end)

@@ -145,7 +145,8 @@ describe("the rooms", function()
   end)
 
   it("leave finalizers to the owners, which are released even when Lua skips one", function()
-    assert.are.equal("", (matches('setfield.*"__gc"|[{]"__gc"', "bindings"):gsub("bindings/lua/base/owners%.c[^\n]*\n", "")))
+    local found = matches('setfield.*"__gc"|[{]"__gc"', "bindings")
+    assert.are.equal("", (found:gsub("bindings/lua/base/owners%.c[^\n]*\n", "")))
   end)
 
   it("keep printing, exiting and the system's allocator out of the runtime", function()

@@ -59,10 +59,17 @@ int md_job_options_open(md_job_options *options) {
       md_recipe_read(context, options->recipe, &options->recipe_text, &job->recipe.length) != MD_OK)
     return md_complain(options->command, context->message);
   job->recipe.text = options->recipe_text;
-  if (!options->input) return MD_EXIT_OK;
-  if (md_dataset_open(context, options->input, &options->choice, &job->dataset) != MD_OK)
-    return md_complain(options->command, context->message);
-  job->recipe.data = md_recipe_data_of(job->dataset);
+  return options->input ? md_job_options_reread_input(options) : MD_EXIT_OK;
+}
+
+int md_job_options_reread_input(md_job_options *options) {
+  md_job *job = &options->job;
+  md_dataset *dataset;
+  if (md_dataset_open(&options->context, options->input, &options->choice, &dataset) != MD_OK)
+    return md_complain(options->command, options->context.message);
+  md_dataset_release(job->dataset);
+  job->dataset = dataset;
+  job->recipe.data = md_recipe_data_of(dataset);
   print_problems(job);
   return MD_EXIT_OK;
 }

@@ -65,6 +65,8 @@ extern const char *const md_error_policies[];
 // reason if that is not MD_EXIT_OK. It must be closed either way.
 int md_job_options_open(md_job_options *options);
 void md_job_options_close(md_job_options *options);
+// Reads the data set again. If that fails, it gives the exit status as above and the old one stays.
+int md_job_options_reread_input(md_job_options *options);
 
 // For commands that read one split: gives md_main_split's, and says so if there are others.
 const md_dataset_split *md_announce_split(const md_job_options *options);

@@ -3,6 +3,7 @@
 // output.
 #include "bindings/cli/commands.h"
 #include "bindings/cli/failure.h"
+#include "bindings/cli/watchlist.h"
 #include "bindings/engine/loader/batch.h"
 #include "bindings/engine/loader/worker.h"
 #include "bindings/engine/runs/guard.h"
@@ -17,7 +18,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_ROWS = 64, MOST_COPIES = 32, WATCH_PAUSE_NS = 100 * 1000 * 1000 };
+enum { MOST_ROWS = 64, MOST_COPIES = 32 };
 
 typedef struct preview {
   md_job_options given;
@@ -26,6 +27,7 @@ typedef struct preview {
   const md_dataset_split *split;
   int64_t rows, copies, epoch, size;
   bool steps, watch;
+  md_watchlist *used; // with --watch, gets the files that a sheet is made from
 } preview;
 
 // One drawing. lua/moondog/show/preview.lua describes `rows`.
@@ -92,6 +94,7 @@ static md_status add_result(md_context *context, sitting *s, md_sample_place pla
 
 static md_status add_source(md_context *context, sitting *s, int64_t index, md_value *row) {
   const char *path = md_dataset_item_at(s->feed.dataset, index).path;
+  if (s->options->used) md_watchlist_add_sample(s->options->used, s->feed.dataset, index);
   MD_TRY(set_text(context, md_value_append(context, row),
                   md_path_format("%" PRId64 ": %s", index + 1, md_path_base(path)).text));
   md_value *slot = md_value_append(context, row);
@@ -178,6 +181,16 @@ static md_status draw(md_context *context, sitting *s) {
   return status;
 }
 
+static void note_reads(const sitting *s, md_watchlist *used) {
+  const md_string *files = &s->worker.files_read, *drawn = &s->worker.samples_drawn;
+  md_string_add_n(&used->paths, md_string_text(files), files->length);
+  for (size_t at = 0; at < drawn->length; at += sizeof(int64_t)) {
+    int64_t sample;
+    memcpy(&sample, drawn->data + at, sizeof sample);
+    md_watchlist_add_sample(used, s->feed.dataset, sample - 1);
+  }
+}
+
 static int make_sheet(preview *options) {
   md_context *context = &options->given.context;
   sitting s = {options, .rows = md_table()};
@@ -187,6 +200,7 @@ static int make_sheet(preview *options) {
     if (status != MD_OK) md_failure_from(&s.failure, status, context);
     else if (options->output) md_print_message("wrote ", options->output);
   }
+  if (options->used) note_reads(&s, options->used);
   md_value_release(&s.rows);
   md_worker_close(&s.worker);
   md_feed_close(&s.feed);
@@ -195,35 +209,40 @@ static int make_sheet(preview *options) {
 
 // ---- Watching
 
-// Editors save by renaming too, so the file may be gone for a moment: its facts are then all zero.
-static bool is_same(const md_path_facts *a, const md_path_facts *b) {
-  return md_os_same_file(*a, *b) && a->size == b->size && a->revision == b->revision;
+static void redraw(preview *options) {
+  md_job_options *given = &options->given;
+  md_free(given->recipe_text);
+  md_status status =
+      md_recipe_read(&given->context, given->recipe, &given->recipe_text, &given->job.recipe.length);
+  given->job.recipe.text = given->recipe_text;
+  if (status == MD_OK) make_sheet(options);
+  else md_print_message("moondog preview: ", given->context.message);
 }
 
-// Waits until the file differs from `*drawn` and has stopped changing.
-static void wait_for_change(const char *path, md_path_facts *drawn) {
-  for (md_path_facts last = *drawn;;) {
-    md_sleep(WATCH_PAUSE_NS * 1e-9);
-    md_path_facts now = md_os_facts(path);
-    bool has_settled = now.size > 0 && is_same(&now, &last);
-    last = now;
-    if (!has_settled || is_same(&now, drawn)) continue;
-    *drawn = now;
-    return;
-  }
-}
-
-// Only a signal ends it.
+// Only a signal ends it. The data set has a list of its own, since reading it again may take seconds.
 static _Noreturn void watch(preview *options) {
   md_job_options *given = &options->given;
-  for (md_path_facts drawn = md_os_facts(given->recipe);; wait_for_change(given->recipe, &drawn)) {
-    md_free(given->recipe_text);
-    md_status status =
-        md_recipe_read(&given->context, given->recipe, &given->recipe_text, &given->job.recipe.length);
-    given->job.recipe.text = given->recipe_text;
-    if (status == MD_OK) make_sheet(options);
-    else md_print_message("moondog preview: ", given->context.message);
+  md_watchlist lists[2] = {{{&given->context}}, {{&given->context}}}, *data = lists, *used = lists + 1;
+  options->used = used;
+  given->job.notes_reads = true;
+  md_watchlist_add_dataset(data, given->job.dataset);
+  md_watchlist_add(used, given->recipe);
+  for (;;) {
+    // The sheet may be written into a watched folder, so only files tell of a change during the drawing.
+    md_watchlist before = *used;
+    uint64_t data_digest = md_watchlist_digest(data, false), used_digest = md_watchlist_digest(used, false);
+    used->paths = (md_string){&given->context};
+    md_watchlist_add(used, given->recipe);
+    redraw(options);
+    data->seen = md_watchlist_digest(data, true) + (md_watchlist_digest(data, false) != data_digest);
+    used->seen = md_watchlist_digest(used, true) + (md_watchlist_digest(&before, false) != used_digest);
+    md_string_release(&before.paths);
     md_print_message("watching ", given->recipe);
+
+    if (md_watchlist_wait(lists, 2) != data || md_job_options_reread_input(given) != MD_EXIT_OK) continue;
+    if (options->split) options->split = md_main_split(given->job.dataset);
+    md_string_release(&data->paths);
+    md_watchlist_add_dataset(data, given->job.dataset);
   }
 }
 
@@ -253,7 +272,8 @@ int md_preview_command(int count, char **words) {
       {"--output", MD_OPTION_TEXT, &p.output, "FILE", "the .png or .jpg to write (draw on the terminal)",
        'o'},
       {"--steps", MD_OPTION_FLAG, &p.steps, .doc = "a column for each step of the recipe"},
-      {"--watch", MD_OPTION_FLAG, &p.watch, .doc = "draw again whenever the recipe is saved, until Ctrl-C"},
+      {"--watch", MD_OPTION_FLAG, &p.watch,
+       .doc = "draw again whenever the recipe, a file that it reads or the input changes"},
       {"--samples", MD_OPTION_INTEGER, &p.rows, "N", "how many to draw (4, or 1 with --sample)", .lowest = 1,
        .highest = MOST_ROWS},
       {"--sample", MD_OPTION_INTEGER, &p.first, "N", "the first one, from 1 (spread over the training split)",

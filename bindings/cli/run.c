@@ -40,6 +40,7 @@ static int failure_status(const md_run_tally *tally) {
 typedef struct report {
   md_progress_bar bar;
   bool quiet;
+  bool packs;
   double started;
   int64_t last_skipped; // the copies of a sample mostly fail alike
 } report;
@@ -65,12 +66,26 @@ static void show_skipped(void *user, int64_t sample, const char *source, const c
   md_print_message("skipped ", text);
 }
 
+static void show_split(void *user, const char *name, md_treatment treatment, int64_t written) {
+  static const char *const deeds[] = {
+      [MD_AUGMENTED] = "augmented by the recipe",
+      [MD_TRANSFORMED] = "made by the recipe, one of each, since it draws nothing at random",
+      [MD_COPIED] = "copied untouched, without the recipe (see --augment)",
+  };
+  report *r = user;
+  md_progress_bar_clear(&r->bar);
+  if (r->quiet || r->packs) return;
+  printf("%s: %" PRId64 " image%s %s\n", *name ? md_make_printable(name).text : "in no split", written,
+         written == 1 ? "" : "s", deeds[treatment]);
+}
+
 static void begin_report(report *r, md_run_target *target) {
   r->bar = md_progress_bar_begin("images", r->quiet);
   r->started = md_seconds();
   target->progress = show_progress;
   target->warn = show_warning;
   target->skip = show_skipped;
+  target->split = show_split;
   target->user = r;
 }
 
@@ -80,6 +95,7 @@ static void print_tally(const report *r, const md_run_tally *tally, const char *
          tally->written == 1 ? "" : "s", tally->was_complete ? "in" : "to", md_make_printable(folder).text);
   if (!tally->was_complete) printf(" in %.1f s", md_seconds() - r->started);
   if (tally->resumed > 0) printf(", resuming after %" PRId64, tally->resumed);
+  if (tally->remade > 0) printf("; made %" PRId64 " again whose files were damaged", tally->remade);
   if (tally->skipped > 0) printf("; skipped %" PRId64 ", which the manifest lists", tally->skipped);
   puts(".");
 }
@@ -135,6 +151,8 @@ int md_run_command(int count, char **words) {
        .required = true},
       {"--copies", MD_OPTION_INTEGER, &run.copies, "N", "results for each sample (1)", .lowest = 1,
        .highest = MD_MAX_COPIES},
+      {"--augment", MD_OPTION_TEXT, &run.augment, "SPLITS",
+       "all, or those to apply the recipe to, as in train,val; the rest are copied (training splits)"},
       {"--format", MD_OPTION_CHOICE, &format, "F", "the kind of data set to write (the input's)",
        .choices = md_dataset_kind_names},
       {"--image-format", MD_OPTION_CHOICE, &image_format, "F", "of the pictures (jpg from a JPEG, else png)",
@@ -171,9 +189,10 @@ int md_pack_command(int count, char **words) {
   static const char unchanged[] = "return function(...) return ... end";
   md_job_options job = {words[0]};
   md_run_options run = {.copies = 1,
+                        .augment = "all",
                         .format = md_dataset_kind_names[MD_DATASET_WEBDATASET],
                         .image_format = MD_PACKED_PICTURES};
-  report r = {0};
+  report r = {.packs = true};
   const md_option options[] = {
       {"INPUT", MD_OPTION_TEXT, &job.input, .doc = "a folder, a COCO .json, a YOLO .yaml or tar shards",
        .required = true},

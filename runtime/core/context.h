@@ -32,6 +32,8 @@ typedef struct md_context {
   // Asked between strips of long work. To stop the work it returns md_fail(..., MD_ERROR_INTERRUPTED, ...).
   md_status (*poll)(struct md_context *context, void *user);
   void *poll_user;
+  void (*on_read)(void *user, const char *path); // told of each file that is asked for; may be NULL
+  void *on_read_user;
   struct md_device *device; // the GPU that it last used, or NULL
   void (*release_device)(struct md_device *device);
   char message[1024]; // of the last failure
@@ -63,6 +65,28 @@ char *md_copy_text(md_context *context, const char *text, size_t length);
 // `what` names the file, or the thing asked for.
 static inline md_status md_check_access(md_context *context, const char *what) {
   return context->sandboxed ? md_fail(context, MD_ERROR_IO, "%s: not available in the sandbox", what) : MD_OK;
+}
+
+static inline void md_note_read(md_context *context, const char *path) {
+  if (context->on_read) context->on_read(context->on_read_user, path);
+}
+
+// The sandbox and `on_read` concern the files that a recipe names. Its host turns both off while it reads and
+// writes files of its own.
+typedef struct md_file_access {
+  bool sandboxed;
+  void (*on_read)(void *user, const char *path);
+} md_file_access;
+
+static inline void md_restore_file_access(md_context *context, md_file_access access) {
+  context->sandboxed = access.sandboxed;
+  context->on_read = access.on_read;
+}
+
+static inline md_file_access md_take_file_access(md_context *context) {
+  md_file_access before = {context->sandboxed, context->on_read};
+  md_restore_file_access(context, (md_file_access){0});
+  return before;
 }
 
 static inline md_status md_poll(md_context *context) {

@@ -64,6 +64,7 @@ static md_status read_open(md_context *context, md_os_file handle, const char *p
 
 static md_status read_path(md_context *context, const char *path, size_t limit, bool whole, md_buffer **out) {
   MD_TRY(md_check_access(context, path));
+  md_note_read(context, path);
   md_os_file handle = md_os_open(path, MD_OPEN_READ);
   if (handle < 0) return md_fail_system(context, "read", path);
   md_status status = read_open(context, handle, path, limit, whole, out);

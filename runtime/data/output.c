@@ -56,6 +56,23 @@ md_status md_output_pack_source(md_output *output) {
   return MD_OK;
 }
 
+// Readers differ over EXIF's turn, so a picture that has one is written upright, as its labels are.
+md_status md_output_keep_source(md_output *output) {
+  md_context *context = output->context;
+  const md_source_file *file = &output->sample->picture;
+  MD_TRY(md_tensor_settle(context, output->result.image)); // a damaged file is not passed on
+  MD_TRY(md_blame_source(md_source_read(context, file, &output->packed)));
+  md_image_info info;
+  MD_TRY(md_image_probe(context, output->packed, file->path, &info));
+  const char *wanted = output->writer->options.image_format;
+  bool is_written_format = wanted ? strcmp(wanted, md_image_extension(info.format)) == 0
+                                  : info.format == MD_IMAGE_JPEG || info.format == MD_IMAGE_PNG;
+  if (is_written_format && info.orientation == 1) return MD_OK;
+  md_buffer_release(output->packed);
+  output->packed = NULL;
+  return MD_OK;
+}
+
 md_status md_store_picture(md_output *output, const char *path) {
   output->picture = md_path_format("%s", path);
   if (output->packed)

@@ -33,7 +33,7 @@ typedef struct md_output {
   const char *split_folder;
   md_path stem;          // includes the copy's number
   const char *extension; // of the picture
-  md_buffer *packed;     // the file to store for the picture, where the writer packs
+  md_buffer *packed;     // the file to store for the picture, where that is not encoded afresh
   md_path picture;       // where it was stored, within the output folder
   md_string payload;     // the part of the record that the format fills
   unsigned losses;       // md_loss bits that the format's `holds` does not explain
@@ -84,6 +84,8 @@ static inline md_status md_blame_source(md_status status) {
 }
 // Fills in `packed`.
 md_status md_output_pack_source(md_output *output);
+// Likewise, with the source's file as it is, if that is the picture in a format that may be written.
+md_status md_output_keep_source(md_output *output);
 md_status md_store_picture(md_output *output, const char *path);
 // Uses the palette of the sample's own mask, if that has one. Otherwise the mask is grey, or has VOC's
 // colours if `colored`.

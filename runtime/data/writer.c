@@ -60,7 +60,8 @@ md_status md_writer_open(md_context *context, md_dataset *source, const md_write
   *writer = (md_writer){
       md_dataset_retain(source),
       {md_arena_text(&kept, options->folder), .quality = options->quality,
-       .copies = MD_MAX(options->copies, 1), .claim = options->claim, .claim_user = options->claim_user,
+       .copies = MD_MAX(options->copies, 1), .treatments = options->treatments, .claim = options->claim,
+       .claim_user = options->claim_user,
        .keeps_waiting_files = options->keeps_waiting_files || options->part},
       format,
       .keeps_unknown_fields =
@@ -86,20 +87,38 @@ void md_writer_close(md_writer *writer) {
   md_free(writer);
 }
 
+static md_treatment treatment_of(const md_writer *writer, const md_sample *sample) {
+  return writer->options.treatments ? writer->options.treatments[sample->split] : MD_AUGMENTED;
+}
+
 static const char *picture_extension(const md_output *output) {
   const md_tensor *image = output->result.image;
   if (output->packed)
     return md_image_extension(md_image_format_of(output->packed->data, output->packed->size));
   if (image->dtype != MD_UINT8) return "npy";
   if (output->writer->options.image_format) return output->writer->options.image_format;
+  if (treatment_of(output->writer, output->sample) == MD_COPIED) return "png";
   bool fits_jpeg = image->shape[0] == 1 || image->shape[0] == 3;
   return fits_jpeg && md_image_format_for_name(output->sample->name) == MD_IMAGE_JPEG ? "jpg" : "png";
 }
 
+// Whether a stem could be that of a copy of another sample.
+static bool ends_like_a_copy(const char *stem, size_t digits) {
+  const char *mark = strrchr(stem, '_');
+  return mark && strlen(mark + 1) == digits && strspn(mark + 1, "0123456789") == digits;
+}
+
+// A sample with one result keeps its name, unless that could clash in a folder that the splits share.
 static md_path stem_of(const md_writer *writer, int64_t index, int64_t copy) {
-  if (writer->options.copies == 1) return md_path_format("%s", writer->stems[index]);
+  const md_sample *sample = &writer->source->samples[index];
+  const char *stem = writer->stems[index], *folder = writer->split_folders[sample->split];
   int digits = snprintf(NULL, 0, "%" PRId64, writer->options.copies - 1);
-  return md_path_format("%s_%0*" PRId64, writer->stems[index], digits, copy);
+  bool is_numbered = treatment_of(writer, sample) == MD_AUGMENTED;
+  for (int i = 0; i < writer->source->facts.split_count && !is_numbered; i++)
+    is_numbered = i != sample->split && strcmp(folder, writer->split_folders[i]) == 0 &&
+                  ends_like_a_copy(stem, (size_t)digits);
+  if (writer->options.copies == 1 || !is_numbered) return md_path_format("%s", stem);
+  return md_path_format("%s_%0*" PRId64, stem, digits, copy);
 }
 
 static unsigned losses_of(const md_output *output) {
@@ -157,6 +176,7 @@ md_status md_writer_write(md_context *context, const md_writer *writer, int64_t 
   if (status == MD_OK && writer->format->needs_objects) status = md_output_need_objects(&output);
   if (status == MD_OK) status = gather_unnamed(&output, &unnamed);
   if (status == MD_OK && writer->packs) status = md_output_pack_source(&output);
+  if (status == MD_OK && treatment_of(writer, sample) == MD_COPIED) status = md_output_keep_source(&output);
   if (status == MD_OK) output.extension = picture_extension(&output);
   if (status == MD_OK) status = writer->format->write(&output);
   if (status == MD_OK) status = make_record(&output, &unnamed, record);

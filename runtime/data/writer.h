@@ -17,6 +17,13 @@ typedef struct md_writer md_writer;
 // stored in its place: a JPEG as md_jpeg_pack rewrites it, and any other as it is.
 #define MD_PACKED_PICTURES "packed-1"
 
+// What a run does to the samples of a split.
+typedef enum md_treatment {
+  MD_AUGMENTED,   // the recipe makes `copies` results of each
+  MD_TRANSFORMED, // the recipe makes one
+  MD_COPIED,      // each is written once as it is read, and its picture without loss
+} md_treatment;
+
 // All zero, but for the folder, asks for the defaults.
 typedef struct md_writer_options {
   const char *folder;
@@ -24,6 +31,7 @@ typedef struct md_writer_options {
   const char *image_format; // "jpg" or "png"; NULL keeps JPEG sources as JPEG and makes PNG of all others
   int quality;              // of JPEG; 0 for the default
   int64_t copies;           // of each sample; above 1, names and ids tell the copies apart
+  const md_treatment *treatments; // for each split, lasting as long as the writer; NULL augments all
   // For one shard of a run: a word that the annotation files' names get, such as "1-of-4". A later finish
   // without it, over the records of all shards and with all their files in the folder, gives the whole.
   const char *part;

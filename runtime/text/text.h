@@ -56,6 +56,9 @@ typedef struct md_span {
   size_t length;
 } md_span;
 
+static inline md_span md_string_span(const md_string *string) {
+  return (md_span){md_string_text(string), string->length};
+}
 md_span md_span_trim(md_span span);
 // Each takes the next piece off `rest`, and gives false if there is none. Lines end with LF, CRLF or CR, and
 // come trimmed; words lie between spaces and tabs.

@@ -29,7 +29,7 @@ static int rewrite(md_manifest *manifest, md_string *text) {
     damaged += status != MD_OK;
     if (status == MD_ERROR_FORMAT) continue;
     if (!found) return damaged;
-    MD_EACH_FILE(path, manifest->entry.files) check_path(path);
+    MD_EACH_FILE(path, manifest->entry.files.paths) check_path(path);
     md_journal_add_entry(text, &manifest->entry);
   }
 }

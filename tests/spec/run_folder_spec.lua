@@ -100,9 +100,35 @@ describe("the output folder of a run", function()
     here:ok("run -o out --overwrite && ls other/a other/b other/c")
   end)
 
+  it("keeps its run until the one that replaces it has written a sample", function()
+    here:ok("run -o out && cp -r out before")
+    for _, command in ipairs {
+      "run -o out --overwrite --format classes",
+      "run -o out --overwrite --format classes --on-error skip",
+      "run -o out --overwrite --format classes --shard 2/2",
+      "FAIL=1 run -o out --overwrite",
+    } do
+      here:fails(command)
+      here:same("before", "out")
+    end
+    here:ok("run -o a --seed 1 --shard 1/1 && : >a/images/night_8.jpg")
+    here:fails("moondog merge a -o out --overwrite", "night_8.jpg")
+    here:same("before", "out")
+    here:ok("export FAIL=1; run -o out --overwrite --on-error skip && run -o fresh --on-error skip")
+    here:same("fresh", "out")
+  end)
+
+  it("is on the disk before its manifest is", function()
+    local calls = "strace -f -o calls -e trace=syncfs,fsync,rename,renameat,renameat2 "
+    if here:try(calls .. "true") ~= 0 then return pending("system: strace is missing, or may not trace") end
+    here:ok(calls .. '"$M" run recipe.lua in -o out')
+    local ending = "instances%.json.*syncfs%(.*fsync%(.*moondog%-manifest%.jsonl.*fsync%("
+    assert.matches(ending, here:read("calls"))
+  end)
+
   it("is refused if its manifest is newer or is none", function()
-    here:write("a/moondog-manifest.jsonl", '{"moondog_manifest":2,"seed":[]}\n')
-    here:fails("run -o a --overwrite", "version 2, from a newer moondog")
+    here:write("a/moondog-manifest.jsonl", '{"moondog_manifest":3,"seed":[]}\n')
+    here:fails("run -o a --overwrite", "version 3, from a newer moondog")
     here:write("b/moondog-manifest.jsonl", '{"mine":1}\n')
     here:fails("run -o b --resume", "was not written by moondog")
   end)

@@ -37,6 +37,8 @@ describe("--resume", function()
       "touch out/.1-0.moondog-partial out/images/.1-0.moondog-partial",
       "rm out/images/night_2.jpg",
       ": >out/images/night_3.jpg",
+      "truncate -s 900 out/images/night_3.jpg",
+      "printf x | dd of=out/images/night_1.jpg bs=1 seek=700 conv=notrunc",
     } do
       here:signal("KILL", 6, "rm -rf out; run -o out --workers 1")
       here:ok(damage .. " && run -o out --resume")
@@ -68,10 +70,94 @@ describe("--resume", function()
     here:ok("moondog run recipe.lua kept -o out --resume", "resuming after 5")
   end)
 
-  it("notices that a complete run has lost a file, or that its input has changed", function()
-    here:fails("run -o a && rm a/images/night_4.jpg && run -o a --resume", "images/night_4.jpg is missing")
-    here:fails("run -o b && cp in/images/night_1.jpg in/images/night_2.jpg && run -o b --resume", "input has changed")
+  it("makes again only the results whose files are damaged", function()
+    here:ok("run -o whole --format yolo")
+    here:signal("KILL", 6, "run -o out --format yolo --workers 1")
+    here:ok(": >out/labels/train/night_1.txt && echo 0 >>out/labels/train/night_3.txt")
+    here:ok("FAIL=2 run -o out --format yolo --resume", "resuming after 5; made 2 again")
+    here:same("whole", "out")
+    here:ok("rm out/images/train/night_4.jpg && FAIL=2 run -o out --format yolo --resume", "made 1 again")
+    here:same("whole", "out")
   end)
+
+  it("mends the annotations and the tar shards of a complete run, and a complete shard", function()
+    for format, damage in pairs {
+      coco = "sed -i s/bbox/BBOX/ out/annotations/instances.json",
+      webdataset = "truncate -s 2048 out/*.tar",
+    } do
+      local run = "run --format " .. format
+      here:ok(("rm -rf whole out; %s -o whole && %s -o out && %s && %s -o out --resume"):format(run, run, damage, run))
+      here:same("whole", "out")
+      here:ok(("rm -r out; %s -o out --shard 1/2 && %s -o out --shard 2/2"):format(run, run))
+      here:ok("truncate -s 99 $(find out -name 'night_8.jpg')")
+      here:fails("moondog merge out", "night_8.jpg is missing, or not as it was written", "--shard 2/2 --resume")
+      here:ok(run .. " -o out --shard 2/2 --resume && moondog merge out")
+      here:same("whole", "out")
+    end
+  end)
+
+  it("goes on from a damaged result that comes out differently, as under a recipe that keeps state", function()
+    here:write("counts.lua", [[
+      local F, calls = require "moondog".functional, 0
+      return function(image, target)
+        calls = calls + 1
+        return F.adjust_brightness(image, 1 + calls / 10), target
+      end]])
+    local run = "moondog run counts.lua in -o out --workers 1"
+    here:ok(("%s && rm out/images/night_4.jpg && %s --resume"):format(run, run), "Wrote 8 images")
+    here:ok(run .. " --resume", "Complete already: 8 images in out.")
+  end)
+
+  it("notices a changed source by its bytes, whatever its size and time", function()
+    here:ok("run -o out && touch in/images/* && run -o out --resume", "Complete already")
+    here:ok("run -o a --shard 1/1 && cp -p in/images/night_2.jpg old")
+    here:ok("printf x | dd of=in/images/night_2.jpg bs=1 seek=5000 conv=notrunc && touch -r old in/images/night_2.jpg")
+    here:fails("run -o out --resume", "input has changed", "night_2.jpg is not as it was read")
+    here:fails("moondog merge a", "night_2.jpg is not as it was read")
+  end)
+
+  it("notices a change in a sample that is not done yet, but was drawn into one that is", function()
+    here:write("draws.lua", [[
+      local md = require "moondog"
+      return function()
+        assert(md.context().index < 3 or not os.getenv("STOP"))
+        return md.context().draw(8)
+      end]])
+    here:fails("STOP=1 moondog run draws.lua in -o out && echo")
+    here:ok("printf x >>in/images/night_8.jpg")
+    here:fails("moondog run draws.lua in -o out --resume", "a sample that was mixed into in/images/night_1.jpg")
+  end)
+
+  for how, code in pairs {
+    require = '(require "size")',
+    dofile = 'dofile "size.lua"',
+    loadfile = 'loadfile "size.lua"()',
+    ["io.open"] = 'load(io.open("size.lua"):read "a")()',
+    ["io.lines"] = 'load(io.lines "size.lua"())()',
+    ["md.load"] = '#md.load "size.npy"',
+  } do
+    it("and merge notice a change in a file that the recipe reads by " .. how, function()
+      local function set_size(size)
+        here:write("size.lua", "return " .. size)
+        here:ok(([[moondog -e 'local md = require "moondog" md.save(md.zeros { %d }, "size.npy")']]):format(size))
+      end
+      local resize = "local md = require 'moondog' local function resize() return md.transforms.Resize(%s) end "
+      here:write("early.lua", resize:format(code) .. "return resize()")
+      here:write("late.lua", resize:format(code) .. "return function(...) return resize()(...) end")
+      for _, recipe in ipairs { "early.lua", "late.lua" } do
+        local run = "moondog run " .. recipe .. " in "
+        set_size(16)
+        here:ok(("rm -rf whole a b c; %s -o whole --workers 3 && %s -o a --shard 1/2"):format(run, run))
+        set_size(24)
+        here:fails(run .. "-o whole --resume", "size.", "has changed")
+        here:fails(run .. "-o a --shard 1/2 --resume", "size.", "has changed")
+        here:fails(run .. "-o b --shard 2/2 && moondog merge a b -o c", "different runs", "size.")
+        set_size(16)
+        here:ok(run .. "-o a --shard 2/2 && moondog merge a")
+        here:same("whole", "a")
+      end
+    end)
+  end
 
   it("carries on once a bad picture is mended or skipped", function()
     here:ok("run -o whole && mv in/images/night_6.jpg good && head -c 2000 good >in/images/night_6.jpg")
@@ -129,7 +215,7 @@ describe("moondog merge", function()
     here:fails("mkdir e && cp -r a/* e && moondog merge e", "hidden files")
     here:exits(2, "moondog merge a b", "-o DIR")
     here:ok("test ! -e out && run -o b --shard 2/2 --resume && rm b/images/night_8.jpg")
-    here:fails("moondog merge a b -o out", "night_8.jpg was written, and is missing now")
+    here:fails("moondog merge a b -o out", "night_8.jpg is missing")
   end)
 
   it("needs the same input, wherever that is now", function()

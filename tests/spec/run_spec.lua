@@ -36,16 +36,22 @@ describe("moondog run", function()
     local lines = {}
     for line in here:read("out/moondog-manifest.jsonl"):gmatch("[^\n]+") do lines[#lines + 1] = line end
     assert.are.equal(18, #lines)
-    assert.matches('^{"moondog_manifest":1,', lines[1])
+    assert.matches('^{"moondog_manifest":2,', lines[1])
     assert.matches('"recipe":"recipe.lua","parameters":{"size":16,"unused":0.1},"seed":7,', lines[1], 1, true)
     assert.matches("T.ColorJitter { brightness = 0.4 }", lines[1], 1, true)
     local bytes = #here:read("in/images/night_2.jpg")
+    local function crc(name) -- gzip ends its files with the CRC-32 and the size
+      here:ok("gzip -c out/" .. name .. " >zipped")
+      return (string.unpack("<I4", here:read("zipped"), -8))
+    end
     assert.are.equal(
       ('{"sample":2,"copy":1,"source":"images/night_2.jpg","source_bytes":%d,'):format(bytes)
-        .. '"files":["images/train/night_2_0.jpg","labels/train/night_2_0.txt"]}',
-      lines[4]
+        .. '"files":["images/train/night_2_0.jpg","labels/train/night_2_0.txt"],'
+        .. ('"checksums":[%d,%d]}'):format(crc("images/train/night_2_0.jpg"), crc("labels/train/night_2_0.txt")),
+      (lines[4]:gsub('"source_checksum":%d+,', ""))
     )
-    assert.are.equal('{"written":16,"skipped":0,"files":["data.yaml"]}', lines[18])
+    local summary = '{"written":16,"skipped":0,"files":["data.yaml"],"checksums":[%d]}'
+    assert.are.equal(summary:format(crc("data.yaml")), lines[18])
   end)
 
   it("takes a picture format and a quality, and writes floats as NPY", function()

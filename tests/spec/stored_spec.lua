@@ -20,6 +20,24 @@ describe("version 1 of", function()
     end
   end)
 
+  it("a finished shard is complete, and an unfinished one is resumed", function()
+    local function resume(shard)
+      local status, output = support.moondog {
+        "run", folder .. "/recipe.lua", folder .. "/input", "-o", folder .. "/shards", "--seed", "1", "--resume",
+        "--shard", shard,
+      }
+      assert.are.equal(0, status, output)
+      return output
+    end
+    local picture = support.read(folder .. "/shards/star/b.jpg")
+    os.remove(folder .. "/shards/moondog-manifest.part-2-of-2.jsonl")
+    support.write(folder .. "/shards/star/b.jpg", picture:sub(1, 99))
+    assert.matches("Complete already: 1 image", resume("1/2"))
+    assert.matches("Wrote 1 image", resume("2/2"))
+    assert.are.equal(picture, support.read(folder .. "/shards/star/b.jpg"))
+    assert.are.equal(0, (support.moondog { "merge", folder .. "/shards", "--input", folder .. "/input" }))
+  end)
+
   it("a finished manifest tells --overwrite what to remove", function()
     local status, output = support.moondog {
       "run", folder .. "/recipe.lua", folder .. "/input", "-o", folder .. "/packed", "--overwrite",
@@ -63,6 +81,26 @@ describe("version 1 of", function()
       local served = {}
       for _ in loader:batches() do served[#served + 1] = loader.indices[1] end
       assert.are.same({ rest, 1 }, { served, loader:state_dict().epoch })
+    end
+  end)
+end)
+
+describe("version 2 of the manifests and journals of shards", function()
+  it("can be merged, and keeps what was done to the splits, drawn and read", function()
+    local folder, remove = support.folder()
+    finally(remove)
+    assert.are.equal(0, (support.shell("cp -r tests/stored/2/. " .. support.quote(folder))))
+    local status, output = support.moondog { "merge", folder .. "/shards", "--input", folder .. "/splits" }
+    assert.are.equal(0, status, output)
+    local manifest = support.read(folder .. "/shards/moondog-manifest.jsonl")
+    for _, piece in ipairs {
+      '"splits":{"train":"augmented","val":"copied"}',
+      '"recipe_files":{"size.lua":489858250}',
+      '"drew":[1],"drew_checksum":827883341,"files":["train/star/b_1.jpg"],"checksums":[2223529857]',
+      '"written":6',
+      '"reads":["size.lua"]',
+    } do
+      assert.is_truthy(manifest:find(piece, 1, true), piece)
     end
   end)
 end)

@@ -82,9 +82,8 @@ static md_status read_sample(md_context *context, md_feed *feed, int64_t index, 
 
 // The host chose the data set, so its files are read for a sandboxed recipe too.
 md_status md_feed_read(md_context *context, void *user, int64_t index, md_value *call) {
-  bool sandboxed = context->sandboxed;
-  context->sandboxed = false;
+  md_file_access recipe_access = md_take_file_access(context);
   md_status status = read_sample(context, user, index, call);
-  context->sandboxed = sandboxed;
+  md_restore_file_access(context, recipe_access);
   return status;
 }

@@ -21,6 +21,7 @@ typedef struct md_job {
   md_recipe_source recipe;            // its seed is the job's; `output` and `data` are filled in
   md_interpreter_options interpreter; // of each worker; `heap` and `cancelled` are filled in
   const md_dataset_split *split;      // what recipes see while they load; NULL for md_main_split's
+  bool notes_reads;                   // workers fill in their `files_read` and `samples_drawn`
   MD_JOB_FIELDS(MD_DECLARE_FIELD)
 } md_job;
 

@@ -1,5 +1,6 @@
 #include "bindings/engine/loader/worker.h"
 
+#include "bindings/engine/interpreter/reads.h"
 #include "bindings/engine/loader/batch.h"
 
 #include <stdio.h>
@@ -15,23 +16,32 @@ static md_status pop_failure(md_worker *worker, md_status status, md_failure *fa
   return status;
 }
 
+static md_status draw(md_context *context, void *user, int64_t index, md_value *call) {
+  md_worker *worker = user;
+  if (worker->notes_reads) md_string_add_n(&worker->samples_drawn, &(int64_t){index + 1}, sizeof index);
+  return md_feed_read(context, worker->feed, index, call);
+}
+
 static md_status load(md_worker *worker, const md_job *job, md_recipe_source source, md_recipe *recipe,
                       md_failure *failure) {
   source.data = md_recipe_data_of(worker->feed->dataset);
   if (job->split) source.data.split = *job->split;
-  source.data.read = md_feed_read;
-  source.data.user = worker->feed;
+  source.data.read = draw;
+  source.data.user = worker;
   md_status status = md_recipe_load(&worker->interpreter, &source, recipe);
   return status == MD_OK ? MD_OK : pop_failure(worker, status, failure);
 }
 
 md_status md_worker_open(md_worker *worker, const md_job *job, const md_recipe_source *batch_recipe,
                          md_feed *feed, md_failure *failure) {
-  *worker = (md_worker){.feed = feed};
+  *worker = (md_worker){.feed = feed, .notes_reads = job->notes_reads};
   if (md_interpreter_open(&worker->interpreter, &job->interpreter) != MD_OK) {
     *failure = (md_failure){MD_ERROR_MEMORY, .message = "not enough memory for a worker"};
     return MD_ERROR_MEMORY;
   }
+  worker->files_read = worker->samples_drawn = (md_string){worker->interpreter.context};
+  md_status status = job->notes_reads ? md_note_reads(&worker->interpreter, &worker->files_read) : MD_OK;
+  if (status != MD_OK) return pop_failure(worker, status, failure);
   MD_TRY(load(worker, job, job->recipe, &worker->recipe, failure));
   if (batch_recipe) MD_TRY(load(worker, job, *batch_recipe, &worker->batch_recipe, failure));
   if (!job->interpreter.memory.unpooled) worker->spares = md_spares_install(&worker->interpreter);
@@ -41,6 +51,8 @@ md_status md_worker_open(md_worker *worker, const md_job *job, const md_recipe_s
 void md_worker_close(md_worker *worker) {
   md_spares_remove(worker->spares, &worker->interpreter);
   md_interpreter_close(&worker->interpreter);
+  md_string_release(&worker->files_read);
+  md_string_release(&worker->samples_drawn);
   *worker = (md_worker){0};
 }
 
@@ -68,15 +80,17 @@ static md_status call(md_worker *worker, const md_recipe *recipe, const md_sampl
   return md_failure_from(failure, status, context);
 }
 
-static md_status make(md_worker *worker, const md_sample_place *place, md_consumer consume, void *user,
-                      md_failure *failure) {
+// `recipe` may be NULL.
+static md_status make(md_worker *worker, const md_recipe *recipe, const md_sample_place *place,
+                      md_consumer consume, void *user, md_failure *failure) {
   md_context *context = worker->interpreter.context;
   md_value sample = {0}, results = {0};
   md_status status = md_feed_read(context, worker->feed, place->index, &sample);
   if (made_room(worker, status)) status = md_feed_read(context, worker->feed, place->index, &sample);
   if (status != MD_OK) return md_failure_from(failure, status, context);
 
-  status = call(worker, &worker->recipe, place, &sample, &results, failure);
+  if (recipe) status = call(worker, recipe, place, &sample, &results, failure);
+  else results = sample;
   if (status == MD_OK) {
     status = consume(context, user, &results);
     if (made_room(worker, status)) status = consume(context, user, &results);
@@ -86,15 +100,25 @@ static md_status make(md_worker *worker, const md_sample_place *place, md_consum
   return status;
 }
 
-md_status md_worker_make(md_worker *worker, md_sample_place place, md_consumer consume, void *user,
-                         md_failure *failure) {
+static md_status make_in_time(md_worker *worker, const md_recipe *recipe, md_sample_place place,
+                              md_consumer consume, void *user, md_failure *failure) {
   place.path = md_dataset_item_at(worker->feed->dataset, place.index).path;
   md_interpreter_enter(&worker->interpreter);
-  failure->status = make(worker, &place, consume, user, failure);
+  failure->status = make(worker, recipe, &place, consume, user, failure);
   md_interpreter_leave(&worker->interpreter);
   failure->of_sample = true;
   failure->place = place;
   return failure->status;
+}
+
+md_status md_worker_make(md_worker *worker, md_sample_place place, md_consumer consume, void *user,
+                         md_failure *failure) {
+  return make_in_time(worker, &worker->recipe, place, consume, user, failure);
+}
+
+md_status md_worker_pass(md_worker *worker, md_sample_place place, md_consumer consume, void *user,
+                         md_failure *failure) {
+  return make_in_time(worker, NULL, place, consume, user, failure);
 }
 
 md_status md_worker_make_batch(md_worker *worker, md_sample_place place, md_heap *heap, md_value *batch,

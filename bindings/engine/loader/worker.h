@@ -4,6 +4,7 @@
 
 #include "bindings/engine/interpreter/spares.h"
 #include "bindings/engine/loader/feed.h"
+#include "runtime/text/text.h"
 
 typedef struct md_worker {
   md_interpreter interpreter;
@@ -11,6 +12,10 @@ typedef struct md_worker {
   md_feed *feed;
   md_recipe recipe;
   md_recipe batch_recipe;
+  // What the recipe has read, if the job asks. They grow until their user empties them.
+  bool notes_reads;
+  md_string files_read;    // as md_note_reads gives them
+  md_string samples_drawn; // each an int64_t, from 1
 } md_worker;
 
 // `worker` never moves, and must be closed even if this fails. `batch_recipe` may be NULL.
@@ -24,6 +29,9 @@ typedef md_status (*md_consumer)(md_context *context, void *user, md_value *resu
 
 // Reads a sample, calls the recipe, and hands the results to `consume`. `place.path` is filled in.
 md_status md_worker_make(md_worker *worker, md_sample_place place, md_consumer consume, void *user,
+                         md_failure *failure);
+// The same without the recipe: `consume` gets the sample as it is read.
+md_status md_worker_pass(md_worker *worker, md_sample_place place, md_consumer consume, void *user,
                          md_failure *failure);
 // Replaces `*batch` by what the batch recipe makes of it, computed. Its tensors are on `heap`: any worker may
 // get any batch, and their own pools would each come to hold a few.

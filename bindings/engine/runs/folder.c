@@ -25,6 +25,10 @@ md_path md_run_file_path(const char *folder, md_run_file kind, const md_run_head
   return md_path_join(folder, name.text);
 }
 
+md_path md_run_trial_path(const char *folder, const md_run_header *header) {
+  return md_path_join(folder, md_path_format(".moondog-trial%s", md_run_part(header).text).text);
+}
+
 static bool is_run_file(const char *name, md_run_file kind) {
   if (strncmp(name, run_files[kind].stem, strlen(run_files[kind].stem)) != 0) return false;
   name += strlen(run_files[kind].stem);
@@ -108,6 +112,7 @@ static md_status clear_discarded(md_run_folder *folder, const md_survey *survey)
 // not taken for complete, and the next run carries on removing it.
 static md_status discard(md_run_folder *folder, md_survey *survey, bool only_own) {
   if (!only_own) MD_TRY(md_folder_lock_need_alone(folder->context, &folder->lock));
+  MD_TRY(folder->before_removal(folder->user));
   for (md_run_file kind = 0; kind < MD_RUN_DISCARDED; kind++) {
     for (size_t i = 0; i < survey->paths[kind].count; i++) {
       const char *path = survey->paths[kind].items[i];
@@ -161,12 +166,20 @@ static md_status take_over(md_run_folder *folder, md_survey *survey) {
   return MD_OK;
 }
 
+static md_status open_logs(md_run_folder *folder) {
+  folder->manifest = (md_path){""};
+  folder->has_claims = md_is_file(own(folder, MD_RUN_LEDGER).text);
+  MD_TRY(md_log_open(folder->context, own(folder, MD_RUN_LEDGER).text, folder->header, &folder->ledger));
+  return md_log_open(folder->context, own(folder, MD_RUN_JOURNAL).text, folder->header, &folder->journal);
+}
+
 md_status md_run_folder_open(md_run_folder *folder) {
   md_context *context = folder->context;
   if (md_is_file(folder->path))
     return md_fail(context, MD_ERROR_ARGUMENT, "%s is a file, and the output is a folder", folder->path);
   MD_TRY(md_make_folders(context, folder->path));
   MD_TRY(md_folder_lock_take(context, folder->path, folder->header->shard, &folder->lock));
+  md_os_remove_tree(md_run_trial_path(folder->path, folder->header).text); // of a run that was killed
   md_survey survey = {0};
   md_status status = take_over(folder, &survey);
   md_arena_release(&survey.memory);
@@ -174,19 +187,30 @@ md_status md_run_folder_open(md_run_folder *folder) {
 
   md_path whole = md_run_file_path(folder->path, MD_RUN_MANIFEST, &(md_run_header){0});
   folder->manifest = md_is_file(whole.text) ? whole : own(folder, MD_RUN_MANIFEST);
-  if (!md_is_file(folder->manifest.text)) {
-    folder->manifest = (md_path){""};
-    folder->has_claims = md_is_file(own(folder, MD_RUN_LEDGER).text);
-    MD_TRY(md_log_open(context, own(folder, MD_RUN_LEDGER).text, folder->header, &folder->ledger));
-    MD_TRY(md_log_open(context, own(folder, MD_RUN_JOURNAL).text, folder->header, &folder->journal));
-  }
+  if (!md_is_file(folder->manifest.text)) MD_TRY(open_logs(folder));
   md_folder_lock_open_gate(&folder->lock);
   return MD_OK;
 }
 
+// A manifest names all the files of its run, so it serves as the ledger of a whole one, which has lost that.
+md_status md_run_folder_reopen(md_run_folder *folder) {
+  const char *manifest = folder->manifest.text;
+  md_path ledger = own(folder, MD_RUN_LEDGER);
+  if (md_is_file(ledger.text)) MD_TRY(md_remove_file(folder->context, manifest));
+  else if (!md_os_rename(manifest, ledger.text)) return md_fail_system(folder->context, "remove", manifest);
+  return open_logs(folder);
+}
+
+md_status md_run_folder_empty_journal(md_run_folder *folder) {
+  md_path path = own(folder, MD_RUN_JOURNAL);
+  md_log_close(&folder->journal);
+  MD_TRY(md_remove_file(folder->context, path.text));
+  return md_log_open(folder->context, path.text, folder->header, &folder->journal);
+}
+
 md_status md_run_folder_claim(md_context *context, md_run_folder *folder, const char *path) {
   MD_TRY(md_ledger_claim(context, &folder->ledger, folder->path, path));
-  folder->has_claims = true;
+  if (folder->ledger.is_open) folder->has_claims = true;
   return MD_OK;
 }
 

@@ -2,21 +2,22 @@
 
 #include "runtime/core/numbers.h"
 #include "runtime/text/json.h"
+#include "runtime/text/json_writer.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #define VERSION_NAME "moondog_manifest"
 
-enum { VERSION = 1, LONGEST_SHOWN = 100 };
+enum { VERSION = 2, LONGEST_SHOWN = 100 };
 
 typedef enum field_kind {
   TEXT,
   JSON,
   INTEGER,
-  OPTIONAL,
-  BOOLEAN
-} field_kind; // OPTIONAL is an integer or null
+  OPTIONAL, // an integer or null
+  BOOLEAN,
+} field_kind;
 
 typedef struct field {
   const char *name;
@@ -39,6 +40,7 @@ static const field fields[] = {
     {FIELD(samples), INTEGER, "the input's number of samples"},
     {FIELD(fingerprint), TEXT, "the input (its names or labels)", true},
     {FIELD(copies), INTEGER, "--copies"},
+    {FIELD(splits), JSON, "what is done to the splits (--augment)"},
     {FIELD(format), TEXT, "--format"},
     {FIELD(image_format), TEXT, "--image-format"},
     {FIELD(quality), OPTIONAL, "--quality"},
@@ -47,8 +49,16 @@ static const field fields[] = {
     {FIELD(shard), OPTIONAL},
     {FIELD(shards), OPTIONAL},
     {FIELD(recipe_checksum), INTEGER, "the recipe", true},
+    {FIELD(recipe_files), JSON},
     {FIELD(recipe_text), TEXT, "the recipe", true},
 };
+
+const char *md_keep_string(md_arena *memory, md_string *text) {
+  if (text->status != MD_OK) *memory->status = text->status;
+  const char *kept = md_arena_text(memory, md_string_text(text));
+  md_string_release(text);
+  return kept;
+}
 
 static void add_field(md_string *json, const md_run_header *header, const field *f) {
   const void *value = (const char *)header + f->offset;
@@ -61,15 +71,31 @@ static void add_field(md_string *json, const md_run_header *header, const field 
 }
 
 void md_run_header_add(md_string *text, const md_run_header *header) {
-  md_string_format(text, "{\"" VERSION_NAME "\":%d", VERSION);
-  for (const field *f = fields; f < fields + MD_COUNT(fields); f++) {
-    md_string_format(text, ",\"%s\":", f->name);
-    add_field(text, header, f);
-  }
-  md_string_add(text, "}\n");
+  md_json_writer json;
+  md_json_begin(&json, text);
+  md_json_open_object(&json, NULL);
+  md_json_put_integer(&json, VERSION_NAME, VERSION);
+  for (const field *f = fields; f < fields + MD_COUNT(fields); f++)
+    add_field(md_json_put(&json, f->name), header, f);
+  md_json_close_object(&json);
+  md_json_end(&json);
+  md_string_add(text, "\n");
 }
 
 static const char *shown(const char *json) { return strcmp(json, "null") == 0 ? "left out" : json; }
+
+// Names the member in which the two objects part, in whichever has it.
+static md_status compare_files(md_context *context, const char *was, const char *is) {
+  if (!was || !is || strcmp(was, is) == 0) return MD_OK;
+  size_t at = 0;
+  while (was[at] == is[at]) at++;
+  const char *text = is[at] == '}' ? was : is;
+  if (text[at] == ',' && strchr(",}", was[at]) && strchr(",}", is[at])) at++;
+  while (at > 0 && !(text[at] == '"' && strchr("{,", text[at - 1]))) at--;
+  const char *name = text + at + (text[at] != '\0');
+  return md_fail(context, MD_ERROR_ARGUMENT, "%.*s, which the recipe loads, has changed",
+                 (int)strcspn(name, "\""), name);
+}
 
 md_status md_run_header_compare(md_context *context, const md_run_header *earlier, const md_run_header *now) {
   md_status status = MD_OK;
@@ -87,7 +113,7 @@ md_status md_run_header_compare(md_context *context, const md_run_header *earlie
     md_string_release(&was);
     md_string_release(&is);
   }
-  return status;
+  return status == MD_OK ? compare_files(context, earlier->recipe_files, now->recipe_files) : status;
 }
 
 void md_run_header_share(const md_run_header *header, int64_t *first, int64_t *end) {
@@ -115,10 +141,8 @@ static md_status read_field(parser *p, const field *f, const md_json *value) {
   if (f->kind == JSON) {
     md_string json = {p->memory->context};
     md_json_add(&json, value);
-    *(const char **)place = md_arena_text(p->memory, md_string_text(&json));
-    md_status status = json.status;
-    md_string_release(&json);
-    return status;
+    *(const char **)place = md_keep_string(p->memory, &json);
+    return *p->memory->status;
   }
   if (value->kind != (f->kind == TEXT ? MD_JSON_STRING : MD_JSON_BOOLEAN)) return refuse(p);
   if (f->kind == TEXT) *(const char **)place = md_arena_text(p->memory, value->text);
@@ -136,9 +160,9 @@ static md_status take_member(void *user, int list, const char *name, const md_js
   int64_t version;
   p->has_version = strcmp(name, VERSION_NAME) == 0 && md_json_integer(value, &version) && version >= 1;
   if (!p->has_version) return refuse(p);
-  if (version == VERSION) return MD_OK;
+  if (version <= VERSION) return MD_OK;
   return md_fail(p->memory->context, MD_ERROR_FORMAT,
-                 "%s has version %" PRId64 ", from a newer moondog; this one reads version %d", p->name,
+                 "%s has version %" PRId64 ", from a newer moondog; this one reads up to version %d", p->name,
                  version, VERSION);
 }
 

@@ -13,7 +13,9 @@ typedef struct md_run_header {
   const char *recipe;
   const char *recipe_text;
   int64_t recipe_checksum; // since JSON cannot hold every text
-  const char *parameters;  // as JSON
+  // As JSON: the checksum of each file that the recipe read while it loaded. Version 1 does not tell: NULL.
+  const char *recipe_files;
+  const char *parameters; // as JSON
   int64_t seed;
   const char *input;
   const char *images;
@@ -21,6 +23,7 @@ typedef struct md_run_header {
   int64_t samples;
   const char *fingerprint;
   int64_t copies;
+  const char *splits; // as JSON: what is done to each, unless all get the recipe and the copies
   const char *format;
   const char *image_format;
   int64_t quality;
@@ -29,6 +32,9 @@ typedef struct md_run_header {
   int64_t shard; // from 1
   int64_t shards;
 } md_run_header;
+
+// Moves `text` into `memory`, and its failure into the status there.
+const char *md_keep_string(md_arena *memory, md_string *text);
 
 // Adds a whole line.
 void md_run_header_add(md_string *text, const md_run_header *header);

@@ -51,6 +51,7 @@ md_status md_ledger_claim(md_context *context, const md_log *ledger, const char 
   if (length > 0)
     return md_fail(context, MD_ERROR_IO, "%s/%.*s is a symbolic link, and nothing is written through one",
                    folder, length, path);
+  if (!ledger->is_open) return MD_OK;
   md_string line = {context};
   md_ledger_add_entry(&line, path);
   md_status status = md_log_add(context, ledger, &line);
@@ -101,7 +102,7 @@ static md_status clear_all(md_manifest *list, const char *folder, unsigned what)
     md_status status = md_manifest_next(list, &found);
     if (status == MD_ERROR_FORMAT) continue; // the file of a torn line was never made
     if (!found) return status;
-    MD_EACH_FILE(path, list->entry.files) MD_TRY(clear_file(list, &swept, folder, path, what));
+    MD_EACH_FILE(path, list->entry.files.paths) MD_TRY(clear_file(list, &swept, folder, path, what));
   }
 }
 

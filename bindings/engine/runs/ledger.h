@@ -21,7 +21,8 @@ md_status md_log_add(md_context *context, const md_log *log, const md_string *te
 md_status md_log_cut(md_context *context, const md_log *log, int64_t size);
 void md_log_close(md_log *log);
 
-// Notes `path`, which is within `folder`. Refuses one that leads through a link, which might go anywhere.
+// Notes `path`, which is within `folder`, if the ledger is open. Refuses one that leads through a link, which
+// might go anywhere.
 md_status md_ledger_claim(md_context *context, const md_log *ledger, const char *folder, const char *path);
 
 typedef enum md_clearing {

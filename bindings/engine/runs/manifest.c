@@ -4,61 +4,104 @@
 #include "runtime/core/numbers.h"
 #include "runtime/data/writer.h"
 #include "runtime/text/json.h"
+#include "runtime/text/json_writer.h"
 
 #include <inttypes.h>
 #include <zlib.h>
 
 enum { CHUNK_BYTES = 4096 };
 
-static void add_text(md_string *json, const char *before, const char *text) {
-  md_string_add(json, before);
-  md_string_add_json(json, text, strlen(text));
-}
+// The members of an entry that are lists.
+enum { FILES, READS, CHECKSUMS, READ_CHECKSUMS, DREW };
+static const char *const list_names[MD_ENTRY_LISTS + 1] = {"files", "reads", "checksums", "read_checksums",
+                                                           "drew"};
 
 static int64_t checksum(md_span bytes) {
   return (int64_t)crc32_z(0, (const unsigned char *)bytes.text, bytes.length);
 }
 
-// Without the first `cut` bytes of each path.
-static void add_files(md_string *text, const char *name, md_span files, size_t cut) {
-  md_string_format(text, ",\"%s\":[", name);
-  MD_EACH_FILE(path, files) add_text(text, path == files.text ? "" : ",", path + strnlen(path, cut));
-  md_string_add(text, "]");
+static void begin_line(md_json_writer *json, md_string *text) {
+  md_json_begin(json, text);
+  md_json_open_object(json, NULL);
 }
 
-static void add_origin(md_string *text, const md_manifest_entry *entry) {
-  md_string_format(text, "{\"sample\":%" PRId64 ",\"copy\":%" PRId64, entry->sample, entry->copy);
-  add_text(text, ",\"source\":", entry->source);
-  md_string_format(text, ",\"source_bytes\":%" PRId64, entry->source_bytes);
-  if (entry->error) add_text(text, ",\"error\":", entry->error);
+static void end_line(md_json_writer *json) {
+  md_json_close_object(json);
+  md_json_end(json);
+  md_string_add(json->text, "\n");
+}
+
+// Without the first `cut` bytes of each path.
+static void put_paths(md_json_writer *json, const char *name, md_span paths, size_t cut) {
+  md_json_open_list(json, name);
+  MD_EACH_FILE(path, paths) md_json_put_string(json, NULL, path + strnlen(path, cut));
+  md_json_close_list(json);
+}
+
+static void put_numbers(md_json_writer *json, int list, md_numbers numbers) {
+  if (numbers.count == 0) return;
+  md_json_open_list(json, list_names[list]);
+  for (size_t i = 0; i < numbers.count; i++) md_json_put_integer(json, NULL, numbers.items[i]);
+  md_json_close_list(json);
+}
+
+static void put_files(md_json_writer *json, md_file_list files, md_file_list reads) {
+  put_paths(json, list_names[FILES], files.paths, 0);
+  put_numbers(json, CHECKSUMS, files.checksums);
+  if (reads.paths.length > 0) put_paths(json, list_names[READS], reads.paths, 0);
+  put_numbers(json, READ_CHECKSUMS, reads.checksums);
+}
+
+static void put_origin(md_json_writer *json, const md_manifest_entry *entry) {
+  md_json_put_integer(json, "sample", entry->sample);
+  md_json_put_integer(json, "copy", entry->copy);
+  md_json_put_string(json, "source", entry->source);
+  md_json_put_integer(json, "source_bytes", entry->source_bytes);
+  if (entry->source_checksum != MD_NO_CHECKSUM)
+    md_json_put_integer(json, "source_checksum", entry->source_checksum);
+  put_numbers(json, DREW, entry->drew);
+  if (entry->drew.count > 0) md_json_put_integer(json, "drew_checksum", entry->drew_checksum);
+  if (entry->error) md_json_put_string(json, "error", entry->error);
 }
 
 void md_manifest_add_entry(md_string *text, const md_manifest_entry *entry) {
   static const char waiting[] = MD_WAITING_FOLDER "/";
-  add_origin(text, entry);
-  if (entry->files.length > 0 && strncmp(entry->files.text, waiting, strlen(waiting)) == 0)
-    add_files(text, "members", entry->files, strlen(waiting));
-  else if (!entry->error) add_files(text, "files", entry->files, 0);
-  md_string_add(text, "}\n");
+  md_span paths = entry->files.paths;
+  md_json_writer json;
+  begin_line(&json, text);
+  put_origin(&json, entry);
+  if (paths.length > 0 && strncmp(paths.text, waiting, strlen(waiting)) == 0)
+    put_paths(&json, "members", paths, strlen(waiting));
+  else if (!entry->error) put_files(&json, entry->files, (md_file_list){0});
+  end_line(&json);
 }
 
 void md_journal_add_entry(md_string *text, const md_manifest_entry *entry) {
-  add_origin(text, entry);
-  add_files(text, "files", entry->files, 0);
-  md_string_format(text, ",\"source_time\":%" PRId64 ",\"record\":%zu,\"checksum\":%" PRId64 "}\n",
-                   entry->source_time, entry->record.length, checksum(entry->record));
+  md_json_writer json;
+  begin_line(&json, text);
+  put_origin(&json, entry);
+  put_files(&json, entry->files, entry->reads);
+  md_json_put_integer(&json, "record", (int64_t)entry->record.length);
+  md_json_put_integer(&json, "checksum", checksum(entry->record));
+  end_line(&json);
   if (entry->record.length > 0) md_string_add_n(text, entry->record.text, entry->record.length);
 }
 
 void md_ledger_add_entry(md_string *text, const char *path) {
-  add_text(text, "{\"files\":[", path);
-  md_string_add(text, "]}\n");
+  md_json_writer json;
+  begin_line(&json, text);
+  put_paths(&json, list_names[FILES], (md_span){path, strlen(path) + 1}, 0);
+  end_line(&json);
 }
 
-void md_manifest_add_summary(md_string *text, int64_t written, int64_t skipped, md_span files) {
-  md_string_format(text, "{\"written\":%" PRId64 ",\"skipped\":%" PRId64, written, skipped);
-  add_files(text, "files", files, 0);
-  md_string_add(text, "}\n");
+void md_manifest_add_summary(md_string *text, int64_t written, int64_t skipped, md_file_list files,
+                             md_file_list reads) {
+  md_json_writer json;
+  begin_line(&json, text);
+  md_json_put_integer(&json, "written", written);
+  md_json_put_integer(&json, "skipped", skipped);
+  put_files(&json, files, reads);
+  end_line(&json);
 }
 
 static md_status fail_reading(const md_manifest *manifest) {
@@ -87,16 +130,15 @@ static md_status read_line(md_manifest *manifest) {
   return line->length > 0 ? refuse(manifest) : MD_OK;
 }
 
-static md_span span_of(const md_string *string) { return (md_span){md_string_text(string), string->length}; }
-
 md_status md_manifest_open_stream(md_context *context, FILE *file, const char *name, md_manifest *out) {
   *out = (md_manifest){.context = context, .file = file, .name = name, .memory = {context, &out->status}};
-  out->line = out->source = out->error = out->files = out->record = (md_string){context};
+  out->line = out->source = out->error = out->record = (md_string){context};
+  for (int i = 0; i < MD_ENTRY_LISTS; i++) out->lists[i] = (md_string){context};
   if (!file) return fail_reading(out);
   out->name = md_arena_text(&out->memory, name);
   MD_TRY(out->status);
   MD_TRY(read_line(out));
-  return md_run_header_parse(&out->memory, name, span_of(&out->line), &out->header);
+  return md_run_header_parse(&out->memory, name, md_string_span(&out->line), &out->header);
 }
 
 md_status md_manifest_open(md_context *context, const char *path, md_manifest *out) {
@@ -106,16 +148,14 @@ md_status md_manifest_open(md_context *context, const char *path, md_manifest *o
 void md_manifest_close(md_manifest *manifest) {
   if (manifest->file) fclose(manifest->file);
   md_arena_release(&manifest->memory);
-  md_string *strings[] = {&manifest->line, &manifest->source, &manifest->error, &manifest->files,
-                          &manifest->record};
+  md_string *strings[] = {&manifest->line, &manifest->source, &manifest->error, &manifest->record};
   for (size_t i = 0; i < MD_COUNT(strings); i++) md_string_release(strings[i]);
+  for (int i = 0; i < MD_ENTRY_LISTS; i++) md_string_release(&manifest->lists[i]);
   *manifest = (md_manifest){0};
 }
 
 // Files are removed by these paths.
 static bool stays_within(const md_json *path) {
-  if (path->kind != MD_JSON_STRING || strlen(path->text) != path->count || path->count >= MD_PATH_MAX)
-    return false;
   const char *part = path->text;
   do {
     size_t length = strcspn(part, "/");
@@ -139,15 +179,26 @@ static md_status take_text(md_manifest *manifest, const md_json *value, md_strin
   return into->status;
 }
 
+static md_status take_element(md_manifest *manifest, int list, const md_json *value) {
+  md_string *into = &manifest->lists[list];
+  if (list == FILES || list == READS) {
+    bool is_path = value->kind == MD_JSON_STRING && strlen(value->text) == value->count;
+    if (!is_path || (list == FILES && (value->count >= MD_PATH_MAX || !stays_within(value))))
+      return refuse(manifest);
+    md_string_add_n(into, value->text, (size_t)value->count + 1);
+  } else {
+    int64_t number, lowest = list == DREW, highest = list == DREW ? manifest->header.samples : MD_NO_CHECKSUM;
+    if (!md_json_integer(value, &number) || number < lowest || number > highest) return refuse(manifest);
+    md_string_add_n(into, &number, sizeof number);
+  }
+  return into->status;
+}
+
 static md_status take_member(void *user, int list, const char *name, const md_json *value) {
   parser *p = user;
   md_manifest *manifest = p->manifest;
   md_manifest_entry *entry = &manifest->entry;
-  if (list == 0) {
-    if (!stays_within(value)) return refuse(manifest);
-    md_string_add_n(&manifest->files, value->text, (size_t)value->count + 1);
-    return manifest->files.status;
-  }
+  if (list >= 0) return take_element(manifest, list, value);
   if (strcmp(name, "source") == 0) return take_text(manifest, value, &manifest->source, &entry->source);
   if (strcmp(name, "error") == 0) return take_text(manifest, value, &manifest->error, &entry->error);
   const struct {
@@ -156,7 +207,8 @@ static md_status take_member(void *user, int list, const char *name, const md_js
   } numbers[] = {{"sample", &entry->sample},
                  {"copy", &entry->copy},
                  {"source_bytes", &entry->source_bytes},
-                 {"source_time", &entry->source_time},
+                 {"source_checksum", &entry->source_checksum},
+                 {"drew_checksum", &entry->drew_checksum},
                  {"record", &p->record_size},
                  {"checksum", &p->checksum}};
   for (size_t i = 0; i < MD_COUNT(numbers); i++)
@@ -180,21 +232,35 @@ static md_status read_record(md_manifest *manifest, int64_t size) {
   return manifest->record.status;
 }
 
+static size_t count_paths(md_span paths) {
+  size_t count = 0;
+  MD_EACH_FILE(path, paths) count++;
+  return count;
+}
+
 md_status md_manifest_next(md_manifest *manifest, bool *found) {
   *found = false;
-  manifest->entry = (md_manifest_entry){.source = ""};
-  md_string_cut(&manifest->files, 0);
+  md_manifest_entry *entry = &manifest->entry;
+  md_string *lists = manifest->lists;
+  *entry = (md_manifest_entry){.source = "", .source_checksum = MD_NO_CHECKSUM};
+  for (int i = 0; i < MD_ENTRY_LISTS; i++) md_string_cut(&lists[i], 0);
   MD_TRY(md_poll(manifest->context));
   MD_TRY(read_line(manifest));
   if (manifest->line.length == 0) return MD_OK;
   parser p = {manifest};
-  md_json_handler handler = {(const char *const[]){"files", NULL}, take_member, &p};
-  md_status status = md_json_parse(manifest->context, manifest->name, span_of(&manifest->line), &handler);
+  md_json_handler handler = {list_names, take_member, &p};
+  md_status status =
+      md_json_parse(manifest->context, manifest->name, md_string_span(&manifest->line), &handler);
   if (status != MD_OK) return status == MD_ERROR_MEMORY ? status : refuse(manifest);
   MD_TRY(read_record(manifest, p.record_size));
-  manifest->entry.files = span_of(&manifest->files);
-  manifest->entry.record = span_of(&manifest->record);
-  if (checksum(manifest->entry.record) != p.checksum) return refuse(manifest);
+  entry->files = (md_file_list){md_string_span(&lists[FILES]), md_numbers_in(&lists[CHECKSUMS])};
+  entry->reads = (md_file_list){md_string_span(&lists[READS]), md_numbers_in(&lists[READ_CHECKSUMS])};
+  entry->drew = md_numbers_in(&lists[DREW]);
+  entry->record = md_string_span(&manifest->record);
+  if (checksum(entry->record) != p.checksum ||
+      entry->reads.checksums.count != count_paths(entry->reads.paths) ||
+      (entry->files.checksums.count > 0 && entry->files.checksums.count != count_paths(entry->files.paths)))
+    return refuse(manifest);
   *found = true;
   return MD_OK;
 }

@@ -1,6 +1,7 @@
 // The shards of a run are stretches of its samples, so their journals, one after the other, are the whole's.
-#include "bindings/engine/runs/inputs.h"
-#include "bindings/engine/runs/output.h"
+#include "bindings/engine/runs/audit.h"
+#include "bindings/engine/runs/finish.h"
+#include "bindings/engine/runs/guard.h"
 
 #include <inttypes.h>
 
@@ -11,7 +12,9 @@ typedef struct merger {
   md_arena memory;
   md_manifest first;     // the file that tells which run this is
   const char **journals; // by shard; NULL for one that is not finished
-  bool in_place;         // the target is one of the folders
+  md_run_output *output;
+  bool is_audited;
+  bool in_place; // the target is one of the folders
 } merger;
 
 static md_status note_shard(merger *m, const char *folder, const char *path, const md_run_header *header) {
@@ -105,21 +108,47 @@ static md_status identify(merger *m) {
   return m->journals ? MD_OK : md_manifest_open(m->context, whole.text, &m->first);
 }
 
+static md_status audit(merger *m, const char *list, const char *remedy) {
+  md_audit audit = {m->output, list, .is_merge = true, .is_complete = true};
+  md_status status = md_audit_list(&audit);
+  if (status == MD_OK && *audit.example.text)
+    status = md_fail(m->context, MD_ERROR_FORMAT,
+                     "%s is missing, or not as it was written. `moondog run` with %s--resume makes it again",
+                     audit.example.text, remedy);
+  md_audit_release(&audit);
+  return status;
+}
+
+static md_status audit_shards(void *user) {
+  merger *m = user;
+  MD_TRY(check_shards(m));
+  for (int64_t i = 0, shards = m->first.header.shards; i < shards && !m->is_audited; i++)
+    MD_TRY(audit(m, m->journals[i], md_path_format("--shard %" PRId64 "/%" PRId64 " ", i + 1, shards).text));
+  m->is_audited = true;
+  return MD_OK;
+}
+
 static md_status merge(merger *m, md_run_header *header, md_run_output *output) {
   MD_TRY(md_check_shards_apart(m->context, m->options->folders, m->options->folder_count,
                                output->target->folder));
   MD_TRY(identify(m));
   *header = m->first.header;
   header->shard = header->shards = 0;
-  header->program = MD_VERSION;
-  md_status status = md_run_header_compare(m->context, &m->first.header, header);
-  if (status != MD_OK)
-    return md_fail(m->context, status, "%s cannot be merged: %s", m->first.name, m->context->message);
   MD_TRY(open_input(m, header, &output->dataset));
-  MD_TRY(md_run_output_open(output, header->input, !output->target->overwrite));
-  if (output->tally->was_complete) return MD_OK;
-  MD_TRY(check_shards(m));
-  return md_run_output_finish(output, m->journals, m->first.header.shards);
+  const md_treatment *treatments;
+  MD_TRY(md_treatments_parse(&m->memory, header, output->dataset, &treatments));
+  MD_TRY(md_run_output_prepare(output, treatments));
+  MD_TRY(md_run_output_open(output, header->input, !output->target->overwrite, audit_shards, m));
+  output->tally->was_complete = *output->folder.manifest.text != '\0';
+  if (output->tally->was_complete) {
+    MD_TRY(audit(m, output->folder.manifest.text, ""));
+    MD_TRY(md_run_folder_tidy(&output->folder));
+  } else {
+    MD_TRY(audit_shards(m));
+    MD_TRY(md_run_output_finish(output, m->journals, m->first.header.shards));
+  }
+  if (header->splits) md_run_output_report(output);
+  return MD_OK;
 }
 
 md_status md_merge(md_context *context, const md_merge_options *options, md_run_tally *tally) {
@@ -131,6 +160,7 @@ md_status md_merge(md_context *context, const md_merge_options *options, md_run_
   target.overwrite &= !m.in_place; // it would remove the very shards
   md_run_header header;
   md_run_output output = {context, &target, &header, .tally = tally};
+  m.output = &output;
   md_status status = merge(&m, &header, &output);
   md_run_output_close(&output);
   md_dataset_release(output.dataset);

@@ -1,11 +1,11 @@
-// What a run and a merge share: a writer in a locked folder, and the way from journals to the finished data
-// set.
+// What a run and a merge share: a writer in a locked folder, and the count of results.
 #ifndef MD_RUNS_OUTPUT_H
 #define MD_RUNS_OUTPUT_H
 
 #include "bindings/engine/runs/folder.h"
+#include "bindings/engine/runs/inputs.h"
+#include "bindings/engine/runs/numbering.h"
 #include "bindings/engine/runs/run.h"
-#include "runtime/data/writer.h"
 
 // Set the first five fields, and leave the rest zero. It never moves.
 typedef struct md_run_output {
@@ -15,6 +15,9 @@ typedef struct md_run_output {
   md_dataset *dataset;
   md_run_tally *tally;
 
+  md_numbering numbering;
+  md_inputs inputs;
+  int64_t *written; // for each split
   md_writer *writer;
   md_run_folder folder;
 } md_run_output;
@@ -22,25 +25,26 @@ typedef struct md_run_output {
 // Of the data set, as headers have it.
 md_path md_run_fingerprint(const md_dataset *dataset);
 
-// If `tally->was_complete` afterwards, nothing is left to do. Close it also after a failure.
-md_status md_run_output_open(md_run_output *output, const char *input, bool resume);
+// Touches no file yet. `treatments` must outlast the output. Close it also after a failure.
+md_status md_run_output_prepare(md_run_output *output, const md_treatment *treatments);
+// Takes the folder. `before_removal` is as in md_run_folder.
+md_status md_run_output_open(md_run_output *output, const char *input, bool resume,
+                             md_status (*before_removal)(void *user), void *user);
 void md_run_output_close(md_run_output *output);
 
-// As md_writer_write, from any thread. `files` gets their paths, as md_manifest_entry has them.
-md_status md_run_output_write(md_context *context, md_run_output *output, md_sample_place place,
+// As md_writer_write, from any thread. `files` gets their paths, as md_file_list has them.
+md_status md_run_output_write(md_context *context, md_run_output *output, md_result_place place,
                               const md_value *result, md_string *files, md_buffer **record);
+// Likewise md_writer_finish.
+md_status md_run_output_annotate(md_run_output *output, const md_record_source *records, md_string *files);
+// Adds the checksums of files in the folder to `checksums`, for md_numbers_in.
+md_status md_run_output_checksums(const md_run_output *output, md_span paths, md_string *checksums);
 
-// Whether `entry` is that of the result `number`, counted from 0 over all copies of all samples.
-bool md_is_entry_of(const md_run_header *header, const md_manifest_entry *entry, int64_t number);
-// The first of the entry's files that is not in `folder`, or NULL.
-const char *md_missing_file(const char *folder, const md_manifest_entry *entry);
-// Refuses an entry whose source has another size now or, with `by_time`, has been written to.
-md_status md_check_source(const md_run_output *output, const md_manifest_entry *entry, bool by_time);
 // Adds the entry to the tally, and reports it if it was skipped.
-void md_run_output_count(const md_run_output *output, const md_manifest_entry *entry);
-
-// Writes the annotation files and the manifest from the journals, which together have every result in order.
-// The files of a journal in another folder are brought from there.
-md_status md_run_output_finish(md_run_output *output, const char *const *journals, int64_t count);
+void md_run_output_count(md_run_output *output, const md_manifest_entry *entry);
+// Before the results are counted once more.
+void md_run_output_reset_count(md_run_output *output);
+// Tells the target what was done to each split, if there are several.
+void md_run_output_report(const md_run_output *output);
 
 #endif

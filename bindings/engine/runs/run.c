@@ -1,264 +1,205 @@
-// Workers store each result's files. The caller's thread adds them to the journal in order.
-#include "bindings/engine/loader/batch.h"
-#include "bindings/engine/loader/pool.h"
-#include "bindings/engine/runs/inputs.h"
-#include "bindings/engine/runs/output.h"
-#include "runtime/core/numbers.h"
-
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
-#include <zlib.h>
-
-// How far the workers may get ahead of a slow sample.
-enum { SLOTS_PER_WORKER = 8 };
-
-// One result, from its worker to the journal.
-typedef struct slot {
-  atomic_bool is_done;
-  md_manifest_entry entry;
-  md_string files;
-  md_buffer *record;
-  md_failure failure;
-} slot;
+#include "bindings/engine/runs/audit.h"
+#include "bindings/engine/runs/describe.h"
+#include "bindings/engine/runs/finish.h"
+#include "bindings/engine/runs/maker.h"
+#include "bindings/engine/runs/rehearsal.h"
 
 typedef struct runner {
   const md_run_options *options;
+  md_failure *failure; // set only if a worker failed
   md_run_header header;
   md_run_output output;
-  md_pool *pool;
-  slot *slots;
-  int64_t slot_count;
-  int64_t first, next, end; // the numbers of results; `next` is the journal's
+  md_maker maker;
+  md_audit audit;
 } runner;
 
-typedef struct task {
-  runner *runner;
-  slot *slot;
-  md_sample_place place;
-  bool blames_output;
-} task;
+static md_status stop_if_failed(const runner *r, const md_made *made) {
+  if (made->failure.status == MD_OK || (r->options->job.skip && md_failure_is_skippable(&made->failure)))
+    return MD_OK;
+  *r->failure = made->failure;
+  return made->failure.status;
+}
 
-static void add_parameter(md_string *json, const md_value *value);
+// ---- New results
 
-// By name, so that the order of --set makes no difference.
-static void add_named_parameters(md_string *json, const md_value *table) {
-  for (const char *last = NULL;;) {
-    const md_entry *next = NULL;
-    for (const md_entry *entry = table->entries; entry < table->entries + table->length; entry++)
-      if ((!last || strcmp(entry->key.string, last) > 0) &&
-          (!next || strcmp(entry->key.string, next->key.string) < 0))
-        next = entry;
-    if (!next) return;
-    if (last) md_string_add(json, ",");
-    last = next->key.string;
-    md_string_add_json(json, last, strlen(last));
-    md_string_add(json, ":");
-    add_parameter(json, &next->value);
+// Keeps those of `paths` that no earlier result has read, with their checksums.
+static md_status note_reads(md_inputs *inputs, md_span paths, md_string *kept, md_string *checksums) {
+  MD_EACH_FILE(path, paths) {
+    if (md_inputs_find_file(inputs, path) >= 0) continue;
+    int64_t checksum = md_file_checksum(kept->context, path);
+    md_inputs_add_file(inputs, path, checksum);
+    md_string_add_n(kept, path, strlen(path) + 1);
+    md_string_add_n(checksums, &checksum, sizeof checksum);
   }
+  MD_TRY(inputs->status);
+  MD_TRY(kept->status);
+  MD_TRY(checksums->status);
+  return paths.length > 0 ? md_poll(kept->context) : MD_OK;
 }
 
-static void add_parameter(md_string *json, const md_value *value) {
-  if (value->kind == MD_VALUE_BOOLEAN) md_string_add(json, value->boolean ? "true" : "false");
-  if (value->kind == MD_VALUE_INTEGER) md_string_format(json, "%" PRId64, value->integer);
-  if (value->kind == MD_VALUE_STRING) md_string_add_json(json, value->string, value->length);
-  if (value->kind == MD_VALUE_NUMBER) {
-    bool is_short = strtod(md_path_format("%.15g", value->number).text, NULL) == value->number;
-    md_string_format(json, "%.*g", is_short ? 15 : 17, value->number);
+static md_status add_to_journal(md_order *order, int64_t number, md_made *made) {
+  runner *r = order->user;
+  MD_TRY(stop_if_failed(r, made));
+  md_run_output *output = &r->output;
+  md_manifest_entry *entry = &made->entry;
+  md_string line = {output->context}, error = line, reads = line, checksums = line;
+  if (made->failure.status != MD_OK) {
+    md_add_without_root(&error, output->dataset, made->failure.message);
+    entry->error = md_string_text(&error);
   }
-  if (value->kind != MD_VALUE_TABLE) return;
-  md_string_add(json, "[");
-  for (size_t i = 0; i < value->length; i++) {
-    if (i > 0) md_string_add(json, ",");
-    add_parameter(json, &value->entries[i].value);
-  }
-  md_string_add(json, "]");
-}
-
-static md_status describe_run(md_arena *memory, const md_run_options *options, md_run_header *out) {
-  const md_job *job = &options->job;
-  const md_recipe_source *recipe = &job->recipe;
-  const md_dataset_facts *facts = md_dataset_describe(job->dataset);
-  md_string parameters = {memory->context};
-  md_string_add(&parameters, "{");
-  if (recipe->parameters && recipe->parameters->length > 0)
-    add_named_parameters(&parameters, recipe->parameters);
-  md_string_add(&parameters, "}");
-  const char *text = recipe->text ? recipe->text : recipe->name; // the version fixes a ready recipe's code
-  *out = (md_run_header){
-      .program = MD_VERSION,
-      .recipe = md_path_base(recipe->name),
-      .recipe_text = recipe->text,
-      .recipe_checksum =
-          (int64_t)crc32_z(0, (const unsigned char *)text, recipe->text ? recipe->length : strlen(text)),
-      .parameters = md_arena_text(memory, md_string_text(&parameters)),
-      .seed = (int64_t)recipe->seed,
-      .input = md_arena_text(memory, md_absolute_path(options->input).text),
-      .split = options->choice.split,
-      .samples = facts->length,
-      .fingerprint = md_arena_text(memory, md_run_fingerprint(job->dataset).text),
-      .copies = MD_MAX(options->copies, 1),
-      .format = options->format ? options->format : md_dataset_kind_names[facts->kind],
-      .image_format = options->image_format,
-      .quality = options->quality,
-      .fast = job->fast,
-      .device = md_location_name(options->location),
-      .shard = options->shard,
-      .shards = options->shards,
-  };
-  if (options->choice.images)
-    out->images = md_arena_text(memory, md_absolute_path(options->choice.images).text);
-  md_status status = parameters.status;
-  md_string_release(&parameters);
-  return status == MD_OK ? *memory->status : status;
-}
-
-static md_span files_of(const slot *s) { return (md_span){md_string_text(&s->files), s->files.length}; }
-
-// A picture without its labels would be read as one without objects.
-static void take_back(const runner *r, slot *s) {
-  MD_EACH_FILE(path, files_of(s)) md_os_remove_file(md_path_join(r->options->target.folder, path).text);
-  md_string_release(&s->files);
-}
-
-// Gives each picture's plan to the GPU. The writer downloads the result as it reads it.
-static md_status launch(md_context *context, const md_location *location, md_value *value) {
-  for (size_t i = 0; value->kind == MD_VALUE_TABLE && i < value->length; i++)
-    MD_TRY(launch(context, location, &value->entries[i].value));
-  md_tensor *tensor = md_value_tensor(value);
-  if (!tensor || tensor->ndim != 3 || md_is_per_object(tensor) || tensor->meta.type == MD_MASK) return MD_OK;
-  tensor->location = location;
-  return md_value_detach(context, value);
-}
-
-static md_status store(md_context *context, void *user, md_value *results) {
-  task *t = user;
-  bool sandboxed = context->sandboxed;
-  context->sandboxed = false; // no code of the recipe runs meanwhile
-  t->slot->files = (md_string){context};
-  const md_location *location = t->runner->options->location;
-  md_status status = location ? launch(context, location, results) : MD_OK;
-  if (status == MD_OK)
-    status = md_run_output_write(context, &t->runner->output, t->place, results, &t->slot->files,
-                                 &t->slot->record);
-  context->sandboxed = sandboxed;
-  t->blames_output = status == MD_ERROR_IO;
-  if (status != MD_OK) take_back(t->runner, t->slot);
-  return status;
-}
-
-static void make(md_worker *worker, void *user, int64_t number) {
-  runner *r = user;
-  slot *s = &r->slots[number % r->slot_count];
-  task t = {r, s, {r->options->job.recipe.seed, 0, number / r->header.copies, number % r->header.copies}};
-  s->entry = (md_manifest_entry){t.place.index + 1, t.place.copy + 1};
-  md_note_source(r->output.dataset, &s->entry);
-  md_worker_make(worker, t.place, store, &t, &s->failure);
-  if (t.blames_output) s->failure.of_sample = false;
-  md_pool_announce(r->pool, &s->is_done);
-}
-
-static void empty_slot(slot *s) {
-  md_string_release(&s->files);
-  md_buffer_release(s->record);
-  s->record = NULL;
-  s->is_done = false;
-}
-
-static md_status add_to_journal(runner *r, slot *s) {
-  md_context *context = r->output.context;
-  md_string line = {context}, error = {context};
-  if (s->failure.status == MD_OK) {
-    s->entry.record = (md_span){s->record->data, s->record->size};
-  } else {
-    md_add_without_root(&error, r->output.dataset, s->failure.message);
-    s->entry.error = md_string_text(&error);
-  }
-  s->entry.files = files_of(s);
-  md_journal_add_entry(&line, &s->entry);
-  md_status status =
-      error.status == MD_OK ? md_log_add(context, &r->output.folder.journal, &line) : error.status;
-  if (status == MD_OK) md_run_output_count(&r->output, &s->entry);
+  md_status status = error.status;
+  if (status == MD_OK) status = note_reads(&output->inputs, entry->reads.paths, &reads, &checksums);
+  entry->reads = (md_file_list){md_string_span(&reads), md_numbers_in(&checksums)};
+  md_journal_add_entry(&line, entry);
+  if (status == MD_OK) status = md_log_add(output->context, &output->folder.journal, &line);
+  if (status == MD_OK) md_run_output_count(output, entry);
   md_string_release(&line);
   md_string_release(&error);
+  md_string_release(&reads);
+  md_string_release(&checksums);
+  const md_numbering *numbering = order->numbering;
+  output->target->progress(output->target->user, number + 1 - numbering->first,
+                           numbering->end - numbering->first);
   return status;
 }
 
-// `failure` is set only if a worker failed.
-static md_status make_all(runner *r, md_failure *failure) {
-  const md_run_target *target = &r->options->target;
-  md_pool_rewind(r->pool, r->next);
-  for (; r->next < r->end; r->next++) {
-    target->progress(target->user, r->next - r->first, r->end - r->first);
-    slot *s = &r->slots[r->next % r->slot_count];
-    md_pool_allow(r->pool, MD_MIN(r->next + r->slot_count, r->end));
-    MD_TRY(md_pool_await(r->output.context, r->pool, &s->is_done, INFINITY));
-    if (s->failure.status != MD_OK && !(r->options->job.skip && md_failure_is_skippable(&s->failure))) {
-      *failure = s->failure;
-      return failure->status;
-    }
-    MD_TRY(add_to_journal(r, s));
-    empty_slot(s);
-  }
+// ---- What an earlier attempt left
+
+static md_status audit(runner *r, const char *list, bool is_complete) {
+  md_audit_release(&r->audit);
+  md_run_output_reset_count(&r->output);
+  r->audit = (md_audit){&r->output, list, .is_complete = is_complete};
+  MD_TRY(md_audit_list(&r->audit));
+  r->output.tally->resumed = r->output.tally->written + r->output.tally->skipped;
   return MD_OK;
 }
 
-// The journal counts up to its first entry that is torn or has lost a file. All after that is made again.
-static md_status read_journal(runner *r, md_manifest *journal) {
-  const md_manifest_entry *entry = &journal->entry;
-  for (bool found;; r->next++) {
-    int64_t sound = journal->end;
-    md_status status = md_manifest_next(journal, &found);
-    if (status != MD_ERROR_FORMAT) MD_TRY(status);
-    if (!found || r->next == r->end || !md_is_entry_of(&r->header, entry, r->next) ||
-        md_missing_file(r->options->target.folder, entry))
-      return md_log_cut(r->output.context, &r->output.folder.journal, sound);
-    MD_TRY(md_check_source(&r->output, entry, true));
-    md_run_output_count(&r->output, entry);
-    r->output.tally->resumed++;
+static md_status compare_remade(md_order *order, int64_t position, md_made *made) {
+  runner *r = order->user;
+  MD_TRY(stop_if_failed(r, made));
+  order->is_enough = md_entry_digest(&made->entry) != r->audit.damage[position].digest;
+  r->output.tally->remade += !order->is_enough;
+  return MD_OK;
+}
+
+// Makes the damaged results again. Their entries stand as long as the files come out as they were, which they
+// do unless the recipe keeps state. `*differing` is the first that does not, or NULL.
+static md_status remake(runner *r, const md_damage **differing) {
+  md_order order = {&r->output.numbering, &r->output, r->audit.damaged, 0, (int64_t)r->audit.damaged_count,
+                    compare_remade,       r};
+  MD_TRY(md_maker_fill(&r->maker, &order));
+  *differing = order.is_enough ? &r->audit.damage[r->output.tally->remade] : NULL;
+  return MD_OK;
+}
+
+// Version 1 has no checksums, so nothing in its journal can be trusted.
+static md_status drop_unchecked_journal(md_run_folder *folder) {
+  md_manifest journal;
+  md_status status = md_manifest_open(folder->context, folder->journal.path.text, &journal);
+  bool has_checksums = journal.header.recipe_files != NULL;
+  md_manifest_close(&journal);
+  return status != MD_OK || has_checksums ? status : md_run_folder_empty_journal(folder);
+}
+
+// Leaves the journal with the results that stand, and `audit.next` at the first that is still to be made.
+static md_status salvage_journal(runner *r) {
+  md_run_folder *folder = &r->output.folder;
+  MD_TRY(drop_unchecked_journal(folder));
+  for (const md_damage *differing;;) {
+    MD_TRY(audit(r, folder->journal.path.text, false));
+    MD_TRY(remake(r, &differing));
+    MD_TRY(
+        md_log_cut(folder->context, &folder->journal, differing ? differing->position : r->audit.position));
+    if (!differing) return MD_OK;
   }
 }
 
-static md_status write_all(runner *r, md_failure *failure) {
-  md_context *context = r->output.context;
-  MD_TRY(md_run_output_open(&r->output, r->options->input, r->options->resume));
-  if (r->output.tally->was_complete) return MD_OK;
-  md_run_header_share(&r->header, &r->first, &r->end);
-  r->next = r->first *= r->header.copies;
-  r->end *= r->header.copies;
-
-  const char *path = r->output.folder.journal.path.text;
-  md_manifest journal;
-  md_status status = md_manifest_open(context, path, &journal);
-  if (status == MD_OK) status = read_journal(r, &journal);
-  md_manifest_close(&journal);
-  MD_TRY(status);
-  MD_TRY(make_all(r, failure));
-  return md_run_output_finish(&r->output, &path, 1);
+// A shard's journal has what its manifest does not: the members of tar shards, which wait for the merge.
+static md_status audit_complete(runner *r, bool is_own_shard) {
+  md_run_folder *folder = &r->output.folder;
+  MD_TRY(audit(r, folder->manifest.text, true));
+  if (!is_own_shard || *r->audit.example.text) return MD_OK;
+  md_path journal = md_run_file_path(folder->path, MD_RUN_JOURNAL, &r->header);
+  if (md_is_file(journal.text)) return audit(r, journal.text, true);
+  r->audit.example = journal;
+  return MD_OK;
 }
 
-// The recipe is loaded before the folder is touched: a slip in it must not cost the run that it would
-// replace.
+// Mends a complete run in place if it can. Otherwise the run becomes an unfinished one again.
+static md_status check_complete(runner *r) {
+  md_run_folder *folder = &r->output.folder;
+  bool is_own =
+      strcmp(folder->manifest.text, md_run_file_path(folder->path, MD_RUN_MANIFEST, &r->header).text) == 0;
+  bool is_own_shard = is_own && r->header.shards;
+  MD_TRY(audit_complete(r, is_own_shard));
+  // The annotation files are made from the journal, which a whole run no longer has.
+  if (r->audit.has_damaged_annotations || (is_own_shard && *r->audit.example.text))
+    return md_run_folder_reopen(folder);
+  const md_damage *differing;
+  MD_TRY(remake(r, &differing));
+  if (differing && is_own) return md_run_folder_reopen(folder);
+  if (differing)
+    return md_fail(
+        folder->context, MD_ERROR_ARGUMENT,
+        "%s is missing, or not as it was written. The shards are merged, so resume without --shard",
+        r->audit.example.text);
+  if (r->output.tally->remade > 0 && !md_os_flush_file_system(folder->path))
+    return md_fail_system(folder->context, "write in", folder->path);
+  r->output.tally->was_complete = true;
+  r->output.tally->resumed = 0;
+  return md_run_folder_tidy(folder);
+}
+
+// ---- The whole
+
+static md_status try_writing(void *user) {
+  runner *r = user;
+  return md_try_writing(&r->output, r->options, r->failure);
+}
+
+// The recipe is loaded before the folder is touched, since what it loads is part of what the run is.
+static md_status prepare(runner *r, md_arena *memory) {
+  const md_treatment *treatments;
+  MD_TRY(md_job_check(memory->context, &r->options->job));
+  MD_TRY(md_describe_run(memory, r->options, &r->header));
+  MD_TRY(md_maker_open(memory->context, r->options, false, &r->maker, r->failure));
+  MD_TRY(md_choose_treatments(memory, r->options, &treatments, r->failure));
+  MD_TRY(md_run_output_prepare(&r->output, treatments));
+  r->header.splits = md_treatments_text(memory, &r->output.numbering);
+  r->header.recipe_files = md_describe_loading(memory, &r->output.inputs, &r->maker.loading.entry);
+  MD_TRY(*memory->status);
+  return md_poll(memory->context);
+}
+
+static md_status write_all(runner *r) {
+  md_run_output *output = &r->output;
+  MD_TRY(md_run_output_open(output, r->options->input, r->options->resume, try_writing, r));
+  if (*output->folder.manifest.text) MD_TRY(check_complete(r));
+  if (output->tally->was_complete) return MD_OK;
+  MD_TRY(salvage_journal(r));
+  md_order rest = {&output->numbering, output, NULL, r->audit.next, output->numbering.end, add_to_journal, r};
+  output->target->progress(output->target->user, rest.first - output->numbering.first,
+                           rest.end - output->numbering.first);
+  MD_TRY(md_maker_fill(&r->maker, &rest));
+  const char *journal = output->folder.journal.path.text;
+  return md_run_output_finish(output, &journal, 1);
+}
+
 md_status md_run(md_context *context, const md_run_options *options, md_run_tally *tally,
                  md_failure *failure) {
   *tally = (md_run_tally){0};
   failure->status = MD_OK;
-  runner r = {options, .output = {context, &options->target, &r.header, options->job.dataset, tally}};
-  md_status status = md_job_check(context, &options->job);
-  md_arena memory = {context, &status};
-  if (status == MD_OK) status = describe_run(&memory, options, &r.header);
-  if (status == MD_OK) {
-    r.slot_count = (int64_t)md_pool_size(&options->job) * SLOTS_PER_WORKER;
-    r.slots = md_alloc_zeroed(context, (size_t)r.slot_count * sizeof *r.slots);
-    status =
-        r.slots ? md_pool_open(context, &options->job, NULL, make, &r, &r.pool, failure) : MD_ERROR_MEMORY;
-  }
-  if (status == MD_OK) status = write_all(&r, failure);
+  runner r = {options, failure,
+              .output = {context, &options->target, &r.header, options->job.dataset, tally}};
+  md_status memory_status = MD_OK;
+  md_arena memory = {context, &memory_status};
+  md_status status = prepare(&r, &memory);
+  if (status == MD_OK) status = write_all(&r);
+  if (status == MD_OK) md_run_output_report(&r.output);
   if (failure->status == MD_OK) md_failure_from(failure, status, context);
 
-  md_pool_close(r.pool);
-  for (int64_t i = 0; r.slots && i < r.slot_count; i++) empty_slot(&r.slots[i]);
-  md_free(r.slots);
+  md_maker_close(&r.maker);
+  md_audit_release(&r.audit);
   md_run_output_close(&r.output);
   md_arena_release(&memory);
   return status;

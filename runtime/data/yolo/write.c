@@ -225,7 +225,9 @@ static void set_split(config *c, const md_writer *writer, const char *key) {
     append(c, list, last);
     count++;
   }
+  // Ultralytics refuses a file that lacks the key `train` or `val`, and takes one that leaves it empty.
   if (count > 0) set(c, key, count > 1 ? list : last);
+  else if (strcmp(key, "test") != 0) set(c, key, plain(c, "null"));
 }
 
 static void set_classes(config *c, const md_records *records) {

@@ -1,0 +1,64 @@
+#include "bindings/engine/interpreter/reads.h"
+
+#include <lualib.h>
+#include <string.h>
+
+static void add_path(void *paths, const char *path) { md_string_add_n(paths, path, strlen(path) + 1); }
+
+static void note(lua_State *L, int index) {
+  if (lua_type(L, index) == LUA_TSTRING) md_note_read(md_lua_context(L), lua_tostring(L, index));
+}
+
+// The upvalue is a function of Lua's library that takes a path first. It runs in this very frame, so its
+// errors name the caller's line as they always do.
+static int read_path(lua_State *L) {
+  note(L, 1);
+  return lua_tocfunction(L, lua_upvalueindex(1))(L);
+}
+
+static int open_path(lua_State *L) {
+  if (*luaL_optstring(L, 2, "r") == 'r') note(L, 1);
+  return lua_tocfunction(L, lua_upvalueindex(1))(L);
+}
+
+// The upvalue is one of package.searchers, which gives a loader and its file, or else a message.
+static int search(lua_State *L) {
+  lua_pushvalue(L, lua_upvalueindex(1));
+  lua_insert(L, 1);
+  lua_call(L, lua_gettop(L) - 1, 2);
+  note(L, 2);
+  return 2;
+}
+
+static void wrap(lua_State *L, const char *library, const char *name, lua_CFunction wrapper) {
+  lua_getglobal(L, library);
+  lua_getfield(L, -1, name);
+  lua_pushcclosure(L, wrapper, 1);
+  lua_setfield(L, -2, name);
+  lua_pop(L, 1);
+}
+
+static int wrap_libraries(lua_State *L) {
+  wrap(L, LUA_GNAME, "dofile", read_path);
+  wrap(L, LUA_GNAME, "loadfile", read_path);
+  wrap(L, LUA_IOLIBNAME, "input", read_path);
+  wrap(L, LUA_IOLIBNAME, "lines", read_path);
+  wrap(L, LUA_IOLIBNAME, "open", open_path);
+  wrap(L, LUA_LOADLIBNAME, "loadlib", read_path);
+  lua_getglobal(L, LUA_LOADLIBNAME);
+  lua_getfield(L, -1, "searchers");
+  for (int i = 2; i <= 4; i++) { // those for Lua files, C libraries and libraries of several modules
+    lua_rawgeti(L, -1, i);
+    lua_pushcclosure(L, search, 1);
+    lua_rawseti(L, -2, i);
+  }
+  return 0;
+}
+
+md_status md_note_reads(md_interpreter *interpreter, md_string *paths) {
+  if (interpreter->context->sandboxed) return MD_OK; // it reads nothing
+  interpreter->context->on_read = add_path;
+  interpreter->context->on_read_user = paths;
+  lua_pushcfunction(interpreter->L, wrap_libraries);
+  return md_interpreter_call(interpreter, 0, 0);
+}

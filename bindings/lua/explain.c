@@ -24,7 +24,7 @@ static void push_step(lua_State *L, const md_plan *part, const md_route *route) 
   lua_newtable(L);
   set_result(L, &part->raster, region_of(route, part));
   if (!part->step) return;
-  char details[160] = "";
+  char details[MD_DESCRIPTION_SIZE] = "";
   if (part->step->describe) part->step->describe(part->params, details, sizeof details);
   md_lua_set_text(L, "name", part->step->name);
   md_lua_set_text(L, "details", details);

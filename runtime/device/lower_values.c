@@ -205,7 +205,8 @@ static void lower_blend(md_lowering *lowering, md_link *link) {
 }
 
 static bool accepts_paste(const md_plan *plan) {
-  return !plan->operands[1] || plan->operands[1]->raster.dtype != MD_FLOAT32 || md_is_levels_or_floats(plan);
+  return plan->operand_count == 1 || plan->operands[1]->raster.dtype != MD_FLOAT32 ||
+         md_is_levels_or_floats(plan);
 }
 
 static void lower_paste(md_lowering *lowering, md_link *link) {

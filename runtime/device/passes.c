@@ -39,7 +39,7 @@ static md_pass *start_pass(md_lowering *lowering, md_head head, const md_raster 
 
 md_pass *md_open_pass(md_lowering *lowering, const md_link *link, md_head head) {
   md_pass *pass = start_pass(lowering, head, &link->run.input, link->run.need, link->run.region);
-  for (int i = 0; i < MD_MAX_OPERANDS && link->operands[i]; i++) {
+  for (int i = 0; i < link->run.operand_count; i++) {
     md_lowering operand = lowering->lower_operand(lowering->program, link->operands[i],
                                                   md_whole_rect(&link->operands[i]->raster));
     md_close_pass(&operand, MD_AREA_SCRATCH);

@@ -191,6 +191,17 @@ static md_status allocate_tiles(execution *e) {
   return MD_OK;
 }
 
+static md_status describe_operands(md_link *link) {
+  md_step_run *run = &link->run;
+  if (run->operand_count == 0) return MD_OK;
+  run->operands = md_step_scratch(run, (size_t)run->operand_count * sizeof *run->operands);
+  if (!run->operands) return MD_ERROR_MEMORY;
+  md_rect place = link->step->place ? link->step->place(run->params) : md_whole_rect(&run->output);
+  for (int i = 0; i < run->operand_count; i++)
+    run->operands[i] = (md_step_operand){link->operands[i]->raster, place};
+  return MD_OK;
+}
+
 static md_status prepare(execution *e, md_plan *plan, md_rect region) {
   md_route *route = &e->route;
   MD_TRY(md_settle_shared(e->own.context, plan));
@@ -203,7 +214,9 @@ static md_status prepare(execution *e, md_plan *plan, md_rect region) {
     route->start = NULL;
   }
   while (e->prepared < route->count) {
-    md_link *link = &route->links[e->prepared++];
+    md_link *link = &route->links[e->prepared];
+    MD_TRY(describe_operands(link));
+    e->prepared++;
     if (link->step->prepare) MD_TRY(link->step->prepare(&link->run));
   }
   return allocate_tiles(e);
@@ -213,7 +226,7 @@ static md_status prepare(execution *e, md_plan *plan, md_rect region) {
 
 static md_status select_operand(md_step_run *run, int slot, const md_plan *operand) {
   const md_raster *raster = &operand->raster;
-  md_tile *tile = &run->operands[slot];
+  md_tile *tile = &run->operands[slot].tile;
   if (raster->frames == 0 || (run->frame > 0 && raster->frames == 1)) return MD_OK;
   int64_t frame = run->frame % raster->frames;
   if (is_tile(operand)) {
@@ -230,8 +243,7 @@ static md_status select_operand(md_step_run *run, int slot, const md_plan *opera
 
 static md_status select_frame(md_link *link, int64_t frame) {
   link->run.frame = frame;
-  for (int i = 0; link->operands && i < MD_MAX_OPERANDS; i++)
-    if (link->operands[i]) MD_TRY(select_operand(&link->run, i, link->operands[i]));
+  for (int i = 0; i < link->run.operand_count; i++) MD_TRY(select_operand(&link->run, i, link->operands[i]));
   return MD_OK;
 }
 

@@ -13,10 +13,19 @@ void md_plan_release(md_plan *plan) {
   if (plan) md_deferred_release(&plan->deferred);
 }
 
-static void drop_source(md_plan **source) {
-  if (*source) atomic_fetch_sub(&(*source)->readers, 1);
-  md_plan_release(*source);
-  *source = NULL;
+md_plan *md_plan_retain(md_plan *plan) {
+  return plan ? (md_plan *)md_deferred_retain(&plan->deferred) : NULL;
+}
+
+static void stop_counting_as_reader(const md_plan *plan) {
+  if (plan->is_absorbed) return;
+  if (plan->input) atomic_fetch_sub(&plan->input->readers, 1);
+  for (int i = 0; i < plan->operand_count; i++) atomic_fetch_sub(&plan->operands[i]->readers, 1);
+}
+
+void md_plan_absorb(md_plan *plan) {
+  stop_counting_as_reader(plan);
+  plan->is_absorbed = true;
 }
 
 static void drop_step(md_plan *plan) {
@@ -24,8 +33,10 @@ static void drop_step(md_plan *plan) {
   plan->step = NULL;
   plan->location = NULL;
   plan->depth = 0;
-  drop_source(&plan->input);
-  for (int i = 0; i < MD_MAX_OPERANDS; i++) drop_source(&plan->operands[i]);
+  stop_counting_as_reader(plan);
+  md_plan_release(plan->input);
+  plan->input = NULL;
+  while (plan->operand_count > 0) md_plan_release(plan->operands[--plan->operand_count]);
 }
 
 static void destroy(md_deferred *deferred) {
@@ -169,9 +180,19 @@ void md_chain_fail(md_chain *chain, md_status status) {
 }
 
 void md_chain_operand(md_chain *chain, const md_tensor *tensor) {
-  if (chain->status != MD_OK) return;
-  int slot = chain->operands[0] ? 1 : 0;
-  chain->status = md_plan_of(chain->context, tensor, &chain->operands[slot]);
+  md_plan *plan = NULL;
+  if (chain->status == MD_OK) chain->status = md_plan_of(chain->context, tensor, &plan);
+  md_chain_operand_plan(chain, plan);
+  md_plan_release(plan);
+}
+
+void md_chain_operand_plan(md_chain *chain, md_plan *plan) {
+  if (chain->status == MD_OK && chain->operand_count == MD_MAX_OPERANDS)
+    chain->status =
+        md_fail(chain->context, MD_ERROR_LIMIT, "a step has at most %d operands", MD_MAX_OPERANDS);
+  if (chain->status == MD_OK && plan->depth >= MD_MAX_CHAIN)
+    chain->status = md_plan_settle(chain->context, plan);
+  if (chain->status == MD_OK) chain->operands[chain->operand_count++] = md_plan_retain(plan);
 }
 
 static md_status check_step(const md_chain *chain, const md_step_class *step, const md_raster *output) {
@@ -217,7 +238,9 @@ void md_chain_add_with_tail(md_chain *chain, const md_step_class *step, md_raste
   if (tail_size) memcpy((char *)plan->params + size, tail, tail_size);
   if (step->reach == MD_REACH_SOURCE) md_plan_release(chain->plan);
   else plan->input = take_source(plan, &chain->plan);
-  for (int i = 0; i < MD_MAX_OPERANDS; i++) plan->operands[i] = take_source(plan, &chain->operands[i]);
+  for (int i = 0; i < chain->operand_count; i++) plan->operands[i] = take_source(plan, &chain->operands[i]);
+  plan->operand_count = chain->operand_count;
+  chain->operand_count = 0;
   chain->plan = plan;
   chain->raster = output;
   chain->changed = true;
@@ -246,7 +269,7 @@ static md_status make_result(const md_chain *chain, md_tensor *out) {
 md_status md_chain_end(md_chain *chain, md_tensor *out) {
   if (chain->status == MD_OK) chain->status = make_result(chain, out);
   md_plan_release(chain->plan);
-  for (int i = 0; i < MD_MAX_OPERANDS; i++) md_plan_release(chain->operands[i]);
+  for (int i = 0; i < chain->operand_count; i++) md_plan_release(chain->operands[i]);
   *chain = (md_chain){.context = chain->context, .status = chain->status};
   return chain->status;
 }

@@ -32,10 +32,12 @@ typedef struct md_plan {
   void *params;
   struct md_plan *input;
   struct md_plan *operands[MD_MAX_OPERANDS];
+  int operand_count;
   const md_location *location; // where it runs
   int depth;
   atomic_int readers; // how many pending steps read it
   bool was_run;       // it has been computed for a reader without being kept
+  bool is_absorbed;   // see md_plan_absorb
 } md_plan;
 
 // The plan behind a tensor's storage, or NULL if the storage is settled.
@@ -45,7 +47,12 @@ md_status md_plan_of(md_context *context, const md_tensor *tensor, md_plan **out
 md_status md_raster_of(md_context *context, const md_tensor *tensor, md_raster *raster);
 // Computes the pixels and keeps them, in place of the steps.
 md_status md_plan_settle(md_context *context, md_plan *plan);
+md_plan *md_plan_retain(md_plan *plan);
 void md_plan_release(md_plan *plan);
+// Says that a new step does the work of `plan`'s last one, on the same inputs. `plan` is then most likely a
+// temporary that nobody will read, so it no longer counts as a reader, which would have them computed whole.
+// It stays valid.
+void md_plan_absorb(md_plan *plan);
 // The bytes of a pending plan's `params`, with their tail.
 size_t md_plan_params_size(const md_plan *plan);
 
@@ -62,6 +69,7 @@ typedef struct md_chain {
   md_plan *plan;         // the result so far
   const md_tensor *like; // gives the result its leading dimensions and its type
   md_plan *operands[MD_MAX_OPERANDS];
+  int operand_count;
   bool changed;
 } md_chain;
 
@@ -71,7 +79,10 @@ md_chain md_chain_begin(md_context *context, const md_tensor *tensor);
 md_chain md_chain_empty(md_context *context);
 
 // Gives the next step another tensor of two or more dimensions to read, as it is now.
+// A step has at most MD_MAX_OPERANDS.
 void md_chain_operand(md_chain *chain, const md_tensor *tensor);
+// The same for a plan, of which the chain takes a reference of its own.
+void md_chain_operand_plan(md_chain *chain, md_plan *plan);
 // Adds a step, with a copy of `params`. The step takes over any references in them, even on failure.
 // A source replaces all that came before it.
 void md_chain_add(md_chain *chain, const md_step_class *step, md_raster output, void *params, size_t size);

@@ -22,8 +22,7 @@ static md_status settle(md_context *context, md_plan *plan) {
 // Done before any link is made, since settling an operand can settle a part of the chain itself.
 md_status md_settle_shared(md_context *context, md_plan *plan) {
   for (; plan && plan->step; plan = plan->input) {
-    for (int i = 0; i < MD_MAX_OPERANDS; i++)
-      if (plan->operands[i]) MD_TRY(settle(context, plan->operands[i]));
+    for (int i = 0; i < plan->operand_count; i++) MD_TRY(settle(context, plan->operands[i]));
     md_plan *input = plan->input;
     plan->was_run = true;
     bool is_downloaded = input && input->location && !plan->location;
@@ -39,8 +38,7 @@ void md_route_plan(md_context *context, md_plan *plan, md_rect region, md_route 
   for (; plan && plan->step; plan = plan->input) {
     md_link link = {
         plan->step, plan->operands, {context, plan->params, .output = plan->raster, .region = region}, plan};
-    for (int i = 0; i < MD_MAX_OPERANDS; i++)
-      if (plan->operands[i]) link.run.operand_rasters[i] = plan->operands[i]->raster;
+    link.run.operand_count = plan->operand_count;
     if (plan->input) {
       link.run.input = plan->input->raster;
       region = link.run.need = clip(link.step->need ? link.step->need(&link.run) : region, &link.run.input);

@@ -22,7 +22,7 @@ bool md_is_sparse(const md_plan *plan) {
     return false;
   for (; plan->step; plan = plan->input) {
     bool keeps_blank = plan->step->keeps_blank && plan->step->keeps_blank(plan->params);
-    if (plan->location || plan->operands[0] || !(keeps_blank || plan->step->role == MD_ROLE_PLANES))
+    if (plan->location || plan->operand_count > 0 || !(keeps_blank || plan->step->role == MD_ROLE_PLANES))
       return false;
   }
   return plan->pixels.column_stride == 1;

@@ -1,5 +1,11 @@
-// What a step is to the executor. A step makes any rectangle of its output from the rectangle of its input
-// that `need` names, and the bytes must not depend on which rectangle was asked for or on the CPU level.
+// What a step is to the executor. A step makes any rectangle of its output from rectangles of its inputs, and
+// the bytes must not depend on which rectangle was asked for or on the CPU level.
+//
+// A step has two kinds of input. Its main input (`input`, which a source lacks) has as many frames as the
+// output, and the step says with `need` which rectangle of it is read. Its operands are further inputs, of
+// any dtype, that are read pixel for pixel: they lie over the output, at its `place`. So the planner asks
+// each operand only for the part of the place that is wanted, and may compute it one strip at a time. An
+// input of either kind whose rectangle is empty is not computed.
 #ifndef MD_PLAN_STEP_H
 #define MD_PLAN_STEP_H
 
@@ -8,7 +14,9 @@
 
 // No side is longer, so sums of a few coordinates fit an int.
 #define MD_MAX_SIDE (1 << 28)
-#define MD_MAX_OPERANDS 2
+#define MD_MAX_OPERANDS 8
+// The room that `describe` is given.
+#define MD_DESCRIPTION_SIZE 8192
 
 // A tensor [..., C, H, W] as steps see it: the leading dimensions are flattened into frames.
 typedef struct md_raster {
@@ -37,11 +45,30 @@ static inline md_rect md_whole_rect(const md_raster *raster) {
   return (md_rect){0, 0, raster->width, raster->height};
 }
 
-// How much of its input a step reads, which decides what it can be fused with.
+// A further input of a step. It is broadcast along its rows, columns or channels where it has only one, and
+// its frames repeat if it has fewer than the output. Otherwise its sides are those of `place`.
+typedef struct md_step_operand {
+  md_raster raster;
+  md_rect place; // in the step's output
+  // During `rows`: its pixels under `out`, in its own coordinates. Unset if `out` misses the place.
+  md_tile tile;
+} md_step_operand;
+
+// The operand's element under the pixel (x, y) of the output, which is in `out` and in the place. The next
+// columns follow it in memory, unless the operand has only one.
+static inline const void *md_operand_at(const md_step_operand *operand, int channel, int x, int y) {
+  const md_raster *raster = &operand->raster;
+  const char *row = md_tile_row(&operand->tile, raster->channels > 1 ? channel : 0,
+                                raster->height > 1 ? y - operand->place.y : 0);
+  if (raster->width == 1) return row;
+  return row + (x - operand->place.x - operand->tile.rect.x) * md_dtype_size(raster->dtype);
+}
+
+// How much of its main input a step reads, which decides what it can be fused with.
 typedef enum md_reach {
-  MD_REACH_SOURCE, // it has no input
+  MD_REACH_SOURCE, // it has no main input, but may have operands
   MD_REACH_WINDOW, // it only moves the origin, and so has no `rows`
-  MD_REACH_VALUE,  // one value, whatever its position: consecutive ones fuse into a lookup table
+  MD_REACH_VALUE,  // one value, whatever its position, and no operands: a run of them is a lookup table
   MD_REACH_ROW,    // the same row, of any channels: it runs on the strip that the step before it just made
   MD_REACH_AREA,   // any rows: it starts a stage, and `in` holds all that `need` named
 } md_reach;
@@ -55,10 +82,10 @@ typedef struct md_step_run {
   md_rect region; // all of the output that will be asked for, in strips from the top down
   md_rect need;   // all of the input that will be given
   int64_t frame;
-  md_raster operand_rasters[MD_MAX_OPERANDS];
-  md_tile operands[MD_MAX_OPERANDS]; // whole, for this frame; an operand with fewer frames repeats
-  void *state;                       // the step's own
-  void *scratch;                     // the executor's list of md_step_scratch blocks
+  int operand_count;
+  md_step_operand *operands; // set from `prepare` on, in the order in which they were given
+  void *state;               // the step's own
+  void *scratch;             // the executor's list of md_step_scratch blocks
 } md_step_run;
 
 // The steps that the executors treat specially.
@@ -69,12 +96,19 @@ typedef struct md_step_class {
   md_reach reach;
   md_step_role role;
   bool prefers_table; // MD_REACH_VALUE: on uint8, even alone it is slower than a lookup
+  // Where it reads nothing larger than a row or a column, as a formula of the coordinates does, it is run
+  // again for each of its readers and never stored.
+  bool is_formula;
 
   // Every function but `rows` is optional.
 
-  // The input rectangle that `run->region` is made from; by default the same one. It is then clipped to the
-  // input.
+  // The rectangle of the main input that `run->region` is made from; by default the same one. It is then
+  // clipped to the input, but to no less than the nearest pixel. A width of 0 says that the region does not
+  // depend on the input: the step is then given zeros in its place. That is the only other answer that
+  // MD_REACH_ROW may give.
   md_rect (*need)(const md_step_run *run);
+  // The rectangle of the output, which it may overhang, that the operands lie over; by default all of it.
+  md_rect (*place)(const void *params);
   md_status (*prepare)(md_step_run *run);
   // MD_REACH_AREA: before each frame's rows, to take statistics.
   md_status (*begin_frame)(md_step_run *run, const md_tile *in);
@@ -90,7 +124,8 @@ typedef struct md_step_class {
   bool (*keeps_blank)(const void *params);
   // Drops the references that `params` holds.
   void (*release)(void *params);
-  // The parameters in a few words, for md.explain.
+  // The parameters in a few words, for md.explain. Further lines, such as a program's, are shown under the
+  // step.
   void (*describe)(const void *params, char *text, size_t size);
 } md_step_class;
 

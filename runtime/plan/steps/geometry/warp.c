@@ -77,11 +77,11 @@ static md_status begin_warp(md_step_run *run, const md_tile *in) {
 }
 
 static void add_map(const md_step_run *run, int axis, float *restrict positions, int x, int y, int width) {
-  const md_tile *map = &run->operands[axis];
-  const float *restrict values = md_tile_row(map, 0, map->rect.height > 1 ? y : 0);
+  const md_step_operand *map = &run->operands[axis];
+  const float *restrict values = md_operand_at(map, 0, x, y);
   float gain = ((const md_warp_params *)run->params)->gains[axis];
-  if (map->rect.width > 1)
-    for (int i = 0; i < width; i++) positions[i] += gain * values[x + i];
+  if (map->raster.width > 1)
+    for (int i = 0; i < width; i++) positions[i] += gain * values[i];
   else
     for (int i = 0; i < width; i++) positions[i] += gain * values[0];
 }

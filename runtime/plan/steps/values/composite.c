@@ -10,13 +10,6 @@
 
 enum { CHUNK = 256 };
 
-// An axis of one element is broadcast.
-static const void *operand_at(const md_step_run *run, int slot, int channel, int x, int y) {
-  const md_raster *raster = &run->operand_rasters[slot];
-  return md_tile_at(&run->operands[slot], raster->dtype, raster->channels > 1 ? channel : 0,
-                    raster->width > 1 ? x : 0, raster->height > 1 ? y : 0);
-}
-
 // For the dtypes without a kernel. `weights` is NULL where `weight` holds for all pixels.
 static void blend_any(md_dtype dtype, char *out, const char *a, const char *b, int width,
                       const float *weights, double weight) {
@@ -38,7 +31,7 @@ static md_status blend_rows(md_step_run *run, const md_tile *in, const md_tile *
   md_dtype dtype = run->output.dtype;
   double weight = *(const double *)run->params;
   for (md_span_iterator span = md_row_spans(run, in, out, run->output.channels); md_next_span(&span);) {
-    const void *other = operand_at(run, 0, span.channel, out->rect.x, out->rect.y + span.row);
+    const void *other = md_operand_at(&run->operands[0], span.channel, out->rect.x, out->rect.y + span.row);
     if (dtype == MD_UINT8) kernels.blend_u8(span.out, span.in, other, span.width, (float)weight);
     else if (dtype == MD_FLOAT32) kernels.blend_f32(span.out, span.in, other, span.width, (float)weight);
     else blend_any(dtype, span.out, span.in, other, span.width, NULL, weight);
@@ -54,18 +47,18 @@ void md_add_blend(md_chain *chain, const md_tensor *other, double weight) {
   md_chain_add(chain, &md_blend_step, chain->raster, &weight, sizeof weight);
 }
 
-// Covers `count` pixels with the patch from its (x, y) on. `out` already holds a copy of `in`.
+// Covers `count` pixels with the patch, from (x, y) on. `out` already holds a copy of `in`.
 static void cover(const md_composite_kernels *kernels, const md_step_run *run, void *out, const void *in,
                   int channel, int x, int y, int count) {
   md_dtype dtype = run->output.dtype;
   ptrdiff_t size = md_dtype_size(dtype);
-  const void *patch = operand_at(run, 0, channel, x, y);
-  if (run->operand_rasters[1].frames == 0) {
-    md_cast_run(dtype, out, size, dtype, patch, run->operand_rasters[0].width > 1 ? size : 0, count);
+  const void *patch = md_operand_at(&run->operands[0], channel, x, y);
+  if (run->operand_count == 1) {
+    md_cast_run(dtype, out, size, dtype, patch, run->operands[0].raster.width > 1 ? size : 0, count);
     return;
   }
-  const void *mask = operand_at(run, 1, channel, x, y);
-  if (run->operand_rasters[1].dtype != MD_FLOAT32) kernels->copy_masked(out, patch, mask, count, (int)size);
+  const void *mask = md_operand_at(&run->operands[1], channel, x, y);
+  if (run->operands[1].raster.dtype != MD_FLOAT32) kernels->copy_masked(out, patch, mask, count, (int)size);
   else if (dtype == MD_UINT8) kernels->fade_u8(out, in, patch, mask, count);
   else if (dtype == MD_FLOAT32) kernels->fade_f32(out, in, patch, mask, count);
   else blend_any(dtype, out, in, patch, count, mask, 0);
@@ -84,7 +77,7 @@ static md_status paste_rows(md_step_run *run, const md_tile *in, const md_tile *
   for (int c = 0; c < run->output.channels && left < right; c++)
     for (int y = top; y < bottom; y++)
       cover(&kernels, run, md_tile_at(out, run->output.dtype, c, left, y),
-            md_tile_at(in, run->output.dtype, c, left, y), c, left - place->x, y - place->y, right - left);
+            md_tile_at(in, run->output.dtype, c, left, y), c, left, y, right - left);
   return MD_OK;
 }
 
@@ -93,7 +86,10 @@ static void describe_paste(const void *params, char *text, size_t size) {
   snprintf(text, size, "%dx%d at top %d, left %d", place->height, place->width, place->y, place->x);
 }
 
-const md_step_class md_paste_step = {"paste", MD_REACH_ROW, .rows = paste_rows, .describe = describe_paste};
+static md_rect paste_place(const void *params) { return *(const md_rect *)params; }
+
+const md_step_class md_paste_step = {"paste", MD_REACH_ROW, .place = paste_place, .rows = paste_rows,
+                                     .describe = describe_paste};
 
 void md_add_paste(md_chain *chain, const md_tensor *patch, const md_tensor *mask, md_rect place) {
   if (place.width == 0 || place.height == 0 || place.x >= chain->raster.width ||

@@ -25,14 +25,12 @@ static bool can_follow(const md_plan *plan) {
   return step && step->treats_planes_alike && !step->release && step->treats_planes_alike(plan->params);
 }
 
-static md_plan *retain(md_plan *plan) { return plan ? (md_plan *)md_deferred_retain(&plan->deferred) : NULL; }
-
 // Makes the chain, which is empty, the picked planes of `plan`.
 static void rebuild(md_chain *chain, md_plan *plan, const int64_t *sources, int count) {
   md_raster output = plan->raster;
   output.channels = count;
   if (!can_follow(plan)) {
-    chain->plan = retain(plan);
+    chain->plan = md_plan_retain(plan);
     chain->raster = plan->raster;
     md_chain_add_with_tail(chain, &md_planes_step, output, &(md_planes_params){count},
                            sizeof(md_planes_params), sources, (size_t)count * sizeof *sources);
@@ -40,7 +38,7 @@ static void rebuild(md_chain *chain, md_plan *plan, const int64_t *sources, int 
   }
   rebuild(chain, plan->input, sources, count);
   if (chain->status != MD_OK) return;
-  for (int i = 0; i < MD_MAX_OPERANDS; i++) chain->operands[i] = retain(plan->operands[i]);
+  for (int i = 0; i < plan->operand_count; i++) md_chain_operand_plan(chain, plan->operands[i]);
   md_chain_add(chain, plan->step, output, plan->params, md_plan_params_size(plan));
 }
 

@@ -16,7 +16,7 @@ endif()
 set_property(SOURCE ${kernel_sources} ${vector_sources} APPEND PROPERTY COMPILE_OPTIONS -fno-trapping-math)
 moondog_sources(runtime_sources
   runtime/os runtime/core runtime/math runtime/codec runtime/codec/jpeg runtime/codec/png runtime/geometry
-  runtime/plan runtime/plan/steps/* runtime/ops runtime/ops/* runtime/device runtime/draw)
+  runtime/plan runtime/plan/steps/* runtime/ops runtime/ops/* runtime/device runtime/draw runtime/sample)
 moondog_sources(describing_sources runtime/ops runtime/ops/* runtime/device)
 moondog_keep_small(${describing_sources})
 

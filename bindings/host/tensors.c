@@ -125,8 +125,9 @@ static md_status set_type(md_context *context, const mdog_tensor *given, md_tens
   if (meta.type == MD_CUSTOM)
     return given->custom_type ? md_tensor_set_custom_type(context, tensor, given->custom_type)
                               : refuse(context, "custom_type is NULL");
-  if (md_type_is_coordinates(meta.type) && (MD_MIN(meta.canvas.height, meta.canvas.width) < 1 ||
-                                            MD_MAX(meta.canvas.height, meta.canvas.width) > MD_MAX_SIDE))
+  if (md_type_has(meta.type, MD_TRAIT_COORDINATES) &&
+      (MD_MIN(meta.canvas.height, meta.canvas.width) < 1 ||
+       MD_MAX(meta.canvas.height, meta.canvas.width) > MD_MAX_SIDE))
     return md_fail(context, MD_ERROR_ARGUMENT, "%s needs a canvas with sides from 1 to %d, got %dx%d",
                    md_meta_type_name(&meta), MD_MAX_SIDE, meta.canvas.height, meta.canvas.width);
   MD_TRY(md_tensor_set_type(context, tensor, &meta));

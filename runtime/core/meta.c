@@ -1,8 +1,5 @@
 #include "runtime/core/meta.h"
 
-const char *const md_type_names[] = {
-    "Tensor", "Image", "Video", "Mask", "BoundingBoxes", "KeyPoints", "Polygons", "PerInstance", NULL,
-};
 const char *const md_box_format_names[] = {"XYXY", "XYWH", "CXCYWH", "XYWHR", "CXCYWHR", "XYXYXYXY", NULL};
 const char *const md_clamping_names[] = {"soft", "hard", NULL};
 const char *const md_box_outline_names[] = {"largest_box", "ellipse", NULL};

@@ -3,26 +3,14 @@
 #define MD_CORE_META_H
 
 #include "runtime/core/buffer.h"
-
-typedef enum md_type {
-  MD_TENSOR,
-  MD_IMAGE,
-  MD_VIDEO,
-  MD_MASK,
-  MD_BOXES,
-  MD_KEYPOINTS,
-  MD_POLYGONS,     // the vertices of all rings, V x 2
-  MD_PER_INSTANCE, // one row for each object
-  MD_CUSTOM,       // made by md.define_type
-} md_type;
+#include "runtime/core/traits.h"
 
 typedef enum md_box_format { MD_XYXY, MD_XYWH, MD_CXCYWH, MD_XYWHR, MD_CXCYWHR, MD_XYXYXYXY } md_box_format;
 typedef enum md_clamping { MD_CLAMP_SOFT, MD_CLAMP_HARD, MD_CLAMP_NONE } md_clamping;
 // What an upright box is taken to hold when it turns: all of itself, or the ellipse within it.
 typedef enum md_box_outline { MD_OUTLINE_BOX, MD_OUTLINE_ELLIPSE } md_box_outline;
 
-// Indexed by the enums above (less MD_CUSTOM); each ends with NULL.
-extern const char *const md_type_names[];
+// Indexed by the enums above; each ends with NULL.
 extern const char *const md_box_format_names[];
 extern const char *const md_clamping_names[];
 extern const char *const md_box_outline_names[];
@@ -49,10 +37,6 @@ typedef struct md_meta {
 // Replaces `*target`, releasing what it held.
 void md_meta_assign(md_meta *target, const md_meta *source);
 const char *md_meta_type_name(const md_meta *meta);
-
-static inline bool md_type_is_coordinates(md_type type) {
-  return type == MD_BOXES || type == MD_KEYPOINTS || type == MD_POLYGONS;
-}
 
 static inline int md_box_columns(md_box_format format) {
   return format == MD_XYXYXYXY ? 8 : format >= MD_XYWHR ? 5 : 4;

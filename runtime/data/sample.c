@@ -29,7 +29,7 @@ static md_status add_field(const maker *m, const char *name, md_type type, md_dt
   if (!tensor) return MD_ERROR_MEMORY;
   MD_TRY(md_tensor_zeros(m->context, dtype, ndim, shape, tensor));
   tensor->meta.type = type;
-  if (md_type_is_coordinates(type)) tensor->meta.canvas = m->size;
+  if (md_type_has(type, MD_TRAIT_COORDINATES)) tensor->meta.canvas = m->size;
   void *bytes = md_tensor_bytes(tensor);
   memcpy(data, &bytes, sizeof bytes);
   return MD_OK;

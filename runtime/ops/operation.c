@@ -6,7 +6,7 @@
 #include <string.h>
 
 md_status md_spatial_size(md_context *context, const md_tensor *tensor, md_size *size) {
-  if (md_type_is_coordinates(tensor->meta.type)) {
+  if (md_type_has(tensor->meta.type, MD_TRAIT_COORDINATES)) {
     *size = tensor->meta.canvas;
     return MD_OK;
   }
@@ -82,7 +82,7 @@ md_status md_apply(md_context *context, const md_operation *operation, const md_
                    const md_argument *arguments, md_tensor *out) {
   if (!(operation->types & MD_TYPE_BIT(input->meta.type))) return refuse_type(context, operation, input);
   MD_TRY(check_locations(context, operation, input, arguments));
-  if (operation->map && md_type_is_coordinates(input->meta.type)) {
+  if (operation->map && md_type_has(input->meta.type, MD_TRAIT_COORDINATES)) {
     md_mapping mapping;
     MD_TRY(operation->map(context, input->meta.canvas, arguments, &mapping));
     MD_TRY(md_map_labels(context, &mapping, input, out));

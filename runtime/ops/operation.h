@@ -12,11 +12,10 @@
 #include "runtime/geometry/mapping.h"
 #include "runtime/ops/parameter.h"
 
-// Sets of md_type.
-#define MD_TYPE_BIT(type) (1U << (type))
-#define MD_PICTURES (MD_TYPE_BIT(MD_TENSOR) | MD_TYPE_BIT(MD_IMAGE) | MD_TYPE_BIT(MD_VIDEO))
-#define MD_RASTERS (MD_PICTURES | MD_TYPE_BIT(MD_MASK))
-#define MD_COORDINATES (MD_TYPE_BIT(MD_BOXES) | MD_TYPE_BIT(MD_KEYPOINTS) | MD_TYPE_BIT(MD_POLYGONS))
+// Sets of md_type. An operation takes a plain tensor as a picture.
+#define MD_PICTURES (MD_TYPE_BIT(MD_TENSOR) | MD_TYPES_WITH(MD_TRAIT_PICTURE))
+#define MD_RASTERS (MD_PICTURES | MD_TYPES_WITH(MD_TRAIT_MAP))
+#define MD_COORDINATES MD_TYPES_WITH(MD_TRAIT_COORDINATES)
 #define MD_SPATIAL (MD_RASTERS | MD_COORDINATES)
 
 // `arguments` has one element for each parameter, in their order. Messages do not repeat the operation's

@@ -16,7 +16,8 @@ end
 -- A room may use itself and those before it.
 local ROOMS = words [[
   runtime/os runtime/core runtime/text runtime/kernels runtime/geometry runtime/plan runtime/math runtime/codec
-  runtime/ops runtime/device runtime/draw runtime/data bindings/lua bindings/engine bindings/host bindings/cli]]
+  runtime/ops runtime/device runtime/draw runtime/sample runtime/data
+  bindings/lua bindings/engine bindings/host bindings/cli]]
 
 local TOP_LEVEL = words [[
   .ci .clang-format .clang-tidy .gitattributes .gitignore .luacheckrc .luarc.json CHANGELOG.md CMakeLists.txt LICENSE

@@ -19,7 +19,7 @@ md_status md_store_rows(md_context *context, const md_value *const *tensors, int
 bool md_is_per_object(const md_tensor *tensor) {
   md_type type = tensor->meta.type;
   if (type == MD_MASK) return tensor->ndim > 2 && !tensor->meta.semantic;
-  return md_type_is_coordinates(type) || type == MD_PER_INSTANCE;
+  return md_type_has(type, MD_TRAIT_COORDINATES) || type == MD_PER_INSTANCE;
 }
 
 md_status md_batch_new_stack(md_context *context, const md_batch *batch, const md_tensor *row, int size,

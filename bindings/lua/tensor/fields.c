@@ -13,7 +13,7 @@ static void push_field(lua_State *L, const md_tensor *tensor, const char *name) 
   else if (strcmp(name, "ndim") == 0) lua_pushinteger(L, tensor->ndim);
   else if (strcmp(name, "dtype") == 0) lua_pushstring(L, md_dtype_names[tensor->dtype]);
   else if (strcmp(name, "device") == 0) lua_pushstring(L, md_location_name(tensor->location));
-  else if (md_type_is_coordinates(meta->type) && strcmp(name, "canvas_size") == 0)
+  else if (md_type_has(meta->type, MD_TRAIT_COORDINATES) && strcmp(name, "canvas_size") == 0)
     md_lua_push_integers(L, 2, (int64_t[]){meta->canvas.height, meta->canvas.width});
   else if (meta->type == MD_BOXES && strcmp(name, "format") == 0)
     lua_pushstring(L, md_box_format_names[meta->format]);

@@ -131,6 +131,29 @@ static int as_tensor(lua_State *L) {
   return 1;
 }
 
+// `core.traits`: for each trait, the set of the names of the types that have it.
+static void add_traits(lua_State *L) {
+  static const struct {
+    const char *name;
+    md_trait trait;
+  } traits[] = {
+      {"picture", MD_TRAIT_PICTURE},   {"map", MD_TRAIT_MAP},       {"coordinates", MD_TRAIT_COORDINATES},
+      {"discrete", MD_TRAIT_DISCRETE}, {"ragged", MD_TRAIT_RAGGED}, {"per_object", MD_TRAIT_PER_OBJECT},
+      {"raster", MD_TRAIT_RASTER},     {"label", MD_TRAIT_LABEL},   {"spatial", MD_TRAIT_SPATIAL},
+  };
+  lua_newtable(L);
+  for (size_t i = 0; i < sizeof traits / sizeof *traits; i++) {
+    lua_newtable(L);
+    for (int type = 0; type < MD_CUSTOM; type++) {
+      if (!md_type_has((md_type)type, traits[i].trait)) continue;
+      lua_pushboolean(L, true);
+      lua_setfield(L, -2, md_type_names[type]);
+    }
+    lua_setfield(L, -2, traits[i].name);
+  }
+  lua_setfield(L, -2, "traits");
+}
+
 void md_lua_open_types(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"tensor", new_tensor},
@@ -143,6 +166,7 @@ void md_lua_open_types(lua_State *L) {
       {0},
   };
   luaL_setfuncs(L, functions, 0);
+  add_traits(L);
   md_lua_add_tensor_methods(L, (const luaL_Reg[]){{"as_tensor", as_tensor}, {0}});
   static const md_type simple[] = {MD_IMAGE, MD_VIDEO, MD_PER_INSTANCE};
   for (size_t i = 0; i < sizeof simple / sizeof *simple; i++) {

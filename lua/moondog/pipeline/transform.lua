@@ -34,8 +34,8 @@ local lone_picture_type, type_names = core.lone_picture_type, core.type_names
 
 local transform = {}
 
-transform.PICTURES = { Image = true, Video = true }
-transform.SPATIAL = { Image = true, Video = true, Mask = true, BoundingBoxes = true, KeyPoints = true, Polygons = true }
+transform.PICTURES = core.traits.picture
+transform.SPATIAL = core.traits.spatial
 
 ---@type table<table, moondog.TransformSpec> by the metatable of a constructor's transforms
 local specs = setmetatable({}, { __mode = "k" })

@@ -5,7 +5,7 @@ local sample = require "moondog.sample"
 
 local stale = {}
 
-local LABELS = { BoundingBoxes = true, KeyPoints = true, Polygons = true, Mask = true }
+local LABELS = core.traits.label
 
 --- Plain tensors that used to be labels, each with a note of how it lost its type.
 ---@type table<moondog.Tensor, string>

@@ -13,6 +13,7 @@
 #include "runtime/kernels/channel_rows.h"
 #include "tests/c/skips.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -76,24 +77,30 @@ static inline int twins_compare(twins *t, const twins_case *test, md_cpu cpu) {
   return -1;
 }
 
-// `cases` ends with a nameless one. Gives the exit status.
-static inline int twins_main(const twins_case *cases) {
-  static twins t;
-  twins_fill(&t);
-  md_cpu cpu = md_cpu_detect();
-  if (cpu == MD_CPU_GENERIC) {
-    note_skip("the kernels' twins", "hardware: vector instructions");
-    return ALL_SKIPPED;
-  }
+// Gives whether any case fails on the level `cpu`.
+static inline bool twins_fail(twins *t, const twins_case *cases, md_cpu cpu) {
   int passed = 0, failed = 0;
   for (; cases->name; cases++) {
-    int round = twins_compare(&t, cases, cpu);
+    int round = twins_compare(t, cases, cpu);
     if (round >= 0)
       printf("%s: %s differs from portable C in round %d\n", cases->name, md_cpu_name(cpu), round);
     *(round < 0 ? &passed : &failed) += 1;
   }
   printf("%s: %d passed, %d failed\n", md_cpu_name(cpu), passed, failed);
   return failed > 0;
+}
+
+// `cases` ends with a nameless one. Gives the exit status.
+static inline int twins_main(const twins_case *cases) {
+  static twins t;
+  twins_fill(&t);
+  if (md_cpu_detect() == MD_CPU_GENERIC) {
+    note_skip("the kernels' twins", "hardware: vector instructions");
+    return ALL_SKIPPED;
+  }
+  bool failed = false;
+  for (md_cpu cpu = MD_CPU_GENERIC + 1; cpu <= md_cpu_detect(); cpu++) failed |= twins_fail(&t, cases, cpu);
+  return failed;
 }
 
 #endif

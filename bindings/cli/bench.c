@@ -3,7 +3,6 @@
 #include "bindings/cli/failure.h"
 #include "bindings/engine/loader/loader.h"
 #include "bindings/engine/loader/pool.h"
-#include "runtime/core/numbers.h"
 #include "runtime/os/clock.h"
 #include "runtime/text/json_writer.h"
 

@@ -97,7 +97,7 @@ static void print_json(report *r) {
   md_json_begin(json, &r->text);
   md_json_open_object(json, NULL);
   md_json_put_integer(json, "version", 1);
-  md_json_put_string(json, "kind", md_dataset_kind_names[facts->kind]);
+  md_json_put_string(json, "kind", facts->kind);
   md_json_put_integer(json, "samples", facts->length);
   md_json_open_list(json, "problems");
   print_problems(r);
@@ -146,7 +146,7 @@ static void print_text(report *r, const char *path) {
   const md_dataset_facts *facts = md_dataset_describe(r->inspection.dataset);
   print_problems(r);
   printf("%s%s: %s, %" PRId64 " sample%s", r->kind_count ? "\n" : "", md_make_printable(path).text,
-         md_dataset_kind_names[facts->kind], facts->length, plural(facts->length));
+         facts->kind, facts->length, plural(facts->length));
   for (int i = 0; i < facts->split_count; i++)
     if (*facts->splits[i].name)
       printf(", %" PRId64 " in %s", facts->splits[i].length, md_make_printable(facts->splits[i].name).text);

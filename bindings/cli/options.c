@@ -21,22 +21,12 @@ typedef struct parser {
 
 static bool is_operand(const md_option *option) { return option->name[0] != '-'; }
 
-static void join_choices(const md_option *option, char *text, size_t size) {
-  size_t length = 0;
-  for (int i = 0; option->choices[i] && length < size; i++)
-    length += (size_t)snprintf(text + length, size - length, "%s%s", i ? ", " : "", option->choices[i]);
-}
-
 static void print_option(const md_option *option) {
   int width = printf("  ");
   if (option->letter) width += printf("-%c, ", option->letter);
   width += printf("%s %s", option->name, option->value ? option->value : "");
   printf("%*s%s", width < HELP_COLUMN ? HELP_COLUMN - width : 1, "", option->doc);
-  if (option->choices) {
-    char choices[256] = "";
-    join_choices(option, choices, sizeof choices);
-    printf(": %s", choices);
-  }
+  if (option->choices) printf(": %s", md_join_names(option->choices, ", ").text);
   putchar('\n');
 }
 
@@ -86,10 +76,9 @@ static int store_choice(const parser *p, const md_option *option, const char *te
     *(int *)option->target = position;
     return MD_EXIT_OK;
   }
-  char choices[256] = "";
-  join_choices(option, choices, sizeof choices);
   return md_usage_error(p->command, "unknown %s \"%s\". Did you mean \"%s\"? (one of: %s)", option->name,
-                        text, md_nearest_name(option->choices, text), choices);
+                        text, md_nearest_name(option->choices, text),
+                        md_join_names(option->choices, ", ").text);
 }
 
 static int store(parser *p, const md_option *option, const char *text) {

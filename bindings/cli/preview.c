@@ -11,7 +11,6 @@
 #include "bindings/lua/values.h"
 #include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
-#include "runtime/os/clock.h"
 #include "runtime/text/paths.h"
 
 #include <inttypes.h>

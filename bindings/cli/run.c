@@ -142,6 +142,7 @@ int md_run_command(int count, char **words) {
   md_job_options job = {words[0]};
   md_run_options run = {.copies = 1};
   report r = {0};
+  md_format_list formats = md_list_formats();
   int format = -1, image_format = -1;
   int64_t quality = 0;
   const char *shard = NULL, *device = "cpu";
@@ -154,7 +155,7 @@ int md_run_command(int count, char **words) {
       {"--augment", MD_OPTION_TEXT, &run.augment, "SPLITS",
        "all, or those to apply the recipe to, as in train,val; the rest are copied (training splits)"},
       {"--format", MD_OPTION_CHOICE, &format, "F", "the kind of data set to write (the input's)",
-       .choices = md_dataset_kind_names},
+       .choices = formats.names},
       {"--image-format", MD_OPTION_CHOICE, &image_format, "F", "of the pictures (jpg from a JPEG, else png)",
        .choices = image_formats},
       {"--quality", MD_OPTION_INTEGER, &quality, "Q", "of JPEG pictures (95)", .lowest = 1, .highest = 100},
@@ -174,7 +175,7 @@ int md_run_command(int count, char **words) {
     return status;
   if (shard && !parse_shard(shard, &run))
     return md_usage_error(words[0], "--shard must be I/N with I from 1 to N, as in 1/4, got \"%s\"", shard);
-  if (format >= 0) run.format = md_dataset_kind_names[format];
+  if (format >= 0) run.format = formats.names[format];
   if (image_format >= 0) run.image_format = image_formats[image_format];
   run.quality = (int)quality;
 
@@ -188,10 +189,8 @@ int md_run_command(int count, char **words) {
 int md_pack_command(int count, char **words) {
   static const char unchanged[] = "return function(...) return ... end";
   md_job_options job = {words[0]};
-  md_run_options run = {.copies = 1,
-                        .augment = "all",
-                        .format = md_dataset_kind_names[MD_DATASET_WEBDATASET],
-                        .image_format = MD_PACKED_PICTURES};
+  md_run_options run = {
+      .copies = 1, .augment = "all", .format = "webdataset", .image_format = MD_PACKED_PICTURES};
   report r = {.packs = true};
   const md_option options[] = {
       {"INPUT", MD_OPTION_TEXT, &job.input, .doc = "a folder, a COCO .json, a YOLO .yaml or tar shards",

@@ -38,8 +38,7 @@ static md_status make_tables(mdog_loader *loader) {
   if (!md_value_field(context, &loader->report, "indices") ||
       !md_value_field(context, &loader->report, "skipped"))
     return MD_ERROR_MEMORY;
-  MD_TRY(
-      set_text(context, md_value_field(context, &loader->facts, "kind"), md_dataset_kind_names[facts->kind]));
+  MD_TRY(set_text(context, md_value_field(context, &loader->facts, "kind"), facts->kind));
   const char *split = md_loader_split(loader->inner)->name;
   if (*split) MD_TRY(set_text(context, md_value_field(context, &loader->facts, "split"), split));
   md_value *length = md_value_field(context, &loader->facts, "length");

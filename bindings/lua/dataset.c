@@ -34,7 +34,7 @@ static void set_texts(lua_State *L, const char *field, const char *const *texts,
 
 void md_lua_push_dataset_facts(lua_State *L, const md_dataset_facts *facts) {
   lua_newtable(L);
-  md_lua_set_text(L, "kind", md_dataset_kind_names[facts->kind]);
+  md_lua_set_text(L, "kind", facts->kind);
   lua_newtable(L);
   bool has_splits = facts->split_count > 1 || *facts->splits[0].name;
   for (int i = 0; has_splits && i < facts->split_count; i++) {

@@ -155,12 +155,9 @@ static md_status read_data(md_context *context, const header *found, const uint8
   return MD_OK;
 }
 
-bool md_npy_matches(const void *bytes, size_t size) {
-  return size >= MAGIC_SIZE && memcmp(bytes, magic, MAGIC_SIZE) == 0;
-}
-
 md_status md_npy_decode(md_context *context, const void *bytes, size_t size, md_tensor *out) {
-  if (!md_npy_matches(bytes, size)) return md_fail(context, MD_ERROR_FORMAT, "not a .npy file");
+  if (size < MAGIC_SIZE || memcmp(bytes, magic, MAGIC_SIZE) != 0)
+    return md_fail(context, MD_ERROR_FORMAT, "not a .npy file");
   const uint8_t *file = bytes;
   if (size < VERSION_1_PREFIX + 2) return damaged(context, "the header is cut short");
   int version = file[MAGIC_SIZE];
@@ -200,28 +197,24 @@ static size_t write_header(const md_tensor *tensor, char *text, size_t room) {
   return padded;
 }
 
-static md_status encode(md_context *context, const md_tensor *tensor, char **bytes, size_t *size) {
+static md_status encode(md_context *context, const md_tensor *tensor, md_buffer **out) {
   char text[6 * ALIGNMENT];
   size_t header_size = write_header(tensor, text, sizeof text);
   size_t total = header_size + (size_t)(md_tensor_count(tensor) * md_dtype_size(tensor->dtype));
-  char *file = md_alloc(context, total);
+  md_buffer *file = md_buffer_new(context, total);
   if (!file) return MD_ERROR_MEMORY;
-  memcpy(file, text, header_size);
-  md_status status = md_tensor_store(context, tensor, file + header_size);
-  if (status != MD_OK) {
-    md_free(file);
-    return status;
-  }
-  *bytes = file;
-  *size = total;
-  return MD_OK;
+  memcpy(file->data, text, header_size);
+  md_status status = md_tensor_store(context, tensor, file->data + header_size);
+  if (status == MD_OK) *out = file;
+  else md_buffer_release(file);
+  return status;
 }
 
-md_status md_npy_encode(md_context *context, const md_tensor *tensor, char **bytes, size_t *size) {
-  if (tensor->dtype != MD_BFLOAT16) return encode(context, tensor, bytes, size);
+md_status md_npy_encode(md_context *context, const md_tensor *tensor, md_buffer **out) {
+  if (tensor->dtype != MD_BFLOAT16) return encode(context, tensor, out);
   md_tensor wide = {0};
   MD_TRY(md_tensor_dense(context, tensor, MD_FLOAT32, &wide));
-  md_status status = encode(context, &wide, bytes, size);
+  md_status status = encode(context, &wide, out);
   md_tensor_release(&wide);
   return status;
 }

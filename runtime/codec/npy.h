@@ -4,13 +4,11 @@
 
 #include "runtime/core/tensor.h"
 
-bool md_npy_matches(const void *bytes, size_t size);
-
 // Reads versions 1 to 3, in either byte order and in C or Fortran order, as a dense plain tensor. Integers
 // that are no dtype of ours (int8, int16, uint32) are widened to one that holds them.
 md_status md_npy_decode(md_context *context, const void *bytes, size_t size, md_tensor *out);
 
-// Gives a block for md_free. NumPy has no bfloat16, so that is written as float32, which holds it exactly.
-md_status md_npy_encode(md_context *context, const md_tensor *tensor, char **bytes, size_t *size);
+// NumPy has no bfloat16, so that is written as float32, which holds it exactly.
+md_status md_npy_encode(md_context *context, const md_tensor *tensor, md_buffer **out);
 
 #endif

@@ -3,6 +3,7 @@
 #include "runtime/core/numbers.h"
 
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { LONGEST_COMPARED = 48 };
@@ -54,4 +55,13 @@ const char *md_nearest_name(const char *const *names, const char *name) {
     }
   }
   return nearest;
+}
+
+md_joined_names md_join_names(const char *const *names, const char *before_last) {
+  md_joined_names out = {""};
+  for (size_t i = 0, used = 0; names[i] && used < sizeof out.text; i++) {
+    const char *separator = names[i + 1] ? ", " : before_last;
+    used += (size_t)snprintf(out.text + used, sizeof out.text - used, "%s%s", i ? separator : "", names[i]);
+  }
+  return out;
 }

@@ -14,4 +14,10 @@ int md_name_distance(const char *a, const char *b);
 // NULL only if `names` is empty.
 const char *md_nearest_name(const char *const *names, const char *name);
 
+typedef struct md_joined_names {
+  char text[512];
+} md_joined_names;
+// "a, b or c", if `before_last` is " or ".
+md_joined_names md_join_names(const char *const *names, const char *before_last);
+
 #endif

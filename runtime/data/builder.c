@@ -91,14 +91,17 @@ md_span md_build_load_text(md_builder *builder, const char *path) {
   return md_build_peek(builder, path, SIZE_MAX);
 }
 
-void md_build_set_kind(md_builder *builder, md_dataset_kind kind, md_call_shape shape, const char *root) {
-  builder->dataset->facts.kind = kind;
+void md_build_set_format(md_builder *builder, const md_format *format, md_call_shape shape,
+                         const char *root) {
+  builder->dataset->format = format;
+  builder->dataset->facts.kind = format->name;
   builder->dataset->facts.shape = shape;
   builder->dataset->facts.root = md_build_keep(builder, root);
 }
 
 static void add_split(md_builder *builder, const char *name) {
-  md_split split = {md_build_keep(builder, name), "", ""};
+  md_dataset_split split = {md_build_keep(builder, name), md_split_role_of(name),
+                            builder->dataset->facts.length, .file = "", .extra = ""};
   MD_APPEND(&builder->scratch, builder->dataset->splits, builder->dataset->facts.split_count, split);
 }
 
@@ -135,6 +138,7 @@ md_sample *md_build_sample(md_builder *builder, const char *picture, const char 
                       .split = dataset->facts.split_count - 1};
   MD_APPEND(&builder->scratch, dataset->samples, dataset->facts.length, sample);
   if (builder->status != MD_OK) return NULL;
+  dataset->splits[sample.split].length++;
   builder->place.sample = dataset->facts.length - 1;
   return &dataset->samples[builder->place.sample];
 }
@@ -145,12 +149,12 @@ bool md_build_has_class(const md_builder *builder, int64_t label) {
   return md_name_map_find(&builder->labels, digits_of(label).text) >= 0;
 }
 
-md_class_entry *md_build_class(md_builder *builder, int64_t label, const char *name) {
+md_class *md_build_class(md_builder *builder, int64_t label, const char *name) {
   md_dataset *dataset = builder->dataset;
   int64_t *position = md_name_map_at(&builder->scratch, &builder->labels, digits_of(label).text);
   if (*position < 0) {
     bool is_named = name && md_span_trim((md_span){name, strlen(name)}).length > 0;
-    md_class_entry entry = {{label, md_build_keep(builder, is_named ? name : digits_of(label).text)}, "", ""};
+    md_class entry = {label, md_build_keep(builder, is_named ? name : digits_of(label).text), "", ""};
     *position = dataset->facts.class_count;
     MD_APPEND(&builder->scratch, dataset->classes, dataset->facts.class_count, entry);
   }
@@ -293,11 +297,6 @@ static void group_objects(md_builder *builder) {
   dataset->objects = grouped;
 }
 
-static int compare_classes(const void *a, const void *b) {
-  int64_t first = ((const md_class_entry *)a)->class.label, second = ((const md_class_entry *)b)->class.label;
-  return (first > second) - (first < second);
-}
-
 #define KEEP_ARRAY(builder, array, count)                                                                    \
   ((array) = md_arena_copy(&(builder)->kept, array, (size_t)(count) * sizeof *(array)))
 
@@ -305,20 +304,11 @@ static void keep_arrays(md_builder *builder) {
   md_dataset *dataset = builder->dataset;
   md_dataset_facts *facts = &dataset->facts;
   KEEP_ARRAY(builder, dataset->samples, facts->length);
-  KEEP_ARRAY(builder, dataset->classes, facts->class_count);
-  KEEP_ARRAY(builder, dataset->splits, facts->split_count);
+  facts->classes = KEEP_ARRAY(builder, dataset->classes, facts->class_count);
+  facts->splits = KEEP_ARRAY(builder, dataset->splits, facts->split_count);
   KEEP_ARRAY(builder, dataset->problems, dataset->problem_count);
-  md_class *classes = md_arena_alloc(&builder->kept, (size_t)facts->class_count * sizeof *classes);
-  md_dataset_split *splits = md_arena_alloc(&builder->kept, (size_t)facts->split_count * sizeof *splits);
   if (builder->status != MD_OK) return;
-  qsort(dataset->classes, (size_t)facts->class_count, sizeof *dataset->classes, compare_classes);
-  for (int i = 0; i < facts->class_count; i++) classes[i] = dataset->classes[i].class;
-  for (int64_t i = 0, at = 0; i < facts->split_count; i++) {
-    splits[i] = (md_dataset_split){dataset->splits[i].name, md_split_role_of(dataset->splits[i].name), at};
-    for (; at < facts->length && dataset->samples[at].split == i; at++) splits[i].length++;
-  }
-  facts->classes = classes;
-  facts->splits = splits;
+  qsort(dataset->classes, (size_t)facts->class_count, sizeof *dataset->classes, md_compare_classes);
   for (int64_t i = dataset->problem_count - 1; i >= 0; i--) {
     const md_problem *problem = &dataset->problems[i];
     if (problem->severity == MD_ERROR && problem->sample >= 0)
@@ -343,9 +333,8 @@ static uint64_t hash_object(uint64_t hash, const md_object *object) {
 }
 
 static uint64_t fingerprint(const md_dataset *dataset) {
-  uint64_t hash = dataset->facts.kind;
-  for (int i = 0; i < dataset->facts.class_count; i++)
-    hash = md_hash_text(hash, dataset->classes[i].class.name);
+  uint64_t hash = dataset->format->number;
+  for (int i = 0; i < dataset->facts.class_count; i++) hash = md_hash_text(hash, dataset->classes[i].name);
   for (int64_t i = 0; i < dataset->facts.length; i++) {
     const md_sample *sample = &dataset->samples[i];
     hash = md_hash_text(md_hash_text(hash, sample->name), dataset->splits[sample->split].name);

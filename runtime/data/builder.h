@@ -71,7 +71,7 @@ static inline const char *md_build_keep(md_builder *builder, const char *text) {
 md_span md_build_load_text(md_builder *builder, const char *path);
 md_span md_build_peek(md_builder *builder, const char *path, size_t size);
 
-void md_build_set_kind(md_builder *builder, md_dataset_kind kind, md_call_shape shape, const char *root);
+void md_build_set_format(md_builder *builder, const md_format *format, md_call_shape shape, const char *root);
 // Notes a file or folder of the data set, for md_dataset_visit_inputs.
 void md_build_input(md_builder *builder, md_input_kind kind, const char *path);
 // As md_text_read, and notes the file.
@@ -82,7 +82,7 @@ bool md_build_split(md_builder *builder, const char *name);
 md_sample *md_build_sample(md_builder *builder, const char *picture, const char *name);
 // Gives the class with that label, which is added unless there is one; NULL on failure. Without a name, it is
 // called by its digits.
-md_class_entry *md_build_class(md_builder *builder, int64_t label, const char *name);
+md_class *md_build_class(md_builder *builder, int64_t label, const char *name);
 bool md_build_has_class(const md_builder *builder, int64_t label);
 // Gives a name's position in `mentioned`, which serves as its label until the reader numbers the classes.
 int64_t md_build_mention(md_builder *builder, const char *name);

@@ -1,8 +1,7 @@
 // Answers questions about an open data set.
 #include "runtime/data/index.h"
 
-const char *const md_dataset_kind_names[] = {"images", "classes", "masks",      "coco",
-                                             "yolo",   "voc",     "webdataset", NULL};
+#include <stdlib.h>
 
 md_dataset *md_dataset_retain(md_dataset *dataset) {
   atomic_fetch_add(&dataset->references, 1);
@@ -22,19 +21,20 @@ md_dataset_item md_dataset_item_at(const md_dataset *dataset, int64_t index) {
   return (md_dataset_item){sample->picture.path, &dataset->facts.splits[sample->split]};
 }
 
+int md_compare_classes(const void *a, const void *b) {
+  int64_t first = ((const md_class *)a)->label, second = ((const md_class *)b)->label;
+  return (first > second) - (first < second);
+}
+
 int md_class_position(const md_dataset *dataset, int64_t label) {
-  int low = 0, high = dataset->facts.class_count;
-  while (low < high) {
-    int middle = low + (high - low) / 2;
-    if (dataset->classes[middle].class.label < label) low = middle + 1;
-    else high = middle;
-  }
-  return low < dataset->facts.class_count && dataset->classes[low].class.label == label ? low : -1;
+  const md_class *found = bsearch(&(md_class){label}, dataset->classes, (size_t)dataset->facts.class_count,
+                                  sizeof *found, md_compare_classes);
+  return found ? (int)(found - dataset->classes) : -1;
 }
 
 const char *md_dataset_class_name(const md_dataset *dataset, int64_t label) {
   int position = md_class_position(dataset, label);
-  return position < 0 ? NULL : dataset->classes[position].class.name;
+  return position < 0 ? NULL : dataset->classes[position].name;
 }
 
 const md_problem *md_dataset_problems(const md_dataset *dataset, int64_t *count) {

@@ -14,19 +14,11 @@
 
 #include "runtime/core/value.h"
 
-// Records and fingerprints hold these numbers, so new kinds go at the end.
-typedef enum md_dataset_kind {
-  MD_DATASET_IMAGES,     // one picture or a folder of them: (image)
-  MD_DATASET_CLASSES,    // a folder for each class: (image, label)
-  MD_DATASET_MASKS,      // a folder of pictures and one of masks: (image, mask)
-  MD_DATASET_COCO,       // (image, target)
-  MD_DATASET_YOLO,       // (image, target)
-  MD_DATASET_VOC,        // (image, target), or (image, mask) where there are only masks
-  MD_DATASET_WEBDATASET, // tar shards: (image), (image, label) or (image, mask)
-} md_dataset_kind;
-
-// Indexed by md_dataset_kind, and what --format takes. Ends with NULL.
-extern const char *const md_dataset_kind_names[];
+// The formats' names, which are what --format takes. The list ends with NULL.
+typedef struct md_format_list {
+  const char *names[16];
+} md_format_list;
+md_format_list md_list_formats(void);
 
 // What a recipe is called with: the image alone, or the image and a label, mask or target.
 typedef enum md_call_shape { MD_CALL_IMAGE, MD_CALL_LABEL, MD_CALL_MASK, MD_CALL_TARGET } md_call_shape;
@@ -42,6 +34,9 @@ typedef struct md_dataset_options {
 typedef struct md_class {
   int64_t label; // as in samples
   const char *name;
+  const char *id;    // COCO: as JSON
+  const char *extra; // see index.h
+  int joint_count;
 } md_class;
 
 // What a split is for, as its name tells.
@@ -62,10 +57,13 @@ typedef struct md_dataset_split {
   md_split_role role;
   int64_t first;
   int64_t length;
+  const char *file;  // COCO: the name of its annotation file, if that tells the split; else ""
+  const char *extra; // see index.h
+  bool has_info;     // `extra` holds more than what the writer puts there by default
 } md_dataset_split;
 
 typedef struct md_dataset_facts {
-  md_dataset_kind kind;
+  const char *kind; // the name of its format
   md_call_shape shape;
   const char *root; // the folder that holds the data set
   int64_t length;
@@ -105,10 +103,9 @@ const char *md_dataset_class_name(const md_dataset *dataset, int64_t label);
 md_status md_dataset_sample(md_context *context, const md_dataset *dataset, int64_t index,
                             const md_tensor *picture, md_value *out);
 // The sample's image alone: RGB, turned as its annotations need, and not yet decoded.
-md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int64_t index, md_tensor *out);
-// The same, but a large reduction of it decodes a JPEG at a smaller scale, which changes pixels.
-md_status md_dataset_fast_picture(md_context *context, const md_dataset *dataset, int64_t index,
-                                  md_tensor *out);
+// With `fast`, a large reduction of it decodes a JPEG at a smaller scale, which changes pixels.
+md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int64_t index, bool fast,
+                             md_tensor *out);
 
 typedef enum md_severity {
   MD_WARNING, // it was repaired or left out; the samples can be used

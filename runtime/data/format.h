@@ -1,5 +1,5 @@
 // All that the shared code knows of a format. To add one, give it a folder with a reader, a writer and an
-// md_format that names them, a kind in dataset.h, and its place in formats.c.
+// md_format that names them, and its place in formats.c.
 #ifndef MD_DATA_FORMAT_H
 #define MD_DATA_FORMAT_H
 
@@ -14,7 +14,8 @@ typedef enum md_numbering { MD_ANY_NUMBERS, MD_CONSECUTIVE_FROM_0, MD_MASK_VALUE
 
 // Whatever does not apply is left 0.
 struct md_format {
-  md_dataset_kind kind;
+  const char *name;
+  uint16_t number; // records and fingerprints hold it, so a new format takes the next
 
   // ---- Reading. A reader of folders gives false, having added nothing, unless the folder is of its format.
   const char *extensions; // of the files that `read_file` takes, with spaces between

@@ -59,20 +59,6 @@ typedef struct md_sample {
   int64_t object_count;
 } md_sample;
 
-typedef struct md_class_entry {
-  md_class class;
-  const char *id; // COCO: as JSON
-  const char *extra;
-  int joint_count;
-} md_class_entry;
-
-typedef struct md_split {
-  const char *name;
-  const char *file; // COCO: the name of its annotation file, if that tells the split; else ""
-  const char *extra;
-  bool has_info; // `extra` holds more than what the writer puts there by default
-} md_split;
-
 typedef struct md_format md_format;
 
 struct md_dataset {
@@ -83,8 +69,8 @@ struct md_dataset {
   md_sample *samples;     // split by split
   md_object **objects;    // sample by sample
   int64_t object_count;
-  md_class_entry *classes;
-  md_split *splits;
+  md_class *classes;
+  md_dataset_split *splits;
   md_problem *problems;
   int64_t problem_count;
   md_names inputs[MD_INPUT_KINDS]; // besides the samples' own files
@@ -107,10 +93,13 @@ static inline md_span md_id_text(const char *id) {
   return *id == '"' ? (md_span){id + 1, strlen(id) - 2} : (md_span){id, strlen(id)};
 }
 
+// By label, for qsort and bsearch.
+int md_compare_classes(const void *a, const void *b);
 // -1 if no class has that label.
 int md_class_position(const md_dataset *dataset, int64_t label);
 
 md_status md_source_read(md_context *context, const md_source_file *file, md_buffer **out);
+md_status md_source_probe(md_context *context, const md_source_file *file, md_image_info *out);
 // Reads a mask file. An RGB one is read by the colours of the classes, or else by VOC's. `palette` may be
 // NULL.
 md_status md_source_read_mask(md_context *context, const md_dataset *dataset, const md_source_file *file,

@@ -30,7 +30,7 @@ static md_status count_mask(md_context *context, md_inspection *inspection, cons
 static md_status read_whole(md_context *context, md_inspection *inspection, int64_t index, md_tensor *picture,
                             md_value *call) {
   const md_sample *sample = &inspection->dataset->samples[index];
-  md_status status = md_dataset_picture(context, inspection->dataset, index, picture);
+  md_status status = md_dataset_picture(context, inspection->dataset, index, false, picture);
   if (status == MD_OK) status = md_tensor_settle(context, picture);
   if (status != MD_OK || sample->error) return status == MD_ERROR_IO && sample->error ? MD_OK : status;
   MD_TRY(md_dataset_sample(context, inspection->dataset, index, picture, call));

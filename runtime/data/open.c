@@ -57,7 +57,7 @@ static void read_file(md_builder *builder, const char *path) {
   if (*format) {
     (*format)->read_file(builder, path);
   } else if (md_is_picture(builder, "", path)) {
-    md_build_set_kind(builder, MD_DATASET_IMAGES, MD_CALL_IMAGE, md_path_parent(path).text);
+    md_build_set_format(builder, &md_images_format, MD_CALL_IMAGE, md_path_parent(path).text);
     if (md_build_split(builder, "")) md_build_sample(builder, path, md_path_base(path));
   } else {
     md_build_fail(builder,
@@ -77,11 +77,9 @@ void md_read_path(md_builder *builder, const char *path) {
   else md_build_check(builder, md_fail_system(builder->context, "read", path));
 
   md_dataset *dataset = builder->dataset;
-  for (const md_format *const *format = md_formats; *format; format++)
-    if ((*format)->kind == dataset->facts.kind) dataset->format = *format;
   md_build_at(builder, path, -1);
   bool is_empty = dataset->facts.length == 0 && dataset->other_splits.count == 0;
-  if (is_empty && !dataset->format->may_be_empty)
+  if (builder->status == MD_OK && is_empty && !dataset->format->may_be_empty)
     md_build_fail(builder, "has no pictures%s%s", dataset->problem_count ? ": " : "",
                   dataset->problem_count ? dataset->problems[0].message : "");
 }

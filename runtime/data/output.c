@@ -77,30 +77,20 @@ md_status md_store_picture(md_output *output, const char *path) {
   output->picture = md_path_format("%s", path);
   if (output->packed)
     return md_store(output->context, output->writer, path, output->packed->data, output->packed->size);
-  md_image_format format = md_image_format_for_name(path);
-  if (format != MD_IMAGE_UNKNOWN) {
-    md_buffer *bytes = NULL;
-    md_encode_options options = {format, output->writer->options.quality};
-    return md_store_buffer(output, path,
-                           md_image_encode(output->context, output->result.image, &options, &bytes), &bytes);
-  }
-  char *bytes;
-  size_t size;
-  MD_TRY(md_npy_encode(output->context, output->result.image, &bytes, &size));
-  md_status status = md_store(output->context, output->writer, path, bytes, size);
-  md_free(bytes);
-  return status;
+  md_encode_options options = {md_image_format_for_name(path), output->writer->options.quality};
+  md_buffer *bytes = NULL;
+  md_status status = options.format == MD_IMAGE_UNKNOWN
+                         ? md_npy_encode(output->context, output->result.image, &bytes)
+                         : md_image_encode(output->context, output->result.image, &options, &bytes);
+  return md_store_buffer(output, path, status, &bytes);
 }
 
 // Tells how the sample's own mask is stored.
 static md_status find_palette(const md_output *output, md_palette *palette, bool *colored) {
   const md_source_file *file = &output->sample->mask;
-  md_buffer *bytes = NULL;
   md_image_info info;
   md_tensor unused = {0};
-  md_status status = md_source_read(output->context, file, &bytes);
-  if (status == MD_OK) status = md_image_probe(output->context, bytes, file->path, &info);
-  md_buffer_release(bytes);
+  md_status status = md_source_probe(output->context, file, &info);
   if (status == MD_OK && (info.indexed || info.channels >= 3))
     status = md_source_read_mask(output->context, output->writer->source, file, true, palette, &unused);
   md_tensor_release(&unused);
@@ -259,7 +249,7 @@ md_status md_output_need_objects(md_output *output) {
   if (!result->mask.storage)
     return md_fail(output->context, MD_ERROR_ARGUMENT,
                    "the format %s needs boxes or masks, and the recipe gave none",
-                   md_dataset_kind_names[output->writer->format->kind]);
+                   output->writer->format->name);
   // Where no classes are named, 255 may well be the white of a black-and-white mask.
   bool has_void = source->facts.class_count > 0 && md_class_position(source, 255) < 0;
   return md_result_split_mask(output->context, result, has_void ? 255 : 0);
@@ -278,7 +268,7 @@ md_status md_records_next(md_records *records) {
   const char *text = bytes;
   size_t used = strnlen(text, size) + 1 + sizeof header;
   if (used <= size) memcpy(&header, text + used - sizeof header, sizeof header);
-  if (header.version != MD_RECORD_VERSION || header.format != records->writer->format->kind ||
+  if (header.version != MD_RECORD_VERSION || header.format != records->writer->format->number ||
       header.index < 0 || header.index >= source->facts.length ||
       header.unnamed_count > (size - used) / sizeof(uint16_t) ||
       (records->sample && source->samples + header.index < records->sample))

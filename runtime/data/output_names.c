@@ -62,7 +62,7 @@ static void name_all(planner *p) {
   for (int i = 0; i < source->facts.split_count; i++)
     writer->split_folders[i] = md_arena_text(&p->kept, split_folder(writer, i).text);
   for (int i = 0; i < source->facts.class_count; i++)
-    writer->class_folders[i] = make_unique(p, ".classes", as_one_part(source->classes[i].class.name));
+    writer->class_folders[i] = make_unique(p, ".classes", as_one_part(source->classes[i].name));
   for (int64_t i = 0; i < source->facts.length; i++) {
     const md_sample *sample = &source->samples[i];
     md_path stem = md_path_confine(md_path_without_extension(sample->name).text);

@@ -227,7 +227,7 @@ static md_status make_call(md_context *context, const md_dataset *dataset, int64
   md_tensor *image = md_value_set_tensor(context, md_value_append(context, call));
   if (!image) return MD_ERROR_MEMORY;
   MD_TRY(picture ? md_tensor_clone(context, picture, image)
-                 : md_dataset_picture(context, dataset, index, image));
+                 : md_dataset_picture(context, dataset, index, false, image));
   if (dataset->facts.shape == MD_CALL_IMAGE) return MD_OK;
   md_size size = {(int)image->shape[image->ndim - 2], (int)image->shape[image->ndim - 1]};
   maker m = {context,

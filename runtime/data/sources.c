@@ -39,25 +39,23 @@ md_status md_source_read(md_context *context, const md_source_file *file, md_buf
 
 static bool same_size(md_size a, md_size b) { return a.height == b.height && a.width == b.width; }
 
-static md_status probe_mask(md_context *context, const md_source_file *file, md_size *out) {
+md_status md_source_probe(md_context *context, const md_source_file *file, md_image_info *out) {
   md_buffer *bytes = NULL;
-  md_image_info info;
   MD_TRY(md_source_read(context, file, &bytes));
-  md_status status = md_image_probe(context, bytes, file->path, &info);
+  md_status status = md_image_probe(context, bytes, file->path, out);
   md_buffer_release(bytes);
-  if (status == MD_OK) *out = info.upright;
   return status;
 }
 
 // Some tools annotate a picture as it is stored, not as EXIF turns it. Only the size can tell.
 static md_status is_annotated_as_stored(md_context *context, const md_sample *sample, const md_buffer *bytes,
                                         bool *out) {
-  md_size annotated = sample->size;
-  if (annotated.width == 0 && !sample->mask.path) return MD_OK;
-  md_image_info info;
+  if (sample->size.width == 0 && !sample->mask.path) return MD_OK;
+  md_image_info info, labels = {.upright = sample->size};
   MD_TRY(md_image_probe(context, bytes, sample->picture.path, &info));
-  if (annotated.width == 0 && !same_size(info.stored, info.upright))
-    MD_TRY(probe_mask(context, &sample->mask, &annotated));
+  if (sample->size.width == 0 && !same_size(info.stored, info.upright))
+    MD_TRY(md_source_probe(context, &sample->mask, &labels));
+  md_size annotated = labels.upright;
   *out = same_size(annotated, info.stored) && !same_size(annotated, info.upright);
   if (*out || sample->size.width == 0 || same_size(annotated, info.upright)) return MD_OK;
   return md_fail(
@@ -65,7 +63,9 @@ static md_status is_annotated_as_stored(md_context *context, const md_sample *sa
       sample->picture.path, info.upright.width, info.upright.height, annotated.width, annotated.height);
 }
 
-static md_status read_picture(md_context *context, const md_sample *sample, bool fast, md_tensor *out) {
+md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int64_t index, bool fast,
+                             md_tensor *out) {
+  const md_sample *sample = &dataset->samples[index];
   md_decode_options options = {.name = sample->picture.path, .lazy = true, .fast = fast};
   md_buffer *bytes = NULL;
   MD_TRY(md_source_read(context, &sample->picture, &bytes));
@@ -73,15 +73,6 @@ static md_status read_picture(md_context *context, const md_sample *sample, bool
   if (status == MD_OK) status = md_image_decode(context, bytes, &options, out);
   md_buffer_release(bytes);
   return status;
-}
-
-md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int64_t index, md_tensor *out) {
-  return read_picture(context, &dataset->samples[index], false, out);
-}
-
-md_status md_dataset_fast_picture(md_context *context, const md_dataset *dataset, int64_t index,
-                                  md_tensor *out) {
-  return read_picture(context, &dataset->samples[index], true, out);
 }
 
 // Gives -1 for a colour that is no class's. The last of VOC's colours is "void" whatever the classes are.

@@ -147,7 +147,7 @@ static md_status gather_unnamed(const md_output *output, md_string *unnamed) {
 
 static md_status make_record(const md_output *output, const md_string *unnamed, md_buffer **out) {
   MD_TRY(output->payload.status);
-  md_record_header header = {MD_RECORD_VERSION, (uint16_t)output->writer->format->kind, losses_of(output),
+  md_record_header header = {MD_RECORD_VERSION, output->writer->format->number, losses_of(output),
                              output->index, unnamed->length / sizeof(uint16_t)};
   size_t path_size = strlen(output->picture.text) + 1;
   *out = md_buffer_new(output->context, path_size + sizeof header + unnamed->length + output->payload.length);
@@ -196,8 +196,7 @@ md_status md_writer_finish(md_context *context, const md_writer *writer, const m
   md_free(reading.unnamed);
   for (size_t i = 0; i < MD_COUNT(loss_texts) && status == MD_OK && records->warn; i++)
     if (reading.losses >> i & 1)
-      records->warn(records->user, md_path_format("the format %s %s",
-                                                  md_dataset_kind_names[writer->format->kind], loss_texts[i])
-                                       .text);
+      records->warn(records->user,
+                    md_path_format("the format %s %s", writer->format->name, loss_texts[i]).text);
   return status;
 }

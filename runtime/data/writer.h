@@ -27,7 +27,7 @@ typedef enum md_treatment {
 // All zero, but for the folder, asks for the defaults.
 typedef struct md_writer_options {
   const char *folder;
-  const char *format;       // one of md_dataset_kind_names; NULL for the source's
+  const char *format;       // one of md_list_formats; NULL for the source's
   const char *image_format; // "jpg" or "png"; NULL keeps JPEG sources as JPEG and makes PNG of all others
   int quality;              // of JPEG; 0 for the default
   int64_t copies;           // of each sample; above 1, names and ids tell the copies apart

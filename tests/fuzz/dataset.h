@@ -76,10 +76,10 @@ static void require_whole(md_context *context, const char *folder, int count) {
   md_dataset_release(dataset);
 }
 
-static void write_again(md_context *context, md_dataset *dataset, md_dataset_kind kind) {
+static void write_again(md_context *context, md_dataset *dataset, const char *kind) {
   md_path folder = scratch_path("out");
   md_writer *writer;
-  md_writer_options options = {folder.text, md_dataset_kind_names[kind]};
+  md_writer_options options = {folder.text, kind};
   require(context, md_writer_open(context, dataset, &options, &writer) == MD_OK, "a writer");
   written w = {0};
   for (int64_t i = 0; i < dataset->facts.length && i < MOST_SAMPLES; i++) {
@@ -94,7 +94,7 @@ static void write_again(md_context *context, md_dataset *dataset, md_dataset_kin
     md_value_release(&call);
   }
   md_status status = md_writer_finish(context, writer, &(md_record_source){next_record, NULL, &w});
-  if (status == MD_OK && kind == dataset->facts.kind && w.count > 0)
+  if (status == MD_OK && strcmp(kind, dataset->facts.kind) == 0 && w.count > 0)
     require_whole(context, folder.text, w.count);
   while (w.count > 0) md_buffer_release(w.records[--w.count]);
   md_writer_close(writer);
@@ -112,7 +112,10 @@ static md_context new_context(void) {
 static void try_dataset(md_context *context, const char *name, size_t size) {
   md_dataset *dataset;
   if (md_dataset_open(context, md_path_join(scratch_path("in").text, name).text, NULL, &dataset) == MD_OK) {
-    md_dataset_kind other = (md_dataset_kind)(size / 2 % (MD_DATASET_WEBDATASET + 1));
+    md_format_list formats = md_list_formats();
+    size_t count = 1;
+    while (formats.names[count]) count++;
+    const char *other = formats.names[size / 2 % count];
     if (dataset->facts.class_count <= MOST_CLASSES)
       write_again(context, dataset, size % 2 ? other : dataset->facts.kind);
     md_dataset_release(dataset);

@@ -17,13 +17,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   md_context context;
   if (md_context_init(&context, &(md_heap_options){.unpooled = true}) != MD_OK) return 0;
   md_tensor first = {0}, second = {0};
-  char *file = NULL;
-  size_t file_size;
+  md_buffer *file = NULL;
   if (md_npy_decode(&context, data, size, &first) == MD_OK &&
-      (md_npy_encode(&context, &first, &file, &file_size) != MD_OK ||
-       md_npy_decode(&context, file, file_size, &second) != MD_OK || !are_equal(&first, &second)))
+      (md_npy_encode(&context, &first, &file) != MD_OK ||
+       md_npy_decode(&context, file->data, file->size, &second) != MD_OK || !are_equal(&first, &second)))
     abort();
-  md_free(file);
+  md_buffer_release(file);
   md_tensor_release(&first);
   md_tensor_release(&second);
   md_context_release(&context);

@@ -67,8 +67,7 @@ static md_status read_sample(md_context *context, md_feed *feed, int64_t index, 
     return md_dataset_sample(context, feed->dataset, index, cached, call);
 
   md_tensor picture = {0};
-  MD_TRY(
-      (feed->fast ? md_dataset_fast_picture : md_dataset_picture)(context, feed->dataset, index, &picture));
+  MD_TRY(md_dataset_picture(context, feed->dataset, index, feed->fast, &picture));
   md_status status = MD_OK;
   if (feed->pictures) {
     status = keep(context, feed, index, &picture);

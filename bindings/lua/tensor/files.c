@@ -17,11 +17,10 @@ static md_status read_npy(md_context *context, const char *path, md_tensor *out)
 }
 
 static md_status write_npy(md_context *context, const md_tensor *tensor, const char *path) {
-  char *bytes;
-  size_t size;
-  MD_TRY(md_npy_encode(context, tensor, &bytes, &size));
-  md_status status = md_file_write(context, path, bytes, size);
-  md_free(bytes);
+  md_buffer *file;
+  MD_TRY(md_npy_encode(context, tensor, &file));
+  md_status status = md_file_write(context, path, file->data, file->size);
+  md_buffer_release(file);
   return status;
 }
 

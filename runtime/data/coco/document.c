@@ -207,7 +207,7 @@ static int64_t label_for(md_builder *builder, const md_json *id, const char *id_
   if (md_json_integer(id, &label)) return label;
   const md_dataset *dataset = builder->dataset;
   for (int i = 0; i < dataset->facts.class_count; i++)
-    if (strcmp(dataset->classes[i].id, id_text) == 0) return dataset->classes[i].class.label;
+    if (strcmp(dataset->classes[i].id, id_text) == 0) return dataset->classes[i].label;
   for (label = dataset->facts.class_count + 1; md_build_has_class(builder, label);) label++;
   return label;
 }
@@ -223,17 +223,16 @@ static void take_category(reader *r, const md_json *category) {
   }
   const char *id_text = keep_id(r, id);
   int64_t label = label_for(builder, id, id_text);
-  md_class_entry *entry = md_build_class(builder, label, name ? name->text : NULL);
+  md_class *entry = md_build_class(builder, label, name ? name->text : NULL);
   if (!entry) return;
   r->categories.items[position].value = label;
   r->categories.items[position].defined = true;
   bool is_named = name && md_span_trim((md_span){name->text, strlen(name->text)}).length > 0;
-  bool differs = is_named && strcmp(entry->class.name, name->text) != 0;
+  bool differs = is_named && strcmp(entry->name, name->text) != 0;
   if (differs && *entry->id)
-    md_build_fail(builder, "is \"%s\" here and \"%s\" elsewhere", name->text, entry->class.name);
+    md_build_fail(builder, "is \"%s\" here and \"%s\" elsewhere", name->text, entry->name);
   if (*entry->id) return;
-  if (differs)
-    entry->class.name = md_build_keep(builder, name->text); // a list of classes beside shards had it
+  if (differs) entry->name = md_build_keep(builder, name->text); // a list of classes beside shards had it
   entry->id = id_text;
   entry->extra = keep_unknown(r, category, known);
   entry->joint_count = md_coco_read_joints(builder, category);
@@ -324,7 +323,7 @@ static void read_document(reader *r, const md_span *text) {
   }
   for (size_t i = 0; i < r->object_count && md_build_goes_on(builder); i++) place_object(r, &r->objects[i]);
   if (builder->status == MD_OK && !text) {
-    md_split *split = &dataset->splits[dataset->facts.split_count - 1];
+    md_dataset_split *split = &dataset->splits[dataset->facts.split_count - 1];
     split->extra = md_build_keep(builder, md_string_text(&r->extra));
     split->has_info = *split->extra && strcmp(split->extra, MD_COCO_EMPTY_INFO) != 0;
   }

@@ -5,7 +5,6 @@
 #include "runtime/data/coco/coco.h"
 #include "runtime/data/rle.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -220,13 +219,12 @@ static md_status append_file(md_sink *sink, const char *path) {
     md_string_add_n(&sink->text, chunk, size);
     status = md_sink_flush(sink, false);
   }
-  if (!file || ferror(file))
-    status = md_fail(sink->text.context, MD_ERROR_IO, "cannot read %s: %s", path, strerror(errno));
+  if (!file || ferror(file)) status = md_fail_system(sink->text.context, "read", path);
   if (file) fclose(file);
   return status;
 }
 
-static md_path file_stem(const md_split *split) {
+static md_path file_stem(const md_dataset_split *split) {
   md_path name = *split->file ? md_path_without_extension(split->file)
                               : md_path_format("instances%s%s", *split->name ? "_" : "", split->name);
   char *part = strstr(name.text, MD_PART_MARK);
@@ -246,7 +244,7 @@ static md_status write_split(md_records *records, int split, int64_t *next_id) {
   if (status == MD_OK)
     status = append_file(&file, waiting.file.partial ? waiting.file.partial : waiting.file.path);
   if (status == MD_OK) {
-    bool has_own = source->facts.kind == MD_DATASET_COCO;
+    bool has_own = source->format == records->writer->format;
     md_string_format(&file.text,
                      "\n],\n%s\"categories\":", has_own ? source->splits[split].extra : MD_COCO_EMPTY_INFO);
     add_categories(records, &file.text);
@@ -264,7 +262,8 @@ static md_status finish_coco(md_records *records) {
   return MD_OK;
 }
 
-const md_format md_coco_format = {MD_DATASET_COCO,
+const md_format md_coco_format = {"coco",
+                                  3,
                                   .extensions = "json",
                                   .read_file = md_read_coco_file,
                                   .read_folder = md_read_coco_folder,

@@ -7,7 +7,7 @@ static md_status write_image(md_output *output) {
   return md_store_picture(output, md_output_path(output, "", output->extension).text);
 }
 
-const md_format md_images_format = {MD_DATASET_IMAGES, .write = write_image};
+const md_format md_images_format = {"images", 0, .write = write_image};
 
 static md_status write_classified(md_output *output) {
   const md_writer *writer = output->writer;
@@ -44,8 +44,12 @@ static md_status finish_classes(md_records *records) {
   return MD_OK;
 }
 
-const md_format md_classes_format = {MD_DATASET_CLASSES, .has_class_folders = true, .write = write_classified,
-                                     .finish = finish_classes, .holds = MD_LOSS_LABEL};
+const md_format md_classes_format = {"classes",
+                                     1,
+                                     .has_class_folders = true,
+                                     .write = write_classified,
+                                     .finish = finish_classes,
+                                     .holds = MD_LOSS_LABEL};
 
 static md_status write_masked(md_output *output) {
   const md_result *result = &output->result;
@@ -64,7 +68,8 @@ static md_status finish_masks(md_records *records) {
   return md_store_class_list(records, "classes.txt", false);
 }
 
-const md_format md_masks_format = {MD_DATASET_MASKS,
+const md_format md_masks_format = {"masks",
+                                   2,
                                    .read_folder = md_read_mask_folders,
                                    .write = write_masked,
                                    .finish = finish_masks,

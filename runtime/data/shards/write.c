@@ -4,9 +4,7 @@
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 
 #define PACKED ".moondog-packed"
 
@@ -57,11 +55,8 @@ static md_status copy_member(md_output *output, const md_source_file *member) {
   if (md_image_format_for_name(name.text) != MD_IMAGE_UNKNOWN || md_path_has_extension(name.text, "npy npz"))
     output->losses |= MD_LOSS_COPIED_MEMBERS;
   md_buffer *bytes = NULL;
-  MD_TRY(md_blame_source(md_source_read(output->context, member, &bytes)));
-  md_status status =
-      md_store(output->context, output->writer, add_member(output, extension).text, bytes->data, bytes->size);
-  md_buffer_release(bytes);
-  return status;
+  md_status status = md_blame_source(md_source_read(output->context, member, &bytes));
+  return md_store_buffer(output, add_member(output, extension).text, status, &bytes);
 }
 
 static md_status write_members(md_output *output) {
@@ -172,7 +167,8 @@ static md_path without_dots(const char *stem) {
   return path;
 }
 
-const md_format md_webdataset_format = {MD_DATASET_WEBDATASET,
+const md_format md_webdataset_format = {"webdataset",
+                                        6,
                                         .extensions = "tar tgz gz",
                                         .read_file = md_read_shards,
                                         .read_folder = md_read_shard_folder,

@@ -273,8 +273,8 @@ static void number_classes(md_builder *builder, bool has_masks) {
   md_name_map positions = {0};
   int64_t last = 0;
   for (int i = 0; i < dataset->facts.class_count; i++) {
-    *md_name_map_at(scratch, &positions, dataset->classes[i].class.name) = i;
-    last = MD_CLAMP(dataset->classes[i].class.label, last, INT32_MAX);
+    *md_name_map_at(scratch, &positions, dataset->classes[i].name) = i;
+    last = MD_CLAMP(dataset->classes[i].label, last, INT32_MAX);
   }
   md_names names = {
       md_arena_copy(scratch, builder->mentioned.items, builder->mentioned.count * sizeof(char *))};
@@ -294,7 +294,7 @@ static void number_classes(md_builder *builder, bool has_masks) {
   }
   for (int64_t i = 0; i < dataset->object_count && builder->status == MD_OK; i++) {
     int64_t *label = &dataset->objects[i]->label;
-    *label = dataset->classes[md_name_map_find(&positions, builder->mentioned.items[*label])].class.label;
+    *label = dataset->classes[md_name_map_find(&positions, builder->mentioned.items[*label])].label;
   }
 }
 
@@ -307,7 +307,7 @@ bool md_read_voc(md_builder *builder, const md_layout *layout) {
     has_boxes |= annotation_folder(builder, &parts[p]) != NULL;
     has_masks |= md_find_subfolder(builder, &parts[p], "SegmentationClass") != NULL;
   }
-  md_build_set_kind(builder, MD_DATASET_VOC, has_boxes ? MD_CALL_TARGET : MD_CALL_MASK, layout->root.path);
+  md_build_set_format(builder, &md_voc_format, has_boxes ? MD_CALL_TARGET : MD_CALL_MASK, layout->root.path);
   builder->dataset->has_difficult = true;
   builder->dataset->has_class_list = md_read_class_list(builder, layout->root.path, &layout->root.listing, 1);
   for (size_t p = 0; p < count; p++) add_part(builder, &parts[p]);

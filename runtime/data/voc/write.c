@@ -122,7 +122,8 @@ static md_status finish_voc(md_records *records) {
   return status;
 }
 
-const md_format md_voc_format = {MD_DATASET_VOC,
+const md_format md_voc_format = {"voc",
+                                 5,
                                  .read_folder = md_read_voc,
                                  .has_colored_masks = true,
                                  .write = write_voc,

@@ -103,7 +103,7 @@ static md_status add_outline(md_string *row, md_output *output, const md_result_
     MD_TRY(add_rings(row, output, &output->result.polygons, object->row));
   else if (object->has_rings || object->has_mask) MD_TRY(add_traced(row, output, object));
   if (row->length > before) return MD_OK;
-  if (output->writer->source->facts.kind == MD_DATASET_YOLO) {
+  if (output->writer->source->format == output->writer->format) {
     add_box(row, output->result.size, object->box);
     return MD_OK;
   }
@@ -260,7 +260,9 @@ static void set_joints(config *c, const md_dataset *source, int64_t joints) {
   }
   if (facts->flip_pairs) set(c, "flip_idx", order);
   pair(c, by_class, number(c, 0), names);
-  if (facts->joint_names && facts->kind != MD_DATASET_YOLO) set(c, "kpt_names", by_class);
+  if (facts->joint_names &&
+      !md_yaml_member(&c->document, yaml_document_get_root_node(&c->document), "kpt_names"))
+    set(c, "kpt_names", by_class);
 }
 
 static md_status finish_yolo(md_records *records) {
@@ -299,7 +301,8 @@ static md_path without_image_folders(const char *stem) {
   return md_path_format("%s", path.text + 1);
 }
 
-const md_format md_yolo_format = {MD_DATASET_YOLO,
+const md_format md_yolo_format = {"yolo",
+                                  4,
                                   .extensions = "yaml yml",
                                   .read_file = md_read_yolo_file,
                                   .read_folder = md_read_yolo_with_config,

@@ -91,10 +91,7 @@ md_span md_build_load_text(md_builder *builder, const char *path) {
   return md_build_peek(builder, path, SIZE_MAX);
 }
 
-void md_build_set_format(md_builder *builder, const md_format *format, md_call_shape shape,
-                         const char *root) {
-  builder->dataset->format = format;
-  builder->dataset->facts.kind = format->name;
+void md_build_set_shape(md_builder *builder, md_call_shape shape, const char *root) {
   builder->dataset->facts.shape = shape;
   builder->dataset->facts.root = md_build_keep(builder, root);
 }

@@ -71,7 +71,7 @@ static inline const char *md_build_keep(md_builder *builder, const char *text) {
 md_span md_build_load_text(md_builder *builder, const char *path);
 md_span md_build_peek(md_builder *builder, const char *path, size_t size);
 
-void md_build_set_format(md_builder *builder, const md_format *format, md_call_shape shape, const char *root);
+void md_build_set_shape(md_builder *builder, md_call_shape shape, const char *root);
 // Notes a file or folder of the data set, for md_dataset_visit_inputs.
 void md_build_input(md_builder *builder, md_input_kind kind, const char *path);
 // As md_text_read, and notes the file.

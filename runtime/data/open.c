@@ -23,6 +23,7 @@ static bool read_annotated(md_builder *builder, const md_layout *layout) {
   for (int pass = 0; pass < 2; pass++)
     for (const md_format *const *format = md_formats; *format; format++) {
       bool (*read)(md_builder *, const md_layout *) = pass ? (*format)->guess_folder : (*format)->read_folder;
+      builder->dataset->format = *format;
       if (builder->status != MD_OK || (read && read(builder, layout))) return true;
     }
   return false;
@@ -44,6 +45,8 @@ static void read_folder(md_builder *builder, const char *path) {
       unlabelled = layout;
     if (depth == MOST_WRAPPERS || !is_wrapper(builder, root)) {
       md_read_picture_folders(builder, &unlabelled);
+      bool has_classes = builder->dataset->facts.shape == MD_CALL_LABEL;
+      builder->dataset->format = has_classes ? &md_classes_format : &md_images_format;
       return;
     }
     md_path inner = md_path_join(root->path, root->listing.folders.items[0]);
@@ -54,10 +57,11 @@ static void read_folder(md_builder *builder, const char *path) {
 static void read_file(md_builder *builder, const char *path) {
   const md_format *const *format = md_formats;
   while (*format && !((*format)->read_file && md_path_has_extension(path, (*format)->extensions))) format++;
+  builder->dataset->format = *format ? *format : &md_images_format;
   if (*format) {
     (*format)->read_file(builder, path);
   } else if (md_is_picture(builder, "", path)) {
-    md_build_set_format(builder, &md_images_format, MD_CALL_IMAGE, md_path_parent(path).text);
+    md_build_set_shape(builder, MD_CALL_IMAGE, md_path_parent(path).text);
     if (md_build_split(builder, "")) md_build_sample(builder, path, md_path_base(path));
   } else {
     md_build_fail(builder,
@@ -71,15 +75,17 @@ void md_read_path(md_builder *builder, const char *path) {
   path = md_arena_text_n(&builder->scratch, path, length);
   if (builder->status != MD_OK) return;
   md_build_at(builder, path, -1);
+  md_dataset *dataset = builder->dataset;
+  dataset->format = &md_webdataset_format; // only a range of shards names no file or folder
   md_path_kind kind = md_os_facts(path).kind;
   if (kind != MD_PATH_MISSING) (kind == MD_PATH_FOLDER ? read_folder : read_file)(builder, path);
   else if (strchr(md_path_base(path), '{')) md_read_shards(builder, path);
   else md_build_check(builder, md_fail_system(builder->context, "read", path));
 
-  md_dataset *dataset = builder->dataset;
+  dataset->facts.kind = dataset->format->name;
   md_build_at(builder, path, -1);
   bool is_empty = dataset->facts.length == 0 && dataset->other_splits.count == 0;
-  if (builder->status == MD_OK && is_empty && !dataset->format->may_be_empty)
+  if (is_empty && !dataset->format->may_be_empty)
     md_build_fail(builder, "has no pictures%s%s", dataset->problem_count ? ": " : "",
                   dataset->problem_count ? dataset->problems[0].message : "");
 }

@@ -51,7 +51,7 @@ static void read_split(md_builder *builder, const char *path, const char *split)
 }
 
 void md_read_coco_file(md_builder *builder, const char *path) {
-  md_build_set_format(builder, &md_coco_format, MD_CALL_TARGET, root_of(path).text);
+  md_build_set_shape(builder, MD_CALL_TARGET, root_of(path).text);
   read_split(builder, path, split_of(path).text);
 }
 
@@ -143,7 +143,7 @@ bool md_read_coco_folder(md_builder *builder, const md_layout *layout) {
   find_files(builder, &layout->root, &files);
   for (size_t i = 0; i < layout->split_count; i++) find_files(builder, &layout->splits[i], &files);
   if (files.count == 0) return false;
-  md_build_set_format(builder, &md_coco_format, MD_CALL_TARGET, layout->root.path);
+  md_build_set_shape(builder, MD_CALL_TARGET, layout->root.path);
   for (size_t i = 0; i < files.count; i++)
     if (is_chosen(builder, &files, i)) read_split(builder, files.items[i], split_of(files.items[i]).text);
   warn_of_unread_splits(builder, layout);

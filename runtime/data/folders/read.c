@@ -104,8 +104,7 @@ void md_read_picture_folders(md_builder *builder, const md_layout *layout) {
   size_t count = is_split ? layout->split_count : 1;
   bool labelled = false;
   for (size_t p = 0; p < count; p++) labelled |= has_classes(builder, &parts[p]);
-  md_build_set_format(builder, labelled ? &md_classes_format : &md_images_format,
-                      labelled ? MD_CALL_LABEL : MD_CALL_IMAGE, layout->root.path);
+  md_build_set_shape(builder, labelled ? MD_CALL_LABEL : MD_CALL_IMAGE, layout->root.path);
   md_name_map labels = {0};
   if (labelled) add_classes(builder, parts, count, &labels);
   for (size_t p = 0; p < count; p++) {
@@ -195,7 +194,7 @@ bool md_read_mask_folders(md_builder *builder, const md_layout *layout) {
   const md_folder *parts;
   size_t count = md_layout_select(builder, layout, has_masks, &parts);
   if (count == 0) return false;
-  md_build_set_format(builder, &md_masks_format, MD_CALL_MASK, layout->root.path);
+  md_build_set_shape(builder, MD_CALL_MASK, layout->root.path);
   if (!md_read_class_list(builder, layout->root.path, &layout->root.listing, 0))
     md_read_class_list(builder, parts->path, &parts->listing, 0);
   for (size_t p = 0; p < count; p++) add_masked_part(builder, &parts[p]);

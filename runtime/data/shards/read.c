@@ -162,7 +162,7 @@ static void check_samples(md_builder *builder) {
 
 // `splits` is NULL to take each shard's from its name.
 static void read_all(md_builder *builder, const char *root, const md_names *paths, const md_names *splits) {
-  md_build_set_format(builder, &md_webdataset_format, MD_CALL_IMAGE, root);
+  md_build_set_shape(builder, MD_CALL_IMAGE, root);
   md_listing listing = md_list_folder(builder, root);
   md_read_class_list(builder, root, &listing, 0);
   md_names order = {0}, named = {0};

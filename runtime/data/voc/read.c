@@ -307,7 +307,7 @@ bool md_read_voc(md_builder *builder, const md_layout *layout) {
     has_boxes |= annotation_folder(builder, &parts[p]) != NULL;
     has_masks |= md_find_subfolder(builder, &parts[p], "SegmentationClass") != NULL;
   }
-  md_build_set_format(builder, &md_voc_format, has_boxes ? MD_CALL_TARGET : MD_CALL_MASK, layout->root.path);
+  md_build_set_shape(builder, has_boxes ? MD_CALL_TARGET : MD_CALL_MASK, layout->root.path);
   builder->dataset->has_difficult = true;
   builder->dataset->has_class_list = md_read_class_list(builder, layout->root.path, &layout->root.listing, 1);
   for (size_t p = 0; p < count; p++) add_part(builder, &parts[p]);

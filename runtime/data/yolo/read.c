@@ -226,7 +226,7 @@ static void read_config(config *c) {
                                        "Train", "Validation", "Test",  NULL};
   md_path folder = md_path_parent(c->path);
   const char *base = md_yaml_text(member(c, "path"));
-  md_build_set_format(c->builder, &md_yolo_format, MD_CALL_TARGET, folder.text);
+  md_build_set_shape(c->builder, MD_CALL_TARGET, folder.text);
   c->builder->dataset->normalized = true;
   read_classes(c);
   read_joints(c);
@@ -311,7 +311,7 @@ bool md_read_yolo_without_config(md_builder *builder, const md_layout *layout) {
   const md_folder *parts;
   size_t count = md_layout_select(builder, layout, has_labels, &parts);
   if (count == 0) return false;
-  md_build_set_format(builder, &md_yolo_format, MD_CALL_TARGET, layout->root.path);
+  md_build_set_shape(builder, MD_CALL_TARGET, layout->root.path);
   builder->dataset->normalized = true;
   md_path labels = md_path_join(parts->path, "labels");
   md_listing beside_labels = md_list_folder(builder, labels.text);

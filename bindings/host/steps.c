@@ -57,6 +57,13 @@ static md_status run_step(md_context *context, const md_host_step *step, md_valu
   return (unsigned)status <= MDOG_ERROR_DEVICE ? (md_status)status : MD_ERROR_SCRIPT;
 }
 
+// The host may have moved anything in place, and no record shows it.
+static void forget_placements(md_value *value) {
+  if (value->kind == MD_VALUE_TENSOR) value->tensor->placement.origin = 0;
+  for (size_t i = 0; value->kind == MD_VALUE_TABLE && i < value->length; i++)
+    forget_placements(&value->entries[i].value);
+}
+
 // Upvalues: the runtime, the step's position, and "host.NAME".
 static int call_step(lua_State *L) {
   const mdog_runtime *runtime = lua_touserdata(L, lua_upvalueindex(1));
@@ -68,6 +75,7 @@ static int call_step(lua_State *L) {
   MD_LUA_TRY(L, who, md_value_export(md_lua_context(L), values));
   md_status status = run_step(md_lua_context(L), step, values);
   if (status != MD_OK) md_lua_raise(L, who, status);
+  forget_placements(values);
   count = md_lua_push_call(L, values);
   md_value_release(values);
   return count;

@@ -1,5 +1,4 @@
 // Opens the library: the C functions, and then the Lua modules that are built on them.
-#include "bindings/lua/base/tracing.h"
 #include "bindings/lua/binding.h"
 #include "bindings/lua/parts.h"
 #include "bindings/lua/tensor/families.h"
@@ -22,6 +21,7 @@ static void (*const parts[])(lua_State *L) = {
     md_lua_open_polygons,
     md_lua_open_types,
     md_lua_open_calls,
+    md_lua_open_placements,
     md_lua_open_images,
     md_lua_open_operations,
     md_lua_open_random,

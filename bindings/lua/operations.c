@@ -1,5 +1,4 @@
 // Makes a Lua function of each operation, and hands their declarations to the Lua layer.
-#include "bindings/lua/base/tracing.h"
 #include "bindings/lua/parts.h"
 #include "runtime/ops/operation.h"
 
@@ -27,7 +26,6 @@ static int call_operation(lua_State *L) {
   md_random before = context->random; // a second attempt must draw what the first did
   MD_LUA_TRY(L, operation->name,
              (context->random = before, md_apply(context, operation, input, arguments.values, out)));
-  if (md_lua_state(L)->is_traced) md_lua_trace_operation(L, operation, arguments.values);
   return 1;
 }
 

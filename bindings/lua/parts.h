@@ -7,6 +7,8 @@
 #include "bindings/lua/base/modules.h"
 
 void md_lua_open_calls(lua_State *L);
+void md_lua_open_placements(lua_State *L);
+void md_lua_open_tracing(lua_State *L);
 void md_lua_open_images(lua_State *L);
 void md_lua_open_operations(lua_State *L);
 void md_lua_open_random(lua_State *L);

@@ -56,6 +56,7 @@ md_status md_dense_size(md_context *context, md_dtype dtype, int ndim, const int
 void md_tensor_set_dense_shape(md_tensor *tensor, int ndim, const int64_t *shape) {
   int64_t stride = md_dtype_size(tensor->dtype);
   tensor->ndim = ndim;
+  tensor->placement.origin = 0;
   for (int i = ndim - 1; i >= 0; i--) {
     tensor->shape[i] = shape[i];
     tensor->strides[i] = stride;
@@ -144,6 +145,7 @@ md_status md_tensor_settle(md_context *context, const md_tensor *tensor) {
 
 md_status md_tensor_own(md_context *context, const md_tensor *tensor) {
   MD_TRY(md_tensor_settle(context, tensor));
+  tensor->storage->doubts.writes++;
   md_buffer *shared = tensor->storage->buffer;
   if (!shared->read_only && (shared->exposed || atomic_load(&shared->references) == 1)) return MD_OK;
   md_buffer *own = md_buffer_new(context, shared->size);
@@ -169,6 +171,8 @@ static md_status copy_now(md_context *context, const md_tensor *tensor, md_dtype
   MD_TRY(md_tensor_new(context, dtype, tensor->ndim, tensor->shape, out));
   md_meta_assign(&out->meta, &tensor->meta);
   out->location = tensor->location;
+  out->placement = tensor->placement;
+  out->storage->doubts = tensor->storage->doubts;
   md_status status = cast_elements(context, out, tensor);
   if (status != MD_OK) md_tensor_release(out);
   return status;
@@ -187,6 +191,7 @@ md_status md_tensor_clone(md_context *context, const md_tensor *tensor, md_tenso
   if (!storage) return MD_ERROR_MEMORY;
   *out = *tensor;
   out->storage = storage;
+  storage->doubts = shared->doubts;
   md_buffer_retain(out->meta.detail);
   return MD_OK;
 }
@@ -218,6 +223,7 @@ static bool can_take_contents(const md_tensor *target, const md_tensor *source) 
 md_status md_tensor_assign(md_context *context, const md_tensor *target, const md_tensor *source) {
   if (can_take_contents(target, source)) { // no pixel moves, and a plan stays a plan
     set_contents(target->storage, source->storage->buffer, source->storage->deferred);
+    target->storage->doubts.writes++;
     return MD_OK;
   }
   MD_TRY(md_tensor_settle(context, source));

@@ -7,7 +7,7 @@
 #define MD_CORE_TENSOR_H
 
 #include "runtime/core/dtype.h"
-#include "runtime/core/meta.h"
+#include "runtime/core/placement.h"
 
 #define MD_MAX_DIMS 8
 
@@ -44,7 +44,7 @@ static inline const char *md_location_name(const md_location *location) {
 
 typedef struct md_storage {
   atomic_int references;
-  uint32_t serial;       // 0, until a trace has to tell it from others
+  md_doubts doubts;      // what writes through any view have done to the placements of all
   size_t size;           // in bytes
   md_buffer *buffer;     // NULL while deferred
   md_deferred *deferred; // NULL once settled
@@ -58,6 +58,7 @@ typedef struct md_tensor {
   int64_t strides[MD_MAX_DIMS]; // in bytes
   int64_t offset;               // in bytes
   md_meta meta;
+  md_placement placement;      // read and set through geometry/follow.h
   const md_location *location; // where steps that are added to it run
 } md_tensor;
 
@@ -100,7 +101,7 @@ static inline int64_t md_tensor_count(const md_tensor *tensor) {
 bool md_tensor_is_dense(const md_tensor *tensor);
 // Dense, and all of its storage.
 bool md_tensor_is_whole(const md_tensor *tensor);
-// Gives a tensor a new shape with dense strides.
+// Gives a tensor a new shape with dense strides. It loses its placement.
 void md_tensor_set_dense_shape(md_tensor *tensor, int ndim, const int64_t *shape);
 
 // An independent, dense and settled tensor of `dtype` with the same type. Copies only if it has to.

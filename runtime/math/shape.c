@@ -1,42 +1,50 @@
 #include "runtime/math/shape.h"
 
+#include "runtime/geometry/follow.h"
 #include "runtime/math/elementwise.h"
 
 void md_narrow(md_tensor *tensor, int dim, int64_t first, int64_t count, int64_t step) {
+  md_follow_narrow(tensor, dim, first, count, step);
   tensor->shape[dim] = count;
   if (md_tensor_count(tensor) > 0) tensor->offset += first * tensor->strides[dim];
   if (count > 1) tensor->strides[dim] *= step;
 }
 
+// Dimension i becomes what `order[i]` was, or a new one of size 1 where that is -1.
+static void rearrange(md_tensor *tensor, int ndim, const int *order) {
+  md_follow_dimensions(tensor, ndim, order);
+  int64_t shape[MD_MAX_DIMS], strides[MD_MAX_DIMS];
+  for (int i = ndim - 1; i >= 0; i--) {
+    int64_t dense = i < ndim - 1 ? strides[i + 1] * shape[i + 1] : md_dtype_size(tensor->dtype);
+    shape[i] = order[i] < 0 ? 1 : tensor->shape[order[i]];
+    strides[i] = order[i] < 0 ? dense : tensor->strides[order[i]];
+  }
+  tensor->ndim = ndim;
+  for (int i = 0; i < ndim; i++) {
+    tensor->shape[i] = shape[i];
+    tensor->strides[i] = strides[i];
+  }
+}
+
 void md_drop_dimension(md_tensor *tensor, int dim) {
-  md_move_dimension(tensor, dim, tensor->ndim - 1);
-  tensor->ndim--;
+  int order[MD_MAX_DIMS];
+  for (int i = 0; i < MD_MAX_DIMS; i++) order[i] = i < dim ? i : i + 1;
+  rearrange(tensor, tensor->ndim - 1, order);
 }
 
 void md_insert_dimension(md_tensor *tensor, int dim) {
-  int last = tensor->ndim++;
-  tensor->shape[last] = 1;
-  tensor->strides[last] =
-      dim < last ? tensor->strides[dim] * tensor->shape[dim] : md_dtype_size(tensor->dtype);
-  md_move_dimension(tensor, last, dim);
+  int order[MD_MAX_DIMS];
+  for (int i = 0; i < MD_MAX_DIMS; i++) order[i] = i < dim ? i : i == dim ? -1 : i - 1;
+  rearrange(tensor, tensor->ndim + 1, order);
 }
 
-void md_permute(md_tensor *tensor, const int *order) {
-  md_tensor before = *tensor;
-  for (int i = 0; i < before.ndim; i++) {
-    tensor->shape[i] = before.shape[order[i]];
-    tensor->strides[i] = before.strides[order[i]];
-  }
-}
+void md_permute(md_tensor *tensor, const int *order) { rearrange(tensor, tensor->ndim, order); }
 
 void md_move_dimension(md_tensor *tensor, int from, int to) {
-  int64_t size = tensor->shape[from], stride = tensor->strides[from];
-  for (int i = from, step = to > from ? 1 : -1; i != to; i += step) {
-    tensor->shape[i] = tensor->shape[i + step];
-    tensor->strides[i] = tensor->strides[i + step];
-  }
-  tensor->shape[to] = size;
-  tensor->strides[to] = stride;
+  int order[MD_MAX_DIMS] = {0, 1, 2, 3, 4, 5, 6, 7};
+  for (int i = from, step = to > from ? 1 : -1; i != to; i += step) order[i] = i + step;
+  order[to] = from;
+  rearrange(tensor, tensor->ndim, order);
 }
 
 md_status md_release_on_failure(md_status status, md_tensor *out) {
@@ -68,6 +76,7 @@ md_status md_reshape(md_context *context, const md_tensor *tensor, int ndim, con
   if (open >= 0) sizes[open] = count / known;
   MD_TRY(md_plain_copy(context, tensor, out));
   md_tensor_set_dense_shape(out, ndim, sizes);
+  md_follow_reshape(out, tensor);
   return MD_OK;
 }
 
@@ -81,7 +90,9 @@ md_status md_expand(md_context *context, const md_tensor *tensor, int ndim, cons
   for (int i = 0; i < ndim; i++)
     sizes[i] = shape[i] == -1 && i >= added ? tensor->shape[i - added] : shape[i];
   MD_TRY(md_tensor_new(context, tensor->dtype, ndim, sizes, out));
-  return md_release_on_failure(md_tensor_assign(context, out, tensor), out);
+  MD_TRY(md_release_on_failure(md_tensor_assign(context, out, tensor), out));
+  md_follow_copy(out, tensor);
+  return MD_OK;
 }
 
 // ---- Joining
@@ -152,7 +163,9 @@ static md_status join(md_context *context, joining j, md_tensor *out) {
   md_tensor result;
   MD_TRY(measure(context, &j, &result));
   MD_TRY(md_tensor_new(context, result.dtype, result.ndim, result.shape, out));
-  return md_release_on_failure(place(context, &j, out), out);
+  MD_TRY(md_release_on_failure(place(context, &j, out), out));
+  md_follow_join(out, j.tensors, j.count, j.dim, j.stacks);
+  return MD_OK;
 }
 
 md_status md_cat(md_context *context, const md_tensor *const *tensors, size_t count, int dim,

@@ -1,5 +1,7 @@
 #include "runtime/ops/operation.h"
 
+#include "runtime/geometry/follow.h"
+#include "runtime/ops/placing.h"
 #include "runtime/plan/step.h"
 
 #include <stdio.h>
@@ -50,6 +52,7 @@ static md_status move_in_place(md_context *context, const md_tensor *input, md_t
   if (status == MD_OK) {
     md_tensor_view(input, result);
     md_meta_assign(&result->meta, &computed.meta);
+    md_follow_copy(result, &computed);
   }
   md_tensor_release(&computed);
   return status;
@@ -94,5 +97,6 @@ md_status md_apply(md_context *context, const md_operation *operation, const md_
     out->meta.mirrored ^= mirrors;
   }
   out->location = input->location;
+  md_place_result(context, operation, input, arguments, out);
   return wants_in_place(operation, arguments) ? move_in_place(context, input, out) : MD_OK;
 }

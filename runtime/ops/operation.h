@@ -32,6 +32,8 @@ typedef struct md_operation {
   // Geometric operations only: what it does to a picture of the size `canvas`. Boxes, key points and polygons
   // then go through this and never reach `apply`.
   md_status (*map)(md_context *context, md_size canvas, const md_argument *arguments, md_mapping *out);
+  // Sets the placement of the result, where neither `map` nor the rule that pixels stay in place gives it.
+  void (*place)(const md_tensor *input, const md_argument *arguments, md_tensor *out);
   bool internal; // a helper of the Lua layer, and no part of `F`
 } md_operation;
 

@@ -97,7 +97,6 @@ describe("md.trace", function()
     support.assert_fails(function() trace:results() end, "the pipeline failed", "and returned 1")
     assert.are.equal(call, getmetatable(pipeline).__call)
     assert.are.equal(step_call, steps.call)
-    assert.is_nil(support.internal("moondog.core").observe(nil))
   end)
 
   describe("replay", function()
@@ -164,19 +163,26 @@ describe("md.trace", function()
       end
     end)
 
+    it("undoes a tensor's slices, flips and transposes", function()
+      local trace = md.trace(function(picture)
+        return md.Image(picture[{ {}, { 5, 24 }, { 11, 40 } }]:flip(-1):permute(3, 2, 1):movedim(3, 1))
+      end, image)
+      support.assert_close({ { 38, 7 } }, trace:to_source(points({ { 3, 2 } }, { 30, 20 })), 1e-4)
+    end)
+
     it("names the step that cannot be undone", function()
       local function assign_mirror(picture)
-        picture[{ {} }] = F.horizontal_flip(picture)
+        picture[1] = F.horizontal_flip(picture)[1]
         return picture
       end
       for reason, step in pairs {
         ["(ElasticTransform) cannot be undone: elastic bends"] = T.ElasticTransform(),
         ["(Pad) cannot be undone: pad shows parts"] = T.Pad(2, { padding_mode = "reflect" }),
         ["(FiveCrop) cannot be undone: it gives several pictures"] = T.FiveCrop(8),
-        ["flip may move pixels"] = function(picture) return md.wrap(picture:flip(-1), picture) end,
-        ["indexing may move pixels"] = function(picture) return md.Image(picture[{ {}, { 2, 9 } }]) end,
+        ["roll wraps the picture"] = function(picture) return md.wrap(picture:roll(3, -1), picture) end,
+        ["indexing picks pixels"] = function(picture) return md.Image(picture[{ {}, md.tensor { 2, 9, 4 } }]) end,
         ["it makes a new picture"] = function(picture) return md.Image(md.zeros(picture.shape)) end,
-        ["operator + mixes pictures"] = function(picture) return md.Image(picture + F.horizontal_flip(picture)) end,
+        ["arithmetic mixes pictures"] = function(picture) return md.Image(picture + F.horizontal_flip(picture)) end,
         ["paste makes one picture"] = function(picture) return F.paste(picture, support.image(8, 8), 0, 0) end,
         ["assignment mixes pictures"] = assign_mirror,
       } do

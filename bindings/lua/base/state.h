@@ -10,8 +10,7 @@ typedef struct md_lua {
   bool typed_results;     // md.set_return_type("typed")
   bool is_generational;   // switch to generational GC once the library is open; never in a host's own state
   bool has_used_gpu;      // until it is set, calls skip checking which device their tensors are on
-  bool is_traced;         // md.trace is recording
-  uint32_t last_serial;   // the last id that a trace gave to a storage
+  uint64_t last_origin;   // of placements
   md_status raised;       // the cause of the last error that the binding raised
   size_t live_when_paced; // md_heap_live when the collector was last stepped
   size_t live_when_swept; // the lowest live_when_paced since the binding last ran a full collection

@@ -1,6 +1,7 @@
 // Operators, and the methods that work element by element.
 #include "bindings/lua/tensor/families.h"
 #include "runtime/core/numbers.h"
+#include "runtime/geometry/follow.h"
 #include "runtime/math/matmul.h"
 #include "runtime/math/reduce.h"
 
@@ -150,6 +151,7 @@ static int matmul(const md_call *call) {
                  md_tensor_text(right).text);
   md_tensor *out = md_lua_new_tensor(call->L);
   MD_CALL_TRY(call, md_matmul(call->context, call->self, right, out));
+  md_follow_product(out, call->self, right);
   if (call->variant) md_call_push_item(call, out);
   return 1;
 }

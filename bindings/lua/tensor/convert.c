@@ -3,6 +3,7 @@
 #include "bindings/lua/tensor/families.h"
 #include "runtime/core/names.h"
 #include "runtime/device/location.h"
+#include "runtime/geometry/follow.h"
 #include "runtime/math/sort.h"
 
 #include <string.h>
@@ -32,6 +33,7 @@ static int is_floating_point(const md_call *call) {
 static int push_cast(const md_call *call, md_dtype dtype) {
   md_tensor *out = md_lua_new_tensor(call->L);
   MD_CALL_TRY(call, md_cast(call->context, call->self, dtype, out));
+  md_follow_copy(out, call->self);
   return 1;
 }
 
@@ -127,6 +129,7 @@ static int map_levels(const md_call *call, md_dtype dtype) {
   if (has_gaps) check_gaps(call, gaps);
   md_tensor *out = md_lua_new_tensor(call->L);
   MD_CALL_TRY(call, md_look_up(call->context, call->self, table, out));
+  md_follow_elements(out, &call->self, 1, "map");
   return 1;
 }
 
@@ -149,6 +152,7 @@ static int map(const md_call *call) {
       refuse_result(call, element);
     if (i % CALLS_BETWEEN_POLLS == 0) MD_CALL_TRY(call, md_poll(call->context));
   }
+  md_follow_elements(out, &own, 1, "map");
   return 1;
 }
 

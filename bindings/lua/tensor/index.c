@@ -1,7 +1,7 @@
 // Indexing, assignment, and the methods that pick or write elements.
-#include "bindings/lua/base/tracing.h"
 #include "bindings/lua/tensor/families.h"
 #include "runtime/device/location.h"
+#include "runtime/geometry/follow.h"
 #include "runtime/geometry/polygons.h"
 #include "runtime/math/select.h"
 #include "runtime/math/shape.h"
@@ -163,6 +163,7 @@ static md_status pick(md_context *context, const md_tensor *tensor, const md_pic
 static int push_picked(const md_call *call, const md_tensor *tensor, const md_picks *picks) {
   md_tensor *out = md_lua_new_tensor(call->L);
   MD_CALL_TRY(call, pick(call->context, tensor, picks, out));
+  MD_CALL_TRY(call, md_follow_picks(call->context, out, tensor, picks->indices, picks->one_by_one));
   if (out->ndim == 0) md_call_push_item(call, out);
   return 1;
 }
@@ -193,8 +194,7 @@ static int assign(lua_State *L) {
   apply_key(&call, &t);
   MD_CALL_TRY(&call, t.has_picks ? md_put(call.context, &t.view, &t.picks, values)
                                  : md_tensor_assign(call.context, &t.view, values));
-  lua_pushvalue(L, 1);
-  if (call.is_traced) md_lua_trace_method(L, call.who);
+  md_follow_write(md_lua_to_tensor(L, 1), t.has_picks ? NULL : &t.view, values);
   return 0;
 }
 
@@ -247,8 +247,9 @@ static int pick_along(const md_call *call) {
 static int put_along(const md_call *call) {
   md_picks picks = picks_along(call);
   const md_tensor *values = md_call_tensor(call, call->given[2].integer, call->self->dtype);
-  const md_tensor *out = md_call_push_copy(call, call->self);
+  md_tensor *out = md_call_push_copy(call, call->self);
   MD_CALL_TRY(call, md_put(call->context, out, &picks, values));
+  md_follow_write(out, NULL, values);
   return 1;
 }
 
@@ -282,6 +283,7 @@ static int overwrite(const md_call *call) {
   const md_tensor *values =
       md_call_tensor(call, call->variant ? -1 : call->given[0].integer, call->self->dtype);
   MD_CALL_TRY(call, md_tensor_assign(call->context, call->self, values));
+  md_follow_write(md_lua_to_tensor(call->L, 1), call->self, values);
   md_call_push_view(call, call->self);
   return 1;
 }

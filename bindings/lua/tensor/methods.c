@@ -1,7 +1,7 @@
 #include "bindings/lua/tensor/methods.h"
 
-#include "bindings/lua/base/tracing.h"
 #include "runtime/core/numbers.h"
+#include "runtime/geometry/follow.h"
 #include "runtime/math/shape.h"
 
 #include <string.h>
@@ -53,6 +53,9 @@ md_tensor *md_call_compute(const md_call *call, md_arithmetic op, int count, con
   luaL_checkstack(call->L, 8, NULL);
   md_tensor *out = md_lua_new_tensor(call->L);
   MD_CALL_TRY(call, md_elementwise(call->context, op, count, operands, out));
+  const md_tensor *inputs[3] = {0};
+  for (int i = 0; i < count; i++) inputs[i] = operands[i].tensor;
+  md_follow_elements(out, inputs, count, "arithmetic");
   return out;
 }
 
@@ -109,8 +112,7 @@ static const md_tensor *first_typed_operand(lua_State *L) {
 
 md_call md_call_begin(lua_State *L, const char *who) {
   md_lua *state = md_lua_state(L);
-  return (md_call){L, &state->context, who, .like = state->typed_results ? first_typed_operand(L) : NULL,
-                   .is_traced = state->is_traced};
+  return (md_call){L, &state->context, who, .like = state->typed_results ? first_typed_operand(L) : NULL};
 }
 
 // A CPU scalar may be combined with tensors on any device, and so may the CPU tensors that built-in
@@ -144,7 +146,6 @@ int md_call_end(const md_call *call, int count) {
     bool keeps_rings = result->ndim == 2 && result->shape[0] == like->shape[0] && result->shape[1] == 2;
     if (like->meta.type != MD_POLYGONS || keeps_rings) md_meta_assign(&result->meta, &like->meta);
   }
-  if (call->is_traced && count == 1) md_lua_trace_method(call->L, call->who);
   return count;
 }
 
@@ -175,6 +176,7 @@ static void store_in_receiver(const md_call *call) {
   md_tensor *cast = md_lua_new_tensor(call->L);
   MD_CALL_TRY(call, md_cast(call->context, result, self->dtype, cast));
   MD_CALL_TRY(call, md_tensor_assign(call->context, self, cast));
+  md_follow_write(md_lua_to_tensor(call->L, 1), self, result);
   // Release both now: they share the receiver's buffer or plan, so its next write would have to copy it.
   md_tensor_release(cast);
   md_tensor_release(md_lua_to_tensor(call->L, -2));

@@ -15,7 +15,6 @@ typedef struct md_call {
   const md_argument *given;    // one for each parameter
   const md_tensor *like;       // whose type the results get under md.set_return_type("typed"), or NULL
   const md_location *location; // the device of its operands, and so of its results
-  bool is_traced;
 } md_call;
 
 typedef enum md_method_flags {

@@ -1,6 +1,7 @@
 // Reductions, running totals and sorting.
 #include "runtime/math/reduce.h"
 #include "bindings/lua/tensor/families.h"
+#include "runtime/geometry/follow.h"
 #include "runtime/math/select.h"
 #include "runtime/math/shape.h"
 #include "runtime/math/sort.h"
@@ -39,6 +40,7 @@ static const md_parameter ordering[] = {
 static md_tensor *push_reduced(const md_call *call, const md_tensor *tensor, md_reduction reduction) {
   md_tensor *out = md_lua_new_tensor(call->L);
   MD_CALL_TRY(call, md_reduce(call->context, tensor, reduction, out));
+  md_follow_reduction(out, tensor, reduction.dims);
   return out;
 }
 

@@ -2,6 +2,7 @@
 #include "runtime/math/shape.h"
 #include "bindings/lua/tensor/families.h"
 #include "runtime/core/numbers.h"
+#include "runtime/geometry/follow.h"
 #include "runtime/math/select.h"
 
 #include <inttypes.h>
@@ -115,6 +116,7 @@ static void cycle(const md_call *call, int dim, int64_t first, int64_t repeats, 
   if (__builtin_mul_overflow(tensor->shape[dim], times, &count)) count = INT64_MAX;
   md_tensor *out = md_lua_new_tensor(call->L);
   MD_CALL_TRY(call, md_cycle(call->context, tensor, dim, first, repeats, count, out));
+  md_follow_cycle(out, tensor, dim, first, repeats);
   lua_remove(call->L, -2);
 }
 
@@ -130,7 +132,7 @@ static int roll(const md_call *call) {
     int64_t size = md_lua_to_tensor(call->L, -1)->shape[dim];
     cycle(call, dim, md_integer_division(MD_OP_REMAINDER, -(int64_t)shifts->numbers[i], size), 1, 1);
   }
-  md_tensor_set_dense_shape(md_lua_to_tensor(call->L, -1), self->ndim, self->shape);
+  if (!dims->present) md_tensor_set_dense_shape(md_lua_to_tensor(call->L, -1), self->ndim, self->shape);
   return 1;
 }
 

@@ -227,7 +227,6 @@ end
 ---@return table
 function Recorder:intercept(skipped)
   local call_step = steps.call
-  local observer = core.observe(function(...) self.follower:note(...) end)
   local restore = transform.intercept(function(call, spec, instance, ...)
     if rawequal(instance, skipped) then
       skipped = nil
@@ -249,7 +248,6 @@ function Recorder:intercept(skipped)
     __close = function()
       steps.call = call_step
       restore()
-      core.observe(observer)
     end,
   })
 end

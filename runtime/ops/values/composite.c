@@ -1,6 +1,7 @@
 // Operations that bring a second picture into the first.
 #include "runtime/plan/steps/values/composite.h"
 
+#include "runtime/geometry/follow.h"
 #include "runtime/ops/picture.h"
 
 // Counted from the end, from 1. A dimension that the tensor lacks has one element.
@@ -64,9 +65,14 @@ static md_status read_mask(md_context *context, const md_tensor *mask, const md_
   return MD_OK;
 }
 
+enum { PATCH, TOP, LEFT, MASK };
+
+static void place_paste(const md_tensor *input, const md_argument *arguments, md_tensor *out) {
+  md_follow_paste(out, input, arguments[PATCH].tensor, arguments[TOP].integer, arguments[LEFT].integer);
+}
+
 static md_status paste(md_context *context, const md_tensor *input, const md_argument *arguments,
                        md_tensor *out) {
-  enum { PATCH, TOP, LEFT, MASK };
   const md_tensor *patch = arguments[PATCH].tensor;
   md_size size;
   md_tensor mask = {0};
@@ -141,7 +147,8 @@ const md_operation md_composite_operations[] = {
     {"blend", "Gives the weighted sum of two pictures. Integers are rounded, and saturate.",
      "F.blend(image, F.invert(image), 0.25)", MD_PICTURES, blend_parameters, blend},
     {"paste", "Lays a patch over a picture or mask. What falls outside is dropped.",
-     "F.paste(image, F.resize(image, { 12, 16 }), 4, 8)", MD_RASTERS, paste_parameters, paste},
+     "F.paste(image, F.resize(image, { 12, 16 }), 4, 8)", MD_RASTERS, paste_parameters, paste,
+     .place = place_paste},
     {"erase", .types = MD_RASTERS, erase_parameters, erase, .internal = true},
     {0},
 };

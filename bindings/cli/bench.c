@@ -107,7 +107,6 @@ static int bench(md_job_options *given, md_loader_options *options, double secon
 int md_bench_command(int count, char **words) {
   md_job_options given = {.command = words[0]};
   md_loader_options loading = {.batch_size = 32, .shuffle = true, .endless = true};
-  int64_t cache = 0;
   double seconds = 5;
   bool json = false;
   const md_option options[] = {
@@ -116,7 +115,8 @@ int md_bench_command(int count, char **words) {
        .lowest = 0.001, .highest = 1e9},
       {"--batch-size", MD_OPTION_INTEGER, &loading.batch_size, "N", "samples in a batch (32)", .lowest = 1,
        .highest = MD_MAX_BATCH_SIZE},
-      {"--cache", MD_OPTION_BYTES, &cache, "SIZE", "keep this much of decoded pictures, such as 2G"},
+      {"--cache", MD_OPTION_BYTES, &given.job.cache, "SIZE",
+       "keep this much of decoded pictures, such as 2G"},
       {"--device", MD_OPTION_TEXT, &loading.device, "NAME", "where pixels are computed: cpu or cuda (cpu)"},
       {"--json", MD_OPTION_FLAG, &json, .doc = "print the result as JSON"},
       MD_WORKER_OPTIONS(&given),
@@ -134,7 +134,6 @@ int md_bench_command(int count, char **words) {
   status = md_job_options_open(&given);
   if (status == MD_EXIT_OK && !loading.split) loading.split = md_announce_split(&given)->name;
   loading.job = given.job;
-  loading.job.cache = cache;
   if (status == MD_EXIT_OK) status = bench(&given, &loading, seconds, json);
   md_job_options_close(&given);
   return status;

@@ -32,10 +32,11 @@ static void print_repl_command(const md_job_options *options, const md_sample_pl
   if (options->choice.split) print_word(" --split ", options->choice.split);
   if (options->choice.images) print_word(" --images ", options->choice.images);
   if (options->job.recipe.output == MD_OUTPUT_TENSORS) fputs(" --for tensors", stderr);
-  if (options->fast) fputs(" --fast", stderr);
-  if (options->sandbox) fputs(" --sandbox", stderr);
+  if (options->job.fast) fputs(" --fast", stderr);
+  if (options->job.interpreter.sandbox) fputs(" --sandbox", stderr);
   if (options->memory > 0) fprintf(stderr, " --memory %.15g", options->memory);
-  if (options->time_limit > 0) fprintf(stderr, " --time-limit %.15g", options->time_limit);
+  if (options->job.interpreter.time_limit > 0)
+    fprintf(stderr, " --time-limit %.15g", options->job.interpreter.time_limit);
   fputc('\n', stderr);
 }
 

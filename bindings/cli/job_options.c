@@ -9,8 +9,6 @@
 
 enum { MOST_KINDS = 64 };
 
-const char *const md_error_policies[] = {"fail", "skip", NULL};
-
 // One line for each kind of warning. Errors come up by themselves: they end the job or skip their sample.
 static void print_problems(const md_job *job) {
   struct {
@@ -39,19 +37,13 @@ static void print_problems(const md_job *job) {
 int md_job_options_open(md_job_options *options) {
   md_context *context = &options->context;
   md_job *job = &options->job;
-  if (options->debug && options->sandbox)
+  if (options->debug && options->job.interpreter.sandbox)
     return md_usage_error(options->command, "--debug cannot look into the sandbox");
   if (md_context_init(context, NULL) != MD_OK) return md_complain(options->command, "not enough memory");
-  *job = (md_job){
-      .recipe = {options->recipe, .parameters = &options->parameters, .seed = (uint64_t)options->seed},
-      .interpreter = {.memory.budget = (size_t)(options->memory * (1 << 20)),
-                      .sandbox = options->sandbox,
-                      .open_module = md_open_module,
-                      .time_limit = options->time_limit},
-      .workers = options->workers,
-      .fast = options->fast,
-      .skip = strcmp(md_error_policies[options->on_error], "skip") == 0,
-  };
+  job->recipe = (md_recipe_source){options->recipe, .parameters = &options->parameters,
+                                   .seed = (uint64_t)options->seed};
+  job->interpreter.memory.budget = (size_t)(options->memory * (1 << 20));
+  job->interpreter.open_module = md_open_module;
   for (int i = 0; i < options->settings.count; i++)
     if (md_parse_setting(context, options->settings.words[i], &options->parameters) != MD_OK)
       return md_usage_error(options->command, "--set: %s", context->message);

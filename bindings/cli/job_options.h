@@ -13,22 +13,15 @@ typedef struct md_job_options {
   md_dataset_options choice;
   int64_t seed;
   md_words settings;
-  bool fast;
-  bool sandbox;
   bool debug;
   double memory; // in MiB
-  double time_limit;
-  int64_t workers;
-  int on_error; // the position in md_error_policies
 
-  // Made by md_job_options_open.
+  // Made by md_job_options_open, but for the options that are parsed straight into `job`.
   md_context context;
   md_job job; // `recipe.data` is the data set's; `recipe.output` is the command's to set
   md_value parameters;
   char *recipe_text;
 } md_job_options;
-
-extern const char *const md_error_policies[];
 
 // Rows for a table of md_option. `o` points to an md_job_options.
 // clang-format off
@@ -44,19 +37,19 @@ extern const char *const md_error_policies[];
   {"--split", MD_OPTION_TEXT, &(o)->choice.split, "NAME", "read only this split"},                           \
   {"--images", MD_OPTION_TEXT, &(o)->choice.images, "DIR",                                                   \
    "where the pictures of COCO or VOC annotations are"},                                                     \
-  {"--fast", MD_OPTION_FLAG, &(o)->fast,                                                                     \
+  {"--fast", MD_OPTION_FLAG, &(o)->job.fast,                                                                 \
    .doc = "decode a JPEG that is reduced at a smaller scale, which changes its pixels a little"},            \
   {"--debug", MD_OPTION_FLAG, &(o)->debug, .doc = "at an error, open the REPL in the function that failed"}, \
-  {"--sandbox", MD_OPTION_FLAG, &(o)->sandbox, .doc = "for a recipe that is not trusted"},                   \
+  {"--sandbox", MD_OPTION_FLAG, &(o)->job.interpreter.sandbox, .doc = "for a recipe that is not trusted"},   \
   {"--memory", MD_OPTION_NUMBER, &(o)->memory, "MIB", "the most that one worker may use", .lowest = 1,       \
    .highest = 1e9},                                                                                          \
-  {"--time-limit", MD_OPTION_NUMBER, &(o)->time_limit, "SECONDS", "the longest that one sample may take",    \
-   .lowest = 0.001, .highest = 1e9}
+  {"--time-limit", MD_OPTION_NUMBER, &(o)->job.interpreter.time_limit, "SECONDS",                            \
+   "the longest that one sample may take", .lowest = 0.001, .highest = 1e9}
 
 #define MD_WORKER_OPTIONS(o)                                                                                 \
-  {"--workers", MD_OPTION_INTEGER, &(o)->workers, "N", "threads (one for each core)", .lowest = 1,           \
+  {"--workers", MD_OPTION_INTEGER, &(o)->job.workers, "N", "threads (one for each core)", .lowest = 1,       \
    .highest = MD_MAX_WORKERS},                                                                               \
-  {"--on-error", MD_OPTION_CHOICE, &(o)->on_error, "POLICY", "what a bad sample does (fail)",                \
+  {"--on-error", MD_OPTION_CHOICE, &(o)->job.skip, "POLICY", "what a bad sample does (fail)",                \
    .choices = md_error_policies}
 // clang-format on
 

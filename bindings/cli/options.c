@@ -1,14 +1,9 @@
 #include "bindings/cli/options.h"
 
 #include "runtime/core/names.h"
-#include "runtime/text/paths.h"
 #include "runtime/text/text.h"
 
-#include <ctype.h>
-#include <errno.h>
-#include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_OPTIONS = 64, HELP_COLUMN = 24 };
@@ -43,81 +38,11 @@ static int print_help(const parser *p, const char *summary) {
   return MD_EXIT_OK;
 }
 
-static bool is_in_range(const md_option *option, double value) {
-  if (option->lowest == 0 && option->highest == 0) return isfinite(value);
-  return value >= option->lowest && value <= option->highest;
-}
-
-static int refuse_number(const parser *p, const md_option *option, const char *wanted, const char *text) {
-  if (option->lowest == 0 && option->highest == 0)
-    return md_usage_error(p->command, "%s must be %s, got \"%s\"", option->name, wanted, text);
-  return md_usage_error(p->command, "%s must be %s from %.15g to %.15g, got \"%s\"", option->name, wanted,
-                        option->lowest, option->highest, text);
-}
-
-static bool parse_bytes(const char *text, int64_t *bytes) {
-  static const char units[] = "KMGT";
-  char *end;
-  double value = strtod(text, &end);
-  if (end == text) return false;
-  const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
-  if (unit) {
-    value = ldexp(value, 10 * (int)(unit - units + 1));
-    end += end[1] == 'i' ? 2 : 1;
-  }
-  if ((*end && !md_is_one_of(end, "B")) || !(value >= 0 && value < 0x1p62)) return false;
-  *bytes = (int64_t)value;
-  return true;
-}
-
-static int store_choice(const parser *p, const md_option *option, const char *text) {
-  int position = md_name_index(option->choices, text);
-  if (position >= 0) {
-    *(int *)option->target = position;
-    return MD_EXIT_OK;
-  }
-  return md_usage_error(p->command, "unknown %s \"%s\". Did you mean \"%s\"? (one of: %s)", option->name,
-                        text, md_nearest_name(option->choices, text),
-                        md_join_names(option->choices, ", ").text);
-}
-
 static int store(parser *p, const md_option *option, const char *text) {
   p->given[option - p->options] = true;
-  char *end;
-  errno = 0;
-  switch (option->kind) {
-  case MD_OPTION_FLAG: *(bool *)option->target = true; break;
-  case MD_OPTION_TEXT:
-    if (!*text) return md_usage_error(p->command, "%s is empty", option->name);
-    *(const char **)option->target = text;
-    break;
-  case MD_OPTION_WORDS: {
-    md_words *list = option->target;
-    if (list->count == MD_MAX_WORDS)
-      return md_usage_error(p->command, "%s is given more than %d times", option->name, MD_MAX_WORDS);
-    list->words[list->count++] = text;
-    break;
-  }
-  case MD_OPTION_INTEGER: {
-    long long value = strtoll(text, &end, 10);
-    if (errno || end == text || *end || !is_in_range(option, (double)value))
-      return refuse_number(p, option, "an integer", text);
-    *(int64_t *)option->target = value;
-    break;
-  }
-  case MD_OPTION_NUMBER: {
-    double value = strtod(text, &end);
-    if (end == text || *end || !is_in_range(option, value)) return refuse_number(p, option, "a number", text);
-    *(double *)option->target = value;
-    break;
-  }
-  case MD_OPTION_BYTES:
-    if (!parse_bytes(text, option->target) || !is_in_range(option, (double)*(int64_t *)option->target))
-      return refuse_number(p, option, "a size such as 512M or 4G", text);
-    break;
-  case MD_OPTION_CHOICE: return store_choice(p, option, text);
-  }
-  return MD_EXIT_OK;
+  md_context context = {0}; // only for the message
+  if (md_option_set(&context, option, text) == MD_OK) return MD_EXIT_OK;
+  return md_usage_error(p->command, "%s", context.message);
 }
 
 static int take_operand(parser *p, const char *word) {
@@ -150,7 +75,7 @@ static int take_option(parser *p, int count, char **words, int *at) {
     bool is_short = option->letter && name[1] == option->letter && !name[2];
     if (!is_short && strcmp(option->name, name) != 0) continue;
     if (option->kind == MD_OPTION_FLAG)
-      return value ? md_usage_error(p->command, "%s takes no value", name) : store(p, option, "");
+      return value ? md_usage_error(p->command, "%s takes no value", name) : store(p, option, "true");
     if (value) return store(p, option, value + 1);
     if (++*at == count)
       return md_usage_error(p->command, "%s needs a value: %s %s", name, name, option->value);

@@ -9,7 +9,6 @@
 #include "bindings/engine/runs/guard.h"
 #include "bindings/lua/dataset.h"
 #include "bindings/lua/values.h"
-#include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
 #include "runtime/text/paths.h"
 
@@ -265,7 +264,7 @@ static int start(preview *options) {
 
 int md_preview_command(int count, char **words) {
   // So that errors which belong to no sample are printed as warnings.
-  preview p = {{.command = words[0], .on_error = md_name_index(md_error_policies, "skip")}};
+  preview p = {{.command = words[0], .job.skip = true}};
   const md_option options[] = {
       MD_JOB_OPERANDS(&p.given, true),
       {"--output", MD_OPTION_TEXT, &p.output, "FILE", "the .png or .jpg to write (draw on the terminal)",

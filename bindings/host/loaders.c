@@ -68,15 +68,22 @@ static mdog_status read_recipe(const char *name, const char *source, const mdog_
   return mdog_sample_check(parameters, error);
 }
 
-#define COPY_FIELD(type, name, public_name) out->name = given->public_name;
-#define COPY_JOB_FIELD(type, name, public_name) out->job.name = given->public_name;
-
 static mdog_status translate(const mdog_loader_options *given, md_loader_options *out, mdog_error *error) {
   if (!given->dataset || !(given->recipe || given->recipe_source))
     return md_report(error, MD_ERROR_ARGUMENT, "a loader needs a dataset and a recipe", NULL);
-  *out = (md_loader_options){.collation = (md_collation)given->collation};
-  MD_JOB_FIELDS(COPY_JOB_FIELD)
-  MD_LOADER_FIELDS(COPY_FIELD)
+  *out = (md_loader_options){.job = {.workers = given->workers,
+                                     .cache = given->cache_bytes,
+                                     .fast = given->fast,
+                                     .skip = given->skip_bad_samples},
+                             .collation = (md_collation)given->collation,
+                             .split = given->split,
+                             .device = given->device,
+                             .batch_size = given->batch_size,
+                             .prefetch = given->prefetch,
+                             .rank = given->rank,
+                             .world_size = given->world_size,
+                             .shuffle = given->shuffle,
+                             .drop_last = given->drop_last};
   mdog_status status = md_read_options(given->worker_options, &out->job.interpreter, error);
   if (status == MDOG_OK)
     status = read_recipe(given->recipe, given->recipe_source, given->parameters, &out->job.recipe, error);
@@ -90,6 +97,8 @@ static mdog_status translate(const mdog_loader_options *given, md_loader_options
 static md_status start(mdog_loader *loader, const mdog_loader_options *given, md_loader_options *options,
                        md_failure *failure) {
   md_context *context = &loader->context;
+  for (const char *const *setting = given->settings; setting && *setting; setting++)
+    MD_TRY(md_failure_from(failure, md_loader_options_set(context, options, *setting), context));
   md_dataset_options choice = {given->split, given->images};
   MD_TRY(md_failure_from(failure, md_open_split(context, given->dataset, choice, &loader->dataset), context));
   options->job.dataset = loader->dataset;

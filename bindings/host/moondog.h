@@ -362,6 +362,10 @@ typedef struct mdog_loader_options {
   bool drop_last;
   bool skip_bad_samples; // another sample takes the place of a bad one, which else makes its batch fail
   bool fast;             // a JPEG that is much reduced is decoded at a smaller scale, which changes pixels
+
+  // Options as text, by the names and rules that Lua has: {"batch_size=64", "cache=8G", "on_error=skip",
+  // NULL}. They take the place of the fields from `batch_size` on. May be NULL.
+  const char *const *settings;
 } mdog_loader_options;
 
 // Fails in a library that was built without data sets.

@@ -124,31 +124,18 @@ local function is_dataset(value)
   return type(own) == "table" and own.__name == "Dataset"
 end
 
-local UNITS = { [""] = 1, K = 1 << 10, M = 1 << 20, G = 1 << 30, T = 1 << 40 }
-
----@type moondog.Validator
-local bytes = {
-  type = "integer|string",
-  check = function(value)
-    local amount, unit = value, ""
-    if type(value) == "string" then amount, unit = value:upper():match("^([%d.]+) ?([KMGT]?)I?B?$") end
-    amount = tonumber(amount)
-    local count = amount and amount >= 0 and math.tointeger(amount * 1.0 * UNITS[unit] // 1)
-    if count then return count end
-    return nil, 'a number of bytes, or a size such as "2G"'
-  end,
-}
-
-local policy = valid.choice("policy", { "fail", "skip" })
-
----@type moondog.Validator
-local on_error = {
-  type = policy.type .. "|fun(message: string)",
-  check = function(value, who)
-    if core.is_callable(value) then return value end
-    return policy.check(value, who)
-  end,
-}
+--- The declaration of an option from the table in bindings/engine/loader/options.c, which also checks its value.
+---@param name string
+---@param more_types? string
+---@param more_doc? string
+---@return moondog.Declaration
+local function shared(name, more_types, more_doc)
+  local row = core.loader_options and core.loader_options[name] or { doc = "", optional = true } -- without data sets
+  local type_name = row.choices and ('"%s"'):format(row.choices:gsub(", ", '"|"'))
+    or row.default == false and "boolean" or "integer"
+  local any = valid.such_that(type_name .. (more_types or ""), "", function(value) return value or not row.optional end)
+  return { name, any, default = row.default, optional = row.optional, doc = row.doc .. (more_doc or "") }
+end
 
 local dataset = valid.such_that("string|moondog.Dataset", "a path or an md.dataset", function(value)
   return type(value) == "string" or is_dataset(value)
@@ -163,21 +150,19 @@ local seed = valid.such_that("integer", "an integer", as_integer)
 local declarations = {
   { "dataset", dataset, doc = "a path as for `md.dataset`, or a data set" },
   { "recipe", recipe, optional = true, doc = "a file, or the name of a ready recipe" },
-  { "batch_size", valid.integer(1), default = 1, doc = "the samples in a batch" },
-  { "shuffle", valid.boolean, default = false, doc = "give each epoch an order of its own" },
+  shared("batch_size"),
+  shared("shuffle"),
   { "seed", seed, default = 0, doc = "decides the order and all that the recipes draw" },
-  { "workers", valid.integer(0), default = 0, doc = "threads; 0 is one for each core" },
-  { "rank", valid.integer(0), default = 0, doc = "which share of each epoch this loader gets, from 0" },
-  { "world_size", valid.integer(1), default = 1, doc = "the number of shares" },
-  { "drop_last", valid.boolean, default = false, doc = "leave out an epoch's last batch if it is short" },
-  { "collate", valid.choice("collation", { "stack", "pad", "list" }), default = "stack",
-    doc = "per-object fields as lists, or padded with `counts`; or every value as a list" },
-  { "on_error", on_error, default = "fail",
-    doc = "what a bad sample does; a function skips it, and takes the message that is else printed" },
+  shared("workers"),
+  shared("rank"),
+  shared("world_size"),
+  shared("drop_last"),
+  shared("collate"),
+  shared("on_error", "|fun(message: string)", "; a function skips it, and takes the message that is else printed"),
   { "device", valid.string, default = "cpu", doc = 'where pictures are computed: "cpu", "cuda" or "cuda:N"' },
-  { "cache", bytes, default = 0, doc = "how much of decoded pictures to keep" },
-  { "fast", valid.boolean, default = false, doc = "decode a JPEG that is much reduced at a smaller scale" },
-  { "prefetch", valid.integer(1), optional = true, doc = "batches made ahead: by default as few as keep workers busy" },
+  shared("cache", "|string"),
+  shared("fast"),
+  shared("prefetch"),
   { "parameters", parameters, optional = true, doc = "what the recipe reads by `md.parameters`" },
   { "recipe_source", valid.string, optional = true, doc = "Lua source, in place of a file" },
   { "batch_recipe", recipe, optional = true, doc = "a recipe that is called on each whole batch, as for CutMix" },
@@ -196,11 +181,11 @@ local function open(...)
   if given.images and is_dataset(given.dataset) then
     args.fail("loader", "the data set is open already: give `images` to md.dataset")
   end
+  local on_skip = print_skip
+  if core.is_callable(given.on_error) then on_skip, given.on_error = given.on_error, "skip" end
   local data = is_dataset(given.dataset) and given.dataset or core.open_split(given.dataset, given)
-  given.skip = given.on_error ~= "fail"
   local handle, length, split = core.open_loader(getmetatable(data).state_of(data).handle, given)
   local loader = setmetatable({ dataset = data, split = split, indices = {} }, metatable)
-  local on_skip = given.on_error == "skip" and print_skip or given.on_error
   opened[loader] = { handle = handle, length = length, on_skip = on_skip }
   return loader
 end

@@ -1,7 +1,7 @@
 // Strings, numbers and text files. Nothing here depends on the locale, which a host may have set.
 //
-// The rest of the room builds on this file: paths.h has file names, json.h reads JSON, and json_writer.h
-// writes it. The last two need yajl, and are compiled only with MOONDOG_DATASETS.
+// The rest of the room builds on this file: paths.h has file names, option.h options, json.h reads JSON, and
+// json_writer.h writes it. The last two need yajl, and are compiled only with MOONDOG_DATASETS.
 #ifndef MD_TEXT_TEXT_H
 #define MD_TEXT_TEXT_H
 

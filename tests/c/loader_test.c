@@ -257,6 +257,9 @@ static void refuses_what_makes_no_sense(void **state) {
   REFUSES(MDOG_ERROR_ARGUMENT, "workers", .workers = INT64_C(1) << 32);
   REFUSES(MDOG_ERROR_ARGUMENT, "drop_last", .batch_size = SAMPLES + 1, .drop_last = true);
   REFUSES(MDOG_ERROR_ARGUMENT, "collation", .collation = (mdog_collation)3);
+  REFUSES(MDOG_ERROR_ARGUMENT, "cache must be a size", .cache_bytes = -1);
+  REFUSES(MDOG_ERROR_ARGUMENT, "from 1 to", .settings = (const char *[]){"cache=8G", "batch_size=0", NULL});
+  REFUSES(MDOG_ERROR_ARGUMENT, "\"batch=2\" is not", .settings = (const char *[]){"batch=2", NULL});
   REFUSES(MDOG_ERROR_ARGUMENT, "unknown device", .device = "abacus");
   FAILS(mdog_loader_new(NULL, &loader, &error), MDOG_ERROR_ARGUMENT, "needs a dataset and a recipe");
   assert_null(loader);

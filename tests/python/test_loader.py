@@ -82,8 +82,27 @@ def test_the_options_are_those_of_lua_with_the_same_defaults():
     parameters = inspect.signature(moondog.Loader).parameters
     unset = (None, inspect.Parameter.empty)
     python = {name: "nil" if each.default in unset else str(each.default).lower() for name, each in parameters.items()}
-    assert python == lua | {"workers": "nil", "arrays": "nil"}
+    assert python == lua | {"arrays": "nil"}
     assert [name for name in parameters if f"    {name}: " not in (moondog.Loader.__doc__ or "")] == []
+
+
+def test_the_header_and_its_mirror_have_a_field_for_each_option():
+    header = (Path(__file__).parents[2] / "bindings/host/moondog.h").read_text()
+    body = re.sub(r"//.*", "", header.partition("struct mdog_loader_options {")[2].partition("\n}")[0])
+    fields = re.findall(r"(\w+);", body)
+    assert fields == ["struct_size", *(name for name, _ in moondog._library.LoaderOptions._fields_)]
+    spelling = {"cache": "cache_bytes", "collate": "collation", "on_error": "skip_bad_samples"}
+    options = {spelling.get(name, name) for name in inspect.signature(moondog.Loader).parameters} - {"arrays"}
+    only_in_c = {"struct_size", "recipe_source", "batch_recipe_source", "worker_options", "settings"}
+    assert set(fields) == options | only_in_c
+
+
+def test_options_are_parsed_and_refused_as_in_lua(loader):
+    assert contents(loader(workers=0, cache="8G", batch_size=torch.tensor(4))) == contents(loader(batch_size=4))
+    with pytest.raises(ValueError, match='workers must be an integer from 0 to 1024, got "4294967296"'):
+        loader(workers=2**32)
+    with pytest.raises(moondog.Error, match="cache must be a size such as"):
+        loader(cache="much")
 
 
 def test_ranks_that_do_not_shuffle_serve_each_sample_once(loader):
@@ -219,7 +238,7 @@ def test_errors(loader, recipe, classes):
         moondog.Loader(classes, abs)
     with pytest.raises(IndexError):
         loader().path(10)
-    for name, value in (("batch_size", 0), ("workers", 0), ("cache", -1), ("collate", "x"), ("on_error", "x")):
+    for name, value in (("batch_size", 0), ("workers", -1), ("cache", -1), ("collate", "x"), ("on_error", "x")):
         with pytest.raises(ValueError, match=name):
             loader(**{name: value})
 

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+const char *const md_error_policies[] = {"fail", "skip", NULL};
+
 md_status md_failure_from(md_failure *failure, md_status status, const md_context *context) {
   failure->status = status;
   failure->of_sample = false;
@@ -25,11 +27,6 @@ bool md_failure_is_skippable(const md_failure *failure) {
 }
 
 md_status md_job_check(md_context *context, const md_job *job) {
-  if (job->workers < 0 || job->workers > MD_MAX_WORKERS)
-    return md_fail(context, MD_ERROR_ARGUMENT,
-                   "workers must be from 0 (one on each core) to %d, got %" PRId64, MD_MAX_WORKERS,
-                   job->workers);
-  if (job->cache < 0) return md_fail(context, MD_ERROR_ARGUMENT, "the size of the cache is negative");
   if (job->cache > 0 && job->fast)
     return md_fail(
         context, MD_ERROR_ARGUMENT,

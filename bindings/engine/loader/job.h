@@ -6,14 +6,8 @@
 
 enum { MD_MAX_WORKERS = 1024 };
 
-// The plain options of a job, listed as those of a loader are in options.h.
-#define MD_JOB_FIELDS(X)                                                                                     \
-  X(int64_t, workers, workers)    /* 0 for one on each core */                                               \
-  X(int64_t, cache, cache_bytes)  /* bytes of decoded pictures to keep */                                    \
-  X(bool, fast, fast)             /* a JPEG that is reduced may be decoded at a smaller scale */             \
-  X(bool, skip, skip_bad_samples) /* a bad sample does not end the job */
-
-#define MD_DECLARE_FIELD(type, name, public_name) type name;
+// What a bad sample does: "fail" or "skip". Ends with NULL.
+extern const char *const md_error_policies[];
 
 // Nothing that it points to is needed once the loader is open or the run is over.
 typedef struct md_job {
@@ -22,7 +16,10 @@ typedef struct md_job {
   md_interpreter_options interpreter; // of each worker; `heap` and `cancelled` are filled in
   const md_dataset_split *split;      // what recipes see while they load; NULL for md_main_split's
   bool notes_reads;                   // workers fill in their `files_read` and `samples_drawn`
-  MD_JOB_FIELDS(MD_DECLARE_FIELD)
+  int64_t workers;                    // 0 for one on each core
+  int64_t cache;                      // bytes of decoded pictures to keep
+  bool fast;                          // a JPEG that is reduced may be decoded at a smaller scale
+  int skip; // the position in md_error_policies: 1 if a bad sample does not end the job
 } md_job;
 
 // A worker's failure. It is not kept in an md_context, whose message is shorter and has no traceback.
@@ -41,7 +38,7 @@ void md_failure_describe(const md_failure *failure, char *text, size_t size);
 // Whether it is the sample's own fault, so that it would come again and the job may go on without the sample.
 bool md_failure_is_skippable(const md_failure *failure);
 
-// Refuses options that make no sense, and a data set with errors that belong to no sample.
+// Refuses options that do not go together, and a data set with errors that belong to no sample.
 md_status md_job_check(md_context *context, const md_job *job);
 
 #endif

@@ -1,9 +1,10 @@
-// lua/moondog/loader.lua checks the arguments and makes the object.
+// lua/moondog/loader.lua binds the arguments and makes the object.
 #include "bindings/engine/loader/lua_loader.h"
 
 #include "bindings/engine/loader/loader.h"
 #include "bindings/lua/dataset.h"
 #include "bindings/lua/values.h"
+#include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
 
 static const char handle_name[] = "moondog.loader";
@@ -41,18 +42,38 @@ enum { DATASET = 1, OPTIONS };
 
 // These leave the field on the stack, which keeps its text alive.
 static int push_option(lua_State *L, const char *name) { return lua_getfield(L, OPTIONS, name); }
-static int64_t integer_option(lua_State *L, const char *name) {
-  return push_option(L, name), lua_tointeger(L, -1);
-}
-static bool flag_option(lua_State *L, const char *name) { return push_option(L, name), lua_toboolean(L, -1); }
 static const char *text_option(lua_State *L, const char *name) {
   return push_option(L, name), lua_tostring(L, -1);
 }
 
-#define READER(type)                                                                                         \
-  _Generic((type)0, int64_t : integer_option, bool : flag_option, const char * : text_option)
-#define READ_FIELD(type, name, public_name) options.name = READER(type)(L, #name);
-#define READ_JOB_FIELD(type, name, public_name) options.job.name = READER(type)(L, #name);
+static void read_options(lua_State *L, md_loader_options *options) {
+  md_loader_table table = md_loader_table_of(options);
+  for (const md_option *row = table.rows; row->name; row++) {
+    if (push_option(L, row->name) == LUA_TNIL) continue;
+    int is_whole;
+    lua_Integer whole = lua_tointegerx(L, -1, &is_whole);
+    if (is_whole) lua_pushinteger(L, whole); // 8.0 serves as 8
+    MD_LUA_TRY(L, "loader", md_option_set(md_lua_context(L), row, luaL_tolstring(L, -1, NULL)));
+  }
+}
+
+// Pushes the table's rows by name, each with the `doc`, `default` and `optional` of a moondog.Declaration.
+static void push_declarations(lua_State *L) {
+  md_loader_options defaults = {0};
+  md_loader_options_settle(md_lua_context(L), &defaults);
+  md_loader_table table = md_loader_table_of(&defaults);
+  lua_newtable(L);
+  for (const md_option *row = table.rows; row->name; row++) {
+    lua_newtable(L);
+    md_lua_set_text(L, "doc", row->doc);
+    if (row->choices) md_lua_set_text(L, "choices", md_join_names(row->choices, ", ").text);
+    if (row->choices) md_lua_set_text(L, "default", row->choices[*(int *)row->target]);
+    else if (row->kind == MD_OPTION_FLAG) md_lua_set_flag(L, "default", *(bool *)row->target);
+    else if ((double)*(int64_t *)row->target < row->lowest) md_lua_set_flag(L, "optional", true);
+    else md_lua_set_integer(L, "default", *(int64_t *)row->target);
+    lua_setfield(L, -2, row->name);
+  }
+}
 
 static md_recipe_source recipe_option(lua_State *L, const char *name, const char *source,
                                       const char *parameters) {
@@ -75,6 +96,8 @@ static void release_dataset(void *owned) {
 // (path, options) -> the data set that a loader with these options reads
 static int open_split(lua_State *L) {
   const char *path = luaL_checkstring(L, DATASET);
+  luaL_checkstack(L, 64, NULL);
+  read_options(L, &(md_loader_options){0}); // a mistake is told before a large data set is read
   md_dataset_options choice = {text_option(L, "split"), text_option(L, "images")};
   md_dataset **dataset = md_lua_new_owner(L, sizeof(md_dataset *), release_dataset);
   luaL_setmetatable(L, "moondog.dataset");
@@ -94,14 +117,14 @@ static int open_loader(lua_State *L) {
               .recipe = recipe_option(L, "recipe", "recipe_source", "parameters"),
               .interpreter = {md_heap_options_of(context->heap), .guest = true, .limits = context->limits}},
       .batch_recipe = recipe_option(L, "batch_recipe", "batch_recipe_source", "batch_parameters"),
+      .split = text_option(L, "split"),
+      .device = text_option(L, "device"),
   };
-  MD_JOB_FIELDS(READ_JOB_FIELD)
-  MD_LOADER_FIELDS(READ_FIELD)
+  read_options(L, &options);
   options.job.interpreter.open_module = lua_tocfunction(L, lua_upvalueindex(1));
   if (!options.job.dataset) md_lua_error(L, "the data set is closed");
-  options.job.recipe.seed = (uint64_t)integer_option(L, "seed");
-  push_option(L, "collate");
-  options.collation = (md_collation)luaL_checkoption(L, -1, NULL, md_collation_names);
+  push_option(L, "seed");
+  options.job.recipe.seed = (uint64_t)lua_tointeger(L, -1);
 
   handle *self = md_lua_new_owner(L, sizeof *self, release);
   luaL_setmetatable(L, handle_name);
@@ -186,4 +209,6 @@ void md_lua_open_loader(lua_State *L, lua_CFunction open_module) {
   lua_pop(L, 1);
   lua_pushcfunction(L, open_module);
   luaL_setfuncs(L, functions, 1);
+  push_declarations(L);
+  lua_setfield(L, -2, "loader_options");
 }

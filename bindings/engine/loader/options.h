@@ -1,25 +1,14 @@
-// The options of a loader. schedule.c fills in their defaults and checks their limits.
+// The options of a loader. options.c has their names, defaults and limits, for C, Lua and Python
+// alike. tests/python/test_loader.py holds moondog.h and Python's signature to that.
 #ifndef MD_LOADER_OPTIONS_H
 #define MD_LOADER_OPTIONS_H
 
 #include "bindings/engine/loader/batch.h"
 #include "bindings/engine/loader/job.h"
 #include "bindings/engine/loader/split.h"
+#include "runtime/text/option.h"
 
-enum { MD_MAX_BATCH_SIZE = 1 << 20, MD_MAX_PREFETCH = 4096, MD_MAX_ROWS_AHEAD = 1 << 22 };
-
-// X(type, name, its name in moondog.h). This list declares the fields, and has them read from a Lua table and
-// from mdog_loader_options. tests/python/test_loader.py holds the signatures in Lua and Python to one
-// another.
-#define MD_LOADER_FIELDS(X)                                                                                  \
-  X(const char *, split, split)      /* as for md_choose_split */                                            \
-  X(const char *, device, device)    /* where pictures are computed; NULL for the CPU */                     \
-  X(int64_t, batch_size, batch_size) /* 1 by default */                                                      \
-  X(int64_t, prefetch, prefetch)     /* batches made ahead: by default as few as keep the workers busy */    \
-  X(int64_t, rank, rank)             /* from 0 */                                                            \
-  X(int64_t, world_size, world_size) /* 1 by default */                                                      \
-  X(bool, shuffle, shuffle)                                                                                  \
-  X(bool, drop_last, drop_last)
+enum { MD_MAX_BATCH_SIZE = 1 << 20, MD_MAX_ROWS_AHEAD = 1 << 22 };
 
 // Zero is the default in every field but the job's data set and recipe.
 typedef struct md_loader_options {
@@ -27,7 +16,21 @@ typedef struct md_loader_options {
   md_recipe_source batch_recipe; // called on each whole batch, if it has a name
   md_collation collation;
   bool endless; // an epoch's end is not reported, and no batch is short: each runs on into the next epoch
-  MD_LOADER_FIELDS(MD_DECLARE_FIELD)
+  const char *split;  // as for md_choose_split
+  const char *device; // where pictures are computed; NULL for the CPU
+  int64_t batch_size, prefetch, rank, world_size;
+  bool shuffle, drop_last;
 } md_loader_options;
+
+// The options that are parsed or have limits, with their targets in `options`. It ends with a nameless one.
+typedef struct md_loader_table {
+  md_option rows[12];
+} md_loader_table;
+md_loader_table md_loader_table_of(md_loader_options *options);
+
+// Applies "NAME=VALUE".
+md_status md_loader_options_set(md_context *context, md_loader_options *options, const char *setting);
+// Fills in the defaults, and holds the fields that were set directly to the limits.
+md_status md_loader_options_settle(md_context *context, md_loader_options *options);
 
 #endif

@@ -27,8 +27,7 @@ static int64_t batches_of(const md_loader_options *o, int64_t share) {
 }
 
 static md_status check_shares(md_context *context, const md_loader_options *o, int64_t samples) {
-  MD_TRY(check_range(context, "batch_size", o->batch_size, 1, MD_MAX_BATCH_SIZE));
-  MD_TRY(check_range(context, "world_size", o->world_size, 1, has_equal_shares(o) ? samples : INT32_MAX));
+  if (has_equal_shares(o)) MD_TRY(check_range(context, "world_size", o->world_size, 1, samples));
   MD_TRY(check_range(context, "rank", o->rank, 0, o->world_size - 1));
   if (!o->drop_last || o->batch_size <= samples / o->world_size) return MD_OK;
   return md_fail(context, MD_ERROR_ARGUMENT,
@@ -47,7 +46,6 @@ static md_status settle_prefetch(md_context *context, md_schedule *s) {
     if (on_cpu && rows <= s->rows / 2) s->lead = (int)rows;
     else o->prefetch += divide_up(rows, s->rows);
   }
-  MD_TRY(check_range(context, "prefetch", o->prefetch, 1, MD_MAX_PREFETCH));
   if (o->prefetch * s->rows <= MD_MAX_ROWS_AHEAD) return MD_OK;
   return md_fail(context, MD_ERROR_LIMIT,
                  "a prefetch of %" PRId64 " batches of %d is past the limit of %d samples made ahead",
@@ -57,6 +55,7 @@ static md_status settle_prefetch(md_context *context, md_schedule *s) {
 md_status md_schedule_make(md_context *context, const md_loader_options *options, md_schedule *out) {
   *out = (md_schedule){*options};
   md_loader_options *o = &out->options;
+  MD_TRY(md_loader_options_settle(context, o));
   MD_TRY(md_job_check(context, &o->job));
   MD_TRY(md_choose_split(context, o->job.dataset, o->split, &out->split));
   int64_t samples = out->split.length;
@@ -66,8 +65,6 @@ md_status md_schedule_make(md_context *context, const md_loader_options *options
   const md_value *batch_parameters = o->batch_recipe.parameters;
   if (!o->batch_recipe.name && batch_parameters && batch_parameters->length > 0)
     return md_fail(context, MD_ERROR_ARGUMENT, "batch_parameters are given without a batch recipe");
-  if (!o->batch_size) o->batch_size = 1;
-  if (!o->world_size) o->world_size = 1;
   MD_TRY(check_shares(context, o, samples));
   MD_TRY(check_range(context, "the collation", o->collation, MD_COLLATE_STACK, MD_COLLATE_LIST));
 

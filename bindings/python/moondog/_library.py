@@ -17,7 +17,6 @@ BOX_FORMATS = ("XYXY", "XYWH", "CXCYWH", "XYWHR", "CXCYWHR", "XYXYXYXY")
 CLAMPING_MODES = ("soft", "hard", None)
 STATUSES = ("ok", "argument", "memory", "io", "format", "limit", "interrupted", "script", "device")
 NIL, BOOLEAN, INTEGER, NUMBER, STRING, TENSOR, TABLE = range(7)
-COLLATIONS = ("stack", "pad", "list")
 BATCH, END_OF_EPOCH, TIMED_OUT = range(3)
 
 
@@ -129,6 +128,7 @@ class LoaderOptions(Sized):
         ("drop_last", c_bool),
         ("skip_bad_samples", c_bool),
         ("fast", c_bool),
+        ("settings", POINTER(c_char_p)),
     )
 
 

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import operator
 import os
 import sys
 import threading
@@ -23,10 +24,14 @@ _STATE_FIELDS = ("version", "epoch", "batch", "fingerprint")
 _END = object()
 
 
-def _choose(name: str, value: str, choices: Sequence[str]) -> int:
-    if value not in choices:
-        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, got {value!r}")
-    return choices.index(value)
+class _ArgumentError(c.Error, ValueError):
+    """The library has refused an option."""
+
+
+def _setting(name: str, value: Any) -> bytes | None:
+    """The library parses and checks it, as it does for Lua."""
+    is_integer = hasattr(value, "__index__") and not isinstance(value, bool)
+    return _text(f"{name}={operator.index(value) if is_integer else value}")
 
 
 def _text(value: StrPath | None) -> bytes | None:
@@ -108,7 +113,7 @@ class Loader:
         batch_size: samples in a batch.
         shuffle: gives each epoch an order of its own.
         seed: of the order and of the recipe's draws. All ranks need the same.
-        workers: threads, by default one for each core. The batches do not depend on it.
+        workers: threads; 0 is one for each core. The batches do not depend on it.
         rank: which of `world_size` disjoint shares this loader gives. With `shuffle` or `drop_last` they are equal.
             Otherwise they hold every sample, and a rank may have one batch fewer than another.
         world_size: the number of ranks.
@@ -120,7 +125,7 @@ class Loader:
             gives a list of the samples for each value of the call.
         on_error: "fail" raises for a batch with a bad sample. "skip" warns, and puts another sample in its place.
         prefetch: batches made ahead: by default as few as keep the workers busy.
-        cache: bytes of decoded pictures to keep.
+        cache: bytes of decoded pictures to keep, or a size such as "8G".
         fast: decodes a JPEG that is much reduced at a smaller scale, which changes pixels.
         device: "cpu", "cuda" or "cuda:N", where pictures are computed.
         arrays: "torch" or "numpy". By default torch, where it is installed.
@@ -143,7 +148,7 @@ class Loader:
         batch_size: int = 1,
         shuffle: bool = False,
         seed: int = 0,
-        workers: int | None = None,
+        workers: int | None = 0,
         rank: int = 0,
         world_size: int = 1,
         drop_last: bool = False,
@@ -153,7 +158,7 @@ class Loader:
         collate: Literal["stack", "pad", "list"] = "stack",
         on_error: Literal["fail", "skip"] = "fail",
         prefetch: int | None = None,
-        cache: int = 0,
+        cache: int | str = 0,
         fast: bool = False,
         device: object = "cpu",
         arrays: Arrays | None = None,
@@ -178,18 +183,11 @@ class Loader:
             "batch_recipe_source": batch_source,
             "device": _text(_device_name(device)),
             "seed": check_count("seed", seed, bits=64),
-            "batch_size": check_count("batch_size", batch_size, 1),
-            "workers": 0 if workers is None else check_count("workers", workers, 1),
-            "prefetch": 0 if prefetch is None else check_count("prefetch", prefetch, 1),
-            "rank": check_count("rank", rank),
-            "world_size": check_count("world_size", world_size, 1),
-            "cache_bytes": check_count("cache", cache),
-            "collation": _choose("collate", collate, c.COLLATIONS),
-            "shuffle": shuffle,
-            "drop_last": drop_last,
-            "skip_bad_samples": _choose("on_error", on_error, ("fail", "skip")),
-            "fast": fast,
         }
+        counts = {"batch_size": batch_size, "workers": workers, "rank": rank, "world_size": world_size}
+        flags = {"shuffle": bool(shuffle), "drop_last": bool(drop_last), "fast": bool(fast)}
+        named = counts | flags | {"prefetch": prefetch, "cache": cache, "collate": collate, "on_error": on_error}
+        self._settings = [_setting(name, value) for name, value in named.items() if value is not None]
         self._open()
 
     def _open(self) -> None:
@@ -200,9 +198,13 @@ class Loader:
                 parameters=first.handle,
                 batch_parameters=second.handle,
                 worker_options=ctypes.pointer(runtime_options(*self._limits)),
+                settings=(ctypes.c_char_p * (len(self._settings) + 1))(*self._settings),
                 **self._options,
             )
-            c.loader_new(options, ctypes.byref(self._handle.pointer))
+            try:
+                c.loader_new(options, ctypes.byref(self._handle.pointer))
+            except c.Error as error:
+                raise (_ArgumentError(*error.args) if error.status == "argument" else error) from None
         facts = _read_report(c.loader_dataset(self._handle.pointer), {"classes": {}})
         self.classes: dict[int, str] = facts["classes"]
         self.split: str | None = facts.get("split")
@@ -311,11 +313,11 @@ class Loader:
         return result.typed(array) if result.type == "Polygons" else array
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = ("_arrays", "_parameters", "_batch_parameters", "_limits", "_options")
+        kept = ("_arrays", "_parameters", "_batch_parameters", "_limits", "_options", "_settings")
         return {"settings": {name: getattr(self, name) for name in kept}, "place": self.state_dict()}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state["settings"])
+        vars(self).update({"_settings": []} | state["settings"])  # 0.1.0 kept them among the options
         self._open()
         self.load_state_dict(state["place"])
 

@@ -49,11 +49,13 @@ end
 ---@param high? integer
 ---@return moondog.Validator
 function valid.integer(low, high)
+  local least, most = low or -0x7fffffff, high or 0x7fffffff
   return {
     type = "integer",
     check = function(value)
-      local integer = is_number(value, low or -0x7fffffff, high or 0x7fffffff) and math.tointeger(value)
+      local integer = is_number(value, least, most) and math.tointeger(value)
       if integer then return integer end
+      if is_number(value, low, high) and value % 1 == 0 then return nil, "an integer" .. bounds_text(least, most) end
       return nil, "an integer" .. bounds_text(low, high)
     end,
   }

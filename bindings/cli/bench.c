@@ -62,9 +62,8 @@ static md_status measure(md_context *context, const md_loader_options *options, 
 static int print_json(md_job_options *given, const md_loader_options *options, const measurement *m) {
   md_string text = {&given->context};
   md_json_writer json;
-  md_json_begin(&json, &text);
+  md_json_begin_object(&json, &text);
   json.spaced = true;
-  md_json_open_object(&json, NULL);
   md_string_format(md_json_put(&json, "images_per_second"), "%.1f", (double)m->images / m->seconds);
   md_json_put_integer(&json, "images", m->images);
   md_string_format(md_json_put(&json, "seconds"), "%.3f", m->seconds);
@@ -73,8 +72,7 @@ static int print_json(md_job_options *given, const md_loader_options *options, c
   md_json_put_integer(&json, "batch_size", options->batch_size);
   md_json_put_string(&json, "collate", md_collation_names[options->collation]);
   md_json_put_integer(&json, "skipped", m->skipped);
-  md_json_close_object(&json);
-  md_status status = md_json_end(&json);
+  md_status status = md_json_end_object(&json, "");
   if (status == MD_OK) puts(text.data);
   md_string_release(&text);
   return status == MD_OK ? MD_EXIT_OK : md_complain(given->command, given->context.message);

@@ -82,10 +82,9 @@ static void print_problem(report *r, const md_problem *problem) {
 }
 
 static void print_problems(report *r) {
-  int64_t count;
-  const md_problem *problems = md_dataset_problems(r->inspection.dataset, &count);
-  for (int64_t i = 0; i < count; i++) print_problem(r, &problems[i]);
-  for (int64_t i = 0; i < md_dataset_describe(r->inspection.dataset)->length; i++)
+  const md_dataset_facts *facts = md_dataset_describe(r->inspection.dataset);
+  for (int64_t i = 0; i < facts->problem_count; i++) print_problem(r, &facts->problems[i]);
+  for (int64_t i = 0; i < facts->length; i++)
     if (r->inspection.faults[i])
       print_problem(r, &(md_problem){MD_ERROR, i, "unreadable samples", r->inspection.faults[i]});
 }
@@ -94,8 +93,7 @@ static void print_json(report *r) {
   const md_inspection *seen = &r->inspection;
   const md_dataset_facts *facts = md_dataset_describe(seen->dataset);
   md_json_writer *json = &r->writer;
-  md_json_begin(json, &r->text);
-  md_json_open_object(json, NULL);
+  md_json_begin_object(json, &r->text);
   md_json_put_integer(json, "version", 1);
   md_json_put_string(json, "kind", facts->kind);
   md_json_put_integer(json, "samples", facts->length);
@@ -121,9 +119,7 @@ static void print_json(report *r) {
     md_json_close_object(json);
   }
   md_json_close_list(json);
-  md_json_close_object(json);
-  md_json_end(json);
-  md_string_add(&r->text, "\n");
+  md_json_end_object(json, "\n");
   flush(r);
 }
 

@@ -16,9 +16,10 @@ static void print_problems(const md_job *job) {
     int64_t count;
   } kinds[MOST_KINDS];
   int kind_count = 0;
-  int64_t count, printed = 0;
-  const md_problem *problems = md_dataset_problems(job->dataset, &count);
-  for (const md_problem *problem = problems; problem < problems + count; problem++) {
+  int64_t printed = 0;
+  const md_dataset_facts *facts = md_dataset_describe(job->dataset);
+  for (int64_t i = 0; i < facts->problem_count; i++) {
+    const md_problem *problem = &facts->problems[i];
     if (problem->severity == MD_ERROR && (problem->sample >= 0 || !job->skip)) continue;
     int at = 0;
     while (at < kind_count && strcmp(kinds[at].first->kind, problem->kind) != 0) at++;

@@ -104,10 +104,10 @@ static int read_item(lua_State *L) {
 }
 
 static int list_problems(lua_State *L) {
-  int64_t count;
-  const md_problem *problems = md_dataset_problems(check_dataset(L), &count);
+  const md_dataset_facts *facts = md_dataset_describe(check_dataset(L));
+  const md_problem *problems = facts->problems;
   lua_newtable(L);
-  for (int64_t i = 0; i < count; i++) {
+  for (int64_t i = 0; i < facts->problem_count; i++) {
     lua_createtable(L, 0, 4);
     md_lua_set_text(L, "severity", problems[i].severity == MD_ERROR ? "error" : "warning");
     md_lua_set_text(L, "kind", problems[i].kind);

@@ -58,14 +58,16 @@ void md_build_fail(md_builder *builder, const char *format, ...) {
 
 static void add_problem(md_builder *builder, md_severity severity, const char *kind, const char *message) {
   md_problem problem = {severity, builder->place.sample, kind, md_build_keep(builder, message)};
-  MD_APPEND(&builder->scratch, builder->dataset->problems, builder->dataset->problem_count, problem);
+  MD_APPEND(&builder->scratch, builder->dataset->facts.problems, builder->dataset->facts.problem_count,
+            problem);
 }
 
-void md_build_problem(md_builder *builder, md_severity severity, const char *kind, const char *format, ...) {
+bool md_build_problem(md_builder *builder, md_severity severity, const char *kind, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   add_problem(builder, severity, kind, describe(&builder->place, format, arguments).text);
   va_end(arguments);
+  return false;
 }
 
 void md_build_blame(md_builder *builder, const char *kind, md_status status) {
@@ -303,11 +305,11 @@ static void keep_arrays(md_builder *builder) {
   KEEP_ARRAY(builder, dataset->samples, facts->length);
   facts->classes = KEEP_ARRAY(builder, dataset->classes, facts->class_count);
   facts->splits = KEEP_ARRAY(builder, dataset->splits, facts->split_count);
-  KEEP_ARRAY(builder, dataset->problems, dataset->problem_count);
+  KEEP_ARRAY(builder, dataset->facts.problems, dataset->facts.problem_count);
   if (builder->status != MD_OK) return;
   qsort(dataset->classes, (size_t)facts->class_count, sizeof *dataset->classes, md_compare_classes);
-  for (int64_t i = dataset->problem_count - 1; i >= 0; i--) {
-    const md_problem *problem = &dataset->problems[i];
+  for (int64_t i = dataset->facts.problem_count - 1; i >= 0; i--) {
+    const md_problem *problem = &dataset->facts.problems[i];
     if (problem->severity == MD_ERROR && problem->sample >= 0)
       dataset->samples[problem->sample].error = problem->message;
   }

@@ -49,8 +49,9 @@ bool md_build_check(md_builder *builder, md_status status);
 // Ends the opening, with a message after the place.
 void md_build_fail(md_builder *builder, const char *format, ...) MD_PRINTF(2);
 
-// Notes a problem and carries on. `kind` is a string constant. The message comes after the place.
-void md_build_problem(md_builder *builder, md_severity severity, const char *kind, const char *format, ...)
+// Notes a problem and carries on. `kind` is a string constant. The message comes after the place. Gives
+// false, for the reader to return.
+bool md_build_problem(md_builder *builder, md_severity severity, const char *kind, const char *format, ...)
     MD_PRINTF(4);
 #define md_build_warning(builder, ...) md_build_problem(builder, MD_WARNING, __VA_ARGS__)
 #define md_build_error(builder, ...) md_build_problem(builder, MD_ERROR, __VA_ARGS__)

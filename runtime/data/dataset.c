@@ -31,13 +31,3 @@ int md_class_position(const md_dataset *dataset, int64_t label) {
                                   sizeof *found, md_compare_classes);
   return found ? (int)(found - dataset->classes) : -1;
 }
-
-const char *md_dataset_class_name(const md_dataset *dataset, int64_t label) {
-  int position = md_class_position(dataset, label);
-  return position < 0 ? NULL : dataset->classes[position].name;
-}
-
-const md_problem *md_dataset_problems(const md_dataset *dataset, int64_t *count) {
-  *count = dataset->problem_count;
-  return dataset->problems;
-}

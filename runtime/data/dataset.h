@@ -62,6 +62,18 @@ typedef struct md_dataset_split {
   bool has_info;     // `extra` holds more than what the writer puts there by default
 } md_dataset_split;
 
+typedef enum md_severity {
+  MD_WARNING, // it was repaired or left out; the samples can be used
+  MD_ERROR,   // a sample or an annotation cannot be used
+} md_severity;
+
+typedef struct md_problem {
+  md_severity severity;
+  int64_t sample;      // -1 if it belongs to none, as an annotation of an unknown picture
+  const char *kind;    // a fixed phrase that problems can be counted by, such as "clipped coordinates"
+  const char *message; // the file, the line or id, and the cause
+} md_problem;
+
 typedef struct md_dataset_facts {
   const char *kind; // the name of its format
   md_call_shape shape;
@@ -78,6 +90,10 @@ typedef struct md_dataset_facts {
   int limb_count;
   const int32_t *flip_pairs; // pairs of joints, from 0, that swap in a mirror; samples' key points carry them
   int flip_pair_count;
+  // What was found while opening, in a fixed order. A sample with an error fails in md_dataset_sample; the
+  // caller must act on errors that belong to no sample.
+  md_problem *problems;
+  int64_t problem_count;
 } md_dataset_facts;
 
 typedef struct md_dataset_item {
@@ -94,8 +110,6 @@ void md_dataset_release(md_dataset *dataset);
 
 const md_dataset_facts *md_dataset_describe(const md_dataset *dataset);
 md_dataset_item md_dataset_item_at(const md_dataset *dataset, int64_t index);
-// NULL if no class has that label.
-const char *md_dataset_class_name(const md_dataset *dataset, int64_t label);
 
 // The values of the call for one sample, as a list. The image is decoded when its pixels are first read.
 // `picture` is NULL, or stands for what md_dataset_picture gives (from a cache), and spares reading the file.
@@ -106,21 +120,5 @@ md_status md_dataset_sample(md_context *context, const md_dataset *dataset, int6
 // With `fast`, a large reduction of it decodes a JPEG at a smaller scale, which changes pixels.
 md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int64_t index, bool fast,
                              md_tensor *out);
-
-typedef enum md_severity {
-  MD_WARNING, // it was repaired or left out; the samples can be used
-  MD_ERROR,   // a sample or an annotation cannot be used
-} md_severity;
-
-typedef struct md_problem {
-  md_severity severity;
-  int64_t sample;      // -1 if it belongs to none, as an annotation of an unknown picture
-  const char *kind;    // a fixed phrase that problems can be counted by, such as "clipped coordinates"
-  const char *message; // the file, the line or id, and the cause
-} md_problem;
-
-// What was found while opening, in a fixed order. A sample with an error fails in md_dataset_sample; the
-// caller must act on errors that belong to no sample.
-const md_problem *md_dataset_problems(const md_dataset *dataset, int64_t *count);
 
 #endif

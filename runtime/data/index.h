@@ -71,8 +71,6 @@ struct md_dataset {
   int64_t object_count;
   md_class *classes;
   md_dataset_split *splits;
-  md_problem *problems;
-  int64_t problem_count;
   md_names inputs[MD_INPUT_KINDS]; // besides the samples' own files
   md_names other_splits;           // those that the option `split` left out
   const char *images;              // that option, or NULL

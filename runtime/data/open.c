@@ -86,8 +86,8 @@ void md_read_path(md_builder *builder, const char *path) {
   md_build_at(builder, path, -1);
   bool is_empty = dataset->facts.length == 0 && dataset->other_splits.count == 0;
   if (is_empty && !dataset->format->may_be_empty)
-    md_build_fail(builder, "has no pictures%s%s", dataset->problem_count ? ": " : "",
-                  dataset->problem_count ? dataset->problems[0].message : "");
+    md_build_fail(builder, "has no pictures%s%s", dataset->facts.problem_count ? ": " : "",
+                  dataset->facts.problem_count ? dataset->facts.problems[0].message : "");
 }
 
 md_status md_dataset_open(md_context *context, const char *path, const md_dataset_options *options,

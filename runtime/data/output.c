@@ -40,33 +40,29 @@ md_status md_store_buffer(const md_output *output, const char *path, md_status s
   return status;
 }
 
-md_status md_output_pack_source(md_output *output) {
-  md_context *context = output->context;
-  const md_source_file *file = &output->sample->picture;
-  MD_TRY(md_blame_source(md_source_read(context, file, &output->packed)));
-  md_image_info info;
-  MD_TRY(md_image_probe(context, output->packed, file->path, &info));
-  if (info.format != MD_IMAGE_JPEG) return MD_OK;
+static md_status pack_jpeg(md_output *output) {
   md_buffer *rewritten = NULL;
-  md_status status = md_jpeg_pack(context, md_bytes_of(output->packed), &rewritten);
-  if (status != MD_OK) return md_name_failure(context, status, file->path, MD_IMAGE_JPEG);
-  if (!rewritten) return MD_OK;
+  md_status status = md_jpeg_pack(output->context, md_bytes_of(output->packed), &rewritten);
+  if (!rewritten)
+    return md_name_failure(output->context, status, output->sample->picture.path, MD_IMAGE_JPEG);
   md_buffer_release(output->packed);
   output->packed = rewritten;
   return MD_OK;
 }
 
-// Readers differ over EXIF's turn, so a picture that has one is written upright, as its labels are.
-md_status md_output_keep_source(md_output *output) {
+md_status md_output_take_source(md_output *output) {
   md_context *context = output->context;
   const md_source_file *file = &output->sample->picture;
-  MD_TRY(md_tensor_settle(context, output->result.image)); // a damaged file is not passed on
+  if (!output->writer->packs)
+    MD_TRY(md_tensor_settle(context, output->result.image)); // a damaged file is not passed on
   MD_TRY(md_blame_source(md_source_read(context, file, &output->packed)));
   md_image_info info;
   MD_TRY(md_image_probe(context, output->packed, file->path, &info));
+  if (output->writer->packs) return info.format == MD_IMAGE_JPEG ? pack_jpeg(output) : MD_OK;
   const char *wanted = output->writer->options.image_format;
   bool is_written_format = wanted ? strcmp(wanted, md_image_extension(info.format)) == 0
                                   : info.format == MD_IMAGE_JPEG || info.format == MD_IMAGE_PNG;
+  // Readers differ over EXIF's turn, so a picture that has one is written upright, as its labels are.
   if (is_written_format && info.orientation == 1) return MD_OK;
   md_buffer_release(output->packed);
   output->packed = NULL;
@@ -110,12 +106,10 @@ static md_status encode_grey(md_context *context, const md_tensor *mask, md_buff
 }
 
 md_status md_store_mask(const md_output *output, const char *path, const md_tensor *mask, bool colored) {
-  md_palette palette = {0}, standard;
+  md_palette palette = {0};
   if (output->sample->mask.path) MD_TRY(find_palette(output, &palette, &colored));
-  md_palette_default(&standard);
-  memcpy(standard.colors, palette.colors, (size_t)palette.count * sizeof *palette.colors);
   md_buffer *bytes = NULL;
-  md_status status = colored ? md_mask_encode(output->context, mask, &standard, &bytes)
+  md_status status = colored ? md_mask_encode(output->context, mask, &palette, &bytes)
                              : encode_grey(output->context, mask, &bytes);
   return md_store_buffer(output, path, status, &bytes);
 }

@@ -82,10 +82,9 @@ md_status md_store_text(const md_writer *writer, const char *path, md_string *te
 static inline md_status md_blame_source(md_status status) {
   return status == MD_ERROR_IO ? MD_ERROR_FORMAT : status;
 }
-// Fills in `packed`.
-md_status md_output_pack_source(md_output *output);
-// Likewise, with the source's file as it is, if that is the picture in a format that may be written.
-md_status md_output_keep_source(md_output *output);
+// Fills in `packed`: always if the writer packs, and else with the source's file as it is, if that is the
+// picture in a format that may be written.
+md_status md_output_take_source(md_output *output);
 md_status md_store_picture(md_output *output, const char *path);
 // Uses the palette of the sample's own mask, if that has one. Otherwise the mask is grey, or has VOC's
 // colours if `colored`.

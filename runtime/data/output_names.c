@@ -131,8 +131,9 @@ md_status md_class_number(md_context *context, const md_writer *writer, int64_t 
 }
 
 md_path md_class_text(const md_writer *writer, int64_t label) {
-  const char *name = md_dataset_class_name(writer->source, label);
-  return name ? md_path_format("%s", name) : md_path_format("%" PRId64, label);
+  int position = md_class_position(writer->source, label);
+  return position < 0 ? md_path_format("%" PRId64, label)
+                      : md_path_format("%s", writer->source->classes[position].name);
 }
 
 int md_mirrored_joint(const md_dataset_facts *facts, int joint) {

@@ -175,8 +175,8 @@ md_status md_writer_write(md_context *context, const md_writer *writer, int64_t 
                                     result, &output.result);
   if (status == MD_OK && writer->format->needs_objects) status = md_output_need_objects(&output);
   if (status == MD_OK) status = gather_unnamed(&output, &unnamed);
-  if (status == MD_OK && writer->packs) status = md_output_pack_source(&output);
-  if (status == MD_OK && treatment_of(writer, sample) == MD_COPIED) status = md_output_keep_source(&output);
+  if (status == MD_OK && (writer->packs || treatment_of(writer, sample) == MD_COPIED))
+    status = md_output_take_source(&output);
   if (status == MD_OK) output.extension = picture_extension(&output);
   if (status == MD_OK) status = writer->format->write(&output);
   if (status == MD_OK) status = make_record(&output, &unnamed, record);

@@ -51,6 +51,17 @@ void md_json_close_object(md_json_writer *json) { generate(json, yajl_gen_map_cl
 void md_json_open_list(md_json_writer *json, const char *key) { start_value(json, key, yajl_gen_array_open); }
 void md_json_close_list(md_json_writer *json) { generate(json, yajl_gen_array_close); }
 
+void md_json_begin_object(md_json_writer *json, md_string *text) {
+  md_json_begin(json, text);
+  md_json_open_object(json, NULL);
+}
+
+md_status md_json_end_object(md_json_writer *json, const char *after) {
+  md_json_close_object(json);
+  md_string_add(json->text, after);
+  return md_json_end(json);
+}
+
 md_string *md_json_put(md_json_writer *json, const char *key) {
   start_value(json, key, empty_value);
   return json->text;

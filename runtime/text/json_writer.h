@@ -18,6 +18,10 @@ typedef struct md_json_writer {
 // `json` must stay at its address until md_json_end, which gives the string's status.
 void md_json_begin(md_json_writer *json, md_string *text);
 md_status md_json_end(md_json_writer *json);
+// The same for a value that is an object, which these open and close. `after` follows it, as a line's end
+// does.
+void md_json_begin_object(md_json_writer *json, md_string *text);
+md_status md_json_end_object(md_json_writer *json, const char *after);
 
 void md_json_open_object(md_json_writer *json, const char *key);
 void md_json_close_object(md_json_writer *json);

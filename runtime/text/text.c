@@ -144,6 +144,13 @@ void md_string_release(md_string *string) {
   *string = (md_string){string->context};
 }
 
+const char *md_keep_string(md_arena *memory, md_string *text) {
+  if (*memory->status == MD_OK) *memory->status = text->status;
+  const char *kept = md_arena_text_n(memory, text->data, text->length);
+  md_string_release(text);
+  return kept;
+}
+
 int md_printable_size(const char *text) {
   uint32_t code;
   int size = md_utf8_next(text, strnlen(text, 4), &code);

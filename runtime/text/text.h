@@ -5,6 +5,7 @@
 #ifndef MD_TEXT_TEXT_H
 #define MD_TEXT_TEXT_H
 
+#include "runtime/core/arena.h"
 #include "runtime/core/buffer.h"
 
 // Growing text, which starts as {context}. The first failure is kept in `status`, and later calls do nothing.
@@ -27,6 +28,8 @@ void md_string_add_xml(md_string *string, const char *text, size_t length);
 void md_string_add_line(md_string *string, const char *text);
 void md_string_cut(md_string *string, size_t length);
 void md_string_release(md_string *string);
+// Moves `text` into `memory`, and its failure into the status there.
+const char *md_keep_string(md_arena *memory, md_string *text);
 
 static inline const char *md_string_text(const md_string *string) { return string->data ? string->data : ""; }
 

@@ -31,13 +31,12 @@ md_status md_job_check(md_context *context, const md_job *job) {
     return md_fail(
         context, MD_ERROR_ARGUMENT,
         "cache and fast exclude each other: a picture's pixels would depend on whether it is cached");
-  int64_t count;
-  const md_problem *problems = md_dataset_problems(job->dataset, &count);
-  for (int64_t i = 0; i < count && !job->skip; i++)
-    if (problems[i].severity == MD_ERROR && problems[i].sample < 0)
+  const md_dataset_facts *facts = md_dataset_describe(job->dataset);
+  for (int64_t i = 0; i < facts->problem_count && !job->skip; i++)
+    if (facts->problems[i].severity == MD_ERROR && facts->problems[i].sample < 0)
       return md_fail(
           context, MD_ERROR_FORMAT,
           "%s\n`moondog check` lists every problem, and the error policy \"skip\" passes over them",
-          problems[i].message);
+          facts->problems[i].message);
   return MD_OK;
 }

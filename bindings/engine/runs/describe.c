@@ -37,12 +37,10 @@ static const md_entry *next_by_name(const md_value *table, const md_entry *last)
 static const char *describe_parameters(md_arena *memory, const md_value *parameters) {
   md_string text = {memory->context};
   md_json_writer json;
-  md_json_begin(&json, &text);
-  md_json_open_object(&json, NULL);
+  md_json_begin_object(&json, &text);
   for (const md_entry *entry = NULL; (entry = next_by_name(parameters, entry));)
     put_parameter(&json, entry->key.string, &entry->value);
-  md_json_close_object(&json);
-  md_json_end(&json);
+  md_json_end_object(&json, "");
   return md_keep_string(memory, &text);
 }
 
@@ -82,8 +80,7 @@ const char *md_describe_loading(md_arena *memory, md_inputs *inputs, const md_ma
   md_string text = {memory->context};
   md_name_map seen = {0};
   md_json_writer json;
-  md_json_begin(&json, &text);
-  md_json_open_object(&json, NULL);
+  md_json_begin_object(&json, &text);
   MD_EACH_FILE(path, loading->reads.paths) {
     if (++*md_name_map_at(memory, &seen, path) == 0)
       md_json_put_integer(&json, md_path_base(path), md_file_checksum(memory->context, path));
@@ -93,7 +90,6 @@ const char *md_describe_loading(md_arena *memory, md_inputs *inputs, const md_ma
     md_note_sources(memory->context, inputs, &drawn);
     md_json_put_integer(&json, "a sample of the input", drawn.drew_checksum);
   }
-  md_json_close_object(&json);
-  md_json_end(&json);
+  md_json_end_object(&json, "");
   return md_keep_string(memory, &text);
 }

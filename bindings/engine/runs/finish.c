@@ -2,10 +2,9 @@
 
 #include "bindings/engine/runs/guard.h"
 #include "runtime/core/numbers.h"
+#include "runtime/data/output.h"
 
 #include <inttypes.h>
-
-enum { MANIFEST_CHUNK = 1 << 16 };
 
 // Reads the journals one after the other for the writer, and writes the manifest on the way.
 typedef struct finisher {
@@ -16,16 +15,8 @@ typedef struct finisher {
   md_path from; // its folder
   bool is_elsewhere;
   int64_t next; // the number of a result
-  md_string text;
-  md_new_file manifest;
+  md_sink manifest;
 } finisher;
-
-static md_status flush(finisher *f) {
-  MD_TRY(f->text.status);
-  MD_TRY(md_new_file_write(f->text.context, &f->manifest, f->text.data, f->text.length));
-  md_string_cut(&f->text, 0);
-  return MD_OK;
-}
 
 static md_status read_entry(finisher *f, bool *found) {
   md_context *context = f->output->context;
@@ -62,8 +53,8 @@ static md_status take_entry(finisher *f, const md_manifest_entry *entry) {
   }
   if (f->journal.header.shards != f->output->header->shards) // a run has shown its progress already
     target->progress(target->user, f->next + 1, f->output->numbering.end);
-  md_manifest_add_entry(&f->text, entry);
-  return f->text.length < MANIFEST_CHUNK ? f->text.status : flush(f);
+  md_manifest_add_entry(&f->manifest.text, entry);
+  return md_sink_flush(&f->manifest, false);
 }
 
 static md_status next_record(md_context *context, void *user, const void **bytes, size_t *size) {
@@ -104,7 +95,7 @@ static md_status add_summary(finisher *f, const md_string *claimed) {
     md_string_add_n(&reads, names->items[i], strlen(names->items[i]) + 1);
     md_string_add_n(&read_checksums, &checksum, sizeof checksum);
   }
-  md_manifest_add_summary(&f->text, output->tally->written, output->tally->skipped,
+  md_manifest_add_summary(&f->manifest.text, output->tally->written, output->tally->skipped,
                           (md_file_list){md_string_span(&files), md_numbers_in(&checksums)},
                           (md_file_list){md_string_span(&reads), md_numbers_in(&read_checksums)});
   md_string *strings[] = {&files, &checksums, &reads, &read_checksums};
@@ -120,27 +111,27 @@ static md_status add_summary(finisher *f, const md_string *claimed) {
 static md_status publish(finisher *f) {
   md_context *context = f->output->context;
   const char *folder = f->output->target->folder;
-  MD_TRY(flush(f));
-  if (!md_os_flush_file_system(folder) || !md_os_flush_file(f->manifest.handle))
+  MD_TRY(md_sink_flush(&f->manifest, true));
+  if (!md_os_flush_file_system(folder) || !md_os_flush_file(f->manifest.file.handle))
     return md_fail_system(context, "write in", folder);
-  MD_TRY(md_new_file_commit(context, &f->manifest));
+  MD_TRY(md_new_file_commit(context, &f->manifest.file));
   return md_os_flush_folder(folder) ? MD_OK : md_fail_system(context, "write in", folder);
 }
 
 md_status md_run_output_finish(md_run_output *output, const char *const *journals, int64_t count) {
   md_context *context = output->context;
-  finisher f = {output, journals, count, .next = output->numbering.first, .text = {context}};
-  md_run_header_add(&f.text, output->header);
+  finisher f = {output, journals, count, .next = output->numbering.first, .manifest.text = {context}};
+  md_run_header_add(&f.manifest.text, output->header);
   md_string claimed = {context};
   md_status status = md_new_file_open(
-      context, md_run_file_path(output->target->folder, MD_RUN_MANIFEST, output->header).text, &f.manifest);
+      context, md_run_file_path(output->target->folder, MD_RUN_MANIFEST, output->header).text,
+      &f.manifest.file);
   if (status == MD_OK)
     status = md_run_output_annotate(output, &(md_record_source){next_record, warn, &f}, &claimed);
   if (status == MD_OK) status = add_summary(&f, &claimed);
   if (status == MD_OK) status = publish(&f);
-  md_new_file_abandon(&f.manifest);
+  status = md_sink_close(&f.manifest, status);
   md_manifest_close(&f.journal);
-  md_string_release(&f.text);
   md_string_release(&claimed);
   return status == MD_OK ? md_run_folder_tidy(&output->folder) : status;
 }

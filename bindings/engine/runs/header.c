@@ -53,13 +53,6 @@ static const field fields[] = {
     {FIELD(recipe_text), TEXT, "the recipe", true},
 };
 
-const char *md_keep_string(md_arena *memory, md_string *text) {
-  if (text->status != MD_OK) *memory->status = text->status;
-  const char *kept = md_arena_text(memory, md_string_text(text));
-  md_string_release(text);
-  return kept;
-}
-
 static void add_field(md_string *json, const md_run_header *header, const field *f) {
   const void *value = (const char *)header + f->offset;
   const char *text = f->kind == TEXT || f->kind == JSON ? *(const char *const *)value : NULL;
@@ -72,14 +65,11 @@ static void add_field(md_string *json, const md_run_header *header, const field 
 
 void md_run_header_add(md_string *text, const md_run_header *header) {
   md_json_writer json;
-  md_json_begin(&json, text);
-  md_json_open_object(&json, NULL);
+  md_json_begin_object(&json, text);
   md_json_put_integer(&json, VERSION_NAME, VERSION);
   for (const field *f = fields; f < fields + MD_COUNT(fields); f++)
     add_field(md_json_put(&json, f->name), header, f);
-  md_json_close_object(&json);
-  md_json_end(&json);
-  md_string_add(text, "\n");
+  md_json_end_object(&json, "\n");
 }
 
 static const char *shown(const char *json) { return strcmp(json, "null") == 0 ? "left out" : json; }

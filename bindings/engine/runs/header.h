@@ -33,9 +33,6 @@ typedef struct md_run_header {
   int64_t shards;
 } md_run_header;
 
-// Moves `text` into `memory`, and its failure into the status there.
-const char *md_keep_string(md_arena *memory, md_string *text);
-
 // Adds a whole line.
 void md_run_header_add(md_string *text, const md_run_header *header);
 // Its strings live in `memory`. A newer version is refused. `name` is the file's.

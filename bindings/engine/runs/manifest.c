@@ -20,17 +20,6 @@ static int64_t checksum(md_span bytes) {
   return (int64_t)crc32_z(0, (const unsigned char *)bytes.text, bytes.length);
 }
 
-static void begin_line(md_json_writer *json, md_string *text) {
-  md_json_begin(json, text);
-  md_json_open_object(json, NULL);
-}
-
-static void end_line(md_json_writer *json) {
-  md_json_close_object(json);
-  md_json_end(json);
-  md_string_add(json->text, "\n");
-}
-
 // Without the first `cut` bytes of each path.
 static void put_paths(md_json_writer *json, const char *name, md_span paths, size_t cut) {
   md_json_open_list(json, name);
@@ -68,40 +57,40 @@ void md_manifest_add_entry(md_string *text, const md_manifest_entry *entry) {
   static const char waiting[] = MD_WAITING_FOLDER "/";
   md_span paths = entry->files.paths;
   md_json_writer json;
-  begin_line(&json, text);
+  md_json_begin_object(&json, text);
   put_origin(&json, entry);
   if (paths.length > 0 && strncmp(paths.text, waiting, strlen(waiting)) == 0)
     put_paths(&json, "members", paths, strlen(waiting));
   else if (!entry->error) put_files(&json, entry->files, (md_file_list){0});
-  end_line(&json);
+  md_json_end_object(&json, "\n");
 }
 
 void md_journal_add_entry(md_string *text, const md_manifest_entry *entry) {
   md_json_writer json;
-  begin_line(&json, text);
+  md_json_begin_object(&json, text);
   put_origin(&json, entry);
   put_files(&json, entry->files, entry->reads);
   md_json_put_integer(&json, "record", (int64_t)entry->record.length);
   md_json_put_integer(&json, "checksum", checksum(entry->record));
-  end_line(&json);
+  md_json_end_object(&json, "\n");
   if (entry->record.length > 0) md_string_add_n(text, entry->record.text, entry->record.length);
 }
 
 void md_ledger_add_entry(md_string *text, const char *path) {
   md_json_writer json;
-  begin_line(&json, text);
+  md_json_begin_object(&json, text);
   put_paths(&json, list_names[FILES], (md_span){path, strlen(path) + 1}, 0);
-  end_line(&json);
+  md_json_end_object(&json, "\n");
 }
 
 void md_manifest_add_summary(md_string *text, int64_t written, int64_t skipped, md_file_list files,
                              md_file_list reads) {
   md_json_writer json;
-  begin_line(&json, text);
+  md_json_begin_object(&json, text);
   md_json_put_integer(&json, "written", written);
   md_json_put_integer(&json, "skipped", skipped);
   put_files(&json, files, reads);
-  end_line(&json);
+  md_json_end_object(&json, "\n");
 }
 
 static md_status fail_reading(const md_manifest *manifest) {

@@ -54,12 +54,10 @@ const char *md_treatments_text(md_arena *memory, const md_numbering *numbering) 
   if (are_alike) return NULL;
   md_string text = {memory->context};
   md_json_writer json;
-  md_json_begin(&json, &text);
-  md_json_open_object(&json, NULL);
+  md_json_begin_object(&json, &text);
   for (int i = 0; i < numbering->facts->split_count; i++)
     md_json_put_string(&json, numbering->facts->splits[i].name, treatment_names[numbering->treatments[i]]);
-  md_json_close_object(&json);
-  md_json_end(&json);
+  md_json_end_object(&json, "");
   return md_keep_string(memory, &text);
 }
 

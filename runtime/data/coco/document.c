@@ -267,11 +267,9 @@ static bool check_points(md_builder *builder, const md_object *object) {
   int count = object->points ? (int)object->points->count / 3 : 0;
   if (count == 0) return true;
   int expected = md_build_class(builder, object->label, NULL)->joint_count;
-  if (expected > 0 && count != expected) {
-    md_build_error(builder, "broken key points", "has %d key points, and its category names %d", count,
-                   expected);
-    return false;
-  }
+  if (expected > 0 && count != expected)
+    return md_build_error(builder, "broken key points", "has %d key points, and its category names %d", count,
+                          expected);
   if (count > facts->joint_count) facts->joint_names = NULL;
   facts->joint_count = MD_MAX(facts->joint_count, count);
   return true;
@@ -309,7 +307,7 @@ static void read_document(reader *r, const md_span *text) {
   if (builder->status != MD_OK) return;
   r->arena = (md_arena){builder->context, &builder->status};
   r->text = r->extra = (md_string){builder->context};
-  int64_t first_problem = dataset->problem_count;
+  int64_t first_problem = dataset->facts.problem_count;
   md_json_handler handler = {lists, take, r};
   md_build_check(builder, text ? md_json_parse(builder->context, r->path, *text, &handler)
                                : md_json_parse_file(builder->context, r->path, &handler));
@@ -317,8 +315,8 @@ static void read_document(reader *r, const md_span *text) {
   md_build_at(builder, r->path, -1);
   if (!(handler.lists_seen & 1U << IMAGES))
     md_build_fail(builder, "is not a COCO file: it has no list \"images\"");
-  for (int64_t i = first_problem; i < dataset->problem_count; i++) {
-    int64_t *sample = &dataset->problems[i].sample;
+  for (int64_t i = first_problem; i < dataset->facts.problem_count; i++) {
+    int64_t *sample = &dataset->facts.problems[i].sample;
     if (*sample < -1) *sample = r->images.items[as_pending(*sample)].value;
   }
   for (size_t i = 0; i < r->object_count && md_build_goes_on(builder); i++) place_object(r, &r->objects[i]);

@@ -23,8 +23,7 @@ static bool gather(md_builder *builder, const md_json *list) {
 
 static bool refuse(md_builder *builder, const char *kind, const char *cause) {
   builder->number_count = 0;
-  md_build_error(builder, kind, "%s", cause);
-  return false;
+  return md_build_error(builder, kind, "%s", cause);
 }
 
 static bool read_ring(md_builder *builder, const md_json *ring) {

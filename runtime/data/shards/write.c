@@ -21,8 +21,7 @@ static md_status store_objects(md_output *output) {
   const md_result *result = &output->result;
   md_string text = {output->context};
   md_json_writer json;
-  md_json_begin(&json, &text);
-  md_json_open_object(&json, NULL);
+  md_json_begin_object(&json, &text);
   md_json_open_list(&json, "images");
   md_coco_put_image(&json, output);
   md_json_close_list(&json);
@@ -38,9 +37,7 @@ static md_status store_objects(md_output *output) {
     if (is_new) md_coco_put_category(&json, output->writer, result->objects[i].label);
   }
   md_json_close_list(&json);
-  md_json_close_object(&json);
-  md_json_end(&json);
-  md_string_add(&text, "\n");
+  md_json_end_object(&json, "\n");
   return md_store_text(output->writer, add_member(output, "coco.json").text, &text);
 }
 

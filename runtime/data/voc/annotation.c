@@ -18,10 +18,7 @@ static const char *keep_children(md_builder *builder, const md_xml *element, con
   md_string xml = {builder->context};
   for (const md_xml *child = element->first_child; child; child = child->next)
     if (md_is_one_of(child->name, names) == wanted) md_xml_add(&xml, child, depth);
-  md_build_check(builder, xml.status);
-  const char *kept = md_build_keep(builder, md_string_text(&xml));
-  md_string_release(&xml);
-  return kept;
+  return md_keep_string(&builder->kept, &xml);
 }
 
 static bool read_box(md_builder *builder, const md_xml *element, double box[4]) {
@@ -36,9 +33,9 @@ static bool read_box(md_builder *builder, const md_xml *element, double box[4]) 
     return false;
   }
   if (box[0] <= box[2] && box[1] <= box[3]) return true;
-  md_build_error(builder, "broken boxes", "the box ends before it begins: x from %g to %g, y from %g to %g",
-                 box[0], box[2], box[1], box[3]);
-  return false;
+  return md_build_error(builder, "broken boxes",
+                        "the box ends before it begins: x from %g to %g, y from %g to %g", box[0], box[2],
+                        box[1], box[3]);
 }
 
 // CVAT writes <attributes><attribute><name>rotation</name><value>30.0</value> ...

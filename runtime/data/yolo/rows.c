@@ -13,12 +13,10 @@ static bool read_numbers(md_builder *builder, md_span rest) {
   builder->number_count = 0;
   for (md_span word; md_span_next_word(&rest, &word);) {
     double value;
-    if (!md_parse_number(word.text, word.length, &value)) {
-      md_build_error(
+    if (!md_parse_number(word.text, word.length, &value))
+      return md_build_error(
           builder, "broken label rows", "\"%.*s\" is not a number%s", (int)MD_MIN(word.length, 40), word.text,
           memchr(word.text, ',', word.length) ? "; write 0.5 with a point, and spaces between values" : "");
-      return false;
-    }
     md_build_add_number(builder, value);
   }
   return builder->status == MD_OK;
@@ -26,10 +24,9 @@ static bool read_numbers(md_builder *builder, md_span rest) {
 
 static bool read_label(md_builder *builder, double value, int64_t *label) {
   const md_dataset *dataset = builder->dataset;
-  if (value < 0 || value != floor(value) || value > INT32_MAX) {
-    md_build_error(builder, "unknown classes", "the class must be a whole number from 0 on, not %g", value);
-    return false;
-  }
+  if (value < 0 || value != floor(value) || value > INT32_MAX)
+    return md_build_error(builder, "unknown classes", "the class must be a whole number from 0 on, not %g",
+                          value);
   *label = (int64_t)value;
   if (md_build_has_class(builder, *label)) return true;
   if (!dataset->has_class_list && *label < MD_MOST_UNNAMED_CLASSES) {
@@ -37,19 +34,17 @@ static bool read_label(md_builder *builder, double value, int64_t *label) {
       md_build_class(builder, next, NULL);
     return true;
   }
-  md_build_error(builder, "unknown classes", "class %" PRId64 " is not among the %d that have names", *label,
-                 dataset->facts.class_count);
-  return false;
+  return md_build_error(builder, "unknown classes", "class %" PRId64 " is not among the %d that have names",
+                        *label, dataset->facts.class_count);
 }
 
 static bool are_fractions(md_builder *builder, const double *values, size_t count) {
   for (size_t i = 0; i < count; i++) {
     if (values[i] >= -MARGIN && values[i] <= 1 + MARGIN) continue;
-    md_build_error(builder, "coordinates out of range",
-                   "%g is not between 0 and 1; coordinates must be fractions of "
-                   "the picture's width and height",
-                   values[i]);
-    return false;
+    return md_build_error(builder, "coordinates out of range",
+                          "%g is not between 0 and 1; coordinates must be fractions of "
+                          "the picture's width and height",
+                          values[i]);
   }
   return true;
 }
@@ -66,10 +61,8 @@ static bool clip(double *values, size_t count) {
 
 static bool read_box(md_builder *builder, const double *values, md_object *object) {
   if (!are_fractions(builder, values, 4)) return false;
-  if (values[2] < 0 || values[3] < 0) {
-    md_build_error(builder, "broken boxes", "the box has a negative width or height");
-    return false;
-  }
+  if (values[2] < 0 || values[3] < 0)
+    return md_build_error(builder, "broken boxes", "the box has a negative width or height");
   for (int axis = 0; axis < 2; axis++) {
     object->box[axis] = values[axis] - values[axis + 2] / 2;
     object->box[axis + 2] = values[axis] + values[axis + 2] / 2;
@@ -137,7 +130,7 @@ static bool read_shape(md_builder *builder, md_object *object) {
 void md_read_yolo_text(md_builder *builder, md_span text) {
   for (md_span line; md_span_next_line(&text, &line) && md_build_goes_on(builder);) {
     builder->place.line++;
-    int64_t label;
+    int64_t label = 0;
     if (line.length == 0 || *line.text == '#' || !read_numbers(builder, line)) continue;
     if (!read_label(builder, builder->numbers[0], &label)) continue;
     md_object *object = md_build_new_object(builder);

@@ -1,6 +1,6 @@
 // moondog check: all that is wrong in a data set, in one pass, and how often each class occurs.
 #include "bindings/cli/commands.h"
-#include "bindings/cli/options.h"
+#include "bindings/cli/job_options.h"
 #include "bindings/cli/progress.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/inspect.h"
@@ -165,9 +165,7 @@ int md_check_command(int count, char **words) {
   const md_option options[] = {
       {"INPUT", MD_OPTION_TEXT, &path, .doc = "a picture, a folder, a COCO .json, a YOLO .yaml or tar shards",
        .required = true},
-      {"--split", MD_OPTION_TEXT, &choice.split, "NAME", "check only this split"},
-      {"--images", MD_OPTION_TEXT, &choice.images, "DIR",
-       "where the pictures of COCO or VOC annotations are"},
+      MD_INPUT_OPTIONS(&choice, "check only this split"),
       {"--quick", MD_OPTION_FLAG, &quick, .doc = "read only the annotations, not the pictures and masks"},
       {"--strict", MD_OPTION_FLAG, &strict, .doc = "fail on warnings too"},
       {"--json", MD_OPTION_FLAG, &r.json, .doc = "print the report as JSON"},

@@ -157,11 +157,6 @@ static int list_folder(lua_State *L) {
 
 // ---- The console as a Lua table
 
-static void set_flag(lua_State *L, const char *field, bool flag) {
-  lua_pushboolean(L, flag);
-  lua_setfield(L, -2, field);
-}
-
 static int push_console(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"catch_interrupts", catch_interrupts},
@@ -175,9 +170,9 @@ static int push_console(lua_State *L) {
   lua_newtable(L);
   lua_pushlightuserdata(L, console_of(L));
   luaL_setfuncs(L, functions, 1);
-  set_flag(L, "is_terminal", md_os_is_terminal(stdin));
-  set_flag(L, "sandboxed", md_lua_context(L)->sandboxed);
-  set_flag(L, "debug", console_of(L)->debug);
+  md_lua_set_flag(L, "is_terminal", md_os_is_terminal(stdin));
+  md_lua_set_flag(L, "sandboxed", md_lua_context(L)->sandboxed);
+  md_lua_set_flag(L, "debug", console_of(L)->debug);
   return 1;
 }
 

@@ -31,12 +31,14 @@ typedef struct md_job_options {
   {"INPUT", MD_OPTION_TEXT, &(o)->input,                                                                     \
    .doc = "a picture, a folder, a COCO .json, a YOLO .yaml or tar shards", .required = (needed)}
 
+#define MD_INPUT_OPTIONS(choice, split_doc)                                                                  \
+  {"--split", MD_OPTION_TEXT, &(choice)->split, "NAME", split_doc},                                          \
+  {"--images", MD_OPTION_TEXT, &(choice)->images, "DIR", "where the pictures of COCO or VOC annotations are"}
+
 #define MD_RECIPE_OPTIONS(o)                                                                                 \
   {"--seed", MD_OPTION_INTEGER, &(o)->seed, "S", "decides all that is random (0)"},                          \
   {"--set", MD_OPTION_WORDS, &(o)->settings, "NAME=VALUE", "a parameter of the recipe; may be repeated"},    \
-  {"--split", MD_OPTION_TEXT, &(o)->choice.split, "NAME", "read only this split"},                           \
-  {"--images", MD_OPTION_TEXT, &(o)->choice.images, "DIR",                                                   \
-   "where the pictures of COCO or VOC annotations are"},                                                     \
+  MD_INPUT_OPTIONS(&(o)->choice, "read only this split"),                                                    \
   {"--fast", MD_OPTION_FLAG, &(o)->job.fast,                                                                 \
    .doc = "decode a JPEG that is reduced at a smaller scale, which changes its pixels a little"},            \
   {"--debug", MD_OPTION_FLAG, &(o)->debug, .doc = "at an error, open the REPL in the function that failed"}, \

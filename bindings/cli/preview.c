@@ -55,15 +55,9 @@ static md_status open_worker(md_context *context, sitting *s) {
   MD_TRY(md_worker_open(&s->worker, job, NULL, &s->feed, &s->failure));
   if (!s->options->steps) return MD_OK;
   md_interpreter *interpreter = &s->worker.interpreter;
-  lua_pushcfunction(interpreter->L, record_steps);
-  lua_pushlightuserdata(interpreter->L, &s->worker.recipe);
-  md_status status = md_interpreter_call(interpreter, 1, 0);
+  md_status status = md_interpreter_run(interpreter, record_steps, &s->worker.recipe);
   if (status != MD_OK) md_recipe_pop_failure(interpreter, status);
   return md_failure_from(&s->failure, status, interpreter->context);
-}
-
-static md_status set_text(md_context *context, md_value *slot, const char *text) {
-  return md_value_set_string(context, slot, text, strlen(text));
 }
 
 static md_status keep_results(md_context *context, void *slot, md_value *results) {
@@ -78,7 +72,7 @@ static md_status add_result(md_context *context, sitting *s, md_sample_place pla
   md_value *slot = md_value_append(context, row);
   if (!slot) return MD_ERROR_MEMORY;
   md_failure failure;
-  md_status status = md_worker_make(&s->worker, place, keep_results, slot, &failure);
+  md_status status = md_worker_make(&s->worker, &s->worker.recipe, place, keep_results, slot, &failure);
   const md_value *error =
       s->options->steps ? md_value_at(slot, 1) : NULL; // which follows the steps before it
   if (error && error->kind == MD_VALUE_STRING) {
@@ -87,14 +81,14 @@ static md_status add_result(md_context *context, sitting *s, md_sample_place pla
     snprintf(failure.message, sizeof failure.message, "%s", error->string);
   }
   if (s->failure.status == MD_OK && failure.status != MD_OK) s->failure = failure;
-  return status == MD_OK ? MD_OK : set_text(context, slot, failure.message);
+  return status == MD_OK ? MD_OK : md_value_set_text(context, slot, failure.message);
 }
 
 static md_status add_source(md_context *context, sitting *s, int64_t index, md_value *row) {
   const char *path = md_dataset_item_at(s->feed.dataset, index).path;
   if (s->options->used) md_watchlist_add_sample(s->options->used, s->feed.dataset, index);
-  MD_TRY(set_text(context, md_value_append(context, row),
-                  md_path_format("%" PRId64 ": %s", index + 1, md_path_base(path)).text));
+  MD_TRY(md_value_set_text(context, md_value_append(context, row),
+                           md_path_format("%" PRId64 ": %s", index + 1, md_path_base(path)).text));
   md_value *slot = md_value_append(context, row);
   if (!slot) return MD_ERROR_MEMORY;
   md_status status = md_feed_read(context, &s->feed, index, slot);
@@ -106,7 +100,7 @@ static md_status add_source(md_context *context, sitting *s, int64_t index, md_v
     s->failure.place = (md_sample_place){.epoch = s->options->epoch, .index = index, .path = path};
   }
   md_value_release(slot);
-  return set_text(context, slot, context->message);
+  return md_value_set_text(context, slot, context->message);
 }
 
 static md_status add_rows(md_context *context, sitting *s) {
@@ -147,14 +141,11 @@ static int check_temporary(lua_State *L) {
 // The data set's facts have the `classes` and the `skeleton` that a style has.
 static void push_style(lua_State *L, const preview *options) {
   md_lua_push_dataset_facts(L, md_dataset_describe(options->given.job.dataset));
-  lua_pushstring(L, options->output);
-  lua_setfield(L, -2, "save");
+  md_lua_set_text(L, "save", options->output);
   lua_pushlightuserdata(L, (void *)&options->given);
   lua_pushcclosure(L, check_temporary, 1);
   lua_setfield(L, -2, "check_temporary");
-  if (!options->size) return;
-  lua_pushinteger(L, options->size);
-  lua_setfield(L, -2, "size");
+  if (options->size) md_lua_set_integer(L, "size", options->size);
 }
 
 static int paint(lua_State *L) {
@@ -171,9 +162,7 @@ static md_status draw(md_context *context, sitting *s) {
   md_interpreter painter;
   if (md_interpreter_open(&painter, NULL) != MD_OK)
     return md_fail(context, MD_ERROR_MEMORY, "not enough memory");
-  lua_pushcfunction(painter.L, paint);
-  lua_pushlightuserdata(painter.L, s);
-  md_status status = md_interpreter_call(&painter, 1, 0);
+  md_status status = md_interpreter_run(&painter, paint, s);
   if (status != MD_OK) md_set_message(context, "%s", lua_tostring(painter.L, -2));
   md_interpreter_close(&painter);
   return status;

@@ -66,9 +66,7 @@ static int read_sample(lua_State *L) {
   int64_t index = check_index(L, b);
   md_value *call = md_lua_new_value(L);
   MD_LUA_TRY(L, NULL, md_feed_read(md_lua_context(L), &b->feed, index, call));
-  int count = md_lua_push_call(L, call);
-  md_value_release(call);
-  return count;
+  return md_lua_take_call(L, call);
 }
 
 // (sample, seed, epoch, copy): starts that sample's random stream, and tells md.context() of it.
@@ -92,11 +90,6 @@ static int check_results(lua_State *L) {
   return 0;
 }
 
-static void set_integer(lua_State *L, const char *field, int64_t value) {
-  lua_pushinteger(L, value);
-  lua_setfield(L, -2, field);
-}
-
 // Gives a moondog.RecipeHost of lua/moondog/repl/workbench.lua.
 static int push_host(lua_State *L) {
   static const luaL_Reg functions[] = {
@@ -105,14 +98,15 @@ static int push_host(lua_State *L) {
   lua_newtable(L);
   lua_pushvalue(L, 1);
   luaL_setfuncs(L, functions, 1);
-  lua_pushstring(L, b->given->recipe);
-  lua_setfield(L, -2, "name");
-  if (b->sample) set_integer(L, "sample", b->sample);
-  set_integer(L, "seed", b->given->seed);
-  set_integer(L, "epoch", b->epoch);
-  set_integer(L, "copy", b->copy);
+  md_lua_set_text(L, "name", b->given->recipe);
+  if (b->sample) md_lua_set_integer(L, "sample", b->sample);
+  md_lua_set_integer(L, "seed", b->given->seed);
+  md_lua_set_integer(L, "epoch", b->epoch);
+  md_lua_set_integer(L, "copy", b->copy);
   if (!b->feed.dataset) return 1;
-  md_lua_push_dataset(L, b->feed.dataset);
+  md_dataset **handle = md_lua_new_dataset_handle(L);
+  *handle = md_dataset_retain(b->feed.dataset);
+  md_lua_adopt_dataset(L, *handle);
   lua_setfield(L, -2, "dataset");
   return 1;
 }

@@ -94,9 +94,7 @@ int md_script_command(int count, char **words) {
   call.console.interpreter = &interpreter;
   if (md_interpreter_open(&interpreter, &call.options) != MD_OK) return md_complain("", "not enough memory");
   lua_State *L = interpreter.L;
-  lua_pushcfunction(L, run);
-  lua_pushlightuserdata(L, &call);
-  md_status status = md_interpreter_call(&interpreter, 1, 0);
+  md_status status = md_interpreter_run(&interpreter, run, &call);
   if (status != MD_OK) {
     fflush(stdout);
     fprintf(stderr, "moondog: %s\n", lua_tostring(L, -2));

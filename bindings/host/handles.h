@@ -22,10 +22,8 @@ struct mdog_sample {
 static inline const md_value *md_value_inside(const mdog_value *value) { return (const md_value *)value; }
 static inline const mdog_value *md_value_handle(const md_value *value) { return (const mdog_value *)value; }
 
-// An empty sample with the heap and limits of `context`. Sets its message and gives NULL without memory.
-// To hand values to the host, move a list into `values` and call md_value_export on it.
-mdog_sample *md_sample_new(md_context *context);
-// For a sample that lies within something else.
+// An empty sample with the heap and limits of `context`. To hand values to the host, move a list into
+// `values` and call md_value_export on it.
 void md_sample_init(mdog_sample *sample, const md_context *context);
 void md_sample_release(mdog_sample *sample);
 // Where the next value goes, or NULL if the sample has failed.

@@ -26,10 +26,6 @@ static mdog_status refuse_null(mdog_error *error, const char *function) {
   return md_report_that(error, MD_ERROR_ARGUMENT, "%s: an argument is NULL", function);
 }
 
-static md_status set_text(md_context *context, md_value *slot, const char *text) {
-  return md_value_set_string(context, slot, text, strlen(text));
-}
-
 static md_status make_tables(mdog_loader *loader) {
   md_context *context = &loader->context;
   const md_dataset_facts *facts = md_dataset_describe(loader->dataset);
@@ -38,9 +34,9 @@ static md_status make_tables(mdog_loader *loader) {
   if (!md_value_field(context, &loader->report, "indices") ||
       !md_value_field(context, &loader->report, "skipped"))
     return MD_ERROR_MEMORY;
-  MD_TRY(set_text(context, md_value_field(context, &loader->facts, "kind"), facts->kind));
+  MD_TRY(md_value_set_text(context, md_value_field(context, &loader->facts, "kind"), facts->kind));
   const char *split = md_loader_split(loader->inner)->name;
-  if (*split) MD_TRY(set_text(context, md_value_field(context, &loader->facts, "split"), split));
+  if (*split) MD_TRY(md_value_set_text(context, md_value_field(context, &loader->facts, "split"), split));
   md_value *length = md_value_field(context, &loader->facts, "length");
   if (!length) return MD_ERROR_MEMORY;
   *length = md_integer(facts->length);
@@ -51,7 +47,7 @@ static md_status make_tables(mdog_loader *loader) {
     md_entry *entry = md_value_add_entry(context, classes);
     if (!entry) return MD_ERROR_MEMORY;
     entry->key = md_integer(class->label);
-    if (class->name) MD_TRY(set_text(context, &entry->value, class->name));
+    if (class->name) MD_TRY(md_value_set_text(context, &entry->value, class->name));
   }
   return MD_OK;
 }

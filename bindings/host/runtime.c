@@ -99,9 +99,7 @@ static mdog_status fill_instance(mdog_runtime *runtime, const md_recipe_source *
                                  mdog_error *error) {
   md_interpreter *interpreter = &instance->interpreter;
   if (md_interpreter_open(interpreter, &runtime->options) != MD_OK) return report_no_memory(error);
-  lua_pushcfunction(interpreter->L, md_open_host_steps);
-  lua_pushlightuserdata(interpreter->L, runtime);
-  md_status status = md_interpreter_call(interpreter, 1, 0);
+  md_status status = md_interpreter_run(interpreter, md_open_host_steps, runtime);
   if (status == MD_OK) status = md_recipe_load(interpreter, source, &instance->recipe);
   // What a call leaves behind is then collected in microseconds, which is how lent memory is got back.
   // Opening the module does this too, but a recipe need not require it.

@@ -10,18 +10,13 @@ void md_sample_init(mdog_sample *sample, const md_context *context) {
   sample->context.limits = context->limits;
 }
 
-mdog_sample *md_sample_new(md_context *context) {
-  mdog_sample *sample = md_alloc(context, sizeof *sample);
-  if (sample) md_sample_init(sample, context);
-  return sample;
-}
-
 mdog_sample *mdog_sample_new(mdog_runtime *runtime) {
   md_context context;
   if (runtime) md_context_init_on(&context, runtime->own.heap);
   else if (md_context_init(&context, NULL) != MD_OK) return NULL;
   if (runtime) context.limits = runtime->own.limits;
-  mdog_sample *sample = md_sample_new(&context);
+  mdog_sample *sample = md_alloc(&context, sizeof *sample);
+  if (sample) md_sample_init(sample, &context);
   md_context_release(&context);
   return sample;
 }

@@ -76,9 +76,7 @@ static int call_step(lua_State *L) {
   md_status status = run_step(md_lua_context(L), step, values);
   if (status != MD_OK) md_lua_raise(L, who, status);
   forget_placements(values);
-  count = md_lua_push_call(L, values);
-  md_value_release(values);
-  return count;
+  return md_lua_take_call(L, values);
 }
 
 static _Noreturn void refuse_name(lua_State *L, const mdog_runtime *runtime, const char *name) {

@@ -55,34 +55,30 @@ void md_lua_push_dataset_facts(lua_State *L, const md_dataset_facts *facts) {
   lua_setfield(L, -2, "flip_pairs");
 }
 
-static md_dataset **push_handle(lua_State *L) {
+md_dataset **md_lua_new_dataset_handle(lua_State *L) {
   md_dataset **handle = md_lua_new_owner(L, sizeof(md_dataset *), release);
   luaL_setmetatable(L, handle_name);
   return handle;
 }
 
-static int push_facts_and_length(lua_State *L, const md_dataset *dataset) {
-  md_lua_push_dataset_facts(L, md_dataset_describe(dataset));
-  lua_pushinteger(L, md_dataset_describe(dataset)->length);
-  return 2;
-}
-
-void md_lua_push_dataset(lua_State *L, md_dataset *dataset) {
+int md_lua_adopt_dataset(lua_State *L, const md_dataset *dataset) {
   md_lua_require(L, "moondog.dataset");
   lua_getfield(L, -1, "adopt");
-  lua_remove(L, -2);
-  md_dataset **handle = push_handle(L);
-  *handle = md_dataset_retain(dataset);
-  lua_call(L, 1 + push_facts_and_length(L, dataset), 1);
+  lua_replace(L, -2);
+  lua_insert(L, -2);
+  md_lua_push_dataset_facts(L, md_dataset_describe(dataset));
+  lua_pushinteger(L, md_dataset_describe(dataset)->length);
+  lua_call(L, 3, 1);
+  return 1;
 }
 
-// (path, split, images) -> handle, facts, length
+// (path, split, images) -> an md.dataset
 static int open_dataset(lua_State *L) {
   const char *path = luaL_checkstring(L, 1);
   md_dataset_options options = {luaL_optstring(L, 2, NULL), luaL_optstring(L, 3, NULL)};
-  md_dataset **handle = push_handle(L);
+  md_dataset **handle = md_lua_new_dataset_handle(L);
   MD_LUA_TRY(L, "dataset", md_dataset_open(md_lua_context(L), path, &options, handle));
-  return 1 + push_facts_and_length(L, *handle);
+  return md_lua_adopt_dataset(L, *handle);
 }
 
 static int read_sample(lua_State *L) {
@@ -90,9 +86,7 @@ static int read_sample(lua_State *L) {
   int64_t index = check_index(L, dataset);
   md_value *call = md_lua_new_value(L);
   MD_LUA_TRY(L, NULL, md_dataset_sample(md_lua_context(L), dataset, index, NULL, call));
-  int count = md_lua_push_call(L, call);
-  md_value_release(call);
-  return count;
+  return md_lua_take_call(L, call);
 }
 
 static int read_item(lua_State *L) {

@@ -7,7 +7,9 @@
 
 // Pushes a table with the fields of md.dataset's result: `kind`, `classes`, `skeleton` ... May raise.
 void md_lua_push_dataset_facts(lua_State *L, const md_dataset_facts *facts);
-// Pushes what md.dataset gives, for one that is open already, and retains it. May raise.
-void md_lua_push_dataset(lua_State *L, md_dataset *dataset);
+// Pushes the owner of a data set, which is still NULL.
+md_dataset **md_lua_new_dataset_handle(lua_State *L);
+// Replaces the owner on top of the stack, which holds `dataset`, by an md.dataset. Returns 1.
+int md_lua_adopt_dataset(lua_State *L, const md_dataset *dataset);
 
 #endif

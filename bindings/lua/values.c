@@ -45,6 +45,12 @@ int md_lua_push_call(lua_State *L, const md_value *call) {
   return (int)call->length;
 }
 
+int md_lua_take_call(lua_State *L, md_value *call) {
+  int count = md_lua_push_call(L, call);
+  md_value_release(call);
+  return count;
+}
+
 static int rank(const md_value *key) {
   if (key->kind == MD_VALUE_INTEGER && key->integer > 0) return 0;
   return (int)key->kind;

@@ -13,6 +13,8 @@ md_value *md_lua_new_value(lua_State *L);
 void md_lua_push_value(lua_State *L, const md_value *value);
 // Pushes the values of the list `call`, and returns their number.
 int md_lua_push_call(lua_State *L, const md_value *call);
+// The same, and releases `call`, so that writing to a tensor need not copy it.
+int md_lua_take_call(lua_State *L, md_value *call);
 
 // Fills `out`, which must be nil, and which the caller must release even if this raises. Keys come in a fixed
 // order: the list part, then booleans, numbers and strings, each ascending. Tensors become copy-on-write

@@ -106,7 +106,7 @@ end
 
 local open = core.anchor(function(...)
   local given = args.bind("dataset", declarations, ...)
-  return adopt(core.open_dataset(given.path, given.split, given.images))
+  return core.open_dataset(given.path, given.split, given.images)
 end)
 
 catalogue.add(open, {

@@ -1,4 +1,4 @@
-// Reading the integers of a file, and a growing buffer for writing one.
+// Reading the bytes and integers of a file.
 #ifndef MD_CODEC_BYTES_H
 #define MD_CODEC_BYTES_H
 
@@ -20,17 +20,5 @@ static inline md_bytes md_bytes_of(const md_buffer *buffer) {
 
 // Moves up to `count` bytes from the start of `bytes` to `out`, and gives how many there were.
 size_t md_bytes_take(md_bytes *bytes, void *out, size_t count);
-
-// All zero is an empty one.
-typedef struct md_byte_sink {
-  md_buffer *buffer; // its size is the capacity
-  size_t size;
-} md_byte_sink;
-
-// Makes room for at least `more` bytes after `size`.
-md_status md_byte_sink_reserve(md_context *context, md_byte_sink *sink, size_t more);
-md_status md_byte_sink_append(md_context *context, md_byte_sink *sink, const void *data, size_t size);
-// Hands the bytes to `out` if `status` is MD_OK, and frees them otherwise. Gives `status`.
-md_status md_byte_sink_end(md_byte_sink *sink, md_status status, md_buffer **out);
 
 #endif

@@ -9,6 +9,10 @@ md_status md_value_set_string(md_context *context, md_value *slot, const char *t
   return MD_OK;
 }
 
+md_status md_value_set_text(md_context *context, md_value *slot, const char *text) {
+  return md_value_set_string(context, slot, text, strlen(text));
+}
+
 md_tensor *md_value_set_tensor(md_context *context, md_value *slot) {
   md_tensor *tensor = slot ? md_alloc_zeroed(context, sizeof *tensor) : NULL;
   if (tensor) *slot = (md_value){MD_VALUE_TENSOR, .tensor = tensor};

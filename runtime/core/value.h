@@ -47,6 +47,7 @@ static inline md_value md_table(void) { return (md_value){.kind = MD_VALUE_TABLE
 
 // `slot` is nil, or NULL from a failed md_value_append or md_value_field, so that those calls can be nested.
 md_status md_value_set_string(md_context *context, md_value *slot, const char *text, size_t length);
+md_status md_value_set_text(md_context *context, md_value *slot, const char *text);
 // Gives an empty tensor for the caller to fill.
 md_tensor *md_value_set_tensor(md_context *context, md_value *slot);
 

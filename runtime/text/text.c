@@ -144,6 +144,14 @@ void md_string_release(md_string *string) {
   *string = (md_string){string->context};
 }
 
+md_status md_string_to_buffer(md_string *string, md_status status, md_buffer **out) {
+  if (status == MD_OK) status = string->status;
+  if (status == MD_OK && !(*out = md_buffer_new(string->context, string->length))) status = MD_ERROR_MEMORY;
+  if (status == MD_OK) memcpy((*out)->data, md_string_text(string), string->length);
+  md_string_release(string);
+  return status;
+}
+
 const char *md_keep_string(md_arena *memory, md_string *text) {
   if (*memory->status == MD_OK) *memory->status = text->status;
   const char *kept = md_arena_text_n(memory, text->data, text->length);

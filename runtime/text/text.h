@@ -28,6 +28,8 @@ void md_string_add_xml(md_string *string, const char *text, size_t length);
 void md_string_add_line(md_string *string, const char *text);
 void md_string_cut(md_string *string, size_t length);
 void md_string_release(md_string *string);
+// Copies the bytes to a new buffer if `status` and the string's are MD_OK, and releases the string.
+md_status md_string_to_buffer(md_string *string, md_status status, md_buffer **out);
 // Moves `text` into `memory`, and its failure into the status there.
 const char *md_keep_string(md_arena *memory, md_string *text);
 

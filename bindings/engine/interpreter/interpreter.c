@@ -26,8 +26,7 @@ static void replace_table_order(lua_State *L) {
   lua_pushglobaltable(L);
   md_traversal_open(L);
   lua_getfield(L, -1, "table");
-  lua_pushcfunction(L, md_stable_sort);
-  lua_setfield(L, -2, "sort");
+  md_lua_set_function(L, "sort", md_stable_sort);
   lua_pop(L, 2);
 }
 
@@ -62,12 +61,10 @@ static int refuse_exit(lua_State *L) {
 static void open_standard_libraries(lua_State *L, const md_interpreter_options *options) {
   luaL_openlibs(L);
   luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-  lua_pushcfunction(L, options->open_module);
-  lua_setfield(L, -2, "moondog");
+  md_lua_set_function(L, "moondog", options->open_module);
   if (!options->guest) return;
   lua_getglobal(L, "os");
-  lua_pushcfunction(L, refuse_exit);
-  lua_setfield(L, -2, "exit");
+  md_lua_set_function(L, "exit", refuse_exit);
 }
 
 static int open_libraries(lua_State *L) {
@@ -163,6 +160,12 @@ md_status md_interpreter_call(md_interpreter *interpreter, int argument_count, i
   }
   md_watch_leave(L);
   return status;
+}
+
+md_status md_interpreter_run(md_interpreter *interpreter, lua_CFunction function, void *user) {
+  lua_pushcfunction(interpreter->L, function);
+  lua_pushlightuserdata(interpreter->L, user);
+  return md_interpreter_call(interpreter, 1, 0);
 }
 
 void md_interpreter_enter(md_interpreter *interpreter) { md_watch_enter(interpreter->L); }

@@ -45,6 +45,8 @@ md_heap *md_interpreter_heap(const md_interpreter_options *options);
 
 // As lua_pcall. A failure leaves two values on the stack: the message as a string, and its traceback or nil.
 md_status md_interpreter_call(md_interpreter *interpreter, int argument_count, int result_count);
+// The same for a function whose one argument is `user`, as a light userdata.
+md_status md_interpreter_run(md_interpreter *interpreter, lua_CFunction function, void *user);
 
 // Put all that is done between them, such as a call and computing its results, under one time limit.
 // They nest.

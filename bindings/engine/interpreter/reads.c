@@ -30,21 +30,12 @@ static int search(lua_State *L) {
   return 2;
 }
 
-static void wrap(lua_State *L, const char *library, const char *name, lua_CFunction wrapper) {
-  lua_getglobal(L, library);
-  lua_getfield(L, -1, name);
-  lua_pushcclosure(L, wrapper, 1);
-  lua_setfield(L, -2, name);
-  lua_pop(L, 1);
-}
-
 static int wrap_libraries(lua_State *L) {
-  wrap(L, LUA_GNAME, "dofile", read_path);
-  wrap(L, LUA_GNAME, "loadfile", read_path);
-  wrap(L, LUA_IOLIBNAME, "input", read_path);
-  wrap(L, LUA_IOLIBNAME, "lines", read_path);
-  wrap(L, LUA_IOLIBNAME, "open", open_path);
-  wrap(L, LUA_LOADLIBNAME, "loadlib", read_path);
+  md_lua_wrap_library(L, LUA_GNAME, (const luaL_Reg[]){{"dofile", read_path}, {"loadfile", read_path}, {0}});
+  md_lua_wrap_library(
+      L, LUA_IOLIBNAME,
+      (const luaL_Reg[]){{"input", read_path}, {"lines", read_path}, {"open", open_path}, {0}});
+  md_lua_wrap_library(L, LUA_LOADLIBNAME, (const luaL_Reg[]){{"loadlib", read_path}, {0}});
   lua_getglobal(L, LUA_LOADLIBNAME);
   lua_getfield(L, -1, "searchers");
   for (int i = 2; i <= 4; i++) { // those for Lua files, C libraries and libraries of several modules
@@ -59,6 +50,5 @@ md_status md_note_reads(md_interpreter *interpreter, md_string *paths) {
   if (interpreter->context->sandboxed) return MD_OK; // it reads nothing
   interpreter->context->on_read = add_path;
   interpreter->context->on_read_user = paths;
-  lua_pushcfunction(interpreter->L, wrap_libraries);
-  return md_interpreter_call(interpreter, 0, 0);
+  return md_interpreter_run(interpreter, wrap_libraries, NULL);
 }

@@ -30,18 +30,13 @@ static const md_embedded *find_built_in(const char *name) {
 static md_status refuse_name(md_context *context, const char *name) {
   enum { MOST = 64 };
   const char *names[MOST + 1] = {0};
-  char all[512] = "";
-  size_t count = 0, length = 0, prefix = strlen(BUILT_IN_PREFIX);
-  for (const md_embedded *file = md_embedded_files; file->name && count < MOST; file++) {
-    if (strncmp(file->name, BUILT_IN_PREFIX, prefix) != 0 || length >= sizeof all) continue;
-    length +=
-        (size_t)snprintf(all + length, sizeof all - length, "%s%s", count ? ", " : "", file->name + prefix);
-    names[count++] = file->name + prefix;
-  }
+  size_t count = 0, prefix = strlen(BUILT_IN_PREFIX);
+  for (const md_embedded *file = md_embedded_files; file->name && count < MOST; file++)
+    if (strncmp(file->name, BUILT_IN_PREFIX, prefix) == 0) names[count++] = file->name + prefix;
   if (count == 0) return md_fail(context, MD_ERROR_IO, "%s is neither a file nor a built-in recipe", name);
   return md_fail(context, MD_ERROR_IO,
                  "%s is neither a file nor a built-in recipe. Did you mean \"%s\"? (one of: %s)", name,
-                 md_nearest_name(names, name), all);
+                 md_nearest_name(names, name), md_join_names(names, ", ").text);
 }
 
 md_status md_recipe_read(md_context *context, const char *name, char **text, size_t *length) {
@@ -102,9 +97,7 @@ static int draw(lua_State *L) {
                  *split->name ? " in the split " : "", split->name, md_lua_describe(L, 1).text);
   md_value *call = md_lua_new_value(L);
   MD_LUA_TRY(L, "draw", recipe->data.read(context, recipe->data.user, split->first + number - 1, call));
-  int count = md_lua_push_call(L, call);
-  md_value_release(call);
-  return count;
+  return md_lua_take_call(L, call);
 }
 
 static void push_classes(lua_State *L, const md_recipe_data *data) {
@@ -117,18 +110,15 @@ static void push_classes(lua_State *L, const md_recipe_data *data) {
 
 // Describes `split` in the surroundings, which are on top of the stack.
 static void set_split(lua_State *L, loaded *recipe, const md_dataset_split *split) {
-  lua_pushstring(L, *split->name ? split->name : NULL);
-  lua_setfield(L, -2, "split");
-  lua_pushinteger(L, split->length);
-  lua_setfield(L, -2, "length");
+  md_lua_set_text(L, "split", *split->name ? split->name : NULL);
+  md_lua_set_integer(L, "length", split->length);
   recipe->split = split;
 }
 
 // The recipe is at the index `recipe`.
 static void push_surroundings(lua_State *L, const md_recipe_source *source, int recipe) {
   lua_newtable(L);
-  lua_pushstring(L, source->output == MD_OUTPUT_PICTURES ? "pictures" : "tensors");
-  lua_setfield(L, -2, "output");
+  md_lua_set_text(L, "output", source->output == MD_OUTPUT_PICTURES ? "pictures" : "tensors");
   if (source->data.class_count > 0) {
     push_classes(L, &source->data);
     lua_setfield(L, -2, "classes");
@@ -248,9 +238,7 @@ static int invoke(lua_State *L) {
 md_status md_recipe_call(const md_recipe *recipe, const md_sample_place *place, const md_value *call,
                          md_value *results) {
   invocation given = {recipe, place, call, results};
-  lua_pushcfunction(recipe->interpreter->L, invoke);
-  lua_pushlightuserdata(recipe->interpreter->L, &given);
-  md_status status = md_interpreter_call(recipe->interpreter, 1, 0);
+  md_status status = md_interpreter_run(recipe->interpreter, invoke, &given);
   if (status != MD_OK) md_value_release(results);
   return status;
 }

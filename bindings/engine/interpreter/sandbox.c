@@ -131,16 +131,6 @@ static int guard_shift(lua_State *L, int count_at_end) {
 static int guard_insert(lua_State *L) { return guard_shift(L, 2); }
 static int guard_remove(lua_State *L) { return guard_shift(L, 1); }
 
-static void guard(lua_State *L, const char *library_name, const luaL_Reg *guards) {
-  lua_getglobal(L, library_name);
-  for (; guards->name; guards++) {
-    lua_getfield(L, -1, guards->name);
-    lua_pushcclosure(L, guards->func, 1);
-    lua_setfield(L, -2, guards->name);
-  }
-  lua_pop(L, 1);
-}
-
 // ---- What is left out
 
 static int guard_require(lua_State *L) {
@@ -182,13 +172,13 @@ static void open_allowed(lua_State *L, const library *wanted) {
 void md_sandbox_open_libraries(lua_State *L) {
   for (int i = 0; i < LIBRARY_COUNT; i++) open_allowed(L, &libraries[i]);
   // clang-format off
-  guard(L, LUA_GNAME, (const luaL_Reg[]){
+  md_lua_wrap_library(L, LUA_GNAME, (const luaL_Reg[]){
       {"setmetatable", guard_setmetatable}, {"xpcall", guard_xpcall}, {"load", guard_load},
       {"collectgarbage", guard_collectgarbage}, {0}});
-  guard(L, LUA_STRLIBNAME, (const luaL_Reg[]){
+  md_lua_wrap_library(L, LUA_STRLIBNAME, (const luaL_Reg[]){
       {"rep", guard_rep}, {"find", md_guard_find}, {"match", md_guard_match}, {"gmatch", md_guard_gmatch},
       {"gsub", md_guard_gsub}, {0}});
-  guard(L, LUA_TABLIBNAME, (const luaL_Reg[]){
+  md_lua_wrap_library(L, LUA_TABLIBNAME, (const luaL_Reg[]){
       {"move", guard_move}, {"insert", guard_insert}, {"remove", guard_remove}, {0}});
   // clang-format on
   for (int i = 0; withheld[i]; i++) refuse_missing_names(L, withheld[i]);
@@ -213,6 +203,7 @@ void md_sandbox_seal(lua_State *L, lua_CFunction open_module) {
     lua_setglobal(L, withheld[i]);
   }
   lua_register(L, "require", open_module);
-  guard(L, LUA_GNAME,
-        (const luaL_Reg[]){{"getmetatable", guard_getmetatable}, {"require", guard_require}, {0}});
+  md_lua_wrap_library(
+      L, LUA_GNAME,
+      (const luaL_Reg[]){{"getmetatable", guard_getmetatable}, {"require", guard_require}, {0}});
 }

@@ -273,8 +273,7 @@ static int ordered_pairs(lua_State *L) {
 
 static void push_weak_metatable(lua_State *L, const char *mode) {
   lua_createtable(L, 0, 1);
-  lua_pushstring(L, mode);
-  lua_setfield(L, -2, "__mode");
+  md_lua_set_text(L, "__mode", mode);
 }
 
 void md_traversal_open(lua_State *L) {

@@ -74,7 +74,7 @@ static md_status make_row(md_worker *worker, const md_loader *loader, row_task *
   uint64_t key = md_schedule_key(&loader->schedule, MD_SUBSTITUTE_STREAM);
   md_random substitutes = md_random_for_sample(key, (uint64_t)place.epoch, (uint64_t)place.index, 0);
   const md_dataset_split *split = md_dataset_item_at(loader->dataset, place.index).split;
-  while (md_worker_make(worker, place, add_row, task, failure) != MD_OK) {
+  while (md_worker_make(worker, &worker->recipe, place, add_row, task, failure) != MD_OK) {
     if (task->blames_batch) failure->of_sample = false;
     if (!loader->schedule.options.job.skip || is_needless(task) || !md_failure_is_skippable(failure) ||
         place.copy == MOST_SUBSTITUTES || md_pool_is_cancelled(loader->pool))

@@ -88,23 +88,15 @@ static md_recipe_source recipe_option(lua_State *L, const char *name, const char
   return recipe;
 }
 
-static void release_dataset(void *owned) {
-  md_dataset_release(*(md_dataset **)owned);
-  *(md_dataset **)owned = NULL;
-}
-
 // (path, options) -> the data set that a loader with these options reads
 static int open_split(lua_State *L) {
   const char *path = luaL_checkstring(L, DATASET);
   luaL_checkstack(L, 64, NULL);
   read_options(L, &(md_loader_options){0}); // a mistake is told before a large data set is read
   md_dataset_options choice = {text_option(L, "split"), text_option(L, "images")};
-  md_dataset **dataset = md_lua_new_owner(L, sizeof(md_dataset *), release_dataset);
-  luaL_setmetatable(L, "moondog.dataset");
+  md_dataset **dataset = md_lua_new_dataset_handle(L);
   MD_LUA_TRY(L, "loader", md_open_split(md_lua_context(L), path, choice, dataset));
-  md_lua_push_dataset(L, *dataset);
-  release_dataset(dataset);
-  return 1;
+  return md_lua_adopt_dataset(L, *dataset);
 }
 
 // (data set's handle, options) -> handle, length, split
@@ -172,9 +164,7 @@ static int next_batch(lua_State *L) {
   lua_pushstring(L, events[delivery.event]);
   md_lua_push_value(L, indices);
   md_lua_push_value(L, skipped);
-  int count = md_lua_push_call(L, values);
-  md_value_release(values); // or writing to the batch would copy it
-  return 3 + count;
+  return 3 + md_lua_take_call(L, values);
 }
 
 // (handle) -> version, epoch, batch, fingerprint

@@ -76,8 +76,7 @@ static md_status call(md_worker *worker, const md_recipe *recipe, const md_sampl
   if (status != MD_OK) return pop_failure(worker, status, failure);
   md_context *context = worker->interpreter.context;
   status = md_check_results(context, results);
-  if (status == MD_OK) return MD_OK;
-  return md_failure_from(failure, status, context);
+  return status == MD_OK ? MD_OK : md_failure_from(failure, status, context);
 }
 
 // `recipe` may be NULL.
@@ -100,8 +99,8 @@ static md_status make(md_worker *worker, const md_recipe *recipe, const md_sampl
   return status;
 }
 
-static md_status make_in_time(md_worker *worker, const md_recipe *recipe, md_sample_place place,
-                              md_consumer consume, void *user, md_failure *failure) {
+md_status md_worker_make(md_worker *worker, const md_recipe *recipe, md_sample_place place,
+                         md_consumer consume, void *user, md_failure *failure) {
   place.path = md_dataset_item_at(worker->feed->dataset, place.index).path;
   md_interpreter_enter(&worker->interpreter);
   failure->status = make(worker, recipe, &place, consume, user, failure);
@@ -109,16 +108,6 @@ static md_status make_in_time(md_worker *worker, const md_recipe *recipe, md_sam
   failure->of_sample = true;
   failure->place = place;
   return failure->status;
-}
-
-md_status md_worker_make(md_worker *worker, md_sample_place place, md_consumer consume, void *user,
-                         md_failure *failure) {
-  return make_in_time(worker, &worker->recipe, place, consume, user, failure);
-}
-
-md_status md_worker_pass(md_worker *worker, md_sample_place place, md_consumer consume, void *user,
-                         md_failure *failure) {
-  return make_in_time(worker, NULL, place, consume, user, failure);
 }
 
 md_status md_worker_make_batch(md_worker *worker, md_sample_place place, md_heap *heap, md_value *batch,

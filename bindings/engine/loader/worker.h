@@ -27,12 +27,10 @@ void md_worker_close(md_worker *worker);
 // is collected and it is called once more.
 typedef md_status (*md_consumer)(md_context *context, void *user, md_value *results);
 
-// Reads a sample, calls the recipe, and hands the results to `consume`. `place.path` is filled in.
-md_status md_worker_make(md_worker *worker, md_sample_place place, md_consumer consume, void *user,
-                         md_failure *failure);
-// The same without the recipe: `consume` gets the sample as it is read.
-md_status md_worker_pass(md_worker *worker, md_sample_place place, md_consumer consume, void *user,
-                         md_failure *failure);
+// Reads a sample, calls `recipe`, and hands the results to `consume`. `recipe` is the worker's own, or NULL
+// for the sample as it is read. `place.path` is filled in.
+md_status md_worker_make(md_worker *worker, const md_recipe *recipe, md_sample_place place,
+                         md_consumer consume, void *user, md_failure *failure);
 // Replaces `*batch` by what the batch recipe makes of it, computed. Its tensors are on `heap`: any worker may
 // get any batch, and their own pools would each come to hold a few.
 md_status md_worker_make_batch(md_worker *worker, md_sample_place place, md_heap *heap, md_value *batch,

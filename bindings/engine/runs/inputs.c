@@ -61,7 +61,9 @@ static uint64_t hash_annotations(const md_dataset *dataset, const md_sample *sam
   return hash;
 }
 
-int64_t md_source_checksum(md_context *context, md_inputs *inputs, int64_t index) {
+// Of all that a sample is made from: its files, and what the annotations say of it beyond the data set's
+// fingerprint. Any thread may ask.
+static int64_t source_checksum(md_context *context, md_inputs *inputs, int64_t index) {
   int64_t known = inputs->source_checksums[index];
   if (known) return known - 1;
   const md_sample *sample = &inputs->dataset->samples[index];
@@ -88,10 +90,10 @@ void md_note_sources(md_context *context, md_inputs *inputs, md_manifest_entry *
   entry->source = sample->picture.path + root_size(inputs->dataset, sample->picture.path);
   entry->source_bytes =
       size_of(sample->picture) + size_of(sample->mask) + size_of((md_source_file){sample->instances});
-  entry->source_checksum = md_source_checksum(context, inputs, entry->sample - 1);
+  entry->source_checksum = source_checksum(context, inputs, entry->sample - 1);
   uint64_t hash = 0;
   for (size_t i = 0; i < entry->drew.count; i++)
-    hash = md_random_at(hash, (uint64_t)md_source_checksum(context, inputs, entry->drew.items[i] - 1));
+    hash = md_random_at(hash, (uint64_t)source_checksum(context, inputs, entry->drew.items[i] - 1));
   entry->drew_checksum = (uint32_t)hash;
 }
 

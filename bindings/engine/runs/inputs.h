@@ -25,9 +25,6 @@ typedef struct md_inputs {
 md_status md_inputs_open(md_context *context, const md_dataset *dataset, md_inputs *out);
 void md_inputs_close(md_inputs *inputs);
 
-// Of all that a sample is made from: its files, and what the annotations say of it beyond the data set's
-// fingerprint. Any thread may ask.
-int64_t md_source_checksum(md_context *context, md_inputs *inputs, int64_t index);
 // Sets the entry's source, source_bytes, source_checksum and drew_checksum, from its `sample` and `drew`.
 void md_note_sources(md_context *context, md_inputs *inputs, md_manifest_entry *entry);
 

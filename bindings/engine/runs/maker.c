@@ -92,7 +92,7 @@ static void make(md_worker *worker, const md_maker *maker, int64_t position, slo
   md_string_release(&worker->files_read); // those of loading
   md_string_release(&worker->samples_drawn);
   md_sample_place place = {maker->options->job.recipe.seed, 0, t.place.index, t.place.copy};
-  (is_copied(&t) ? md_worker_pass : md_worker_make)(worker, place, store, &t, &s->made.failure);
+  md_worker_make(worker, is_copied(&t) ? NULL : &worker->recipe, place, store, &t, &s->made.failure);
   if (t.blames_output) s->made.failure.of_sample = false;
   take_notes(worker, s);
   if (!order->output) return;

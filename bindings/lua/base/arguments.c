@@ -133,11 +133,8 @@ static void read_list(const reading *r) {
 static _Noreturn void refuse_name(lua_State *L, const char *who, const char *what, const char *name,
                                   const char *const *names) {
   if (!names[0]) md_lua_error(L, "%s: takes no named arguments, got \"%.60s\"", who, name);
-  char list[400] = "";
-  for (int i = 0; names[i]; i++)
-    snprintf(list + strlen(list), sizeof list - strlen(list), "%s%s", i ? ", " : "", names[i]);
   md_lua_error(L, "%s: unknown %s \"%.60s\". Did you mean \"%s\"? (one of: %s)", who, what, name,
-               md_nearest_name(names, name), list);
+               md_nearest_name(names, name), md_join_names(names, ", ").text);
 }
 
 static int read_choice(const reading *r) {

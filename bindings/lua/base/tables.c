@@ -35,3 +35,13 @@ void md_lua_push_joint_pairs(lua_State *L, int count, const int32_t *joints) {
     lua_rawseti(L, -2, i + 1);
   }
 }
+
+void md_lua_wrap_library(lua_State *L, const char *library_name, const luaL_Reg *wrappers) {
+  lua_getglobal(L, library_name);
+  for (; wrappers->name; wrappers++) {
+    lua_getfield(L, -1, wrappers->name);
+    lua_pushcclosure(L, wrappers->func, 1);
+    lua_setfield(L, -2, wrappers->name);
+  }
+  lua_pop(L, 1);
+}

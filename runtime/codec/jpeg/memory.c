@@ -36,7 +36,6 @@ void md_jpeg_session_release(md_jpeg_session *session) {
     memcpy(&session->blocks, block, sizeof session->blocks);
     md_free(block);
   }
-  md_buffer_release(session->written.buffer);
 }
 
 static void *allocate(j_common_ptr codec, int pool, size_t size) {

@@ -31,7 +31,7 @@ static void transcode(void *user) {
   j_compress_ptr encoder = &p->encoder;
   md_jpeg_begin_decoder(&p->session, decoder, p->file);
   jvirt_barray_ptr *coefficients = jpeg_read_coefficients(decoder);
-  md_jpeg_begin_encoder(&p->session, encoder, p->file.size + p->file.size / 4);
+  md_jpeg_begin_encoder(&p->session, encoder);
   jpeg_copy_critical_parameters(decoder, encoder);
   encoder->write_JFIF_header = encoder->write_Adobe_marker = FALSE;
   encoder->optimize_coding = TRUE;
@@ -95,7 +95,7 @@ md_status md_jpeg_pack(md_context *context, md_bytes file, md_buffer **out) {
   if (header.lossless) return MD_OK;
   packer p = {{context}, .file = file};
   md_buffer *packed = NULL;
-  md_status status = md_byte_sink_end(&p.session.written, md_jpeg_run(&p.session, transcode, &p), &packed);
+  md_status status = md_string_to_buffer(&p.session.written, md_jpeg_run(&p.session, transcode, &p), &packed);
   jpeg_destroy_compress(&p.encoder);
   jpeg_destroy_decompress(&p.decoder);
   md_jpeg_session_release(&p.session);

@@ -5,6 +5,8 @@
 
 #include <jerror.h>
 
+enum { CHUNK_BYTES = 1 << 16 };
+
 md_status md_jpeg_run(md_jpeg_session *session, void (*work)(void *user), void *user) {
   if (session->status != MD_OK) return session->status;
   if (!setjmp(session->escape)) work(user);
@@ -77,31 +79,31 @@ void md_jpeg_begin_decoder(md_jpeg_session *session, j_decompress_ptr decoder, m
   jpeg_read_header(decoder, TRUE);
 }
 
-static void offer_room(j_compress_ptr encoder) {
-  md_jpeg_session *session = encoder->client_data;
-  md_byte_sink *sink = &session->written;
-  md_jpeg_require(session, md_byte_sink_reserve(session->context, sink, 1));
-  encoder->dest->next_output_byte = (JOCTET *)sink->buffer->data + sink->size;
-  encoder->dest->free_in_buffer = sink->buffer->size - sink->size;
+static void offer_chunk(j_compress_ptr encoder) {
+  encoder->dest->next_output_byte = ((md_jpeg_session *)encoder->client_data)->chunk;
+  encoder->dest->free_in_buffer = CHUNK_BYTES;
 }
 
-static boolean take_full_room(j_compress_ptr encoder) {
+static void take_chunk(j_compress_ptr encoder) {
   md_jpeg_session *session = encoder->client_data;
-  session->written.size = session->written.buffer->size;
-  offer_room(encoder);
+  md_string_add_n(&session->written, session->chunk, CHUNK_BYTES - encoder->dest->free_in_buffer);
+  md_jpeg_require(session, session->written.status);
+}
+
+// libjpeg need not have brought `free_in_buffer` up to date.
+static boolean take_full_chunk(j_compress_ptr encoder) {
+  encoder->dest->free_in_buffer = 0;
+  take_chunk(encoder);
+  offer_chunk(encoder);
   return TRUE;
 }
 
-static void take_last_room(j_compress_ptr encoder) {
-  md_jpeg_session *session = encoder->client_data;
-  session->written.size = session->written.buffer->size - encoder->dest->free_in_buffer;
-}
-
-void md_jpeg_begin_encoder(md_jpeg_session *session, j_compress_ptr encoder, size_t expected_size) {
+void md_jpeg_begin_encoder(md_jpeg_session *session, j_compress_ptr encoder) {
   attach(session, (j_common_ptr)encoder);
   jpeg_create_compress(encoder);
   md_jpeg_use_session_memory((j_common_ptr)encoder);
-  md_jpeg_require(session, md_byte_sink_reserve(session->context, &session->written, expected_size));
-  session->destination = (struct jpeg_destination_mgr){NULL, 0, offer_room, take_full_room, take_last_room};
+  session->written = (md_string){session->context};
+  session->chunk = md_jpeg_allocate(session, CHUNK_BYTES);
+  session->destination = (struct jpeg_destination_mgr){NULL, 0, offer_chunk, take_full_chunk, take_chunk};
   encoder->dest = &session->destination;
 }

@@ -6,6 +6,7 @@
 #define MD_CODEC_JPEG_SESSION_H
 
 #include "runtime/codec/bytes.h"
+#include "runtime/text/text.h"
 
 #include <setjmp.h>
 #include <stdio.h> // jpeglib.h names FILE
@@ -21,7 +22,8 @@ typedef struct md_jpeg_session {
   struct jpeg_progress_mgr progress;
   struct jpeg_source_mgr source;
   struct jpeg_destination_mgr destination;
-  md_byte_sink written;
+  md_string written;
+  JOCTET *chunk; // where the encoder writes, on the way to `written`
   struct md_jpeg_scan *scan;
 
   void *blocks; // a list, through each block's first bytes
@@ -39,7 +41,7 @@ void md_jpeg_session_release(md_jpeg_session *session);
 // `decoder` is all zero. This also reads the header.
 void md_jpeg_begin_decoder(md_jpeg_session *session, j_decompress_ptr decoder, md_bytes file);
 // `encoder` is all zero. Its bytes go to `session->written`.
-void md_jpeg_begin_encoder(md_jpeg_session *session, j_compress_ptr encoder, size_t expected_size);
+void md_jpeg_begin_encoder(md_jpeg_session *session, j_compress_ptr encoder);
 // Ends the work unless `status` is MD_OK.
 static inline void md_jpeg_require(md_jpeg_session *session, md_status status) {
   if (status == MD_OK) return;

@@ -2,7 +2,7 @@
 
 #include "runtime/codec/jpeg/session.h"
 
-enum { HEADER_ROOM = 1024, ROWS_PER_POLL = 64 };
+enum { ROWS_PER_POLL = 64 };
 
 typedef struct writer {
   md_jpeg_session session;
@@ -16,7 +16,7 @@ static void write_planes(void *user) {
   j_compress_ptr encoder = &w->encoder;
   md_context *context = w->session.context;
   md_size size = w->planes->size;
-  md_jpeg_begin_encoder(&w->session, encoder, HEADER_ROOM + (size_t)size.height * (size_t)size.width / 2);
+  md_jpeg_begin_encoder(&w->session, encoder);
   encoder->image_height = (JDIMENSION)size.height;
   encoder->image_width = (JDIMENSION)size.width;
   encoder->input_components = w->planes->channels;
@@ -42,7 +42,7 @@ md_status md_jpeg_check_size(md_context *context, md_size size) {
 md_status md_jpeg_write(md_context *context, const md_planes *planes, int quality, md_buffer **out) {
   MD_TRY(md_jpeg_check_size(context, planes->size));
   writer w = {{context}, .planes = planes, .quality = quality};
-  md_status status = md_byte_sink_end(&w.session.written, md_jpeg_run(&w.session, write_planes, &w), out);
+  md_status status = md_string_to_buffer(&w.session.written, md_jpeg_run(&w.session, write_planes, &w), out);
   jpeg_destroy_compress(&w.encoder);
   md_jpeg_session_release(&w.session);
   return status;

@@ -1,6 +1,7 @@
 #include "runtime/codec/png/png.h"
 
 #include "runtime/codec/exif.h"
+#include "runtime/text/text.h"
 
 #include <png.h>
 #include <string.h>
@@ -20,7 +21,7 @@ typedef struct session {
   png_structp png;
   png_infop info;
   md_bytes unread;
-  md_byte_sink written;
+  md_string written;
   uint8_t *row;
 } session;
 
@@ -150,7 +151,8 @@ const md_picture_reader md_png_reader = {MD_IMAGE_PNG, probe, read_png};
 
 static void write_bytes(png_structp png, png_bytep data, size_t size) {
   session *s = png_get_io_ptr(png);
-  check(s, md_byte_sink_append(s->context, &s->written, data, size));
+  md_string_add_n(&s->written, data, size);
+  check(s, s->written.status);
 }
 
 static void flush_nothing(png_structp png) { (void)png; }
@@ -183,7 +185,7 @@ static void write_guarded(session *s, const md_planes *planes, const md_palette 
 
 md_status md_png_write(md_context *context, const md_planes *planes, const md_palette *palette,
                        md_buffer **out) {
-  session s = {context};
+  session s = {context, .written = {context}};
   s.row = md_alloc(context, (size_t)planes->size.width * (size_t)(planes->channels * planes->sample_size));
   s.png = png_create_write_struct_2(PNG_LIBPNG_VER_STRING, &s, on_error, on_warning, &s, allocate, release);
   s.info = png_create_info_struct(s.png);
@@ -191,5 +193,5 @@ md_status md_png_write(md_context *context, const md_planes *planes, const md_pa
   else s.status = MD_ERROR_MEMORY;
   png_destroy_write_struct(&s.png, &s.info);
   md_free(s.row);
-  return md_byte_sink_end(&s.written, s.status, out);
+  return md_string_to_buffer(&s.written, s.status, out);
 }

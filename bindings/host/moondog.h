@@ -110,6 +110,10 @@ typedef struct mdog_tensor {
   const int32_t *object_starts; // polygons: each object's first ring, and then the number of rings
   const int32_t *ring_starts;   // polygons: each ring's first vertex, and then V
   size_t object_count;
+  // Pictures: the values of black and white, such as 0 and 4095. Both are 0 where that is not stated, and
+  // after Normalize. Then integers span their dtype, and floats have to be 0 to 1 for steps on colour.
+  double black, white;
+  bool alpha; // pictures: the last channel is opacity, which steps on colour leave alone
 } mdog_tensor;
 
 typedef enum mdog_layout {

@@ -2,6 +2,7 @@
 #include "bindings/host/handles.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/core/range.h"
 #include "runtime/core/typed.h"
 #include "runtime/geometry/polygons.h"
 #include "runtime/plan/step.h"
@@ -131,6 +132,9 @@ static md_status set_type(md_context *context, const mdog_tensor *given, md_tens
     return md_fail(context, MD_ERROR_ARGUMENT, "%s needs a canvas with sides from 1 to %d, got %dx%d",
                    md_meta_type_name(&meta), MD_MAX_SIDE, meta.canvas.height, meta.canvas.width);
   MD_TRY(md_tensor_set_type(context, tensor, &meta));
+  if (md_type_has_range(meta.type) && (given->black != 0 || given->white != 0))
+    MD_TRY(md_declare_range(context, tensor, given->black, given->white));
+  if (md_type_has_range(meta.type) && given->alpha) MD_TRY(md_declare_alpha(context, tensor));
   if (meta.type == MD_POLYGONS) return set_rings(context, given, tensor);
   if (meta.type == MD_KEYPOINTS && given->flip_pair_count > 0) return set_flip_pairs(context, given, tensor);
   return MD_OK;
@@ -207,7 +211,12 @@ bool mdog_get_tensor(const mdog_value *value, mdog_tensor *tensor) {
       .format = (mdog_box_format)own->meta.format,
       .clamping = (mdog_clamping)own->meta.clamping,
       .semantic = own->meta.semantic,
+      .alpha = own->meta.range.alpha,
   };
+  if (own->meta.range.kind == MD_RANGE_KNOWN) {
+    described.black = own->meta.range.black[0];
+    described.white = own->meta.range.white[0];
+  }
   memcpy(described.shape, own->shape, (size_t)own->ndim * sizeof *own->shape);
   memcpy(described.strides, own->strides, (size_t)own->ndim * sizeof *own->strides);
   if (own->meta.detail) describe_detail(own, &described);

@@ -23,7 +23,7 @@ local md = { transforms = T, functional = F }
 ---@field alpha? number # how even the shares of the blend are
 ---@field all_ops? boolean # includes brightness, saturation, contrast and sharpness
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Blends the picture with several copies of it that went through random edits. With labels in the sample, all copies move together.
 ---
@@ -34,7 +34,7 @@ local md = { transforms = T, functional = F }
 ---@param alpha? moondog.options.T.AugMix|number # how even the shares of the blend are (default 1)
 ---@param all_ops? moondog.options.T.AugMix|boolean # includes brightness, saturation, contrast and sharpness (default true)
 ---@param interpolation? moondog.options.T.AugMix|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
----@param fill? moondog.options.T.AugMix|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.AugMix|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.AugMix(severity, mixture_width, chain_depth, alpha, all_ops, interpolation, fill, ...) end
@@ -43,14 +43,14 @@ function T.AugMix(severity, mixture_width, chain_depth, alpha, all_ops, interpol
 ---@field [integer] any
 ---@field policy? "imagenet"|"cifar10"|"svhn" # the data set that was searched
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Applies one of 25 pairs of edits that a search found for a data set.
 ---
 --- `T.AutoAugment("cifar10")`
 ---@param policy? moondog.options.T.AutoAugment|"imagenet"|"cifar10"|"svhn" # the data set that was searched (default "imagenet")
 ---@param interpolation? moondog.options.T.AutoAugment|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
----@param fill? moondog.options.T.AutoAugment|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.AutoAugment|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.AutoAugment(policy, interpolation, fill, ...) end
@@ -214,7 +214,7 @@ function T.ConvertBoundingBoxFormat(format, ...) end
 ---@class moondog.options.T.CopyPaste
 ---@field [integer] any
 ---@field fraction? number # the chance of each object to be pasted; one always is
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field p? number # the chance that it acts
 ---@field pre_transform? moondog.Callable # is run on each drawn sample first
 ---@field draw? moondog.Callable # gives another sample; by default `md.context().draw`
@@ -223,7 +223,7 @@ function T.ConvertBoundingBoxFormat(format, ...) end
 ---
 --- `T.CopyPaste { p = 0.5, draw = function() return image, target end }`
 ---@param fraction? moondog.options.T.CopyPaste|number # the chance of each object to be pasted; one always is (default 0.5)
----@param fill? moondog.options.T.CopyPaste|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.CopyPaste|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param p? moondog.options.T.CopyPaste|number # the chance that it acts (default 1)
 ---@param pre_transform? moondog.options.T.CopyPaste|moondog.Callable # is run on each drawn sample first
 ---@param draw? moondog.options.T.CopyPaste|moondog.Callable # gives another sample; by default `md.context().draw`
@@ -262,7 +262,7 @@ function T.D4(p, ...) end
 ---@class moondog.options.T.DetectionMixUp
 ---@field [integer] any
 ---@field alpha? number # the weight is drawn from Beta(alpha, alpha); larger is more even
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field p? number # the chance that it acts
 ---@field pre_transform? moondog.Callable # is run on each drawn sample first
 ---@field draw? moondog.Callable # gives another sample; by default `md.context().draw`
@@ -271,7 +271,7 @@ function T.D4(p, ...) end
 ---
 --- `T.DetectionMixUp { p = 0.1, draw = function() return image, target end }`
 ---@param alpha? moondog.options.T.DetectionMixUp|number # the weight is drawn from Beta(alpha, alpha); larger is more even (default 32)
----@param fill? moondog.options.T.DetectionMixUp|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.DetectionMixUp|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param p? moondog.options.T.DetectionMixUp|number # the chance that it acts (default 1)
 ---@param pre_transform? moondog.options.T.DetectionMixUp|moondog.Callable # is run on each drawn sample first
 ---@param draw? moondog.options.T.DetectionMixUp|moondog.Callable # gives another sample; by default `md.context().draw`
@@ -300,7 +300,7 @@ function T.Downscale(scale_range, interpolation_pair, p, ...) end
 ---@field alpha? number|number[] # the strength, or one for x and for y
 ---@field sigma? number|number[] # the smoothness in pixels, or one for x and for y
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Moves pixels by a smooth random field, as if seen through water.
 ---
@@ -308,7 +308,7 @@ function T.Downscale(scale_range, interpolation_pair, p, ...) end
 ---@param alpha? moondog.options.T.ElasticTransform|number|number[] # the strength, or one for x and for y (default 50)
 ---@param sigma? moondog.options.T.ElasticTransform|number|number[] # the smoothness in pixels, or one for x and for y (default 5)
 ---@param interpolation? moondog.options.T.ElasticTransform|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
----@param fill? moondog.options.T.ElasticTransform|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.ElasticTransform|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.ElasticTransform(alpha, sigma, interpolation, fill, ...) end
@@ -343,14 +343,14 @@ function T.GaussianBlur(kernel_size, sigma, ...) end
 ---@field [integer] any
 ---@field mean? number # of the noise, as a share of white
 ---@field sigma? number # the deviation of the noise, as a share of white
----@field clip? boolean # keeps the result between black and white; without it uint8 wraps round
+---@field clip? boolean # keeps the result between black and white; without it uint8 wraps round, and floats take `mean` and `sigma` in their own units
 
 --- Adds Gaussian noise. Each picture and frame gets its own.
 ---
 --- `T.GaussianNoise { sigma = 0.05 }`
 ---@param mean? moondog.options.T.GaussianNoise|number # of the noise, as a share of white (default 0)
 ---@param sigma? moondog.options.T.GaussianNoise|number # the deviation of the noise, as a share of white (default 0.1)
----@param clip? moondog.options.T.GaussianNoise|boolean # keeps the result between black and white; without it uint8 wraps round (default true)
+---@param clip? moondog.options.T.GaussianNoise|boolean # keeps the result between black and white; without it uint8 wraps round, and floats take `mean` and `sigma` in their own units (default true)
 ---@param ... any
 ---@return moondog.Transform
 function T.GaussianNoise(mean, sigma, clip, ...) end
@@ -375,7 +375,7 @@ function T.Grayscale(num_output_channels, ...) end
 ---@field normalized? boolean # keeps the picture's edges where they are
 ---@field p? number # the chance of a change
 ---@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant"
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field fill_mask? number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 
 --- Stretches and squeezes the columns and rows of a grid.
@@ -387,7 +387,7 @@ function T.Grayscale(num_output_channels, ...) end
 ---@param normalized? moondog.options.T.GridDistortion|boolean # keeps the picture's edges where they are (default true)
 ---@param p? moondog.options.T.GridDistortion|number # the chance of a change (default 0.5)
 ---@param border_mode? moondog.options.T.GridDistortion|"constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant" (default "constant")
----@param fill? moondog.options.T.GridDistortion|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.GridDistortion|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.GridDistortion|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param ... any
 ---@return moondog.Transform
@@ -451,7 +451,7 @@ function T.Lambda(lambd, types, ...) end
 ---@field scaleup? boolean # enlarges a picture that is smaller
 ---@field center? boolean # pads all sides, and not just the right and the bottom
 ---@field stride? integer # the stride for `auto`
----@field padding_value? number|number[]|table<string, number|number[]|false> # the value of the padding, in the picture's own range, or a table by type as for `fill`
+---@field padding_value? number|number[]|"gray"|table<string, number|number[]|"gray"|false> # the value of the padding, or a table by type as for `fill`; "gray" is 114 of 255 in any range
 ---@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel
 ---@field antialias? boolean # widens the filter when reducing
 
@@ -464,7 +464,7 @@ function T.Lambda(lambd, types, ...) end
 ---@param scaleup? moondog.options.T.LetterBox|boolean # enlarges a picture that is smaller (default true)
 ---@param center? moondog.options.T.LetterBox|boolean # pads all sides, and not just the right and the bottom (default true)
 ---@param stride? moondog.options.T.LetterBox|integer # the stride for `auto` (default 32)
----@param padding_value? moondog.options.T.LetterBox|number|number[]|table<string, number|number[]|false> # the value of the padding, in the picture's own range, or a table by type as for `fill` (default 114)
+---@param padding_value? moondog.options.T.LetterBox|number|number[]|"gray"|table<string, number|number[]|"gray"|false> # the value of the padding, or a table by type as for `fill`; "gray" is 114 of 255 in any range (default "gray")
 ---@param interpolation? moondog.options.T.LetterBox|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.LetterBox|boolean # widens the filter when reducing (default false)
 ---@param ... any
@@ -539,7 +539,7 @@ function T.MixUp(alpha, num_classes, labels_getter, ...) end
 ---@field [integer] any
 ---@field size? integer|integer[] # the height and width that each picture is resized to fit
 ---@field center_range? number[] # where the four meet, in multiples of `size`
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field p? number # the chance that it acts
 ---@field pre_transform? moondog.Callable # is run on each drawn sample first
 ---@field draw? moondog.Callable # gives another sample; by default `md.context().draw`
@@ -549,7 +549,7 @@ function T.MixUp(alpha, num_classes, labels_getter, ...) end
 --- `T.Mosaic(32, { fill = 114, draw = function() return image, target end })`
 ---@param size? moondog.options.T.Mosaic|integer|integer[] # the height and width that each picture is resized to fit (default 640)
 ---@param center_range? moondog.options.T.Mosaic|number[] # where the four meet, in multiples of `size` (default { 0.5, 1.5 })
----@param fill? moondog.options.T.Mosaic|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.Mosaic|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param p? moondog.options.T.Mosaic|number # the chance that it acts (default 1)
 ---@param pre_transform? moondog.options.T.Mosaic|moondog.Callable # is run on each drawn sample first
 ---@param draw? moondog.options.T.Mosaic|moondog.Callable # gives another sample; by default `md.context().draw`
@@ -600,7 +600,7 @@ function T.Normalize(mean, std, inplace, ...) end
 ---@field mode? "camera"|"fisheye" # the model of the lens
 ---@field p? number # the chance of a change
 ---@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant"
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field fill_mask? number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 
 --- Bends the picture as a lens does, into a barrel or a cushion.
@@ -611,7 +611,7 @@ function T.Normalize(mean, std, inplace, ...) end
 ---@param mode? moondog.options.T.OpticalDistortion|"camera"|"fisheye" # the model of the lens (default "camera")
 ---@param p? moondog.options.T.OpticalDistortion|number # the chance of a change (default 0.5)
 ---@param border_mode? moondog.options.T.OpticalDistortion|"constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant" (default "constant")
----@param fill? moondog.options.T.OpticalDistortion|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.OpticalDistortion|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.OpticalDistortion|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param ... any
 ---@return moondog.Transform
@@ -620,14 +620,14 @@ function T.OpticalDistortion(distort_limit, interpolation, mode, p, border_mode,
 ---@class moondog.options.T.Pad
 ---@field [integer] any
 ---@field padding? integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what the border shows
 
 --- Adds a border.
 ---
 --- `T.Pad(4, { fill = { Image = 114, Mask = 255 } })`
 ---@param padding moondog.options.T.Pad|integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
----@param fill? moondog.options.T.Pad|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.Pad|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param padding_mode? moondog.options.T.Pad|"constant"|"edge"|"reflect"|"symmetric" # what the border shows (default "constant")
 ---@param ... any
 ---@return moondog.Transform
@@ -641,7 +641,7 @@ function T.Pad(padding, fill, padding_mode, ...) end
 ---@field pad_width_divisor? integer # what the width becomes a multiple of
 ---@field position? "center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes
 ---@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant"
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field fill_mask? number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@field p? number # the chance of a change
 
@@ -654,7 +654,7 @@ function T.Pad(padding, fill, padding_mode, ...) end
 ---@param pad_width_divisor? moondog.options.T.PadIfNeeded|integer # what the width becomes a multiple of
 ---@param position? moondog.options.T.PadIfNeeded|"center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes (default "center")
 ---@param border_mode? moondog.options.T.PadIfNeeded|"constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant" (default "constant")
----@param fill? moondog.options.T.PadIfNeeded|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.PadIfNeeded|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.PadIfNeeded|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param p? moondog.options.T.PadIfNeeded|number # the chance of a change (default 1)
 ---@param ... any
@@ -691,7 +691,7 @@ function T.RGBShift(r_shift_limit, g_shift_limit, b_shift_limit, p, ...) end
 ---@field magnitude? integer # their level, from 0
 ---@field num_magnitude_bins? integer # the number of levels of strength
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Applies a number of random edits, all at one level of strength.
 ---
@@ -700,7 +700,7 @@ function T.RGBShift(r_shift_limit, g_shift_limit, b_shift_limit, p, ...) end
 ---@param magnitude? moondog.options.T.RandAugment|integer # their level, from 0 (default 9)
 ---@param num_magnitude_bins? moondog.options.T.RandAugment|integer # the number of levels of strength (default 31)
 ---@param interpolation? moondog.options.T.RandAugment|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
----@param fill? moondog.options.T.RandAugment|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.RandAugment|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.RandAugment(num_ops, magnitude, num_magnitude_bins, interpolation, fill, ...) end
@@ -726,7 +726,7 @@ function T.RandomAdjustSharpness(sharpness_factor, p, ...) end
 ---@field scale? number[] # the range of the factor
 ---@field shear? number|number[] # degrees along x: the most either way, or a range, which one for y may follow
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field center? number|number[] # the {x, y} to turn about; the middle by default
 
 --- Shears, turns, scales and shifts at random, on the same canvas.
@@ -737,7 +737,7 @@ function T.RandomAdjustSharpness(sharpness_factor, p, ...) end
 ---@param scale? moondog.options.T.RandomAffine|number[] # the range of the factor
 ---@param shear? moondog.options.T.RandomAffine|number|number[] # degrees along x: the most either way, or a range, which one for y may follow
 ---@param interpolation? moondog.options.T.RandomAffine|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
----@param fill? moondog.options.T.RandomAffine|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.RandomAffine|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param center? moondog.options.T.RandomAffine|number|number[] # the {x, y} to turn about; the middle by default
 ---@param ... any
 ---@return moondog.Transform
@@ -814,7 +814,7 @@ function T.RandomChoice(transforms, p, ...) end
 ---@field size? integer|integer[] # the height and width of the result
 ---@field padding? integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
 ---@field pad_if_needed? boolean # pads both sides of a picture that is too small
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what the border shows
 
 --- Crops at a random place, after padding if that is asked for.
@@ -823,7 +823,7 @@ function T.RandomChoice(transforms, p, ...) end
 ---@param size moondog.options.T.RandomCrop|integer|integer[] # the height and width of the result
 ---@param padding? moondog.options.T.RandomCrop|integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
 ---@param pad_if_needed? moondog.options.T.RandomCrop|boolean # pads both sides of a picture that is too small (default false)
----@param fill? moondog.options.T.RandomCrop|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.RandomCrop|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param padding_mode? moondog.options.T.RandomCrop|"constant"|"edge"|"reflect"|"symmetric" # what the border shows (default "constant")
 ---@param ... any
 ---@return moondog.Transform
@@ -950,7 +950,7 @@ function T.RandomOrder(transforms, ...) end
 ---@field distortion_scale? number # the most of the way to the middle
 ---@field p? number # the chance of a change
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Moves each corner inwards at random, as if the picture were seen at a slant.
 ---
@@ -958,7 +958,7 @@ function T.RandomOrder(transforms, ...) end
 ---@param distortion_scale? moondog.options.T.RandomPerspective|number # the most of the way to the middle (default 0.5)
 ---@param p? moondog.options.T.RandomPerspective|number # the chance of a change (default 0.5)
 ---@param interpolation? moondog.options.T.RandomPerspective|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
----@param fill? moondog.options.T.RandomPerspective|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.RandomPerspective|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.RandomPerspective(distortion_scale, p, interpolation, fill, ...) end
@@ -1053,7 +1053,7 @@ function T.RandomRotate90(p, ...) end
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
 ---@field expand? boolean # enlarges the canvas to hold the picture, if it turns about its middle
 ---@field center? number|number[] # the {x, y} to turn about; the middle by default
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Turns by a random angle.
 ---
@@ -1062,7 +1062,7 @@ function T.RandomRotate90(p, ...) end
 ---@param interpolation? moondog.options.T.RandomRotation|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
 ---@param expand? moondog.options.T.RandomRotation|boolean # enlarges the canvas to hold the picture, if it turns about its middle (default false)
 ---@param center? moondog.options.T.RandomRotation|number|number[] # the {x, y} to turn about; the middle by default
----@param fill? moondog.options.T.RandomRotation|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.RandomRotation|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.RandomRotation(degrees, interpolation, expand, center, fill, ...) end
@@ -1087,13 +1087,13 @@ function T.RandomShortestSize(min_size, max_size, interpolation, antialias, ...)
 
 ---@class moondog.options.T.RandomSolarize
 ---@field [integer] any
----@field threshold? number # the lowest value that is inverted, in the range of the picture's dtype
+---@field threshold? number # the lowest value that is inverted, in the picture's range; of a normalized one, from 0 to 1
 ---@field p? number # the chance that it acts
 
 --- Inverts the values from a threshold up, by chance.
 ---
 --- `T.RandomSolarize(128)`
----@param threshold moondog.options.T.RandomSolarize|number # the lowest value that is inverted, in the range of the picture's dtype
+---@param threshold moondog.options.T.RandomSolarize|number # the lowest value that is inverted, in the picture's range; of a normalized one, from 0 to 1
 ---@param p? moondog.options.T.RandomSolarize|number # the chance that it acts (default 0.5)
 ---@param ... any
 ---@return moondog.Transform
@@ -1113,14 +1113,14 @@ function T.RandomVerticalFlip(p, ...) end
 
 ---@class moondog.options.T.RandomZoomOut
 ---@field [integer] any
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field side_range? number[] # how many times longer the sides get
 ---@field p? number # the chance of a zoom
 
 --- Puts the picture at a random place on a larger canvas.
 ---
 --- `T.RandomZoomOut { fill = { 123, 117, 104 } }`
----@param fill? moondog.options.T.RandomZoomOut|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.RandomZoomOut|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param side_range? moondog.options.T.RandomZoomOut|number[] # how many times longer the sides get (default { 1, 4 })
 ---@param p? moondog.options.T.RandomZoomOut|number # the chance of a zoom (default 0.5)
 ---@param ... any
@@ -1245,7 +1245,7 @@ function T.SetRotateMethod(rotate_method, ...) end
 ---@field shift_limit_x? number|number[] # takes the place of `shift_limit` for x
 ---@field shift_limit_y? number|number[] # takes the place of `shift_limit` for y
 ---@field rotate_method? "largest_box"|"ellipse" # what an upright box encloses after a turn: its corners, or the ellipse in it
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field fill_mask? number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@field output_size? integer|integer[] # the height and width of the result, also when `p` leaves the picture as it is
 ---@field p? number # the chance of a change
@@ -1261,7 +1261,7 @@ function T.SetRotateMethod(rotate_method, ...) end
 ---@param shift_limit_x? moondog.options.T.ShiftScaleRotate|number|number[] # takes the place of `shift_limit` for x
 ---@param shift_limit_y? moondog.options.T.ShiftScaleRotate|number|number[] # takes the place of `shift_limit` for y
 ---@param rotate_method? moondog.options.T.ShiftScaleRotate|"largest_box"|"ellipse" # what an upright box encloses after a turn: its corners, or the ellipse in it
----@param fill? moondog.options.T.ShiftScaleRotate|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.ShiftScaleRotate|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.ShiftScaleRotate|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param output_size? moondog.options.T.ShiftScaleRotate|integer|integer[] # the height and width of the result, also when `p` leaves the picture as it is
 ---@param p? moondog.options.T.ShiftScaleRotate|number # the chance of a change (default 0.5)
@@ -1373,14 +1373,14 @@ function T.Transpose(p, ...) end
 ---@field [integer] any
 ---@field num_magnitude_bins? integer # the number of levels of strength
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Applies one random edit at a random strength, out of wide ranges.
 ---
 --- `T.TrivialAugmentWide()`
 ---@param num_magnitude_bins? moondog.options.T.TrivialAugmentWide|integer # the number of levels of strength (default 31)
 ---@param interpolation? moondog.options.T.TrivialAugmentWide|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
----@param fill? moondog.options.T.TrivialAugmentWide|number|number[]|table<string, number|number[]|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.TrivialAugmentWide|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.TrivialAugmentWide(num_magnitude_bins, interpolation, fill, ...) end
@@ -1836,7 +1836,7 @@ function F.gaussian_blur(input, kernel_size, sigma, ...) end
 ---@class moondog.options.F.gaussian_noise
 ---@field mean? number # of the noise, as a share of white
 ---@field sigma? number # the deviation of the noise, as a share of white
----@field clip? boolean # keeps the result between black and white; without it uint8 wraps round
+---@field clip? boolean # keeps the result between black and white; without it uint8 wraps round, and floats take `mean` and `sigma` in their own units
 ---@field seed? number # a whole number that decides the noise; by default it is drawn
 
 --- Adds Gaussian noise to every value.
@@ -1845,7 +1845,7 @@ function F.gaussian_blur(input, kernel_size, sigma, ...) end
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param mean? moondog.options.F.gaussian_noise|number # of the noise, as a share of white (default 0)
 ---@param sigma? moondog.options.F.gaussian_noise|number # the deviation of the noise, as a share of white (default 0.1)
----@param clip? moondog.options.F.gaussian_noise|boolean # keeps the result between black and white; without it uint8 wraps round (default true)
+---@param clip? moondog.options.F.gaussian_noise|boolean # keeps the result between black and white; without it uint8 wraps round, and floats take `mean` and `sigma` in their own units (default true)
 ---@param seed? moondog.options.F.gaussian_noise|number # a whole number that decides the noise; by default it is drawn
 ---@param ... any
 ---@return moondog.Tensor
@@ -1989,7 +1989,7 @@ function F.nms(input, scores, iou_threshold, ...) end
 ---@field std? number|number[] # the deviation: one for all channels, or one for each
 ---@field inplace? boolean # writes the result into the input
 
---- Subtracts a mean from each channel and divides by a deviation. Gives a plain Tensor, whose range is not known.
+--- Subtracts a mean from each channel and divides by a deviation. Gives a plain Tensor.
 ---
 --- `F.normalize(F.to_dtype(image, "float32", { scale = true }), { 0.5 }, { 0.25 })`
 ---@param input moondog.Tensor # Tensor, Image, Video
@@ -2266,13 +2266,13 @@ function F.sanitize_bounding_boxes(input, format, canvas_size, min_size, min_are
 function F.sanitize_keypoints(input, canvas_size, ...) end
 
 ---@class moondog.options.F.solarize
----@field threshold? number # the lowest value that is inverted, in the range of the picture's dtype
+---@field threshold? number # the lowest value that is inverted, in the picture's range; of a normalized one, from 0 to 1
 
 --- Inverts the values from a threshold up.
 ---
 --- `F.solarize(image, 128)`
 ---@param input moondog.Tensor # Tensor, Image, Video
----@param threshold? moondog.options.F.solarize|number # the lowest value that is inverted, in the range of the picture's dtype
+---@param threshold? moondog.options.F.solarize|number # the lowest value that is inverted, in the picture's range; of a normalized one, from 0 to 1
 ---@param ... any
 ---@return moondog.Tensor
 function F.solarize(input, threshold, ...) end
@@ -2406,15 +2406,19 @@ function md.BoundingBoxes(data, format, canvas_size, clamping_mode, dtype, ...) 
 ---@class moondog.options.md.Image
 ---@field data? moondog.Tensor|table # a tensor, whose data it shares, or nested lists
 ---@field dtype? string # converts the data to this dtype
+---@field range? number[] # the values of black and white, such as `{ 0, 4095 }`
+---@field alpha? boolean # the last channel is opacity, and not a band
 
 --- Types a tensor as a picture, `[..., C, H, W]`. One of `H x W` gets a channel.
 ---
 --- `md.Image(md.zeros({ 3, 48, 64 }, { dtype = "uint8" }))`
 ---@param data moondog.options.md.Image|moondog.Tensor|table # a tensor, whose data it shares, or nested lists
 ---@param dtype? moondog.options.md.Image|string # converts the data to this dtype
+---@param range? moondog.options.md.Image|number[] # the values of black and white, such as `{ 0, 4095 }`
+---@param alpha? moondog.options.md.Image|boolean # the last channel is opacity, and not a band
 ---@param ... any
 ---@return moondog.Tensor
-function md.Image(data, dtype, ...) end
+function md.Image(data, dtype, range, alpha, ...) end
 
 ---@class moondog.options.md.KeyPoints
 ---@field data? moondog.Tensor|table # a tensor, whose data it shares, or nested lists
@@ -2502,15 +2506,19 @@ function md.Transform(name, make_params, transform, args, concerns, geometric, s
 ---@class moondog.options.md.Video
 ---@field data? moondog.Tensor|table # a tensor, whose data it shares, or nested lists
 ---@field dtype? string # converts the data to this dtype
+---@field range? number[] # the values of black and white, such as `{ 0, 4095 }`
+---@field alpha? boolean # the last channel is opacity, and not a band
 
 --- Types a tensor as frames, `[..., T, C, H, W]`, which are all transformed alike.
 ---
 --- `md.Video(md.stack { image, image })`
 ---@param data moondog.options.md.Video|moondog.Tensor|table # a tensor, whose data it shares, or nested lists
 ---@param dtype? moondog.options.md.Video|string # converts the data to this dtype
+---@param range? moondog.options.md.Video|number[] # the values of black and white, such as `{ 0, 4095 }`
+---@param alpha? moondog.options.md.Video|boolean # the last channel is opacity, and not a band
 ---@param ... any
 ---@return moondog.Tensor
-function md.Video(data, dtype, ...) end
+function md.Video(data, dtype, range, alpha, ...) end
 
 ---@class moondog.options.md.arange
 ---@field start? any # the first number; given alone, it is the end, and they start at 0
@@ -3492,7 +3500,7 @@ function t:ceil_() end
 ---@field chunks? integer # at most how many
 ---@field dim? integer # the dimension
 
---- Cuts a dimension into pieces of one size, but for the last.
+--- Cuts a dimension into pieces of one size, but for the last, on the same data.
 ---
 --- `image:chunk(2, 3)`
 ---@param chunks moondog.options.t.chunk|integer # at most how many
@@ -3603,7 +3611,7 @@ function t:clip_(min, max, ...) end
 ---@return moondog.Tensor
 function t:clone() end
 
---- The same elements, adjacent in memory.
+--- The same elements, adjacent in memory: on the same data if they already are.
 ---
 --- `image:contiguous()`
 ---@return moondog.Tensor
@@ -3788,7 +3796,7 @@ function t:exp_() end
 ---@class moondog.options.t.expand
 ---@field shape? integer|integer[] # the sizes; -1 keeps one
 
---- Repeats the dimensions of size 1, and may add leading ones.
+--- Repeats the dimensions of size 1, and may add leading ones, on the same data.
 ---
 --- `image[1]:expand(3, -1, -1)`
 ---@param shape moondog.options.t.expand|integer|integer[] # the sizes; -1 keeps one
@@ -3834,7 +3842,7 @@ function t:fill_(value, ...) end
 ---@field start_dim? integer # the first
 ---@field end_dim? integer # the last
 
---- Merges adjacent dimensions.
+--- Merges adjacent dimensions, as `reshape` does.
 ---
 --- `image:flatten(2)`
 ---@param start_dim? moondog.options.t.flatten|integer # the first (default 1)
@@ -4496,7 +4504,7 @@ function t:mm(other, ...) end
 ---@field source? integer # the dimension
 ---@field destination? integer # its new place
 
---- Moves one dimension.
+--- Moves one dimension, on the same data.
 ---
 --- `image:movedim(1, -1)`
 ---@param source moondog.options.t.movedim|integer # the dimension
@@ -4748,7 +4756,7 @@ function t:repeat_interleave(repeats, dim, ...) end
 ---@class moondog.options.t.reshape
 ---@field shape? integer|integer[] # the sizes; -1 stands for what is left
 
---- The same elements in another shape.
+--- The same elements in another shape: on the same data, unless their order in memory forbids it.
 ---
 --- `image:reshape(3, -1)`
 ---@param shape moondog.options.t.reshape|integer|integer[] # the sizes; -1 stands for what is left
@@ -4759,7 +4767,7 @@ function t:reshape(shape, ...) end
 ---@class moondog.options.t.reshape_as
 ---@field other? moondog.Tensor # gives the shape
 
---- The same elements in the shape of `other`.
+--- Reshapes to the shape of `other`.
 ---
 --- `image:flatten():reshape_as(image)`
 ---@param other moondog.options.t.reshape_as|moondog.Tensor # gives the shape
@@ -4913,7 +4921,7 @@ function t:sort(dim, descending, stable, ...) end
 ---@field split_size? integer|integer[] # the size of every piece, or a list of each one's
 ---@field dim? integer # the dimension
 
---- Cuts a dimension into pieces.
+--- Cuts a dimension into pieces, on the same data.
 ---
 --- `boxes:split(2, 2)`
 ---@param split_size moondog.options.t.split|integer|integer[] # the size of every piece, or a list of each one's
@@ -4949,7 +4957,7 @@ function t:square_() end
 ---@class moondog.options.t.squeeze
 ---@field dim? integer|integer[] # only these
 
---- Removes dimensions of size 1.
+--- Removes dimensions of size 1, on the same data.
 ---
 --- `image:squeeze()`
 ---@param dim? moondog.options.t.squeeze|integer|integer[] # only these
@@ -5015,7 +5023,7 @@ function t:sub_(other, alpha, ...) end
 ---@return number|moondog.Tensor
 function t:sum(dim, keepdim, dtype, ...) end
 
---- Transposes a matrix.
+--- Transposes a matrix, on the same data.
 ---
 --- `boxes:t()`
 ---@return moondog.Tensor
@@ -5096,7 +5104,7 @@ function t:topk(k, dim, largest, sorted, ...) end
 ---@field dim0? integer # one dimension
 ---@field dim1? integer # the other
 
---- Swaps two dimensions.
+--- Swaps two dimensions, on the same data.
 ---
 --- `image:transpose(2, 3)`
 ---@param dim0 moondog.options.t.transpose|integer # one dimension
@@ -5146,7 +5154,7 @@ function t:unique(sorted, return_inverse, return_counts, ...) end
 ---@class moondog.options.t.unsqueeze
 ---@field dim? integer # the dimension
 
---- Adds a dimension of size 1.
+--- Adds a dimension of size 1, on the same data.
 ---
 --- `image:unsqueeze(1)`
 ---@param dim moondog.options.t.unsqueeze|integer # the dimension
@@ -5174,7 +5182,7 @@ function t:var(dim, unbiased, keepdim, correction, ...) end
 ---@class moondog.options.t.view
 ---@field shape? integer|integer[] # the sizes; -1 stands for what is left
 
---- Another name for `reshape`: the result is independent too.
+--- The same data in another shape. Where `reshape` would copy, the result cannot be written to.
 ---
 --- `image:view(3, -1)`
 ---@param shape moondog.options.t.view|integer|integer[] # the sizes; -1 stands for what is left

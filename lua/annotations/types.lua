@@ -10,6 +10,8 @@
 ---@field format string of boxes
 ---@field clamping_mode? string of boxes
 ---@field rotate_method string of boxes
+---@field range? table of pictures that know it: black and white, each a number or one for each channel
+---@field alpha? boolean of pictures: the last channel is opacity
 ---@field semantic boolean of masks
 ---@field mirrored boolean|"partly" of masks
 ---@field flip_pairs? integer[][] of key points

@@ -9,7 +9,7 @@ local p = md.parameters {
   scale = 0.25,
   flip = 0.5,
   min_visibility = 0.2,
-  fill = 114,
+  fill = "gray",
   mean = { 0.485, 0.456, 0.406 },
   std = { 0.229, 0.224, 0.225 },
 }

@@ -18,15 +18,13 @@ local p = md.parameters {
   std = { 1, 1, 1 },
 }
 
-local GREY = 114
-
 local jitter = T.ShiftScaleRotate {
   shift_limit = p.translate, scale_limit = p.scale, rotate_limit = p.degrees,
-  output_size = p.size, fill = GREY, p = 1,
+  output_size = p.size, fill = "gray", p = 1,
 }
-local single = T.Compose { T.LetterBox(p.size, { padding_value = GREY }), jitter }
+local single = T.Compose { T.LetterBox(p.size), jitter }
 local mosaic = T.RandomChoice {
-  T.Compose { T.Mosaic(p.size, { fill = GREY }), jitter },
+  T.Compose { T.Mosaic(p.size, { fill = "gray" }), jitter },
   single,
   p = { p.mosaic, 1 - p.mosaic },
 }

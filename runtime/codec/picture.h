@@ -7,8 +7,9 @@
 
 typedef struct md_picture {
   md_size size;
-  int channels; // grey or indices, grey and alpha, RGB, RGBA
-  int bits;     // each sample has a byte, or for 16 a uint16_t
+  int channels;      // grey or indices, grey and alpha, RGB, RGBA
+  int bits;          // each sample has a byte, or for 16 a uint16_t
+  bool ends_in_band; // the second or fourth channel is not alpha, but something like near infrared
   size_t row_size;
   uint8_t *pixels;
   md_palette palette;

@@ -20,6 +20,24 @@ typedef struct md_size {
   int width;
 } md_size;
 
+typedef enum md_range_kind {
+  MD_RANGE_UNKNOWN,    // integers span their dtype, and floats have to be looked at
+  MD_RANGE_BOUNDED,    // the same, but `black` and `white` bound the values, whatever those mean
+  MD_RANGE_KNOWN,      // one black and one white for all channels
+  MD_RANGE_NORMALIZED, // where Normalize has put them, which is for a model and so is not scaled back
+} md_range_kind;
+
+#define MD_RANGE_CHANNELS 4
+
+// What a picture's values mean. range.h has the rules.
+typedef struct md_range {
+  md_range_kind kind;
+  uint8_t count; // of blacks and whites: one for all channels, one for each, or none
+  bool alpha;    // the last channel is opacity
+  float black[MD_RANGE_CHANNELS];
+  float white[MD_RANGE_CHANNELS];
+} md_range;
+
 typedef struct md_meta {
   md_type type;
   md_size canvas;         // boxes, key points and polygons
@@ -32,6 +50,7 @@ typedef struct md_meta {
   // Shared and never changed; may be NULL. Key points: int32 pairs of joints, from 0, that swap in a flip.
   // Polygons: where each object and ring starts. Boxes: their histories. A custom type: its name, with a NUL.
   md_buffer *detail;
+  md_range range; // pictures, and plain tensors
 } md_meta;
 
 // Replaces `*target`, releasing what it held.

@@ -1,6 +1,7 @@
 #include "runtime/core/tensor.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/core/range.h"
 #include "runtime/core/walk.h"
 
 #include <inttypes.h>
@@ -22,6 +23,7 @@ static void set_contents(md_storage *storage, md_buffer *buffer, md_deferred *de
   md_deferred_release(storage->deferred);
   storage->buffer = buffer;
   storage->deferred = deferred;
+  storage->from_plan |= deferred != NULL;
 }
 
 static md_storage *new_storage(md_context *context, size_t size, md_buffer *buffer, md_deferred *deferred) {
@@ -170,6 +172,7 @@ static md_status copy_now(md_context *context, const md_tensor *tensor, md_dtype
   MD_TRY(md_tensor_settle(context, tensor));
   MD_TRY(md_tensor_new(context, dtype, tensor->ndim, tensor->shape, out));
   md_meta_assign(&out->meta, &tensor->meta);
+  if (dtype != tensor->dtype) md_range_forget(&out->meta.range); // md_cast knows better
   out->location = tensor->location;
   out->placement = tensor->placement;
   out->storage->doubts = tensor->storage->doubts;
@@ -180,11 +183,18 @@ static md_status copy_now(md_context *context, const md_tensor *tensor, md_dtype
 
 static bool is_exposed(const md_storage *storage) { return storage->buffer && storage->buffer->exposed; }
 
+// The first dimension whose elements are all one in memory, or -1.
+static int find_expanded(const md_tensor *tensor) {
+  for (int dim = 0; dim < tensor->ndim; dim++)
+    if (tensor->strides[dim] == 0 && tensor->shape[dim] > 1 && md_tensor_count(tensor) > 0) return dim;
+  return -1;
+}
+
 md_status md_tensor_clone(md_context *context, const md_tensor *tensor, md_tensor *out) {
   const md_storage *shared = tensor->storage;
   // A slice is copied now, so that it does not keep the whole buffer alive. That is no concern for lent
   // memory, which its owner keeps.
-  bool is_lent = shared->buffer && shared->buffer->read_only;
+  bool is_lent = shared->buffer && shared->buffer->read_only && find_expanded(tensor) < 0;
   if (is_exposed(shared) || !(is_lent || md_tensor_is_whole(tensor)))
     return copy_now(context, tensor, tensor->dtype, out);
   md_storage *storage = new_storage(context, shared->size, shared->buffer, shared->deferred);
@@ -192,6 +202,8 @@ md_status md_tensor_clone(md_context *context, const md_tensor *tensor, md_tenso
   *out = *tensor;
   out->storage = storage;
   storage->doubts = shared->doubts;
+  out->notes_seen = 0;
+  storage->from_plan = shared->from_plan;
   md_buffer_retain(out->meta.detail);
   return MD_OK;
 }
@@ -220,10 +232,27 @@ static bool can_take_contents(const md_tensor *target, const md_tensor *source) 
          !is_exposed(source->storage);
 }
 
+md_status md_check_writable(md_context *context, const md_tensor *target, bool is_one_value) {
+  if (target->storage->stands_for_view)
+    return md_fail(context, MD_ERROR_ARGUMENT,
+                   "%s is a `view` of elements that do not lie in that order, so a write would not reach the "
+                   "original. Write to the original, or take a copy with `reshape` or `clone`",
+                   md_tensor_text(target).text);
+  int dim = is_one_value ? -1 : find_expanded(target);
+  if (dim >= 0)
+    return md_fail(context, MD_ERROR_ARGUMENT,
+                   "%s is expanded, so that all of dimension %d is one element in memory. Take a `clone` to "
+                   "write to",
+                   md_tensor_text(target).text, dim + 1);
+  return MD_OK;
+}
+
 md_status md_tensor_assign(md_context *context, const md_tensor *target, const md_tensor *source) {
+  MD_TRY(md_check_writable(context, target, md_tensor_count(source) == 1));
   if (can_take_contents(target, source)) { // no pixel moves, and a plan stays a plan
     set_contents(target->storage, source->storage->buffer, source->storage->deferred);
     target->storage->doubts.writes++;
+    target->storage->from_plan = source->storage->from_plan;
     return MD_OK;
   }
   MD_TRY(md_tensor_settle(context, source));

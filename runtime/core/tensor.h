@@ -42,12 +42,24 @@ static inline const char *md_location_name(const md_location *location) {
   return location ? location->name : "cpu";
 }
 
+// What writes in place have changed about the meaning of a storage's values: see md_note_new_range.
+typedef struct md_storage_notes {
+  uint32_t count;
+  bool has_range, has_format;
+  md_box_format format;
+  md_range range;
+  int64_t channel_stride; // of the tensor that `range` is about
+} md_storage_notes;
+
 typedef struct md_storage {
   atomic_int references;
   md_doubts doubts;      // what writes through any view have done to the placements of all
   size_t size;           // in bytes
   md_buffer *buffer;     // NULL while deferred
   md_deferred *deferred; // NULL once settled
+  bool from_plan;        // its values are, or were, deferred
+  bool stands_for_view;  // a copy that `view` had to make, in which a write would be lost
+  md_storage_notes notes;
 } md_storage;
 
 typedef struct md_tensor {
@@ -60,6 +72,7 @@ typedef struct md_tensor {
   md_meta meta;
   md_placement placement;      // read and set through geometry/follow.h
   const md_location *location; // where steps that are added to it run
+  uint32_t notes_seen;         // of its storage's
 } md_tensor;
 
 // The bytes of a dense tensor, or an error if the shape is invalid or past the limit.
@@ -108,6 +121,9 @@ void md_tensor_set_dense_shape(md_tensor *tensor, int ndim, const int64_t *shape
 md_status md_tensor_dense(md_context *context, const md_tensor *tensor, md_dtype dtype, md_tensor *out);
 // Writes the values densely to `target`. Pending ones are computed straight into it.
 md_status md_tensor_store(md_context *context, const md_tensor *tensor, void *target);
+// Fails if a write to `target` would be lost, or if several of its elements are one in memory and might get
+// different values.
+md_status md_check_writable(md_context *context, const md_tensor *target, bool is_one_value);
 // Broadcasts and casts `source` into `target`, which it may overlap.
 md_status md_tensor_assign(md_context *context, const md_tensor *target, const md_tensor *source);
 

@@ -1,6 +1,7 @@
 #include "runtime/draw/rasters.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/core/range.h"
 #include "runtime/plan/steps/geometry/resample.h"
 
 #include <math.h>
@@ -57,12 +58,29 @@ static value_range guess_range(md_dtype dtype, const planes *p) {
   return (value_range){"stretched", {low, low, low}, {high, high, high}};
 }
 
-static md_status make_viewable(md_context *context, const md_tensor *floats, md_dtype dtype,
+static value_range stated_range(const md_range *stated, bool is_grey) {
+  value_range range = {stated->kind == MD_RANGE_NORMALIZED ? "normalized" : ""};
+  for (int c = 0; c < 3; c++) {
+    range.black[c] = stated->black[is_grey ? 0 : c % stated->count];
+    range.white[c] = stated->white[is_grey ? 0 : c % stated->count];
+  }
+  for (size_t i = 0; i < MD_COUNT(ranges); i++)
+    if (fabsf(range.black[0] - ranges[i].black[0]) + fabsf(range.white[0] - ranges[i].white[0]) <
+        range_margin)
+      range.name = ranges[i].name;
+  return range;
+}
+
+static md_status make_viewable(md_context *context, const md_tensor *floats, const md_tensor *picture,
                                const char **guess, md_tensor *out) {
   planes p = {.area = floats->shape[1] * floats->shape[2]};
   for (int c = 0; c < 3; c++)
     p.of[c] = (const float *)md_tensor_bytes(floats) + (floats->shape[0] < 3 ? 0 : c * p.area);
-  value_range range = guess_range(dtype, &p);
+  const md_range *stated = &picture->meta.range;
+  // Floats of 0 to 65535 often use only 10 or 12 bits, and are better stretched, as uint16 is.
+  bool is_stated = md_range_is_stated(stated) && stated->count > 0 && stated->white[0] != UINT16_MAX;
+  value_range range =
+      is_stated ? stated_range(stated, floats->shape[0] < 3) : guess_range(picture->dtype, &p);
   *guess = range.name;
   MD_TRY(md_tensor_new(context, MD_UINT8, 3, (int64_t[]){3, floats->shape[1], floats->shape[2]}, out));
   uint8_t *levels = md_tensor_bytes(out);
@@ -101,8 +119,7 @@ md_status md_draw_picture(md_context *context, const md_canvas *canvas, const md
   *guess = "";
   bool is_viewable = picture->dtype == MD_UINT8 && picture->shape[0] == 3;
   if (!is_viewable) status = md_tensor_dense(context, picture, MD_FLOAT32, &floats);
-  if (!is_viewable && status == MD_OK)
-    status = make_viewable(context, &floats, picture->dtype, guess, &viewable);
+  if (!is_viewable && status == MD_OK) status = make_viewable(context, &floats, picture, guess, &viewable);
   // A small picture is enlarged without smoothing, so that its pixels show.
   md_interpolation interpolation =
       canvas->size.width >= 3 * picture->shape[2] ? MD_NEAREST_EXACT : MD_BICUBIC;

@@ -4,7 +4,7 @@
 
 #include "runtime/draw/canvas.h"
 
-// `picture` is C x H x W, of any dtype. What range its values stand for is guessed from them, and `*guess`
+// `picture` is C x H x W, of any dtype. Unless it states its range, that is guessed from its values. `*guess`
 // gets a few words on it, or "" if it is the dtype's usual one. Values that are not finite are drawn in
 // magenta.
 md_status md_draw_picture(md_context *context, const md_canvas *canvas, const md_tensor *picture,

@@ -1,6 +1,7 @@
 #include "runtime/math/elementwise.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/core/range.h"
 #include "runtime/core/walk.h"
 #include "runtime/math/reduce.h"
 #include "runtime/math/shape.h"
@@ -204,10 +205,15 @@ md_status md_elementwise(md_context *context, md_arithmetic op, int count, const
 
 md_status md_cast(md_context *context, const md_tensor *tensor, md_dtype dtype, md_tensor *out) {
   if (dtype == tensor->dtype) return md_tensor_clone(context, tensor, out);
-  if (!is_picture(tensor)) return md_tensor_dense(context, tensor, dtype, out);
-  md_chain chain = md_chain_begin(context, tensor);
-  md_add_convert(&chain, dtype, MD_CONVERT_CAST);
-  return md_chain_end(&chain, out);
+  if (is_picture(tensor)) {
+    md_chain chain = md_chain_begin(context, tensor);
+    md_add_convert(&chain, dtype, MD_CONVERT_CAST);
+    MD_TRY(md_chain_end(&chain, out));
+  } else {
+    MD_TRY(md_tensor_dense(context, tensor, dtype, out));
+  }
+  out->meta.range = md_range_after_cast(tensor, dtype);
+  return MD_OK;
 }
 
 static md_status look_up_now(md_context *context, const md_tensor *tensor, const md_tensor *table,

@@ -1,5 +1,6 @@
 #include "runtime/math/select.h"
 
+#include "runtime/core/range.h"
 #include "runtime/core/walk.h"
 #include "runtime/math/elementwise.h"
 #include "runtime/math/shape.h"
@@ -187,12 +188,14 @@ md_status md_pick(md_context *context, const md_tensor *tensor, const md_picks *
   if (status == MD_OK) status = md_tensor_settle(context, tensor);
   if (status == MD_OK) status = md_tensor_new(context, tensor->dtype, s.base.ndim, s.base.shape, out);
   if (status == MD_OK) status = transfer(context, &s, out, true);
+  if (status == MD_OK) out->meta.range = md_range_of_view(tensor, &s.base);
   md_tensor_release(&s.offsets);
   return md_release_on_failure(status, out);
 }
 
 md_status md_put(md_context *context, const md_tensor *tensor, const md_picks *picks,
                  const md_tensor *values) {
+  MD_TRY(md_check_writable(context, tensor, md_tensor_count(values) == 1));
   selection s;
   md_tensor own = {0};
   md_status status = select_picks(context, tensor, picks, &s);

@@ -1,5 +1,6 @@
 #include "runtime/math/shape.h"
 
+#include "runtime/core/range.h"
 #include "runtime/geometry/follow.h"
 #include "runtime/math/elementwise.h"
 
@@ -59,9 +60,10 @@ md_status md_plain_copy(md_context *context, const md_tensor *tensor, md_tensor 
   return md_tensor_dense(context, &plain, plain.dtype, out);
 }
 
-md_status md_reshape(md_context *context, const md_tensor *tensor, int ndim, const int64_t *shape,
-                     md_tensor *out) {
-  int64_t sizes[MD_MAX_DIMS] = {0}, count = md_tensor_count(tensor);
+// Fills in a size of -1.
+static md_status resolve_shape(md_context *context, const md_tensor *tensor, int ndim, const int64_t *shape,
+                               int64_t *sizes) {
+  int64_t count = md_tensor_count(tensor);
   int open = -1;
   for (int i = 0; i < ndim; i++) {
     if (shape[i] == -1 && open < 0) open = i;
@@ -74,24 +76,70 @@ md_status md_reshape(md_context *context, const md_tensor *tensor, int ndim, con
     return md_fail(context, MD_ERROR_ARGUMENT, "a tensor of shape %s cannot take the shape %s",
                    md_shape_text(tensor->ndim, tensor->shape).text, md_shape_text(ndim, shape).text);
   if (open >= 0) sizes[open] = count / known;
+  return MD_OK;
+}
+
+md_status md_reshape(md_context *context, const md_tensor *tensor, int ndim, const int64_t *shape,
+                     md_tensor *out) {
+  int64_t sizes[MD_MAX_DIMS] = {0};
+  MD_TRY(resolve_shape(context, tensor, ndim, shape, sizes));
   MD_TRY(md_plain_copy(context, tensor, out));
   md_tensor_set_dense_shape(out, ndim, sizes);
   md_follow_reshape(out, tensor);
   return MD_OK;
 }
 
-md_status md_expand(md_context *context, const md_tensor *tensor, int ndim, const int64_t *shape,
-                    md_tensor *out) {
+// From the last dimension on, each new one takes its elements from a run of old ones that are evenly spaced.
+// Fails if it would have to span two such runs.
+static bool find_strides(const md_tensor *tensor, md_tensor *view) {
+  int old = tensor->ndim;
+  int64_t left = 1, stride = md_dtype_size(tensor->dtype); // of the current run
+  for (int dim = view->ndim - 1; dim >= 0; dim--) {
+    while (left % view->shape[dim] != 0) {
+      if (tensor->shape[--old] == 1) continue;
+      if (left == 1) stride = tensor->strides[old];
+      if (tensor->strides[old] != stride * left) return false;
+      left *= tensor->shape[old];
+    }
+    view->strides[dim] = stride;
+    stride *= view->shape[dim];
+    left /= view->shape[dim];
+  }
+  return true;
+}
+
+md_status md_view_as(md_context *context, md_tensor *tensor, int ndim, const int64_t *shape,
+                     bool *is_possible) {
+  int64_t sizes[MD_MAX_DIMS] = {0};
+  MD_TRY(resolve_shape(context, tensor, ndim, shape, sizes));
+  md_tensor view = *tensor;
+  md_tensor_set_dense_shape(&view, ndim, sizes);
+  *is_possible = md_tensor_is_dense(tensor) || find_strides(tensor, &view);
+  if (!*is_possible) return MD_OK;
+  md_follow_reshape(&view, tensor);
+  *tensor = view;
+  return MD_OK;
+}
+
+md_status md_expand(md_context *context, md_tensor *tensor, int ndim, const int64_t *shape) {
   int added = ndim - tensor->ndim;
   if (added < 0)
     return md_fail(context, MD_ERROR_ARGUMENT, "the shape %s has fewer dimensions than %s",
                    md_shape_text(ndim, shape).text, md_tensor_text(tensor).text);
-  int64_t sizes[MD_MAX_DIMS];
-  for (int i = 0; i < ndim; i++)
-    sizes[i] = shape[i] == -1 && i >= added ? tensor->shape[i - added] : shape[i];
-  MD_TRY(md_tensor_new(context, tensor->dtype, ndim, sizes, out));
-  MD_TRY(md_release_on_failure(md_tensor_assign(context, out, tensor), out));
-  md_follow_copy(out, tensor);
+  md_tensor view = *tensor;
+  while (view.ndim < ndim) md_insert_dimension(&view, 0);
+  for (int dim = 0; dim < ndim; dim++) {
+    if (shape[dim] == view.shape[dim] || (shape[dim] == -1 && dim >= added)) continue;
+    if (view.shape[dim] != 1)
+      return md_fail(context, MD_ERROR_ARGUMENT, "the shape %s does not broadcast to %s",
+                     md_shape_text(tensor->ndim, tensor->shape).text, md_shape_text(ndim, shape).text);
+    view.shape[dim] = shape[dim];
+    view.strides[dim] = 0;
+  }
+  size_t size;
+  MD_TRY(md_dense_size(context, view.dtype, ndim, view.shape, &size));
+  md_follow_copy(&view, tensor);
+  *tensor = view;
   return MD_OK;
 }
 
@@ -159,12 +207,23 @@ static md_status place(md_context *context, const joining *j, const md_tensor *o
   return MD_OK;
 }
 
+static md_range range_of_joined(const joining *j, const md_tensor *out) {
+  md_range range = j->tensors[0]->meta.range;
+  for (size_t i = 0; i < j->count; i++) {
+    md_range own = md_range_after_cast(j->tensors[i], out->dtype);
+    md_range_join(&range, &own);
+  }
+  if (j->dim >= out->ndim - 3 && (j->stacks || j->dim == out->ndim - 3)) md_range_mix_channels(&range);
+  return range;
+}
+
 static md_status join(md_context *context, joining j, md_tensor *out) {
   md_tensor result;
   MD_TRY(measure(context, &j, &result));
   MD_TRY(md_tensor_new(context, result.dtype, result.ndim, result.shape, out));
   MD_TRY(md_release_on_failure(place(context, &j, out), out));
   md_follow_join(out, j.tensors, j.count, j.dim, j.stacks);
+  out->meta.range = range_of_joined(&j, out);
   return MD_OK;
 }
 

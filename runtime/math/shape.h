@@ -22,9 +22,13 @@ md_status md_plain_copy(md_context *context, const md_tensor *tensor, md_tensor 
 // One size may be -1, for what the others leave.
 md_status md_reshape(md_context *context, const md_tensor *tensor, int ndim, const int64_t *shape,
                      md_tensor *out);
-// Repeats dimensions of size 1. A size of -1 keeps the tensor's.
-md_status md_expand(md_context *context, const md_tensor *tensor, int ndim, const int64_t *shape,
-                    md_tensor *out);
+
+// These two change a handle in place, as the first ones do.
+// Reshapes if strides can express the shape, and else leaves the handle as it is.
+md_status md_view_as(md_context *context, md_tensor *tensor, int ndim, const int64_t *shape,
+                     bool *is_possible);
+// Repeats dimensions of size 1, with strides of 0. A size of -1 keeps the tensor's.
+md_status md_expand(md_context *context, md_tensor *tensor, int ndim, const int64_t *shape);
 
 // Both take one or more tensors, and promote their dtypes.
 md_status md_cat(md_context *context, const md_tensor *const *tensors, size_t count, int dim, md_tensor *out);

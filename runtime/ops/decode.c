@@ -49,6 +49,7 @@ static md_status decode_jpeg(md_context *context, md_buffer *bytes, const md_dec
   md_buffer_release(params.file);
   if (!options->ignore_orientation) add_orientation(&chain, params.header.orientation);
   MD_TRY(md_chain_end(&chain, out));
+  out->meta.range.alpha = options->mode == MD_MODE_RGBA;
   return give_type(context, MD_IMAGE, options->lazy, out);
 }
 
@@ -62,6 +63,7 @@ static md_status image_of(md_context *context, const md_picture *picture, md_ima
   md_dtype dtype = mode == MD_MODE_UNCHANGED && picture->bits == 16 ? MD_UINT16 : MD_UINT8;
   int64_t shape[] = {md_mode_channels(mode, picture->channels), picture->size.height, picture->size.width};
   MD_TRY(md_tensor_new(context, dtype, 3, shape, out));
+  out->meta.range.alpha = mode == MD_MODE_RGBA || (shape[0] % 2 == 0 && !picture->ends_in_band);
   for (int y = 0; y < picture->size.height; y++) {
     if (y % ROWS_PER_POLL == 0) MD_TRY(md_poll(context));
     md_samples_to_planes(context->cpu, &samples, picture->pixels + (size_t)y * picture->row_size,

@@ -1,5 +1,6 @@
 #include "runtime/ops/operation.h"
 
+#include "runtime/core/range.h"
 #include "runtime/geometry/follow.h"
 #include "runtime/ops/placing.h"
 #include "runtime/plan/step.h"
@@ -50,7 +51,12 @@ static md_status move_in_place(md_context *context, const md_tensor *input, md_t
   *result = (md_tensor){0};
   md_status status = md_tensor_assign(context, input, &computed);
   if (status == MD_OK) {
+    if (computed.meta.type == MD_BOXES) md_note_new_format(input, computed.meta.format);
+    else if (computed.meta.range.kind == MD_RANGE_NORMALIZED ||
+             !md_ranges_agree(&computed.meta.range, &input->meta.range))
+      md_note_new_range(input, computed.meta.range);
     md_tensor_view(input, result);
+    md_tensor_catch_up(result);
     md_meta_assign(&result->meta, &computed.meta);
     md_follow_copy(result, &computed);
   }
@@ -93,7 +99,7 @@ md_status md_apply(md_context *context, const md_operation *operation, const md_
     bool mirrors = false;
     if (operation->map && input->meta.type == MD_MASK)
       MD_TRY(find_mirror(context, operation, input, arguments, &mirrors));
-    MD_TRY(operation->apply(context, input, arguments, out));
+    MD_TRY(md_apply_to_colours(context, operation->apply, operation->colours, input, arguments, out));
     out->meta.mirrored ^= mirrors;
   }
   out->location = input->location;

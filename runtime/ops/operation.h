@@ -10,6 +10,7 @@
 #define MD_OPS_OPERATION_H
 
 #include "runtime/geometry/mapping.h"
+#include "runtime/ops/colours.h"
 #include "runtime/ops/parameter.h"
 
 // Sets of md_type. An operation takes a plain tensor as a picture.
@@ -35,6 +36,7 @@ typedef struct md_operation {
   // Sets the placement of the result, where neither `map` nor the rule that pixels stay in place gives it.
   void (*place)(const md_tensor *input, const md_argument *arguments, md_tensor *out);
   bool internal; // a helper of the Lua layer, and no part of `F`
+  md_colour_use colours;
 } md_operation;
 
 // Each family is an array that ends with a nameless operation. The list of them ends with NULL.

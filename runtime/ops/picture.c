@@ -9,8 +9,10 @@ md_chain md_picture_chain(md_context *context, const md_tensor *picture, md_chan
   else if (wanted == MD_GRAY_OR_RGB && channels != 1 && channels != 3)
     needed = "[..., C, H, W] with 1 or 3 channels";
   else if (wanted == MD_THREE_CHANNELS && channels != 3) needed = "[..., C, H, W] with 3 channels";
+  bool may_have_alpha = wanted == MD_GRAY_OR_RGB && (channels == 2 || channels == 4);
+  const char *remedy = may_have_alpha ? ". If the last is alpha, say so: md.Image(t, { alpha = true })" : "";
   if (needed)
-    md_chain_fail(&chain, md_fail(context, MD_ERROR_ARGUMENT, "needs %s, got %s", needed,
-                                  md_tensor_text(picture).text));
+    md_chain_fail(&chain, md_fail(context, MD_ERROR_ARGUMENT, "needs %s, got %s%s", needed,
+                                  md_tensor_text(picture).text, remedy));
   return chain;
 }

@@ -1,6 +1,7 @@
 #include "runtime/plan/plan.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/core/range.h"
 #include "runtime/plan/execute.h"
 #include "runtime/plan/sparse.h"
 
@@ -261,7 +262,10 @@ static md_status make_result(const md_chain *chain, md_tensor *out) {
   if (chain->plan->step)
     MD_TRY(md_tensor_deferred(chain->context, &chain->plan->deferred, raster->dtype, ndim, shape, out));
   else MD_TRY(md_tensor_over(chain->context, chain->plan->pixels.buffer, raster->dtype, ndim, shape, out));
+  out->storage->from_plan = true;
   if (like) md_meta_assign(&out->meta, &like->meta);
+  if (like && like->storage && md_type_has_range(like->meta.type))
+    out->meta.range = md_range_with_bounds(like);
   out->location = like ? like->location : NULL;
   return MD_OK;
 }

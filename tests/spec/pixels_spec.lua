@@ -61,7 +61,7 @@ describe("colour spaces", function()
 
   it("refuse other channels, and integers with no range", function()
     assert_fails(function() F.rgb_to_hsv(support.image(4, 4, 1)) end, "rgb_to_hsv", "3 channels")
-    assert_fails(function() F.rgb_to_lab(image:to("int32")) end, "uint8 or a float")
+    assert_fails(function() F.rgb_to_lab(F.to_dtype(image, "int32", true)) end, "uint8 or a float")
   end)
 end)
 

@@ -84,9 +84,9 @@ describe("indexing", function()
     same({ 3, 2, 1, 0, 0 }, row)
   end)
 
-  it("shares data for selections and permutations, and for nothing else", function()
+  it("shares data for selections and permutations, and not for copies", function()
     local t = grid()
-    local copies = { t:reshape(12), t:t(), t:unsqueeze(1), t[md.tensor { 1 }], t:clone(), t:to("int64"), t + 0 }
+    local copies = { t:t():reshape(12), t:flip(1), t[md.tensor { 1 }], t:clone(), t:to("int64"), t + 0 }
     for _, copy in ipairs(copies) do
       copy:zero_()
     end

@@ -1,6 +1,7 @@
 // md_batch_finish: walks the rows of a batch side by side, and joins the values that stand in the same place.
 #include "bindings/engine/loader/batch.h"
 #include "runtime/core/numbers.h"
+#include "runtime/core/range.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -156,6 +157,7 @@ static md_status join_as_stack(collator *c, column values, md_value *out) {
     MD_TRY(md_store_rows(c->context, (const md_value *const *)values, c->size, stack, 0));
   }
   md_meta_assign(&stack->meta, &first->meta);
+  for (int row = 1; row < c->size; row++) md_range_join(&stack->meta.range, &values[row]->tensor->meta.range);
   stack->meta.semantic = first->meta.type == MD_MASK;
   return MD_OK;
 }

@@ -1,5 +1,7 @@
 #include "bindings/lua/base/handles.h"
 
+#include "runtime/core/range.h"
+
 static const char class_key = 0;
 
 static void release(void *tensor) { md_tensor_release(tensor); }
@@ -18,7 +20,9 @@ md_tensor *md_lua_to_tensor(lua_State *L, int index) {
   bool is_tensor = lua_rawequal(L, -1, -2);
   lua_pop(L, 2);
   md_tensor *tensor = lua_touserdata(L, index);
-  return is_tensor && tensor->storage ? tensor : NULL; // no storage: finalized, then resurrected
+  if (!is_tensor || !tensor->storage) return NULL; // no storage: finalized, then resurrected
+  md_tensor_catch_up(tensor);
+  return tensor;
 }
 
 void md_lua_push_tensor_class(lua_State *L) { lua_rawgetp(L, LUA_REGISTRYINDEX, &class_key); }

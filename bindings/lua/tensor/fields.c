@@ -1,11 +1,52 @@
 // A tensor's `__index`: its methods, and fields such as `shape`. Keys other than strings go to index.c.
 #include "bindings/lua/tensor/families.h"
 #include "runtime/core/names.h"
+#include "runtime/core/range.h"
 
+#include <math.h>
 #include <string.h>
 
-static const char *const metadata_names[] = {"canvas_size", "format",     "clamping_mode",
-                                             "semantic",    "flip_pairs", NULL};
+static const char *const metadata_names[] = {"canvas_size", "format", "clamping_mode", "semantic",
+                                             "flip_pairs",  "range",  "alpha",         NULL};
+
+// Pushes one number, or a list with one for each channel.
+static void push_levels(lua_State *L, const float *levels, int count) {
+  if (count > 1) lua_createtable(L, count, 0);
+  for (int c = 0; c < count; c++) {
+    lua_Integer whole;
+    if (levels[c] == floorf(levels[c]) && lua_numbertointeger(levels[c], &whole)) lua_pushinteger(L, whole);
+    else lua_pushnumber(L, levels[c]);
+    if (count > 1) lua_rawseti(L, -2, c + 1);
+  }
+}
+
+// Pushes { black, white }.
+static void push_range(lua_State *L, const md_range *range, md_dtype dtype) {
+  lua_createtable(L, 2, 0);
+  push_levels(L, range->black, range->count);
+  lua_rawseti(L, -2, 1);
+  if (md_dtype_is_float(dtype) || range->white[0] != (float)md_dtypes[dtype].white)
+    push_levels(L, range->white, range->count);
+  else lua_pushinteger(L, INT64_MAX >> (63 - md_dtypes[dtype].value_bits)); // which a float cannot hold
+  lua_rawseti(L, -2, 2);
+}
+
+static void push_known_range(lua_State *L, const md_tensor *picture) {
+  md_range range = md_dtype_is_float(picture->dtype) ? picture->meta.range : md_range_at_hand(picture);
+  if (md_range_is_stated(&range) && range.count > 0) push_range(L, &range, picture->dtype);
+  else lua_pushnil(L);
+}
+
+// (who, picture) -> its range, by a look at the values if need be, and whether it is normalized.
+static int require_range(lua_State *L) {
+  const char *who = luaL_checkstring(L, 1);
+  const md_tensor *picture = md_lua_check_any_tensor(L, 2, who);
+  md_range range;
+  MD_LUA_TRY(L, who, md_require_range(md_lua_context(L), picture, &range));
+  push_range(L, &range, picture->dtype);
+  lua_pushboolean(L, range.kind == MD_RANGE_NORMALIZED);
+  return 2;
+}
 
 static void push_field(lua_State *L, const md_tensor *tensor, const char *name) {
   const md_meta *meta = &tensor->meta;
@@ -29,6 +70,8 @@ static void push_field(lua_State *L, const md_tensor *tensor, const char *name) 
   else if (meta->type == MD_KEYPOINTS && meta->detail && strcmp(name, "flip_pairs") == 0)
     md_lua_push_joint_pairs(L, (int)(meta->detail->size / sizeof(int32_t[2])),
                             (const int32_t *)meta->detail->data);
+  else if (md_type_has_range(meta->type) && strcmp(name, "range") == 0) push_known_range(L, tensor);
+  else if (md_type_has_range(meta->type) && strcmp(name, "alpha") == 0) lua_pushboolean(L, meta->range.alpha);
   else lua_pushnil(L);
 }
 
@@ -60,6 +103,7 @@ static int index_tensor(lua_State *L) {
 }
 
 void md_lua_open_tensor_fields(lua_State *L) {
+  md_lua_set_function(L, "require_range", require_range);
   md_lua_push_tensor_class(L);
   lua_getfield(L, -2, "tensor_methods");
   lua_pushcclosure(L, index_tensor, 1);

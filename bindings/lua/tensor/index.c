@@ -1,5 +1,6 @@
 // Indexing, assignment, and the methods that pick or write elements.
 #include "bindings/lua/tensor/families.h"
+#include "runtime/core/range.h"
 #include "runtime/device/location.h"
 #include "runtime/geometry/follow.h"
 #include "runtime/geometry/polygons.h"
@@ -7,6 +8,7 @@
 #include "runtime/math/shape.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 // A key applied to a tensor. Integers and ranges narrow `view`; index tensors and masks are collected in
 // `picks`, to be applied to that view.
@@ -72,11 +74,32 @@ static void apply_range(const md_call *call, int index, target *t) {
   t->dim++;
 }
 
+// PyTorch takes a uint8 index for flags, and a lookup such as `table[image]` takes it for positions. Where it
+// can be flags, either reading could be silently wrong.
+static void refuse_flags(const md_call *call, const md_tensor *picker, const target *t) {
+  if (picker->dtype != MD_UINT8 || picker->ndim == 0 || t->dim + picker->ndim > t->view.ndim ||
+      memcmp(picker->shape, t->view.shape + t->dim, (size_t)picker->ndim * sizeof *picker->shape) != 0)
+    return;
+  md_tensor *dense = md_lua_new_tensor(call->L);
+  MD_CALL_TRY(call, md_tensor_dense(call->context, picker, MD_UINT8, dense));
+  const uint8_t *values = md_tensor_bytes(dense);
+  int64_t count = md_tensor_count(dense), ones = 0;
+  while (ones < count && values[ones] == 1) ones++;
+  // One element of one is the same either way.
+  if (count > 0 && (memchr(values, 0, (size_t)count) || (ones == count && (count > 1 || picker->ndim > 1))))
+    md_lua_error(call->L,
+                 "%s: %s could hold flags or positions. Give index:bool() for flags, or index:long() for "
+                 "positions, which count from 1",
+                 call->who, md_tensor_text(picker).text);
+  lua_pop(call->L, 1);
+}
+
 static void apply_entry(const md_call *call, int index, target *t) {
   if (t->dim >= t->view.ndim)
     md_lua_error(call->L, "%s: too many indices for %s", call->who, md_tensor_text(call->self).text);
   const md_tensor *picker = md_lua_to_tensor(call->L, index);
   if (picker) {
+    refuse_flags(call, picker, t);
     t->picks.indices[t->dim] = picker;
     t->has_picks = true;
     t->dim += picker->dtype == MD_BOOL ? picker->ndim : 1;
@@ -155,6 +178,8 @@ static md_status pick(md_context *context, const md_tensor *tensor, const md_pic
   md_status status = md_pick(context, &all, picks, &rows);
   if (status == MD_OK)
     status = md_device_pick_rows(context, tensor, md_tensor_bytes(&rows), rows.shape[0], out);
+  if (status == MD_OK) out->meta.range = tensor->meta.range;
+  if (tensor->ndim == 3) md_range_mix_channels(&out->meta.range);
   md_tensor_release(&rows);
   md_tensor_release(&all);
   return status;
@@ -182,6 +207,19 @@ int md_lua_index_tensor(lua_State *L) {
   return md_call_end(&call, 1);
 }
 
+// Numbers, and pixels of the same range, leave the range as it is. Others may be the first step of a
+// rescaling, as in `image[1] = image[1] / 255`.
+static void note_assigned(const md_tensor *written, const md_tensor *values, bool is_all) {
+  if (values->ndim < 2 || !md_dtype_is_float(written->dtype) ||
+      md_tensor_count(values) == md_channel_count(values))
+    return;
+  md_range range = md_range_after_cast(values, written->dtype);
+  if (range.count > 0 && range.kind == written->meta.range.kind &&
+      md_ranges_agree(&range, &written->meta.range))
+    return;
+  md_note_new_range(written, is_all ? range : (md_range){0});
+}
+
 static int assign(lua_State *L) {
   md_call call = md_call_begin(L, "assignment");
   call.self = md_lua_check_any_tensor(L, 1, call.who);
@@ -195,6 +233,7 @@ static int assign(lua_State *L) {
   MD_CALL_TRY(&call, t.has_picks ? md_put(call.context, &t.view, &t.picks, values)
                                  : md_tensor_assign(call.context, &t.view, values));
   md_follow_write(md_lua_to_tensor(L, 1), t.has_picks ? NULL : &t.view, values);
+  note_assigned(&t.view, values, !t.has_picks);
   return 0;
 }
 
@@ -228,7 +267,9 @@ static int narrow(const md_call *call) {
     md_lua_error(call->L,
                  "narrow: %" PRId64 " from %" PRId64 " on run past dimension %d, whose size is %" PRId64,
                  count, start, dim + 1, size);
-  md_narrow(md_call_push_view(call, call->self), dim, first, count, 1);
+  md_tensor part = *call->self;
+  md_narrow(&part, dim, first, count, 1);
+  md_call_push_view(call, &part);
   return 1;
 }
 
@@ -257,11 +298,11 @@ static int masked_select(const md_call *call) {
   const md_tensor *self = call->self, *given = md_call_tensor(call, call->given[0].integer, MD_BOOL);
   if (given->dtype != MD_BOOL)
     md_lua_error(call->L, "masked_select: the mask must be bool, got %s", md_tensor_text(given).text);
-  md_tensor *mask = md_lua_new_tensor(call->L);
-  MD_CALL_TRY(call, md_expand(call->context, given, self->ndim, self->shape, mask));
+  md_tensor mask = *given;
+  MD_CALL_TRY(call, md_expand(call->context, &mask, self->ndim, self->shape));
   if (self->ndim == 0)
     md_lua_error(call->L, "masked_select: %s has no dimensions", md_tensor_text(self).text);
-  return push_picked(call, self, &(md_picks){{mask}});
+  return push_picked(call, self, &(md_picks){{&mask}});
 }
 
 static int nonzero(const md_call *call) {
@@ -284,6 +325,7 @@ static int overwrite(const md_call *call) {
       md_call_tensor(call, call->variant ? -1 : call->given[0].integer, call->self->dtype);
   MD_CALL_TRY(call, md_tensor_assign(call->context, call->self, values));
   md_follow_write(md_lua_to_tensor(call->L, 1), call->self, values);
+  note_assigned(call->self, values, true);
   md_call_push_view(call, call->self);
   return 1;
 }

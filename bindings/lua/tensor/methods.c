@@ -1,17 +1,25 @@
 #include "bindings/lua/tensor/methods.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/core/range.h"
 #include "runtime/geometry/follow.h"
+#include "runtime/math/bounds.h"
 #include "runtime/math/shape.h"
 
 #include <string.h>
 
 // ---- Arguments and results
 
+// A result that is made of the receiver's elements keeps their range.
+static md_range range_of_part(const md_call *call, const md_tensor *part) {
+  return call->self && call->self->storage == part->storage ? md_range_of_view(call->self, part)
+                                                            : (md_range){0};
+}
+
 md_tensor *md_call_push_view(const md_call *call, const md_tensor *tensor) {
   md_tensor *view = md_lua_new_tensor(call->L);
   md_tensor plain = *tensor;
-  plain.meta = (md_meta){MD_TENSOR};
+  plain.meta = (md_meta){MD_TENSOR, .range = range_of_part(call, tensor)};
   md_tensor_view(&plain, view);
   return view;
 }
@@ -19,6 +27,7 @@ md_tensor *md_call_push_view(const md_call *call, const md_tensor *tensor) {
 md_tensor *md_call_push_copy(const md_call *call, const md_tensor *tensor) {
   md_tensor *copy = md_lua_new_tensor(call->L);
   MD_CALL_TRY(call, md_plain_copy(call->context, tensor, copy));
+  copy->meta.range = range_of_part(call, tensor);
   return copy;
 }
 
@@ -56,6 +65,7 @@ md_tensor *md_call_compute(const md_call *call, md_arithmetic op, int count, con
   const md_tensor *inputs[3] = {0};
   for (int i = 0; i < count; i++) inputs[i] = operands[i].tensor;
   md_follow_elements(out, inputs, count, "arithmetic");
+  md_bound_result(op, count, operands, out);
   return out;
 }
 
@@ -144,7 +154,9 @@ int md_call_end(const md_call *call, int count) {
     if (!result) continue;
     // Polygons index their rings by vertex, so only a result with the same N x 2 shape can keep that type.
     bool keeps_rings = result->ndim == 2 && result->shape[0] == like->shape[0] && result->shape[1] == 2;
+    md_range range = result->meta.range;
     if (like->meta.type != MD_POLYGONS || keeps_rings) md_meta_assign(&result->meta, &like->meta);
+    result->meta.range = range;
   }
   return count;
 }
@@ -177,6 +189,8 @@ static void store_in_receiver(const md_call *call) {
   MD_CALL_TRY(call, md_cast(call->context, result, self->dtype, cast));
   MD_CALL_TRY(call, md_tensor_assign(call->context, self, cast));
   md_follow_write(md_lua_to_tensor(call->L, 1), self, result);
+  if (md_dtype_is_float(self->dtype) || md_range_is_stated(&self->meta.range))
+    md_note_new_range(self, cast->meta.range);
   // Release both now: they share the receiver's buffer or plan, so its next write would have to copy it.
   md_tensor_release(cast);
   md_tensor_release(md_lua_to_tensor(call->L, -2));

@@ -2,6 +2,7 @@
 #include "runtime/math/shape.h"
 #include "bindings/lua/tensor/families.h"
 #include "runtime/core/numbers.h"
+#include "runtime/core/range.h"
 #include "runtime/geometry/follow.h"
 #include "runtime/math/select.h"
 
@@ -19,13 +20,27 @@ static void check_room(const md_call *call, int ndim) {
     md_lua_error(call->L, "%s: a tensor has at most %d dimensions", call->who, MD_MAX_DIMS);
 }
 
+enum { RESHAPE, VIEW, EXPAND };
+
+// As in PyTorch, the result shares its data wherever strides can express the shape. Where they cannot,
+// PyTorch's `view` fails. Here it can still be read.
 static int push_reshaped(const md_call *call, int ndim, const int64_t *shape) {
-  md_tensor *out = md_lua_new_tensor(call->L);
-  MD_CALL_TRY(call, (call->variant ? md_expand : md_reshape)(call->context, call->self, ndim, shape, out));
+  md_tensor view = *call->self;
+  bool is_view = true;
+  MD_CALL_TRY(call, call->variant == EXPAND ? md_expand(call->context, &view, ndim, shape)
+                                            : md_view_as(call->context, &view, ndim, shape, &is_view));
+  if (is_view) {
+    md_call_push_view(call, &view);
+    return 1;
+  }
+  md_tensor *copy = md_lua_new_tensor(call->L);
+  MD_CALL_TRY(call, md_reshape(call->context, call->self, ndim, shape, copy));
+  copy->meta.range = call->self->meta.range;
+  md_range_mix_channels(&copy->meta.range);
+  copy->storage->stands_for_view = call->variant == VIEW;
   return 1;
 }
 
-// These two reshape, or expand (broadcast) if `variant` is set.
 static int reshape(const md_call *call) {
   int64_t shape[MD_MAX_DIMS];
   return push_reshaped(call, md_argument_shape(&call->given[0], shape), shape);
@@ -49,21 +64,24 @@ static int flatten(const md_call *call) {
 
 static int squeeze(const md_call *call) {
   unsigned dims = md_call_dims(call, &call->given[0]);
-  md_tensor *out = md_call_push_copy(call, call->self);
-  for (int dim = out->ndim - 1; dim >= 0; dim--)
-    if (dims >> dim & 1 && out->shape[dim] == 1) md_drop_dimension(out, dim);
+  md_tensor view = *call->self;
+  for (int dim = view.ndim - 1; dim >= 0; dim--)
+    if (dims >> dim & 1 && view.shape[dim] == 1) md_drop_dimension(&view, dim);
+  md_call_push_view(call, &view);
   return 1;
 }
 
 static int unsqueeze(const md_call *call) {
   check_room(call, call->self->ndim + 1);
   int dim = md_call_dim(call, call->given[0].number, call->self->ndim + 1);
-  md_insert_dimension(md_call_push_copy(call, call->self), dim);
+  md_tensor view = *call->self;
+  md_insert_dimension(&view, dim);
+  md_call_push_view(call, &view);
   return 1;
 }
 
 static int contiguous(const md_call *call) {
-  md_call_push_copy(call, call->self);
+  (md_tensor_is_dense(call->self) ? md_call_push_view : md_call_push_copy)(call, call->self);
   return 1;
 }
 
@@ -77,13 +95,17 @@ static int permute(const md_call *call) {
                  call->self->ndim, dims->count);
   md_call_dims(call, dims);
   for (int i = 0; i < dims->count; i++) order[i] = md_call_dim(call, dims->numbers[i], dims->count);
-  md_permute(md_call_push_view(call, call->self), order);
+  md_tensor view = *call->self;
+  md_permute(&view, order);
+  md_call_push_view(call, &view);
   return 1;
 }
 
 static int movedim(const md_call *call) {
   int from = dim_at(call, 0), to = dim_at(call, 1);
-  md_move_dimension(md_call_push_copy(call, call->self), from, to);
+  md_tensor view = *call->self;
+  md_move_dimension(&view, from, to);
+  md_call_push_view(call, &view);
   return 1;
 }
 
@@ -96,7 +118,9 @@ static int transpose(const md_call *call) {
   int a = call->variant ? 0 : dim_at(call, 0), b = call->variant ? ndim == 2 : dim_at(call, 1);
   order[a] = b;
   order[b] = a;
-  md_permute(md_call_push_copy(call, call->self), order);
+  md_tensor view = *call->self;
+  md_permute(&view, order);
+  md_call_push_view(call, &view);
   return 1;
 }
 
@@ -190,7 +214,7 @@ static int split(const md_call *call) {
     md_tensor part = *call->self;
     md_narrow(&part, dim, first, sizes->is_list ? (int64_t)sizes->numbers[i] : MD_MIN(each, total - first),
               1);
-    first += md_call_push_copy(call, &part)->shape[dim];
+    first += md_call_push_view(call, &part)->shape[dim];
   }
   return count;
 }
@@ -247,26 +271,26 @@ static const md_method methods[] = {
      "image:size(-1)", .returns = "integer|integer[]"},
     {"dim", count_of, false, NULL, "The number of dimensions.", .returns = "integer"},
     {"numel", count_of, true, NULL, "The number of elements.", .returns = "integer"},
-    {"reshape", reshape, false, new_shape, "The same elements in another shape.", "image:reshape(3, -1)", MD_METHOD_SPREAD},
-    {"view", reshape, false, new_shape, "Another name for `reshape`: the result is independent too.", "image:view(3, -1)", MD_METHOD_SPREAD},
-    {"reshape_as", reshape_as, false, like_other, "The same elements in the shape of `other`.", "image:flatten():reshape_as(image)"},
-    {"expand", reshape, true, MD_PARAMETERS(MD_SHAPE_PARAMETER("shape", "the sizes; -1 keeps one")),
-     "Repeats the dimensions of size 1, and may add leading ones.", "image[1]:expand(3, -1, -1)", MD_METHOD_SPREAD},
-    {"expand_as", reshape_as, true, like_other, "Expands to the shape of `other`.", "image[1]:expand_as(image)"},
+    {"reshape", reshape, RESHAPE, new_shape, "The same elements in another shape: on the same data, unless their order in memory forbids it.", "image:reshape(3, -1)", MD_METHOD_SPREAD},
+    {"view", reshape, VIEW, new_shape, "The same data in another shape. Where `reshape` would copy, the result cannot be written to.", "image:view(3, -1)", MD_METHOD_SPREAD},
+    {"reshape_as", reshape_as, RESHAPE, like_other, "Reshapes to the shape of `other`.", "image:flatten():reshape_as(image)"},
+    {"expand", reshape, EXPAND, MD_PARAMETERS(MD_SHAPE_PARAMETER("shape", "the sizes; -1 keeps one")),
+     "Repeats the dimensions of size 1, and may add leading ones, on the same data.", "image[1]:expand(3, -1, -1)", MD_METHOD_SPREAD},
+    {"expand_as", reshape_as, EXPAND, like_other, "Expands to the shape of `other`.", "image[1]:expand_as(image)"},
     {"flatten", flatten, 0,
      MD_PARAMETERS({"start_dim", MD_ARG_INTEGER, "the first", MD_DEFAULTED, 1}, {"end_dim", MD_ARG_INTEGER, "the last", MD_DEFAULTED, -1}),
-     "Merges adjacent dimensions.", "image:flatten(2)"},
+     "Merges adjacent dimensions, as `reshape` does.", "image:flatten(2)"},
     {"squeeze", squeeze, 0, MD_PARAMETERS({"dim", MD_ARG_INTEGERS, "only these", MD_OPTIONAL}),
-     "Removes dimensions of size 1.", NULL, MD_METHOD_SPREAD},
-    {"unsqueeze", unsqueeze, 0, MD_PARAMETERS(MD_DIM_PARAMETER(MD_REQUIRED, 0)), "Adds a dimension of size 1.", "image:unsqueeze(1)"},
-    {"contiguous", contiguous, 0, NULL, "The same elements, adjacent in memory."},
+     "Removes dimensions of size 1, on the same data.", NULL, MD_METHOD_SPREAD},
+    {"unsqueeze", unsqueeze, 0, MD_PARAMETERS(MD_DIM_PARAMETER(MD_REQUIRED, 0)), "Adds a dimension of size 1, on the same data.", "image:unsqueeze(1)"},
+    {"contiguous", contiguous, 0, NULL, "The same elements, adjacent in memory: on the same data if they already are."},
     {"permute", permute, 0, MD_PARAMETERS(MD_SHAPE_PARAMETER("dims", "the dimensions in their new order")),
      "Reorders the dimensions, on the same data.", "image:permute(2, 3, 1)", MD_METHOD_SPREAD},
     {"movedim", movedim, 0, MD_PARAMETERS({"source", MD_ARG_INTEGER, "the dimension"}, {"destination", MD_ARG_INTEGER, "its new place"}),
-     "Moves one dimension.", "image:movedim(1, -1)"},
+     "Moves one dimension, on the same data.", "image:movedim(1, -1)"},
     {"transpose", transpose, false, MD_PARAMETERS({"dim0", MD_ARG_INTEGER, "one dimension"}, {"dim1", MD_ARG_INTEGER, "the other"}),
-     "Swaps two dimensions.", "image:transpose(2, 3)"},
-    {"t", transpose, true, NULL, "Transposes a matrix.", "boxes:t()"},
+     "Swaps two dimensions, on the same data.", "image:transpose(2, 3)"},
+    {"t", transpose, true, NULL, "Transposes a matrix, on the same data.", "boxes:t()"},
     {"flip", flip, 0, MD_PARAMETERS({"dims", MD_ARG_INTEGERS, "the dimensions"}), "Reverses dimensions.", "image:flip(1)", MD_METHOD_SPREAD},
     {"roll", roll, 0,
      MD_PARAMETERS({"shifts", MD_ARG_INTEGERS, "how far"}, {"dims", MD_ARG_INTEGERS, "the dimensions; without them, as if flattened", MD_OPTIONAL}),
@@ -280,9 +304,9 @@ static const md_method methods[] = {
      "Every slice of a dimension, on the same data. Those of a vector are Lua values.", "boxes:unbind(2)", SEVERAL},
     {"split", split, false,
      MD_PARAMETERS({"split_size", MD_ARG_INTEGERS, "the size of every piece, or a list of each one's", .highest = INFINITY}, MD_DIM_PARAMETER(MD_DEFAULTED, 1)),
-     "Cuts a dimension into pieces.", "boxes:split(2, 2)", SEVERAL},
+     "Cuts a dimension into pieces, on the same data.", "boxes:split(2, 2)", SEVERAL},
     {"chunk", split, true, MD_PARAMETERS({"chunks", MD_ARG_INTEGER, "at most how many", .positive = true}, MD_DIM_PARAMETER(MD_DEFAULTED, 1)),
-     "Cuts a dimension into pieces of one size, but for the last.", "image:chunk(2, 3)", SEVERAL},
+     "Cuts a dimension into pieces of one size, but for the last, on the same data.", "image:chunk(2, 3)", SEVERAL},
     {"cat", join, false, joined, "Joins tensors along one of their dimensions.", "md.cat({ image, image }, 3)", MD_METHOD_FUNCTION},
     {"stack", join, true, joined, "Joins tensors of one shape along a new dimension.", "md.stack { image, image }", MD_METHOD_FUNCTION},
     {0},

@@ -1,5 +1,6 @@
 // The constructors of typed tensors, and `wrap` and `as_tensor`, which add and remove a type.
 #include "bindings/lua/tensor/families.h"
+#include "runtime/core/range.h"
 #include "runtime/core/typed.h"
 #include "runtime/plan/step.h"
 
@@ -19,11 +20,12 @@ static md_tensor *push_data(lua_State *L, const char *who, const md_argument *dt
   md_tensor *out = md_lua_new_tensor(L);
   if (!dtype->present || (md_dtype)dtype->integer == given->dtype) md_tensor_view(given, out);
   else MD_LUA_TRY(L, who, md_tensor_dense(md_lua_context(L), given, (md_dtype)dtype->integer, out));
-  md_meta_assign(&out->meta, &(md_meta){MD_TENSOR});
+  md_meta_assign(&out->meta, &(md_meta){MD_TENSOR, .range = md_range_after_cast(given, out->dtype)});
   return out;
 }
 
 static int finish(lua_State *L, const char *who, md_tensor *tensor, md_meta meta) {
+  meta.range = md_type_has_range(meta.type) ? tensor->meta.range : (md_range){0};
   MD_LUA_TRY(L, who, md_tensor_set_type(md_lua_context(L), tensor, &meta));
   return 1;
 }
@@ -41,6 +43,26 @@ static int new_simple(lua_State *L) {
   md_tensor *tensor = push_data(L, who, &read.values[0], MD_DTYPE_COUNT);
   if (meta.type != MD_CUSTOM) return finish(L, who, tensor, meta);
   MD_LUA_TRY(L, who, md_tensor_set_custom_type(md_lua_context(L), tensor, who));
+  return 1;
+}
+
+// Upvalues: as for new_simple.
+static int new_picture(lua_State *L) {
+  static const md_parameter parameters[] = {
+      DTYPE,
+      {"range", MD_ARG_NUMBERS, "the values of black and white", MD_OPTIONAL, .lengths = MD_LENGTH(2)},
+      {"alpha", MD_ARG_BOOLEAN, "the last channel is opacity", MD_OPTIONAL},
+      {0}};
+  const char *who = lua_tostring(L, lua_upvalueindex(1));
+  md_lua_arguments read;
+  md_lua_read_arguments(L, who, 2, parameters, &read);
+  const md_argument *range = &read.values[1], *alpha = &read.values[2];
+  md_tensor *picture = push_data(L, who, &read.values[0], MD_DTYPE_COUNT);
+  finish(L, who, picture, (md_meta){(md_type)lua_tointeger(L, lua_upvalueindex(2))});
+  if (range->present)
+    MD_LUA_TRY(L, who, md_declare_range(md_lua_context(L), picture, range->numbers[0], range->numbers[1]));
+  if (alpha->integer) MD_LUA_TRY(L, who, md_declare_alpha(md_lua_context(L), picture));
+  else if (alpha->present) picture->meta.range.alpha = false;
   return 1;
 }
 
@@ -105,7 +127,7 @@ static int new_keypoints(lua_State *L) {
 static void push_simple_constructor(lua_State *L, const char *name, md_type type) {
   lua_pushstring(L, name);
   lua_pushinteger(L, type);
-  lua_pushcclosure(L, new_simple, 2);
+  lua_pushcclosure(L, type == MD_IMAGE || type == MD_VIDEO ? new_picture : new_simple, 2);
 }
 
 static int custom_constructor(lua_State *L) {
@@ -122,7 +144,14 @@ static int type_of(lua_State *L) {
 static int wrap(lua_State *L) {
   md_lua_check_any_tensor(L, 1, "wrap");
   const md_tensor *like = md_lua_check_any_tensor(L, 2, "wrap");
-  return finish(L, "wrap", push_data(L, "wrap", &(md_argument){0}, MD_DTYPE_COUNT), like->meta);
+  md_tensor *data = push_data(L, "wrap", &(md_argument){0}, MD_DTYPE_COUNT);
+  md_range *range = &data->meta.range;
+  // Floats may have been rescaled, as in md.wrap(image / 255, image), so their range is never taken over.
+  if (!md_dtype_is_float(data->dtype) && data->dtype == like->dtype && !md_range_is_stated(range) &&
+      md_range_is_stated(&like->meta.range))
+    *range = md_range_between(MD_RANGE_KNOWN, like->meta.range.black[0], like->meta.range.white[0]);
+  range->alpha |= like->meta.range.alpha && md_channel_count(data) == md_channel_count(like);
+  return finish(L, "wrap", data, like->meta);
 }
 
 static int as_tensor(lua_State *L) {

@@ -96,7 +96,8 @@ class Converter:
             return describe_typed(typed.Mask(np.asarray(image).astype(np.uint8, copy=False)), held)
         if image.mode not in _PIL_AS_IT_IS:
             image = image.convert("L" if image.mode == "1" else "RGB")
-        return describe_typed(typed.Image(np.atleast_3d(np.asarray(image)).transpose(2, 0, 1)), held)
+        planes = np.atleast_3d(np.asarray(image)).transpose(2, 0, 1)
+        return describe_typed(typed.Image(planes, alpha=image.mode in ("LA", "RGBA")), held)
 
     def _describe_numpy(self, array: Any, key: Any, held: list[Any]) -> c.Tensor:
         if _has_channels_last(array):

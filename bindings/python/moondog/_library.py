@@ -65,6 +65,9 @@ class Tensor(Sized):
         ("object_starts", POINTER(c_int32)),
         ("ring_starts", POINTER(c_int32)),
         ("object_count", c_size_t),
+        ("black", c_double),
+        ("white", c_double),
+        ("alpha", c_bool),
     )
 
 

@@ -15,12 +15,21 @@ class Typed:
 
 @dataclass(eq=False)
 class Image(Typed):
-    """[..., C, H, W], for an array whose shape would be taken for something else."""
+    """[..., C, H, W], for an array whose shape would be taken for something else.
+
+    `range` is the values of black and white, such as (0, 4095). `alpha` says that the last channel is opacity.
+    """
+
+    range: tuple[float, float] | None = None
+    alpha: bool = False
 
 
 @dataclass(eq=False)
 class Video(Typed):
-    """[..., T, C, H, W]."""
+    """[..., T, C, H, W]. `range` and `alpha` are as for Image."""
+
+    range: tuple[float, float] | None = None
+    alpha: bool = False
 
 
 @dataclass(eq=False)

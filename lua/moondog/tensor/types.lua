@@ -16,6 +16,8 @@ end
 local DATA = parameter("data", "moondog.Tensor|table", "a tensor, whose data it shares, or nested lists")
 local DTYPE = parameter("dtype", "string", "converts the data to this dtype", { optional = true })
 local CANVAS_SIZE = parameter("canvas_size", "integer[]", "the height and width of the picture")
+local RANGE = parameter("range", "number[]", "the values of black and white, such as `{ 0, 4095 }`", { optional = true })
+local ALPHA = parameter("alpha", "boolean", "the last channel is opacity, and not a band", { optional = true })
 local PATH = parameter("path", "string", "a `.npy` file")
 
 ---@type table<string, table>
@@ -29,12 +31,12 @@ local entries = {
   Image = {
     summary = "Types a tensor as a picture, `[..., C, H, W]`. One of `H x W` gets a channel.",
     example = 'md.Image(md.zeros({ 3, 48, 64 }, { dtype = "uint8" }))',
-    args = { DATA, DTYPE },
+    args = { DATA, DTYPE, RANGE, ALPHA },
   },
   Video = {
     summary = "Types a tensor as frames, `[..., T, C, H, W]`, which are all transformed alike.",
     example = "md.Video(md.stack { image, image })",
-    args = { DATA, DTYPE },
+    args = { DATA, DTYPE, RANGE, ALPHA },
   },
   Mask = {
     summary = "Types a tensor as a mask: `H x W` of class ids, or `N x H x W` with a plane for each object. It "

@@ -2,6 +2,7 @@
 local F = require "moondog.functional"
 local args = require "moondog.args"
 local define = require "moondog.transforms.define"
+local levels = require "moondog.tensor.levels"
 local query = require "moondog.sample.query"
 local random = require "moondog.pipeline.random"
 local sometimes = require "moondog.transforms.sometimes"
@@ -26,6 +27,14 @@ local function adjust(leaf, params)
     if params[aspect] then leaf = ADJUST[aspect](leaf, params[aspect]) end
   end
   return leaf
+end
+
+--- The number of channels that are not alpha, on which the pictures must agree.
+---@param who string
+---@param leaves moondog.Tensor[]
+---@return integer
+local function colour_count(who, leaves)
+  return query.dimensions(who, leaves) - (leaves[1].alpha and 1 or 0)
 end
 
 local FACTORS = "the range of the factor, or a number x for 1 - x to 1 + x"
@@ -67,7 +76,7 @@ define {
   },
   concerns = PICTURES,
   make_params = function(self, leaves)
-    local channels = query.dimensions("RandomPhotometricDistort", leaves)
+    local channels = colour_count("RandomPhotometricDistort", leaves)
     local params = { order = { "brightness", "saturation", "hue" } } ---@type table<string, any>
     for _, aspect in ipairs(ASPECTS) do
       if random.chance(self.p) then params[aspect] = random.within(self[aspect]) end
@@ -100,7 +109,7 @@ sometimes({
   name = "RandomGrayscale",
   summary = "Turns pictures gray by chance. They keep their number of channels.",
   example = "T.RandomGrayscale { p = 0.2 }",
-  transform = function(_, leaf) return F.rgb_to_grayscale(leaf, leaf.shape[leaf.ndim - 2] == 3 and 3 or 1) end,
+  transform = function(_, leaf) return F.rgb_to_grayscale(leaf, levels.colour_count(leaf) == 3 and 3 or 1) end,
 }, 0.1)
 
 define {
@@ -117,7 +126,7 @@ define {
   example = "T.RandomChannelPermutation()",
   concerns = PICTURES,
   make_params = function(_, leaves)
-    return { permutation = random.permutation((query.dimensions("RandomChannelPermutation", leaves))) }
+    return { permutation = random.permutation(colour_count("RandomChannelPermutation", leaves)) }
   end,
   transform = function(_, leaf, params) return F.permute_channels(leaf, params.permutation) end,
 }

@@ -60,7 +60,11 @@ define {
   },
   concerns = transform.PICTURES,
   make_params = function() return recipe.context().output == "tensors" end,
-  transform = function(self, leaf) return F.normalize(F.to_dtype(leaf, "float32", true), self.mean, self.std) end,
+  transform = function(self, leaf)
+    -- Floats are not scaled unless they know their range, so statistics for 0 to 1 need a look at them.
+    if leaf:is_floating_point() and self.std[1] <= 1 then core.require_range("ToModelInput", leaf) end
+    return F.normalize(F.to_dtype(leaf, "float32", true), self.mean, self.std)
+  end,
 }
 
 define {

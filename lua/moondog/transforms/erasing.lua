@@ -2,6 +2,7 @@
 local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
+local levels = require "moondog.tensor.levels"
 local query = require "moondog.sample.query"
 local random = require "moondog.pipeline.random"
 local rounding = require "moondog.pipeline.rounding"
@@ -94,7 +95,7 @@ end
 local function random_colours(fill, hole, picture)
   local size = fill == "random" and hole or { height = 1, width = 1 }
   local zeros = blank(size, query.dimensions("CoarseDropout", { picture }), "uint8")
-  return F.to_dtype(F.gaussian_noise(zeros, 20, 4, false, hole.seed), picture.dtype, true)
+  return levels.like("CoarseDropout", F.gaussian_noise(zeros, 20, 4, false, hole.seed), picture)
 end
 
 ---@param labels moondog.Tensor boxes or key points

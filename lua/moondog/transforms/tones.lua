@@ -2,7 +2,7 @@
 local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
-local query = require "moondog.sample.query"
+local levels = require "moondog.tensor.levels"
 local random = require "moondog.pipeline.random"
 local sometimes = require "moondog.transforms.sometimes"
 local valid = require "moondog.args.validators"
@@ -45,7 +45,7 @@ sometimes {
   make_params = function(self, leaves)
     local gain, offset = 1 + random.within(self.contrast_limit), random.within(self.brightness_limit)
     if not self.brightness_by_max and leaves[1] then
-      offset = offset * F.to_dtype(leaves[1]:as_tensor(), "float32", true):mean()
+      offset = offset * levels.mean("RandomBrightnessContrast", leaves[1])
     end
     if self.ensure_safe_range then gain, offset = without_clipping(gain, offset) end
     return { gain = gain, offset = offset }
@@ -70,7 +70,7 @@ sometimes {
     return { offsets = offsets }
   end,
   transform = function(_, leaf, params)
-    if query.dimensions("RGBShift", { leaf }) ~= 3 then
+    if levels.colour_count(leaf) ~= 3 then
       args.fail("RGBShift", "needs 3 channels, got %s", core.describe(leaf))
     end
     return scale_and_shift(leaf, 1, params.offsets)
@@ -94,7 +94,7 @@ sometimes {
     }
   end,
   transform = function(_, leaf, shift)
-    local channels = query.dimensions("HueSaturationValue", { leaf })
+    local channels = levels.colour_count(leaf)
     if channels ~= 1 and channels ~= 3 then
       args.fail("HueSaturationValue", "needs 1 or 3 channels, got %s", core.describe(leaf))
     end

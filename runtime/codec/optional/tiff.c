@@ -178,6 +178,9 @@ static md_size block_size(const session *s) {
 
 static md_status read_plain(session *s, md_size block, md_picture *out) {
   MD_TRY(md_picture_allocate(s->context, out, s->size, s->channels, s->bits));
+  uint16_t extra_count = 0, *extra_kinds = NULL;
+  TIFFGetFieldDefaulted(s->tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extra_kinds);
+  out->ends_in_band = extra_count == 0 || extra_kinds[0] == EXTRASAMPLE_UNSPECIFIED;
   if (s->photometric == PHOTOMETRIC_PALETTE) MD_TRY(read_palette(s, &out->palette));
   bool tiled = TIFFIsTiled(s->tiff);
   s->block = md_alloc(s->context, (size_t)(tiled ? TIFFTileSize(s->tiff) : TIFFStripSize(s->tiff)));

@@ -1,6 +1,7 @@
 // Operations that mix or reorder the channels of each pixel.
 #include "runtime/plan/steps/colour/colour.h"
 
+#include "runtime/core/range.h"
 #include "runtime/ops/picture.h"
 
 #include <stdlib.h>
@@ -53,7 +54,17 @@ static md_status read_permutation(md_context *context, const md_argument *list, 
   return MD_OK;
 }
 
-static md_status permute_channels(md_context *context, const md_tensor *input, const md_argument *arguments,
+static md_range permuted_range(const md_range *before, const int *sources, int count) {
+  md_range range = *before;
+  for (int c = 0; c < count; c++) range.alpha &= (sources[c] == count - 1) == (c == count - 1);
+  for (int c = 0; c < range.count && range.count > 1; c++) {
+    range.black[c] = before->black[sources[c]];
+    range.white[c] = before->white[sources[c]];
+  }
+  return range;
+}
+
+static md_status reorder_channels(md_context *context, const md_tensor *input, const md_argument *arguments,
                                   md_tensor *out) {
   int count = arguments[0].count;
   int *sources = md_alloc(context, (size_t)count * sizeof *sources);
@@ -64,8 +75,17 @@ static md_status permute_channels(md_context *context, const md_tensor *input, c
   bool moves = false;
   for (int c = 0; c < count && chain.status == MD_OK; c++) moves |= sources[c] != c;
   if (moves) md_add_channels(&chain, sources, count);
+  md_status status = md_chain_end(&chain, out);
+  if (status == MD_OK) out->meta.range = permuted_range(&input->meta.range, sources, count);
   md_free(sources);
-  return md_chain_end(&chain, out);
+  return status;
+}
+
+// The permutation need not name alpha.
+static md_status permute_channels(md_context *context, const md_tensor *input, const md_argument *arguments,
+                                  md_tensor *out) {
+  md_colour_use use = arguments[0].count == md_channel_count(input) - 1 ? MD_COLOURS_ONLY : MD_ANY_VALUES;
+  return md_apply_to_colours(context, reorder_channels, use, input, arguments, out);
 }
 
 static const md_parameter saturation_parameters[] = {
@@ -90,13 +110,15 @@ static const md_parameter permute_parameters[] = {
 
 const md_operation md_colour_operations[] = {
     {"adjust_saturation", "Moves each pixel away from its own gray, or towards it.",
-     "F.adjust_saturation(image, 1.5)", MD_PICTURES, saturation_parameters, adjust_saturation},
+     "F.adjust_saturation(image, 1.5)", MD_PICTURES, saturation_parameters, adjust_saturation,
+     .colours = MD_TONES},
     {"adjust_hue", "Turns all colours round the colour wheel.", "F.adjust_hue(image, 0.1)", MD_PICTURES,
-     hue_parameters, adjust_hue},
+     hue_parameters, adjust_hue, .colours = MD_TONES},
     {"rgb_to_grayscale", "Gives each pixel's luma.", "F.rgb_to_grayscale(image)", MD_PICTURES,
-     grayscale_parameters, rgb_to_grayscale},
+     grayscale_parameters, rgb_to_grayscale, .colours = MD_COLOUR_SUMS},
     {"grayscale_to_rgb", "Repeats a single channel three times. A picture with three or more stays as it is.",
-     "F.grayscale_to_rgb(F.rgb_to_grayscale(image))", MD_PICTURES, NULL, grayscale_to_rgb},
+     "F.grayscale_to_rgb(F.rgb_to_grayscale(image))", MD_PICTURES, NULL, grayscale_to_rgb,
+     .colours = MD_COLOURS_ONLY},
     {"permute_channels", "Reorders the channels.", "F.permute_channels(image, { 3, 2, 1 })", MD_PICTURES,
      permute_parameters, permute_channels},
     {0},

@@ -1,6 +1,7 @@
 // Operations in other colour spaces than RGB.
 #include "runtime/plan/steps/colour/colour_space.h"
 
+#include "runtime/core/range.h"
 #include "runtime/ops/picture.h"
 #include "runtime/plan/steps/colour/tone.h"
 
@@ -13,7 +14,11 @@ static md_status change(md_context *context, const md_tensor *input, md_colour_s
                    md_tensor_text(input).text);
   md_chain chain = md_picture_chain(context, input, MD_THREE_CHANNELS);
   md_add_colour_space_change(&chain, which);
-  return md_chain_end(&chain, out);
+  MD_TRY(md_chain_end(&chain, out));
+  bool gives_rgb = which == MD_HSV_TO_RGB || which == MD_YCRCB_TO_RGB || which == MD_LAB_TO_RGB;
+  out->meta.range =
+      gives_rgb && input->dtype != MD_UINT8 ? md_range_between(MD_RANGE_KNOWN, 0, 1) : (md_range){0};
+  return MD_OK;
 }
 
 #define DEFINE_CHANGE(name, which)                                                                           \
@@ -51,18 +56,18 @@ static const md_parameter shift_parameters[] = {
 const md_operation md_colour_space_operations[] = {
     {"rgb_to_hsv",
      "Gives hue, saturation and value. Hue is in degrees for floats, and in steps of 2 degrees for uint8.",
-     "F.rgb_to_hsv(image)", MD_PICTURES, NULL, rgb_to_hsv},
+     "F.rgb_to_hsv(image)", MD_PICTURES, NULL, rgb_to_hsv, .colours = MD_TO_OTHER_SPACE},
     {"hsv_to_rgb", "Undoes `rgb_to_hsv`. Hue wraps round.", "F.hsv_to_rgb(F.rgb_to_hsv(image))", MD_PICTURES,
      NULL, hsv_to_rgb},
     {"rgb_to_ycrcb", "Gives luma and the red and blue differences, which are 0.5 or 128 for gray.",
-     "F.rgb_to_ycrcb(image)", MD_PICTURES, NULL, rgb_to_ycrcb},
+     "F.rgb_to_ycrcb(image)", MD_PICTURES, NULL, rgb_to_ycrcb, .colours = MD_TO_OTHER_SPACE},
     {"ycrcb_to_rgb", "Undoes `rgb_to_ycrcb`.", "F.ycrcb_to_rgb(F.rgb_to_ycrcb(image))", MD_PICTURES, NULL,
      ycrcb_to_rgb},
     {"rgb_to_lab",
      "Gives the CIE Lab of sRGB. For uint8, L is scaled from 100 to 255, and 128 is added to a and b.",
-     "F.rgb_to_lab(image)", MD_PICTURES, NULL, rgb_to_lab},
+     "F.rgb_to_lab(image)", MD_PICTURES, NULL, rgb_to_lab, .colours = MD_TO_OTHER_SPACE},
     {"lab_to_rgb", "Undoes `rgb_to_lab`. Colours that sRGB lacks are clamped.",
      "F.lab_to_rgb(F.rgb_to_lab(image))", MD_PICTURES, NULL, lab_to_rgb},
-    {"shift_hsv", .types = MD_PICTURES, shift_parameters, shift_hsv, .internal = true},
+    {"shift_hsv", .types = MD_PICTURES, shift_parameters, shift_hsv, .internal = true, .colours = MD_TONES},
     {0},
 };

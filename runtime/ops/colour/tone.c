@@ -1,6 +1,7 @@
 // Operations that map the values of each channel.
 #include "runtime/plan/steps/colour/tone.h"
 
+#include "runtime/core/range.h"
 #include "runtime/ops/picture.h"
 #include "runtime/plan/steps/colour/clahe.h"
 #include "runtime/plan/steps/colour/contrast.h"
@@ -36,15 +37,32 @@ static md_status invert(md_context *context, const md_tensor *input, const md_ar
   return md_chain_end(&chain, out);
 }
 
+static md_status invert_from(md_context *context, const md_tensor *input, const md_argument *threshold,
+                             md_tensor *out) {
+  md_chain chain = md_picture_chain(context, input, MD_ANY_CHANNELS);
+  md_add_solarize(&chain, threshold->number);
+  return md_chain_end(&chain, out);
+}
+
+// The channels of a normalized picture differ in range, so its threshold is a share of white.
 static md_status solarize(md_context *context, const md_tensor *input, const md_argument *arguments,
                           md_tensor *out) {
-  md_chain chain = md_picture_chain(context, input, MD_ANY_CHANNELS);
-  double threshold = arguments[0].number, white = md_dtypes[input->dtype].white;
-  if (chain.status == MD_OK && threshold > white)
-    md_chain_fail(&chain, md_fail(context, MD_ERROR_ARGUMENT, "threshold must be at most %.0f for %s, got %g",
-                                  white, md_dtype_names[input->dtype], threshold));
-  md_add_solarize(&chain, threshold);
-  return md_chain_end(&chain, out);
+  md_range range;
+  MD_TRY(md_require_range(context, input, &range));
+  md_argument threshold = arguments[0];
+  bool is_share = range.kind == MD_RANGE_NORMALIZED, is_usual = md_is_usual_range(&range, input->dtype);
+  double white = is_share ? 1 : is_usual ? md_dtypes[input->dtype].white : range.white[0];
+  if (threshold.number > white && input->dtype != MD_BOOL)
+    return md_fail(context, MD_ERROR_ARGUMENT, "threshold must be at most %.10g for %s%s, got %g", white,
+                   is_share ? "normalized " : "", md_dtype_names[input->dtype], threshold.number);
+  // Rounded as md_to_unit_range rounds the pixels, so that one at the threshold stays at it.
+  if (!is_share && !is_usual) {
+    double factor = 1 / (white - range.black[0]);
+    threshold.number = input->dtype == MD_FLOAT64
+                           ? (threshold.number - range.black[0]) * factor
+                           : ((float)threshold.number - range.black[0]) * (float)factor;
+  }
+  return md_apply_to_colours(context, invert_from, MD_TONES, input, &threshold, out);
 }
 
 static md_status posterize(md_context *context, const md_tensor *input, const md_argument *arguments,
@@ -108,7 +126,8 @@ static const md_parameter gamma_parameters[] = {
 };
 
 static const md_parameter solarize_parameters[] = {
-    {"threshold", MD_ARG_NUMBER, "the lowest value that is inverted, in the range of the picture's dtype"},
+    {"threshold", MD_ARG_NUMBER,
+     "the lowest value that is inverted, in the picture's range; of a normalized one, from 0 to 1"},
     {0},
 };
 
@@ -133,23 +152,24 @@ static const md_parameter shift_parameters[] = {
 
 const md_operation md_tone_operations[] = {
     {"adjust_brightness", "Multiplies all values by a factor.", "F.adjust_brightness(image, 1.2)",
-     MD_PICTURES, brightness_parameters, adjust_brightness},
+     MD_PICTURES, brightness_parameters, adjust_brightness, .colours = MD_TONES},
     {"adjust_contrast", "Moves all values away from the picture's mean gray, or towards it.",
-     "F.adjust_contrast(image, 1.5)", MD_PICTURES, contrast_parameters, adjust_contrast},
+     "F.adjust_contrast(image, 1.5)", MD_PICTURES, contrast_parameters, adjust_contrast, .colours = MD_TONES},
     {"adjust_gamma", "Raises brightness, taken from 0 to 1, to a power.", "F.adjust_gamma(image, 0.8)",
-     MD_PICTURES, gamma_parameters, adjust_gamma},
-    {"invert", "Gives the negative.", "F.invert(image)", MD_PICTURES, NULL, invert},
+     MD_PICTURES, gamma_parameters, adjust_gamma, .colours = MD_TONES},
+    {"invert", "Gives the negative.", "F.invert(image)", MD_PICTURES, NULL, invert, .colours = MD_TONES},
     {"solarize", "Inverts the values from a threshold up.", "F.solarize(image, 128)", MD_PICTURES,
      solarize_parameters, solarize},
     {"posterize", "Reduces each channel to a few levels.", "F.posterize(image, 3)", MD_PICTURES,
-     posterize_parameters, posterize},
+     posterize_parameters, posterize, .colours = MD_TONES},
     {"autocontrast", "Stretches each channel so that its darkest value is black and its brightest white.",
-     "F.autocontrast(image)", MD_PICTURES, NULL, autocontrast},
+     "F.autocontrast(image)", MD_PICTURES, NULL, autocontrast, .colours = MD_TONES},
     {"equalize", "Spreads each channel's values so that all 256 levels are about equally common.",
-     "F.equalize(image)", MD_PICTURES, NULL, equalize},
+     "F.equalize(image)", MD_PICTURES, NULL, equalize, .colours = MD_TONES},
     {"clahe",
      "Equalizes the histogram tile by tile, with a limit on contrast. Of RGB, only the lightness changes.",
-     "F.clahe(image, 2, { 4, 4 })", MD_PICTURES, clahe_parameters, clahe},
-    {"scale_and_shift", .types = MD_PICTURES, shift_parameters, scale_and_shift, .internal = true},
+     "F.clahe(image, 2, { 4, 4 })", MD_PICTURES, clahe_parameters, clahe, .colours = MD_TONES},
+    {"scale_and_shift", .types = MD_PICTURES, shift_parameters, scale_and_shift, .internal = true,
+     .colours = MD_TONES},
     {0},
 };

@@ -113,7 +113,8 @@ static const md_parameter filter2d_parameters[] = {
 
 const md_operation md_filter_operations[] = {
     {"adjust_sharpness", "Moves each pixel away from the mean of its neighbours, or towards it.",
-     "F.adjust_sharpness(image, 2)", MD_PICTURES, sharpness_parameters, adjust_sharpness},
+     "F.adjust_sharpness(image, 2)", MD_PICTURES, sharpness_parameters, adjust_sharpness,
+     .colours = MD_TONES},
     {"gaussian_blur", "Blurs with a Gaussian. The border is reflected.",
      "F.gaussian_blur(image, 5, { sigma = 1.2 })", MD_PICTURES, gaussian_parameters, gaussian_blur},
     {"box_blur", "Gives the mean of a rectangle around each pixel. The border is reflected.",

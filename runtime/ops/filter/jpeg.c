@@ -7,8 +7,12 @@ static md_status jpeg(md_context *context, const md_tensor *input, const md_argu
                       md_tensor *out) {
   int64_t channels = input->ndim < 3 ? 0 : input->shape[input->ndim - 3];
   if (input->dtype != MD_UINT8 || (channels != 1 && channels != 3))
-    return md_fail(context, MD_ERROR_ARGUMENT, "expected uint8 [..., C, H, W] with 1 or 3 channels, got %s",
-                   md_tensor_text(input).text);
+    return md_fail(
+        context, MD_ERROR_ARGUMENT, "expected uint8 [..., C, H, W] with 1 or 3 channels, got %s%s",
+        md_tensor_text(input).text,
+        input->dtype == MD_UINT8
+            ? ""
+            : ". Put this step before ToDtype, or convert with T.ToDtype(\"uint8\", { scale = true })");
   md_chain chain = md_chain_begin(context, input);
   md_chain_fail(&chain, md_jpeg_check_size(context, (md_size){chain.raster.height, chain.raster.width}));
   md_add_jpeg(&chain, arguments[0].integer);
@@ -21,7 +25,7 @@ static const md_parameter jpeg_parameters[] = {
 };
 
 const md_operation md_jpeg_operations[] = {
-    {"jpeg", "Compresses as JPEG and decodes again.", "F.jpeg(image, 20)", MD_PICTURES, jpeg_parameters,
-     jpeg},
+    {"jpeg", "Compresses as JPEG and decodes again.", "F.jpeg(image, 20)", MD_PICTURES, jpeg_parameters, jpeg,
+     .colours = MD_COLOURS_ONLY},
     {0},
 };

@@ -56,6 +56,13 @@ static void truncate_box(md_box *box, md_box_format format, double (*cut_centre)
   box->history = history;
 }
 
+// Memory that a host has lent is copied before a write, so nothing else sees the change.
+static bool is_part(const md_tensor *tensor) {
+  const md_storage *storage = tensor->storage;
+  return !(storage->buffer && storage->buffer->read_only) &&
+         (size_t)(md_tensor_count(tensor) * md_dtype_size(tensor->dtype)) < storage->size;
+}
+
 static md_status convert_format(md_context *context, const md_tensor *input, const md_argument *arguments,
                                 md_tensor *out) {
   MD_TRY(md_check_described(context, input, &arguments[0], "old_format"));
@@ -68,6 +75,12 @@ static md_status convert_format(md_context *context, const md_tensor *input, con
     return md_fail(context, MD_ERROR_ARGUMENT, "cannot convert %s to %s in place: their columns differ",
                    md_box_format_names[from], md_box_format_names[to]);
   if (from == to) return md_tensor_clone(context, input, out);
+  if (arguments[2].integer && input->meta.type == MD_BOXES && is_part(input))
+    return md_fail(
+        context, MD_ERROR_ARGUMENT,
+        "cannot convert %s in place: it is part of a larger tensor, whose other boxes would keep the "
+        "old format. Convert the whole, or leave out `inplace`",
+        md_tensor_text(input).text);
   md_boxes boxes;
   MD_TRY(md_open_any_boxes(context, input, from, NULL, &boxes));
   boxes.meta.format = to;

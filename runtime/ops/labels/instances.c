@@ -63,6 +63,17 @@ static md_status resolve(md_context *context, bool are_flags, int64_t objects, i
   return MD_OK;
 }
 
+// uint8 holds flags, as in PyTorch, unless it can only be indices: no 0, and more than ones.
+static bool holds_flags(md_dtype dtype, const int64_t *values, int64_t count) {
+  if (dtype != MD_UINT8 || count == 0) return dtype == MD_BOOL;
+  bool has_zero = false, all_ones = true;
+  for (int64_t i = 0; i < count; i++) {
+    has_zero |= values[i] == 0;
+    all_ones &= values[i] == 1;
+  }
+  return has_zero || all_ones;
+}
+
 static md_status select_instances(md_context *context, const md_tensor *input, const md_argument *arguments,
                                   md_tensor *out) {
   const md_tensor *keep = arguments->tensor;
@@ -76,10 +87,9 @@ static md_status select_instances(md_context *context, const md_tensor *input, c
   md_tensor rows = {0};
   MD_TRY(md_tensor_dense(context, keep, MD_INT64, &rows));
   md_status status = md_tensor_own(context, &rows);
-  if (status == MD_OK)
-    status = resolve(context, keep->dtype == MD_BOOL, objects, md_tensor_bytes(&rows), &count);
-  if (status == MD_OK && keep->dtype == MD_BOOL && count == objects)
-    status = md_tensor_clone(context, input, out);
+  bool are_flags = status == MD_OK && holds_flags(keep->dtype, md_tensor_bytes(&rows), count);
+  if (status == MD_OK) status = resolve(context, are_flags, objects, md_tensor_bytes(&rows), &count);
+  if (status == MD_OK && are_flags && count == objects) status = md_tensor_clone(context, input, out);
   else if (status == MD_OK) status = select_rows(context, input, md_tensor_bytes(&rows), count, out);
   md_tensor_release(&rows);
   return status;

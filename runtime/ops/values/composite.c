@@ -1,6 +1,7 @@
 // Operations that bring a second picture into the first.
 #include "runtime/plan/steps/values/composite.h"
 
+#include "runtime/core/range.h"
 #include "runtime/geometry/follow.h"
 #include "runtime/ops/picture.h"
 
@@ -28,7 +29,27 @@ static md_status check_second(md_context *context, const char *name, const md_te
     return md_fail(context, MD_ERROR_ARGUMENT,
                    "%s must be a picture or mask of the input's dtype, %s, got %s", name,
                    md_dtype_names[input->dtype], md_tensor_text(second).text);
+  const md_range *own = &input->meta.range, *other = &second->meta.range;
+  if (md_range_is_stated(own) && md_range_is_stated(other) && own->count > 0 && other->count > 0 &&
+      !md_ranges_agree(own, other))
+    return md_fail(context, MD_ERROR_ARGUMENT,
+                   "%s has %s, and the input has %s. Put both through the same ToDtype and Normalize", name,
+                   md_range_text(other).text, md_range_text(own).text);
   return check_planes(context, name, second, input);
+}
+
+// A stated range holds for the result, whichever of the two has it: the other may be a blank canvas.
+static md_status end_composite(md_chain *chain, const md_tensor *second, md_tensor *out) {
+  const md_tensor *input = chain->like;
+  MD_TRY(md_chain_end(chain, out));
+  md_range *range = &out->meta.range, other = second->meta.range;
+  if (!md_type_has_range(input->meta.type) || md_range_is_stated(range)) return MD_OK;
+  if (md_channel_count(second) != md_channel_count(input)) md_range_mix_channels(&other);
+  bool alpha = range->alpha || other.alpha;
+  if (md_range_is_stated(&other)) *range = other;
+  else md_range_join(range, &other);
+  range->alpha = alpha;
+  return MD_OK;
 }
 
 static md_status check_same_size(md_context *context, const char *name, const md_tensor *tensor,
@@ -46,7 +67,7 @@ static md_status blend(md_context *context, const md_tensor *input, const md_arg
   MD_TRY(check_same_size(context, "other", other, input));
   md_chain chain = md_picture_chain(context, input, MD_ANY_CHANNELS);
   md_add_blend(&chain, other, arguments[1].number);
-  return md_chain_end(&chain, out);
+  return end_composite(&chain, other, out);
 }
 
 // Gives the mask in a dtype that the step takes.
@@ -83,7 +104,7 @@ static md_status paste(md_context *context, const md_tensor *input, const md_arg
   md_add_paste(&chain, patch, mask.storage ? &mask : NULL,
                (md_rect){arguments[LEFT].integer, arguments[TOP].integer, size.width, size.height});
   md_tensor_release(&mask);
-  MD_TRY(md_chain_end(&chain, out));
+  MD_TRY(end_composite(&chain, patch, out));
   if (input->meta.type == MD_MASK && patch->meta.type == MD_MASK)
     out->meta.partly_mirrored |= patch->meta.partly_mirrored || patch->meta.mirrored != input->meta.mirrored;
   return MD_OK;
@@ -108,6 +129,9 @@ static md_status erase(md_context *context, const md_tensor *input, const md_arg
   md_tensor values = {0};
   MD_TRY(read_values(context, arguments[4].tensor, place, input, &values));
   md_chain chain = md_chain_begin(context, input);
+  if (md_tensor_count(&values) == md_channel_count(&values)) // a colour, and not a patch
+    md_chain_fail(&chain,
+                  md_check_level(context, input, md_probe_values(&values, MD_RANGE_CHANNELS).greatest));
   md_add_paste(&chain, &values, NULL, place);
   md_tensor_release(&values);
   return md_chain_end(&chain, out);

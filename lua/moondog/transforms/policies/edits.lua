@@ -15,7 +15,15 @@ local rounding = require "moondog.pipeline.rounding"
 local edits = {}
 
 local STILL, CORNER = { 0, 0 }, { 0, 0 }
-local WHITE = { bool = 1, uint8 = 255, uint16 = 65535, int32 = 0x7fffffff, int64 = math.maxinteger }
+
+--- Inverts the values from a share of white up.
+---@param picture moondog.Tensor
+---@param share number
+---@return moondog.Tensor
+local function solarize(picture, share)
+  local range, is_normalized = core.require_range("solarize", picture)
+  return F.solarize(picture, is_normalized and share or range[1] + (range[2] - range[1]) * share)
+end
 
 --- These move every spatial type.
 ---@type table<string, fun(leaf: moondog.Tensor, amount: number, interpolation: string, outside: any): moondog.Tensor>
@@ -46,7 +54,7 @@ local TINTS = {
   Contrast = function(picture, change) return F.adjust_contrast(picture, 1 + change) end,
   Sharpness = function(picture, change) return F.adjust_sharpness(picture, 1 + change) end,
   Posterize = function(picture, bits) return F.posterize(picture, rounding.round(bits)) end,
-  Solarize = function(picture, share) return F.solarize(picture, (WHITE[picture.dtype] or 1) * share) end,
+  Solarize = solarize,
   AutoContrast = function(picture) return F.autocontrast(picture) end,
   Equalize = function(picture) return F.equalize(picture) end,
   Invert = function(picture) return F.invert(picture) end,

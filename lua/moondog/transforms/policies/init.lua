@@ -148,7 +148,8 @@ end
 ---@return moondog.Tensor
 local function mix(self, picture, chains, shares)
   local dtype = picture.dtype == "float64" and "float64" or "float32"
-  local scale = picture.dtype ~= "uint8" -- unscaled levels are truncated, as torchvision's are
+  -- Unscaled levels are truncated, as torchvision's are. Only integers that float32 cannot hold are scaled.
+  local scale = not picture:is_floating_point() and core.require_range("AugMix", picture)[2] > 1 << 24
   local sum, total = F.to_dtype(picture, dtype, scale), shares[1]
   for i, chain in ipairs(chains) do
     total = total + shares[i + 1]

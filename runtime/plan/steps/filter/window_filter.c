@@ -140,9 +140,65 @@ static md_status large_median_rows(md_step_run *run, const md_tile *in, const md
   return MD_OK;
 }
 
+// Hoare's selection. It reorders `keys`.
+static int64_t select_median(int64_t *keys, int count) {
+  int middle = count / 2;
+  for (int first = 0, last = count - 1; first < last;) {
+    int64_t pivot = keys[middle];
+    int low = first, high = last;
+    while (low <= high) {
+      while (keys[low] < pivot) low++;
+      while (keys[high] > pivot) high--;
+      if (low > high) break;
+      int64_t swapped = keys[low];
+      keys[low++] = keys[high];
+      keys[high--] = swapped;
+    }
+    if (high < middle) first = low;
+    if (middle < low) last = high;
+  }
+  return keys[middle];
+}
+
+// Makes the bits of doubles sort as their values do, with NaNs at the ends. It also undoes that.
+static void order_bits(int64_t *keys, int count) {
+  for (int i = 0; i < count; i++) keys[i] ^= keys[i] < 0 ? INT64_MAX : 0;
+}
+
+// For dtypes with too many levels for a histogram. Every value becomes an int64 key, and so stays exact.
+static md_status wide_median_rows(md_step_run *run, const md_tile *in, const md_tile *out, int size) {
+  md_dtype dtype = run->output.dtype, wide = md_dtype_is_float(dtype) ? MD_FLOAT64 : MD_INT64;
+  int area = size * size, line = MEDIAN_COLUMNS + size - 1;
+  if (!run->state)
+    run->state = md_step_scratch(run, (size_t)(area + size * line + MEDIAN_COLUMNS) * sizeof(int64_t));
+  if (!run->state) return MD_ERROR_MEMORY;
+  int64_t *window = run->state, *medians = window + area, *columns = medians + MEDIAN_COLUMNS;
+  ptrdiff_t element = md_dtype_size(dtype), key = sizeof(int64_t);
+  md_pace pace = {run->context};
+  for (md_span_iterator span = md_row_spans(run, in, out, run->output.channels); md_next_span(&span);) {
+    for (int x = 0; x < span.width; x += MEDIAN_COLUMNS) {
+      int width = MD_MIN(MEDIAN_COLUMNS, span.width - x);
+      // Column after column, so that each window is one run.
+      for (int y = 0; y < size; y++)
+        md_cast_run(wide, columns + y, size * key, dtype,
+                    (const char *)span.in + y * in->row_stride + x * element, element, width + size - 1);
+      if (wide == MD_FLOAT64) order_bits(columns, size * (width + size - 1));
+      for (int i = 0; i < width; i++) {
+        memcpy(window, columns + (ptrdiff_t)i * size, (size_t)(area * key));
+        medians[i] = select_median(window, area);
+        MD_TRY(md_count_taps(&pace, MEDIAN_TAPS_PER_SIDE, area));
+      }
+      if (wide == MD_FLOAT64) order_bits(medians, width);
+      md_cast_row(dtype, (char *)span.out + x * element, wide, medians, width);
+    }
+  }
+  return MD_OK;
+}
+
 static md_status median_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
   md_window_filter_kernels kernels = md_window_filter_kernels_for(run->context->cpu);
   int size = run->input.width - run->output.width + 1, taps = MEDIAN_TAPS_PER_SIDE * size;
+  if (run->output.dtype != MD_UINT8) return wide_median_rows(run, in, out, size);
   if (size > MD_LARGEST_SMALL_MEDIAN) return large_median_rows(run, in, out, size);
   md_pace pace = {run->context};
   for (md_span_iterator span = md_row_spans(run, in, out, run->output.channels); md_next_span(&span);) {
@@ -159,12 +215,9 @@ const md_step_class md_median_step = {"median", MD_REACH_AREA, .need = window_ne
 
 void md_add_median(md_chain *chain, int size) {
   if (size == 1 || chain->raster.width == 0 || chain->raster.height == 0) return;
-  md_dtype dtype = chain->raster.dtype;
-  md_add_convert(chain, MD_UINT8, MD_CONVERT_SCALE);
   md_raster output = chain->raster;
   pad_for_window(chain, (md_size){size, size}, MD_BORDER_EDGE);
   md_chain_add(chain, &md_median_step, output, NULL, 0);
-  md_add_convert(chain, dtype, MD_CONVERT_SCALE);
 }
 
 // ---- Box

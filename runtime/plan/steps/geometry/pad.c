@@ -1,6 +1,7 @@
 #include "runtime/plan/steps/geometry/pad.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/core/range.h"
 #include "runtime/kernels/layout/layout.h"
 #include "runtime/plan/steps/geometry/window.h"
 
@@ -118,6 +119,8 @@ void md_check_fill(md_chain *chain, const double *fill, int count) {
     if (fill[i] < md_dtypes[dtype].lowest || fill[i] > md_dtypes[dtype].highest)
       md_chain_fail(chain, md_fail(chain->context, MD_ERROR_ARGUMENT, "the fill %g does not fit %s", fill[i],
                                    md_dtype_names[dtype]));
+  for (int i = 0; i < count && chain->status == MD_OK && chain->like; i++)
+    md_chain_fail(chain, md_check_level(chain->context, chain->like, fill[i]));
 }
 
 void md_add_pad(md_chain *chain, md_rect window, md_border border, const double *fill, int fill_count) {

@@ -1,0 +1,66 @@
+-- For transforms that compute with brightness: shares of white as a picture's own values, and back.
+local core = require "moondog.core"
+
+local levels = {}
+
+--- The number of channels that are not alpha.
+---@param picture moondog.Tensor
+---@return integer
+function levels.colour_count(picture)
+  return (picture.ndim < 3 and 1 or picture:size(-3)) - (picture.alpha and 1 or 0)
+end
+
+---@param level number|number[]
+---@param channel integer
+---@return number
+local function of_channel(level, channel) return type(level) == "table" and level[channel] or level --[[@as number]] end
+
+--- The opaque grey that is `share` of the way from black to white: one value, or one for each channel.
+---@param who string
+---@param picture moondog.Tensor
+---@param share number
+---@return number[]
+function levels.grey(who, picture, share)
+  local black, white = table.unpack((core.require_range(who, picture)))
+  local colours, values = levels.colour_count(picture), {}
+  for c = 1, (picture.alpha or type(white) == "table") and picture:size(-3) or 1 do
+    local value = of_channel(black, c) + (of_channel(white, c) - of_channel(black, c)) * (c > colours and 1 or share)
+    values[c] = picture:is_floating_point() and value or math.floor(value + 0.5)
+  end
+  return values
+end
+
+--- Black, and the distance to white, as tensors that broadcast over the picture.
+---@param who string
+---@param picture moondog.Tensor
+---@return moondog.Tensor black, moondog.Tensor span
+local function scale_of(who, picture)
+  local range = core.require_range(who, picture)
+  local black, white = core.tensor(range, { dtype = "float64" }):reshape(2, -1, 1, 1):unbind()
+  return black, white - black
+end
+
+--- The mean brightness of the colours, as a share of white.
+---@param who string
+---@param picture moondog.Tensor
+---@return number
+function levels.mean(who, picture)
+  local black, span = scale_of(who, picture)
+  local channels = picture.ndim < 3 and 1 or picture:size(-3)
+  local planes = picture:as_tensor():reshape(-1, channels, picture:size(-2) * picture:size(-1))
+  local shares = (planes:double():mean { 1, 3 } - black:flatten()) / span:flatten()
+  return shares:narrow(1, 1, levels.colour_count(picture)):mean() --[[@as number]]
+end
+
+--- uint8 levels in the dtype and range of `picture`.
+---@param who string
+---@param bytes moondog.Tensor
+---@param picture moondog.Tensor
+---@return moondog.Tensor
+function levels.like(who, bytes, picture)
+  if picture.dtype == "uint8" then return bytes end
+  local black, span = scale_of(who, picture)
+  return (bytes:double() / 255 * span + black):to(picture.dtype)
+end
+
+return levels

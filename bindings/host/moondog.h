@@ -78,6 +78,7 @@ typedef enum mdog_type {
   MDOG_POLYGONS, // the vertices of all rings, V x 2
   MDOG_PER_INSTANCE,
   MDOG_CUSTOM,
+  MDOG_PER_IMAGE, // describes the whole picture, and no step changes it
 } mdog_type;
 
 typedef enum mdog_box_format {
@@ -271,6 +272,9 @@ MDOG_API const char *mdog_get_string(const mdog_value *value);
 // Fills `tensor`, whose `struct_size` is set, or gives false. The results of a call and the arguments of a
 // step are dense, and the host may write to them.
 MDOG_API bool mdog_get_tensor(const mdog_value *value, mdog_tensor *tensor);
+// What a plain tensor under this key stands for, as MDOG_BOXES for "gt_bboxes", or MDOG_PLAIN if the key does
+// not say that it lies on the picture. For hosts that guess types from shapes.
+MDOG_API mdog_type mdog_type_by_name(const char *key);
 // Adds a copy of a value of another sample.
 MDOG_API void mdog_add_value(mdog_sample *sample, const char *key, const mdog_value *value);
 

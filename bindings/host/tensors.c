@@ -6,6 +6,7 @@
 #include "runtime/core/typed.h"
 #include "runtime/geometry/polygons.h"
 #include "runtime/plan/step.h"
+#include "runtime/sample/fields.h"
 
 static md_status refuse(md_context *context, const char *fault) {
   return md_fail(context, MD_ERROR_ARGUMENT, "mdog_tensor: %s", fault);
@@ -114,11 +115,22 @@ static md_status set_rings(md_context *context, const mdog_tensor *given, md_ten
   return status;
 }
 
+// Ours has MD_CUSTOM last. The public numbers are fixed, so there the newer types follow MDOG_CUSTOM.
+static md_type own_type(mdog_type type) {
+  return type == MDOG_CUSTOM ? MD_CUSTOM : (md_type)(type - (type > MDOG_CUSTOM));
+}
+
+static mdog_type public_type(md_type type) {
+  return type == MD_CUSTOM ? MDOG_CUSTOM : (mdog_type)(type + ((int)type >= MDOG_CUSTOM));
+}
+
+mdog_type mdog_type_by_name(const char *key) { return key ? public_type(md_type_by_name(key)) : MDOG_PLAIN; }
+
 static md_status set_type(md_context *context, const mdog_tensor *given, md_tensor *tensor) {
-  if ((unsigned)given->type > MDOG_CUSTOM || (unsigned)given->format > MDOG_XYXYXYXY ||
+  if ((unsigned)given->type > MD_CUSTOM || (unsigned)given->format > MDOG_XYXYXYXY ||
       (unsigned)given->clamping > MDOG_CLAMP_NONE)
     return refuse(context, "type, format or clamping is not a value of its enum");
-  md_meta meta = {(md_type)given->type,
+  md_meta meta = {own_type(given->type),
                   {given->canvas_height, given->canvas_width},
                   (md_box_format)given->format,
                   (md_clamping)given->clamping,
@@ -205,7 +217,7 @@ bool mdog_get_tensor(const mdog_value *value, mdog_tensor *tensor) {
       .data = own->storage->buffer ? md_tensor_bytes(own) : NULL,
       .dtype = (mdog_dtype)own->dtype,
       .ndim = own->ndim,
-      .type = (mdog_type)own->meta.type,
+      .type = public_type(own->meta.type),
       .canvas_height = own->meta.canvas.height,
       .canvas_width = own->meta.canvas.width,
       .format = (mdog_box_format)own->meta.format,

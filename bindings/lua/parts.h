@@ -9,6 +9,7 @@
 void md_lua_open_calls(lua_State *L);
 void md_lua_open_placements(lua_State *L);
 void md_lua_open_tracing(lua_State *L);
+void md_lua_open_sample_fields(lua_State *L);
 void md_lua_open_images(lua_State *L);
 void md_lua_open_operations(lua_State *L);
 void md_lua_open_random(lua_State *L);

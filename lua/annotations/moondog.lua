@@ -2298,7 +2298,7 @@ function F.ten_crop(input, size, vertical_flip, ...) end
 --- Converts the dtype.
 ---
 --- `F.to_dtype(image, "float32", { scale = true })`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, PerInstance
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, PerInstance, PerImage
 ---@param dtype? moondog.options.F.to_dtype|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # the dtype of the result (default "float32")
 ---@param scale? moondog.options.F.to_dtype|boolean # also maps the range of pictures, such as 0 to 255 onto 0 to 1 (default false)
 ---@param ... any
@@ -2451,6 +2451,19 @@ function md.KeyPoints(data, canvas_size, dtype, flip_pairs, ...) end
 ---@param ... any
 ---@return moondog.Tensor
 function md.Mask(data, dtype, semantic, ...) end
+
+---@class moondog.options.md.PerImage
+---@field data? moondog.Tensor|table # a tensor, whose data it shares, or nested lists
+---@field dtype? string # converts the data to this dtype
+
+--- Types a tensor as describing the whole picture, so that it is never dropped or joined with objects, and never moved with pixels.
+---
+--- `md.PerImage { 48, 64 }`
+---@param data moondog.options.md.PerImage|moondog.Tensor|table # a tensor, whose data it shares, or nested lists
+---@param dtype? moondog.options.md.PerImage|string # converts the data to this dtype
+---@param ... any
+---@return moondog.Tensor
+function md.PerImage(data, dtype, ...) end
 
 ---@class moondog.options.md.PerInstance
 ---@field data? moondog.Tensor|table # a tensor, whose data it shares, or nested lists

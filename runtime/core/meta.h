@@ -47,6 +47,7 @@ typedef struct md_meta {
   bool mirrored;          // masks: flipped an odd number of times
   bool partly_mirrored;   // masks: pasted together from mirrored and unmirrored ones
   md_box_outline outline; // boxes
+  md_type stands_for;     // a plain tensor: the type that T.ToPureTensor or padding took off it
   // Shared and never changed; may be NULL. Key points: int32 pairs of joints, from 0, that swap in a flip.
   // Polygons: where each object and ring starts. Boxes: their histories. A custom type: its name, with a NUL.
   md_buffer *detail;

@@ -1,6 +1,6 @@
 // The types of tensors, and what each can do. Code asks for a trait, and names a type only for what is that
-// type's alone. A new type is a member of md_type and a row of MD_TYPE_TABLE. Lua has the table as
-// `core.traits`.
+// type's alone. A new type is a member of md_type, just before MD_CUSTOM, and a row of MD_TYPE_TABLE. Lua has
+// the table as `core.traits`.
 #ifndef MD_CORE_TRAITS_H
 #define MD_CORE_TRAITS_H
 
@@ -15,6 +15,7 @@ typedef enum md_type {
   MD_KEYPOINTS,
   MD_POLYGONS,     // the vertices of all rings, V x 2
   MD_PER_INSTANCE, // one row for each object
+  MD_PER_IMAGE,    // describes the whole picture, and no step changes it
   MD_CUSTOM,       // made by md.define_type
 } md_type;
 
@@ -25,6 +26,7 @@ typedef enum md_trait {
   MD_TRAIT_DISCRETE = 1 << 3,    // holds ids, which are never blended
   MD_TRAIT_PER_OBJECT = 1 << 4,  // has a row for each object; a map only where md_has_object_rows says so
   MD_TRAIT_RAGGED = 1 << 5,      // its objects are not its first dimension, so it cannot be padded
+  MD_TRAIT_PER_PICTURE = 1 << 6, // is never filtered, joined or moved
 
   // A type has one of these if it has any of its parts.
   MD_TRAIT_RASTER = MD_TRAIT_PICTURE | MD_TRAIT_MAP,         // its last two dimensions are height and width
@@ -42,7 +44,8 @@ typedef enum md_trait {
   ROW(with, MD_BOXES,        "BoundingBoxes", MD_TRAIT_COORDINATES | MD_TRAIT_PER_OBJECT) \
   ROW(with, MD_KEYPOINTS,    "KeyPoints",     MD_TRAIT_COORDINATES | MD_TRAIT_PER_OBJECT) \
   ROW(with, MD_POLYGONS,     "Polygons",      MD_TRAIT_COORDINATES | MD_TRAIT_PER_OBJECT | MD_TRAIT_RAGGED) \
-  ROW(with, MD_PER_INSTANCE, "PerInstance",   MD_TRAIT_PER_OBJECT)
+  ROW(with, MD_PER_INSTANCE, "PerInstance",   MD_TRAIT_PER_OBJECT) \
+  ROW(with, MD_PER_IMAGE,    "PerImage",      MD_TRAIT_PER_PICTURE)
 // clang-format on
 
 // Sets of md_type.

@@ -197,7 +197,7 @@ void md_lua_open_types(lua_State *L) {
   luaL_setfuncs(L, functions, 0);
   add_traits(L);
   md_lua_add_tensor_methods(L, (const luaL_Reg[]){{"as_tensor", as_tensor}, {0}});
-  static const md_type simple[] = {MD_IMAGE, MD_VIDEO, MD_PER_INSTANCE};
+  static const md_type simple[] = {MD_IMAGE, MD_VIDEO, MD_PER_INSTANCE, MD_PER_IMAGE};
   for (size_t i = 0; i < sizeof simple / sizeof *simple; i++) {
     push_simple_constructor(L, md_type_names[simple[i]], simple[i]);
     lua_setfield(L, -2, md_type_names[simple[i]]);

@@ -3,7 +3,7 @@
 from moondog._library import Error, version
 from moondog._loader import Loader
 from moondog._recipe import Recipe
-from moondog._typed import BoundingBoxes, Image, KeyPoints, Mask, PerInstance, Polygons, Video
+from moondog._typed import BoundingBoxes, Image, KeyPoints, Mask, PerImage, PerInstance, Polygons, Video
 
 __version__ = version()
 
@@ -14,6 +14,7 @@ __all__ = [
     "KeyPoints",
     "Loader",
     "Mask",
+    "PerImage",
     "PerInstance",
     "Polygons",
     "Recipe",

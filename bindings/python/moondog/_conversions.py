@@ -2,7 +2,6 @@
 
 import importlib.util
 import sys
-import warnings
 from collections.abc import Mapping
 from typing import Any, Literal
 
@@ -18,7 +17,6 @@ Arrays = Literal["torch", "numpy"]
 _TV_TENSORS = "torchvision.tv_tensors"
 
 _PIL_AS_IT_IS = ("L", "LA", "RGB", "RGBA", "I", "I;16", "F")
-_NEEDING_A_TYPE = {"boxes": "BoundingBoxes", "bboxes": "BoundingBoxes", "keypoints": "KeyPoints", "masks": "Mask"}
 
 
 def choose_arrays(arrays: Arrays | None) -> Arrays:
@@ -37,6 +35,20 @@ def _is_tv_tensor(value: object) -> bool:
 
 def _has_channels_last(value: Any) -> bool:
     return isinstance(value, np.ndarray) and value.ndim == 3 and 1 <= value.shape[2] <= 4
+
+
+def _type_by_name(key: Any) -> str:
+    return str(c.TYPES[c.type_by_name(key.encode(errors="replace"))]) if isinstance(key, str) else "Tensor"
+
+
+def _is_named_label(value: Any, key: Any) -> bool:
+    """Whether its key makes an array boxes, points or masks. The recipe then knows it by that key too."""
+    if not (isinstance(value, np.ndarray) or is_torch(value)):
+        return False
+    name = _type_by_name(key)
+    if name == "Mask" and isinstance(value, np.ndarray):
+        return value.ndim > 2 and not _has_channels_last(value)
+    return name != "Tensor"
 
 
 def _describe_parameter(value: Any, key: Any, held: list[Any]) -> c.Tensor:
@@ -70,13 +82,7 @@ class Converter:
             tensor = describe_typed(value, held)
         elif _is_pil(value):
             tensor = self._describe_pil(value, held)
-        elif key in _NEEDING_A_TYPE and (isinstance(value, np.ndarray) or is_torch(value)):
-            name = _NEEDING_A_TYPE[key]
-            warnings.warn(
-                f'"{key}" is a plain array, which transforms do not move with the picture. '
-                f"Wrap it in moondog.{name} or tv_tensors.{name}.",
-                stacklevel=1,
-            )
+        elif _is_named_label(value, key):
             return describe_array(value, held)
         elif isinstance(value, np.ndarray):
             tensor = self._describe_numpy(value, key, held)
@@ -102,7 +108,7 @@ class Converter:
     def _describe_numpy(self, array: Any, key: Any, held: list[Any]) -> c.Tensor:
         if _has_channels_last(array):
             return describe_typed(typed.Image(array.transpose(2, 0, 1)), held)
-        if array.ndim == 2 and (array.shape == self._size or key == "mask"):
+        if array.ndim == 2 and (array.shape == self._size or _type_by_name(key) == "Mask"):
             return describe_typed(typed.Mask(array), held)
         if array.ndim == 3 or (array.ndim == 2 and self._first is None):
             is_picture = self._picture is None or array.shape[-2:] == self._size

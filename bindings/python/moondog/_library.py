@@ -12,7 +12,18 @@ from typing import Any, ClassVar
 
 MAX_DIMS = 8
 DTYPES = ("bool", "uint8", "uint16", "int32", "int64", "float16", "bfloat16", "float32", "float64")
-TYPES = ("Tensor", "Image", "Video", "Mask", "BoundingBoxes", "KeyPoints", "Polygons", "PerInstance", "custom")
+TYPES = (
+    "Tensor",
+    "Image",
+    "Video",
+    "Mask",
+    "BoundingBoxes",
+    "KeyPoints",
+    "Polygons",
+    "PerInstance",
+    "custom",
+    "PerImage",
+)
 BOX_FORMATS = ("XYXY", "XYWH", "CXCYWH", "XYWHR", "CXCYWHR", "XYXYXYXY")
 CLAMPING_MODES = ("soft", "hard", None)
 STATUSES = ("ok", "argument", "memory", "io", "format", "limit", "interrupted", "script", "device")
@@ -219,6 +230,7 @@ get_integer = brief("get_integer", c_int64, c_void_p)
 get_number = brief("get_number", c_double, c_void_p)
 get_string = brief("get_string", c_void_p, c_void_p)
 get_tensor = brief("get_tensor", c_bool, c_void_p, POINTER(Tensor))
+type_by_name = brief("type_by_name", c_int, c_char_p)
 get_gpu = brief("get_gpu", c_int, c_void_p)
 get_dlpack = fallible("get_dlpack", c_void_p, c_void_p, c_void_p)
 get_dlpack_on = fallible("get_dlpack_on", c_void_p, c_void_p, ctypes.c_ssize_t, c_void_p)

@@ -62,6 +62,11 @@ class PerInstance(Typed):
 
 
 @dataclass(eq=False)
+class PerImage(Typed):
+    """Describes the whole picture, so it is never dropped with objects or moved with pixels."""
+
+
+@dataclass(eq=False)
 class Polygons(Typed):
     """Here `data` has, for each object, a list of K x 2 rings."""
 

@@ -77,6 +77,12 @@ local entries = {
     example = "md.PerInstance { 0.9, 0.4 }",
     args = { DATA, DTYPE },
   },
+  PerImage = {
+    summary = "Types a tensor as describing the whole picture, so that it is never dropped or joined with objects, "
+      .. "and never moved with pixels.",
+    example = "md.PerImage { 48, 64 }",
+    args = { DATA, DTYPE },
+  },
   type = {
     summary = 'Gives the name of a tensor\'s type ("Tensor" for a plain one), or nil for any other value.',
     example = "md.type(boxes)",

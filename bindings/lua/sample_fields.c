@@ -1,0 +1,185 @@
+// Lists the fields of a sample in Lua's tables for the classifier, and hands its findings to
+// lua/moondog/sample/fields.lua.
+#include "bindings/lua/base/handles.h"
+#include "bindings/lua/parts.h"
+#include "runtime/sample/fields.h"
+
+#include <string.h>
+
+// Stack slots. TABLES has each table under 1 + the position of its field, and `true` under the table itself.
+// It has a key that md_field cannot hold, such as a boolean, under the negated position.
+enum { VALUES = 1, TABLES = 3, ROOM };
+
+typedef struct listing {
+  md_field *fields; // on the C stack, or else the userdata in ROOM
+  int count;
+  int capacity;
+} listing;
+
+static int add_field(lua_State *L, listing *list, md_field field) {
+  if (list->count == list->capacity) {
+    list->capacity *= 2;
+    md_field *larger = lua_newuserdatauv(L, (size_t)list->capacity * sizeof field, 0);
+    list->fields = memcpy(larger, list->fields, (size_t)list->count * sizeof field);
+    lua_replace(L, ROOM);
+  }
+  list->fields[list->count] = field;
+  return list->count++;
+}
+
+// Sets the form and length of the table on top of the stack. Tells whether its values are fields.
+static bool measure_table(lua_State *L, md_field *field) {
+  bool has_fields = false;
+  field->form = MD_FIELD_NUMBERS;
+  field->length = (int64_t)lua_rawlen(L, -1);
+  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+    lua_Integer key = lua_isinteger(L, -2) ? lua_tointeger(L, -2) : 0;
+    if (key < 1 || key > field->length) {
+      field->form = MD_FIELD_TABLE;
+      lua_pop(L, 2);
+      return true;
+    }
+    int type = lua_type(L, -1);
+    if (type != LUA_TNUMBER && type != LUA_TBOOLEAN) field->form = MD_FIELD_LIST;
+    has_fields |= type == LUA_TTABLE || type == LUA_TUSERDATA;
+  }
+  return has_fields;
+}
+
+// Tells whether the table on top of the stack is met for the first time. One table may stand in many places.
+static bool note_table(lua_State *L, int position) {
+  lua_pushvalue(L, -1);
+  bool is_new = lua_rawget(L, TABLES) == LUA_TNIL;
+  lua_pop(L, 1);
+  lua_pushvalue(L, -1);
+  lua_rawseti(L, TABLES, position + 1);
+  lua_pushvalue(L, -1);
+  lua_pushboolean(L, true);
+  lua_rawset(L, TABLES);
+  return is_new;
+}
+
+// Adds the value on top of the stack, whose key is below it. sample.open has bounded the depth.
+static void list_value(lua_State *L, listing *list, int parent) {
+  luaL_checkstack(L, 6, "the sample is nested too deeply");
+  int type = lua_type(L, -1);
+  md_field field = {parent, lua_type(L, -2) == LUA_TSTRING ? lua_tostring(L, -2) : "",
+                    lua_isinteger(L, -2) ? lua_tointeger(L, -2) : 0,
+                    type == LUA_TNUMBER || type == LUA_TBOOLEAN ? MD_FIELD_NUMBER : MD_FIELD_TEXT};
+  if (type == LUA_TUSERDATA && (field.tensor = md_lua_to_tensor(L, -1))) field.form = MD_FIELD_TENSOR;
+  bool has_fields = type == LUA_TTABLE && measure_table(L, &field);
+  int position = add_field(L, list, field);
+  if (!*field.name && field.index == 0) {
+    lua_pushvalue(L, -2);
+    lua_rawseti(L, TABLES, -position);
+  }
+  if (!has_fields || !note_table(L, position)) return;
+  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) list_value(L, list, position);
+}
+
+static void list_call(lua_State *L, listing *list) {
+  lua_getfield(L, VALUES, "n");
+  lua_Integer count = lua_tointeger(L, -1);
+  lua_pop(L, 1);
+  add_field(L, list, (md_field){-1, "", .form = MD_FIELD_LIST, .length = count});
+  lua_pushvalue(L, VALUES);
+  lua_rawseti(L, TABLES, 1);
+  for (lua_Integer i = 1; i <= count; i++) {
+    lua_pushinteger(L, i);
+    if (lua_rawgeti(L, VALUES, i) != LUA_TNIL) list_value(L, list, 0);
+    lua_pop(L, 2);
+  }
+}
+
+// Pushes a moondog.Field.
+static void push_field(lua_State *L, const md_field *field, int position, bool is_main_labels) {
+  static const char *const roles[] = {"opaque", "picture", "dense_map", "per_object", "per_picture"};
+  lua_createtable(L, 0, 8);
+  lua_rawgeti(L, TABLES, field->parent + 1);
+  if (*field->name) lua_pushstring(L, field->name);
+  else if (field->index) lua_pushinteger(L, field->index);
+  else lua_rawgeti(L, TABLES, -position);
+  lua_pushvalue(L, -1);
+  lua_setfield(L, -4, "key");
+  lua_rawget(L, -2);
+  lua_setfield(L, -3, "value");
+  lua_setfield(L, -2, "holder");
+  md_lua_set_text(L, "role", roles[field->role]);
+  if (field->type != MD_TENSOR && field->type != MD_CUSTOM)
+    md_lua_set_text(L, "type", md_type_names[field->type]);
+  if (field->is_untyped) md_lua_set_flag(L, "is_untyped", true);
+  if (field->is_untyped) md_lua_set_flag(L, "fits_picture", field->fits_picture);
+  if (field->is_labels) md_lua_set_flag(L, "is_labels", true);
+  if (is_main_labels) md_lua_set_flag(L, "is_main_labels", true);
+  if (field->is_undecided) md_lua_set_flag(L, "is_undecided", true);
+}
+
+// Whether the field is not what its type alone would say.
+static bool belies_type(const md_field *field) {
+  if (field->is_untyped || !field->tensor) return field->is_untyped;
+  if (field->role == MD_ROLE_PICTURE) return field->tensor->meta.type == MD_TENSOR;
+  return field->role == MD_ROLE_DENSE_MAP && md_has_object_rows(field->tensor);
+}
+
+// (values, "all" | "objects" | "belied") -> the fields about which something is known.
+static int classify(lua_State *L) {
+  enum { ALL, OBJECTS, BELIED, USUAL_COUNT = 24 };
+  luaL_checktype(L, VALUES, LUA_TTABLE);
+  int wanted = luaL_checkoption(L, 2, NULL, (const char *const[]){"all", "objects", "belied", NULL});
+  lua_settop(L, 2);
+  lua_createtable(L, 4, 2);
+  lua_pushnil(L);
+  md_field usual[USUAL_COUNT];
+  listing list = {usual, 0, USUAL_COUNT};
+  list_call(L, &list);
+  md_classify(list.fields, list.count, wanted == OBJECTS);
+  const md_field *labels = md_find_labels(list.fields, list.count);
+  lua_newtable(L);
+  for (int i = 1, count = 0; i < list.count; i++) {
+    const md_field *field = &list.fields[i];
+    bool is_known =
+        field->role != MD_ROLE_OPAQUE || field->is_labels || field->is_undecided || field->is_untyped;
+    if (!(wanted == BELIED ? belies_type(field) : is_known)) continue;
+    push_field(L, field, i, field == labels);
+    lua_rawseti(L, -2, ++count);
+  }
+  return 1;
+}
+
+static md_tensor *push_view(lua_State *L) {
+  const md_tensor *given = md_lua_check_any_tensor(L, 1, "a sample");
+  md_tensor *view = md_lua_new_tensor(L);
+  md_tensor_view(given, view);
+  return view;
+}
+
+// (tensor, type name, semantic) -> a view with the type of a raster that the tensor stands for.
+static int with_type(lua_State *L) {
+  int type = luaL_checkoption(L, 2, NULL, md_type_names);
+  luaL_argcheck(L, md_type_has((md_type)type, MD_TRAIT_RASTER), 2, "not a raster");
+  bool semantic = lua_toboolean(L, 3);
+  md_meta *meta = &push_view(L)->meta;
+  meta->type = (md_type)type;
+  meta->semantic = semantic;
+  return 1;
+}
+
+// (tensor) -> a plain view that still knows what it stands for.
+static int without_type(lua_State *L) {
+  md_meta *meta = &push_view(L)->meta;
+  md_type type = meta->type == MD_TENSOR ? meta->stands_for : meta->type;
+  md_meta_assign(meta,
+                 &(md_meta){.stands_for = type == MD_CUSTOM ? MD_TENSOR : type, .semantic = meta->semantic});
+  return 1;
+}
+
+void md_lua_open_sample_fields(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"classify", classify},
+      {"with_type", with_type},
+      {"without_type", without_type},
+      {0},
+  };
+  luaL_setfuncs(L, functions, 0);
+  md_lua_set_text(L, "how_to_mark", MD_HOW_TO_MARK);
+}

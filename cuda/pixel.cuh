@@ -52,11 +52,11 @@ __device__ inline element input_at(const md_pass &pass, int c, int x, int y) {
   return load_element(address(pass.in, pass.first_plane + c, x - pass.in.x, y - pass.in.y), pass.in.size);
 }
 
-// An axis of one element is broadcast.
+// At a position in the whole operand. An axis of one element is broadcast.
 __device__ inline element operand_at(const md_pass &pass, int slot, int c, int x, int y) {
   const md_surface &operand = pass.operands[slot];
   return load_element(address(operand, operand.channels > 1 ? pass.first_plane + c : 0,
-                              operand.width > 1 ? x : 0, operand.height > 1 ? y : 0),
+                              operand.width > 1 ? x - operand.x : 0, operand.height > 1 ? y - operand.y : 0),
                       operand.size);
 }
 

@@ -1,58 +1,76 @@
 // The facts that md.explain prints.
 #include "bindings/lua/parts.h"
 #include "runtime/device/lowering.h"
+#include "runtime/plan/needs.h"
 
-static void set_result(lua_State *L, const md_raster *raster, const md_rect *region) {
+static void set_result(lua_State *L, const md_raster *raster, md_rect region) {
   const int64_t shape[] = {raster->frames, raster->channels, raster->height, raster->width};
   int first = raster->frames == 1;
   lua_pushfstring(L, "%s %s", md_dtype_names[raster->dtype], md_shape_text(4 - first, shape + first).text);
   lua_setfield(L, -2, "result");
-  if (!region || (region->width == raster->width && region->height == raster->height)) return;
-  lua_pushfstring(L, "%dx%d at top %d, left %d", region->height, region->width, region->y, region->x);
+  md_lua_set_flag(L, "is_wanted", region.width > 0);
+  if (region.width == 0 || (region.width == raster->width && region.height == raster->height)) return;
+  lua_pushfstring(L, "%dx%d at top %d, left %d", region.height, region.width, region.y, region.x);
   lua_setfield(L, -2, "region");
 }
 
-// The rectangle that a step will compute, or NULL if it computes nothing.
-static const md_rect *region_of(const md_route *route, const md_plan *part) {
-  if (part == route->start) return &route->start_region;
-  for (int i = 0; i < route->count; i++)
-    if (route->links[i].plan == part) return &route->links[i].run.region;
-  return NULL;
+// Appends to the list on the stack the position of a pending input among the steps, or a table about the
+// pixels of a settled one.
+static void add_input(lua_State *L, const md_graph *graph, const md_plan *input, md_rect need) {
+  const md_node *node = md_graph_node(graph, input);
+  if (node) lua_pushinteger(L, node - graph->nodes + 1);
+  else {
+    lua_newtable(L);
+    set_result(L, &input->raster, need);
+  }
+  lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
 }
 
-static void push_step(lua_State *L, const md_plan *part, const md_route *route) {
+static void push_step(lua_State *L, const md_graph *graph, const md_node *node) {
+  const md_plan *plan = node->plan;
   lua_newtable(L);
-  set_result(L, &part->raster, region_of(route, part));
-  if (!part->step) return;
-  char details[MD_DESCRIPTION_SIZE] = "";
-  if (part->step->describe) part->step->describe(part->params, details, sizeof details);
-  md_lua_set_text(L, "name", part->step->name);
+  set_result(L, &plan->raster, node->region);
+  char details[MD_DESCRIPTION_SIZE];
+  details[0] = '\0';
+  if (plan->step->describe) plan->step->describe(plan->params, details, sizeof details);
+  md_lua_set_text(L, "name", plan->step->name);
   md_lua_set_text(L, "details", details);
-  md_lua_set_flag(L, "is_source", part->step->reach == MD_REACH_SOURCE);
-  md_lua_set_flag(L, "is_free", part->step->reach == MD_REACH_WINDOW);
-  md_lua_set_flag(L, "starts_stage", part->step->reach == MD_REACH_AREA);
-  md_lua_set_flag(L, "has_kernel", md_has_device_kernel(part));
+  md_lua_set_flag(L, "is_source", !plan->input);
+  md_lua_set_flag(L, "is_free", node->region.width == 0 || md_passes_through(plan, node->region));
+  md_lua_set_flag(L, "starts_stage", plan->step->reach == MD_REACH_AREA);
+  md_lua_set_flag(L, "is_stored", node->sharing != MD_INLINED);
+  md_lua_set_flag(L, "has_location", plan->location);
+  md_lua_set_flag(L, "has_kernel", md_has_device_kernel(plan));
+  lua_newtable(L);
+  if (plan->input) add_input(L, graph, plan->input, md_input_need(plan, node->region));
+  for (int i = 0; i < plan->operand_count; i++)
+    add_input(L, graph, plan->operands[i], md_operand_need(plan, i, node->region));
+  lua_setfield(L, -2, "inputs");
 }
 
-// (tensor) -> the steps of its pending plan from last to first, then their input pixels, if any. The plan is
-// not run.
-static int plan_steps(lua_State *L) {
-  md_plan *plan = md_pending_plan(md_lua_check_any_tensor(L, 1, "explain"));
+// Runs protected, since the graph has to be released.
+static int push_steps(lua_State *L) {
+  const md_graph *graph = lua_touserdata(L, 1);
   lua_newtable(L);
-  if (!plan || !plan->step) return 1;
-  md_route route = {0};
-  if (plan->raster.width > 0 && plan->raster.height > 0)
-    md_route_plan(md_lua_context(L), plan, md_whole_rect(&plan->raster), &route);
-  lua_Integer count = 0;
-  const md_plan *uploaded = NULL; // the last step that was added on a GPU
-  for (const md_plan *part = plan; part; part = part->step ? part->input : NULL) {
-    push_step(L, part, &route);
-    if (!uploaded && part->step && part->location) uploaded = part;
-    md_lua_set_flag(L, "wants_device", uploaded);
-    md_lua_set_flag(L, "on_device", uploaded && md_runs_on_device(uploaded, part));
-    lua_rawseti(L, -2, ++count);
+  for (size_t i = 0; i < graph->count; i++) {
+    push_step(L, graph, &graph->nodes[i]);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
   }
   return 1;
+}
+
+// (tensor) -> the steps of its pending plan, each after those that it reads. The plan is not run.
+static int plan_steps(lua_State *L) {
+  md_plan *plan = md_pending_plan(md_lua_check_any_tensor(L, 1, "explain"));
+  md_rect whole = plan ? md_whole_rect(&plan->raster) : (md_rect){0};
+  md_graph graph;
+  md_status status = md_graph_survey(md_lua_context(L), plan, whole, NULL, &graph);
+  lua_pushcfunction(L, push_steps);
+  lua_pushlightuserdata(L, &graph);
+  int outcome = status == MD_OK ? lua_pcall(L, 1, 1, 0) : LUA_OK;
+  md_graph_release(&graph);
+  if (status != MD_OK) md_lua_raise(L, "explain", status);
+  return outcome == LUA_OK ? 1 : lua_error(L);
 }
 
 void md_lua_open_explain(lua_State *L) { md_lua_set_function(L, "plan_steps", plan_steps); }

@@ -1,6 +1,6 @@
 // The steps that move pixels, as passes.
 #include "runtime/device/lowering.h"
-#include "runtime/plan/execute.h"
+#include "runtime/plan/scratch.h"
 #include "runtime/plan/steps/geometry/nearest.h"
 #include "runtime/plan/steps/geometry/orient.h"
 #include "runtime/plan/steps/geometry/pad.h"

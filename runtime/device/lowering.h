@@ -7,7 +7,9 @@
 
 typedef struct md_lowering {
   md_program *program;
-  struct md_lowering (*lower_operand)(md_program *program, md_plan *plan, md_rect region);
+  const md_graph *graph;
+  struct md_lowering (*lower_operand)(md_program *program, const md_graph *graph, md_plan *plan,
+                                      md_rect region);
   md_raster raster;   // of the result so far; its sides are unused
   md_surface surface; // holds the result so far, unless a pass is open
   int level;          // of the next pass
@@ -38,8 +40,6 @@ void md_close_measuring_pass(md_lowering *lowering);
 
 // Whether the plan's last step has a kernel.
 bool md_has_device_kernel(const md_plan *plan);
-// Whether all of `plan`'s steps from the last one down to `part` have one. The CPU makes the rest.
-bool md_runs_on_device(const md_plan *plan, const md_plan *part);
 // Adds the passes that store all of `plan`, which is not empty, in the result.
 void md_lower(md_program *program, md_plan *plan);
 

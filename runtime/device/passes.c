@@ -1,6 +1,7 @@
 // Opens, extends and closes the pass that a lowering has in hand.
 #include "runtime/core/numbers.h"
 #include "runtime/device/lowering.h"
+#include "runtime/plan/needs.h"
 
 void md_close_pass(md_lowering *lowering, md_area area) {
   if (!lowering->is_open) return;
@@ -40,10 +41,13 @@ static md_pass *start_pass(md_lowering *lowering, md_head head, const md_raster 
 md_pass *md_open_pass(md_lowering *lowering, const md_link *link, md_head head) {
   md_pass *pass = start_pass(lowering, head, &link->run.input, link->run.need, link->run.region);
   for (int i = 0; i < link->run.operand_count; i++) {
-    md_lowering operand = lowering->lower_operand(lowering->program, link->operands[i],
-                                                  md_whole_rect(&link->operands[i]->raster));
+    md_rect need = md_operand_need(link->plan, i, link->run.region);
+    md_lowering operand =
+        lowering->lower_operand(lowering->program, lowering->graph, link->plan->operands[i], need);
     md_close_pass(&operand, MD_AREA_SCRATCH);
     pass->operands[i] = operand.surface;
+    pass->operands[i].x = need.x;
+    pass->operands[i].y = need.y;
     lowering->level = MD_MAX(lowering->level, operand.level);
   }
   return pass;

@@ -62,12 +62,25 @@ md_surface md_program_scratch(md_program *program, const md_raster *raster, md_r
   return reserve(&program->scratch_size, raster, rect, MD_AREA_SCRATCH);
 }
 
-md_surface md_program_feed(md_program *program, md_plan *plan, md_rect region) {
-  md_surface surface = reserve(&program->feeds_size, &plan->raster, region, MD_AREA_UPLOADS);
+static void add_feed(md_program *program, md_plan *plan, md_rect region, int64_t at) {
   program->feeds = grow(program, program->feeds, program->feed_count + 1, sizeof *program->feeds);
   if (program->status == MD_OK)
-    program->feeds[program->feed_count++] =
-        (md_fed_region){(md_plan *)md_deferred_retain(&plan->deferred), region, surface.offset};
+    program->feeds[program->feed_count++] = (md_fed_region){md_plan_retain(plan), region, at};
+}
+
+md_surface md_program_feed(md_program *program, md_plan *plan, md_rect region) {
+  md_surface surface = reserve(&program->feeds_size, &plan->raster, region, MD_AREA_UPLOADS);
+  add_feed(program, plan, region, surface.offset);
+  return surface;
+}
+
+md_surface md_program_blank(md_program *program, const md_raster *raster, md_rect rect) {
+  md_rect row = {0, 0, rect.width, 1};
+  md_surface surface = md_dense_surface(raster, rect, MD_AREA_UPLOADS);
+  surface.offset =
+      reserve(&program->feeds_size, &(md_raster){raster->dtype, 1, 1}, row, MD_AREA_UPLOADS).offset;
+  surface.frame_stride = surface.plane_stride = surface.row_stride = 0;
+  add_feed(program, NULL, (md_rect){0, 0, rect.width, surface.size}, surface.offset);
   return surface;
 }
 
@@ -116,8 +129,11 @@ static void give_addresses(md_program *program, char *constants, char *feeds, ch
 
 static md_status fill_and_send(md_program *program, md_block *pinned, size_t feeds_at, size_t size) {
   if (program->constants_size) memcpy(pinned->data, program->constants, program->constants_size);
-  for (const md_fed_region *feed = program->feeds; feed < program->feeds + program->feed_count; feed++)
-    MD_TRY(md_execute_region(program->context, feed->plan, feed->region, pinned->data + feeds_at + feed->at));
+  for (const md_fed_region *feed = program->feeds; feed < program->feeds + program->feed_count; feed++) {
+    char *target = pinned->data + feeds_at + feed->at;
+    if (feed->plan) MD_TRY(md_execute_region(program->context, feed->plan, feed->region, target));
+    else memset(target, 0, (size_t)feed->region.width * (size_t)feed->region.height);
+  }
   drop_feeds(program);
 
   md_block *block;

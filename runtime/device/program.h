@@ -9,7 +9,7 @@
 
 // Pixels that the CPU computes straight into the upload.
 typedef struct md_fed_region {
-  md_plan *plan; // retained
+  md_plan *plan; // retained; NULL for as many bytes of 0 as the region has pixels
   md_rect region;
   int64_t at;
 } md_fed_region;
@@ -40,6 +40,8 @@ int64_t md_program_fill(md_program *program, md_dtype dtype, const double *numbe
 md_surface md_dense_surface(const md_raster *raster, md_rect rect, md_area area);
 md_surface md_program_scratch(md_program *program, const md_raster *raster, md_rect rect);
 md_surface md_program_feed(md_program *program, md_plan *plan, md_rect region);
+// Zeros, of which only one row is uploaded.
+md_surface md_program_blank(md_program *program, const md_raster *raster, md_rect rect);
 void md_program_hold(md_program *program, md_block *block);
 
 // Adds `pass` once for each frame and each group of planes. Its `planes` are all that the head makes.

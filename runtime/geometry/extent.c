@@ -7,6 +7,20 @@
 
 enum { BLANK_BLOCK = 32 };
 
+md_rect md_rect_intersection(md_rect a, md_rect b) {
+  int x = MD_MAX(a.x, b.x), right = MD_MIN(a.x + a.width, b.x + b.width);
+  int y = MD_MAX(a.y, b.y), bottom = MD_MIN(a.y + a.height, b.y + b.height);
+  return x < right && y < bottom ? (md_rect){x, y, right - x, bottom - y} : (md_rect){0};
+}
+
+md_rect md_rect_union(md_rect a, md_rect b) {
+  if (a.width == 0) return b.width == 0 ? (md_rect){0} : b;
+  if (b.width == 0) return a;
+  int x = MD_MIN(a.x, b.x), right = MD_MAX(a.x + a.width, b.x + b.width);
+  int y = MD_MIN(a.y, b.y), bottom = MD_MAX(a.y + a.height, b.y + b.height);
+  return (md_rect){x, y, right - x, bottom - y};
+}
+
 static bool is_blank(const uint8_t *bytes) {
   uint64_t words[BLANK_BLOCK / sizeof(uint64_t)];
   memcpy(words, bytes, sizeof words);

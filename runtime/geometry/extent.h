@@ -12,6 +12,11 @@ typedef struct md_rect {
   int height;
 } md_rect;
 
+// A rectangle is empty if its width is 0. Both of these give {0} for an empty result.
+md_rect md_rect_intersection(md_rect a, md_rect b);
+// The smallest rectangle that holds both.
+md_rect md_rect_union(md_rect a, md_rect b);
+
 // The bounds of the bytes that are not 0, within `region` of a plane. They are all 0 if there is none.
 md_rect md_find_object(const uint8_t *plane, ptrdiff_t row_stride, md_rect region);
 // The number of bytes of 0 at the start and at the end of `count`.

@@ -1,8 +1,9 @@
 #include "runtime/plan/execute.h"
 
 #include "runtime/core/numbers.h"
-#include "runtime/plan/steps/colour/table.h"
-#include "runtime/plan/steps/values/convert.h"
+#include "runtime/plan/fusion.h"
+#include "runtime/plan/needs.h"
+#include "runtime/plan/scratch.h"
 #include "runtime/plan/steps/values/gather.h"
 
 #include <string.h>
@@ -11,37 +12,35 @@ enum {
   STRIP_BYTES = 48 << 10, // two strips fit the second-level cache with room to spare
   MIN_STRIP_ROWS = 8,
   MAX_STRIP_ROWS = 256,
-  MIN_TABLE_PIXELS = 1024, // below this, making a table costs more than it saves
+  // An operand that runs in strips holds its working memory for as long as its reader runs. Past this depth
+  // of operands of operands, one is computed and closed before the next, so a wide tree is not open at once.
+  MOST_NESTED_STRIPS = 2,
 };
 
+// Where the pixels of an operand come from.
+typedef struct supply {
+  md_pixels pixels;            // all that are needed, unless there is an execution
+  struct execution *execution; // makes them on demand
+  char *strip;                 // for that to write to
+} supply;
+
+// One run of one route.
 typedef struct execution {
   md_step_run own; // holds the executor's scratch
+  const md_graph *graph;
+  int nesting;                        // how many readers wait for its strips
+  int top;                            // the first row of its region
+  int supplied;                       // links
+  int prepared;                       // links
+  int last_stage_rows;                // in a strip
+  const md_pixels *start;             // what the first link reads, or NULL
+  md_link *last_stage;                // its first link
+  md_tile last_stage_input;           // in the current frame
+  char *strips[2];                    // between the steps of a stage
+  char *stages[2];                    // between stages
+  supply *supplies[MD_MAX_CHAIN + 1]; // of each link, one for each operand
   md_route route;
-  int prepared;    // links
-  char *strips[2]; // between the steps of a stage
-  char *stages[2]; // between stages
 } execution;
-
-void *md_step_scratch(md_step_run *run, size_t size) {
-  char *block = md_alloc(run->context, MD_SLACK + size);
-  if (!block) return NULL;
-  memcpy(block, &run->scratch, sizeof run->scratch);
-  run->scratch = block;
-  return block + MD_SLACK;
-}
-
-void md_free_step_scratch(md_step_run *run) {
-  while (run->scratch) {
-    void *block = run->scratch;
-    memcpy(&run->scratch, block, sizeof run->scratch);
-    md_free(block);
-  }
-}
-
-static void finish_link(md_link *link) {
-  if (link->step->finish) link->step->finish(&link->run);
-  md_free_step_scratch(&link->run);
-}
 
 md_pixels md_dense_pixels(const md_raster *raster) {
   md_pixels pixels = {.column_stride = md_dtype_size(raster->dtype)};
@@ -52,28 +51,21 @@ md_pixels md_dense_pixels(const md_raster *raster) {
 }
 
 static md_tile tile_of(char *data, const md_pixels *pixels, int64_t frame, md_rect rect) {
-  data += pixels->offset + frame * pixels->frame_stride;
-  data += rect.y * pixels->row_stride + rect.x * pixels->column_stride;
+  data += pixels->offset + frame * pixels->frame_stride + rect.y * pixels->row_stride +
+          rect.x * pixels->column_stride;
   return (md_tile){data, pixels->row_stride, pixels->plane_stride, rect};
 }
 
-static bool is_tile(const md_plan *settled) {
-  return settled->pixels.buffer->padded &&
-         settled->pixels.column_stride == md_dtype_size(settled->raster.dtype);
+// The layout of `region` alone, stored densely, in the coordinates of the whole.
+static md_pixels dense_region(const md_raster *raster, md_rect region) {
+  md_pixels pixels = md_dense_pixels(
+      &(md_raster){raster->dtype, raster->frames, raster->channels, region.height, region.width});
+  pixels.offset = -(region.y * pixels.row_stride + region.x * pixels.column_stride);
+  return pixels;
 }
 
-static size_t scratch_row_stride(const md_step_run *run) {
-  return md_round_up((size_t)(run->region.width * md_dtype_size(run->output.dtype)), 32);
-}
-
-static size_t scratch_size(const md_step_run *run, int rows) {
-  return scratch_row_stride(run) * (size_t)rows * (size_t)run->output.channels;
-}
-
-static md_tile scratch_tile(char *data, const md_step_run *run, int first_row, int rows) {
-  ptrdiff_t stride = (ptrdiff_t)scratch_row_stride(run);
-  return (md_tile){
-      data, stride, stride * rows, {run->region.x, run->region.y + first_row, run->region.width, rows}};
+static bool is_tile(const md_pixels *pixels, md_dtype dtype) {
+  return pixels->buffer->padded && pixels->column_stride == md_dtype_size(dtype);
 }
 
 // The same memory, in the coordinates of `whole`: its rows from `first_row` on. This is all that a crop
@@ -88,74 +80,6 @@ static md_tile strip_of(md_tile tile, md_rect whole, int first_row, int rows) {
   return relabel(tile, whole, first_row, rows);
 }
 
-// ---- Preparing
-
-static md_link gather_link(md_context *context, const md_plan *settled, md_rect region) {
-  return (md_link){&md_gather_step,
-                   .run = {context, &settled->pixels, .output = settled->raster, .region = region}};
-}
-
-// Runs `link` on a row of 256 values in each channel, and puts its result in their place.
-static md_status run_on_table(md_step_run *owner, md_link link, md_tile *table) {
-  md_step_run *run = &link.run;
-  run->region = run->need = table->rect;
-  char *data = md_step_scratch(owner, scratch_size(run, 1));
-  if (!data) return MD_ERROR_MEMORY;
-  md_tile result = scratch_tile(data, run, 0, 1);
-  md_status status = link.step->prepare ? link.step->prepare(run) : MD_OK;
-  if (status == MD_OK) status = link.step->rows(run, table, &result);
-  finish_link(&link);
-  *table = result;
-  return status;
-}
-
-md_status md_tabulate(md_step_run *owner, const md_link *links, int count, const void **tables) {
-  uint8_t *ramp = md_step_scratch(owner, MD_TABLE_ENTRIES);
-  if (!ramp) return MD_ERROR_MEMORY;
-  for (int i = 0; i < MD_TABLE_ENTRIES; i++) ramp[i] = (uint8_t)i;
-  md_tile table = {(char *)ramp, .rect = {0, 0, MD_TABLE_ENTRIES, 1}};
-  for (int i = 0; i < count; i++) MD_TRY(run_on_table(owner, links[i], &table));
-  *tables = table.data;
-  return MD_OK;
-}
-
-static void remove_links(md_route *route, md_link *first, int count) {
-  route->count -= count;
-  memmove(first, first + count, (size_t)(route->links + route->count - first) * sizeof *first);
-}
-
-// Nearly every recipe ends with these two steps.
-static void fold_scaling_into_normalize(md_route *route) {
-  for (md_link *link = route->links; link + 1 < route->links + route->count; link++) {
-    if (link->step->role != MD_ROLE_CONVERT || link[1].step->role != MD_ROLE_NORMALIZE) continue;
-    bool scales = *(const md_conversion *)link->run.params == MD_CONVERT_SCALE;
-    if (!scales || link->run.input.dtype != MD_UINT8 || link->run.output.dtype != MD_FLOAT32) continue;
-    link[1].run.input.dtype = MD_UINT8;
-    remove_links(route, link, 1);
-  }
-}
-
-static md_status compose_tables(execution *e) {
-  md_route *route = &e->route;
-  for (int first = 0; first < route->count; first++) {
-    md_link *links = route->links + first;
-    const md_step_run *run = &links->run;
-    int left = route->count - first;
-    int count = 0;
-    bool wanted = false;
-    for (; count < left && links[count].step->reach == MD_REACH_VALUE; count++)
-      wanted |= links[count].step->prefers_table;
-    int64_t pixels = run->output.frames * run->region.width * run->region.height;
-    if (count == 1 && links->step == &md_table_step) continue;
-    if (!(wanted || count > 2) || run->input.dtype != MD_UINT8 || pixels < MIN_TABLE_PIXELS) continue;
-    MD_TRY(md_tabulate(&e->own, links, count, &links->run.params));
-    links->step = &md_table_step;
-    links->run.output.dtype = links[count - 1].run.output.dtype;
-    remove_links(route, links + 1, count - 1);
-  }
-  return MD_OK;
-}
-
 static int stage_length(const md_link *links, const md_link *end) {
   int count = 1;
   while (links + count < end && links[count].step->reach != MD_REACH_AREA) count++;
@@ -164,86 +88,31 @@ static int stage_length(const md_link *links, const md_link *end) {
 
 static int strip_rows(const md_link *links, int count) {
   size_t widest = 1;
-  for (int i = 0; i < count; i++) widest = MD_MAX(widest, scratch_size(&links[i].run, 1));
+  for (int i = 0; i < count; i++) widest = MD_MAX(widest, md_scratch_size(&links[i].run, 1));
   int rows = (int)MD_CLAMP(STRIP_BYTES / widest, MIN_STRIP_ROWS, MAX_STRIP_ROWS);
   return MD_MIN(rows - rows % MIN_STRIP_ROWS, links->run.region.height);
 }
 
-static md_status allocate_tiles(execution *e) {
-  size_t strip_sizes[2] = {0};
-  size_t stage_sizes[2] = {0};
-  const md_link *end = e->route.links + e->route.count;
-  int stage = 0;
-  for (const md_link *links = e->route.links; links < end; stage ^= 1) {
-    int count = stage_length(links, end);
-    int rows = strip_rows(links, count);
-    for (int i = 0; i < count - 1; i++)
-      strip_sizes[i & 1] = MD_MAX(strip_sizes[i & 1], scratch_size(&links[i].run, rows));
-    const md_step_run *last = &links[count - 1].run;
-    links += count;
-    if (links < end) stage_sizes[stage] = MD_MAX(stage_sizes[stage], scratch_size(last, last->region.height));
-  }
-  for (int i = 0; i < 2; i++) {
-    if (strip_sizes[i]) e->strips[i] = md_step_scratch(&e->own, strip_sizes[i]);
-    if (stage_sizes[i]) e->stages[i] = md_step_scratch(&e->own, stage_sizes[i]);
-    if ((strip_sizes[i] && !e->strips[i]) || (stage_sizes[i] && !e->stages[i])) return MD_ERROR_MEMORY;
-  }
-  return MD_OK;
-}
-
-static md_status describe_operands(md_link *link) {
-  md_step_run *run = &link->run;
-  if (run->operand_count == 0) return MD_OK;
-  run->operands = md_step_scratch(run, (size_t)run->operand_count * sizeof *run->operands);
-  if (!run->operands) return MD_ERROR_MEMORY;
-  md_rect place = link->step->place ? link->step->place(run->params) : md_whole_rect(&run->output);
-  for (int i = 0; i < run->operand_count; i++)
-    run->operands[i] = (md_step_operand){link->operands[i]->raster, place};
-  return MD_OK;
-}
-
-static md_status prepare(execution *e, md_plan *plan, md_rect region) {
-  md_route *route = &e->route;
-  MD_TRY(md_settle_shared(e->own.context, plan));
-  md_route_plan(e->own.context, plan, region, route);
-  fold_scaling_into_normalize(route);
-  MD_TRY(compose_tables(e));
-  if (route->start && (route->count == 0 || !is_tile(route->start))) {
-    *--route->links = gather_link(e->own.context, route->start, route->start_region);
-    route->count++;
-    route->start = NULL;
-  }
-  while (e->prepared < route->count) {
-    md_link *link = &route->links[e->prepared];
-    MD_TRY(describe_operands(link));
-    e->prepared++;
-    if (link->step->prepare) MD_TRY(link->step->prepare(&link->run));
-  }
-  return allocate_tiles(e);
-}
-
 // ---- Running
 
-static md_status select_operand(md_step_run *run, int slot, const md_plan *operand) {
-  const md_raster *raster = &operand->raster;
-  md_tile *tile = &run->operands[slot].tile;
-  if (raster->frames == 0 || (run->frame > 0 && raster->frames == 1)) return MD_OK;
-  int64_t frame = run->frame % raster->frames;
-  if (is_tile(operand)) {
-    *tile = tile_of(operand->pixels.buffer->data, &operand->pixels, frame, md_whole_rect(raster));
-    return MD_OK;
-  }
-  md_link gather = gather_link(run->context, operand, md_whole_rect(raster));
-  gather.run.frame = frame;
-  char *data = tile->data ? tile->data : md_step_scratch(run, scratch_size(&gather.run, raster->height));
-  if (!data) return MD_ERROR_MEMORY;
-  *tile = scratch_tile(data, &gather.run, 0, raster->height);
-  return gather.step->rows(&gather.run, NULL, tile);
-}
+static md_status make_rows(execution *e, md_tile out);
 
-static md_status select_frame(md_link *link, int64_t frame) {
-  link->run.frame = frame;
-  for (int i = 0; i < link->run.operand_count; i++) MD_TRY(select_operand(&link->run, i, link->operands[i]));
+// Gives each operand of the link its pixels under `rect`.
+static md_status supply_operands(const execution *e, md_link *link, md_rect rect) {
+  for (int i = 0; i < link->run.operand_count; i++) {
+    const supply *s = &e->supplies[link - e->route.links][i];
+    md_step_operand *operand = &link->run.operands[i];
+    md_rect need = md_operand_need(link->plan, i, rect);
+    if (need.width == 0) continue;
+    if (!s->execution) {
+      operand->tile =
+          tile_of(s->pixels.buffer->data, &s->pixels, link->run.frame % operand->raster.frames, need);
+      continue;
+    }
+    md_step_run shape = {.output = operand->raster, .region = need};
+    operand->tile = md_scratch_tile(s->strip, &shape, 0, need.height);
+    MD_TRY(make_rows(s->execution, operand->tile));
+  }
   return MD_OK;
 }
 
@@ -260,22 +129,22 @@ static md_status run_strip(md_link *link, md_tile in, md_tile out) {
   return link->step->rows(run, &in, &out);
 }
 
-static md_status run_stage(execution *e, md_link *links, int count, md_tile input, md_tile output) {
-  md_step_run *head = &links->run;
-  input = relabel(input, head->need, 0, head->need.height);
-  if (links->step->begin_frame) MD_TRY(links->step->begin_frame(head, &input));
-
-  int height = head->region.height;
-  int most_rows = strip_rows(links, count);
-  for (int row = 0; row < height; row += most_rows) {
+// Fills `output`, the next rows of the stage's region, in strips of `most_rows`. The first of them is that
+// region's row `first_row`.
+static md_status run_stage(execution *e, md_link *links, int count, int most_rows, md_tile input,
+                           md_tile output, int first_row) {
+  const md_step_run *head = &links->run;
+  bool reads_rows = links->step->reach == MD_REACH_VALUE || links->step->reach == MD_REACH_ROW;
+  for (int done = 0; done < output.rect.height; done += most_rows) {
     MD_TRY(md_poll(head->context));
-    int rows = MD_MIN(most_rows, height - row);
-    bool reads_rows = links->step->reach == MD_REACH_VALUE || links->step->reach == MD_REACH_ROW;
+    int row = first_row + done, rows = MD_MIN(most_rows, output.rect.height - done);
     md_tile in = reads_rows ? strip_of(input, head->need, row, rows) : input;
     for (int i = 0; i < count; i++) {
       md_step_run *run = &links[i].run;
-      md_tile out = i + 1 < count ? scratch_tile(e->strips[i & 1], run, row, rows)
-                                  : strip_of(output, run->region, row, rows);
+      md_tile out = i + 1 < count
+                        ? md_scratch_tile(e->strips[i & 1], run, row, rows)
+                        : relabel(strip_of(output, output.rect, done, rows), run->region, row, rows);
+      if (run->operand_count > 0) MD_TRY(supply_operands(e, &links[i], out.rect));
       MD_TRY(run_strip(&links[i], in, out));
       if (i + 1 < count) in = relabel(out, links[i + 1].run.need, row, rows);
     }
@@ -283,41 +152,243 @@ static md_status run_stage(execution *e, md_link *links, int count, md_tile inpu
   return MD_OK;
 }
 
-static md_status run_frame(execution *e, int64_t frame, md_tile target) {
+// Fills `out`, which is the next rows of the execution's region.
+static md_status make_rows(execution *e, md_tile out) {
+  int count = (int)(e->route.links + e->route.count - e->last_stage);
+  return run_stage(e, e->last_stage, count, e->last_stage_rows, e->last_stage_input, out,
+                   out.rect.y - e->top);
+}
+
+// Runs all stages but the last, which is then ready for make_rows.
+static md_status begin_frame(execution *e, int64_t frame) {
   const md_route *route = &e->route;
-  md_link *end = route->links + route->count;
-  for (md_link *link = route->links; link < end; link++) MD_TRY(select_frame(link, frame));
+  for (int k = 0; k < route->count; k++) {
+    route->links[k].run.frame = frame;
+    for (int i = 0; i < route->links[k].run.operand_count; i++)
+      if (e->supplies[k][i].execution) MD_TRY(begin_frame(e->supplies[k][i].execution, frame));
+  }
 
   md_tile input = {0};
-  if (route->start)
-    input = tile_of(route->start->pixels.buffer->data, &route->start->pixels, frame, route->start_region);
+  if (e->start) input = tile_of(e->start->buffer->data, e->start, frame, route->start_region);
   int stage = 0;
-  for (md_link *links = route->links; links < end; stage ^= 1) {
-    int count = stage_length(links, end);
+  for (md_link *links = route->links;; stage ^= 1) {
+    input = relabel(input, links->run.need, 0, links->run.need.height);
+    if (links->step->begin_frame) MD_TRY(links->step->begin_frame(&links->run, &input));
+    if (links == e->last_stage) break;
+    int count = stage_length(links, e->last_stage);
     const md_step_run *last = &links[count - 1].run;
-    md_tile output =
-        links + count < end ? scratch_tile(e->stages[stage], last, 0, last->region.height) : target;
-    MD_TRY(run_stage(e, links, count, input, output));
+    md_tile output = md_scratch_tile(e->stages[stage], last, 0, last->region.height);
+    MD_TRY(run_stage(e, links, count, strip_rows(links, count), input, output, 0));
     input = output;
     links += count;
+  }
+  e->last_stage_input = input;
+  return MD_OK;
+}
+
+// ---- Preparing
+
+static md_status blank_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
+  (void)in;
+  for (int c = 0; c < run->output.channels; c++)
+    for (int y = out->rect.y; y < out->rect.y + out->rect.height; y++)
+      memset(md_tile_row(out, c, y), 0, (size_t)(out->rect.width * md_dtype_size(run->output.dtype)));
+  return MD_OK;
+}
+
+// Stands in for an input that is not needed.
+static const md_step_class blank_step = {"blank", MD_REACH_SOURCE, .rows = blank_rows};
+
+static const md_pixels *start_pixels(const execution *e) {
+  const md_plan *start = e->route.start;
+  return !start ? NULL : start->step ? md_graph_node(e->graph, start)->result : &start->pixels;
+}
+
+// Lays out the route. The execution is not cleared whole, since most of it is room that is filled as needed.
+static void open_execution(execution *e, const md_graph *graph, md_plan *plan, md_rect region, int nesting) {
+  e->own = (md_step_run){.context = graph->context};
+  e->graph = graph;
+  e->nesting = nesting;
+  e->top = region.y;
+  e->supplied = e->prepared = 0;
+  e->strips[0] = e->strips[1] = e->stages[0] = e->stages[1] = NULL;
+  md_route_plan(graph->context, graph, plan, region, &e->route);
+  e->start = start_pixels(e);
+}
+
+static void close_execution(execution *e) {
+  for (int k = 0; k < e->prepared; k++) {
+    md_link *link = &e->route.links[k];
+    if (link->step->finish) link->step->finish(&link->run);
+    md_free_step_scratch(&link->run);
+  }
+  for (int k = 0; k < e->supplied; k++)
+    for (int i = 0; i < e->route.links[k].run.operand_count; i++) {
+      supply *s = &e->supplies[k][i];
+      if (s->execution) close_execution(s->execution);
+      md_free(s->execution);
+      md_buffer_release(s->pixels.buffer);
+    }
+  md_free_step_scratch(&e->own);
+}
+
+// Makes sure that the first link has a tile to read, or is a source.
+static void add_source(execution *e) {
+  md_route *route = &e->route;
+  md_link source = {.run = {e->own.context}};
+  if (e->start && (route->count == 0 || !is_tile(e->start, route->start->raster.dtype))) {
+    source.step = &md_gather_step;
+    source.run.params = e->start;
+    source.run.output = route->start->raster;
+    source.run.region = route->start_region;
+  } else if (!e->start && route->links->step->reach != MD_REACH_SOURCE) {
+    source.step = &blank_step;
+    source.run.output = route->links->run.input;
+    source.run.region = route->links->run.need;
+  } else return;
+  *--route->links = source;
+  route->count++;
+  e->start = NULL;
+}
+
+static md_status allocate_tiles(execution *e) {
+  size_t strip_sizes[2] = {0};
+  size_t stage_sizes[2] = {0};
+  const md_link *end = e->route.links + e->route.count;
+  int stage = 0;
+  for (md_link *links = e->route.links; links < end; stage ^= 1) {
+    int count = stage_length(links, end);
+    int rows = e->last_stage_rows = strip_rows(links, count);
+    e->last_stage = links;
+    for (int i = 0; i < count - 1; i++)
+      strip_sizes[i & 1] = MD_MAX(strip_sizes[i & 1], md_scratch_size(&links[i].run, rows));
+    const md_step_run *last = &links[count - 1].run;
+    links += count;
+    if (links < end)
+      stage_sizes[stage] = MD_MAX(stage_sizes[stage], md_scratch_size(last, last->region.height));
+  }
+  for (int i = 0; i < 2; i++) {
+    if (strip_sizes[i]) e->strips[i] = md_step_scratch(&e->own, strip_sizes[i]);
+    if (stage_sizes[i]) e->stages[i] = md_step_scratch(&e->own, stage_sizes[i]);
+    if ((strip_sizes[i] && !e->strips[i]) || (stage_sizes[i] && !e->stages[i])) return MD_ERROR_MEMORY;
   }
   return MD_OK;
 }
 
+static md_status prepare(execution *e);
+
+// Runs an open execution of `plan` to its end.
+static md_status run_whole(execution *e, const md_raster *raster, md_rect region, char *target) {
+  MD_TRY(prepare(e));
+  md_pixels dense = dense_region(raster, region);
+  for (int64_t frame = 0; frame < raster->frames; frame++) {
+    MD_TRY(begin_frame(e, frame));
+    MD_TRY(make_rows(e, tile_of(target, &dense, frame, region)));
+  }
+  return MD_OK;
+}
+
+// The same into a new buffer, which `out` holds even after a failure.
+static md_status run_into_buffer(execution *e, const md_raster *raster, md_rect region, md_pixels *out) {
+  *out = dense_region(raster, region);
+  out->buffer = md_buffer_new(e->own.context, (size_t)(out->frame_stride * raster->frames));
+  return out->buffer ? run_whole(e, raster, region, out->buffer->data) : MD_ERROR_MEMORY;
+}
+
+// `rows` is the most that the link makes at a time.
+static md_status open_supply(execution *reader, const md_link *link, int slot, int rows, supply *s) {
+  md_plan *plan = link->plan->operands[slot];
+  const md_raster *raster = &plan->raster;
+  md_rect need = md_operand_need(link->plan, slot, link->run.region);
+  // What is broadcast down or over frames would be computed again and again, and one strip is all anyway.
+  bool in_strips =
+      reader->nesting < MOST_NESTED_STRIPS && raster->frames == link->run.output.frames && need.height > rows;
+  execution *e = s->execution = md_alloc(reader->own.context, sizeof *e);
+  if (!e) return MD_ERROR_MEMORY;
+  open_execution(e, reader->graph, plan, need, reader->nesting + 1);
+
+  md_status status = MD_OK;
+  if (e->route.count == 0 && is_tile(e->start, raster->dtype)) {
+    s->pixels = *e->start; // perhaps through a crop
+    s->pixels.offset += (e->route.start_region.y - need.y) * s->pixels.row_stride +
+                        (e->route.start_region.x - need.x) * s->pixels.column_stride;
+    md_buffer_retain(s->pixels.buffer);
+  } else if (in_strips) {
+    s->strip =
+        md_step_scratch(&e->own, md_scratch_size(&(md_step_run){.output = *raster, .region = need}, rows));
+    return s->strip ? prepare(e) : MD_ERROR_MEMORY;
+  } else status = run_into_buffer(e, raster, need, &s->pixels);
+  close_execution(e);
+  md_free(e);
+  s->execution = NULL;
+  return status;
+}
+
+static md_status open_operands(execution *e, md_link *link, int rows) {
+  md_step_run *run = &link->run;
+  size_t count = (size_t)run->operand_count;
+  supply *supplies = NULL;
+  if (count > 0) {
+    run->operands = md_step_scratch(&e->own, count * sizeof *run->operands);
+    supplies = run->operands ? md_step_scratch(&e->own, count * sizeof *supplies) : NULL;
+    if (!supplies) return MD_ERROR_MEMORY;
+    memset(supplies, 0, count * sizeof *supplies);
+  }
+  e->supplies[e->supplied++] = supplies;
+  for (int i = 0; i < run->operand_count; i++) {
+    run->operands[i] = (md_step_operand){link->plan->operands[i]->raster, md_place_of(link->plan)};
+    MD_TRY(open_supply(e, link, i, rows, &supplies[i]));
+  }
+  return MD_OK;
+}
+
+static md_status prepare(execution *e) {
+  md_route *route = &e->route;
+  MD_TRY(md_fuse_links(&e->own, route));
+  add_source(e);
+  md_link *end = route->links + route->count;
+  for (md_link *link = route->links; link < end;) {
+    int count = stage_length(link, end), rows = strip_rows(link, count);
+    for (; count > 0; count--) MD_TRY(open_operands(e, link++, rows));
+  }
+  while (e->prepared < route->count) {
+    md_link *link = &route->links[e->prepared++];
+    if (link->step->prepare) MD_TRY(link->step->prepare(&link->run));
+  }
+  return allocate_tiles(e);
+}
+
+// ---- A whole graph
+
+static md_status compute_shared(md_step_run *owner, const md_graph *graph, md_node *node) {
+  md_pixels *pixels = md_step_scratch(owner, sizeof *pixels);
+  if (!pixels) return MD_ERROR_MEMORY;
+  execution e;
+  open_execution(&e, graph, node->plan, node->region, 0);
+  md_status status = run_into_buffer(&e, &node->plan->raster, node->region, pixels);
+  close_execution(&e);
+  node->result = pixels;
+  return status;
+}
+
 md_status md_execute_region(md_context *context, md_plan *plan, md_rect region, void *target) {
-  execution e; // not cleared whole: the route is large, and md_route_plan fills what it uses
-  e.own = (md_step_run){.context = context};
-  e.prepared = 0;
-  e.strips[0] = e.strips[1] = e.stages[0] = e.stages[1] = NULL;
-
-  md_raster part = {plan->raster.dtype, plan->raster.frames, plan->raster.channels, region.height,
-                    region.width};
-  md_pixels dense = md_dense_pixels(&part);
-  md_status status = prepare(&e, plan, region);
-  for (int64_t frame = 0; status == MD_OK && frame < plan->raster.frames; frame++)
-    status = run_frame(&e, frame, tile_of(target, &dense, frame, md_whole_rect(&part)));
-
-  for (int i = 0; i < e.prepared; i++) finish_link(&e.route.links[i]);
-  md_free_step_scratch(&e.own);
+  md_step_run owner = {context};
+  md_graph graph;
+  md_status status = md_graph_prepare(context, plan, region, NULL, &graph);
+  for (size_t i = 0; i < graph.count && status == MD_OK; i++) {
+    md_node *node = &graph.nodes[i];
+    node->plan->was_run |= node->region.width > 0;
+    if (node->sharing == MD_SHARED) status = compute_shared(&owner, &graph, node);
+  }
+  if (status == MD_OK) {
+    execution e;
+    open_execution(&e, &graph, plan, region, 0);
+    status = run_whole(&e, &plan->raster, region, target);
+    close_execution(&e);
+  }
+  for (size_t i = 0; i < graph.count; i++)
+    if (graph.nodes[i].result) md_buffer_release(((md_pixels *)graph.nodes[i].result)->buffer);
+  md_graph_release(&graph);
+  md_free_step_scratch(&owner);
   return status;
 }

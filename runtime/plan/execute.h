@@ -1,17 +1,13 @@
 // The CPU executor. A stage is a step that reads an area (or a source), with the row steps after it. Each
-// stage runs in strips that stay in the cache, and the last step of all writes straight to the target.
+// stage runs in strips that stay in the cache, and the last step of all writes straight to the target. The
+// last stage of an operand runs in turn with its reader, a strip at a time, so its result is never stored.
 #ifndef MD_PLAN_EXECUTE_H
 #define MD_PLAN_EXECUTE_H
 
-#include "runtime/plan/route.h"
+#include "runtime/plan/plan.h"
 
 // Writes a region of `plan`, which is not empty, densely to `target`.
 md_status md_execute_region(md_context *context, md_plan *plan, md_rect region, void *target);
-
-// Makes the tables of md_table_step that do the work of `count` MD_REACH_VALUE links on uint8, in `owner`'s
-// scratch. They come from running those very steps, so the bytes are theirs.
-md_status md_tabulate(md_step_run *owner, const md_link *links, int count, const void **tables);
-void md_free_step_scratch(md_step_run *run);
 
 // The strides of dense pixels.
 md_pixels md_dense_pixels(const md_raster *raster);

@@ -10,14 +10,6 @@
 // A uint8 tensor with more planes than this is likely to hold instance masks.
 #define MOST_PICTURE_CHANNELS 4
 
-void md_plan_release(md_plan *plan) {
-  if (plan) md_deferred_release(&plan->deferred);
-}
-
-md_plan *md_plan_retain(md_plan *plan) {
-  return plan ? (md_plan *)md_deferred_retain(&plan->deferred) : NULL;
-}
-
 static void stop_counting_as_reader(const md_plan *plan) {
   if (plan->is_absorbed) return;
   if (plan->input) atomic_fetch_sub(&plan->input->readers, 1);

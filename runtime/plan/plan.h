@@ -1,17 +1,19 @@
-// Plans: pixels that are described and not yet computed. A plan is a step over another plan, and so on down
-// to a source or to settled pixels (those that are computed and stored). Its value never changes, so any
-// number of tensors and plans may share it.
+// Plans: pixels that are described and not yet computed. A plan is a step over other plans, and so on down to
+// sources or to settled pixels (those that are computed and stored). Its value never changes, so any number
+// of tensors and plans may share it, and the steps form a graph without cycles.
 //
 // An operation extends a plan through an md_chain, with the md_add_ functions of steps/. Each step is an
-// md_step_class (step.h) over the kernels. When the pixels are read, route.c walks the plan backwards to find
-// the rectangle that each step must make, and execute.c fuses the steps and runs them in strips. sparse.c is
-// a shortcut for instance masks, which are mostly 0.
+// md_step_class (step.h) over the kernels. When the pixels are read, graph.c finds the rectangle that each
+// step must make and the results that several steps read, route.c lays out the steps between those, fusion.c
+// joins some, and execute.c runs them in strips. sparse.c is a shortcut for instance masks, which are mostly
+// 0.
 #ifndef MD_PLAN_PLAN_H
 #define MD_PLAN_PLAN_H
 
 #include "runtime/plan/step.h"
 
-// A longer chain is settled before it grows, which bounds recursion and the memory that it holds on to.
+// A plan is settled before any path through it grows longer, which bounds recursion and the memory that it
+// holds on to.
 #define MD_MAX_CHAIN 32
 
 // Where settled pixels are. Strides are in bytes.
@@ -37,6 +39,7 @@ typedef struct md_plan {
   int depth;
   atomic_int readers; // how many pending steps read it
   bool was_run;       // it has been computed for a reader without being kept
+  size_t node_index;  // in the graph that last held it
   bool is_absorbed;   // see md_plan_absorb
 } md_plan;
 
@@ -47,8 +50,15 @@ md_status md_plan_of(md_context *context, const md_tensor *tensor, md_plan **out
 md_status md_raster_of(md_context *context, const md_tensor *tensor, md_raster *raster);
 // Computes the pixels and keeps them, in place of the steps.
 md_status md_plan_settle(md_context *context, md_plan *plan);
-md_plan *md_plan_retain(md_plan *plan);
-void md_plan_release(md_plan *plan);
+
+static inline md_plan *md_plan_retain(md_plan *plan) {
+  return plan ? (md_plan *)md_deferred_retain(&plan->deferred) : NULL;
+}
+
+static inline void md_plan_release(md_plan *plan) {
+  if (plan) md_deferred_release(&plan->deferred);
+}
+
 // Says that a new step does the work of `plan`'s last one, on the same inputs. `plan` is then most likely a
 // temporary that nobody will read, so it no longer counts as a reader, which would have them computed whole.
 // It stays valid.

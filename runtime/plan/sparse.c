@@ -2,6 +2,7 @@
 
 #include "runtime/core/numbers.h"
 #include "runtime/plan/execute.h"
+#include "runtime/plan/route.h"
 #include "runtime/plan/steps/values/planes.h"
 
 #include <string.h>
@@ -49,12 +50,8 @@ static void isolate(const md_plan *plan, int64_t plane, lone_plane *out) {
 
 static md_rect source_of(md_context *context, lone_plane *plane, md_rect region) {
   md_route route;
-  md_route_plan(context, plane->steps, region, &route);
+  md_route_plan(context, NULL, plane->steps, region, &route);
   return route.start_region;
-}
-
-static bool overlap(md_rect a, md_rect b) {
-  return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
 }
 
 // Takes a strip off one of the four sides of `rect`, and gives it.
@@ -81,7 +78,8 @@ static md_rect locate(md_context *context, lone_plane *plane) {
     for (int thickness = (side % 2 ? rect.height : rect.width) / 2; thickness >= THINNEST_CUT;
          thickness /= 2) {
       md_rect rest = rect;
-      if (!overlap(source_of(context, plane, cut_strip(&rest, side % 4, thickness)), object)) rect = rest;
+      md_rect source = source_of(context, plane, cut_strip(&rest, side % 4, thickness));
+      if (md_rect_intersection(source, object).width == 0) rect = rest;
     }
   return rect;
 }

@@ -107,7 +107,9 @@ typedef struct md_step_class {
   // depend on the input: the step is then given zeros in its place. That is the only other answer that
   // MD_REACH_ROW may give.
   md_rect (*need)(const md_step_run *run);
-  // The rectangle of the output, which it may overhang, that the operands lie over; by default all of it.
+  // The rectangle of the output, which it may overhang, that the operands lie over; by default all of it. A
+  // step that has a place copies its main input everywhere else, and is skipped if none of the place is
+  // wanted.
   md_rect (*place)(const void *params);
   md_status (*prepare)(md_step_run *run);
   // MD_REACH_AREA: before each frame's rows, to take statistics.

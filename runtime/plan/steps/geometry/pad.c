@@ -22,6 +22,9 @@ static md_rect pad_need(const md_step_run *run) {
   const md_pad_params *params = run->params;
   md_rect need = {run->region.x + params->x, run->region.y + params->y, run->region.width,
                   run->region.height};
+  if (params->border == MD_BORDER_CONSTANT &&
+      md_rect_intersection(need, md_whole_rect(&run->input)).width == 0)
+    need.width = 0;
   widen(params->border, run->input.width, &need.x, &need.width);
   widen(params->border, run->input.height, &need.y, &need.height);
   return need;

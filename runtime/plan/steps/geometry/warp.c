@@ -52,6 +52,7 @@ static md_rect warp_need(const md_step_run *run) {
   if (params->has_maps || params->border >= MD_BORDER_REFLECT || near_horizon) return md_need_everything(run);
 
   int first[2], end[2];
+  bool misses = false;
   for (ptrdiff_t axis = 0; axis < 2; axis++) {
     extent range = extent_over(run->region, params->matrix + 3 * axis, divisor);
     double error = 1e-6 * range.terms / depth.low * depth.terms / depth.low;
@@ -60,8 +61,11 @@ static md_rect warp_need(const md_step_run *run) {
     double margin = error + (params->sampling == MD_SAMPLE_BICUBIC);
     first[axis] = (int)MD_CLAMP(floor(range.low - margin), 0, length - 1);
     end[axis] = (int)MD_CLAMP(floor(range.high + margin) + 2, 1, length);
+    misses |= range.high + margin < -2 || range.low - margin > length + 1;
   }
-  return (md_rect){first[0], first[1], end[0] - first[0], end[1] - first[1]};
+  // A tap with no weight still shows if it is NaN, and wide integers show the rounding of the other weights.
+  bool shows_fill = misses && params->border == MD_BORDER_CONSTANT && md_dtype_size(run->input.dtype) == 1;
+  return (md_rect){first[0], first[1], shows_fill ? 0 : end[0] - first[0], end[1] - first[1]};
 }
 
 // ---- Running

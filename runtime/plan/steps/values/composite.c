@@ -86,9 +86,20 @@ static void describe_paste(const void *params, char *text, size_t size) {
   snprintf(text, size, "%dx%d at top %d, left %d", place->height, place->width, place->y, place->x);
 }
 
+// A patch without a mask hides what is under it.
+static md_rect paste_need(const md_step_run *run) {
+  md_rect covered = md_rect_intersection(run->region, *(const md_rect *)run->params);
+  bool is_hidden = covered.width == run->region.width && covered.height == run->region.height;
+  return is_hidden && run->operand_count == 1 ? (md_rect){0} : run->region;
+}
+
 static md_rect paste_place(const void *params) { return *(const md_rect *)params; }
 
-const md_step_class md_paste_step = {"paste", MD_REACH_ROW, .place = paste_place, .rows = paste_rows,
+const md_step_class md_paste_step = {"paste",
+                                     MD_REACH_ROW,
+                                     .need = paste_need,
+                                     .place = paste_place,
+                                     .rows = paste_rows,
                                      .describe = describe_paste};
 
 void md_add_paste(md_chain *chain, const md_tensor *patch, const md_tensor *mask, md_rect place) {

@@ -5,6 +5,7 @@
 #include "runtime/plan/steps/geometry/pad.h"
 #include "runtime/plan/steps/geometry/resample.h"
 #include "runtime/plan/steps/geometry/window.h"
+#include "runtime/plan/steps/values/composite.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -88,6 +89,37 @@ static void two_readers_share_one_run(void **state) {
   assert_int_equal(first_value(f, 1), 1);
   assert_int_equal(first_value(f, 2), 2);
   assert_int_equal(f->runs, 1);
+}
+
+// Makes the second tensor: the ramp padded to 200 x 200, with itself pasted at `place`, and cropped.
+static void paste_and_crop(fixture *f, md_rect place, md_rect window) {
+  md_chain chain = md_chain_begin(&f->context, &f->tensors[0]);
+  md_add_pad(&chain, (md_rect){0, 0, 200, 200}, MD_BORDER_CONSTANT, NULL, 0);
+  md_add_paste(&chain, &f->tensors[0], NULL, place);
+  md_add_window(&chain, window);
+  assert_int_equal(md_chain_end(&chain, &f->tensors[1]), MD_OK);
+}
+
+static void an_input_that_is_not_seen_does_not_run(void **state) {
+  fixture *f = *state;
+  paste_and_crop(f, (md_rect){100, 100, 100, 60}, (md_rect){0, 150, 8, 8});
+  assert_int_equal(first_value(f, 1), 0);
+  assert_int_equal(f->runs, 0);
+}
+
+static void an_operand_is_asked_for_what_is_seen_of_it(void **state) {
+  fixture *f = *state;
+  paste_and_crop(f, (md_rect){10, 20, 100, 60}, (md_rect){13, 24, 8, 9}); // hides the canvas
+  assert_int_equal(first_value(f, 1), 3 + 2 * 4);
+  assert_memory_equal(&f->asked, (&(md_rect){3, 4, 8, 9}), sizeof(md_rect));
+}
+
+static void readers_in_one_graph_share_the_union_of_their_needs(void **state) {
+  fixture *f = *state;
+  paste_and_crop(f, (md_rect){10, 20, 100, 60}, (md_rect){8, 18, 4, 4});
+  assert_int_equal(first_value(f, 1), 8 + 2 * 18);
+  assert_int_equal(f->runs, 1);
+  assert_memory_equal(&f->asked, (&(md_rect){0, 0, 12, 22}), sizeof(md_rect));
 }
 
 static void a_later_write_does_not_reach_a_plan(void **state) {
@@ -183,10 +215,16 @@ static void a_wide_filter_polls_within_a_long_row(void **state) {
 
 int main(void) {
   const struct CMUnitTest tests[] = {
-      TEST(a_crop_reaches_back_into_the_source),   TEST(two_readers_share_one_run),
-      TEST(a_later_write_does_not_reach_a_plan),   TEST(a_failure_repeats_on_every_read),
-      TEST(a_chain_has_a_bounded_length),          TEST(the_steady_state_allocates_nothing),
+      TEST(a_crop_reaches_back_into_the_source),
+      TEST(two_readers_share_one_run),
+      TEST(a_later_write_does_not_reach_a_plan),
+      TEST(a_failure_repeats_on_every_read),
+      TEST(a_chain_has_a_bounded_length),
+      TEST(the_steady_state_allocates_nothing),
       TEST(a_wide_filter_polls_within_a_long_row),
+      TEST(an_input_that_is_not_seen_does_not_run),
+      TEST(an_operand_is_asked_for_what_is_seen_of_it),
+      TEST(readers_in_one_graph_share_the_union_of_their_needs),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

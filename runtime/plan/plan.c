@@ -154,7 +154,6 @@ md_status md_plan_of(md_context *context, const md_tensor *tensor, md_plan **out
   if (!pending || !md_tensor_is_whole(tensor) || pending->raster.channels != raster.channels ||
       pending->raster.height != raster.height || pending->raster.width != raster.width)
     return snapshot(context, tensor, raster, out);
-  if (pending->depth >= MD_MAX_CHAIN) MD_TRY(md_plan_settle(context, pending));
   *out = (md_plan *)md_deferred_retain(&pending->deferred);
   return MD_OK;
 }

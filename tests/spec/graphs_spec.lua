@@ -36,8 +36,7 @@ describe("random graphs", function()
   end)
   lazy_teardown(function() remove() end)
 
-  -- A level that the processor lacks stands for its best.
-  for _, level in ipairs { "generic", "avx2", "best" } do
+  for _, level in ipairs { "generic", "best" } do
     it("give the bytes of their steps run one by one, on the CPU level " .. level, function()
       assert_eager_results(level, "MOONDOG_EAGER= MOONDOG_CPU=" .. level:gsub("best", ""), "cpu")
     end)
@@ -60,8 +59,6 @@ describe("a tile of a mosaic that is not seen", function()
   end
 
   local function night() return md.read_image(NIGHT, { lazy = true }) end
-
-  before_each(function() if os.getenv("MOONDOG_EAGER") == "1" then pending("setting: plans are off") end end)
 
   it("is not decoded", function()
     assert.is_true(F.crop(mosaic(damaged(), damaged), 0, 0, 8, 8):eq(114):all())

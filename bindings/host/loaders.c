@@ -26,6 +26,15 @@ static mdog_status refuse_null(mdog_error *error, const char *function) {
   return md_report_that(error, MD_ERROR_ARGUMENT, "%s: an argument is NULL", function);
 }
 
+static md_status list_warnings(md_context *context, const md_dataset_facts *facts, md_value *list) {
+  if (!list) return MD_ERROR_MEMORY;
+  *list = md_table();
+  for (int64_t i = 0; i < facts->problem_count; i++)
+    if (facts->problems[i].is_of_layout)
+      MD_TRY(md_value_set_text(context, md_value_append(context, list), facts->problems[i].message));
+  return MD_OK;
+}
+
 static md_status make_tables(mdog_loader *loader) {
   md_context *context = &loader->context;
   const md_dataset_facts *facts = md_dataset_describe(loader->dataset);
@@ -40,6 +49,7 @@ static md_status make_tables(mdog_loader *loader) {
   md_value *length = md_value_field(context, &loader->facts, "length");
   if (!length) return MD_ERROR_MEMORY;
   *length = md_integer(facts->length);
+  MD_TRY(list_warnings(context, facts, md_value_field(context, &loader->facts, "warnings")));
   md_value *classes = md_value_field(context, &loader->facts, "classes");
   if (!classes) return MD_ERROR_MEMORY;
   *classes = md_table();

@@ -387,7 +387,8 @@ MDOG_API void mdog_loader_free(mdog_loader *loader);
 // sample is served once, so a rank may have one batch fewer than rank 0, or none.
 MDOG_API int64_t mdog_loader_length(const mdog_loader *loader);
 // A table about the data set: its `kind`, the `split` that is served (nil if it has none), that split's
-// `length` in samples, and its `classes` (names by label).
+// `length` in samples, its `classes` (names by label), and a list of `warnings` that users should see, such
+// as of pictures that are in two splits.
 MDOG_API const mdog_value *mdog_loader_dataset(const mdog_loader *loader);
 // The picture of the sample `index`, counted from 0, or NULL if there is no such sample.
 MDOG_API const char *mdog_loader_path(const mdog_loader *loader, int64_t index);

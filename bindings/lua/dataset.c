@@ -112,12 +112,22 @@ static int list_problems(lua_State *L) {
   return 1;
 }
 
+// Those that a loader passes on.
+static int list_warnings(lua_State *L) {
+  const md_dataset_facts *facts = md_dataset_describe(check_dataset(L));
+  lua_newtable(L);
+  for (int64_t i = 0, count = 0; i < facts->problem_count; i++) {
+    if (!facts->problems[i].is_of_layout) continue;
+    lua_pushstring(L, facts->problems[i].message);
+    lua_rawseti(L, -2, ++count);
+  }
+  return 1;
+}
+
 void md_lua_open_dataset(lua_State *L) {
-  static const luaL_Reg functions[] = {{"open_dataset", open_dataset},
-                                       {"dataset_sample", read_sample},
-                                       {"dataset_item", read_item},
-                                       {"dataset_problems", list_problems},
-                                       {0}};
+  static const luaL_Reg functions[] = {
+      {"open_dataset", open_dataset},      {"dataset_sample", read_sample},     {"dataset_item", read_item},
+      {"dataset_problems", list_problems}, {"dataset_warnings", list_warnings}, {0}};
   luaL_newmetatable(L, handle_name);
   md_lua_set_finalizer(L);
   lua_pop(L, 1);

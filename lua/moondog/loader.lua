@@ -185,6 +185,9 @@ local function open(...)
   if core.is_callable(given.on_error) then on_skip, given.on_error = given.on_error, "skip" end
   local data = is_dataset(given.dataset) and given.dataset or core.open_split(given.dataset, given)
   local handle, length, split = core.open_loader(getmetatable(data).state_of(data).handle, given)
+  for _, message in ipairs(core.dataset_warnings(getmetatable(data).state_of(data).handle)) do
+    io.stderr:write("moondog: warning: ", message, "\n")
+  end
   local loader = setmetatable({ dataset = data, split = split, indices = {} }, metatable)
   opened[loader] = { handle = handle, length = length, on_skip = on_skip }
   return loader

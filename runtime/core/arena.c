@@ -82,6 +82,12 @@ static int compare_names(const void *a, const void *b) {
   return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+bool md_names_have(const md_names *names, const char *name) {
+  for (size_t i = 0; i < names->count; i++)
+    if (strcmp(names->items[i], name) == 0) return true;
+  return false;
+}
+
 void md_names_sort(md_names *names) {
   if (names->count) qsort(names->items, names->count, sizeof *names->items, compare_names);
 }

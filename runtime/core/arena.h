@@ -43,6 +43,7 @@ typedef struct md_names {
 // Adds a copy.
 void md_names_add(md_arena *arena, md_names *names, const char *name);
 void md_names_sort(md_names *names);
+bool md_names_have(const md_names *names, const char *name);
 
 // From strings to numbers. All zero is an empty one.
 typedef struct md_name_map {

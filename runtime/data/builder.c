@@ -70,6 +70,16 @@ bool md_build_problem(md_builder *builder, md_severity severity, const char *kin
   return false;
 }
 
+void md_build_layout_problem(md_builder *builder, md_severity severity, const char *kind, const char *format,
+                             ...) {
+  md_dataset_facts *facts = &builder->dataset->facts;
+  va_list arguments;
+  va_start(arguments, format);
+  add_problem(builder, severity, kind, describe(&builder->place, format, arguments).text);
+  va_end(arguments);
+  if (builder->status == MD_OK) facts->problems[facts->problem_count - 1].is_of_layout = true;
+}
+
 void md_build_blame(md_builder *builder, const char *kind, md_status status) {
   if (status == MD_ERROR_MEMORY || status == MD_ERROR_INTERRUPTED) md_build_check(builder, status);
   else add_problem(builder, MD_ERROR, kind, md_make_printable(builder->context->message).text);

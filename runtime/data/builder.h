@@ -31,7 +31,8 @@ typedef struct md_builder {
   md_buffer *file;      // the last that md_build_load_text or md_build_peek read
   double *numbers;      // gathered by md_build_add_number
   size_t number_count;
-  bool has_bare_objects; // with a box, and no outline or mask
+  md_names held_out, held_out_splits; // see md_note_held_out
+  bool has_bare_objects;              // with a box, and no outline or mask
 } md_builder;
 
 // `options` may be NULL. After a success, md_build_finish must be called.
@@ -55,6 +56,11 @@ bool md_build_problem(md_builder *builder, md_severity severity, const char *kin
     MD_PRINTF(4);
 #define md_build_warning(builder, ...) md_build_problem(builder, MD_WARNING, __VA_ARGS__)
 #define md_build_error(builder, ...) md_build_problem(builder, MD_ERROR, __VA_ARGS__)
+// The same for a problem that `is_of_layout`.
+void md_build_layout_problem(md_builder *builder, md_severity severity, const char *kind, const char *format,
+                             ...) MD_PRINTF(4);
+#define md_build_layout_warning(builder, ...) md_build_layout_problem(builder, MD_WARNING, __VA_ARGS__)
+#define md_build_layout_error(builder, ...) md_build_layout_problem(builder, MD_ERROR, __VA_ARGS__)
 // Makes the context's message an error of the current sample, unless `status` is one that ends the opening.
 void md_build_blame(md_builder *builder, const char *kind, md_status status);
 

@@ -48,8 +48,6 @@ typedef enum md_split_role {
 } md_split_role;
 
 md_split_role md_split_role_of(const char *name);
-// "train", "val2017", "Test" ...
-bool md_is_split_name(const char *name);
 
 // The samples of a split follow one another.
 typedef struct md_dataset_split {
@@ -72,6 +70,8 @@ typedef struct md_problem {
   int64_t sample;      // -1 if it belongs to none, as an annotation of an unknown picture
   const char *kind;    // a fixed phrase that problems can be counted by, such as "clipped coordinates"
   const char *message; // the file, the line or id, and the cause
+  // It is about the data set as a whole, so loaders pass the warning on, and no policy skips the error.
+  bool is_of_layout;
 } md_problem;
 
 typedef struct md_dataset_facts {

@@ -26,6 +26,7 @@ struct md_format {
   bool may_be_empty;      // a data set without pictures is no error
   bool checks_ids;        // the reader reports ids that repeat
   bool has_colored_masks; // class masks, in VOC's colours, may come beside the objects
+  bool names_pictures;    // so two splits can name the same one, which shows only when both are read
   bool has_class_folders; // a sample's name is relative to the folder of its class
 
   // ---- Writing

@@ -62,6 +62,15 @@ md_listing md_list_folder(md_builder *builder, const char *folder) {
   return sorted(listing);
 }
 
+md_listing md_peek_folder(md_builder *builder, const char *folder) {
+  md_listing listing = {0};
+  md_os_listing probe;
+  if (!md_os_listing_open(folder, &probe)) return listing;
+  md_os_listing_close(&probe);
+  add_entries(builder, folder, "", &listing);
+  return sorted(listing);
+}
+
 static md_listing search_tree(md_builder *builder, const char *folder) {
   md_listing listing = {0};
   add_tree(builder, folder, "", NULL, &listing);
@@ -165,9 +174,8 @@ bool md_pair_files(md_builder *builder, const md_names *pictures, const md_names
 }
 
 void md_locator_add(md_builder *builder, md_locator *locator, const char *folder) {
-  for (size_t i = 0; i < locator->folders.count; i++)
-    if (strcmp(locator->folders.items[i], folder) == 0) return;
-  if (md_is_folder(folder)) md_names_add(&builder->scratch, &locator->folders, folder);
+  if (!md_names_have(&locator->folders, folder) && md_is_folder(folder))
+    md_names_add(&builder->scratch, &locator->folders, folder);
 }
 
 static md_path stem_key(const char *path) { return md_path_key(md_path_base(path)); }
@@ -191,11 +199,10 @@ static void list_stems(md_builder *builder, md_locator *locator) {
 // A picture of the same name in the folder of another split, or of another camera, is another picture.
 static bool may_stand_for(const md_locator *locator, const char *found, const char *annotated) {
   md_path folder = md_path_parent(found), wanted = md_path_tidy(md_path_parent(annotated).text, true);
-  for (size_t f = 0; f < locator->folders.count; f++)
-    if (strcmp(locator->folders.items[f], folder.text) == 0) return true;
+  if (md_names_have(&locator->folders, folder.text)) return true;
   if (strcmp(md_path_base(md_path_tidy(folder.text, true).text), md_path_base(wanted.text)) == 0) return true;
   bool names_sibling = strchr(annotated, '/') && *annotated != '/' && annotated[1] != ':';
-  return !names_sibling && !md_is_split_name(md_path_base(folder.text));
+  return !names_sibling && md_split_role_of(md_path_base(folder.text)) == MD_SPLIT_UNKNOWN;
 }
 
 bool md_locate(md_builder *builder, md_locator *locator, const char *annotated, md_path *path,

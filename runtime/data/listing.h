@@ -14,6 +14,8 @@ typedef struct md_listing {
 // Both give nothing for a folder that does not exist.
 md_listing md_list_folder(md_builder *builder, const char *folder);
 md_listing md_list_tree(md_builder *builder, const char *folder);
+// For a folder that may be no part of the data set: it does not become an input, and need not be readable.
+md_listing md_peek_folder(md_builder *builder, const char *folder);
 bool md_is_stray(const char *name);
 
 // The path of the first of `words` (see md_is_one_of) that is among `names`, within `folder`; or NULL.

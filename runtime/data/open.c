@@ -7,13 +7,22 @@
 
 enum { MOST_WRAPPERS = 2 };
 
+static md_folder open_folder(md_builder *builder, const char *parent, const char *name) {
+  const char *path = md_arena_text(&builder->scratch, md_path_join(parent, name).text);
+  return (md_folder){path, name, md_list_folder(builder, path)};
+}
+
 static md_layout survey(md_builder *builder, const char *path) {
   md_layout layout = {{path, "", md_list_folder(builder, path)}};
-  const md_names *folders = &layout.root.listing.folders;
-  for (size_t i = 0; i < folders->count; i++) {
-    if (!md_is_split_name(folders->items[i])) continue;
-    const char *inner = md_arena_text(&builder->scratch, md_path_join(path, folders->items[i]).text);
-    md_folder split = {inner, folders->items[i], md_list_folder(builder, inner)};
+  md_names splits = md_pick_splits(builder, path, &layout.root.listing.folders);
+  for (size_t i = 0; i < splits.count; i++) {
+    md_folder split = open_folder(builder, path, splits.items[i]);
+    // Kaggle's archives unpack to "seg_train/seg_train".
+    const md_listing *inside = &split.listing;
+    if (inside->folders.count == 1 && inside->files.count == 0 &&
+        md_is_one_of(inside->folders.items[0], split.split))
+      split = open_folder(builder, split.path, inside->folders.items[0]);
+    split.split = splits.items[i];
     MD_APPEND(&builder->scratch, layout.splits, layout.split_count, split);
   }
   return layout;
@@ -90,12 +99,57 @@ void md_read_path(md_builder *builder, const char *path) {
                   dataset->facts.problem_count ? dataset->facts.problems[0].message : "");
 }
 
+// What a union leaves over has a name only in the whole.
+static bool may_name_remainder(const md_builder *builder) {
+  const md_dataset *dataset = builder->dataset;
+  bool has_union = false;
+  for (size_t i = 0; i < dataset->other_splits.count; i++)
+    has_union |= md_is_union_name(dataset->other_splits.items[i]);
+  return has_union && builder->status == MD_OK && dataset->facts.split_count == 0;
+}
+
+// A split that cannot be read is no concern of those who asked for another.
+static void note_unread_held_out(md_builder *builder, const char *path) {
+  const md_names *others = &builder->dataset->other_splits;
+  for (size_t i = 0; i < others->count && builder->status == MD_OK; i++) {
+    md_dataset_options options = builder->options;
+    options.split = others->items[i];
+    md_builder other;
+    if (!md_is_held_out(md_split_role_of(options.split)) ||
+        !md_build_check(builder, md_build_begin(builder->context, &options, &other)))
+      continue;
+    md_read_path(&other, path);
+    if (other.status == MD_OK) md_note_all_held_out(builder, other.dataset);
+    if (other.status == MD_ERROR_MEMORY || other.status == MD_ERROR_INTERRUPTED)
+      builder->status = other.status;
+    md_build_abandon(&other);
+  }
+}
+
 md_status md_dataset_open(md_context *context, const char *path, const md_dataset_options *options,
                           md_dataset **out) {
   MD_TRY(md_check_access(context, "reading a data set"));
   md_builder builder;
   MD_TRY(md_build_begin(context, options, &builder));
   md_read_path(&builder, path);
+  const char *split = builder.options.split;
+  bool is_whole = !split || may_name_remainder(&builder);
+  if (split && is_whole) {
+    md_dataset_options whole = builder.options;
+    whole.split = NULL;
+    md_build_abandon(&builder);
+    MD_TRY(md_build_begin(context, &whole, &builder));
+    md_read_path(&builder, path);
+  }
+  if (builder.status == MD_OK && is_whole) {
+    md_trim_unions(&builder);
+    md_note_all_held_out(&builder, builder.dataset);
+    if (split) md_keep_split(&builder, split);
+  } else if (builder.status == MD_OK && builder.dataset->format->names_pictures &&
+             md_split_role_of(split) == MD_SPLIT_TRAINING) {
+    note_unread_held_out(&builder, path);
+  }
+  md_report_shared_pictures(&builder);
   md_status status = md_build_finish(&builder, out);
   if (status != MD_OK) md_set_message(context, "%s", md_make_printable(context->message).text);
   md_heap_trim(context->heap); // the scratch arena is of no use to the pool

@@ -3,6 +3,7 @@
 #define MD_DATA_READERS_H
 
 #include "runtime/data/listing.h"
+#include "runtime/data/splits.h"
 
 // The usual names of folders, for md_find_usual.
 #define MD_PICTURE_FOLDERS "JPEGImages images image imgs img img_dir"
@@ -15,12 +16,9 @@ typedef struct md_folder {
 
 typedef struct md_layout {
   md_folder root;
-  md_folder *splits; // the folders in it that are named like splits
+  md_folder *splits; // the folders in it that md_pick_splits takes for splits
   size_t split_count;
 } md_layout;
-
-// The first word of a file's name that is a split's name, or "".
-md_path md_path_split_word(const char *path);
 
 // The path of the first of `words` (see md_is_one_of) that names a folder in `folder`; or NULL.
 static inline const char *md_find_subfolder(md_builder *builder, const md_folder *folder, const char *words) {

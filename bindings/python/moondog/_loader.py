@@ -188,9 +188,11 @@ class Loader:
         flags = {"shuffle": bool(shuffle), "drop_last": bool(drop_last), "fast": bool(fast)}
         named = counts | flags | {"prefetch": prefetch, "cache": cache, "collate": collate, "on_error": on_error}
         self._settings = [_setting(name, value) for name, value in named.items() if value is not None]
-        self._open()
+        for message in self._open():
+            warnings.warn(message, stacklevel=2)
 
-    def _open(self) -> None:
+    def _open(self) -> list[str]:
+        """Gives the warnings about the data set as a whole."""
         self._handle = _Handle()
         weakref.finalize(self, self._handle.close)
         with parameter_sample(self._parameters) as first, parameter_sample(self._batch_parameters) as second:
@@ -215,6 +217,7 @@ class Loader:
         self._is_midway = False  # whether a loop began an epoch and has not finished it
         self._loops = 0
         self._before_wait: dict[str, int] | None = None  # the state to report until the next batch is handed over
+        return list(facts["warnings"])
 
     def close(self) -> None:
         """Ends the threads now, and not when the loader is collected. Batches stay valid."""

@@ -23,9 +23,12 @@ static md_path root_of(const char *path) {
                                                                             : folder;
 }
 
-static md_path split_of(const char *path) {
-  md_path split = split_in_name(path), folder = md_path_folder_name(root_of(path).text);
-  return !*split.text && md_is_split_name(folder.text) ? folder : split;
+static md_path split_of(md_builder *builder, const char *path) {
+  md_path split = split_in_name(path), root = root_of(path);
+  if (*split.text) return split;
+  md_path name = md_path_folder_name(root.text), above = md_path_parent(root.text);
+  bool is_nested = strcmp(md_path_folder_name(above.text).text, name.text) == 0;
+  return md_is_split_folder(builder, is_nested ? above.text : root.text) ? name : split;
 }
 
 static void read_split(md_builder *builder, const char *path, const char *split) {
@@ -52,7 +55,7 @@ static void read_split(md_builder *builder, const char *path, const char *split)
 
 void md_read_coco_file(md_builder *builder, const char *path) {
   md_build_set_shape(builder, MD_CALL_TARGET, root_of(path).text);
-  read_split(builder, path, split_of(path).text);
+  read_split(builder, path, split_of(builder, path).text);
 }
 
 static bool starts_list(md_span start, const char *key) {
@@ -104,7 +107,7 @@ static bool is_chosen(md_builder *builder, const md_names *files, size_t positio
   md_build_at(builder, path, -1);
   for (size_t i = 0; i < files->count; i++) {
     const char *other = files->items[i];
-    if (i == position || strcmp(split_of(other).text, split_of(path).text) != 0) continue;
+    if (i == position || strcmp(split_of(builder, other).text, split_of(builder, path).text) != 0) continue;
     if (is_instances(path) && !is_instances(other)) continue;
     if (!is_instances(path) && is_instances(other))
       md_build_warning(builder, "annotation files not read", "is not read, since %s is; name it to read it",
@@ -145,7 +148,8 @@ bool md_read_coco_folder(md_builder *builder, const md_layout *layout) {
   if (files.count == 0) return false;
   md_build_set_shape(builder, MD_CALL_TARGET, layout->root.path);
   for (size_t i = 0; i < files.count; i++)
-    if (is_chosen(builder, &files, i)) read_split(builder, files.items[i], split_of(files.items[i]).text);
+    if (is_chosen(builder, &files, i))
+      read_split(builder, files.items[i], split_of(builder, files.items[i]).text);
   warn_of_unread_splits(builder, layout);
   return true;
 }

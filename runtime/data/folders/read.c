@@ -80,25 +80,28 @@ static void add_class_folders(md_builder *builder, const md_folder *part, const 
                  md_name_map_find(labels, listing->folders.items[i]), &warned);
 }
 
-// "train" is also a class of vehicles: folders are splits if all are named so, or if several are and one of
-// those has classes.
+// "train" is also a class of vehicles: folders are splits if all are named so, or if several are, and those
+// are the most or one of them has classes.
 static bool has_splits(md_builder *builder, const md_layout *layout) {
-  bool is_clear = layout->split_count == layout->root.listing.folders.count;
-  for (size_t i = 0; i < layout->split_count && layout->split_count > 1; i++)
-    is_clear |= has_classes(builder, &layout->splits[i]);
+  size_t count = layout->split_count, others = layout->root.listing.folders.count - count;
+  bool is_clear = others == 0 || (count > 1 && count > others);
+  for (size_t i = 0; i < count && count > 1; i++) is_clear |= has_classes(builder, &layout->splits[i]);
   return is_clear && has_classes(builder, &layout->root);
 }
 
-static void warn_of_other_folders(md_builder *builder, const md_folder *root) {
-  for (size_t i = 0; i < root->listing.folders.count; i++)
-    if (!md_is_split_name(root->listing.folders.items[i]))
-      warn_of_unread(builder, root->path, root->listing.folders.items[i], "folders not read",
+static void warn_of_other_folders(md_builder *builder, const md_layout *layout) {
+  const md_names *folders = &layout->root.listing.folders;
+  for (size_t i = 0, next = 0; i < folders->count; i++) {
+    if (next < layout->split_count && strcmp(layout->splits[next].split, folders->items[i]) == 0) next++;
+    else
+      warn_of_unread(builder, layout->root.path, folders->items[i], "folders not read",
                      "is no split, as the other folders are, and is left out");
+  }
 }
 
 void md_read_picture_folders(md_builder *builder, const md_layout *layout) {
   bool is_split = has_splits(builder, layout);
-  if (is_split) warn_of_other_folders(builder, &layout->root);
+  if (is_split) warn_of_other_folders(builder, layout);
   if (is_split) warn_of_annotations(builder, layout->root.path, &layout->root.listing.files);
   const md_folder *parts = is_split ? layout->splits : &layout->root;
   size_t count = is_split ? layout->split_count : 1;
@@ -181,7 +184,7 @@ static void add_masked_part(md_builder *builder, const md_folder *part) {
   md_listing inner = md_list_folder(builder, pictures);
   bool is_split =
       !*part->split && inner.folders.count > 0 && !md_has_picture(builder, pictures, &inner.files);
-  for (size_t i = 0; i < inner.folders.count; i++) is_split &= md_is_split_name(inner.folders.items[i]);
+  is_split &= md_pick_splits(builder, pictures, &inner.folders).count == inner.folders.count;
   if (!is_split && md_build_split(builder, part->split)) pair_masks(builder, pictures, masks);
   for (size_t i = 0; is_split && i < inner.folders.count; i++) {
     const char *split = inner.folders.items[i];

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_LISTS = 32, SNIFFED_BYTES = 1024 };
+enum { SNIFFED_BYTES = 1024 };
 
 // In the order of their values in masks, from 1.
 static const char *const voc_classes[] = {"aeroplane",   "bicycle", "bird",  "boat",      "bottle",
@@ -140,7 +140,7 @@ static void read_list(md_builder *builder, part *p, const char *path, uint32_t b
 // The lists for single classes, such as "Main/dog_train.txt", follow from the annotations and are not read.
 static void read_lists(md_builder *builder, part *p, const char *folder) {
   md_names files = list_files(builder, folder, "txt"), *lists = &builder->dataset->lists;
-  for (size_t i = 0; i < files.count && lists->count < MOST_LISTS && md_build_goes_on(builder); i++) {
+  for (size_t i = 0; i < files.count && lists->count < MD_MOST_IMAGE_SETS && md_build_goes_on(builder); i++) {
     md_path name = md_path_without_extension(files.items[i]);
     const char *last_word = strrchr(md_path_base(name.text), '_');
     if ((last_word && md_is_split_name(last_word + 1)) ||
@@ -151,33 +151,19 @@ static void read_lists(md_builder *builder, part *p, const char *folder) {
   }
 }
 
-// Tells whether every picture lies in a folder that is named like a split, as in "images/train/a.jpg".
-static bool has_split_folders(const md_names *pictures) {
-  for (size_t i = 0; i < pictures->count; i++) {
-    const char *name = pictures->items[i], *slash = strchr(name, '/');
-    if (!slash || !md_is_split_name(md_path_format("%.*s", (int)(slash - name), name).text)) return false;
+// Tells whether every picture lies in a split's folder, as in "images/train/a.jpg".
+static bool has_split_folders(md_builder *builder, const paired_folder *pictures) {
+  md_names folders = md_peek_folder(builder, pictures->folder).folders;
+  md_names splits = md_pick_splits(builder, pictures->folder, &folders);
+  for (size_t i = 0; i < pictures->files.count; i++) {
+    const char *name = pictures->files.items[i], *slash = strchr(name, '/');
+    if (!slash || !md_names_have(&splits, md_path_format("%.*s", (int)(slash - name), name).text))
+      return false;
   }
   return true;
 }
 
-// A picture's split is its folder, or else its first list that is not a union of others. Where a split is
-// asked for, any list counts.
-static const char *split_of(md_builder *builder, const part *p, size_t position) {
-  const char *picture = p->pictures.files.items[position];
-  if (p->has_split_folders) return md_arena_text_n(&builder->scratch, picture, strcspn(picture, "/"));
-  const md_names *lists = &builder->dataset->lists;
-  uint32_t bits = p->lists[position];
-  const char *split = "";
-  for (size_t i = 0; i < lists->count; i++) {
-    const char *name = md_path_base(lists->items[i]);
-    if (!(bits >> i & 1)) continue;
-    if (builder->options.split && strcmp(name, builder->options.split) == 0) return name;
-    if (!*split || strcmp(split, "trainval") == 0) split = name;
-  }
-  return split;
-}
-
-static void add_picture(md_builder *builder, const part *p, size_t position) {
+static void add_picture(md_builder *builder, const part *p, size_t position, uint32_t lists) {
   const char *name = p->pictures.files.items[position];
   md_path path = md_path_join(p->pictures.folder, name);
   const char *mask = keep_path(builder, &p->masks, p->masks.pairing.file_of[position]);
@@ -190,7 +176,7 @@ static void add_picture(md_builder *builder, const part *p, size_t position) {
       md_build_sample(builder, path.text, p->has_split_folders ? strchr(name, '/') + 1 : name);
   if (!sample) return;
   sample->mask.path = mask;
-  sample->lists = p->lists[position];
+  sample->lists = lists;
   if (builder->dataset->facts.shape == MD_CALL_MASK) return;
   md_build_at(builder, sample->picture.path, builder->place.sample);
   int64_t annotation = p->annotations.pairing.file_of[position];
@@ -204,18 +190,30 @@ static void add_picture(md_builder *builder, const part *p, size_t position) {
 }
 
 static void add_pictures(md_builder *builder, const part *p, const char *folder_split) {
-  md_names splits = {0};
-  md_name_map seen = {0};
-  for (size_t i = 0; i < p->pictures.files.count; i++) {
-    const char *split = split_of(builder, p, i);
-    if ((*md_name_map_at(&builder->scratch, &seen, split))++ < 0)
-      md_names_add(&builder->scratch, &splits, split);
+  bool is_wanted = false;
+  md_path last = {"/"};
+  for (size_t i = 0; i < p->pictures.files.count && md_build_goes_on(builder); i++) {
+    const char *name = p->pictures.files.items[i];
+    md_path split = p->has_split_folders ? md_path_format("%.*s", (int)strcspn(name, "/"), name)
+                                         : md_path_format("%s", folder_split);
+    if (strcmp(split.text, last.text) != 0) is_wanted = md_build_split(builder, (last = split).text);
+    if (is_wanted) add_picture(builder, p, i, 0);
   }
-  md_names_sort(&splits);
-  for (size_t s = 0; s < splits.count; s++) {
-    if (!md_build_split(builder, *folder_split ? folder_split : splits.items[s])) continue;
-    for (size_t i = 0; i < p->pictures.files.count && md_build_goes_on(builder); i++)
-      if (strcmp(split_of(builder, p, i), splits.items[s]) == 0) add_picture(builder, p, i);
+}
+
+static void add_listed_pictures(md_builder *builder, const part *p) {
+  size_t count = p->pictures.files.count;
+  md_image_sets sets = md_resolve_image_sets(builder, p->lists, count);
+  for (size_t s = 0; s < sets.splits.count; s++) {
+    const char *split = sets.splits.items[s];
+    bool is_wanted = md_build_split(builder, split), is_held_out = md_is_held_out(md_split_role_of(split));
+    for (size_t i = 0; i < count && md_build_goes_on(builder); i++) {
+      uint32_t lists;
+      if (!md_image_sets_have(&sets, split, i, &lists)) continue;
+      if (is_wanted) add_picture(builder, p, i, lists);
+      else if (is_held_out)
+        md_note_held_out(builder, split, md_path_join(p->pictures.folder, p->pictures.files.items[i]).text);
+    }
   }
 }
 
@@ -250,8 +248,9 @@ static void add_part(md_builder *builder, const md_folder *folder) {
   const char *lists = *folder->split ? NULL : md_find_subfolder(builder, folder, "ImageSets");
   if (lists) read_lists(builder, &p, lists);
   p.has_split_folders =
-      !*folder->split && builder->dataset->lists.count == 0 && has_split_folders(&p.pictures.files);
-  add_pictures(builder, &p, folder->split);
+      !*folder->split && builder->dataset->lists.count == 0 && has_split_folders(builder, &p.pictures);
+  if (builder->dataset->lists.count > 0 && !*folder->split) add_listed_pictures(builder, &p);
+  else add_pictures(builder, &p, folder->split);
   if (builder->options.split) mention_classes(builder, &p.annotations);
 }
 

@@ -10,4 +10,20 @@ bool md_read_voc(md_builder *builder, const md_layout *layout);
 // Reads an XML file as the annotations of the current sample.
 void md_read_voc_text(md_builder *builder, md_span text);
 
+// ---- The splits that the lists in ImageSets make. A set of lists has a bit for each of the data set's
+// `lists`.
+
+enum { MD_MOST_IMAGE_SETS = 32 };
+
+typedef struct md_image_sets {
+  md_names splits;                          // sorted; "" for pictures in no list
+  const char *split_of[MD_MOST_IMAGE_SETS]; // for each list
+  const uint32_t *named;                    // for each picture, the lists that name it
+  uint32_t *homes;                          // and those of them whose split it is in
+} md_image_sets;
+
+md_image_sets md_resolve_image_sets(md_builder *builder, const uint32_t *named, size_t picture_count);
+// Whether the split has the picture. `lists` gets those that name it as a sample of that split.
+bool md_image_sets_have(const md_image_sets *sets, const char *split, size_t picture, uint32_t *lists);
+
 #endif

@@ -217,7 +217,7 @@ static void read_split(config *c, const char *split, const char *folder, const c
 }
 
 bool md_yolo_names_split(const char *key, const char *value) {
-  return md_is_split_name(key) || md_is_one_of(key, "minival") ||
+  return md_is_split_name(key) || md_is_one_of(key, "eval dev holdout") ||
          (value && !md_is_one_of(key, "names") && strcmp(value, md_path_format("%s.txt", key).text) == 0);
 }
 
@@ -291,13 +291,13 @@ static void add_part(md_builder *builder, const md_folder *part) {
   const char *pictures = md_find_subfolder(builder, part, "images");
   if (!pictures) pictures = part->path;
   md_listing inner = md_list_folder(builder, pictures);
-  md_names splits = {0};
+  md_names splits = {0}, named = md_pick_splits(builder, pictures, &inner.folders);
   for (size_t i = 0; i < inner.folders.count; i++) {
     const char *name = inner.folders.items[i];
     bool is_cvat = strncmp(name, "obj_", 4) == 0 && strlen(name) > strlen("obj__data"); // "obj_train_data"
     md_path split = is_cvat ? md_path_format("%.*s", (int)(strlen(name) - strlen("obj__data")), name + 4)
                             : md_path_format("%s", name);
-    if (is_cvat || md_is_split_name(name)) md_names_add(&builder->scratch, &splits, split.text);
+    if (is_cvat || md_names_have(&named, name)) md_names_add(&builder->scratch, &splits, split.text);
   }
   bool is_split = !*part->split && splits.count > 0 && splits.count == inner.folders.count &&
                   !md_has_picture(builder, pictures, &inner.files);

@@ -41,10 +41,8 @@ static void print_repl_command(const md_job_options *options, const md_sample_pl
 }
 
 int md_print_failure(const md_job_options *options, const md_failure *failure) {
-  char text[sizeof *failure];
-  md_failure_describe(failure, text, sizeof text);
   fflush(stdout);
-  md_complain(options->command, text);
+  md_complain(options->command, md_failure_describe(failure).text);
   if (*failure->traceback) md_print_message("", failure->traceback);
   if (failure->of_sample && options->recipe) print_repl_command(options, &failure->place);
   if (failure->of_sample && options->debug) md_open_sample(options, &failure->place);

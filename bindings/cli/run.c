@@ -58,12 +58,10 @@ static void show_skipped(void *user, int64_t sample, const char *source, const c
   report *r = user;
   if (sample == r->last_skipped) return;
   r->last_skipped = sample;
-  char text[sizeof(md_failure)];
   md_failure failure = {.of_sample = true, .place = {.index = sample - 1, .path = source}};
   snprintf(failure.message, sizeof failure.message, "%s", message);
-  md_failure_describe(&failure, text, sizeof text);
   md_progress_bar_clear(&r->bar);
-  md_print_message("skipped ", text);
+  md_print_message("skipped ", md_failure_describe(&failure).text);
 }
 
 static void show_split(void *user, const char *name, md_treatment treatment, int64_t written) {

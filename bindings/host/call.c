@@ -1,4 +1,5 @@
 // mdog_call: runs the recipe, computes its results, and gets the host's memory back.
+#include "bindings/engine/interpreter/watch.h"
 #include "bindings/host/runtime.h"
 
 enum {
@@ -143,9 +144,9 @@ static mdog_status call_locked(mdog_runtime *runtime, mdog_sample *sample, const
   mdog_status status = md_report(error, prepare(&self, options->output), sample->context.message, NULL);
   if (status == MDOG_OK) status = md_runtime_ready(runtime, error);
   if (status == MDOG_OK) {
-    md_interpreter_enter(&runtime->instance->interpreter);
+    md_watch_enter(runtime->instance->interpreter.L);
     status = run(runtime, options, &self, error);
-    md_interpreter_leave(&runtime->instance->interpreter);
+    md_watch_leave(runtime->instance->interpreter.L);
   }
   md_value_release(&self.output);
   md_value_release(&sample->values);

@@ -17,9 +17,7 @@ struct mdog_loader {
 };
 
 static mdog_status report_failure(mdog_error *error, const md_failure *failure) {
-  char text[sizeof failure->message];
-  md_failure_describe(failure, text, sizeof text);
-  return md_report(error, failure->status, text, failure->traceback);
+  return md_report(error, failure->status, md_failure_describe(failure).text, failure->traceback);
 }
 
 static mdog_status refuse_null(mdog_error *error, const char *function) {

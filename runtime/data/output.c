@@ -19,23 +19,22 @@ md_status md_prepare_path(md_context *context, const md_writer *writer, const ch
       context, md_path_format("%s/%.*s", options->folder, (int)(md_path_base(path) - path), path).text);
 }
 
-md_status md_store(md_context *context, const md_writer *writer, const char *path, const void *bytes,
-                   size_t size) {
+static md_status store(md_context *context, const md_writer *writer, const char *path, const void *bytes,
+                       size_t size) {
   MD_TRY(md_prepare_path(context, writer, path));
   return md_file_write(context, md_path_format("%s/%s", writer->options.folder, path).text, bytes, size);
 }
 
 md_status md_store_text(const md_writer *writer, const char *path, md_string *text) {
   md_status status = text->status;
-  if (status == MD_OK) status = md_store(text->context, writer, path, md_string_text(text), text->length);
+  if (status == MD_OK) status = store(text->context, writer, path, md_string_text(text), text->length);
   md_string_release(text);
   return status;
 }
 
 md_status md_store_buffer(const md_output *output, const char *path, md_status status,
                           md_buffer *const *bytes) {
-  if (status == MD_OK)
-    status = md_store(output->context, output->writer, path, (*bytes)->data, (*bytes)->size);
+  if (status == MD_OK) status = store(output->context, output->writer, path, (*bytes)->data, (*bytes)->size);
   md_buffer_release(*bytes);
   return status;
 }
@@ -72,7 +71,7 @@ md_status md_output_take_source(md_output *output) {
 md_status md_store_picture(md_output *output, const char *path) {
   output->picture = md_path_format("%s", path);
   if (output->packed)
-    return md_store(output->context, output->writer, path, output->packed->data, output->packed->size);
+    return store(output->context, output->writer, path, output->packed->data, output->packed->size);
   md_encode_options options = {md_image_format_for_name(path), output->writer->options.quality};
   md_buffer *bytes = NULL;
   md_status status = options.format == MD_IMAGE_UNKNOWN

@@ -71,8 +71,6 @@ md_path md_class_text(const md_writer *writer, int64_t label);
 
 // Claims `path`, and makes the folders up to its last '/'.
 md_status md_prepare_path(md_context *context, const md_writer *writer, const char *path);
-md_status md_store(md_context *context, const md_writer *writer, const char *path, const void *bytes,
-                   size_t size);
 // Takes the `status` of the call that makes `*bytes`, stores them if it is MD_OK, and releases them.
 md_status md_store_buffer(const md_output *output, const char *path, md_status status,
                           md_buffer *const *bytes);

@@ -20,10 +20,8 @@ static md_path_kind kind_of(mode_t mode) {
 
 static md_path_facts facts_from(int result, const struct stat *facts) {
   if (result != 0) return (md_path_facts){MD_PATH_MISSING};
-  uint64_t modified = (uint64_t)facts->st_mtim.tv_sec * 1000000 + (uint64_t)facts->st_mtim.tv_nsec / 1000;
   uint64_t revision = (uint64_t)facts->st_ctim.tv_sec * 1000000000 + (uint64_t)facts->st_ctim.tv_nsec;
-  return (md_path_facts){
-      kind_of(facts->st_mode), facts->st_size, modified, {facts->st_dev, facts->st_ino}, revision};
+  return (md_path_facts){kind_of(facts->st_mode), facts->st_size, {facts->st_dev, facts->st_ino}, revision};
 }
 
 static md_path_facts facts_at(int folder, const char *path, int flags) {

@@ -20,9 +20,8 @@ typedef enum md_path_kind {
 typedef struct md_path_facts {
   md_path_kind kind;
   int64_t size;
-  uint64_t modified;    // microseconds since 1970
   uint64_t identity[2]; // the same under every name of one file
-  uint64_t revision;    // differs after any change, also one that puts `modified` back
+  uint64_t revision;    // differs after any change, also one that puts the modification time back
 } md_path_facts;
 
 // Follows symbolic links.

@@ -70,8 +70,8 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
 static void require_whole(md_context *context, const char *folder, int count) {
   md_dataset *dataset;
   require(context, md_dataset_open(context, folder, NULL, &dataset) == MD_OK, "the output to open");
-  for (int64_t i = 0; i < dataset->problem_count; i++)
-    require(context, dataset->problems[i].severity != MD_ERROR, dataset->problems[i].message);
+  for (int64_t i = 0; i < dataset->facts.problem_count; i++)
+    require(context, dataset->facts.problems[i].severity != MD_ERROR, dataset->facts.problems[i].message);
   require(context, dataset->facts.length == count, "all samples in the output");
   md_dataset_release(dataset);
 }

@@ -168,9 +168,6 @@ md_status md_interpreter_run(md_interpreter *interpreter, lua_CFunction function
   return md_interpreter_call(interpreter, 1, 0);
 }
 
-void md_interpreter_enter(md_interpreter *interpreter) { md_watch_enter(interpreter->L); }
-void md_interpreter_leave(md_interpreter *interpreter) { md_watch_leave(interpreter->L); }
-
 int md_interpreter_compile_file(lua_State *L, const char *source, size_t size, const char *chunk_name) {
   const char *end = source + size;
   if (size >= 3 && memcmp(source, "\xEF\xBB\xBF", 3) == 0) source += 3;

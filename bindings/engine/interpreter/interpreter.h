@@ -48,11 +48,6 @@ md_status md_interpreter_call(md_interpreter *interpreter, int argument_count, i
 // The same for a function whose one argument is `user`, as a light userdata.
 md_status md_interpreter_run(md_interpreter *interpreter, lua_CFunction function, void *user);
 
-// Put all that is done between them, such as a call and computing its results, under one time limit.
-// They nest.
-void md_interpreter_enter(md_interpreter *interpreter);
-void md_interpreter_leave(md_interpreter *interpreter);
-
 // As md_watch_compile, for the contents of a file: it passes over a byte order mark and a "#!" line.
 int md_interpreter_compile_file(lua_State *L, const char *source, size_t size, const char *chunk_name);
 

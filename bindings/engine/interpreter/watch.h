@@ -7,7 +7,8 @@
 // Every interpreter has one, also where there is nothing to watch for. May raise.
 void md_watch_open(lua_State *L, const md_interpreter_options *options);
 
-// The clock starts at the outermost md_watch_enter.
+// Put all that is done between them, such as a call and computing its results, under one time limit. They
+// nest, and the clock starts at the outermost.
 void md_watch_enter(lua_State *L);
 void md_watch_leave(lua_State *L);
 

@@ -14,12 +14,16 @@ md_status md_failure_from(md_failure *failure, md_status status, const md_contex
   return status;
 }
 
-void md_failure_describe(const md_failure *failure, char *text, size_t size) {
+md_failure_text md_failure_describe(const md_failure *failure) {
   const md_sample_place *place = &failure->place;
-  if (!failure->of_sample) snprintf(text, size, "%s", failure->message);
+  md_failure_text out;
+  if (!failure->of_sample) snprintf(out.text, sizeof out.text, "%s", failure->message);
   else if (strstr(failure->message, place->path))
-    snprintf(text, size, "sample %" PRId64 ": %s", place->index + 1, failure->message);
-  else snprintf(text, size, "sample %" PRId64 " (%s): %s", place->index + 1, place->path, failure->message);
+    snprintf(out.text, sizeof out.text, "sample %" PRId64 ": %s", place->index + 1, failure->message);
+  else
+    snprintf(out.text, sizeof out.text, "sample %" PRId64 " (%s): %s", place->index + 1, place->path,
+             failure->message);
+  return out;
 }
 
 bool md_failure_is_skippable(const md_failure *failure) {

@@ -34,7 +34,10 @@ typedef struct md_failure {
 // Sets a failure of no sample from the context's message, and gives `status`. MD_OK is fine.
 md_status md_failure_from(md_failure *failure, md_status status, const md_context *context);
 // The message, after "sample 3 (a/b.jpg): " if it is a sample's.
-void md_failure_describe(const md_failure *failure, char *text, size_t size);
+typedef struct md_failure_text {
+  char text[sizeof(md_failure)];
+} md_failure_text;
+md_failure_text md_failure_describe(const md_failure *failure);
 // Whether it is the sample's own fault, so that it would come again and the job may go on without the sample.
 bool md_failure_is_skippable(const md_failure *failure);
 

@@ -55,10 +55,9 @@ static md_status add_row(md_context *context, void *user, md_value *results) {
 }
 
 static md_status note_skip(md_context *context, md_value *notes, md_failure *failure) {
-  char text[sizeof failure->message + 1024];
-  md_failure_describe(failure, text, sizeof text);
   if (notes->kind == MD_VALUE_NIL) *notes = md_table();
-  md_status status = md_value_set_string(context, md_value_append(context, notes), text, strlen(text));
+  md_status status =
+      md_value_set_text(context, md_value_append(context, notes), md_failure_describe(failure).text);
   return status == MD_OK ? MD_OK : md_failure_from(failure, status, context);
 }
 

@@ -32,9 +32,7 @@ static handle *check_handle(lua_State *L) {
 }
 
 static _Noreturn void raise_failure(lua_State *L, const md_failure *failure) {
-  char text[sizeof *failure];
-  md_failure_describe(failure, text, sizeof text);
-  md_set_message(md_lua_context(L), "%s", text);
+  md_set_message(md_lua_context(L), "%s", md_failure_describe(failure).text);
   md_lua_raise(L, "loader", failure->status);
 }
 

@@ -1,6 +1,7 @@
 #include "bindings/engine/loader/worker.h"
 
 #include "bindings/engine/interpreter/reads.h"
+#include "bindings/engine/interpreter/watch.h"
 #include "bindings/engine/loader/batch.h"
 
 #include <stdio.h>
@@ -102,9 +103,9 @@ static md_status make(md_worker *worker, const md_recipe *recipe, const md_sampl
 md_status md_worker_make(md_worker *worker, const md_recipe *recipe, md_sample_place place,
                          md_consumer consume, void *user, md_failure *failure) {
   place.path = md_dataset_item_at(worker->feed->dataset, place.index).path;
-  md_interpreter_enter(&worker->interpreter);
+  md_watch_enter(worker->interpreter.L);
   failure->status = make(worker, recipe, &place, consume, user, failure);
-  md_interpreter_leave(&worker->interpreter);
+  md_watch_leave(worker->interpreter.L);
   failure->of_sample = true;
   failure->place = place;
   return failure->status;
@@ -117,11 +118,11 @@ md_status md_worker_make_batch(md_worker *worker, md_sample_place place, md_heap
   *batch = (md_value){0};
   md_heap *own = context->heap;
   context->heap = heap;
-  md_interpreter_enter(&worker->interpreter);
+  md_watch_enter(worker->interpreter.L);
   md_status status = call(worker, &worker->batch_recipe, &place, &given, batch, failure);
   lua_gc(worker->interpreter.L, LUA_GCCOLLECT); // an uncollected reference would force a copy of the batch
   if (status == MD_OK) status = md_failure_from(failure, md_value_detach(context, batch), context);
-  md_interpreter_leave(&worker->interpreter);
+  md_watch_leave(worker->interpreter.L);
   context->heap = own;
   if (status != MD_OK) md_value_release(batch);
   return status;

@@ -35,7 +35,7 @@ static md_status check_reads(const md_audit *audit, md_file_list reads) {
   md_run_output *output = audit->output;
   const int64_t *checksum = reads.checksums.items;
   MD_EACH_FILE(path, reads.paths) {
-    int64_t was = *checksum++, now = md_inputs_find_file(&output->inputs, path);
+    int64_t was = *checksum++, now = md_name_map_find(&output->inputs.checksums, path);
     if (now < 0) {
       now = audit->is_merge ? was : md_file_checksum(output->context, path);
       md_inputs_add_file(&output->inputs, path, now);

@@ -91,7 +91,7 @@ static md_status add_summary(finisher *f, const md_string *claimed) {
   md_names *names = &output->inputs.files;
   md_names_sort(names); // which result reads a module first depends on the workers
   for (size_t i = 0; i < names->count; i++) {
-    int64_t checksum = md_inputs_find_file(&output->inputs, names->items[i]);
+    int64_t checksum = md_name_map_find(&output->inputs.checksums, names->items[i]);
     md_string_add_n(&reads, names->items[i], strlen(names->items[i]) + 1);
     md_string_add_n(&read_checksums, &checksum, sizeof checksum);
   }

@@ -97,10 +97,6 @@ void md_note_sources(md_context *context, md_inputs *inputs, md_manifest_entry *
   entry->drew_checksum = (uint32_t)hash;
 }
 
-int64_t md_inputs_find_file(const md_inputs *inputs, const char *path) {
-  return md_name_map_find(&inputs->checksums, path);
-}
-
 void md_inputs_add_file(md_inputs *inputs, const char *path, int64_t checksum) {
   md_names_add(&inputs->memory, &inputs->files, path);
   *md_name_map_at(&inputs->memory, &inputs->checksums, path) = checksum;

@@ -28,8 +28,6 @@ void md_inputs_close(md_inputs *inputs);
 // Sets the entry's source, source_bytes, source_checksum and drew_checksum, from its `sample` and `drew`.
 void md_note_sources(md_context *context, md_inputs *inputs, md_manifest_entry *entry);
 
-// -1 if the file is not among `files`.
-int64_t md_inputs_find_file(const md_inputs *inputs, const char *path);
 void md_inputs_add_file(md_inputs *inputs, const char *path, int64_t checksum);
 void md_inputs_forget_files(md_inputs *inputs);
 

@@ -25,7 +25,7 @@ static md_status stop_if_failed(const runner *r, const md_made *made) {
 // Keeps those of `paths` that no earlier result has read, with their checksums.
 static md_status note_reads(md_inputs *inputs, md_span paths, md_string *kept, md_string *checksums) {
   MD_EACH_FILE(path, paths) {
-    if (md_inputs_find_file(inputs, path) >= 0) continue;
+    if (md_name_map_find(&inputs->checksums, path) >= 0) continue;
     int64_t checksum = md_file_checksum(kept->context, path);
     md_inputs_add_file(inputs, path, checksum);
     md_string_add_n(kept, path, strlen(path) + 1);

@@ -12,21 +12,23 @@ bool md_lua_is_library_frame(const lua_Debug *frame) {
   return strncmp(frame->source, MD_LIBRARY_CHUNK, strlen(MD_LIBRARY_CHUNK)) == 0;
 }
 
-void md_lua_push_position(lua_State *L) {
+// Pushes "file:line: ", or "".
+static int position(lua_State *L) {
   lua_Debug frame;
   for (int level = 0; lua_getstack(L, level, &frame); level++) {
     lua_getinfo(L, "Sl", &frame);
     if (frame.currentline > 0 && !md_lua_is_library_frame(&frame)) {
       lua_pushfstring(L, "%s:%d: ", frame.short_src, frame.currentline);
-      return;
+      return 1;
     }
   }
   lua_pushliteral(L, "");
+  return 1;
 }
 
 static _Noreturn void raise_placed(lua_State *L, md_status status) {
   md_lua_state(L)->raised = status;
-  md_lua_push_position(L);
+  position(L);
   lua_insert(L, -2);
   lua_concat(L, 2);
   lua_error(L);
@@ -113,11 +115,6 @@ static int fail(lua_State *L) {
   luaL_checkstring(L, 1);
   lua_settop(L, 1);
   raise_placed(L, MD_ERROR_ARGUMENT);
-}
-
-static int position(lua_State *L) {
-  md_lua_push_position(L);
-  return 1;
 }
 
 static int describe(lua_State *L) {

@@ -18,8 +18,6 @@ _Noreturn void md_lua_error(lua_State *L, const char *format, ...) MD_PRINTF(2);
 _Noreturn void md_lua_raise(lua_State *L, const char *who, md_status status);
 // Whether `frame`, filled by lua_getinfo's "S", runs moondog's own Lua.
 bool md_lua_is_library_frame(const lua_Debug *frame);
-// Pushes "file:line: ", or "".
-void md_lua_push_position(lua_State *L);
 // A message handler that leaves the message alone and saves a traceback of the user's frames. When Compose
 // rethrows an error with more context, the original traceback is kept.
 int md_lua_note_error(lua_State *L);

@@ -2125,7 +2125,7 @@ function F.register_kernel(operation, type, kernel, ...) end
 ---@field fill? number|number[] # the value outside the picture, or one for each channel; 0 by default
 ---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture
 
---- Reads each pixel where two maps say, as OpenCV's remap does. Labels follow maps that are smooth and do not fold.
+--- Reads each pixel where two maps say, as OpenCV's remap does.
 ---
 --- `F.remap(image, md.linspace(0, 63, 32):reshape { 1, 32 }, md.linspace(0, 47, 24):reshape { 24, 1 })`
 ---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons

@@ -81,6 +81,15 @@ md_point md_box_centre(const md_box *box) {
   return (md_point){(p[0].x + p[2].x) / 2, (p[0].y + p[2].y) / 2};
 }
 
+md_ring md_box_ellipse(const md_box *box, md_point out[MD_ELLIPSE_POINTS]) {
+  md_point centre = md_box_centre(box), sides = md_box_sides(box, false);
+  for (int i = 0; i < MD_ELLIPSE_POINTS; i++) {
+    double angle = 2 * MD_PI * i / MD_ELLIPSE_POINTS;
+    out[i] = (md_point){centre.x + sides.x / 2 * cos(angle), centre.y + sides.y / 2 * sin(angle)};
+  }
+  return (md_ring){out, MD_ELLIPSE_POINTS};
+}
+
 // Four cuts, each of which may make a ring half as long again.
 #define MOST_SHARED_CORNERS 20
 

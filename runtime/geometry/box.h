@@ -37,6 +37,10 @@ double md_box_overlap(const md_box *a, const md_box *b, bool rotated);
 // The box of all the canvas.
 md_box md_box_of_canvas(md_size canvas);
 
+#define MD_ELLIPSE_POINTS 64
+// The ellipse within an upright box.
+md_ring md_box_ellipse(const md_box *box, md_point out[MD_ELLIPSE_POINTS]);
+
 // The unit vector along the width of a rotated box, as its longer side tells it.
 md_point md_box_direction(const md_box *box);
 // Becomes the smallest rectangle around `points` whose width runs along the unit vector `direction`.

@@ -1,28 +1,26 @@
 #include "runtime/geometry/mapping.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/geometry/bend.h"
 #include "runtime/geometry/boxes.h"
 #include "runtime/geometry/clip.h"
+#include "runtime/geometry/projection.h"
 
 #include <math.h>
+#include <string.h>
 
-// Under a bend, edges are followed in steps of about this many pixels, and at most so many of them.
-#define BEND_STEP 4.0
-#define MOST_BEND_STEPS 1024
-#define ELLIPSE_POINTS 64
 // A point this near the canvas has left it only by rounding.
 #define HAIR 1e-6
 
-// A mapping, what follows from its matrix, and room for the outline that is being moved.
+// A mapping, and what follows from it.
 typedef struct mover {
   md_context *context;
   const md_mapping *mapping;
+  const md_mesh *mesh; // for a bend
   bool projective;
-  md_half_plane seen; // this side of the horizon
   bool mirrors;
   bool keeps_axes;   // upright boxes stay as they are, but for a scale and a shift
   bool keeps_angles; // rectangles stay rectangles
-  md_point *outline;
 } mover;
 
 static double determinant(const double (*m)[3]) {
@@ -43,9 +41,7 @@ static double handedness(const md_mapping *mapping) {
 
 static mover mover_of(md_context *context, const md_mapping *mapping) {
   const double(*m)[3] = mapping->matrix;
-  mover made = {context, mapping, m[2][0] != 0 || m[2][1] != 0, .mirrors = handedness(mapping) < 0};
-  double sign = made.mirrors == (determinant(m) < 0) ? 1 : -1, reach = fabs(m[2][0]) + fabs(m[2][1]);
-  made.seen = (md_half_plane){sign * m[2][0], sign * m[2][1], sign * m[2][2] - 1e-3 * reach};
+  mover made = {context, mapping, .projective = m[2][0] != 0 || m[2][1] != 0, handedness(mapping) < 0};
   if (made.projective || mapping->bend) return made;
   double turn = made.mirrors ? -1 : 1, rounding = 1e-12 * (fabs(m[0][0]) + fabs(m[0][1]));
   made.keeps_axes = m[0][1] == 0 && m[1][0] == 0;
@@ -54,125 +50,59 @@ static mover mover_of(md_context *context, const md_mapping *mapping) {
   return made;
 }
 
-static md_status move_point(const mover *by, md_point *point) {
-  const double(*m)[3] = by->mapping->matrix;
-  double x = point->x, y = point->y, w = m[2][0] * x + m[2][1] * y + m[2][2];
-  *point = (md_point){(m[0][0] * x + m[0][1] * y + m[0][2]) / w, (m[1][0] * x + m[1][1] * y + m[1][2]) / w};
-  if (!by->mapping->bend || !isfinite(point->x + point->y)) return MD_OK;
-  return by->mapping->bend(by->context, by->mapping, point);
-}
-
-// A bend can mirror too, which shows in what it does to a square in the middle of the input.
-static md_status find_mirror(mover *by, md_size input) {
-  if (!by->mapping->bend || by->mapping->jitters) return MD_OK;
-  md_box square = md_box_read(
-      MD_CXCYWH, (double[]){input.width / 2.0, input.height / 2.0, input.width / 4.0, input.height / 4.0});
-  for (int i = 0; i < 4; i++) MD_TRY(move_point(by, &square.corners[i]));
-  by->mirrors = md_ring_area(md_box_ring(&square)) < 0;
-  return MD_OK;
-}
-
 md_status md_mapping_mirrors(md_context *context, const md_mapping *mapping, md_size input, bool *out) {
-  mover by = mover_of(context, mapping);
-  MD_TRY(find_mirror(&by, input));
-  *out = by.mirrors;
+  md_mesh mesh = {.mirrors = handedness(mapping) < 0};
+  if (mapping->bend) MD_TRY(md_mesh_survey(context, mapping, input, &mesh));
+  *out = mesh.mirrors;
   return MD_OK;
 }
 
-static md_status reserve(mover *by, size_t count) {
-  if (count > INT32_MAX / 2) return md_fail(by->context, MD_ERROR_LIMIT, "a ring has too many vertices");
-  md_point *grown = md_grow(by->context, by->outline, count, sizeof *grown);
-  if (!grown) return MD_ERROR_MEMORY;
-  by->outline = grown;
-  return MD_OK;
+static md_point projected(const double (*m)[3], md_point p) {
+  double w = m[2][0] * p.x + m[2][1] * p.y + m[2][2];
+  return (md_point){(m[0][0] * p.x + m[0][1] * p.y + m[0][2]) / w,
+                    (m[1][0] * p.x + m[1][1] * p.y + m[1][2]) / w};
 }
 
-static int steps_along(md_point from, md_point to) {
-  return (int)fmin(fmax(ceil(hypot(to.x - from.x, to.y - from.y) / BEND_STEP), 1), MOST_BEND_STEPS);
+static void move_points(const mover *by, md_point *points, int count) {
+  for (int i = 0; i < count; i++) points[i] = projected(by->mapping->matrix, points[i]);
 }
 
-// The moved ring is in `by->outline`, until the next call.
-static md_status move_ring(mover *by, md_ring ring, bool subdivide, md_ring *out) {
-  int count = 0;
-  for (int i = 0; i < ring.count; i++) {
-    md_point from = ring.vertices[i], to = ring.vertices[i + 1 < ring.count ? i + 1 : 0];
-    int steps = subdivide ? steps_along(from, to) : 1;
-    if (i == 0 || subdivide) MD_TRY(reserve(by, (size_t)count + (size_t)steps + (size_t)ring.count));
-    by->outline[count++] = from;
-    for (int step = 1; step < steps; step++)
-      by->outline[count++] =
-          (md_point){from.x + (to.x - from.x) * step / steps, from.y + (to.y - from.y) * step / steps};
-  }
-  int first = 0;
-  if (by->projective) {
-    MD_TRY(reserve(by, 3 * (size_t)count));
-    first = count;
-    count = md_ring_cut((md_ring){by->outline, count}, by->seen, by->outline + first);
-  }
-  for (int i = 0; i < count; i++) MD_TRY(move_point(by, &by->outline[first + i]));
-  *out = (md_ring){by->outline + first, count};
-  return MD_OK;
-}
-
-static md_status move_corners(const mover *by, md_box *box) {
-  for (int i = 0; i < 4; i++) MD_TRY(move_point(by, &box->corners[i]));
-  return MD_OK;
-}
+// ---- Boxes
 
 // An empty box stays empty. Around a line that has turned, it would have an area again, and no object.
-static md_status move_empty(const mover *by, md_box *box) {
+static void move_empty(const mover *by, md_box *box) {
   md_point centre = md_box_centre(box);
   md_box_set_upright(box, (double[]){centre.x, centre.y, centre.x, centre.y});
-  return move_corners(by, box);
+  move_points(by, box->corners, 4);
 }
 
-static md_ring inscribe_ellipse(const md_box *box, md_point out[ELLIPSE_POINTS]) {
-  md_point centre = md_box_centre(box), sides = md_box_sides(box, false);
-  for (int i = 0; i < ELLIPSE_POINTS; i++) {
-    double angle = 2 * MD_PI * i / ELLIPSE_POINTS;
-    out[i] = (md_point){centre.x + sides.x / 2 * cos(angle), centre.y + sides.y / 2 * sin(angle)};
-  }
-  return (md_ring){out, ELLIPSE_POINTS};
-}
-
-static md_status move_ellipse_exactly(const mover *by, md_box *box) {
+static void move_ellipse_exactly(const mover *by, md_box *box) {
   const double(*m)[3] = by->mapping->matrix;
-  md_point centre = md_box_centre(box), sides = md_box_sides(box, false);
-  MD_TRY(move_point(by, &centre));
+  md_point centre = projected(m, md_box_centre(box)), sides = md_box_sides(box, false);
   double x = hypot(m[0][0] * sides.x, m[0][1] * sides.y) / fabs(2 * m[2][2]);
   double y = hypot(m[1][0] * sides.x, m[1][1] * sides.y) / fabs(2 * m[2][2]);
   md_box_set_upright(box, (double[]){centre.x - x, centre.y - y, centre.x + x, centre.y + y});
-  return MD_OK;
 }
 
-static md_status move_upright(mover *by, md_box *box, md_box_outline outline) {
+static void move_upright(const mover *by, md_box *box, md_box_outline outline) {
   const md_mapping *mapping = by->mapping;
   if (by->keeps_axes) {
-    MD_TRY(move_corners(by, box));
-    md_point a = box->corners[0], b = box->corners[2];
+    md_point a = projected(mapping->matrix, box->corners[0]), b = projected(mapping->matrix, box->corners[2]);
     bool flip_x = mapping->matrix[0][0] * mapping->matrix[2][2] < 0, flip_y = flip_x != by->mirrors;
     md_box_set_upright(
         box, (double[]){flip_x ? b.x : a.x, flip_y ? b.y : a.y, flip_x ? a.x : b.x, flip_y ? a.y : b.y});
-    return MD_OK;
+  } else if (md_box_area(box, false) == 0) {
+    move_empty(by, box);
+  } else if (outline == MD_OUTLINE_ELLIPSE && !by->projective) {
+    move_ellipse_exactly(by, box);
+  } else {
+    md_point ellipse[MD_ELLIPSE_POINTS], *points = outline == MD_OUTLINE_ELLIPSE ? ellipse : box->corners;
+    int count = outline == MD_OUTLINE_ELLIPSE ? md_box_ellipse(box, ellipse).count : 4;
+    move_points(by, points, count);
+    double bounds[4];
+    md_ring_bounds((md_ring){points, count}, bounds);
+    md_box_set_upright(box, bounds);
   }
-  if (md_box_area(box, false) == 0) return move_empty(by, box);
-  if (outline == MD_OUTLINE_ELLIPSE && !by->projective && !mapping->bend)
-    return move_ellipse_exactly(by, box);
-  md_point ellipse[ELLIPSE_POINTS];
-  md_ring ring = outline == MD_OUTLINE_ELLIPSE ? inscribe_ellipse(box, ellipse) : md_box_ring(box);
-  MD_TRY(move_ring(by, ring, mapping->bend && !mapping->jitters, &ring));
-  double bounds[4];
-  md_ring_bounds(ring, bounds);
-  md_box_set_upright(box, bounds);
-  return MD_OK;
-}
-
-static md_status move_by_centre(const mover *by, md_box *box) {
-  md_point from = md_box_centre(box), to = from;
-  MD_TRY(move_point(by, &to));
-  for (int i = 0; i < 4; i++)
-    box->corners[i] = (md_point){box->corners[i].x + to.x - from.x, box->corners[i].y + to.y - from.y};
-  return MD_OK;
 }
 
 // The part of the input that a mapping which keeps the axes shows.
@@ -186,27 +116,23 @@ static md_box window_of(const md_mapping *mapping) {
   return md_box_read(MD_XYXY, bounds);
 }
 
-static md_status move_rotated(mover *by, md_box *box, md_clamping clamping) {
-  const md_mapping *mapping = by->mapping;
-  if (mapping->jitters) return move_by_centre(by, box);
+static void move_rotated(const mover *by, md_box *box, md_clamping clamping) {
   // A crop with a stretch gives what the one gives after the other.
-  if (mapping->clamps && by->keeps_axes && !by->keeps_angles) {
-    md_box window = window_of(mapping);
+  if (by->mapping->clamps && by->keeps_axes && !by->keeps_angles) {
+    md_box window = window_of(by->mapping);
     md_box_clamp(box, true, clamping, &window);
   }
-  if (md_box_area(box, true) == 0 && !by->keeps_angles) return move_empty(by, box);
-  md_ring outline = {0};
-  if (!by->keeps_angles) MD_TRY(move_ring(by, md_box_ring(box), mapping->bend != NULL, &outline));
-  MD_TRY(move_corners(by, box));
-  if (by->mirrors) {
-    md_box moved = *box;
-    for (int i = 0; i < 4; i++) box->corners[i] = moved.corners[i ^ 1];
+  if (md_box_area(box, true) == 0 && !by->keeps_angles) {
+    move_empty(by, box);
+    return;
   }
-  if (outline.count > 0) md_box_enclose(box, md_box_direction(box), outline);
-  return MD_OK;
+  md_box moved = *box;
+  move_points(by, moved.corners, 4);
+  for (int i = 0; i < 4; i++) box->corners[i] = moved.corners[i ^ by->mirrors];
+  if (!by->keeps_angles) md_box_enclose(box, md_box_direction(box), md_box_ring(&moved));
 }
 
-static md_status move_boxes(mover *by, const md_tensor *input, md_tensor *out) {
+static md_status move_boxes(const mover *by, const md_tensor *input, md_tensor *out) {
   md_boxes boxes;
   MD_TRY(md_boxes_open(by->context, input, &boxes));
   boxes.meta.canvas = by->mapping->canvas;
@@ -218,16 +144,23 @@ static md_status move_boxes(mover *by, const md_tensor *input, md_tensor *out) {
   md_status status = MD_OK;
   for (int64_t i = 0; i < boxes.count && status == MD_OK; i++) {
     md_box *box = &boxes.items[i];
-    status = boxes.rotated ? move_rotated(by, box, boxes.meta.clamping)
-                           : move_upright(by, box, boxes.meta.outline);
+    if (by->mesh) {
+      status = md_bend_box(by->mesh, &boxes.meta, box);
+      if (status == MD_OK) status = md_poll(by->context);
+      continue;
+    }
+    if (boxes.rotated) move_rotated(by, box, boxes.meta.clamping);
+    else move_upright(by, box, boxes.meta.outline);
     if (clamps) md_box_clamp(box, boxes.rotated, boxes.meta.clamping, &canvas);
     box->history.mirrored ^= by->mirrors;
-    if (status == MD_OK && i % 256 == 255) status = md_poll(by->context);
+    if (i % 256 == 255) status = md_poll(by->context);
   }
   if (status == MD_OK) return md_boxes_finish(by->context, &boxes, out);
   md_boxes_close(&boxes);
   return status;
 }
+
+// ---- Key points
 
 // The joint whose place `joint` takes in a mirror.
 static int64_t twin_of(int64_t joint, const md_buffer *detail) {
@@ -237,24 +170,61 @@ static int64_t twin_of(int64_t joint, const md_buffer *detail) {
   return joint;
 }
 
-static md_status move_point_rows(const mover *by, const md_tensor *rows, md_tensor *out) {
-  int64_t columns = rows->shape[rows->ndim - 1], joints = rows->shape[rows->ndim - 2];
-  md_size canvas = by->mapping->canvas;
-  for (int64_t i = 0, count = md_tensor_count(rows) / columns; i < count; i++) {
-    int64_t joint = i % joints,
-            twin = by->mirrors && rows->meta.detail ? twin_of(joint, rows->meta.detail) : joint;
-    if (twin >= joints)
-      return md_fail(by->context, MD_ERROR_ARGUMENT, "flip_pairs names joint %lld, which %s does not have",
-                     (long long)twin + 1, md_tensor_text(out).text);
-    const double *row = (const double *)md_tensor_bytes(rows) + (i - joint + twin) * columns;
-    md_point p = {row[0], row[1]};
-    MD_TRY(move_point(by, &p));
-    bool stays = p.x > -HAIR && p.x < canvas.width + HAIR && p.y > -HAIR && p.y < canvas.height + HAIR;
-    md_store_rounded(out->dtype, (char *)md_tensor_bytes(out) + i * columns * md_dtype_size(out->dtype),
-                     (double[]){p.x, p.y, columns == 3 && stays ? row[2] : 0}, columns);
+static bool is_on_canvas(md_point p, md_size canvas) {
+  return p.x > -HAIR && p.x < canvas.width + HAIR && p.y > -HAIR && p.y < canvas.height + HAIR;
+}
+
+static md_status find_points(const mover *by, md_ring points, md_sighting *out) {
+  if (by->mesh) return md_bend_points(by->mesh, points, out);
+  for (int i = 0; i < points.count; i++) {
+    out[i] = (md_sighting){projected(by->mapping->matrix, points.vertices[i]), .mirrored = by->mirrors};
     if (i % 4096 == 4095) MD_TRY(md_poll(by->context));
   }
   return MD_OK;
+}
+
+// A bend can mirror one part of the picture and not another. Most of an object's joints decide.
+static bool is_mirrored(const mover *by, const md_sighting *joints, const double *rows, int64_t count,
+                        int64_t columns) {
+  int64_t votes = 0;
+  for (int64_t i = 0; by->mesh && i < count; i++)
+    if (joints[i].shown && (columns == 2 || rows[i * columns + 2] > 0)) votes += joints[i].mirrored ? 1 : -1;
+  return votes == 0 ? by->mirrors : votes > 0;
+}
+
+static md_status store_points(const mover *by, const md_tensor *input, const md_sighting *found,
+                              md_tensor *out) {
+  int64_t columns = input->shape[input->ndim - 1], joints = input->shape[input->ndim - 2];
+  const double *rows = md_tensor_bytes(input);
+  char *to = md_tensor_bytes(out);
+  for (int64_t first = 0, count = md_tensor_count(input) / columns; first < count; first += joints) {
+    bool swaps =
+        input->meta.detail && is_mirrored(by, found + first, rows + first * columns, joints, columns);
+    for (int64_t joint = 0; joint < joints; joint++, to += columns * md_dtype_size(out->dtype)) {
+      int64_t twin = swaps ? twin_of(joint, input->meta.detail) : joint;
+      if (twin >= joints)
+        return md_fail(by->context, MD_ERROR_ARGUMENT, "flip_pairs names joint %lld, which %s does not have",
+                       (long long)twin + 1, md_tensor_text(out).text);
+      md_point p = found[first + twin].at;
+      double seen = columns == 3 && is_on_canvas(p, by->mapping->canvas) ? rows[(first + twin) * 3 + 2] : 0;
+      md_store_rounded(out->dtype, to, (double[]){p.x, p.y, seen}, columns);
+    }
+  }
+  return MD_OK;
+}
+
+static md_status move_point_rows(const mover *by, const md_tensor *input, md_tensor *out) {
+  int64_t columns = input->shape[input->ndim - 1], count = md_tensor_count(input) / columns;
+  if (count > INT32_MAX) return md_fail(by->context, MD_ERROR_LIMIT, "there are too many key points");
+  md_point *points = md_alloc(by->context, (size_t)count * (sizeof(md_point) + sizeof(md_sighting)));
+  if (!points) return MD_ERROR_MEMORY;
+  md_sighting *found = (md_sighting *)(points + count);
+  const double *row = md_tensor_bytes(input);
+  for (int64_t i = 0; i < count; i++, row += columns) points[i] = (md_point){row[0], row[1]};
+  md_status status = find_points(by, (md_ring){points, (int)count}, found);
+  if (status == MD_OK) status = store_points(by, input, found, out);
+  md_free(points);
+  return status;
 }
 
 static md_status move_keypoints(const mover *by, const md_tensor *input, md_tensor *out) {
@@ -272,29 +242,39 @@ static md_status move_keypoints(const mover *by, const md_tensor *input, md_tens
   return status;
 }
 
-static md_status move_object(mover *by, const md_polygons *polygons, int object,
-                             md_polygons_builder *builder) {
-  const md_mapping *mapping = by->mapping;
-  md_polygons_add_object(builder);
-  for (int r = polygons->first_ring[object]; r < polygons->first_ring[object + 1]; r++) {
-    md_ring ring;
-    MD_TRY(move_ring(by, md_polygons_ring(polygons, r), mapping->bend != NULL, &ring));
-    if (mapping->clamps) md_polygons_add_clipped(builder, ring, mapping->canvas);
-    else md_polygons_add_ring(builder, (const double *)ring.vertices, (size_t)ring.count);
+// ---- Polygons
+
+static md_status move_objects(const mover *by, md_polygons *polygons, md_polygons_builder *builder) {
+  int count = polygons->first_vertex[polygons->rings];
+  md_point *moved = md_alloc(by->context, (size_t)count * sizeof *moved);
+  if (!moved) return MD_ERROR_MEMORY;
+  for (int i = 0; i < count; i++) moved[i] = projected(by->mapping->matrix, polygons->vertices[i]);
+  polygons->vertices = moved;
+  for (int object = 0; object < polygons->objects && builder->status == MD_OK; object++) {
+    md_polygons_add_object(builder);
+    for (int r = polygons->first_ring[object]; r < polygons->first_ring[object + 1]; r++) {
+      md_ring ring = md_polygons_ring(polygons, r);
+      if (by->mapping->clamps) md_polygons_add_clipped(builder, ring, by->mapping->canvas);
+      else md_polygons_add_ring(builder, (const double *)ring.vertices, (size_t)ring.count);
+    }
+    md_polygons_note_origin(builder, polygons, object);
+    if (builder->status == MD_OK) builder->status = md_poll(by->context);
   }
-  md_polygons_note_origin(builder, polygons, object);
-  return builder->status == MD_OK ? md_poll(by->context) : builder->status;
+  md_free(moved);
+  return builder->status;
 }
 
-static md_status move_polygons(mover *by, const md_tensor *input, md_tensor *out) {
+static md_status move_polygons(const mover *by, const md_tensor *input, md_tensor *out) {
   md_polygons polygons;
   MD_TRY(md_polygons_open(by->context, input, &polygons));
   md_polygons_builder builder = {by->context};
-  for (int object = 0; object < polygons.objects && builder.status == MD_OK; object++)
-    builder.status = move_object(by, &polygons, object, &builder);
+  builder.status =
+      by->mesh ? md_bend_polygons(by->mesh, &polygons, &builder) : move_objects(by, &polygons, &builder);
   md_polygons_close(&polygons);
   return md_polygons_finish(&builder, input->dtype, by->mapping->canvas, out);
 }
+
+// ---- Any labels
 
 md_status md_check_keypoints(md_context *context, const md_tensor *points) {
   int64_t columns = points->ndim >= 2 ? points->shape[points->ndim - 1] : 0;
@@ -303,13 +283,48 @@ md_status md_check_keypoints(md_context *context, const md_tensor *points) {
                  md_tensor_text(points).text);
 }
 
+static md_status move_labels(const mover *by, const md_tensor *labels, md_tensor *out) {
+  return labels->meta.type == MD_BOXES       ? move_boxes(by, labels, out)
+         : labels->meta.type == MD_KEYPOINTS ? move_keypoints(by, labels, out)
+                                             : move_polygons(by, labels, out);
+}
+
+static md_status bend_labels(md_context *context, const md_mapping *mapping, const md_tensor *labels,
+                             md_tensor *out) {
+  md_mesh mesh;
+  MD_TRY(md_mesh_survey(context, mapping, labels->meta.canvas, &mesh));
+  md_status status = md_tensor_count(labels) > 0 ? md_mesh_build(&mesh) : MD_OK;
+  if (status == MD_OK)
+    status = move_labels(&(mover){context, mapping, &mesh, .mirrors = mesh.mirrors}, labels, out);
+  md_mesh_close(&mesh);
+  return status;
+}
+
+// Whether the line that a perspective sends to infinity runs through the input, or close by it. A label
+// across that line is torn in two, so moving its corners does not tell where it goes.
+static bool meets_horizon(const md_mapping *mapping, md_size input) {
+  const double *w = mapping->matrix[2];
+  double across = w[0] * input.width, down = w[1] * input.height;
+  return fabs(w[2] + (across + down) / 2) <= 0.51 * (fabs(across) + fabs(down));
+}
+
+static md_status project_back(md_context *context, const md_mapping *mapping, md_point *points,
+                              size_t count) {
+  (void)context;
+  const md_projection *back = mapping->shape;
+  for (size_t i = 0; i < count; i++) points[i] = projected(back->at, points[i]);
+  return MD_OK;
+}
+
 md_status md_map_labels(md_context *context, const md_mapping *mapping, const md_tensor *labels,
                         md_tensor *out) {
+  if (mapping->bend) return bend_labels(context, mapping, labels, out);
   mover by = mover_of(context, mapping);
-  MD_TRY(find_mirror(&by, labels->meta.canvas));
-  md_status status = labels->meta.type == MD_BOXES       ? move_boxes(&by, labels, out)
-                     : labels->meta.type == MD_KEYPOINTS ? move_keypoints(&by, labels, out)
-                                                         : move_polygons(&by, labels, out);
-  md_free(by.outline);
-  return status;
+  if (by.projective && meets_horizon(mapping, labels->meta.canvas)) {
+    md_projection back;
+    memcpy(back.at, mapping->matrix, sizeof back.at);
+    md_mapping torn = md_bent_mapping(project_back, &back, mapping->canvas);
+    if (md_projection_invert(back, &back)) return bend_labels(context, &torn, labels, out);
+  }
+  return move_labels(&by, labels, out);
 }

@@ -10,18 +10,27 @@ typedef struct md_mapping {
   md_size canvas;      // of the result
   bool clamps;         // it can push boxes off the canvas, so they are clamped as their clamping mode says
 
-  // For a mapping that no matrix describes: moves a point after the matrix has. `shape` is borrowed from the
-  // operation's arguments, and lives as long as they do.
-  md_status (*bend)(md_context *context, const struct md_mapping *mapping, md_point *point);
+  // For a mapping that no matrix describes, in place of the matrix: replaces positions in the result by the
+  // positions in the input that they show, both in the coordinates of boxes. NaN stands for nothing shown.
+  // It needs no inverse (mesh.h), and is called a few times, each with up to many thousands of positions,
+  // some of them a little off the canvas. `shape` is borrowed from the operation's arguments.
+  md_status (*bend)(md_context *context, const struct md_mapping *mapping, md_point *points, size_t count);
   const void *shape;
-  // The bend is noise, which should not inflate boxes: they follow their corners, rotated ones their centre.
-  bool jitters;
+  // Optional, for a bend: torchvision's rough rule for where a point goes. Boxes and key points keep its
+  // results where the true ones are near.
+  md_point (*estimate)(const struct md_mapping *mapping, md_point point);
 } md_mapping;
 
 // x * scale_x + shift_x, and the same for y.
 static inline md_mapping md_axis_mapping(double scale_x, double shift_x, double scale_y, double shift_y,
                                          md_size canvas) {
   return (md_mapping){{{scale_x, 0, shift_x}, {0, scale_y, shift_y}, {0, 0, 1}}, canvas};
+}
+
+static inline md_mapping md_bent_mapping(md_status (*bend)(md_context *, const md_mapping *, md_point *,
+                                                           size_t),
+                                         const void *shape, md_size canvas) {
+  return (md_mapping){{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, canvas, .clamps = true, bend, shape};
 }
 
 // Whether it turns left into right, in a picture of the size `input`.

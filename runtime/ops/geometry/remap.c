@@ -56,32 +56,35 @@ static md_status elastic(md_context *context, const md_tensor *input, const md_a
                           out);
 }
 
-// A point moves against the displacement at its own place. That is torchvision's rule, and is exact only
-// where the displacement is uniform.
-static md_status displace(md_context *context, const md_mapping *mapping, md_point *point) {
-  (void)context;
+// In pixels, at a position that counts from the first pixel's centre.
+static md_point displacement_at(const md_mapping *mapping, md_point at) {
   const md_tensor *displacement = mapping->shape;
   md_size canvas = mapping->canvas;
-  md_point at = {fmax(fmin(point->x, canvas.width - 1), 0), fmax(fmin(point->y, canvas.height - 1), 0)};
-  md_plane plane = plane_of(displacement, 1);
-  point->x -= md_plane_at(&plane, at) * canvas.width / 2;
-  plane.data += displacement->strides[3];
-  point->y -= md_plane_at(&plane, at) * canvas.height / 2;
+  at = (md_point){fmax(fmin(at.x, canvas.width - 1), 0), fmax(fmin(at.y, canvas.height - 1), 0)};
+  md_plane across = plane_of(displacement, 1), down = across;
+  down.data += displacement->strides[3];
+  return (md_point){md_plane_at(&across, at) * canvas.width / 2, md_plane_at(&down, at) * canvas.height / 2};
+}
+
+static md_status displace(md_context *context, const md_mapping *mapping, md_point *points, size_t count) {
+  (void)context;
+  for (md_point *p = points; p < points + count; p++) {
+    md_point by = displacement_at(mapping, (md_point){p->x - 0.5, p->y - 0.5});
+    *p = (md_point){p->x + by.x, p->y + by.y};
+  }
   return MD_OK;
 }
 
-static md_mapping bent_mapping(md_size canvas, const void *shape) {
-  md_mapping mapping = md_axis_mapping(1, 0, 1, 0, canvas);
-  mapping.clamps = true;
-  mapping.shape = shape;
-  return mapping;
+// A point moves against the displacement at its own place, which is exact only where that is uniform.
+static md_point estimate_elastic(const md_mapping *mapping, md_point point) {
+  md_point by = displacement_at(mapping, point);
+  return (md_point){point.x - by.x, point.y - by.y};
 }
 
 static md_status map_elastic(md_context *context, md_size canvas, const md_argument *arguments,
                              md_mapping *out) {
-  *out = bent_mapping(canvas, arguments[DISPLACEMENT].tensor);
-  out->bend = displace;
-  out->jitters = true;
+  *out = md_bent_mapping(displace, arguments[DISPLACEMENT].tensor, canvas);
+  out->estimate = estimate_elastic;
   return check_displacement(context, arguments[DISPLACEMENT].tensor, canvas);
 }
 
@@ -118,21 +121,23 @@ static md_status remap(md_context *context, const md_tensor *input, const md_arg
                           out);
 }
 
-static md_status follow_maps(md_context *context, const md_mapping *mapping, md_point *point) {
+// The maps count from the first pixel's centre.
+static md_status read_maps(md_context *context, const md_mapping *mapping, md_point *points, size_t count) {
+  (void)context;
   const md_argument *arguments = mapping->shape;
-  md_plane maps[2] = {plane_of(arguments[MAP_X].tensor, 0), plane_of(arguments[MAP_Y].tensor, 0)};
-  md_point source = {point->x - 0.5, point->y - 0.5};
-  md_point found = md_invert_maps(maps, mapping->canvas, source, source);
-  *point = (md_point){found.x + 0.5, found.y + 0.5};
-  return md_poll(context);
+  md_plane x = plane_of(arguments[MAP_X].tensor, 0), y = plane_of(arguments[MAP_Y].tensor, 0);
+  for (md_point *p = points; p < points + count; p++) {
+    md_point at = {p->x - 0.5, p->y - 0.5};
+    *p = (md_point){md_plane_at(&x, at) + 0.5, md_plane_at(&y, at) + 0.5};
+  }
+  return MD_OK;
 }
 
 static md_status map_remap(md_context *context, md_size canvas, const md_argument *arguments,
                            md_mapping *out) {
   MD_TRY(md_check_label_border(context, &arguments[PADDING_MODE]));
   MD_TRY(size_of_maps(context, arguments, &canvas));
-  *out = bent_mapping(canvas, arguments);
-  out->bend = follow_maps;
+  *out = md_bent_mapping(read_maps, arguments, canvas);
   MD_TRY(md_tensor_settle(context, arguments[MAP_X].tensor));
   return md_tensor_settle(context, arguments[MAP_Y].tensor);
 }
@@ -159,9 +164,7 @@ const md_operation md_remap_operations[] = {
     {"elastic", "Moves each pixel by a displacement of its own.",
      "F.elastic(image, md.randn { 1, 48, 64, 2 } * 0.02)", MD_SPATIAL, elastic_parameters, elastic,
      map_elastic},
-    {"remap",
-     "Reads each pixel where two maps say, as OpenCV's remap does. Labels follow maps that are smooth and "
-     "do not fold.",
+    {"remap", "Reads each pixel where two maps say, as OpenCV's remap does.",
      "F.remap(image, md.linspace(0, 63, 32):reshape { 1, 32 }, md.linspace(0, 47, 24):reshape { 24, 1 })",
      MD_SPATIAL, remap_parameters, remap, map_remap},
     {0},

@@ -1,0 +1,205 @@
+#include "runtime/geometry/mesh.h"
+
+#include "runtime/core/numbers.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+  SURVEY_SIDE = 8,
+  // Cells are split without a test down to the first depth, and down to the second while they are larger
+  // than TESTED_SIDE, so that the test does not step over a small bulge.
+  LEAST_DEPTH = 2,
+  MOST_UNTESTED_DEPTH = 5,
+  TESTED_SIDE = 32,
+  MOST_CELLS = 1 << 17, // only noise needs more
+  MIDDLES = 5,          // the new positions of a split: on the top, right, bottom and left edges, and inside
+};
+
+// Off the middle, so that the corners do not fall in step with a ripple.
+#define SPLIT 0.47
+// The pixels of the result by which a cell may be off. Its four parts are kept, which are nearer still.
+#define TOLERANCE 0.3
+// Neighbouring pixels that are read this many typical pixels apart have a tear between them.
+#define TEAR 12
+
+static const md_bounds nothing = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+
+static md_bounds joined(md_bounds a, md_bounds b) {
+  return (md_bounds){{MD_MIN(a.low.x, b.low.x), MD_MIN(a.low.y, b.low.y)},
+                     {MD_MAX(a.high.x, b.high.x), MD_MAX(a.high.y, b.high.y)}};
+}
+
+static md_bounds around(const md_point *points, int count) {
+  md_bounds all = nothing;
+  for (int i = 0; i < count; i++) all = joined(all, (md_bounds){points[i], points[i]});
+  return all;
+}
+
+static int count_finite(const md_point *points, int count) {
+  int finite = 0;
+  for (int i = 0; i < count; i++) finite += isfinite(points[i].x + points[i].y);
+  return finite;
+}
+
+static md_point between(md_point a, md_point b) {
+  return (md_point){a.x + (b.x - a.x) * SPLIT, a.y + (b.y - a.y) * SPLIT};
+}
+
+static double squared_distance(md_point a, md_point b) {
+  return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+}
+
+static double longer_side(md_bounds bounds) {
+  return MD_MAX(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y);
+}
+
+static int compare_numbers(const void *first, const void *second) {
+  double a = *(const double *)first, b = *(const double *)second;
+  return (a > b) - (a < b);
+}
+
+md_status md_mesh_survey(md_context *context, const md_mapping *mapping, md_size input, md_mesh *out) {
+  enum { ROW = SURVEY_SIDE + 1 };
+  md_point grid[ROW * ROW],
+      step = {mapping->canvas.width / (double)SURVEY_SIDE, mapping->canvas.height / (double)SURVEY_SIDE};
+  for (int row = 0; row < ROW; row++)
+    for (int column = 0; column < ROW; column++)
+      grid[row * ROW + column] = (md_point){column * step.x, row * step.y};
+  MD_TRY(mapping->bend(context, mapping, grid, sizeof grid / sizeof *grid));
+
+  double areas[SURVEY_SIDE * SURVEY_SIDE];
+  int count = 0, mirrored = 0;
+  for (int i = 0; i < SURVEY_SIDE * ROW; i++) {
+    if (i % ROW == SURVEY_SIDE) continue;
+    double area =
+        md_ring_area((md_ring){(md_point[]){grid[i], grid[i + 1], grid[i + ROW + 1], grid[i + ROW]}, 4});
+    if (!isfinite(area) || area == 0) continue;
+    areas[count++] = fabs(area);
+    mirrored += area < 0;
+  }
+  qsort(areas, (size_t)count, sizeof *areas, compare_numbers);
+  *out = (md_mesh){context,         mapping,
+                   input,           .mirrors = 2 * mirrored > count,
+                   .regular = true, .scale = count > 0 ? sqrt(areas[count / 2] / (step.x * step.y)) : 1};
+  return MD_OK;
+}
+
+static void find_middles(const md_point corners[4], md_point out[MIDDLES]) {
+  out[0] = between(corners[0], corners[1]);
+  out[1] = between(corners[1], corners[2]);
+  out[2] = between(corners[3], corners[2]);
+  out[3] = between(corners[0], corners[3]);
+  out[4] = between(corners[0], corners[2]);
+}
+
+static bool is_off_input(const md_mesh *mesh, md_bounds reach, double margin) {
+  return reach.high.x < -margin || reach.high.y < -margin || reach.low.x > mesh->input.width + margin ||
+         reach.low.y > mesh->input.height + margin;
+}
+
+// Whether the parts of a cell need no further split, given the true sources of its middles.
+static bool is_settled(const md_mesh *mesh, const md_cell *cell, const md_point middles[MIDDLES]) {
+  const md_point *corners = cell->sources;
+  int finite = count_finite(corners, 4) + count_finite(middles, MIDDLES);
+  if (finite < 4 + MIDDLES) return finite == 0;
+  md_point linear[MIDDLES];
+  find_middles(corners, linear);
+  double miss = 0;
+  for (int i = 0; i < MIDDLES; i++) miss = MD_MAX(miss, squared_distance(linear[i], middles[i]));
+  md_bounds place = cell->place;
+  double across = squared_distance(corners[0], corners[1]) / pow(place.high.x - place.low.x, 2),
+         down = squared_distance(corners[0], corners[3]) / pow(place.high.y - place.low.y, 2);
+  if (miss <= TOLERANCE * TOLERANCE * MD_MIN(across, down) + 1e-6) return true;
+  return is_off_input(mesh, joined(around(corners, 4), around(middles, MIDDLES)), sqrt(miss));
+}
+
+// A cell whose `first_child` is this waits to be split.
+#define PENDING (-1)
+
+static void split(md_mesh *mesh, md_cell *cell, const md_point m[MIDDLES], int depth) {
+  double side = longer_side(cell->place);
+  bool untested = depth < LEAST_DEPTH || (depth < MOST_UNTESTED_DEPTH && side > TESTED_SIDE);
+  int next = untested || (side > 2 && !is_settled(mesh, cell, m)) ? PENDING : 0;
+  const md_point *c = cell->sources, low = cell->place.low, high = cell->place.high, at = between(low, high);
+  md_cell *parts = mesh->cells + mesh->count;
+  parts[0] = (md_cell){{low, at}, {c[0], m[0], m[4], m[3]}, .first_child = next};
+  parts[1] = (md_cell){{{at.x, low.y}, {high.x, at.y}}, {m[0], c[1], m[1], m[4]}, .first_child = next};
+  parts[2] = (md_cell){{at, high}, {m[4], m[1], c[2], m[2]}, .first_child = next};
+  parts[3] = (md_cell){{{low.x, at.y}, {at.x, high.y}}, {m[3], m[4], m[2], c[3]}, .first_child = next};
+  cell->first_child = mesh->count;
+  mesh->count += 4;
+}
+
+// Splits the `pending` cells among those from `first` on, with one call of the map.
+static md_status split_level(md_mesh *mesh, int first, int pending, int depth) {
+  md_cell *cells =
+      md_grow(mesh->context, mesh->cells, (size_t)mesh->count + 4 * (size_t)pending, sizeof *cells);
+  if (!cells) return MD_ERROR_MEMORY;
+  mesh->cells = cells;
+  md_point *middles = md_alloc(mesh->context, (size_t)pending * MIDDLES * sizeof *middles), *next = middles;
+  if (!middles) return MD_ERROR_MEMORY;
+  int end = mesh->count;
+  for (int i = first; i < end; i++) {
+    if (cells[i].first_child != PENDING) continue;
+    md_point corners[4];
+    for (int corner = 0; corner < 4; corner++) corners[corner] = md_cell_corner(&cells[i], corner);
+    find_middles(corners, next);
+    next += MIDDLES;
+  }
+  md_status status = mesh->mapping->bend(mesh->context, mesh->mapping, middles, (size_t)pending * MIDDLES);
+  next = middles;
+  for (int i = first; i < end && status == MD_OK; i++) {
+    if (cells[i].first_child != PENDING) continue;
+    split(mesh, &cells[i], next, depth);
+    next += MIDDLES;
+  }
+  md_free(middles);
+  return status == MD_OK ? md_poll(mesh->context) : status;
+}
+
+// A cell across a tear shows none of what lies between its corners' sources.
+static md_bounds reach_of_leaf(md_mesh *mesh, const md_cell *cell) {
+  const md_point *p = cell->sources;
+  md_bounds reach = around(p, 4);
+  if (count_finite(p, 4) < 4 || (longer_side(cell->place) <= 2 && longer_side(reach) > TEAR * mesh->scale)) {
+    mesh->regular = false;
+    return nothing;
+  }
+  double area = md_ring_area((md_ring){p, 4});
+  if ((mesh->mirrors ? area >= 0 : area <= 0) && !is_off_input(mesh, reach, 0)) mesh->regular = false;
+  return reach;
+}
+
+md_status md_mesh_build(md_mesh *mesh) {
+  md_size canvas = mesh->mapping->canvas;
+  md_cell *root = mesh->cells = md_grow(mesh->context, NULL, 1, sizeof *root);
+  if (!root) return MD_ERROR_MEMORY;
+  *root = (md_cell){{{0, 0}, {canvas.width, canvas.height}}, .first_child = PENDING};
+  mesh->count = 1;
+  mesh->finest = longer_side(root->place);
+  for (int corner = 0; corner < 4; corner++) root->sources[corner] = md_cell_corner(root, corner);
+  MD_TRY(mesh->mapping->bend(mesh->context, mesh->mapping, root->sources, 4));
+
+  for (int depth = 0, first = 0;; depth++) {
+    int pending = 0, end = mesh->count;
+    for (int i = first; i < end; i++) pending += mesh->cells[i].first_child == PENDING;
+    if (pending == 0 || end + 4 * pending > MOST_CELLS) break;
+    MD_TRY(split_level(mesh, first, pending, depth));
+    first = end;
+  }
+  for (int i = mesh->count - 1; i >= 0; i--) { // parts come after their cell
+    md_cell *cell = &mesh->cells[i];
+    if (cell->first_child == PENDING) cell->first_child = 0;
+    mesh->finest = MD_MIN(mesh->finest, longer_side(cell->place));
+    cell->reach = cell->first_child ? nothing : reach_of_leaf(mesh, cell);
+    for (int part = 0; cell->first_child && part < 4; part++)
+      cell->reach = joined(cell->reach, mesh->cells[cell->first_child + part].reach);
+  }
+  return MD_OK;
+}
+
+void md_mesh_close(md_mesh *mesh) {
+  md_free(mesh->cells);
+  mesh->cells = NULL;
+}

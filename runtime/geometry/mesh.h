@@ -1,0 +1,72 @@
+// Follows labels through a bend: a warp that is known only backwards, by where each position of the result is
+// read. Such a map need not have an inverse. It may leave parts of the input out, show others twice, fold,
+// tear, or give NaN.
+//
+// So nothing is inverted. The result's canvas is cut into cells, smaller where the map curves, until the map
+// is nearly linear on each. What the result shows of a label is then the sum of what the cells show of it.
+// mesh.c makes the cells, and mesh_search.c looks for labels in them.
+#ifndef MD_GEOMETRY_MESH_H
+#define MD_GEOMETRY_MESH_H
+
+#include "runtime/geometry/mapping.h"
+
+typedef struct md_bounds {
+  md_point low, high;
+} md_bounds;
+
+// A node of a quadtree. Each leaf is two triangles, which meet on the diagonal from corner 0 to corner 2.
+typedef struct md_cell {
+  md_bounds place;     // in the result
+  md_point sources[4]; // of its corners, clockwise from the top left
+  md_bounds reach;     // around all that it shows of the input; inside out if that is nothing
+  int first_child;     // of four, or 0 in a leaf
+} md_cell;
+
+typedef struct md_mesh {
+  md_context *context;
+  const md_mapping *mapping;
+  md_size input;
+  md_cell *cells; // the first is all of the canvas
+  int count;
+  double scale;  // the typical number of pixels of the input to one of the result
+  double finest; // the longer side of the smallest cell
+  bool mirrors;  // most of the result does
+  bool regular;  // it neither folds nor tears
+} md_mesh;
+
+// Tells `scale` and `mirrors` from a few positions. Such a mesh has no cells, and needs no closing.
+md_status md_mesh_survey(md_context *context, const md_mapping *mapping, md_size input, md_mesh *out);
+// Gives a surveyed mesh its cells. It must be closed, also after a failure.
+md_status md_mesh_build(md_mesh *mesh);
+void md_mesh_close(md_mesh *mesh);
+
+static inline md_point md_cell_corner(const md_cell *cell, int corner) {
+  return (md_point){corner == 1 || corner == 2 ? cell->place.high.x : cell->place.low.x,
+                    corner >= 2 ? cell->place.high.y : cell->place.low.y};
+}
+
+// Where the result has a point of the input.
+typedef struct md_sighting {
+  md_point at; // off the canvas, beyond the nearest edge, if it is not shown
+  bool shown;
+  bool repeated; // it is shown elsewhere too: `at` is a copy that faces as most of the result does, if any is
+  bool mirrored;
+} md_sighting;
+
+md_status md_mesh_locate(const md_mesh *mesh, md_ring points, md_sighting *out);
+
+// All that the result shows of a region of the input.
+typedef struct md_view {
+  double share; // of the region's area
+  bool shown;   // if not, the rest is meaningless
+  bool mirrored;
+  md_bounds extent; // x runs along the direction that was asked for, and y across it
+  md_point axes[2]; // the directions that the input's x and y take there, on average
+} md_view;
+
+#define MD_MOST_VIEW_VERTICES 64
+
+// `region` is convex, and `along` a unit vector.
+md_view md_mesh_view(const md_mesh *mesh, md_ring region, md_point along);
+
+#endif

@@ -56,6 +56,7 @@ static int declaration(lua_State *L) {
   lua_setfield(L, -2, "name");
   md_lua_set_text(L, "summary", operation->summary);
   md_lua_set_text(L, "example", operation->example);
+  md_lua_set_flag(L, "geometric", operation->map != NULL);
   md_lua_push_declarations(L, operation->parameters);
   lua_setfield(L, -2, "args");
   lua_newtable(L);

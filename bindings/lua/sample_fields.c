@@ -1,5 +1,5 @@
 // Lists the fields of a sample in Lua's tables for the classifier, and hands its findings to
-// lua/moondog/sample/fields.lua.
+// lua/moondog/sample/.
 #include "bindings/lua/base/handles.h"
 #include "bindings/lua/parts.h"
 #include "runtime/sample/fields.h"
@@ -107,8 +107,11 @@ static void push_field(lua_State *L, const md_field *field, int position, bool i
   md_lua_set_text(L, "role", roles[field->role]);
   if (field->type != MD_TENSOR && field->type != MD_CUSTOM)
     md_lua_set_text(L, "type", md_type_names[field->type]);
-  if (field->is_untyped) md_lua_set_flag(L, "is_untyped", true);
-  if (field->is_untyped) md_lua_set_flag(L, "fits_picture", field->fits_picture);
+  if (field->is_untyped) {
+    md_lua_set_flag(L, "is_untyped", true);
+    md_lua_set_flag(L, "fits_picture", field->fits_picture);
+    md_lua_set_flag(L, "was_typed", field->tensor && field->tensor->meta.stands_for != MD_TENSOR);
+  }
   if (field->is_labels) md_lua_set_flag(L, "is_labels", true);
   if (is_main_labels) md_lua_set_flag(L, "is_main_labels", true);
   if (field->is_undecided) md_lua_set_flag(L, "is_undecided", true);
@@ -168,8 +171,9 @@ static int with_type(lua_State *L) {
 static int without_type(lua_State *L) {
   md_meta *meta = &push_view(L)->meta;
   md_type type = meta->type == MD_TENSOR ? meta->stands_for : meta->type;
-  md_meta_assign(meta,
-                 &(md_meta){.stands_for = type == MD_CUSTOM ? MD_TENSOR : type, .semantic = meta->semantic});
+  md_meta_assign(meta, &(md_meta){.stands_for = type == MD_CUSTOM ? MD_TENSOR : type,
+                                  .semantic = meta->semantic,
+                                  .range = meta->range});
   return 1;
 }
 

@@ -3,6 +3,7 @@
 #include "runtime/core/numbers.h"
 #include "runtime/geometry/box.h"
 #include "runtime/geometry/extent.h"
+#include "runtime/sample/fields.h"
 #include "runtime/text/paths.h"
 
 #include <inttypes.h>
@@ -10,13 +11,13 @@
 
 // The per-object lists of numbers, by their keys.
 enum { LABELS, SOURCES, CROWDS, DIFFICULT, COLUMN_COUNT };
-static const char *const column_keys[] = {"labels label", "source_index", "iscrowd", "difficult"};
+static const char *const column_keys[] = {"labels", "source_index", "iscrowd", "difficult"};
 
 typedef struct found {
-  const md_tensor *image, *plain_image, *boxes, *polygons, *masks, *points, *mask, *void_mask;
+  const md_tensor *image, *boxes, *polygons, *masks, *points, *mask, *void_mask;
   const md_value *columns[COLUMN_COUNT];
-  const char *untyped; // the key of a plain tensor that should have been a label
-  int images;
+  const md_field *untyped; // one that should have been a label
+  int images;              // typed ones
   bool has_others;
 } found;
 
@@ -27,45 +28,57 @@ static void claim(found *f, const md_tensor **slot, const md_tensor *tensor, con
   if (!*slot || strcmp(key, usual) == 0) *slot = tensor;
 }
 
-static void find_tensor(found *f, const md_tensor *tensor, const char *key) {
-  bool is_class_mask = tensor->ndim == 2 || tensor->meta.semantic;
+static void find_picture(found *f, const md_field *field) {
+  md_type type = field->tensor->meta.type;
+  f->images += type == MD_IMAGE;
+  if (type == MD_IMAGE || (type == MD_TENSOR && !field->is_untyped))
+    claim(f, &f->image, field->tensor, field->name, "image");
+  else f->has_others = true;
+}
+
+static void find_tensor(found *f, const md_field *field) {
+  const md_tensor *tensor = field->tensor;
+  const char *key = field->name;
   switch (tensor->meta.type) {
-  case MD_IMAGE:
-    f->image = tensor;
-    f->images++;
-    break;
   case MD_BOXES: claim(f, &f->boxes, tensor, key, "boxes"); break;
   case MD_POLYGONS: claim(f, &f->polygons, tensor, key, "polygons"); break;
   case MD_KEYPOINTS: claim(f, &f->points, tensor, key, "keypoints"); break;
   case MD_MASK:
     if (strcmp(key, "void") == 0) f->void_mask = tensor;
-    else claim(f, is_class_mask ? &f->mask : &f->masks, tensor, key, is_class_mask ? "mask" : "masks");
+    else if (field->role == MD_ROLE_DENSE_MAP) claim(f, &f->mask, tensor, key, "mask");
+    else claim(f, &f->masks, tensor, key, "masks");
     break;
-  default:
-    if (tensor->meta.type == MD_TENSOR && md_is_one_of(key, "boxes polygons keypoints masks mask"))
-      f->untyped = key;
-    else if (tensor->ndim >= 3 && tensor->meta.type == MD_TENSOR)
-      claim(f, &f->plain_image, tensor, key, "image");
-    else f->has_others = true;
+  default: f->has_others = true;
   }
 }
 
-// An entry without a name counts as a label: (image, 3), or (image, boxes, labels).
-static void find_in(found *f, const md_value *table) {
-  for (size_t i = 0; i < table->length; i++) {
-    const md_value *key = &table->entries[i].key, *value = &table->entries[i].value;
-    const md_tensor *tensor = md_value_tensor(value);
-    const char *name = key->kind == MD_VALUE_STRING ? key->string : "";
-    bool is_flat =
-        tensor ? tensor->ndim <= 1 : value->kind == MD_VALUE_INTEGER || value->kind == MD_VALUE_NUMBER;
-    int column = !*name && is_flat && !f->columns[LABELS] ? LABELS : COLUMN_COUNT;
-    for (int c = 0; c < COLUMN_COUNT; c++)
-      if (md_is_one_of(name, column_keys[c])) column = c;
-    if (column < COLUMN_COUNT) f->columns[column] = value;
-    else if (md_is_one_of(name, "area image_id") || value->kind == MD_VALUE_NIL) continue;
-    else if (tensor) find_tensor(f, tensor, name);
-    else if (value->kind == MD_VALUE_TABLE) find_in(f, value);
-    else f->has_others = true;
+// Where no field is known as the labels, the first number or vector without a name is: (image, boxes,
+// labels).
+static const md_field *find_labels(const md_fields *fields) {
+  const md_field *labels = md_find_labels(fields->all, fields->count);
+  if (labels && *labels->name) return labels;
+  for (const md_field *field = fields->all + 1; field < fields->all + fields->count; field++) {
+    const md_field *table = &fields->all[field->parent];
+    bool is_flat = field->tensor ? field->tensor->ndim <= 1 : field->form == MD_FIELD_NUMBER;
+    if (is_flat && !*field->name && !*table->name && field->value->kind != MD_VALUE_BOOLEAN) return field;
+  }
+  return NULL;
+}
+
+static void find_in(found *f, const md_fields *fields) {
+  const md_field *labels = find_labels(fields);
+  for (const md_field *field = fields->all + 1; field < fields->all + fields->count; field++) {
+    int column = field == labels ? LABELS : COLUMN_COUNT;
+    for (int c = LABELS + 1; c < COLUMN_COUNT; c++)
+      if (md_is_one_of(field->name, column_keys[c])) column = c;
+    bool only_holds_fields =
+        field + 1 < fields->all + fields->count && &fields->all[field[1].parent] == field;
+    if (column < COLUMN_COUNT) f->columns[column] = field->value;
+    else if (md_is_one_of(field->name, "area image_id") || only_holds_fields) continue;
+    else if (field->role == MD_ROLE_PICTURE) find_picture(f, field);
+    else if (field->is_untyped && md_type_has(field->type, MD_TRAIT_LABEL)) f->untyped = field;
+    else if (field->tensor) find_tensor(f, field);
+    else f->has_others |= field->value->kind != MD_VALUE_TABLE || field->length > 0;
   }
 }
 
@@ -101,7 +114,7 @@ static md_status column_at(md_context *context, const md_value *column, int64_t 
 static md_status check_canvas(md_context *context, const md_tensor *tensor, md_size size) {
   if (!tensor) return MD_OK;
   md_size own = tensor->meta.canvas;
-  if (tensor->meta.type == MD_MASK && tensor->ndim >= 2)
+  if (md_type_has(tensor->meta.type, MD_TRAIT_MAP) && tensor->ndim >= 2)
     own = (md_size){(int)tensor->shape[tensor->ndim - 2], (int)tensor->shape[tensor->ndim - 1]};
   if (own.height == size.height && own.width == size.width) return MD_OK;
   return md_fail(context, MD_ERROR_ARGUMENT, "the recipe gave an image of %dx%d and %s for one of %dx%d",
@@ -146,8 +159,7 @@ static md_status count_objects(md_context *context, const found *f, int64_t *cou
   if (*count > 0 && !f->columns[LABELS])
     return md_fail(context, MD_ERROR_ARGUMENT, "the recipe gave objects without `labels`");
   for (int c = 0; c < COLUMN_COUNT && *count >= 0; c++)
-    if (f->columns[c])
-      MD_TRY(agree(context, count, column_length(f->columns[c]), c ? column_keys[c] : "labels"));
+    if (f->columns[c]) MD_TRY(agree(context, count, column_length(f->columns[c]), column_keys[c]));
   return *count > INT32_MAX ? md_fail(context, MD_ERROR_LIMIT, "the recipe gave too many objects") : MD_OK;
 }
 
@@ -210,8 +222,7 @@ static md_status describe_object(md_context *context, const md_dataset *source, 
                                  md_result *result, md_result_object *object) {
   int64_t values[COLUMN_COUNT] = {0};
   for (int c = 0; c < COLUMN_COUNT; c++)
-    if (f->columns[c])
-      MD_TRY(column_at(context, f->columns[c], object->row, c ? column_keys[c] : "labels", &values[c]));
+    if (f->columns[c]) MD_TRY(column_at(context, f->columns[c], object->row, column_keys[c], &values[c]));
   object->label = values[LABELS];
   if (values[SOURCES] >= 1 && values[SOURCES] <= source->object_count)
     object->source = source->objects[values[SOURCES] - 1];
@@ -260,17 +271,27 @@ static md_status take_objects(md_context *context, const md_dataset *source, int
   return status;
 }
 
-md_status md_result_open(md_context *context, const md_dataset *source, int64_t own_sample,
-                         const md_value *call, md_result *out) {
-  found f = {0};
-  find_in(&f, call);
-  *out = (md_result){f.image ? f.image : f.plain_image};
-  if (f.untyped)
+static md_status refuse_untyped(md_context *context, const md_field *field) {
+  const char *name = *field->name ? field->name : "a value", *type = md_type_names[field->type];
+  if (field->tensor && field->tensor->meta.stands_for != MD_TENSOR)
     return md_fail(
         context, MD_ERROR_ARGUMENT,
-        "the recipe gave `%s` as a plain Tensor, which no transform moves. Arithmetic and indexing "
-        "drop the type; md.wrap(result, target.%s) puts it back",
-        f.untyped, f.untyped);
+        "the recipe gave `%s` as a plain Tensor, and only as %s can it be written. Give it that type, "
+        "and leave out T.ToPureTensor",
+        name, type);
+  return md_fail(
+      context, MD_ERROR_ARGUMENT,
+      "the recipe gave `%s` as a plain %s, and only as %s can it be written. Arithmetic and indexing "
+      "drop the type; md.wrap(result, target.%s) puts it back",
+      name, field->tensor ? "Tensor" : "list", type, name);
+}
+
+static md_status take_apart(md_context *context, const md_dataset *source, int64_t own_sample,
+                            const md_fields *fields, md_result *out) {
+  found f = {0};
+  find_in(&f, fields);
+  out->image = f.image;
+  if (f.untyped) return refuse_untyped(context, f.untyped);
   if (!out->image || f.images > 1)
     return md_fail(context, MD_ERROR_ARGUMENT, "the recipe must give one image to write, and gave %d",
                    f.images);
@@ -283,8 +304,7 @@ md_status md_result_open(md_context *context, const md_dataset *source, int64_t 
   for (size_t i = 0; i < MD_COUNT(placed); i++) MD_TRY(check_canvas(context, placed[i], out->size));
   MD_TRY(take_plane(context, f.mask, MD_INT32, out, &out->mask));
   MD_TRY(take_plane(context, f.void_mask, MD_BOOL, out, &out->void_mask));
-  out->has = (f.mask ? MD_LOSS_CLASS_MASK : 0) |
-             (f.has_others || (f.image && f.plain_image) ? MD_LOSS_OTHER_VALUES : 0);
+  out->has = (f.mask ? MD_LOSS_CLASS_MASK : 0) | (f.has_others ? MD_LOSS_OTHER_VALUES : 0);
   int64_t count;
   MD_TRY(count_objects(context, &f, &count));
   if (count >= 0) return take_objects(context, source, own_sample, &f, (int)count, out);
@@ -295,6 +315,16 @@ md_status md_result_open(md_context *context, const md_dataset *source, int64_t 
                    column_length(f.columns[LABELS]));
   out->has |= MD_LOSS_LABEL;
   return column_at(context, f.columns[LABELS], 0, "labels", &out->label);
+}
+
+md_status md_result_open(md_context *context, const md_dataset *source, int64_t own_sample,
+                         const md_value *call, md_result *out) {
+  *out = (md_result){0};
+  md_fields fields;
+  MD_TRY(md_fields_open(context, call, &fields));
+  md_status status = take_apart(context, source, own_sample, &fields, out);
+  md_fields_close(&fields);
+  return status;
 }
 
 void md_result_close(md_result *result) {

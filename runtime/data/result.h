@@ -1,4 +1,4 @@
-// What a recipe gave, taken apart for the writers. Values are found by their types, wherever they are.
+// What a recipe gave, taken apart for the writers. md_classify finds the values, wherever they are.
 #ifndef MD_DATA_RESULT_H
 #define MD_DATA_RESULT_H
 

@@ -80,7 +80,8 @@ static bool is_plain_picture(const sample *s, const md_field *field) {
   if (!is_plain(field) || field->tensor->ndim < 3) return false;
   if (field->type != MD_TENSOR) return md_type_has(field->type, MD_TRAIT_PICTURE);
   md_name_kind kind = inherited_kind(s, field);
-  return kind < MD_NAME_BOXES && kind != MD_NAME_PER_OBJECT && kind != MD_NAME_PER_PICTURE;
+  return type_by_kind(kind) == MD_TENSOR && kind != MD_NAME_VECTOR_MAP && kind != MD_NAME_PER_OBJECT &&
+         kind != MD_NAME_PER_PICTURE;
 }
 
 static void find_pictures(sample *s, bool has_typed_picture) {

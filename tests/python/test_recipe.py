@@ -54,9 +54,12 @@ def test_numpy_labels_follow(flip, pixels):
     assert labels.tolist() == [0, 1, 2]
 
 
-def test_plain_boxes_get_a_warning(flip, pixels):
-    with pytest.warns(UserWarning, match="Wrap it in moondog.BoundingBoxes"):
-        flip(pixels, {"boxes": np.zeros((1, 4))})
+def test_plain_boxes_are_refused_and_plain_masks_move(flip, pixels):
+    for boxes in (np.ones((1, 4)), [[1, 2, 3, 4]]):
+        with pytest.raises(moondog.Error, match="gt_bboxes.*BoundingBoxes"):
+            flip(pixels, {"gt_bboxes": boxes})
+    masks = np.arange(2 * 12 * 20, dtype=np.int32).reshape(2, 12, 20)
+    assert np.array_equal(flip(pixels, {"masks": masks})[1]["masks"], masks[..., ::-1])
 
 
 @pytest.mark.parametrize("mode", ["L", "LA", "RGB", "RGBA", "F", "I"])

@@ -123,8 +123,8 @@ describe("Mosaic", function()
     end
     fails(function() T.DetectionMixUp { draw = arranged(function(...) return ... end) }(support.image(), {}, {}) end,
       "found no field")
-    refused(function(...) return ... end, "value 3 has a row for each object")
-    refused(function(image, boxes) return image, { boxes = boxes, cls = { 1, 2 } } end, "value 2.cls")
+    refused(function(...) return ... end, "target[3] has as many rows as there are objects")
+    refused(function(image, boxes) return image, { boxes = boxes, kinds = { 1, 2 } } end, "target[2].kinds")
     refused(function(image) return { image = image, label = 3 } end, "CutMix")
     refused(function(image) return image, md.tensor { 0, 1, 0 } end, "CutMix")
     local draw = arranged(function(image, boxes, labels) return image, boxes, md.PerInstance(labels) end)

@@ -30,8 +30,8 @@ describe("unlike in torchvision,", function()
   end)
 
   it("every plain tensor of three dimensions is an image where there is no Image", function()
-    local first, second, table_of_two = T.Resize { 2, 3 }(md.ones { 3, 8, 8 }, md.ones { 2, 1, 8, 8 }, md.ones { 8, 8 })
-    assert.are.same({ { 3, 2, 3 }, { 2, 1, 2, 3 }, { 8, 8 } }, { first.shape, second.shape, table_of_two.shape })
+    local first, second, table_of_two = T.Resize { 2, 3 }(md.ones { 3, 8, 8 }, md.ones { 2, 1, 8, 8 }, md.ones { 8, 2 })
+    assert.are.same({ { 3, 2, 3 }, { 2, 1, 2, 3 }, { 8, 2 } }, { first.shape, second.shape, table_of_two.shape })
   end)
 
   it("no boxes are 0 x 4", function() assert.are.same({ 0, 4 }, support.boxes {}.shape) end)

@@ -20,7 +20,7 @@ local function make_target()
     extra = { scores = md.PerInstance { 0.25, 0.5, 0.75 } },
     regions = md.Mask(md.zeros { 48, 64 }),
     layers = md.Mask(md.zeros { 3, 48, 64 }, { semantic = true }),
-    colour = md.tensor { 9, 8, 7 },
+    colour = md.PerImage { 9, 8, 7 },
     id = 17,
   }
 end
@@ -117,7 +117,8 @@ describe("the Sanitize transforms", function()
     local kinds = { boxes = boxes, kinds = { "a", "b", "c" } }
     assert.are.same({ "a", "c" }, T.SanitizeBoundingBoxes { labels_getter = getter }(kinds).kinds)
     fails(function() T.SanitizeBoundingBoxes()(kinds) end, "labels_getter")
-    assert.are.equal(2, #T.SanitizeBoundingBoxes { labels_getter = false }(kinds).boxes)
+    assert.are.equal(2, #T.SanitizeBoundingBoxes { labels_getter = false }({ boxes = boxes }).boxes)
+    fails(function() T.SanitizeBoundingBoxes { labels_getter = false }(kinds) end, "value 1.kinds has as many rows")
     local copying = T.SanitizeBoundingBoxes { labels_getter = function(sample) return sample.boxes:clone() end }
     fails(function() copying(kinds) end, "that are in the sample")
   end)

@@ -24,9 +24,10 @@ describe("a built-in transform", function()
 
   it("takes plain tensors as images only where there is no Image", function()
     local plain = image:as_tensor()
-    local a, b, flat = T.Pad(1)(plain, plain, plain[1])
-    assert.are.same({ { 3, 8, 10 }, { 3, 8, 10 }, { 6, 8 } }, { a.shape, b.shape, flat.shape })
-    assert.are.equal(plain, select(2, T.Pad(1)(image, plain)))
+    local a, b, flat = T.Pad(1)(plain, plain, md.ones { 2, 8 })
+    assert.are.same({ { 3, 8, 10 }, { 3, 8, 10 }, { 2, 8 } }, { a.shape, b.shape, flat.shape })
+    local other = md.ones { 3, 2, 2 }
+    assert.are.equal(other, select(2, T.Pad(1)(image, other)))
   end)
 
   it("never lets a write reach its input, even when skipped", function()
@@ -154,8 +155,8 @@ describe("a defined type", function()
     assert.are.same({ "Flow", { { -2, -1 } } }, { md.type(flipped), flipped:tolist() })
   end)
 
-  it("passes through a transform that has no kernel for it, and fails in F", function()
-    assert.are.same({ { 1, 2 } }, T.Pad(1)(flow):tolist())
+  it("passes through a transform that has no kernel for it and moves nothing, and fails in F", function()
+    assert.are.same({ { 1, 2 } }, T.RandomInvert(1)(flow):tolist())
     assert_fails(function() F.pad(flow, 1) end, 'F.register_kernel("pad", "Flow", fn)')
   end)
 

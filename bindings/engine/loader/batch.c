@@ -16,12 +16,6 @@ md_status md_store_rows(md_context *context, const md_value *const *tensors, int
   return MD_OK;
 }
 
-bool md_is_per_object(const md_tensor *tensor) {
-  md_type type = tensor->meta.type;
-  if (type == MD_MASK) return tensor->ndim > 2 && !tensor->meta.semantic;
-  return md_type_has(type, MD_TRAIT_COORDINATES) || type == MD_PER_INSTANCE;
-}
-
 md_status md_batch_new_stack(md_context *context, const md_batch *batch, const md_tensor *row, int size,
                              md_tensor *out) {
   int64_t shape[MD_MAX_DIMS + 1] = {size};
@@ -105,21 +99,21 @@ static bool fits(const md_tensor *row, const md_tensor *stack) {
          memcmp(row->shape, stack->shape + 1, (size_t)row->ndim * sizeof *row->shape) == 0;
 }
 
-static bool is_picture(const md_tensor *tensor) {
-  return !md_is_per_object(tensor) && (tensor->ndim >= 3 || tensor->meta.type == MD_MASK);
+// Whether all samples have it in one size, with enough pixels to be computed straight into a stack.
+static bool is_stacked_raster(const md_field *field) {
+  if (field->role == MD_ROLE_PICTURE) return true;
+  return field->role == MD_ROLE_DENSE_MAP &&
+         (field->tensor->ndim >= 3 || md_type_has(field->tensor->meta.type, MD_TRAIT_MAP));
 }
 
-// Leaves in each picture's place a view of its row, or a staged tensor.
-static md_status place(placing *p, md_value *value) {
-  for (size_t i = 0; value->kind == MD_VALUE_TABLE && i < value->length; i++)
-    MD_TRY(place(p, &value->entries[i].value));
-  md_tensor *tensor = md_value_tensor(value), view;
-  if (!tensor) return MD_OK;
+// Leaves in a picture's place a view of its row, or a staged tensor.
+static md_status place_tensor(placing *p, md_value *value, bool is_picture) {
+  md_tensor *tensor = value->tensor, view;
   tensor->location = NULL; // the loader's device overrides one that the recipe chose
   md_device *device = p->batch->launcher.device;
-  if (device && is_picture(tensor))
+  if (device && is_picture)
     return md_tensor_is_staged(tensor) ? MD_OK : md_tensor_stage(p->context, device, tensor);
-  if (!is_picture(tensor) || p->pictures == MD_BATCH_STACKS || p->batch->collation == MD_COLLATE_LIST)
+  if (!is_picture || p->pictures == MD_BATCH_STACKS || p->batch->collation == MD_COLLATE_LIST)
     return md_value_detach(p->context, value);
 
   int which = p->pictures++;
@@ -134,6 +128,16 @@ static md_status place(placing *p, md_value *value) {
   md_tensor_set_dense_shape(&view, tensor->ndim, tensor->shape);
   md_replace_data(tensor, &view);
   return MD_OK;
+}
+
+static md_status place(placing *p, md_value *results) {
+  md_fields fields;
+  MD_TRY(md_fields_open(p->context, results, &fields));
+  md_status status = MD_OK;
+  for (const md_field *field = fields.all; status == MD_OK && field < fields.all + fields.count; field++)
+    if (field->tensor) status = place_tensor(p, (md_value *)field->value, is_stacked_raster(field));
+  md_fields_close(&fields);
+  return status;
 }
 
 md_status md_batch_add(md_context *context, md_batch *batch, int size, int row, md_value *results) {

@@ -6,6 +6,7 @@
 #include "runtime/core/value.h"
 #include "runtime/device/staged.h"
 #include "runtime/os/threads.h"
+#include "runtime/sample/fields.h"
 
 typedef enum md_collation {
   MD_COLLATE_STACK, // pictures and numbers are stacked; a per-object field is a list with an entry per sample
@@ -52,8 +53,6 @@ md_status md_value_detach(md_context *context, md_value *value);
 
 // Copies the rows of the lead into the stacks.
 md_status md_batch_place_lead(md_context *context, md_batch *batch, int size);
-// Whether the tensor has a row for each object, by its type alone.
-bool md_is_per_object(const md_tensor *tensor);
 // Gives `*tensor` the data and location of `*other`, which it takes over.
 void md_replace_data(md_tensor *tensor, md_tensor *other);
 // An uninitialized tensor of `size` rows like `row`, on the batch's heap.

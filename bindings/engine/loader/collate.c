@@ -1,5 +1,6 @@
 // md_batch_finish: walks the rows of a batch side by side, and joins the values that stand in the same place.
 #include "bindings/engine/loader/batch.h"
+#include "bindings/engine/loader/padding.h"
 #include "runtime/core/numbers.h"
 #include "runtime/core/range.h"
 
@@ -12,6 +13,8 @@ typedef struct collator {
   md_batch *batch;
   int size;
   int odd_row;
+  md_fields fields; // of the first row
+  int next_field;
   char path[160]; // of the values in hand: "value 2.boxes"
 } collator;
 
@@ -140,7 +143,7 @@ static md_status place_together(collator *c, column values, md_tensor *stack) {
   return status;
 }
 
-static md_status join_as_stack(collator *c, column values, md_value *out) {
+static md_status join_as_stack(collator *c, column values, const md_field *field, md_value *out) {
   const md_tensor *first = values[0]->tensor;
   for (int row = 1; row < c->size; row++)
     if (!is_like(values[row]->tensor, first, 0) || values[row]->tensor->meta.type != first->meta.type)
@@ -158,7 +161,10 @@ static md_status join_as_stack(collator *c, column values, md_value *out) {
   }
   md_meta_assign(&stack->meta, &first->meta);
   for (int row = 1; row < c->size; row++) md_range_join(&stack->meta.range, &values[row]->tensor->meta.range);
-  stack->meta.semantic = first->meta.type == MD_MASK;
+  stack->meta.semantic = field->type == MD_MASK && (!field->is_untyped || field->role == MD_ROLE_DENSE_MAP);
+  // With one more dimension, a batch recipe could take a plain stack of matrices for pictures.
+  if (first->meta.type == MD_TENSOR && field->role != MD_ROLE_PICTURE && field->role != MD_ROLE_DENSE_MAP)
+    stack->meta.stands_for = field->is_untyped ? field->type : MD_PER_IMAGE;
   return MD_OK;
 }
 
@@ -168,7 +174,7 @@ static md_status note_counts(collator *c, column values, md_value *counts) {
   if (is_first) MD_TRY(new_vector(c, MD_INT64, counts));
   int64_t *known = md_tensor_bytes(counts->tensor);
   for (int row = 0; row < c->size; row++) {
-    int64_t count = values[row]->tensor->shape[0];
+    int64_t count = md_value_rows(values[row]);
     if (!is_first && count != known[row]) {
       c->odd_row = row;
       return md_fail(c->context, MD_ERROR_ARGUMENT,
@@ -180,60 +186,56 @@ static md_status note_counts(collator *c, column values, md_value *counts) {
   return MD_OK;
 }
 
-// Labels are padded with -1, since 0 is a class.
-static md_status join_padded(collator *c, column values, bool is_labels, md_value *counts, md_value *out) {
-  md_tensor longest = *values[0]->tensor;
-  for (int row = 1; row < c->size; row++) {
-    if (!is_like(values[row]->tensor, &longest, 1))
+static md_status join_padded(collator *c, column values, const md_field *field, md_value *counts,
+                             md_value *out) {
+  for (int row = 1; field->tensor && row < c->size; row++)
+    if (!is_like(values[row]->tensor, field->tensor, 1))
       return refuse(c, values, row, "Give all samples one size");
-    longest.shape[0] = MD_MAX(longest.shape[0], values[row]->tensor->shape[0]);
-  }
   MD_TRY(note_counts(c, values, counts));
   if (!md_value_set_tensor(c->context, out)) return MD_ERROR_MEMORY;
-  MD_TRY(md_batch_new_stack(c->context, c->batch, &longest, c->size, out->tensor));
-  bool is_signed = longest.dtype == MD_INT32 || longest.dtype == MD_INT64;
-  memset(md_tensor_bytes(out->tensor), is_labels && is_signed ? 0xff : 0, out->tensor->storage->size);
-  return md_store_rows(c->context, (const md_value *const *)values, c->size, out->tensor, 0);
+  return md_pad_rows(c->context, c->batch, (const md_value *const *)values, c->size, field, out->tensor);
 }
 
-static bool holds_objects(const md_value *table) {
+// The number of objects that the typed fields of a table have, or -1 if there is none.
+static int64_t count_objects(const md_value *table) {
   for (size_t i = 0; i < table->length; i++) {
     const md_tensor *tensor = md_value_tensor(&table->entries[i].value);
-    if (tensor && md_is_per_object(tensor)) return true;
+    if (tensor && md_has_object_rows(tensor)) return md_value_rows(&table->entries[i].value);
   }
-  return false;
+  return -1;
 }
 
-// Beside boxes and their like, lists and plain tensors that are no pictures are per object too.
-static bool is_object_field(const md_value *value, bool beside_objects) {
-  const md_tensor *tensor = md_value_tensor(value);
-  if (!tensor) return beside_objects && md_value_is_list(value) && !holds_objects(value);
-  bool is_flat = tensor->meta.type == MD_TENSOR && (tensor->ndim == 1 || tensor->ndim == 2);
-  return md_is_per_object(tensor) || (beside_objects && is_flat);
+static bool may_have_object_rows(const md_field *field) {
+  return field->role == MD_ROLE_PER_OBJECT || field->is_undecided;
 }
 
 md_status md_batch_check_size(md_context *context, const md_batch *batch, int size, const md_value *results) {
-  bool beside_objects = holds_objects(results);
-  for (size_t i = 0; batch->collation != MD_COLLATE_LIST && i < results->length; i++) {
-    const md_value *value = &results->entries[i].value;
-    if (is_object_field(value, beside_objects)) continue;
-    if (value->kind == MD_VALUE_TABLE) MD_TRY(md_batch_check_size(context, batch, size, value));
-    const md_tensor *row = md_value_tensor(value);
+  md_fields fields;
+  if (batch->collation == MD_COLLATE_LIST) return MD_OK;
+  MD_TRY(md_fields_open(context, results, &fields));
+  md_status status = MD_OK;
+  for (int i = 0; i < fields.count && status == MD_OK; i++) {
+    const md_tensor *row = may_have_object_rows(&fields.all[i]) ? NULL : fields.all[i].tensor;
     if (row && md_tensor_count(row) * md_dtype_size(row->dtype) > context->limits.tensor_bytes / size)
-      return md_fail(context, MD_ERROR_LIMIT,
-                     "a batch of %d times %s is past the limit of %" PRId64
-                     " bytes (tensor_bytes). Choose a smaller batch size",
-                     size, md_tensor_text(row).text, context->limits.tensor_bytes);
+      status = md_fail(context, MD_ERROR_LIMIT,
+                       "a batch of %d times %s is past the limit of %" PRId64
+                       " bytes (tensor_bytes). Choose a smaller batch size",
+                       size, md_tensor_text(row).text, context->limits.tensor_bytes);
   }
-  return MD_OK;
+  md_fields_close(&fields);
+  return status;
 }
 
-static bool can_be_padded(const collator *c, column values) {
-  for (int row = 0; row < c->size; row++) {
-    const md_tensor *tensor = md_value_tensor(values[row]);
-    if (!tensor || tensor->ndim == 0 || tensor->meta.type == MD_POLYGONS) return false;
-  }
-  return c->batch->collation == MD_COLLATE_PAD;
+static bool are_alike_tensors(const collator *c, column values) {
+  for (int row = 0; row < c->size; row++)
+    if (!md_value_tensor(values[row]) || !is_like(values[row]->tensor, values[0]->tensor, 0)) return false;
+  return true;
+}
+
+// What a tensor or table of the first row means. They are asked for in the order in which they are listed.
+static const md_field *meaning_of(collator *c, const md_value *value) {
+  while (c->fields.all[c->next_field].value != value) c->next_field++;
+  return &c->fields.all[c->next_field];
 }
 
 static md_status join_tables(collator *c, column values, md_value *out);
@@ -245,7 +247,7 @@ static md_status join(collator *c, column values, md_value *out) {
   switch (values[0]->kind) {
   case MD_VALUE_NIL: return MD_OK;
   case MD_VALUE_STRING: return join_as_list(c, values, out);
-  case MD_VALUE_TENSOR: return join_as_stack(c, values, out);
+  case MD_VALUE_TENSOR: return join_as_stack(c, values, meaning_of(c, values[0]), out);
   case MD_VALUE_TABLE: return join_tables(c, values, out);
   default: return join_scalars(c, values, out);
   }
@@ -259,21 +261,48 @@ static void extend_path(collator *c, size_t length, const md_value *key) {
   else snprintf(end, room, length ? "[%" PRId64 "]" : "value %" PRId64, key->integer);
 }
 
-// `fields` has NULL for each row that lacks the field.
-static md_status join_field(collator *c, column fields, const md_value *key, bool beside_objects,
-                            md_value *counts, md_value *out) {
+// Tensors of an undecided field that differ in length. They can be padded if there is a row for each object.
+static md_status pad_undecided(collator *c, column tables, column values, const md_field *field,
+                               md_value *counts, md_value *out) {
+  for (int row = 0; row < c->size; row++) {
+    if (md_value_rows(values[row]) == count_objects(tables[row])) continue;
+    c->odd_row = row;
+    return md_fail(
+        c->context, MD_ERROR_ARGUMENT,
+        "%s is %s, which cannot be stacked with those of the other samples, and has no row for each "
+        "object to be padded by. " MD_HOW_TO_MARK,
+        c->path, describe(values[row]).text);
+  }
+  return join_padded(c, values, field, counts, out);
+}
+
+// `values` has NULL for each row that lacks the field.
+static md_status join_field(collator *c, column tables, column values, md_value *counts, md_value *out) {
   bool is_listed = c->batch->collation == MD_COLLATE_LIST;
-  for (int row = 0; row < c->size; row++) is_listed |= !fields[row];
-  if (is_listed) return join_as_list(c, fields, out);
-  if (!is_object_field(fields[0], beside_objects)) return join(c, fields, out);
-  bool is_labels = key->kind == MD_VALUE_STRING && strcmp(key->string, "labels") == 0;
-  return can_be_padded(c, fields) ? join_padded(c, fields, is_labels, counts, out)
-                                  : join_as_list(c, fields, out);
+  for (int row = 0; row < c->size; row++) is_listed |= !values[row];
+  if (is_listed) return join_as_list(c, values, out);
+  if (values[0]->kind != MD_VALUE_TENSOR && values[0]->kind != MD_VALUE_TABLE) return join(c, values, out);
+
+  const md_field *field = meaning_of(c, values[0]);
+  bool is_sure = field->role == MD_ROLE_PER_OBJECT || (field->is_undecided && field->is_labels);
+  if (c->batch->collation == MD_COLLATE_PAD && md_can_pad((const md_value *const *)values, c->size)) {
+    if (is_sure) return join_padded(c, values, field, counts, out);
+    if (field->is_undecided && field->tensor)
+      return are_alike_tensors(c, values) ? join(c, values, out)
+                                          : pad_undecided(c, tables, values, field, counts, out);
+  }
+  // Beside typed objects, what may be theirs is a list in every batch, also where the lengths happen to
+  // agree.
+  bool is_beside_typed = count_objects(tables[0]) >= 0;
+  bool is_flat = !field->tensor || field->tensor->ndim <= 2;
+  if (is_beside_typed && (is_sure || (field->is_undecided && is_flat))) return join_as_list(c, values, out);
+  bool may_vary = may_have_object_rows(field) ||
+                  (field->role == MD_ROLE_PER_PICTURE && c->fields.all[field->parent].holds_objects);
+  return may_vary && !are_alike_tensors(c, values) ? join_as_list(c, values, out) : join(c, values, out);
 }
 
 // Every key that any of the tables has. `fields` has room for a column.
 static md_status join_fields(collator *c, column tables, md_value **fields, md_value *counts, md_value *out) {
-  bool beside_objects = holds_objects(tables[0]);
   size_t path_length = strlen(c->path);
   for (int owner = 0; owner < c->size; owner++) {
     for (size_t i = 0; i < tables[owner]->length; i++) {
@@ -284,7 +313,7 @@ static md_status join_fields(collator *c, column tables, md_value **fields, md_v
       if (!entry) return MD_ERROR_MEMORY;
       MD_TRY(md_value_copy(c->context, key, &entry->key));
       extend_path(c, path_length, key);
-      MD_TRY(join_field(c, fields, key, beside_objects, counts, &entry->value));
+      MD_TRY(join_field(c, tables, fields, counts, &entry->value));
     }
   }
   c->path[path_length] = '\0';
@@ -320,10 +349,12 @@ static md_status join_tables(collator *c, column values, md_value *out) {
 md_status md_batch_finish(md_context *context, md_batch *batch, int size, md_value *out, int *odd_row) {
   MD_TRY(md_batch_place_lead(context, batch, size));
   collator c = {context, batch, size};
+  MD_TRY(md_fields_open(context, &batch->rows[0], &c.fields));
   md_value **rows = (md_value **)md_alloc(context, (size_t)size * sizeof(void *));
   for (int row = 0; rows && row < size; row++) rows[row] = &batch->rows[row];
   md_status status = rows ? join_tables(&c, rows, out) : MD_ERROR_MEMORY;
   md_free((void *)rows);
+  md_fields_close(&c.fields);
   if (status == MD_OK) status = md_launcher_run(context, &batch->launcher);
   if (status != MD_OK) md_value_release(out);
   *odd_row = c.odd_row;

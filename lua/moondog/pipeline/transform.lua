@@ -9,6 +9,7 @@ local custom_types = require "moondog.tensor.custom_types"
 local names = require "moondog.args.names"
 local sample = require "moondog.sample"
 local stale = require "moondog.sample.stale"
+local untyped = require "moondog.sample.untyped"
 local valid = require "moondog.args.validators"
 
 ---@alias moondog.Concerns table<string, boolean>|fun(self: table, type_name: string, leaf: moondog.Tensor): boolean
@@ -22,6 +23,7 @@ local valid = require "moondog.args.validators"
 ---@field concerns? moondog.Concerns the types that it is given; by default `transform.SPATIAL`
 ---@field geometric? boolean it moves pixels, so stale labels are an error
 ---@field counts_pixels? boolean and it does so by numbers of pixels, so a mask must have the size of the picture
+---@field keeps_positions? boolean it changes labels where they are, so what has no type may stay
 ---@field make_params? fun(self: table, leaves: moondog.Tensor[]): any all its draws; `false` skips the step
 ---@field transform? fun(self: table, leaf: moondog.Tensor, params: any, type_name: string): any
 ---@field forward? fun(self: table, opened: moondog.Sample, params: any) in place of `transform`: edits the sample
@@ -86,19 +88,44 @@ local function draw(spec, self, leaves)
   return params
 end
 
+---@param spec moondog.TransformSpec
+---@return boolean
+local function moves(spec) return spec.geometric and not spec.keeps_positions or false end
+
+local NOTHING_UNTYPED = { lent = {}, custom = {} }
+
+--- Makes sure that the step moves all that lies on the picture.
+---@param spec moondog.TransformSpec
+---@param self table
+---@param opened moondog.Sample
+---@return moondog.Untyped
+local function prepare_untyped(spec, self, opened)
+  local takes_plain = spec.custom and function(leaf) return transform.is_concerned(spec, self, "Tensor", leaf) end
+  local found = untyped.prepare(spec.name, opened, not spec.forward, takes_plain) or NOTHING_UNTYPED
+  for slot, kind in ipairs(spec.forward and opened.types or {}) do
+    local leaf = opened.leaves[slot]
+    if type_names[kind] == "custom" and (found.custom[slot] or custom_types.is_movable(leaf)) then
+      custom_types.need_kernel("resize", leaf) -- a collage places by it
+    end
+  end
+  return found
+end
+
 --- Gives the transformed leaf. One that is left as it was gets a new handle, so that writes do not reach the input.
 ---@param spec moondog.TransformSpec
 ---@param self table
 ---@param leaf moondog.Tensor
 ---@param type_name string
 ---@param params any
+---@param fits_picture? boolean of a custom type
 ---@return any
-local function transform_leaf(spec, self, leaf, type_name, params)
+local function transform_leaf(spec, self, leaf, type_name, params, fits_picture)
   local result
   if params == false then
     result = leaf
   elseif type_names[type_name] == "custom" and not (spec.custom or spec.runs_user_code) then
-    result = custom_types.leniently(spec.transform, self, leaf, params, type_name)
+    local must_move = moves(spec) and (fits_picture or custom_types.is_movable(leaf))
+    result = custom_types.leniently(must_move, spec.transform, self, leaf, params, type_name)
   else
     result = spec.transform(self, leaf, params, type_name)
   end
@@ -114,6 +141,7 @@ end
 local function run_on_sample(spec, self, ...)
   local opened = sample.open(...)
   if spec.geometric then stale.check(spec.name, opened, spec.counts_pixels) end
+  local extra = moves(spec) and prepare_untyped(spec, self, opened) or NOTHING_UNTYPED
   local leaves, slots, types = {}, {}, opened.types
   for slot = 1, #types do
     if transform.is_concerned(spec, self, types[slot], opened.leaves[slot]) then
@@ -126,7 +154,8 @@ local function run_on_sample(spec, self, ...)
     spec.forward(self, opened, params)
   else
     for _, slot in ipairs(slots) do
-      transform.replace(opened, slot, transform_leaf(spec, self, opened.leaves[slot], types[slot], params))
+      local result = transform_leaf(spec, self, opened.leaves[slot], types[slot], params, extra.custom[slot])
+      transform.replace(opened, slot, extra.lent[slot] and core.type(result) and core.without_type(result) or result)
     end
     if spec.after_skip then spec.after_skip(self, opened) end
   end

@@ -1,12 +1,12 @@
 -- Takes a sample apart into its tensors, and puts it together again.
 --
 -- `sample.open` copies a call's tables and lists its tensors, the leaves; a transform replaces leaves, and
--- `sample.close` gives the values back. query.lua asks about the leaves. instances.lua finds the fields with a row for
--- each object, which targets.lua selects and joins. stale.lua and collage_checks.lua refuse samples whose labels would
--- go wrong.
+-- `sample.close` gives the values back. What each field means is for the classifier in runtime/sample/ to say.
+-- query.lua asks about the leaves. instances.lua finds the fields with a row for each object, which targets.lua selects
+-- and joins. untyped.lua, stale.lua and collage_checks.lua refuse samples whose labels would go wrong.
 local core = require "moondog.core"
 
-local type_of = core.type
+local type_of, PICTURES, MAPS = core.type, core.traits.picture, core.traits.map
 
 --- A copy of a sample's tables, with its tensors listed in a fixed order.
 ---@class moondog.Sample
@@ -17,6 +17,22 @@ local type_of = core.type
 ---@field keys any[] its key there
 ---@field copies? table<table, table|false> each table's copy, or false while it is being copied
 ---@field parents? table<table, table> for each copy, { its holder, its key there }
+---@field slots? table<table, table<any, integer>> by holder and key, once `sample.slot_of` has been asked
+---@field belied? moondog.Field[] those that are not what their types say, if `sample.open` had to ask
+
+--- A value and its place in an opened sample. `core.classify` adds what it means: see runtime/sample/fields.h.
+---@class moondog.Field
+---@field value any
+---@field holder table
+---@field key any
+---@field role? "opaque"|"picture"|"dense_map"|"per_object"|"per_picture"
+---@field type? string the built-in type that it has or stands for
+---@field is_untyped? boolean
+---@field fits_picture? boolean of an untyped one
+---@field was_typed? boolean of an untyped one
+---@field is_labels? boolean in its table
+---@field is_main_labels? boolean of the whole sample
+---@field is_undecided? boolean
 
 local sample = {}
 
@@ -81,6 +97,49 @@ function visit(opened, holder, key, depth)
   end
 end
 
+---@param opened moondog.Sample
+---@param field moondog.Field
+---@return integer? slot nil unless it is a tensor
+function sample.slot_of(opened, field)
+  local slots = opened.slots
+  if not slots then
+    slots = {}
+    for slot, holder in ipairs(opened.holders) do
+      slots[holder] = slots[holder] or {}
+      slots[holder][opened.keys[slot]] = slot
+    end
+    opened.slots = slots
+  end
+  return slots[field.holder] and slots[field.holder][field.key]
+end
+
+--- Whether a plain tensor may be a picture, or a mask of several planes a class mask. Few samples need the classifier.
+---@param opened moondog.Sample
+---@return boolean
+local function may_belie_types(opened)
+  local types, leaves, has_picture, has_plain = opened.types, opened.leaves, false, false
+  for slot = 1, #types do
+    local kind = types[slot]
+    if MAPS[kind] and opened.keys[slot] ~= "masks" and leaves[slot].semantic == false then return true end
+    has_picture = has_picture or PICTURES[kind]
+    has_plain = has_plain or not has_picture and kind == "Tensor" and leaves[slot].ndim >= 3
+  end
+  return has_plain and not has_picture
+end
+
+---@param opened moondog.Sample
+local function correct_types(opened)
+  opened.belied = core.classify(opened.values, "belied")
+  for _, field in ipairs(opened.belied) do
+    local slot = not field.is_untyped and sample.slot_of(opened, field)
+    if slot and field.role == "picture" then
+      opened.types[slot] = "Image"
+    elseif slot then
+      opened.leaves[slot] = core.with_type(field.value, field.type, true)
+    end
+  end
+end
+
 ---@param ... any
 ---@return moondog.Sample
 function sample.open(...)
@@ -88,13 +147,7 @@ function sample.open(...)
   local leaves, types = {}, {}
   local opened = { values = values, leaves = leaves, types = types, holders = {}, keys = {} }
   for position = 1, values.n do visit(opened, values, position, 0) end
-
-  for i = 1, #types do
-    if types[i] == "Image" or types[i] == "Video" then return opened end
-  end
-  for i = 1, #types do
-    if types[i] == "Tensor" and leaves[i].ndim >= 3 then types[i] = "Image" end
-  end
+  if may_belie_types(opened) then correct_types(opened) end
   return opened
 end
 
@@ -112,17 +165,25 @@ function sample.close(opened)
   return table.unpack(opened.values, 1, opened.values.n)
 end
 
---- Where a leaf is, for messages: "value 2.boxes".
+--- Where a field is, for messages and for matching it in another sample: "value 2.boxes".
 ---@param opened moondog.Sample
----@param slot integer
+---@param field { holder: table, key: any }
 ---@return string
-function sample.path(opened, slot)
-  local holder, key, path = opened.holders[slot], opened.keys[slot], ""
+function sample.path_to(opened, field)
+  local holder, key, path = field.holder, field.key, ""
   while not rawequal(holder, opened.values) do
     path = (type(key) == "string" and ".%s%s" or "[%s]%s"):format(key, path)
     holder, key = table.unpack(opened.parents[holder])
   end
   return ("value %d%s"):format(key, path)
+end
+
+--- The same for a leaf.
+---@param opened moondog.Sample
+---@param slot integer
+---@return string
+function sample.path(opened, slot)
+  return sample.path_to(opened, { holder = opened.holders[slot], key = opened.keys[slot] })
 end
 
 --- The values of a call in a few words: "2 values (Image uint8 3x375x500, table {boxes, labels})".

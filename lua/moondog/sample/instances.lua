@@ -9,14 +9,12 @@ local internal = core.internal
 
 local instances = {}
 
-local OBJECT_TYPES = { BoundingBoxes = true, KeyPoints = true, Polygons = true, PerInstance = true }
-local OBJECT_NAMES = { labels = true, area = true, iscrowd = true }
-
---- A tensor or list with a row for each object, and its place in an opened sample.
----@class moondog.Field
----@field value any
----@field holder table
----@field key any
+--- The fields with a row for each object.
+---@class moondog.ObjectFields
+---@field [integer] moondog.Field
+---@field undecided moondog.Field[] those that are as long, and that neither type nor name says anything about
+---@field who string
+---@field opened moondog.Sample
 
 ---@alias moondog.LabelsGetter "default"|false|nil|fun(sample: any): any
 
@@ -41,29 +39,19 @@ local function is_list(value)
   return type(value) == "table" and (value[1] ~= nil or next(value) == nil)
 end
 
----@param value any
----@return boolean
-local function could_be_labels(value)
-  local kind = core.type(value)
-  return (kind == "Tensor" or kind == "PerInstance") and value.ndim > 0 or is_list(value)
-end
-
---- The sample's second value, or its field "labels", or else the first of its fields with "label" in the name.
+--- The tensor or list that the classifier takes for the labels: those of the objects, if there are any.
 ---@param opened moondog.Sample
+---@param has_objects? boolean even if the sample has no boxes or the like
 ---@return any
-function instances.default_labels(opened)
-  local target = opened.values.n == 1 and opened.values[1] or opened.values
-  if type(target) == "table" and target[2] ~= nil then target = target[2] end
-  if type(target) ~= "table" then return could_be_labels(target) and target or nil end
-  if could_be_labels(target.labels) then return target.labels end
-  local best, best_rank
-  for key, value in next, target do
-    if type(key) == "string" and key:lower():find("label", 1, true) and could_be_labels(value) then
-      local rank = (key:lower() == "labels" and "1" or "2") .. key
-      if not best or rank < best_rank then best, best_rank = value, rank end
-    end
+function instances.default_labels(opened, has_objects)
+  local labels
+  for _, field in ipairs(core.classify(opened.values, has_objects and "objects" or "all")) do
+    if field.is_main_labels then labels = field end
+    has_objects = has_objects or field.role == "per_object"
   end
-  return best
+  if not labels or has_objects and labels.role == "per_picture" then return nil end
+  local value = labels.value
+  return (type(value) == "table" or core.type(value) and value.ndim > 0) and value or nil
 end
 
 --- The fields that a `labels_getter` picks.
@@ -84,67 +72,55 @@ function instances.labels(who, opened, getter)
   return found
 end
 
----@param leaf moondog.Tensor
----@param kind string
----@param key any
----@return boolean
-local function is_field(leaf, kind, key)
-  if kind == "Mask" then return not leaf.semantic end
-  return OBJECT_TYPES[kind] or OBJECT_NAMES[key] and leaf.ndim > 0 and core.type(leaf) ~= "Image"
-end
-
---- Where a field is, for messages and for matching it in another sample: "target.boxes".
----@param opened moondog.Sample
----@param field moondog.Field
----@return string
-function instances.path(opened, field)
-  local place = { values = opened.values, parents = opened.parents, holders = { field.holder }, keys = { field.key } }
-  return sample.path(place --[[@as moondog.Sample]], 1)
-end
-
 ---@param who string
 ---@param opened moondog.Sample
 ---@param fields moondog.Field[]
 local function refuse_lengths(who, opened, fields)
   local parts = {}
-  for i, field in ipairs(fields) do parts[i] = ("%s has %d"):format(instances.path(opened, field), #field.value) end
+  for i, field in ipairs(fields) do parts[i] = ("%s has %d"):format(sample.path_to(opened, field), #field.value) end
   table.sort(parts)
   args.fail(who, "the fields of the objects differ in length: %s", table.concat(parts, ", "))
 end
 
---- Every place in the sample that holds a list. One list may be in several.
----@param opened moondog.Sample
----@return moondog.Field[]
-function instances.lists(opened)
-  local places, tables = {}, opened.parents
-  if not tables then return places end
+--- Adds every place in the sample that holds one of the values, and is not in `fields` yet.
+---@param fields moondog.ObjectFields
+---@param wanted table<any, boolean>
+local function add_places(fields, wanted)
+  local opened, is_listed = fields.opened, {}
+  for _, field in ipairs(fields) do
+    is_listed[field.holder] = is_listed[field.holder] or {}
+    is_listed[field.holder][field.key] = true
+  end
   local function search(holder)
     for key, value in next, holder do
-      if tables[value] and is_list(value) then places[#places + 1] = { value = value, holder = holder, key = key } end
+      local is_new = wanted[value] and not (is_listed[holder] and is_listed[holder][key])
+      if is_new and (core.type(value) or is_list(value)) then
+        fields[#fields + 1] = { value = value, holder = holder, key = key }
+      end
     end
   end
   search(opened.values)
-  for holder in next, tables do search(holder) end
-  return places
+  for holder in next, opened.parents or {} do search(holder) end
 end
 
 --- All fields of the sample's objects, and the number of objects (nil if there is no field).
 ---@param who string
 ---@param opened moondog.Sample
 ---@param labels any[] further fields
----@return moondog.Field[], integer?
-function instances.fields(who, opened, labels)
-  local fields, wanted, seen = {}, {}, {}
+---@param has_objects? boolean even if the sample has no boxes or the like
+---@return moondog.ObjectFields, integer?
+function instances.fields(who, opened, labels, has_objects)
+  local fields, wanted, seen, others = { undecided = {}, who = who, opened = opened }, {}, {}, {}
   for _, value in ipairs(labels) do wanted[value] = true end
-  for slot, leaf in ipairs(opened.leaves) do
-    local key = opened.keys[slot]
-    if wanted[leaf] or is_field(leaf, opened.types[slot], key) then
-      fields[#fields + 1], seen[leaf] = { value = leaf, holder = opened.holders[slot], key = key }, true
+  for _, field in ipairs(core.classify(opened.values, has_objects and "objects" or "all")) do
+    if field.role == "per_object" then
+      fields[#fields + 1] = field
+    elseif field.is_undecided and not wanted[field.value] then
+      others[#others + 1] = field
     end
   end
-  for _, field in ipairs(instances.lists(opened)) do
-    if wanted[field.value] or OBJECT_NAMES[field.key] then fields[#fields + 1], seen[field.value] = field, true end
-  end
+  if labels[1] then add_places(fields, wanted) end
+  for _, field in ipairs(fields) do seen[field.value] = true end
   for _, value in ipairs(labels) do
     if not seen[value] then
       args.fail(who, "labels_getter must give tensors or lists that are in the sample, got %s", core.describe(value))
@@ -154,7 +130,19 @@ function instances.fields(who, opened, labels)
   for i = 2, #fields do
     if #fields[i].value ~= count then refuse_lengths(who, opened, fields) end
   end
+  for _, field in ipairs(others) do
+    if #field.value == count then table.insert(fields.undecided, field) end
+  end
   return fields, count
+end
+
+--- Fails on fields that would go wrong if they had a row for each object, and would go wrong if they had not.
+---@param who string
+---@param paths string[]
+function instances.refuse_undecided(who, paths)
+  table.sort(paths)
+  args.fail(who, "%s has as many rows as there are objects, and neither its type nor its name says what it is. %s",
+    paths[1], core.how_to_mark)
 end
 
 --- Puts what was made from a field in its place.
@@ -179,9 +167,27 @@ local function select_list(list, keep)
   return kept
 end
 
----@param fields moondog.Field[]
+---@param count integer
+---@param keep moondog.Tensor
+---@return boolean
+local function keeps_all_in_order(count, keep)
+  local positions = {}
+  for i = 1, count do positions[i] = i end
+  local kept = select_list(positions, keep)
+  for i = 1, count do
+    if kept[i] ~= i then return false end
+  end
+  return #kept == count
+end
+
+---@param fields moondog.ObjectFields
 ---@param keep moondog.Tensor a flag for each object, or indices
 function instances.select(fields, keep)
+  if fields.undecided[1] and not keeps_all_in_order(#fields[1].value, keep) then
+    local paths = {}
+    for i, field in ipairs(fields.undecided) do paths[i] = sample.path_to(fields.opened, field) end
+    instances.refuse_undecided(fields.who, paths)
+  end
   for _, field in ipairs(fields) do
     local pick = type(field.value) == "table" and select_list or internal.select_instances
     instances.replace(field, pick(field.value, keep))

@@ -4,8 +4,6 @@ local core = require "moondog.core"
 
 local query = {}
 
-local PICTURES = { Tensor = true, Image = true, Video = true }
-
 --- The height and width that all leaves share.
 ---@param who string
 ---@param leaves moondog.Tensor[]
@@ -33,7 +31,7 @@ end
 function query.dimensions(who, leaves)
   local pictures, channels = {}, nil
   for _, leaf in ipairs(leaves) do
-    if PICTURES[core.type(leaf)] then
+    if core.traits.picture[core.type(leaf)] or core.type(leaf) == "Tensor" then
       local own = leaf.shape[leaf.ndim - 2] or 1
       if channels and own ~= channels then
         args.fail(who, "the sample has pictures of %d and of %d channels", channels, own)

@@ -88,7 +88,7 @@ local function check_canvas(who, opened, slot)
   local height, width = core.spatial_size(opened.leaves[slot])
   local picture
   for other, kind in ipairs(opened.types) do
-    if kind == "Image" or kind == "Video" then
+    if core.traits.picture[kind] then
       picture = opened.leaves[other]
       local h, w = core.spatial_size(picture)
       if h == height and w == width then return end

@@ -14,10 +14,10 @@ local targets = {}
 
 ---@param who string
 ---@param target any
----@return moondog.Sample, moondog.Field[], integer
+---@return moondog.Sample, moondog.ObjectFields, integer
 local function open(who, target)
   local opened = sample.open(target)
-  local fields, count = instances.fields(who, opened, { instances.default_labels(opened) })
+  local fields, count = instances.fields(who, opened, { instances.default_labels(opened, true) }, true)
   if not count then args.fail(who, "found no field with a row for each object in %s", core.describe(target)) end
   return opened, fields, count --[[@as integer]]
 end
@@ -123,6 +123,27 @@ local function join(who, path, all)
   return kind == "BoundingBoxes" and join_boxes(parts) or core.wrap(cat(parts), first)
 end
 
+--- All but the objects comes from the first target. That would be wrong for a field that has a row for each object
+--- in every target.
+---@param who string
+---@param all moondog.ObjectFields[]
+local function refuse_undecided(who, all)
+  local targets_with, paths, needed, gains_objects = {}, {}, 0, false
+  for position, fields in ipairs(all) do
+    if #fields[1].value > 0 then
+      needed, gains_objects = needed + 1, position > 1
+      for _, field in ipairs(fields.undecided) do
+        local path = sample.path_to(fields.opened, field):gsub("^value 1", "target")
+        targets_with[path] = (targets_with[path] or 0) + 1
+      end
+    end
+  end
+  for path, count in next, targets_with do
+    if count == needed and gains_objects then paths[#paths + 1] = path end
+  end
+  if paths[1] then instances.refuse_undecided(who, paths) end
+end
+
 local TARGETS = { "targets", valid.list(valid.such_that("table", "a target", function(value)
   return type(value) == "table" or core.type(value)
 end)), doc = "a list of targets with the same fields, on one canvas" }
@@ -134,17 +155,18 @@ end)), doc = "a list of targets with the same fields, on one canvas" }
 function targets.join(who, list)
   local _, wanted = TARGETS[2].check(list, who)
   if wanted then args.fail(who, "targets must be %s, got %s", wanted, core.describe(list)) end
-  local result, columns, with_objects = nil, {}, {}
+  local result, columns, with_objects, all = nil, {}, {}, {}
   for position, target in ipairs(list) do
     local opened, fields, count = open(who, target)
-    result = result or opened
+    result, all[position] = result or opened, fields
     if count > 0 then with_objects[#with_objects + 1] = position end
     for _, field in ipairs(fields) do
-      local path = instances.path(opened, field):gsub("^value 1", "target")
+      local path = sample.path_to(opened, field):gsub("^value 1", "target")
       local column = columns[path] or { field = field, root = opened.values[1], owners = {} }
       columns[path], column[#column + 1], column.owners[position] = column, field.value, true
     end
   end
+  refuse_undecided(who, all)
   for _, path in ipairs(names.sorted(columns)) do
     local column = columns[path]
     local field = column.field

@@ -224,16 +224,6 @@ local function as_list(field)
   return type(field) == "table" and field or {}
 end
 
---- The labels beside a group's shapes. In a call such as (image, boxes, labels) they have no name.
----@param holder table
----@return any
-local function labels_in(holder)
-  for _, value in ipairs(holder) do
-    if core.type(value) == "Tensor" and value.ndim == 1 then return value end
-  end
-  return holder.labels
-end
-
 ---@param panel table
 ---@param scene moondog.Scene
 ---@param style moondog.Style
@@ -241,7 +231,7 @@ function overlay.draw(panel, scene, style)
   local zoom = { panel[4] / scene.size[2], panel[5] / scene.size[1] }
   local pen = { panel = panel, zoom = zoom, scale = style.font.stroke, style = style, size = scene.size, tags = {} }
   for _, group in ipairs(scene.groups) do
-    pen.labels, pen.scores = as_list(labels_in(group.holder)), as_list(group.holder.scores)
+    pen.labels, pen.scores = as_list(group.labels), as_list(group.holder.scores)
     pen.crowds, pen.border, pen.named = as_list(group.holder.iscrowd), group.holder.void, {}
     local has = {}
     for _, leaf in ipairs(group.leaves) do has[core.type(leaf)] = (has[core.type(leaf)] or 0) + 1 end

@@ -5,12 +5,13 @@ local sample = require "moondog.sample"
 local scenes = {}
 
 local MOST_PICTURES = 16
-local LABEL_TYPES = { BoundingBoxes = true, KeyPoints = true, Polygons = true, Mask = true }
+local traits = core.traits
 
 --- The labels that one table of a sample holds.
 ---@class moondog.LabelGroup
 ---@field leaves moondog.Tensor[]
 ---@field holder table
+---@field labels? any the classes of its objects: a tensor or a list
 
 ---@class moondog.Scene
 ---@field picture? moondog.Tensor C x H x W
@@ -24,7 +25,7 @@ local LABEL_TYPES = { BoundingBoxes = true, KeyPoints = true, Polygons = true, M
 ---@return integer[]
 function scenes.size_of(leaf)
   local kind, shape = core.type(leaf), leaf.shape
-  if LABEL_TYPES[kind] and kind ~= "Mask" then return leaf.canvas_size end
+  if traits.coordinates[kind] then return leaf.canvas_size end
   return { shape[#shape - 1], shape[#shape] }
 end
 
@@ -49,9 +50,9 @@ local function sort_leaves(opened)
     local kind, holder = opened.types[slot], opened.holders[slot]
     if leaf.device ~= "cpu" then leaf = leaf:to("cpu") end
     local is_lone_plane = kind == "Tensor" and opened.values.n == 1 and #opened.leaves == 1 and leaf.ndim == 2
-    if kind == "Image" or kind == "Video" or is_lone_plane then
+    if traits.picture[kind] or is_lone_plane then
       add_frames(leaf, pictures)
-    elseif LABEL_TYPES[kind] then
+    elseif traits.label[kind] then
       if not by_holder[holder] then
         by_holder[holder] = { leaves = {}, holder = holder }
         groups[#groups + 1] = by_holder[holder]
@@ -62,13 +63,30 @@ local function sort_leaves(opened)
   return pictures, groups
 end
 
+--- Gives each group its labels, and returns those of the whole sample. In a call such as (image, boxes, labels) they
+--- have no name.
+---@param opened moondog.Sample
+---@param groups moondog.LabelGroup[]
+---@return any
+local function find_labels(opened, groups)
+  local named, nameless, main = {}, {}, nil
+  for _, field in ipairs(core.classify(opened.values, "all")) do
+    local is_vector = core.type(field.value) and field.value.ndim == 1 and not traits.spatial[field.type]
+    if field.is_labels and field.role ~= "per_picture" then named[field.holder] = field.value end
+    if is_vector and type(field.key) == "number" and field.role ~= "per_picture" then
+      nameless[field.holder] = nameless[field.holder] or field.value
+    end
+    if field.is_main_labels then main = field.value end
+  end
+  for _, group in ipairs(groups) do group.labels = named[group.holder] or nameless[group.holder] end
+  return main
+end
+
 --- The classes of a sample without other labels, one for each of `count` pictures.
----@param values table
+---@param label any
 ---@param count integer
 ---@return any[]
-local function find_classes(values, count)
-  local label = values[2]
-  if values.n == 1 and type(values[1]) == "table" then label = values[1].label or values[1][2] end
+local function find_classes(label, count)
   local shared = type(label) == "number" or type(label) == "string"
   if core.type(label) and label.ndim <= 2 then
     shared = label.ndim == 0 or label.ndim == 1 and count == 1 and #label > 1
@@ -100,11 +118,12 @@ end
 function scenes.of(...)
   local opened = sample.open(...)
   local pictures, groups = sort_leaves(opened)
+  local labels = find_labels(opened, groups)
   if #pictures == 0 and #groups > 0 then
     local size = scenes.size_of(groups[1].leaves[1])
     return { { size = { math.max(size[1], 1), math.max(size[2], 1) }, groups = groups } }
   end
-  local found, classes = {}, #groups == 0 and find_classes(opened.values, #pictures) or {}
+  local found, classes = {}, #groups == 0 and find_classes(labels, #pictures) or {}
   local paired = #pictures > 1 and (#groups == #pictures or #pictures == MOST_PICTURES and #groups > #pictures)
   for i, picture in ipairs(pictures) do
     local own = paired and { groups[i] } or groups

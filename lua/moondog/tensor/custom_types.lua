@@ -9,7 +9,9 @@ local custom_types = {}
 local constructors = {}
 ---@type table<string, table<string, function>> by type, then by operation
 local kernels = {}
-local passing_through = false
+--- Which operations give a tensor back if its type has no kernel for them.
+---@type "none"|"all"|"those that move nothing"
+local passing_through = "none"
 
 ---@param name string
 ---@return fun(data: moondog.Tensor|table, options?: { dtype: string }): moondog.Tensor
@@ -55,13 +57,47 @@ function custom_types.kernel(operation, input)
   return known and known[operation]
 end
 
+---@param operation string
+---@return boolean
+local function is_geometric(operation)
+  local declaration = core.declaration(core.operations[operation] or core.internal[operation])
+  return declaration and declaration.geometric or operation == "resized_crop"
+end
+
+--- Whether the type says that this tensor lies on the picture: it has rows, and a kernel that moves them.
+---@param input moondog.Tensor
+---@return boolean
+function custom_types.is_movable(input)
+  for operation in next, input.ndim >= 2 and kernels[core.type(input)] or {} do
+    if is_geometric(operation) then return true end
+  end
+  return false
+end
+
+--- Whether the operation would give the tensor back as it is.
+---@param operation string
+---@param input moondog.Tensor
+---@return boolean
+function custom_types.passes(operation, input)
+  if passing_through == "none" or custom_types.kernel(operation, input) then return false end
+  return passing_through == "all" or not is_geometric(operation)
+end
+
 --- Sets `passing_through` until the result is closed.
----@param value boolean
+---@param value string
 ---@return table
 local function pass_through(value)
   local earlier = passing_through
   passing_through = value
   return setmetatable({}, { __close = function() passing_through = earlier end })
+end
+
+---@param operation string
+---@param input moondog.Tensor
+---@return function
+function custom_types.need_kernel(operation, input)
+  return custom_types.kernel(operation, input) or args.fail(operation,
+    'has no kernel for %s. Add one: F.register_kernel("%s", "%s", fn)', core.describe(input), operation, core.type(input))
 end
 
 --- What an operation does with a tensor of a custom type.
@@ -70,24 +106,21 @@ end
 ---@param ... any
 ---@return any ...
 function custom_types.dispatch(operation, input, ...)
-  local kernel = custom_types.kernel(operation, input)
-  if not kernel and passing_through then return input end
-  if not kernel then
-    return args.fail(operation, 'has no kernel for %s. Add one: F.register_kernel("%s", "%s", fn)',
-      core.describe(input), operation, core.type(input))
-  end
-  local _ <close> = pass_through(false)
+  if custom_types.passes(operation, input) then return input end
+  local kernel = custom_types.need_kernel(operation, input)
+  local _ <close> = pass_through("none")
   local results = table.pack(kernel(input, ...))
   if core.type(results[1]) == "Tensor" and results.n == 1 then return core.wrap(results[1], input) end
   return table.unpack(results, 1, results.n)
 end
 
 --- Calls `fn`. Within it, an operation that has no kernel for a custom type gives its input back.
+---@param must_move boolean but for geometric operations, which fail
 ---@param fn function
 ---@param ... any
 ---@return any
-function custom_types.leniently(fn, ...)
-  local _ <close> = pass_through(true)
+function custom_types.leniently(must_move, fn, ...)
+  local _ <close> = pass_through(must_move and "those that move nothing" or "all")
   return (fn(...))
 end
 

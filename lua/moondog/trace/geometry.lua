@@ -29,7 +29,7 @@ end
 local function pictures_of(opened)
   local pictures = {}
   for slot, kind in ipairs(opened.types) do
-    if kind == "Image" or kind == "Video" then pictures[#pictures + 1] = opened.leaves[slot] end
+    if core.traits.picture[kind] then pictures[#pictures + 1] = opened.leaves[slot] end
   end
   return pictures
 end

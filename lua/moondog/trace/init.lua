@@ -12,7 +12,7 @@ local steps = require "moondog.pipeline.steps"
 
 local traces = {}
 
-local COORDINATES = { BoundingBoxes = true, KeyPoints = true, Polygons = true }
+local COORDINATES = core.traits.coordinates
 
 ---@class moondog.Trace
 ---@field steps moondog.TraceStep[] in the order in which they began

@@ -70,7 +70,7 @@ end
 local function describe_result(opened)
   local first, count = nil, 0
   for slot, kind in ipairs(opened.types) do
-    if kind == "Image" or kind == "Video" then first, count = first or opened.leaves[slot], count + 1 end
+    if core.traits.picture[kind] then first, count = first or opened.leaves[slot], count + 1 end
   end
   first = first or opened.leaves[1]
   if not first then return sample.describe(opened.values) end

@@ -16,6 +16,7 @@ local sample = require "moondog.sample"
 local stale = require "moondog.sample.stale"
 local targets = require "moondog.sample.targets"
 local transform = require "moondog.pipeline.transform"
+local untyped = require "moondog.sample.untyped"
 local valid = require "moondog.args.validators"
 
 local zeros = core.tensor_functions.zeros
@@ -27,7 +28,7 @@ local function layers_of(opened)
   local slots = {}
   for slot, kind in ipairs(opened.types) do
     local leaf = opened.leaves[slot]
-    if transform.PICTURES[kind] or kind == "Mask" and leaf.semantic or custom_types.kernel("resize", leaf) then
+    if transform.PICTURES[kind] or core.traits.map[kind] and leaf.semantic ~= false or custom_types.kernel("resize", leaf) then
       slots[#slots + 1] = slot
     end
   end
@@ -58,6 +59,7 @@ end
 ---@param opened moondog.Sample
 ---@param ... any
 local function reopen(opened, ...)
+  opened.belied, opened.slots = nil, nil
   for field, value in pairs(sample.open(...)) do opened[field] = value end
 end
 
@@ -75,6 +77,7 @@ local function draw_other(who, self, index)
   if self.pre_transform then values = table.pack(self.pre_transform(table.unpack(values, 1, values.n))) end
   local other = sample.open(table.unpack(values, 1, values.n))
   stale.check(who, other)
+  untyped.prepare(who, other, false)
   return other
 end
 
@@ -218,7 +221,6 @@ local function collage(spec)
     for i = 1, spec.others do all[i + 1] = draw_other(who, self, params.indices[i]) end
     drop_partial_masks(who, all)
     for i = 2, #all do check_alike(who, own, all[i]) end
-    collage_checks.refuse_unnamed_labels(who, all)
     spec.merge(self, all, params)
     join_objects(who, all)
   end

@@ -79,6 +79,6 @@ define {
   name = "ToPureTensor",
   summary = "Takes the types off all tensors. Polygons, which are no use without theirs, keep it.",
   example = "T.ToPureTensor()",
-  concerns = function(_, type_name) return type_name ~= "Tensor" and type_name ~= "Polygons" end,
-  transform = function(_, leaf) return leaf:clone():as_tensor() end,
+  concerns = function(_, type_name) return type_name ~= "Tensor" and not core.traits.ragged[type_name] end,
+  transform = function(_, leaf) return core.without_type(leaf:clone()) end,
 }

@@ -147,7 +147,7 @@ local function several_crops(name, summary, declarations, crop)
     geometric = true,
     transform = function(self, leaf)
       local kind = core.type(leaf)
-      if core.type_names[kind] == "custom" and not custom_types.kernel("crop", leaf) then return leaf end
+      if core.type_names[kind] == "custom" and custom_types.passes("crop", leaf) then return leaf end
       if transform.SPATIAL[kind] and not transform.PICTURES[kind] then
         args.fail(name, "gives several pictures, so it cannot keep labels with them, got %s", core.describe(leaf))
       end

@@ -132,6 +132,7 @@ sometimes {
   },
   concerns = transform.SPATIAL,
   geometric = true,
+  keeps_positions = true,
   make_params = function(self, leaves)
     local height, width = query.size("CoarseDropout", leaves)
     local holes = {}

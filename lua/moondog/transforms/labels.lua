@@ -10,7 +10,7 @@ local valid = require "moondog.args.validators"
 
 local internal = core.internal
 
-local OBJECTS = { BoundingBoxes = true, KeyPoints = true, Polygons = true, Mask = true, PerInstance = true }
+local OBJECTS = core.traits.per_object
 
 --- A transform of each leaf of one type, by a function of the leaf and of the one argument, if there is one.
 ---@param type_name string

@@ -60,11 +60,9 @@ local TINTS = {
   Invert = function(picture) return F.invert(picture) end,
 }
 
-local LABELS = { Mask = true, BoundingBoxes = true, KeyPoints = true, Polygons = true }
-
 ---@param leaf moondog.Tensor
 ---@return boolean
-function edits.is_label(leaf) return LABELS[core.type(leaf)] or false end
+function edits.is_label(leaf) return core.traits.label[core.type(leaf)] or false end
 
 ---@param edit moondog.Edit
 ---@return boolean

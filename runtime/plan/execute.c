@@ -360,8 +360,8 @@ static md_status prepare(execution *e) {
 
 // ---- A whole graph
 
-static md_status compute_shared(md_step_run *owner, const md_graph *graph, md_node *node) {
-  md_pixels *pixels = md_step_scratch(owner, sizeof *pixels);
+static md_status compute_shared(const md_graph *graph, md_node *node) {
+  md_pixels *pixels = md_alloc(graph->context, sizeof *pixels);
   if (!pixels) return MD_ERROR_MEMORY;
   execution e;
   open_execution(&e, graph, node->plan, node->region, 0);
@@ -371,24 +371,76 @@ static md_status compute_shared(md_step_run *owner, const md_graph *graph, md_no
   return status;
 }
 
-md_status md_execute_region(md_context *context, md_plan *plan, md_rect region, void *target) {
-  md_step_run owner = {context};
-  md_graph graph;
-  md_status status = md_graph_prepare(context, plan, region, NULL, &graph);
-  for (size_t i = 0; i < graph.count && status == MD_OK; i++) {
-    md_node *node = &graph.nodes[i];
+// Computes all that has several readers. The graph must be closed, also after a failure.
+static md_status open_graph(md_context *context, md_plan *plan, md_rect region, md_graph *graph) {
+  MD_TRY(md_graph_prepare(context, plan, region, NULL, graph));
+  for (size_t i = 0; i < graph->count; i++) {
+    md_node *node = &graph->nodes[i];
     node->plan->was_run |= node->region.width > 0;
-    if (node->sharing == MD_SHARED) status = compute_shared(&owner, &graph, node);
+    if (node->sharing == MD_SHARED) MD_TRY(compute_shared(graph, node));
   }
+  return MD_OK;
+}
+
+static void close_graph(md_graph *graph) {
+  for (size_t i = 0; i < graph->count; i++) {
+    md_pixels *pixels = graph->nodes[i].result;
+    if (pixels) md_buffer_release(pixels->buffer);
+    md_free(pixels);
+  }
+  md_graph_release(graph);
+}
+
+md_status md_execute_region(md_context *context, md_plan *plan, md_rect region, void *target) {
+  md_graph graph;
+  md_status status = open_graph(context, plan, region, &graph);
   if (status == MD_OK) {
     execution e;
     open_execution(&e, &graph, plan, region, 0);
     status = run_whole(&e, &plan->raster, region, target);
     close_execution(&e);
   }
-  for (size_t i = 0; i < graph.count; i++)
-    if (graph.nodes[i].result) md_buffer_release(((md_pixels *)graph.nodes[i].result)->buffer);
-  md_graph_release(&graph);
-  md_free_step_scratch(&owner);
+  close_graph(&graph);
   return status;
+}
+
+// ---- Chosen rows
+
+struct md_row_reader {
+  const md_raster *raster;
+  md_graph graph;
+  bool is_open; // the execution
+  execution execution;
+};
+
+bool md_can_skip_rows(const md_plan *plan) {
+  return plan && plan->step && plan->step->is_formula && !plan->input && !plan->location &&
+         plan->raster.frames == 1;
+}
+
+md_status md_open_rows(md_context *context, md_plan *plan, md_row_reader **out) {
+  md_row_reader *reader = *out = md_alloc(context, sizeof *reader);
+  if (!reader) return MD_ERROR_MEMORY;
+  reader->raster = &plan->raster;
+  reader->is_open = false;
+  md_rect whole = md_whole_rect(&plan->raster);
+  MD_TRY(open_graph(context, plan, whole, &reader->graph));
+  // At this depth its operands are computed beforehand. In strips, they could not skip rows.
+  open_execution(&reader->execution, &reader->graph, plan, whole, MOST_NESTED_STRIPS);
+  reader->is_open = true;
+  MD_TRY(prepare(&reader->execution));
+  return begin_frame(&reader->execution, 0);
+}
+
+md_status md_read_rows(md_row_reader *reader, int first, int count, void *target) {
+  md_rect rows = {0, first, reader->raster->width, count};
+  md_pixels dense = dense_region(reader->raster, rows);
+  return make_rows(&reader->execution, tile_of(target, &dense, 0, rows));
+}
+
+void md_close_rows(md_row_reader *reader) {
+  if (!reader) return;
+  if (reader->is_open) close_execution(&reader->execution);
+  close_graph(&reader->graph);
+  md_free(reader);
 }

@@ -96,8 +96,8 @@ typedef struct md_step_class {
   md_reach reach;
   md_step_role role;
   bool prefers_table; // MD_REACH_VALUE: on uint8, even alone it is slower than a lookup
-  // Where it reads nothing larger than a row or a column, as a formula of the coordinates does, it is run
-  // again for each of its readers and never stored.
+  // It can make any rows in any order. Where it reads nothing larger than a row or a column, as a formula of
+  // the coordinates does, it is run again for each of its readers and never stored.
   bool is_formula;
 
   // Every function but `rows` is optional.

@@ -6,6 +6,7 @@ require "moondog.functional.queries"
 require "moondog.functional.sanitize"
 require "moondog.functional.crops"
 require "moondog.functional.pixels"
+require "moondog.functional.own_warp"
 
 -- torchvision has second names for these.
 F.hflip, F.vflip, F.elastic_transform = F.horizontal_flip, F.vertical_flip, F.elastic

@@ -1397,6 +1397,26 @@ function T.TrivialAugmentWide(num_magnitude_bins, interpolation, fill, ...) end
 ---@return moondog.Transform
 function T.UniformTemporalSubsample(num_samples, ...) end
 
+---@class moondog.options.T.Warp
+---@field [integer] any
+---@field source? moondog.Callable # `function(x, y, height, width)`: given the columns and rows of the result, from 0, and the size of the input, it returns the column and the row at which each pixel is read
+---@field size? integer|integer[] # the height and width of the result; by default the input's
+---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
+---@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture
+
+--- Moves pixels as a function of the coordinates says: a lens, a ripple, a swirl. The function is called once for each sample, so it may draw random numbers. All labels follow, and no inverse is needed.
+---
+--- `T.Warp(function(x, y) return x + 3 * (y / 8 + math.random()):sin(), y end)`
+---@param source moondog.options.T.Warp|moondog.Callable # `function(x, y, height, width)`: given the columns and rows of the result, from 0, and the size of the input, it returns the column and the row at which each pixel is read
+---@param size? moondog.options.T.Warp|integer|integer[] # the height and width of the result; by default the input's
+---@param interpolation? moondog.options.T.Warp|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
+---@param fill? moondog.options.T.Warp|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param padding_mode? moondog.options.T.Warp|"constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture (default "constant")
+---@param ... any
+---@return moondog.Transform
+function T.Warp(source, size, interpolation, fill, padding_mode, ...) end
+
 ---@class moondog.options.T.check_type
 ---@field obj? any # any value
 ---@field types? string|string[] # the names of types
@@ -2376,6 +2396,26 @@ function F.vflip(input) end
 ---@param ... any
 ---@return moondog.Tensor
 function F.warp(input, matrix, size, interpolation, fill, padding_mode, ...) end
+
+---@class moondog.options.F.warp_by
+---@field source? moondog.Callable # `function(x, y, height, width)`: given the columns and rows of the result, from 0, and the size of the input, it returns the column and the row at which each pixel is read
+---@field size? integer|integer[] # the height and width of the result; by default the input's
+---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
+---@field fill? number|number[] # the value outside the picture, or one for each channel; 0 by default
+---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture
+
+--- Reads each pixel where a function of its coordinates says. Boxes, points and polygons follow.
+---
+--- `F.warp_by(image, function(x, y) return x + 3 * (y / 4):sin(), y end)`
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param source? moondog.options.F.warp_by|moondog.Callable # `function(x, y, height, width)`: given the columns and rows of the result, from 0, and the size of the input, it returns the column and the row at which each pixel is read
+---@param size? moondog.options.F.warp_by|integer|integer[] # the height and width of the result; by default the input's
+---@param interpolation? moondog.options.F.warp_by|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
+---@param fill? moondog.options.F.warp_by|number|number[] # the value outside the picture, or one for each channel; 0 by default
+---@param padding_mode? moondog.options.F.warp_by|"constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture (default "constant")
+---@param ... any
+---@return moondog.Tensor
+function F.warp_by(input, source, size, interpolation, fill, padding_mode, ...) end
 
 --- Undoes `rgb_to_ycrcb`.
 ---

@@ -11,13 +11,8 @@ static double value_at(const md_plane *plane, int column, int row) {
   return value;
 }
 
-// The first of the two values that serve a position. NaN gives 0.
-static int first_of_two(double position, int side) {
-  return position > 0 && side > 2 ? (int)MD_MIN(position, side - 2) : 0;
-}
-
 double md_plane_at(const md_plane *plane, md_point position) {
-  int column = first_of_two(position.x, plane->sides[0]), row = first_of_two(position.y, plane->sides[1]);
+  int column = md_first_of_two(position.x, plane->sides[0]), row = md_first_of_two(position.y, plane->sides[1]);
   double across[2];
   for (int i = 0; i < 2; i++) {
     double left = value_at(plane, column, row + i);

@@ -11,27 +11,23 @@ static int count_parameters(const md_operation *operation) {
   return count;
 }
 
-// Two draws of a field differ nearly everywhere, so a few of its values tell them apart.
-static uint64_t digest_field(const md_tensor *field, uint64_t digest) {
-  enum { PROBES = 64 };
-  if (field->storage->deferred || md_tensor_count(field) == 0) return digest;
-  for (uint64_t probe = 0; probe < PROBES; probe++) {
-    const char *element = md_tensor_bytes(field);
-    for (int dim = 0; dim < field->ndim; dim++)
-      element +=
-          (int64_t)(md_random_at(probe, (uint64_t)dim) % (uint64_t)field->shape[dim]) * field->strides[dim];
-    uint32_t bits;
-    md_cast_row(MD_FLOAT32, &bits, field->dtype, element, 1);
-    digest = md_random_mix(digest + bits);
+// Two draws of a bend differ nearly everywhere, so a few positions tell them apart. They share rows, since a
+// pending map is computed by the row.
+static md_status digest_bend(md_context *context, const md_mapping *mapping, uint64_t *digest) {
+  enum { ROWS = 4, COLUMNS = 16, PROBES = ROWS * COLUMNS };
+  md_point probes[PROBES];
+  for (int row = 0; row < ROWS; row++)
+    for (int column = 0; column < COLUMNS; column++)
+      probes[row * COLUMNS + column] = (md_point){mapping->canvas.width * (column + 0.4) / COLUMNS,
+                                                  mapping->canvas.height * (row + 0.6) / ROWS};
+  MD_TRY(mapping->bend(context, mapping, probes, PROBES));
+  *digest = 0;
+  for (int i = 0; i < PROBES; i++) {
+    uint64_t bits[2];
+    memcpy(bits, &probes[i], sizeof bits);
+    *digest = md_random_mix(md_random_mix(*digest + bits[0]) + bits[1]);
   }
-  return digest;
-}
-
-static uint64_t digest_bend(const md_operation *operation, const md_argument *arguments) {
-  uint64_t digest = 0;
-  for (int i = 0, count = count_parameters(operation); i < count; i++)
-    if (arguments[i].tensor) digest = digest_field(arguments[i].tensor, digest);
-  return digest;
+  return MD_OK;
 }
 
 // Labels refuse a border that repeats the picture. The picture itself lies where it would in a constant one.
@@ -58,7 +54,10 @@ static md_placement moved(md_context *context, const md_operation *operation, co
     md_placement_lose(&placement, operation->name, "shows parts of the picture more than once");
   }
   md_placement_map(&placement, &mapping);
-  if (mapping.bend) md_placement_bend(&placement, digest_bend(operation, arguments), operation->name);
+  if (!mapping.bend) return placement;
+  uint64_t digest;
+  if (digest_bend(context, &mapping, &digest) != MD_OK) return (md_placement){0};
+  md_placement_bend(&placement, digest, operation->name);
   return placement;
 }
 

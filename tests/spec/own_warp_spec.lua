@@ -26,6 +26,8 @@ local WARPS = {
   lens = lens,
   swirl = swirl,
   ripple = random_ripple,
+  -- The left half is shown twice, and the right half not at all.
+  fold = function(x, y, _, width) return (width - 1) / 2 - (x - (width - 1) / 2):abs(), y + 0 * x end,
   -- NaN outside a circle.
   ball = function(x, y, height, width)
     local dx, dy = x - width / 2, y - height / 2
@@ -56,7 +58,7 @@ describe("T.Warp", function()
     assert.is_true(stripes:eq(F.crop(image, 2, 0, 1, WIDTH)):all())
   end)
 
-  for _, name in ipairs { "lens", "swirl", "ripple", "ball" } do
+  for _, name in ipairs { "lens", "swirl", "ripple", "fold", "ball" } do
     it("keeps boxes, polygons and points on the pixels of a mask, through a " .. name, function()
       md.seed(1)
       local mask = md.zeros({ 1, HEIGHT, WIDTH }, { dtype = "uint8" })
@@ -78,6 +80,14 @@ describe("T.Warp", function()
       assert_near(md.tensor { 60, 55 }, shown:flatten(), 0.05, "the pixel under the point")
     end)
   end
+
+  it("empties the labels that the result does not show", function()
+    local _, boxes, points = T.Warp(WARPS.fold)(picture(),
+      md.BoundingBoxes({ { 100, 40, 130, 80 } }, { format = "XYXY", canvas_size = CANVAS.canvas_size }),
+      md.KeyPoints({ { { 110, 50, 2 } } }, CANVAS))
+    assert.are.equal(0, F.box_area(boxes):sum())
+    assert.are.equal(0, points[{ 1, 1, 3 }])
+  end)
 
   it("turns rotated boxes", function()
     local boxes = md.BoundingBoxes({ { 80, 60, 40, 20, 10 } }, { format = "CXCYWHR", canvas_size = CANVAS.canvas_size })

@@ -1,16 +1,8 @@
 // Warps that give each pixel of the result its own source.
 #include "runtime/core/numbers.h"
-#include "runtime/geometry/field.h"
 #include "runtime/ops/geometry/frame.h"
+#include "runtime/ops/geometry/maps.h"
 #include "runtime/ops/geometry/warp.h"
-
-// The values of a settled tensor along the dimensions `row_dim` and the one after it.
-static md_plane plane_of(const md_tensor *tensor, int row_dim) {
-  return (md_plane){md_tensor_bytes(tensor),
-                    tensor->dtype,
-                    {(int)tensor->shape[row_dim + 1], (int)tensor->shape[row_dim]},
-                    {tensor->strides[row_dim + 1], tensor->strides[row_dim]}};
-}
 
 static void add_map(md_chain *chain, const md_tensor *map) {
   if (map->dtype == MD_FLOAT32 || chain->status != MD_OK) {
@@ -61,7 +53,7 @@ static md_point displacement_at(const md_mapping *mapping, md_point at) {
   const md_tensor *displacement = mapping->shape;
   md_size canvas = mapping->canvas;
   at = (md_point){fmax(fmin(at.x, canvas.width - 1), 0), fmax(fmin(at.y, canvas.height - 1), 0)};
-  md_plane across = plane_of(displacement, 1), down = across;
+  md_plane across = md_plane_of(displacement, 1), down = across;
   down.data += displacement->strides[3];
   return (md_point){md_plane_at(&across, at) * canvas.width / 2, md_plane_at(&down, at) * canvas.height / 2};
 }
@@ -123,14 +115,16 @@ static md_status remap(md_context *context, const md_tensor *input, const md_arg
 
 // The maps count from the first pixel's centre.
 static md_status read_maps(md_context *context, const md_mapping *mapping, md_point *points, size_t count) {
-  (void)context;
   const md_argument *arguments = mapping->shape;
-  md_plane x = plane_of(arguments[MAP_X].tensor, 0), y = plane_of(arguments[MAP_Y].tensor, 0);
-  for (md_point *p = points; p < points + count; p++) {
-    md_point at = {p->x - 0.5, p->y - 0.5};
-    *p = (md_point){md_plane_at(&x, at) + 0.5, md_plane_at(&y, at) + 0.5};
-  }
-  return MD_OK;
+  double *x = md_alloc(context, 2 * count * sizeof *x);
+  if (!x) return MD_ERROR_MEMORY;
+  double *y = x + count;
+  for (size_t i = 0; i < count; i++) points[i] = (md_point){points[i].x - 0.5, points[i].y - 0.5};
+  md_status status = md_read_map(context, arguments[MAP_X].tensor, points, count, x);
+  if (status == MD_OK) status = md_read_map(context, arguments[MAP_Y].tensor, points, count, y);
+  for (size_t i = 0; i < count && status == MD_OK; i++) points[i] = (md_point){x[i] + 0.5, y[i] + 0.5};
+  md_free(x);
+  return status;
 }
 
 static md_status map_remap(md_context *context, md_size canvas, const md_argument *arguments,
@@ -138,8 +132,7 @@ static md_status map_remap(md_context *context, md_size canvas, const md_argumen
   MD_TRY(md_check_label_border(context, &arguments[PADDING_MODE]));
   MD_TRY(size_of_maps(context, arguments, &canvas));
   *out = md_bent_mapping(read_maps, arguments, canvas);
-  MD_TRY(md_tensor_settle(context, arguments[MAP_X].tensor));
-  return md_tensor_settle(context, arguments[MAP_Y].tensor);
+  return MD_OK;
 }
 
 static const md_parameter elastic_parameters[] = {

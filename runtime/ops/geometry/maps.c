@@ -1,0 +1,62 @@
+#include "runtime/ops/geometry/maps.h"
+
+#include "runtime/plan/execute.h"
+
+md_plane md_plane_of(const md_tensor *tensor, int row_dim) {
+  return (md_plane){md_tensor_bytes(tensor),
+                    tensor->dtype,
+                    {(int)tensor->shape[row_dim + 1], (int)tensor->shape[row_dim]},
+                    {tensor->strides[row_dim + 1], tensor->strides[row_dim]}};
+}
+
+// The positions between each row and the next, as linked lists. Indices count from 1, so that 0 ends a list.
+typedef struct row_lists {
+  size_t *first; // for each row
+  size_t *next;  // for each position
+} row_lists;
+
+static md_status read_listed(md_row_reader *reader, const md_plane *pair, char *room, int height,
+                             row_lists lists, const md_point *positions, double *values) {
+  for (int row = 0; row < height - 1; row++) {
+    if (lists.first[row]) MD_TRY(md_read_rows(reader, row, 2, room));
+    for (size_t i = lists.first[row]; i; i = lists.next[i - 1])
+      values[i - 1] = md_plane_at(pair, (md_point){positions[i - 1].x, positions[i - 1].y - row});
+  }
+  return MD_OK;
+}
+
+static md_status read_formula(md_context *context, md_plan *plan, const md_point *positions, size_t count,
+                              double *values) {
+  const md_raster *raster = &plan->raster;
+  md_pixels dense = md_dense_pixels(raster);
+  size_t *links = md_alloc_zeroed(context, ((size_t)raster->height + count) * sizeof *links);
+  char *room = links ? md_alloc(context, 2 * (size_t)dense.row_stride) : NULL;
+  md_row_reader *reader = NULL;
+  md_status status = room ? md_open_rows(context, plan, &reader) : MD_ERROR_MEMORY;
+  if (status == MD_OK) {
+    row_lists lists = {links, links + raster->height};
+    for (size_t i = 0; i < count; i++) {
+      size_t *first = &lists.first[md_first_of_two(positions[i].y, raster->height)];
+      lists.next[i] = *first;
+      *first = i + 1;
+    }
+    md_plane pair = {room, raster->dtype, {raster->width, 2}, {dense.column_stride, dense.row_stride}};
+    status = read_listed(reader, &pair, room, raster->height, lists, positions, values);
+  }
+  md_close_rows(reader);
+  md_free(room);
+  md_free(links);
+  return status;
+}
+
+md_status md_read_map(md_context *context, const md_tensor *map, const md_point *positions, size_t count,
+                      double *values) {
+  md_plan *plan = md_pending_plan(map);
+  if (md_can_skip_rows(plan) && md_tensor_is_whole(map) && plan->raster.height == map->shape[0] &&
+      plan->raster.width == map->shape[1] && map->shape[0] > 1)
+    return read_formula(context, plan, positions, count, values);
+  MD_TRY(md_tensor_settle(context, map));
+  md_plane plane = md_plane_of(map, 0);
+  for (size_t i = 0; i < count; i++) values[i] = md_plane_at(&plane, positions[i]);
+  return MD_OK;
+}

@@ -12,7 +12,8 @@ static double value_at(const md_plane *plane, int column, int row) {
 }
 
 double md_plane_at(const md_plane *plane, md_point position) {
-  int column = md_first_of_two(position.x, plane->sides[0]), row = md_first_of_two(position.y, plane->sides[1]);
+  int column = md_first_of_two(position.x, plane->sides[0]),
+      row = md_first_of_two(position.y, plane->sides[1]);
   double across[2];
   for (int i = 0; i < 2; i++) {
     double left = value_at(plane, column, row + i);

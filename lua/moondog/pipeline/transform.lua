@@ -31,6 +31,7 @@ local valid = require "moondog.args.validators"
 ---@field call? fun(self: table, ...: any): ... in place of all the above, for containers
 ---@field custom? boolean a user wrote it
 ---@field runs_user_code? boolean on the sample itself, and not as the steps of a container
+---@field draws_with_user_code? boolean `make_params` calls a function of the user's
 
 local lone_picture_type, type_names = core.lone_picture_type, core.type_names
 

@@ -235,7 +235,7 @@ function Recorder:intercept(skipped)
     local given, kind = table.pack(...), spec.call and instance.steps and "container" or "transform"
     local results = self:step(spec.name, kind, given, function()
       return table.pack(call(instance, table.unpack(given, 1, given.n)))
-    end, (spec.custom or spec.runs_user_code) and instance or nil)
+    end, (spec.custom or spec.runs_user_code or spec.draws_with_user_code) and instance or nil)
     return table.unpack(results, 1, results.n)
   end, function(...) return self:draw(...) end)
   local function record_step(step, given)

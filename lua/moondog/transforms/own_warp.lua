@@ -1,7 +1,6 @@
 -- The transform that applies a user's own geometry to a whole sample.
 local F = require "moondog.functional"
 local args = require "moondog.args"
-local custom_types = require "moondog.tensor.custom_types"
 local define = require "moondog.transforms.define"
 local fill = require "moondog.args.fill"
 local own_warp = require "moondog.functional.own_warp"
@@ -20,14 +19,13 @@ define {
     args.of(F.remap, "padding_mode"),
   },
   geometric = true,
-  runs_user_code = true,
+  draws_with_user_code = true,
   make_params = function(self, leaves)
     local height, width = query.size("Warp", leaves)
     local map_x, map_y = own_warp.maps("Warp", self.source, height, width, self.size)
     return { map_x = map_x, map_y = map_y }
   end,
   transform = function(self, leaf, maps)
-    return custom_types.leniently(F.remap, leaf, maps.map_x, maps.map_y, self.interpolation, fill.of(self.fill, leaf),
-      self.padding_mode)
+    return F.remap(leaf, maps.map_x, maps.map_y, self.interpolation, fill.of(self.fill, leaf), self.padding_mode)
   end,
 }

@@ -196,14 +196,13 @@ static int make_sheet(preview *options) {
 
 // ---- Watching
 
-static void redraw(preview *options) {
+static int redraw(preview *options) {
   md_job_options *given = &options->given;
   md_free(given->recipe_text);
   md_status status =
       md_recipe_read(&given->context, given->recipe, &given->recipe_text, &given->job.recipe.length);
   given->job.recipe.text = given->recipe_text;
-  if (status == MD_OK) make_sheet(options);
-  else md_print_message("moondog preview: ", given->context.message);
+  return status == MD_OK ? make_sheet(options) : md_complain(given->command, given->context.message);
 }
 
 // Only a signal ends it. The data set has a list of its own, since reading it again may take seconds.
@@ -220,7 +219,8 @@ static _Noreturn void watch(preview *options) {
     uint64_t data_digest = md_watchlist_digest(data, false), used_digest = md_watchlist_digest(used, false);
     used->paths = (md_string){&given->context};
     md_watchlist_add(used, given->recipe);
-    redraw(options);
+    // A drawing that fails has not come to all its files, or one of them is gone for the moment.
+    if (redraw(options) != MD_EXIT_OK) md_watchlist_add_missing(used, &before);
     data->seen = md_watchlist_digest(data, true) + (md_watchlist_digest(data, false) != data_digest);
     used->seen = md_watchlist_digest(used, true) + (md_watchlist_digest(&before, false) != used_digest);
     md_string_release(&before.paths);

@@ -131,8 +131,11 @@ static int run_job(md_job_options *job, md_run_options *run, const char *device,
   }
   print_tally(r, &tally, run->target.folder);
   if (run->shards && !r->quiet) puts("When all shards are done, `moondog merge` makes one data set of them.");
-  if (tally.written > 0 || tally.skipped == 0 || run->shards) return MD_EXIT_OK;
-  fprintf(stderr, "moondog %s: every sample was skipped\n", job->command);
+  bool is_empty = tally.written == 0 && tally.skipped > 0;
+  bool recipe_failed = tally.recipe_written == 0 && tally.recipe_skipped > 0;
+  if (run->shards || !(is_empty || recipe_failed)) return MD_EXIT_OK;
+  fprintf(stderr, "moondog %s: every sample %swas skipped\n", job->command,
+          is_empty ? "" : "that the recipe was given ");
   return MD_EXIT_FAILED;
 }
 

@@ -1,5 +1,6 @@
 #include "bindings/cli/watchlist.h"
 
+#include "bindings/engine/runs/manifest.h"
 #include "runtime/data/index.h"
 #include "runtime/os/clock.h"
 #include "runtime/os/files.h"
@@ -8,6 +9,17 @@ static const double pause_seconds = 0.1;
 
 void md_watchlist_add(md_watchlist *list, const char *path) {
   if (path) md_string_add_n(&list->paths, path, strlen(path) + 1);
+}
+
+void md_watchlist_add_missing(md_watchlist *list, const md_watchlist *other) {
+  md_status status = MD_OK;
+  md_arena memory = {list->paths.context, &status};
+  md_name_map known = {0};
+  MD_EACH_FILE(path, md_string_span(&list->paths)) * md_name_map_at(&memory, &known, path) = 0;
+  MD_EACH_FILE(path, md_string_span(&other->paths)) {
+    if (md_name_map_find(&known, path) < 0) md_watchlist_add(list, path);
+  }
+  md_arena_release(&memory);
 }
 
 void md_watchlist_add_dataset(md_watchlist *list, const md_dataset *dataset) {
@@ -29,8 +41,8 @@ void md_watchlist_add_sample(md_watchlist *list, const md_dataset *dataset, int6
 
 uint64_t md_watchlist_digest(const md_watchlist *list, bool folders) {
   uint64_t digest = 0;
-  for (size_t at = 0; at < list->paths.length; at += strlen(list->paths.data + at) + 1) {
-    md_path_facts facts = md_os_facts(list->paths.data + at);
+  MD_EACH_FILE(path, md_string_span(&list->paths)) {
+    md_path_facts facts = md_os_facts(path);
     if (facts.kind == MD_PATH_FILE || (folders && facts.kind == MD_PATH_FOLDER))
       digest = md_random_at(md_random_at(digest + facts.identity[1], facts.revision), (uint64_t)facts.size);
   }

@@ -14,6 +14,7 @@ typedef struct md_watchlist {
 
 void md_watchlist_add(md_watchlist *list, const char *path);
 // Adds the annotation files and the folders of a data set, or the files of one sample.
+void md_watchlist_add_missing(md_watchlist *list, const md_watchlist *other);
 void md_watchlist_add_dataset(md_watchlist *list, const md_dataset *dataset);
 void md_watchlist_add_sample(md_watchlist *list, const md_dataset *dataset, int64_t index);
 

@@ -36,6 +36,13 @@ static int draw(lua_State *L) {
   return 1;
 }
 
+// Stands in for a draw whose outcome is certain, so that the draws after it do not depend on that.
+static int pass_draw(lua_State *L) {
+  stream(L)->counter++;
+  stream(L)->passed++;
+  return 0;
+}
+
 // Has the arguments of math.randomseed.
 static int reseed(lua_State *L) {
   uint64_t value = (uint64_t)lua_tointeger(L, 1);
@@ -54,7 +61,7 @@ static int normal(lua_State *L) {
 }
 
 void md_lua_open_random(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"seed", seed}, {"random", draw}, {"randomseed", reseed}, {"normal", normal}, {0}};
+  static const luaL_Reg functions[] = {{"seed", seed},         {"random", draw},   {"pass_draw", pass_draw},
+                                       {"randomseed", reseed}, {"normal", normal}, {0}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -8,6 +8,7 @@
 typedef struct md_random {
   uint64_t key;
   uint64_t counter;
+  uint64_t passed; // how many of the values counted were passed over, and decided nothing
 } md_random;
 
 // The finaliser of SplitMix64 (Steele, Lea and Flood), a bijection.

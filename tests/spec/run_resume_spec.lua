@@ -80,6 +80,15 @@ describe("--resume", function()
     here:same("whole", "out")
   end)
 
+  it("makes a complete run again whose manifest is damaged, or says what to do", function()
+    here:ok("run -o whole && run -o out && sed -i '3s/{/[/' out/moondog-manifest.jsonl && run -o out --resume")
+    here:same("whole", "out")
+    here:ok(": >out/moondog-manifest.jsonl")
+    here:fails("run -o out --resume", "remove that file and add --overwrite")
+    here:ok("rm out/moondog-manifest.jsonl && run -o out --overwrite")
+    here:same("whole", "out")
+  end)
+
   it("mends the annotations and the tar shards of a complete run, and a complete shard", function()
     for format, damage in pairs {
       coco = "sed -i s/bbox/BBOX/ out/annotations/instances.json",

@@ -83,6 +83,33 @@ describe("a run over several splits", function()
     end)
   end
 
+  for _, step in ipairs {
+    "T.LongestMaxSize(24)", "T.PadIfNeeded(64, 64)", "T.GaussianBlur(3, 1)", "T.RandomHorizontalFlip { p = 0 }",
+    "T.CLAHE { clip_limit = { 2, 2 }, p = 1 }",
+  } do
+    it("applies " .. step .. " to every split", function()
+      recipe(("return T.Compose { %s, T.Resize { 20, 24 } }"):format(step))
+      here:ok("moondog run r.lua d -o out")
+      assert.are.equal("24 24 24", widths("out", "val"))
+    end)
+  end
+
+  it("takes a recipe for random that draws only for later copies", function()
+    recipe "return function(...) local _ = md.context().copy == 2 and math.random() return ... end"
+    here:ok("moondog run r.lua d -o out --copies 2", "val: 3 images copied")
+  end)
+
+  it("gives a sample the same result whichever other splits are read", function()
+    recipe "return T.RandomCrop { 16, 16 }"
+    here:ok("moondog run r.lua d -o all --augment all && moondog run r.lua d -o one --split val --format yolo")
+    here:same("all/labels/val", "one/labels/val")
+  end)
+
+  it("fails if only copies were written", function()
+    recipe "return function() error(math.random()) end"
+    here:fails("moondog run r.lua d -o out --on-error skip", "every sample that the recipe was given was skipped")
+  end)
+
   it("takes a recipe for random that draws while it loads", function()
     recipe "return T.Resize { 20, math.random(10, 20) }"
     here:ok("moondog run r.lua d -o out", "val: 3 images copied")

@@ -221,6 +221,16 @@ describe("md.trace", function()
       support.assert_fails(function() md.load_trace(path):results() end, "holds no tensors")
     end)
 
+    it("replays a transform that draws both for its parameters and for each tensor", function()
+      local pipeline = md.Transform {
+        make_params = function() return { gain = math.random() } end,
+        transform = function(_, leaf, params) return leaf * params.gain + math.random() end,
+      }()
+      local trace = md.trace(pipeline, image)
+      trace:save(path)
+      assert.is_true(md.load_trace(path, pipeline):replay(image):equal((trace:results())))
+    end)
+
     it("is JSON whatever was drawn or raised", function()
       local Odd = md.Transform {
         name = 'Odd "one"\n',

@@ -30,6 +30,17 @@ static int search(lua_State *L) {
   return 2;
 }
 
+// The searcher of Lua files raises an error if the one that it finds does not compile, so the file is looked
+// up beforehand. The upvalues are that searcher, `package` and package.searchpath.
+static int search_lua_file(lua_State *L) {
+  lua_pushvalue(L, lua_upvalueindex(3));
+  lua_pushvalue(L, 1);
+  lua_getfield(L, lua_upvalueindex(2), "path");
+  if (lua_pcall(L, 2, 1, 0) == LUA_OK) note(L, -1);
+  lua_pop(L, 1);
+  return search(L);
+}
+
 static int wrap_libraries(lua_State *L) {
   md_lua_wrap_library(L, LUA_GNAME, (const luaL_Reg[]){{"dofile", read_path}, {"loadfile", read_path}, {0}});
   md_lua_wrap_library(
@@ -40,7 +51,9 @@ static int wrap_libraries(lua_State *L) {
   lua_getfield(L, -1, "searchers");
   for (int i = 2; i <= 4; i++) { // those for Lua files, C libraries and libraries of several modules
     lua_rawgeti(L, -1, i);
-    lua_pushcclosure(L, search, 1);
+    lua_pushvalue(L, -3);
+    lua_getfield(L, -1, "searchpath");
+    lua_pushcclosure(L, i == 2 ? search_lua_file : search, 3);
     lua_rawseti(L, -2, i);
   }
   return 0;

@@ -210,11 +210,13 @@ void md_recipe_enter(lua_State *L, const md_recipe *recipe, const md_sample_plac
   if (place) {
     md_traversal_restart(L);
     lua_pushinteger(L, place->epoch);
-    lua_pushinteger(L, luaL_intop(+, place->index, place->batch_split ? 1 : 1 - split->first));
+    // Within the split, so that a sample comes out the same whichever other splits are read.
+    uint64_t index = (uint64_t)place->index - (uint64_t)(place->batch_split ? 0 : split->first);
+    lua_pushinteger(L, luaL_intop(+, index, 1));
     lua_pushinteger(L, luaL_intop(+, place->copy, 1));
     lua_pushstring(L, place->path);
-    state->context.random = md_random_for_sample(place->seed, (uint64_t)place->epoch, (uint64_t)place->index,
-                                                 (uint64_t)place->copy);
+    state->context.random =
+        md_random_for_sample(place->seed, (uint64_t)place->epoch, index, (uint64_t)place->copy);
   }
   lua_call(L, place ? 4 : 0, 0);
 }

@@ -71,8 +71,9 @@ static md_status make_row(md_worker *worker, const md_loader *loader, row_task *
                           md_failure *failure) {
   md_sample_place place = md_schedule_place(&loader->schedule, loader->first_epoch, number, task->row);
   uint64_t key = md_schedule_key(&loader->schedule, MD_SUBSTITUTE_STREAM);
-  md_random substitutes = md_random_for_sample(key, (uint64_t)place.epoch, (uint64_t)place.index, 0);
   const md_dataset_split *split = md_dataset_item_at(loader->dataset, place.index).split;
+  md_random substitutes =
+      md_random_for_sample(key, (uint64_t)place.epoch, (uint64_t)(place.index - split->first), 0);
   while (md_worker_make(worker, &worker->recipe, place, add_row, task, failure) != MD_OK) {
     if (task->blames_batch) failure->of_sample = false;
     if (!loader->schedule.options.job.skip || is_needless(task) || !md_failure_is_skippable(failure) ||

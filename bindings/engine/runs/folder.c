@@ -93,6 +93,9 @@ static md_status examine(const md_run_folder *folder, const char *path, findings
     found->has_stranger = true;
     snprintf(found->difference, sizeof found->difference, "%.500s", folder->context->message);
     status = MD_OK;
+  } else if (status == MD_ERROR_FORMAT) {
+    md_fail(folder->context, status, "%s. Choose another folder, or remove that file and add --overwrite",
+            folder->context->message);
   }
   md_manifest_close(&file);
   return status;

@@ -40,7 +40,7 @@ static const field fields[] = {
     {FIELD(samples), INTEGER, "the input's number of samples"},
     {FIELD(fingerprint), TEXT, "the input (its names or labels)", true},
     {FIELD(copies), INTEGER, "--copies"},
-    {FIELD(splits), JSON, "what is done to the splits (--augment)"},
+    {FIELD(splits), JSON, "what is done to the splits"},
     {FIELD(format), TEXT, "--format"},
     {FIELD(image_format), TEXT, "--image-format"},
     {FIELD(quality), OPTIONAL, "--quality"},
@@ -72,7 +72,10 @@ void md_run_header_add(md_string *text, const md_run_header *header) {
   md_json_end_object(&json, "\n");
 }
 
-static const char *shown(const char *json) { return strcmp(json, "null") == 0 ? "left out" : json; }
+static const char *shown(const field *f, const char *json) {
+  if (strcmp(json, "null") != 0) return json;
+  return f->offset == offsetof(md_run_header, splits) ? "the same for all (--augment all)" : "left out";
+}
 
 // Names the member in which the two objects part, in whichever has it.
 static md_status compare_files(md_context *context, const char *was, const char *is) {
@@ -99,7 +102,7 @@ md_status md_run_header_compare(md_context *context, const md_run_header *earlie
     else if (f->is_opaque) status = md_fail(context, MD_ERROR_ARGUMENT, "%s has changed", f->title);
     else
       status = md_fail(context, MD_ERROR_ARGUMENT, "%s was %.*s and is now %.*s", f->title, LONGEST_SHOWN,
-                       shown(was.data), LONGEST_SHOWN, shown(is.data));
+                       shown(f, was.data), LONGEST_SHOWN, shown(f, is.data));
     md_string_release(&was);
     md_string_release(&is);
   }

@@ -78,7 +78,7 @@ static void take_notes(md_worker *worker, slot *s) {
   worker->files_read = worker->samples_drawn = (md_string){context};
   s->made.entry.reads.paths = md_string_span(&s->reads);
   s->made.entry.drew = md_numbers_in(&s->drew);
-  s->made.is_random = context->random.counter != 0;
+  s->made.is_random = context->random.counter != context->random.passed;
   if (s->reads.status != MD_OK || s->drew.status != MD_OK)
     s->made.failure = (md_failure){MD_ERROR_MEMORY, .message = "not enough memory"};
 }

@@ -13,6 +13,7 @@ typedef struct merger {
   md_manifest first;     // the file that tells which run this is
   const char **journals; // by shard; NULL for one that is not finished
   md_run_output *output;
+  bool has_version_1;
   bool is_audited;
   bool in_place; // the target is one of the folders
 } merger;
@@ -23,6 +24,7 @@ static md_status note_shard(merger *m, const char *folder, const char *path, con
   if (status == MD_OK && header->shards != first->shards)
     status = md_fail(m->context, MD_ERROR_ARGUMENT, "they are split into %" PRId64 " and %" PRId64 " shards",
                      first->shards, header->shards);
+  m->has_version_1 |= !header->recipe_files;
   if (status != MD_OK)
     return md_fail(m->context, status, "%s and %s are of different runs: %s", m->first.name, path,
                    m->context->message);
@@ -135,6 +137,10 @@ static md_status merge(merger *m, md_run_header *header, md_run_output *output) 
   *header = m->first.header;
   header->shard = header->shards = 0;
   MD_TRY(open_input(m, header, &output->dataset));
+  if (m->has_version_1 && md_dataset_describe(output->dataset)->split_count > 1)
+    output->target->warn(output->target->user,
+                         "moondog 0.1.0 wrote these shards. It augmented every split, and its mosaics and "
+                         "mixes took pictures from all of them: make them again before you trust a score");
   const md_treatment *treatments;
   MD_TRY(md_treatments_parse(&m->memory, header, output->dataset, &treatments));
   MD_TRY(md_run_output_prepare(output, treatments));

@@ -42,10 +42,14 @@ md_status md_run_output_checksums(const md_run_output *output, md_span paths, md
 }
 
 void md_run_output_count(md_run_output *output, const md_manifest_entry *entry) {
-  ++*(entry->error ? &output->tally->skipped : &output->tally->written);
-  const md_dataset_split *split = md_dataset_item_at(output->dataset, entry->sample - 1).split;
+  md_run_tally *tally = output->tally;
+  ptrdiff_t split =
+      md_dataset_item_at(output->dataset, entry->sample - 1).split - output->numbering.facts->splits;
+  ++*(entry->error ? &tally->skipped : &tally->written);
+  if (output->numbering.treatments[split] != MD_COPIED)
+    ++*(entry->error ? &tally->recipe_skipped : &tally->recipe_written);
   if (entry->error) output->target->skip(output->target->user, entry->sample, entry->source, entry->error);
-  else output->written[split - output->numbering.facts->splits]++;
+  else output->written[split]++;
 }
 
 void md_run_output_reset_count(md_run_output *output) {

@@ -4,7 +4,7 @@
 
 // ---- What is done to each split
 
-enum { MOST_TRAINING_SAMPLES_TRIED = 1000 };
+enum { MOST_TRAINING_RESULTS_TRIED = 1000 };
 
 // A sample that fails is the run's to report.
 static md_status look_for_draws(md_order *order, int64_t position, md_made *made) {
@@ -13,18 +13,23 @@ static md_status look_for_draws(md_order *order, int64_t position, md_made *made
   return MD_OK;
 }
 
-// A recipe may draw for some samples only. So it is tried on every sample that it must not augment, and on
-// training samples from all over their split. Pixels stay plans, which makes that cheap.
-static md_status try_splits(md_maker *maker, const md_treatment *all_augmented, bool *is_random) {
+// A recipe may draw for some samples or copies only. So it is tried on every sample that it must not augment,
+// and on training results from all over their split. Pixels stay plans, which makes that cheap.
+static md_status try_splits(md_maker *maker, const md_treatment *treatments, bool *is_random) {
   const md_dataset_facts *facts = md_dataset_describe(maker->options->job.dataset);
-  md_numbering numbering = {facts, all_augmented, 1, 0, facts->length};
+  md_numbering numbering = {facts, treatments, maker->options->copies};
   *is_random = maker->loading.is_random;
   for (int i = 0; i < facts->split_count && !*is_random; i++) {
     const md_dataset_split *split = &facts->splits[i];
-    md_order order = {&numbering, NULL, NULL, split->first, split->first + split->length, look_for_draws};
-    int64_t spread[MOST_TRAINING_SAMPLES_TRIED], count = MOST_TRAINING_SAMPLES_TRIED;
-    if (split->role == MD_SPLIT_TRAINING && split->length > count) {
-      for (int64_t j = 0; j < count; j++) spread[j] = split->first + j * (split->length - 1) / (count - 1);
+    int64_t first = md_first_result_of(&numbering, split->first),
+            end = md_first_result_of(&numbering, split->first + split->length);
+    md_order order = {&numbering, NULL, NULL, first, end, look_for_draws};
+    int64_t spread[MOST_TRAINING_RESULTS_TRIED], count = MOST_TRAINING_RESULTS_TRIED;
+    if (split->role == MD_SPLIT_TRAINING && end - first > count) {
+      for (int64_t j = 0; j < count; j++) {
+        int64_t index = split->first + j * (split->length - 1) / (count - 1);
+        spread[j] = md_first_result_of(&numbering, index) + j % numbering.copies;
+      }
       order = (md_order){&numbering, NULL, spread, 0, count, look_for_draws};
     }
     MD_TRY(md_maker_fill(maker, &order));
@@ -40,13 +45,15 @@ static md_status choose_by_role(md_context *context, const md_run_options *optio
   for (int i = 0; i < facts->split_count; i++)
     if (facts->splits[i].role == MD_SPLIT_TRAINING) training += facts->splits[i].length;
   if (training == 0 || training == facts->length) return MD_OK;
+  for (int i = 0; i < facts->split_count; i++)
+    if (facts->splits[i].role != MD_SPLIT_TRAINING) treatments[i] = MD_TRANSFORMED;
   md_maker maker;
   bool is_random = false;
   md_status status = md_maker_open(context, options, true, &maker, failure);
   if (status == MD_OK) status = try_splits(&maker, treatments, &is_random);
   md_maker_close(&maker);
-  for (int i = 0; i < facts->split_count; i++)
-    if (facts->splits[i].role != MD_SPLIT_TRAINING) treatments[i] = is_random ? MD_COPIED : MD_TRANSFORMED;
+  for (int i = 0; is_random && i < facts->split_count; i++)
+    if (treatments[i] == MD_TRANSFORMED) treatments[i] = MD_COPIED;
   return status;
 }
 

@@ -131,7 +131,9 @@ static md_status check_complete(runner *r) {
   bool is_own =
       strcmp(folder->manifest.text, md_run_file_path(folder->path, MD_RUN_MANIFEST, &r->header).text) == 0;
   bool is_own_shard = is_own && r->header.shards;
-  MD_TRY(audit_complete(r, is_own_shard));
+  md_status status = audit_complete(r, is_own_shard);
+  if (status == MD_ERROR_FORMAT && is_own) return md_run_folder_reopen(folder); // the list itself is damaged
+  MD_TRY(status);
   // The annotation files are made from the journal, which a whole run no longer has.
   if (r->audit.has_damaged_annotations || (is_own_shard && *r->audit.example.text))
     return md_run_folder_reopen(folder);

@@ -27,7 +27,9 @@ typedef struct md_run_target {
 typedef struct md_run_tally {
   int64_t written; // both include the work of earlier attempts
   int64_t skipped;
-  int64_t resumed; // how many of them that was
+  int64_t recipe_written; // the same without the splits that are copied
+  int64_t recipe_skipped;
+  int64_t resumed; // how many results earlier attempts made or skipped
   int64_t remade;  // how many of those had damaged files, and were made again
   bool was_complete;
   bool is_in_use;  // after a failure: whether it was only that another process has the folder

@@ -1,7 +1,8 @@
--- Draws for transforms, all from the interpreter's stream.
+-- Draws for transforms, all from the interpreter's stream. A draw whose outcome is certain is passed over, since
+-- `moondog run` tells preprocessing from augmentation by whether a recipe draws.
 local core = require "moondog.core"
 
-local draw = core.random
+local draw, pass = core.random, core.pass_draw
 
 local random = {}
 
@@ -16,14 +17,32 @@ random.normal = core.normal
 ---@return integer
 function random.seed() return draw(0, 1 << 52) end
 
+--- For a step that augments: it counts as random even where `p` is 1.
 ---@param p number
 ---@return boolean
-function random.chance(p) return draw() < p end
+function random.chance(p)
+  if p > 0 then return draw() < p end
+  pass()
+  return false
+end
+
+--- For a step that is preprocessing where `p` is 1.
+---@param p number
+---@return boolean
+function random.usually(p)
+  if p < 1 then return random.chance(p) end
+  pass()
+  return true
+end
 
 ---@param low number
 ---@param high number
 ---@return number
-function random.uniform(low, high) return low + (high - low) * draw() end
+function random.uniform(low, high)
+  if low ~= high then return low + (high - low) * draw() end
+  pass()
+  return low + 0.0
+end
 
 ---@param range number[]
 ---@return number

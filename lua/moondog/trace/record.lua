@@ -213,6 +213,8 @@ function Recorder:draw(draw, spec, instance, leaves)
   local own, facts = self.open[#self.open], facts_of(leaves)
   local model, step = own.model, own.step
   if model and model.drawn_for and still_fit(spec, model.drawn_for, facts) then
+    -- The user's `transform` may draw too, and must find the stream where `make_params` left it.
+    if spec.custom then pcall(draw, spec, instance, leaves) end
     step.params = model.params
   else
     step.params = draw(spec, instance, leaves)

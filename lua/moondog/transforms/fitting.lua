@@ -91,7 +91,7 @@ define {
     end
   end,
   make_params = function(self, leaves)
-    if not random.chance(self.p) then return false end
+    if not random.usually(self.p) then return false end
     local height, width = query.size("LongestMaxSize", leaves)
     local box = self.max_size and { valid.twice(self.max_size[random.integer(1, #self.max_size)]) } or self.max_size_hw
     return { size = scaled(height, width, math.min((box[1] or math.huge) / height, (box[2] or math.huge) / width)) }
@@ -148,7 +148,7 @@ define {
     local height, width = query.size("PadIfNeeded", leaves)
     local x = missing(width, self.min_width, self.pad_width_divisor)
     local y = missing(height, self.min_height, self.pad_height_divisor)
-    if not random.chance(self.p) or x + y == 0 then return false end
+    if not random.usually(self.p) or x + y == 0 then return false end
     local left, top = share_before(self.position, "right", x), share_before(self.position, "bottom", y)
     return { padding = padding(x, y, left, top) }
   end,

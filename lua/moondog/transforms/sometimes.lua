@@ -9,6 +9,7 @@ local valid = require "moondog.args.validators"
 ---@param p? number the default; 0.5 if it is left out
 return function(spec, p)
   local declarations, draw = spec.args or {}, spec.make_params
+  local acts = spec.name:find "^Random" and random.chance or random.usually
   local placed = false
   for _, declaration in ipairs(declarations) do placed = placed or declaration[1] == "p" end
   if not placed then
@@ -19,7 +20,7 @@ return function(spec, p)
   ---@param leaves moondog.Tensor[]
   ---@return any
   function spec.make_params(self, leaves)
-    if not random.chance(self.p) then return false end
+    if not acts(self.p) then return false end
     if draw then return draw(self, leaves) end
     return {}
   end

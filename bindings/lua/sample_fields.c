@@ -4,6 +4,7 @@
 #include "bindings/lua/parts.h"
 #include "runtime/sample/fields.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 // Stack slots. TABLES has each table under 1 + the position of its field, and `true` under the table itself.
@@ -59,8 +60,10 @@ static bool note_table(lua_State *L, int position) {
   return is_new;
 }
 
-// Adds the value on top of the stack, whose key is below it. sample.open has bounded the depth.
-static void list_value(lua_State *L, listing *list, int parent) {
+// Adds the value on top of the stack, whose key is below it.
+static void list_value(lua_State *L, listing *list, int parent, int64_t depth) {
+  if (depth > md_lua_context(L)->limits.sample_depth)
+    md_lua_error(L, "the sample has tables nested past the limit of %" PRId64 " (sample_depth)", depth - 1);
   luaL_checkstack(L, 6, "the sample is nested too deeply");
   int type = lua_type(L, -1);
   md_field field = {parent, lua_type(L, -2) == LUA_TSTRING ? lua_tostring(L, -2) : "",
@@ -74,7 +77,7 @@ static void list_value(lua_State *L, listing *list, int parent) {
     lua_rawseti(L, TABLES, -position);
   }
   if (!has_fields || !note_table(L, position)) return;
-  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) list_value(L, list, position);
+  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) list_value(L, list, position, depth + 1);
 }
 
 static void list_call(lua_State *L, listing *list) {
@@ -86,7 +89,7 @@ static void list_call(lua_State *L, listing *list) {
   lua_rawseti(L, TABLES, 1);
   for (lua_Integer i = 1; i <= count; i++) {
     lua_pushinteger(L, i);
-    if (lua_rawgeti(L, VALUES, i) != LUA_TNIL) list_value(L, list, 0);
+    if (lua_rawgeti(L, VALUES, i) != LUA_TNIL) list_value(L, list, 0, 0);
     lua_pop(L, 2);
   }
 }

@@ -1902,7 +1902,7 @@ function F.get_num_frames(input) end
 --- Gives the height and width of a picture or mask, or of the canvas of labels.
 ---
 --- `F.get_size(image)`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, BoundingBoxes, Image, KeyPoints, Mask, Polygons, Video
 ---@return integer, integer
 function F.get_size(input) end
 
@@ -2340,7 +2340,7 @@ function F.to_grayscale(input, num_output_channels, ...) end
 --- Gives an Image with the same values.
 ---
 --- `F.to_image(image:as_tensor())`
----@param input moondog.Tensor # Tensor, Image, Video, Mask
+---@param input moondog.Tensor # Tensor, Image, Mask, Video
 ---@return moondog.Tensor
 function F.to_image(input) end
 

@@ -6,6 +6,8 @@
 
 // Pictures of more sizes than this are the frames or crops of one sample, and the first stand for them all.
 enum { MOST_SIZES = 8 };
+// Up to this size, the last two dimensions are likelier those of a matrix than of pixels.
+enum { MOST_COLUMNS = 4 };
 
 typedef struct sample {
   md_field *fields;
@@ -108,6 +110,22 @@ static bool fits_picture(const sample *s, const md_tensor *tensor) {
   return false;
 }
 
+// The other picture of a pair for super-resolution: as many channels, and 2 to 8 times larger or smaller.
+static bool is_scaled_picture(const sample *s, const md_tensor *tensor) {
+  for (int i = 0; tensor && tensor->ndim >= 3 && i < s->sizes; i++) {
+    const md_tensor *small = s->pictures[i], *large = tensor;
+    if (small->ndim != large->ndim || size_from_end(small, 3) != size_from_end(large, 3)) continue;
+    if (size_from_end(small, 1) > size_from_end(large, 1)) small = tensor, large = s->pictures[i];
+    int64_t height = size_from_end(small, 2), width = size_from_end(small, 1);
+    if (height <= MOST_COLUMNS || width <= MOST_COLUMNS) continue;
+    int64_t factor = size_from_end(large, 1) / width;
+    if (factor <= 8 && size_from_end(large, 1) == factor * width &&
+        size_from_end(large, 2) == factor * height)
+      return true;
+  }
+  return false;
+}
+
 // The length of a tensor's or list's innermost rows, or 0. The tensors in a list speak for themselves.
 static int64_t columns_of(const sample *s, int position) {
   const md_field *field = &s->fields[position];
@@ -129,7 +147,8 @@ static bool suits_name(const md_field *field, md_name_kind kind, int64_t columns
   default: break;
   }
   const md_tensor *tensor = field->tensor;
-  bool is_plane = tensor && tensor->ndim >= 2 && columns > 4 && size_from_end(tensor, 2) > 4;
+  bool is_plane =
+      tensor && tensor->ndim >= 2 && columns > MOST_COLUMNS && size_from_end(tensor, 2) > MOST_COLUMNS;
   return kind >= MD_NAME_OBJECT_MASKS && (is_plane || field->fits_picture);
 }
 
@@ -163,12 +182,14 @@ static void find_untyped(const sample *s, int position) {
   md_name_kind kind = inherited_kind(s, field);
   field->fits_picture = fits_picture(s, field->tensor);
   if (field->role != MD_ROLE_OPAQUE || field->is_metadata) return;
-  if (kind == MD_NAME_PER_PICTURE || kind == MD_NAME_ORIGINAL || field->type == MD_PER_INSTANCE) return;
+  if (kind == MD_NAME_PER_PICTURE || field->type == MD_PER_INSTANCE) return;
   if (!md_type_has(field->type, MD_TRAIT_SPATIAL)) {
     bool is_named = kind >= MD_NAME_BOXES && suits_name(field, kind, columns_of(s, position));
-    if (!is_named && !field->fits_picture) return;
+    if (!is_named && !field->fits_picture && !is_scaled_picture(s, field->tensor)) return;
     if (field->type == MD_TENSOR)
-      field->type = is_named ? type_by_kind(kind) : is_label_map(field, kind) ? MD_MASK : MD_TENSOR;
+      field->type = is_named                                           ? type_by_kind(kind)
+                    : field->fits_picture && is_label_map(field, kind) ? MD_MASK
+                                                                       : MD_TENSOR;
   }
   field->role = md_type_has(field->type, MD_TRAIT_PICTURE) ? MD_ROLE_PICTURE : role_of_untyped(field, kind);
   bool is_empty = field->tensor && md_tensor_count(field->tensor) == 0;

@@ -14,7 +14,7 @@ typedef enum md_name_kind {
 
   MD_NAME_PER_OBJECT,
   MD_NAME_PER_PICTURE,
-  MD_NAME_ORIGINAL, // "orig_boxes": as it was before any step, so it is not meant to move
+  MD_NAME_ORIGINAL, // "orig_boxes": kept from before any step, so neither to be moved nor the labels
 
   // Those that lie on the picture.
   MD_NAME_BOXES,

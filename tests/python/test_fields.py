@@ -31,3 +31,9 @@ def test_a_sample_keeps_its_meaning_through_python(recipe, checkout, seed):
             assert values_of(result[name]) == [70, 90]
         if layout["has_mask"]:
             assert result["mask"].shape == (1, 24, 40)
+
+
+def test_plain_key_points_are_no_picture(recipe, pixels):
+    points = np.arange(2 * 17 * 3, dtype=np.float32).reshape(2, 17, 3)
+    _, target = recipe("T.RandomInvert(1)")(pixels, {"keypoints": points})
+    assert np.array_equal(target["keypoints"], points)

@@ -137,7 +137,7 @@ describe("what lies on the picture without a type", function()
     for name, value in pairs {
       boxes = { { 1, 2, 3, 4 } }, ignore_boxes = md.ones { 2, 4 }, keypoints = md.ones { 2, 17, 3 },
       points = md.ones { 9, 2 }, flow = md.ones { 2, 12, 16 }, mask = md.ones { 12, 16 }, weights = plane,
-      clean = image // 1,
+      original = image // 1, small = md.ones { 3, 12, 16 },
     } do
       fails(function() flip(image, { [name] = value }) end, "value 2." .. name, "would not move", "md.PerImage")
     end
@@ -148,7 +148,7 @@ describe("what lies on the picture without a type", function()
   it("raises no false alarm", function()
     local others = {
       depth = md.ones { 5 }, points = md.ones { 9, 3 }, mask = md.ones { 77 }, boxes = {}, intrinsics = md.ones { 3, 3 },
-      orig_boxes = md.ones { 2, 4 }, original = image:as_tensor(), kept = md.PerImage(plane), meta = { plane = plane },
+      orig_boxes = md.ones { 2, 4 }, per_image_copy = image // 1, kept = md.PerImage(plane), meta = { plane = plane },
     }
     local _, same = flip(image, others)
     for name, value in pairs(others) do

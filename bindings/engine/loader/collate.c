@@ -143,6 +143,12 @@ static md_status place_together(collator *c, column values, md_tensor *stack) {
   return status;
 }
 
+static bool has_picture(const md_fields *fields) {
+  for (int i = 0; i < fields->count; i++)
+    if (fields->all[i].role == MD_ROLE_PICTURE) return true;
+  return false;
+}
+
 static md_status join_as_stack(collator *c, column values, const md_field *field, md_value *out) {
   const md_tensor *first = values[0]->tensor;
   for (int row = 1; row < c->size; row++)
@@ -162,8 +168,9 @@ static md_status join_as_stack(collator *c, column values, const md_field *field
   md_meta_assign(&stack->meta, &first->meta);
   for (int row = 1; row < c->size; row++) md_range_join(&stack->meta.range, &values[row]->tensor->meta.range);
   stack->meta.semantic = field->type == MD_MASK && (!field->is_untyped || field->role == MD_ROLE_DENSE_MAP);
-  // With one more dimension, a batch recipe could take a plain stack of matrices for pictures.
-  if (first->meta.type == MD_TENSOR && field->role != MD_ROLE_PICTURE && field->role != MD_ROLE_DENSE_MAP)
+  // With one more dimension, a batch recipe could take the matrices beside the pictures for pictures too.
+  if (first->meta.type == MD_TENSOR && field->role != MD_ROLE_PICTURE && field->role != MD_ROLE_DENSE_MAP &&
+      has_picture(&c->fields))
     stack->meta.stands_for = field->is_untyped ? field->type : MD_PER_IMAGE;
   return MD_OK;
 }

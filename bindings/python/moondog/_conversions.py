@@ -76,6 +76,7 @@ class Converter:
         self._picture: Any = None
         self._size: tuple[int, ...] | None = None
         self._first: Any = None
+        self._named_labels: list[Any] = []
 
     def describe(self, value: Any, key: Any, held: list[Any]) -> c.Tensor | None:
         if isinstance(value, typed.Typed) or _is_tv_tensor(value):
@@ -83,6 +84,7 @@ class Converter:
         elif _is_pil(value):
             tensor = self._describe_pil(value, held)
         elif _is_named_label(value, key):
+            self._named_labels.append(value)
             return describe_array(value, held)
         elif isinstance(value, np.ndarray):
             tensor = self._describe_numpy(value, key, held)
@@ -117,6 +119,7 @@ class Converter:
 
     def convert(self, result: Result, before: Any) -> Any:
         is_picture = result.type == "Image" or (result.type == "Tensor" and result.tensor.ndim == 3)
+        is_picture = is_picture and not any(before is label for label in self._named_labels)
         if not (isinstance(before, np.ndarray | typed.Typed) or is_torch(before) or _is_pil(before)):
             before = self._picture if is_picture else None
         like = before if before is not None else self._picture if self._picture is not None else self._first

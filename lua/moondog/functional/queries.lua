@@ -4,8 +4,14 @@ local args = require "moondog.args"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
 local define = require "moondog.functional.define"
+local names = require "moondog.args.names"
 
-local PICTURES = { "Tensor", "Image", "Video" }
+--- Plain tensors, and the types that have a trait.
+---@param trait string
+---@return string[]
+local function types_with(trait) return { "Tensor", table.unpack(names.sorted(core.traits[trait])) } end
+
+local PICTURES = types_with("picture")
 
 ---@param picture moondog.Tensor
 ---@return integer
@@ -18,7 +24,7 @@ define {
   name = "get_size",
   summary = "Gives the height and width of a picture or mask, or of the canvas of labels.",
   example = "F.get_size(image)",
-  takes = { "Tensor", "Image", "Video", "Mask", "BoundingBoxes", "KeyPoints", "Polygons" },
+  takes = types_with("spatial"),
   returns = "integer, integer",
   apply = function(input) return core.spatial_size(input) end,
 }
@@ -57,7 +63,7 @@ define {
   name = "to_image",
   summary = "Gives an Image with the same values.",
   example = "F.to_image(image:as_tensor())",
-  takes = { "Tensor", "Image", "Video", "Mask" },
+  takes = types_with("raster"),
   apply = function(input) return core.Image(input:clone()) end,
 }
 

@@ -25,9 +25,8 @@ local function refuse(who, opened, field)
   end
   local remedy = field.type and (CONSTRUCTORS[field.type] or ("md.%s(data)"):format(field.type))
     or "md.Image(data) or md.Mask(data), or md.wrap(result, original) after arithmetic"
-  args.fail(who, "%s lies on the picture, by its %s, but would not move with it. Give it a type: %s. If it is meant to "
-    .. 'stay as it is, wrap it in md.PerImage or start its name with "orig_"',
-    what, field.fits_picture and not field.type and "size" or "name", remedy)
+  args.fail(who, "%s seems to lie on the picture, by its name or size, but would not move with it. Give it a type: %s. "
+    .. 'If it is meant to stay as it is, wrap it in md.PerImage or start its name with "per_image_"', what, remedy)
 end
 
 ---@param opened moondog.Sample

@@ -18,6 +18,8 @@ static void shift_hsv(twins *t, md_cpu cpu, void *out) {
   shift.saturation = twins_between(t, -most, most);
   shift.value = twins_between(t, -most, most);
   md_colour_space_kernels_for(cpu).shift_hsv_u8(&shifted, &in, twins_width(t), shift);
+  md_channel_rows floats = twins_planes(twins_floats(t), 0), new_floats = twins_planes(out, 1);
+  md_colour_space_kernels_for(cpu).shift_hsv_f32(&new_floats, &floats, twins_between(t, 1, 200), shift);
 }
 
 int main(void) { return twins_main((twins_case[]){{"change", change}, {"shift_hsv", shift_hsv}, {0}}); }

@@ -115,6 +115,7 @@ check_all(GEOMETRY, rasters, true)
 check_all(VALUES, pictures, true)
 check_all(MIXED, pictures, false)
 check("hsv", T.HueSaturationValue { p = 1 }, pictures[1], true)
+check("hsv", T.HueSaturationValue { p = 1 }, pictures[2], true)
 
 local RANDOM = {
   T.RandomResizedCrop(24), T.RandomHorizontalFlip(), T.RandomVerticalFlip(), T.RandomCrop(20, 6), T.RandomZoomOut(),

@@ -207,3 +207,23 @@ print(moondog.Recipe(source="return require('moondog').transforms.Resize(2)")(nu
 def test_the_command_and_the_type_marker_come_with_it():
     assert subprocess.check_output(["moondog", "--version"], text=True).startswith(f"moondog {moondog.__version__}\n")
     assert Path(moondog.__file__).with_name("py.typed").exists()
+
+
+def test_alpha_is_left_alone_where_it_is_marked(recipe, pixels):
+    invert = recipe("T.RandomInvert(1)")
+    rgba = np.dstack([pixels, pixels[..., 0]])
+    assert np.array_equal(np.asarray(invert(PIL.Image.fromarray(rgba))), np.dstack([255 - pixels, pixels[..., 0]]))
+    assert np.array_equal(invert(rgba), 255 - rgba)
+    marked = invert(moondog.Image(rgba.transpose(2, 0, 1), alpha=True))
+    assert marked.alpha
+    assert np.array_equal(marked.data[3], pixels[..., 0])
+
+
+def test_floats_of_255_state_their_range(recipe, pixels):
+    invert = recipe("T.RandomInvert(1)")
+    floats = pixels.transpose(2, 0, 1).astype(np.float32)
+    result = invert(moondog.Image(floats, range=(0, 255)))
+    assert result.range == (0, 255)
+    assert np.allclose(result.data, 255 - floats, atol=1e-4)
+    with pytest.raises(moondog.Error, match="State its range"):
+        invert(floats)

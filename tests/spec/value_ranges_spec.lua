@@ -182,6 +182,40 @@ describe("alpha", function()
   end)
 end)
 
+describe("16 bits", function()
+  local ramp = md.Image(md.arange(4096):reshape(1, 64, 64), { dtype = "uint16" })
+
+  local function distinct(image)
+    local seen, count = {}, 0
+    for _, value in ipairs(image:flatten():tolist()) do
+      seen[value], count = true, count + (seen[value] and 0 or 1)
+    end
+    return count
+  end
+
+  it("keep their low byte in a shift of value", function()
+    local shift = T.HueSaturationValue({ 0, 0 }, { 0, 0 }, { 2, 2 }, { p = 1 })
+    assert.is_true(distance(shift(F.grayscale_to_rgb(ramp)), ramp:int() + 2 * 257) <= 1)
+  end)
+
+  it("keep their order and detail in CLAHE", function()
+    local result = F.clahe(ramp, 4, 1):flatten():int()
+    assert.is_true(result[{ { 2, -1 } }]:gt(result[{ { 1, -2 } }]):all())
+  end)
+
+  it("are equalized into 256 levels, however few bits are in use", function()
+    assert.is_true(distinct(F.equalize(ramp)) > 250)
+    assert.is_true(F.equalize(F.to_dtype(bytes, "uint16", true)):equal(F.to_dtype(F.equalize(bytes), "uint16", true)))
+  end)
+
+  it("agree with 8 bits where they hold no more", function()
+    local gray, shift = F.rgb_to_grayscale(bytes), T.HueSaturationValue { p = 1 }
+    assert.is_true(distance(F.clahe((gray:int() * 257):to("uint16"), 2, 2) / 257, F.clahe(gray, 2, 2)) < 0.6)
+    assert.is_true((F.clahe(unit, 40, 1) * 255 - F.clahe(bytes, 40, 1)):abs():mean() < 2)
+    assert.is_true((seeded(shift, unit) * 255 - seeded(shift, bytes)):abs():mean() < 1)
+  end)
+end)
+
 describe("a median", function()
   it("is exact in every dtype", function()
     local wide = md.Image(md.randint(0, 256, { 2, 9, 300 }):byte())

@@ -28,6 +28,7 @@ typedef struct md_colour_space_kernels {
   void (*change_f32)(const md_channel_rows *out, const md_channel_rows *in, int width,
                      md_colour_space_change change);
   void (*shift_hsv_u8)(const md_channel_rows *out, const md_channel_rows *in, int width, md_hsv_shift shift);
+  void (*shift_hsv_f32)(const md_channel_rows *out, const md_channel_rows *in, int width, md_hsv_shift shift);
 } md_colour_space_kernels;
 
 md_colour_space_kernels md_colour_space_kernels_for(md_cpu cpu);

@@ -97,8 +97,14 @@ static FLAT void shift_hsv_u8(const md_channel_rows *out, const md_channel_rows 
   MD_MAP_PIXELS(uint8_t, out, out, width, md_from_hsv_u8(pixel));
 }
 
+static FLAT void shift_hsv_f32(const md_channel_rows *out, const md_channel_rows *in, int width,
+                               md_hsv_shift shift) {
+  MD_MAP_PIXELS(float, out, in, width, md_shift_rgb_f32(pixel, shift.hue, shift.saturation, shift.value));
+}
+
 #undef FLAT
 
-static const md_colour_space_kernels colour_space_loops = {change_u8, change_f32, shift_hsv_u8};
+static const md_colour_space_kernels colour_space_loops = {change_u8, change_f32, shift_hsv_u8,
+                                                           shift_hsv_f32};
 
 #endif

@@ -21,6 +21,15 @@ MD_PIXEL void md_from_hsv_f32(float p[3]) {
   md_from_hue_f32(p, (turns - floorf(turns)) * 6 * chroma, p[2] - chroma, chroma);
 }
 
+// Shifts RGB by amounts in the units of uint8 HSV. Gray has no hue to show, and so gains no saturation.
+MD_PIXEL void md_shift_rgb_f32(float p[3], int hue, int saturation, int value) {
+  md_to_hsv_f32(p);
+  p[0] += 2 * (float)hue;
+  p[1] = p[1] > 1e-5F ? md_clamp_unit(p[1] + (float)saturation / 255) : 0;
+  p[2] = md_clamp_unit(p[2] + (float)value / 255);
+  md_from_hsv_f32(p);
+}
+
 // The rest of HSV is uint8, with hue in steps of 2 degrees from 0 to 179. Its types are as narrow as can be,
 // since they decide how many pixels a compiler puts into a vector.
 

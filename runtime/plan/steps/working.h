@@ -23,12 +23,4 @@ static inline void md_add_in_working_dtype(md_chain *chain, const md_step_class 
   md_add_convert(chain, dtype, MD_CONVERT_SCALE);
 }
 
-// The same for a step that has only uint8, so that other dtypes come out with 256 levels.
-static inline void md_add_in_levels(md_chain *chain, const md_step_class *step, void *params, size_t size) {
-  md_dtype dtype = chain->raster.dtype;
-  md_add_convert(chain, MD_UINT8, MD_CONVERT_SCALE);
-  md_chain_add(chain, step, chain->raster, params, size);
-  md_add_convert(chain, dtype, MD_CONVERT_SCALE);
-}
-
 #endif

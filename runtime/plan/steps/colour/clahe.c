@@ -7,9 +7,11 @@
 #include "runtime/kernels/window_filter/window_filter.h"
 #include "runtime/plan/steps/colour/colour_space.h"
 #include "runtime/plan/steps/spans.h"
-#include "runtime/plan/steps/values/convert.h"
+#include "runtime/plan/steps/working.h"
 
 #include <stdio.h>
+
+enum { LAB_WHITE = 100 };
 
 // A cell lies between the centres of four tiles, and has their four tables in one, so a pixel takes one
 // lookup.
@@ -64,6 +66,24 @@ static void count_tile(int64_t counts[256], const md_tile *in, md_rect tile) {
   }
 }
 
+// Where a float lies among the levels, from 0 to 255. With three channels it is Lab's lightness.
+static float level_of(const md_step_run *run, float value) {
+  float share = run->input.channels == 3 ? value / LAB_WHITE : value;
+  return share > 0 ? 255 * MD_MIN(share, 1) : 0; // 0 for NaN
+}
+
+// A table's entry counts all values up to its level, so a float goes to the next one above it.
+static void count_float_tile(int64_t counts[256], const md_step_run *run, const md_tile *in, md_rect tile) {
+  const float rounding = 1e-3F;
+  for (int y = 0; y < tile.height; y++) {
+    const float *row = md_tile_row(in, 0, md_border_index(MD_BORDER_REFLECT, tile.y + y, in->rect.height));
+    for (int x = 0; x < tile.width; x++) {
+      float level = level_of(run, row[md_border_index(MD_BORDER_REFLECT, tile.x + x, in->rect.width)]);
+      counts[(int)(level + (1 - rounding))]++;
+    }
+  }
+}
+
 static void join_tables(uint32_t *restrict cell, const clahe_state *state, const md_clahe_params *params,
                         int row, int column) {
   const uint8_t *tables[4];
@@ -85,7 +105,9 @@ static md_status begin_clahe(md_step_run *run, const md_tile *in) {
     MD_TRY(md_poll(run->context));
     for (int column = 0; column < params->columns; column++) {
       int64_t counts[256] = {0};
-      count_tile(counts, in, (md_rect){column * tile.width, row * tile.height, tile.width, tile.height});
+      md_rect rect = {column * tile.width, row * tile.height, tile.width, tile.height};
+      if (run->input.dtype == MD_UINT8) count_tile(counts, in, rect);
+      else count_float_tile(counts, run, in, rect);
       md_clahe_table(state->tables[row * params->columns + column], counts, area, limit);
     }
   }
@@ -95,18 +117,43 @@ static md_status begin_clahe(md_step_run *run, const md_tile *in) {
   return MD_OK;
 }
 
+static float mix_tables(uint32_t corners, float right, float down) {
+  float upper = (float)(corners & 255) * (1 - right) + (float)(corners >> 8 & 255) * right;
+  float lower = (float)(corners >> 16 & 255) * (1 - right) + (float)(corners >> 24) * right;
+  return upper * (1 - down) + lower * down;
+}
+
+// Floats lie between the tables' entries, and so keep the detail that is finer than a level.
+static void map_floats(const md_step_run *run, const md_span_iterator *span, const uint32_t *cells,
+                       float down) {
+  const clahe_state *state = run->state;
+  float scale = (run->input.channels == 3 ? LAB_WHITE : 1) / 255.0F;
+  for (int x = 0; x < span->width; x++) {
+    float level = level_of(run, ((const float *)span->in)[x]);
+    int below = MD_MIN((int)level, 254);
+    const uint32_t *entries = cells + state->starts[x] + below;
+    float low = mix_tables(entries[0], state->rights[x], down),
+          high = mix_tables(entries[1], state->rights[x], down);
+    ((float *)span->out)[x] = (low + (high - low) * (level - (float)below)) * scale;
+  }
+}
+
 static md_status clahe_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
   md_window_filter_kernels kernels = md_window_filter_kernels_for(run->context->cpu);
   const md_clahe_params *params = run->params;
   const clahe_state state = *(const clahe_state *)run->state;
   for (md_span_iterator span = md_row_spans(run, in, out, run->output.channels); md_next_span(&span);) {
     if (span.channel > 0) {
-      memcpy(span.out, span.in, (size_t)span.width);
+      memcpy(span.out, span.in, (size_t)(span.width * md_dtype_size(run->output.dtype)));
       continue;
     }
     float down;
     int row = locate(out->rect.y + span.row, state.tile.height, params->rows, &down);
     const uint32_t *cells = (const uint32_t *)(state.cells + row * (params->columns + 1));
+    if (run->output.dtype != MD_UINT8) {
+      map_floats(run, &span, cells, down);
+      continue;
+    }
     for (int x = 0; x < span.width; x++)
       state.corners[x] = cells[state.starts[x] + ((const uint8_t *)span.in)[x]];
     kernels.mix_corners(span.out, state.corners, state.rights, down, span.width);
@@ -128,9 +175,8 @@ const md_step_class md_clahe_step = {"clahe",
                                      .describe = describe_clahe};
 
 void md_add_clahe(md_chain *chain, md_clahe_params params) {
-  md_dtype dtype = chain->raster.dtype;
+  md_dtype dtype = md_enter_working_dtype(chain, MD_CONVERT_SCALE);
   bool is_rgb = chain->raster.channels == 3;
-  md_add_convert(chain, MD_UINT8, MD_CONVERT_SCALE);
   if (is_rgb) md_add_colour_space_change(chain, MD_RGB_TO_LAB);
   md_chain_add(chain, &md_clahe_step, chain->raster, &params, sizeof params);
   if (is_rgb) md_add_colour_space_change(chain, MD_LAB_TO_RGB);

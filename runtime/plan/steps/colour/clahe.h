@@ -12,7 +12,7 @@ typedef struct md_clahe_params {
   int rows;
 } md_clahe_params;
 
-// Takes uint8. It equalizes the first channel, and copies the others.
+// Takes uint8 or float32. It equalizes the first channel, and copies the others.
 extern const md_step_class md_clahe_step;
 
 // Takes gray or RGB of any dtype but bool. RGB is equalized in its Lab lightness.

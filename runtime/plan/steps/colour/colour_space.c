@@ -29,10 +29,12 @@ void md_add_colour_space_change(md_chain *chain, md_colour_space_change change) 
 }
 
 static md_status shift_rows(md_step_run *run, const md_tile *in, const md_tile *out) {
+  md_hsv_shift shift = *(const md_hsv_shift *)run->params;
   md_colour_space_kernels kernels = md_colour_space_kernels_for(run->context->cpu);
   for (md_span_iterator span = md_spans(run, in, out, 1); md_next_span(&span);) {
     md_channel_rows from = md_channel_rows_of(span.in, in), to = md_channel_rows_of(span.out, out);
-    kernels.shift_hsv_u8(&to, &from, span.width, *(const md_hsv_shift *)run->params);
+    if (run->output.dtype == MD_UINT8) kernels.shift_hsv_u8(&to, &from, span.width, shift);
+    else kernels.shift_hsv_f32(&to, &from, span.width, shift);
   }
   return MD_OK;
 }
@@ -46,5 +48,5 @@ const md_step_class md_hsv_shift_step = {"shift_hsv", MD_REACH_ROW, .rows = shif
                                          .describe = describe_shift};
 
 void md_add_hsv_shift(md_chain *chain, md_hsv_shift shift) {
-  md_add_in_levels(chain, &md_hsv_shift_step, &shift, sizeof shift);
+  md_add_in_working_dtype(chain, &md_hsv_shift_step, &shift, sizeof shift);
 }

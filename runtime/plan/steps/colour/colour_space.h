@@ -7,7 +7,7 @@
 
 // Takes uint8 or float32. Its parameters are an md_colour_space_change.
 extern const md_step_class md_colour_space_step;
-// Takes uint8 RGB. Its parameters are an md_hsv_shift.
+// Takes uint8 or float32 RGB. Its parameters are an md_hsv_shift.
 extern const md_step_class md_hsv_shift_step;
 
 // Takes uint8 or a float dtype.

@@ -154,4 +154,12 @@ const md_step_class md_equalize_step = {"equalize",
                                         .begin_frame = begin_equalize,
                                         .rows = look_up_rows};
 
-void md_add_equalize(md_chain *chain) { md_add_in_levels(chain, &md_equalize_step, NULL, 0); }
+// The histogram has 256 levels, as torchvision's has. Wide integers often use few of their bits, so those
+// levels are first laid over the values that occur. Equalizing depends only on their order.
+void md_add_equalize(md_chain *chain) {
+  md_dtype dtype = chain->raster.dtype;
+  if (dtype != MD_UINT8 && !md_dtype_is_float(dtype)) md_add_autocontrast(chain);
+  md_add_convert(chain, MD_UINT8, MD_CONVERT_SCALE);
+  md_chain_add(chain, &md_equalize_step, chain->raster, NULL, 0);
+  md_add_convert(chain, dtype, MD_CONVERT_SCALE);
+}

@@ -2446,7 +2446,7 @@ function md.BoundingBoxes(data, format, canvas_size, clamping_mode, dtype, ...) 
 ---@class moondog.options.md.Image
 ---@field data? moondog.Tensor|table # a tensor, whose data it shares, or nested lists
 ---@field dtype? string # converts the data to this dtype
----@field range? number[] # the values of black and white, such as `{ 0, 4095 }`
+---@field range? number[] # black and white, such as `{ 0, 4095 }`
 ---@field alpha? boolean # the last channel is opacity, and not a band
 
 --- Types a tensor as a picture, `[..., C, H, W]`. One of `H x W` gets a channel.
@@ -2454,7 +2454,7 @@ function md.BoundingBoxes(data, format, canvas_size, clamping_mode, dtype, ...) 
 --- `md.Image(md.zeros({ 3, 48, 64 }, { dtype = "uint8" }))`
 ---@param data moondog.options.md.Image|moondog.Tensor|table # a tensor, whose data it shares, or nested lists
 ---@param dtype? moondog.options.md.Image|string # converts the data to this dtype
----@param range? moondog.options.md.Image|number[] # the values of black and white, such as `{ 0, 4095 }`
+---@param range? moondog.options.md.Image|number[] # black and white, such as `{ 0, 4095 }`
 ---@param alpha? moondog.options.md.Image|boolean # the last channel is opacity, and not a band
 ---@param ... any
 ---@return moondog.Tensor
@@ -2559,7 +2559,7 @@ function md.Transform(name, make_params, transform, args, concerns, geometric, s
 ---@class moondog.options.md.Video
 ---@field data? moondog.Tensor|table # a tensor, whose data it shares, or nested lists
 ---@field dtype? string # converts the data to this dtype
----@field range? number[] # the values of black and white, such as `{ 0, 4095 }`
+---@field range? number[] # black and white, such as `{ 0, 4095 }`
 ---@field alpha? boolean # the last channel is opacity, and not a band
 
 --- Types a tensor as frames, `[..., T, C, H, W]`, which are all transformed alike.
@@ -2567,7 +2567,7 @@ function md.Transform(name, make_params, transform, args, concerns, geometric, s
 --- `md.Video(md.stack { image, image })`
 ---@param data moondog.options.md.Video|moondog.Tensor|table # a tensor, whose data it shares, or nested lists
 ---@param dtype? moondog.options.md.Video|string # converts the data to this dtype
----@param range? moondog.options.md.Video|number[] # the values of black and white, such as `{ 0, 4095 }`
+---@param range? moondog.options.md.Video|number[] # black and white, such as `{ 0, 4095 }`
 ---@param alpha? moondog.options.md.Video|boolean # the last channel is opacity, and not a band
 ---@param ... any
 ---@return moondog.Tensor

@@ -34,6 +34,7 @@ typedef struct md_range {
   md_range_kind kind;
   uint8_t count; // of blacks and whites: one for all channels, one for each, or none
   bool alpha;    // the last channel is opacity
+  bool is_moved; // MD_RANGE_BOUNDED: sums and factors took a stated black and white to these bounds
   float black[MD_RANGE_CHANNELS];
   float white[MD_RANGE_CHANNELS];
 } md_range;

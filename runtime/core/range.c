@@ -21,6 +21,7 @@ bool md_ranges_agree(const md_range *a, const md_range *b) {
 void md_range_join(md_range *range, const md_range *other) {
   range->alpha &= other->alpha;
   if (range->kind == MD_RANGE_BOUNDED && other->kind == MD_RANGE_BOUNDED) {
+    range->is_moved &= other->is_moved;
     range->black[0] = MD_MIN(range->black[0], other->black[0]);
     range->white[0] = MD_MAX(range->white[0], other->white[0]);
   } else if (range->kind != other->kind || !md_ranges_agree(range, other)) {
@@ -171,7 +172,10 @@ md_status md_require_range(md_context *context, const md_tensor *picture, md_ran
   if (out->kind != MD_RANGE_UNKNOWN) return MD_OK;
   MD_TRY(md_tensor_settle(context, picture));
   md_probe probe = md_probe_values(picture, THOROUGH_PROBE);
-  if (probe.strays > MD_MAX(most_strays * probe.count, HARMLESS_STRAYS) || probe.greatest > dark_level)
+  // A picture that was normalized by hand may be all in mid-tones, which a probe would let pass.
+  bool is_centred = picture->meta.range.is_moved && picture->meta.range.black[0] <= -1;
+  if (is_centred || probe.strays > MD_MAX(most_strays * probe.count, HARMLESS_STRAYS) ||
+      probe.greatest > dark_level)
     return md_fail(
         context, MD_ERROR_ARGUMENT,
         "needs to know black and white. Floats are 0 to 1 unless they say otherwise, and %s has values "

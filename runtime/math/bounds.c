@@ -117,13 +117,14 @@ static md_range range_within(interval bounds, md_dtype dtype) {
 
 void md_bound_result(md_arithmetic op, int count, const md_operand *operands, md_tensor *result) {
   int rasters = 0;
-  bool has_picture = false, alpha = false;
+  bool has_picture = false, alpha = false, has_black = false;
   for (int i = 0; i < count; i++) {
     const md_tensor *tensor = operands[i].tensor;
     if (!is_raster(&operands[i])) continue;
     rasters += tensor->dtype != MD_BOOL;
     has_picture |=
         md_type_has_range(tensor->meta.type) && (tensor->ndim >= 3 || tensor->meta.range.count > 0);
+    has_black |= md_range_is_stated(&tensor->meta.range) || tensor->meta.range.is_moved;
     alpha |= tensor->meta.range.alpha && md_channel_count(tensor) == md_channel_count(result);
   }
   if (has_picture && result->dtype != MD_UINT8 && result->dtype != MD_BOOL) {
@@ -134,6 +135,9 @@ void md_bound_result(md_arithmetic op, int count, const md_operand *operands, md
     if (op == MD_OP_MUL && rasters > 1 && !md_suits_unit_range(bounds.least, bounds.greatest))
       bounds = unbounded;
     result->meta.range = range_within(bounds, result->dtype);
+    bool is_linear = op == MD_OP_ADD || op == MD_OP_SUB || op == MD_OP_MUL || op == MD_OP_DIV;
+    result->meta.range.is_moved =
+        result->meta.range.kind == MD_RANGE_BOUNDED && is_linear && has_black && rasters == 1;
   }
   result->meta.range.alpha = alpha && result->dtype != MD_BOOL;
 }

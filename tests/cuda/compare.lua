@@ -57,7 +57,7 @@ local VALUES = {
   half = function(x) return F.to_dtype(x, "float16", true) end,
   brain_float = function(x) return F.to_dtype(x, "bfloat16", true) end,
   floats_of_255 = function(x) return F.adjust_contrast(F.to_dtype(x, "uint8", true):float(), 0.8) / 255 end,
-  after_normalize = function(x) return F.adjust_hue(F.normalize(F.to_dtype(x, "float32", true), { 0.1, 0.2, 0.3 }, 0.5), 0.1) end,
+  after_normalize = function(x) return F.adjust_hue(T.ToModelInput()(x), 0.1) end,
   alpha = function(x) return F.invert(md.Image(x, { alpha = true })) end,
   expanded = function(x) return F.invert(x:narrow(-1, 1, 1):expand(x.shape)) end,
   arithmetic = function(x) return (x * 0.5 + 0.25):clamp(0.3, 90) / 3 end,

@@ -121,8 +121,9 @@ describe("a picture's range", function()
   end)
 
   it("is asked for where floats are plainly not 0 to 1", function()
+    local bright = F.adjust_contrast(F.adjust_gamma(unit, 0.5), 0.2)
     local by_hand = (unit - per_channel(MEAN)) / per_channel(STD)
-    for _, image in ipairs { md.Image(md.rand { 3, 24, 32 } * 200), by_hand } do
+    for _, image in ipairs { md.Image(md.rand { 3, 24, 32 } * 200), by_hand, (bright - 0.45) / 0.25 } do
       fails(function() return T.ColorJitter(0.1)(F.center_crop(image, 20)) end, "range = { 0, 255 }")
       fails(function() return F.to_dtype(image, "uint8", true) end, "black and white")
       fails(function() return T.LetterBox(40)(image) end, "black and white")
@@ -156,7 +157,8 @@ describe("alpha", function()
   it("is left alone by colour steps, in every dtype", function()
     local steps = { T.RandomPhotometricDistort { p = 1 }, T.RandomChannelPermutation(), T.RandomSolarize(0.5, 1),
       T.RandomPosterize(2, 1), T.Grayscale(), table.unpack(COLOUR_STEPS) }
-    for _, convert in ipairs { T.Identity(), T.ToDtype("uint16", true), T.ToDtype("float32", true), T.ToDtype("float32") } do
+    local conversions = { T.Identity(), T.ToDtype("uint16", true), T.ToDtype("float32", true), T.ToDtype("float32") }
+    for _, convert in ipairs(conversions) do
       for _, step in ipairs(steps) do
         local result = seeded(step, convert(rgba))
         assert.is_true(result.alpha and result[-1]:equal(convert(rgba)[-1]), tostring(step))
@@ -185,14 +187,6 @@ end)
 describe("16 bits", function()
   local ramp = md.Image(md.arange(4096):reshape(1, 64, 64), { dtype = "uint16" })
 
-  local function distinct(image)
-    local seen, count = {}, 0
-    for _, value in ipairs(image:flatten():tolist()) do
-      seen[value], count = true, count + (seen[value] and 0 or 1)
-    end
-    return count
-  end
-
   it("keep their low byte in a shift of value", function()
     local shift = T.HueSaturationValue({ 0, 0 }, { 0, 0 }, { 2, 2 }, { p = 1 })
     assert.is_true(distance(shift(F.grayscale_to_rgb(ramp)), ramp:int() + 2 * 257) <= 1)
@@ -204,7 +198,7 @@ describe("16 bits", function()
   end)
 
   it("are equalized into 256 levels, however few bits are in use", function()
-    assert.is_true(distinct(F.equalize(ramp)) > 250)
+    assert.is_true(F.equalize(ramp):flatten():long():bincount():gt(0):sum() > 250)
     assert.is_true(F.equalize(F.to_dtype(bytes, "uint16", true)):equal(F.to_dtype(F.equalize(bytes), "uint16", true)))
   end)
 

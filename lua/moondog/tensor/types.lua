@@ -16,7 +16,7 @@ end
 local DATA = parameter("data", "moondog.Tensor|table", "a tensor, whose data it shares, or nested lists")
 local DTYPE = parameter("dtype", "string", "converts the data to this dtype", { optional = true })
 local CANVAS_SIZE = parameter("canvas_size", "integer[]", "the height and width of the picture")
-local RANGE = parameter("range", "number[]", "the values of black and white, such as `{ 0, 4095 }`", { optional = true })
+local RANGE = parameter("range", "number[]", "black and white, such as `{ 0, 4095 }`", { optional = true })
 local ALPHA = parameter("alpha", "boolean", "the last channel is opacity, and not a band", { optional = true })
 local PATH = parameter("path", "string", "a `.npy` file")
 

@@ -11,7 +11,7 @@
 
 #include <stdio.h>
 
-enum { LAB_WHITE = 100 };
+static const float lab_white = 100;
 
 // A cell lies between the centres of four tiles, and has their four tables in one, so a pixel takes one
 // lookup.
@@ -68,7 +68,7 @@ static void count_tile(int64_t counts[256], const md_tile *in, md_rect tile) {
 
 // Where a float lies among the levels, from 0 to 255. With three channels it is Lab's lightness.
 static float level_of(const md_step_run *run, float value) {
-  float share = run->input.channels == 3 ? value / LAB_WHITE : value;
+  float share = run->input.channels == 3 ? value / lab_white : value;
   return share > 0 ? 255 * MD_MIN(share, 1) : 0; // 0 for NaN
 }
 
@@ -127,7 +127,7 @@ static float mix_tables(uint32_t corners, float right, float down) {
 static void map_floats(const md_step_run *run, const md_span_iterator *span, const uint32_t *cells,
                        float down) {
   const clahe_state *state = run->state;
-  float scale = (run->input.channels == 3 ? LAB_WHITE : 1) / 255.0F;
+  float scale = (run->input.channels == 3 ? lab_white : 1) / 255.0F;
   for (int x = 0; x < span->width; x++) {
     float level = level_of(run, ((const float *)span->in)[x]);
     int below = MD_MIN((int)level, 254);

@@ -79,12 +79,21 @@ static int enter_sample(lua_State *L) {
   return 0;
 }
 
+// A run finds these when it computes the pixels. Other plans stay pending, for md.explain.
+static md_status search_for_nans(md_context *context, const md_value *value) {
+  for (size_t i = 0; value->kind == MD_VALUE_TABLE && i < value->length; i++)
+    MD_TRY(search_for_nans(context, &value->entries[i].value));
+  const md_tensor *tensor = md_value_tensor(value);
+  return tensor && tensor->storage->nans == MD_NANS_REFUSED ? md_tensor_settle(context, tensor) : MD_OK;
+}
+
 // Checks and computes a recipe's results as a worker does, since some errors show only at that point.
 static int check_results(lua_State *L) {
   int count = lua_gettop(L);
   md_value *results = md_lua_new_value(L);
   md_lua_to_call(L, 1, count, results);
   MD_LUA_TRY(L, NULL, md_check_results(md_lua_context(L), results));
+  MD_LUA_TRY(L, NULL, search_for_nans(md_lua_context(L), results));
   MD_LUA_TRY(L, NULL, md_value_detach(md_lua_context(L), results));
   md_value_release(results);
   return 0;

@@ -4,6 +4,7 @@
 #include "runtime/core/numbers.h"
 #include "runtime/core/range.h"
 #include "runtime/core/typed.h"
+#include "runtime/geometry/follow.h"
 #include "runtime/geometry/polygons.h"
 #include "runtime/plan/step.h"
 #include "runtime/sample/fields.h"
@@ -187,6 +188,7 @@ md_status md_value_export(md_context *context, md_value *value) {
   md_tensor own = {0};
   MD_TRY(md_tensor_new(context, tensor->dtype, tensor->ndim, tensor->shape, &own));
   md_meta_assign(&own.meta, &tensor->meta);
+  md_follow_copy(&own, tensor);
   md_status status = md_tensor_store(context, tensor, md_tensor_bytes(&own));
   md_tensor_release(status == MD_OK ? tensor : &own);
   if (status == MD_OK) *tensor = own;

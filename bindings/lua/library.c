@@ -21,6 +21,7 @@ static void (*const parts[])(lua_State *L) = {
     md_lua_open_polygons,
     md_lua_open_types,
     md_lua_open_calls,
+    md_lua_open_nans,
     md_lua_open_placements,
     md_lua_open_sample_fields,
     md_lua_open_images,

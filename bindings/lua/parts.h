@@ -7,6 +7,7 @@
 #include "bindings/lua/base/modules.h"
 
 void md_lua_open_calls(lua_State *L);
+void md_lua_open_nans(lua_State *L);
 void md_lua_open_placements(lua_State *L);
 void md_lua_open_tracing(lua_State *L);
 void md_lua_open_sample_fields(lua_State *L);

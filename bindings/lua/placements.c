@@ -13,16 +13,21 @@ static md_tensor *check_handle(lua_State *L, const char *who) {
   return md_lua_to_tensor(L, 1);
 }
 
-// (tensor, origin or nil) -> the origin. Makes the tensor a source, by default a new one.
+// (tensor, origin or nil, picture or nil) -> the origin. Makes the tensor a source, by default a new one.
+// With a picture, it is plain coordinates on that picture.
 static int start_placement(lua_State *L) {
+  md_tensor *tensor = check_handle(L, "start_placement"), *picture = md_lua_to_tensor(L, 3);
   lua_Integer origin = luaL_opt(L, luaL_checkinteger, 2, (lua_Integer)++md_lua_state(L)->last_origin);
-  md_start_placement(check_handle(L, "start_placement"), (uint64_t)origin);
+  md_tensor source = picture ? *picture : *tensor; // borrowed
+  md_start_placement(&source, (uint64_t)origin);
+  md_placement started = md_placement_of(&source);
+  if (picture) started.row_dim = started.column_dim = 0;
+  md_set_placement(tensor, &started);
   lua_pushinteger(L, origin);
   return 1;
 }
 
-// (tensor) -> a copy of its record, its origin, its height and width, and whether md.on_purpose has marked
-// it; or nothing.
+// (tensor) -> a copy of its record, its origin, its height and its width; or nothing.
 static int placement(lua_State *L) {
   md_placement own = md_placement_of(check_handle(L, "placement"));
   if (!own.origin) return 0;
@@ -31,18 +36,25 @@ static int placement(lua_State *L) {
   lua_pushinteger(L, (lua_Integer)own.origin);
   lua_pushinteger(L, own.size.height);
   lua_pushinteger(L, own.size.width);
-  lua_pushboolean(L, own.doubts.excuses > 0);
-  return 5;
+  return 4;
+}
+
+// (any value) -> whether it is a tensor that md.on_purpose has marked.
+static int is_excused(lua_State *L) {
+  const md_tensor *tensor = md_lua_to_tensor(L, 1);
+  lua_pushboolean(L, tensor && tensor->placement.doubts.excuses > 0);
+  return 1;
 }
 
 static md_move move_at(lua_State *L, int index) {
   return (md_move){luaL_checkudata(L, index, PLACEMENT), luaL_checkudata(L, index + 1, PLACEMENT)};
 }
 
-// (the picture's record before and after, the labels' before and after) -> nil if they moved alike.
+// (the picture's record before and after, the labels' before and after, whether they have a canvas) -> nil if
+// they moved alike.
 static int compare_moves(lua_State *L) {
   static const char *const verdicts[] = {NULL, "labels stayed", "picture stayed", "moved apart"};
-  lua_pushstring(L, verdicts[md_compare_moves(move_at(L, 1), move_at(L, 3))]);
+  lua_pushstring(L, verdicts[md_compare_moves(move_at(L, 1), move_at(L, 3), lua_toboolean(L, 5))]);
   return 1;
 }
 
@@ -111,6 +123,7 @@ void md_lua_open_placements(lua_State *L) {
       {"placement", placement},
       {"compare_moves", compare_moves},
       {"excuse", excuse},
+      {"is_excused", is_excused},
       {"source_mapping", source_mapping},
       {"map_back", map_back},
       {0},

@@ -436,7 +436,7 @@ function T.JPEG(quality, ...) end
 
 --- Applies a function to each tensor of the given types.
 ---
---- `T.Lambda(F.horizontal_flip, "Image", "Video")`
+--- `T.Lambda(F.invert, "Image", "Video")`
 ---@param lambd moondog.options.T.Lambda|moondog.Callable # is given one tensor, and returns what takes its place
 ---@param types? moondog.options.T.Lambda|string|string[] # their names; by default pictures, masks and all labels with a position
 ---@param ... any
@@ -2844,6 +2844,17 @@ function md.load_trace(path, pipeline, ...) end
 ---@param ... any
 ---@return moondog.Loader
 function md.loader(dataset, recipe, batch_size, shuffle, seed, workers, rank, world_size, drop_last, collate, on_error, device, cache, fast, prefetch, parameters, recipe_source, batch_recipe, batch_parameters, batch_recipe_source, split, images, ...) end
+
+---@class moondog.options.md.on_purpose
+---@field values? any # tensors, or tables with tensors
+
+--- Says that these labels, or this picture, are meant to be where they are, so that the step that returns them may move one without the other. The check of a recipe's result passes them too. Nothing is copied.
+---
+--- `md.on_purpose(boxes)`
+---@param values moondog.options.md.on_purpose|any # tensors, or tables with tensors
+---@param ... any
+---@return any ...
+function md.on_purpose(values, ...) end
 
 ---@class moondog.options.md.ones
 ---@field shape? integer|integer[] # the sizes

@@ -32,6 +32,7 @@ local md = {
   read_mask = images.read_mask,
   write_image = images.write_image,
   encode_image = images.encode_image,
+  on_purpose = require("moondog.sample.alignment").on_purpose,
   select_instances = require("moondog.sample.targets").select,
   concat_instances = require("moondog.sample.targets").concat,
 }

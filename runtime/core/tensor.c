@@ -1,5 +1,6 @@
 #include "runtime/core/tensor.h"
 
+#include "runtime/core/nan.h"
 #include "runtime/core/numbers.h"
 #include "runtime/core/range.h"
 #include "runtime/core/walk.h"
@@ -135,19 +136,34 @@ bool md_tensor_is_whole(const md_tensor *tensor) {
          (size_t)(md_tensor_count(tensor) * md_dtype_size(tensor->dtype)) == tensor->storage->size;
 }
 
+// `values` are all of the tensor's storage, just computed.
+static md_status check_nans(md_context *context, const md_tensor *tensor, const void *values) {
+  int64_t count = (int64_t)tensor->storage->size / md_dtype_size(tensor->dtype);
+  if (tensor->storage->nans != MD_NANS_REFUSED || !md_holds_nan(tensor->dtype, values, count)) return MD_OK;
+  return md_fail(context, MD_ERROR_SCRIPT,
+                 "the recipe returned NaN in %s, and was given none.\n" MD_NAN_REMEDY,
+                 md_tensor_text(tensor).text);
+}
+
+static void note_write(md_storage *storage) {
+  storage->doubts.writes++;
+  storage->nans = MD_NANS_UNKNOWN;
+}
+
 md_status md_tensor_settle(md_context *context, const md_tensor *tensor) {
   md_storage *storage = tensor->storage;
   if (!storage->deferred) return MD_OK;
   md_buffer *buffer;
   MD_TRY(storage->deferred->class->settle(context, storage->deferred, &buffer));
-  set_contents(storage, buffer, NULL);
+  md_status status = check_nans(context, tensor, buffer->data);
+  if (status == MD_OK) set_contents(storage, buffer, NULL);
   md_buffer_release(buffer);
-  return MD_OK;
+  return status;
 }
 
 md_status md_tensor_own(md_context *context, const md_tensor *tensor) {
   MD_TRY(md_tensor_settle(context, tensor));
-  tensor->storage->doubts.writes++;
+  note_write(tensor->storage);
   md_buffer *shared = tensor->storage->buffer;
   if (!shared->read_only && (shared->exposed || atomic_load(&shared->references) == 1)) return MD_OK;
   md_buffer *own = md_buffer_new(context, shared->size);
@@ -204,6 +220,7 @@ md_status md_tensor_clone(md_context *context, const md_tensor *tensor, md_tenso
   storage->doubts = shared->doubts;
   out->notes_seen = 0;
   storage->from_plan = shared->from_plan;
+  storage->nans = shared->nans;
   md_buffer_retain(out->meta.detail);
   return MD_OK;
 }
@@ -216,7 +233,10 @@ md_status md_tensor_dense(md_context *context, const md_tensor *tensor, md_dtype
 
 md_status md_tensor_store(md_context *context, const md_tensor *tensor, void *target) {
   md_deferred *deferred = tensor->storage->deferred;
-  if (deferred && md_tensor_is_whole(tensor)) return deferred->class->store(context, deferred, target);
+  if (deferred && md_tensor_is_whole(tensor)) {
+    MD_TRY(deferred->class->store(context, deferred, target));
+    return check_nans(context, tensor, target);
+  }
   MD_TRY(md_tensor_settle(context, tensor));
   md_buffer buffer = {.data = target};
   md_storage storage = {.buffer = &buffer};
@@ -251,8 +271,8 @@ md_status md_tensor_assign(md_context *context, const md_tensor *target, const m
   MD_TRY(md_check_writable(context, target, md_tensor_count(source) == 1));
   if (can_take_contents(target, source)) { // no pixel moves, and a plan stays a plan
     set_contents(target->storage, source->storage->buffer, source->storage->deferred);
-    target->storage->doubts.writes++;
     target->storage->from_plan = source->storage->from_plan;
+    note_write(target->storage);
     return MD_OK;
   }
   MD_TRY(md_tensor_settle(context, source));

@@ -51,9 +51,21 @@ typedef struct md_storage_notes {
   int64_t channel_stride; // of the tensor that `range` is about
 } md_storage_notes;
 
+// What is known, or asked, of NaN among a storage's values.
+typedef enum md_nans {
+  MD_NANS_UNKNOWN,
+  MD_NANS_NOT_NEW, // they are a recipe's input, or were made in a way that adds none: no need to search
+  MD_NANS_REFUSED, // they are a recipe's pending result: to compute them fails if there is one
+} md_nans;
+
+#define MD_NAN_REMEDY                                                                                        \
+  "Look for 0 / 0, or a root, power or logarithm of a negative number. If it is meant, return the tensor "   \
+  "as md.on_purpose(tensor)."
+
 typedef struct md_storage {
   atomic_int references;
-  md_doubts doubts;      // what writes through any view have done to the placements of all
+  md_doubts doubts; // what writes through any view have done to the placements of all
+  md_nans nans;
   size_t size;           // in bytes
   md_buffer *buffer;     // NULL while deferred
   md_deferred *deferred; // NULL once settled
@@ -108,6 +120,10 @@ static inline int64_t md_tensor_count(const md_tensor *tensor) {
   int64_t count = 1;
   for (int i = 0; i < tensor->ndim; i++) count *= tensor->shape[i];
   return count;
+}
+
+static inline bool md_may_hold_new_nan(const md_tensor *tensor) {
+  return md_dtype_is_float(tensor->dtype) && tensor->storage->nans != MD_NANS_NOT_NEW;
 }
 
 // Adjacent elements, in the order of the shape.

@@ -86,20 +86,21 @@ static bool is_excused(md_move move) {
 
 static bool is_patched(md_move move) { return move.after->doubts.patches > move.before->doubts.patches; }
 
-static bool have_moved_alike(md_move picture, md_move labels) {
+static bool have_moved_alike(md_move picture, md_move labels, bool has_canvas) {
   bool were_of_one_size = md_same_size(picture.before->size, labels.before->size);
   bool is_same_matrix = have_same_matrix(picture, labels);
   // One bend may do what the other's matrix does. The digests of bends tell nothing across resolutions.
   if (!bends_of(picture) != !bends_of(labels))
     return !is_same_matrix && !has_stayed(picture) && !has_stayed(labels);
   if (bends_of(picture) != bends_of(labels) && were_of_one_size) return false;
-  bool needs_same_size = were_of_one_size && !md_places_pixels(labels.after);
+  bool needs_same_size = were_of_one_size && has_canvas;
   return is_same_matrix && (!needs_same_size || md_same_size(picture.after->size, labels.after->size));
 }
 
-md_alignment md_compare_moves(md_move picture, md_move labels) {
+md_alignment md_compare_moves(md_move picture, md_move labels, bool has_canvas) {
   bool is_by_hand = labels.after->doubts.writes > labels.before->doubts.writes || is_patched(labels);
-  if (is_by_hand || is_excused(labels) || is_excused(picture) || have_moved_alike(picture, labels))
+  if (is_by_hand || is_excused(labels) || is_excused(picture) ||
+      have_moved_alike(picture, labels, has_canvas))
     return MD_ALIGNED;
   if (has_stayed(labels)) return has_stayed(picture) ? MD_ALIGNED : MD_LABELS_STAYED;
   if (is_patched(picture)) return MD_ALIGNED;

@@ -18,8 +18,8 @@ typedef struct md_move {
 } md_move;
 
 // Positions are compared as shares of the height and width, so a mask may have another resolution than its
-// picture. Less than a pixel is no difference.
-md_alignment md_compare_moves(md_move picture, md_move labels);
+// picture. Labels that have a canvas must keep the picture's size too. Less than a pixel is no difference.
+md_alignment md_compare_moves(md_move picture, md_move labels, bool has_canvas);
 
 // Whether two tensors of one origin show the same part of it in the same place.
 bool md_placements_coincide(const md_placement *a, const md_placement *b);

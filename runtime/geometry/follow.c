@@ -320,10 +320,9 @@ void md_follow_join(md_tensor *out, const md_tensor *const *parts, size_t count,
     is_patched |= !md_placements_coincide(&whole, &other);
   }
   if (has_strangers && !md_places_pixels(&whole)) whole = unknown;
-  if (is_patched || (has_strangers && axis_of(&whole, out, dim) != NEITHER)) {
+  if (is_patched || (has_strangers && axis_of(&whole, out, dim) != NEITHER))
     md_placement_lose(&whole, "cat", "makes one picture of several");
-    whole.doubts.patches++;
-  }
+  whole.doubts.patches += is_patched;
   md_set_placement(out, &whole);
 }
 

@@ -87,6 +87,15 @@ static md_status check_locations(md_context *context, const md_operation *operat
   return MD_OK;
 }
 
+// Spares the search for NaN in the pixels of a recipe that ends in built-in steps.
+static bool gives_no_nan(const md_operation *operation, const md_tensor *input,
+                         const md_argument *arguments) {
+  if (md_may_hold_new_nan(input) || md_type_has(input->meta.type, MD_TRAIT_COORDINATES)) return false;
+  for (int i = 0; operation->parameters && operation->parameters[i].name; i++)
+    if (arguments[i].tensor && md_may_hold_new_nan(arguments[i].tensor)) return false;
+  return operation->makes_no_nan || operation->map || !md_dtype_is_float(input->dtype);
+}
+
 md_status md_apply(md_context *context, const md_operation *operation, const md_tensor *input,
                    const md_argument *arguments, md_tensor *out) {
   if (!(operation->types & MD_TYPE_BIT(input->meta.type))) return refuse_type(context, operation, input);
@@ -104,5 +113,6 @@ md_status md_apply(md_context *context, const md_operation *operation, const md_
   }
   out->location = input->location;
   md_place_result(context, operation, input, arguments, out);
+  if (gives_no_nan(operation, input, arguments)) out->storage->nans = MD_NANS_NOT_NEW;
   return wants_in_place(operation, arguments) ? move_in_place(context, input, out) : MD_OK;
 }

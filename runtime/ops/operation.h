@@ -35,7 +35,8 @@ typedef struct md_operation {
   md_status (*map)(md_context *context, md_size canvas, const md_argument *arguments, md_mapping *out);
   // Sets the placement of the result, where neither `map` nor the rule that pixels stay in place gives it.
   void (*place)(const md_tensor *input, const md_argument *arguments, md_tensor *out);
-  bool internal; // a helper of the Lua layer, and no part of `F`
+  bool makes_no_nan; // from floats that have none. Nor does any geometric operation, or any of integers
+  bool internal;     // a helper of the Lua layer, and no part of `F`
   md_colour_use colours;
 } md_operation;
 

@@ -123,8 +123,8 @@ describe("stale labels", function()
   local flip = T.RandomHorizontalFlip { p = 0 }
 
   it("are found by their canvas", function()
-    local pipeline = T.Compose { T.Lambda(function(picture) return F.resize(picture, { 3, 4 }) end, "Image"), flip }
-    assert_fails(function() pipeline(image, target()) end, "value 2.boxes", "canvas_size {6, 8}", "Image uint8 3x3x4")
+    local small = F.resize(image, { 3, 4 })
+    assert_fails(function() flip(small, target()) end, "value 2.boxes", "canvas_size {6, 8}", "Image uint8 3x3x4")
   end)
 
   local function shift(picture, given)

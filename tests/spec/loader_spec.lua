@@ -331,7 +331,7 @@ describe("md.loader", function()
         return function(image, target)
           local index = md.context().index
           target[index == 2 and "mask" or "void"] = md.Mask(md.full({ 2, 2 }, index))
-          return T.Resize { 8, 8 } (image), target
+          return T.Resize { 8, 8 } (image), md.on_purpose(target)
         end]])
       assert.are.same({ false, { { 2, 2 }, { 2, 2 } }, false },
         { target.mask[1], target.mask[2]:tolist(), target.mask[3] })

@@ -134,7 +134,7 @@ describe("md.Transform", function()
         { "times", function(value) return value, math.type(value) ~= "integer" and "whole" or nil end, default = 1 },
       },
       concerns = { "Mask" },
-      transform = function(_, leaf) return F.horizontal_flip(leaf) end,
+      transform = function(_, leaf) return md.on_purpose(F.horizontal_flip(leaf)) end,
     }
     local picture, mask = Flip()(image, md.Mask { { 1, 2 } })
     assert.are.equal(image, picture)

@@ -19,7 +19,7 @@ typedef struct loaded {
 } loaded;
 
 enum { LONGEST_RECIPE = 64 << 20 };
-enum { CALLABLE = 1, ENTER, SURROUNDINGS, USER_VALUES = SURROUNDINGS };
+enum { CALLABLE = 1, CHECKED_CALL, ENTER, SURROUNDINGS, USER_VALUES = SURROUNDINGS };
 
 static const md_embedded *find_built_in(const char *name) {
   char module[128];
@@ -153,6 +153,9 @@ static int load(lua_State *L) {
   recipe->typed_results = state->typed_results;
   lua_setiuservalue(L, slot, ENTER);
   lua_setiuservalue(L, slot, CALLABLE);
+  md_lua_require(L, "moondog.pipeline.results");
+  lua_getfield(L, -1, "of");
+  lua_setiuservalue(L, slot, CHECKED_CALL);
   lua_pushvalue(L, slot);
   *reference = luaL_ref(L, LUA_REGISTRYINDEX);
   return 0;
@@ -183,6 +186,8 @@ void md_recipe_replace(lua_State *L, const md_recipe *recipe) {
   lua_rawgeti(L, LUA_REGISTRYINDEX, recipe->reference);
   lua_insert(L, -2);
   lua_setiuservalue(L, -2, CALLABLE);
+  lua_pushnil(L); // what stands in for a recipe gives no sample
+  lua_setiuservalue(L, -2, CHECKED_CALL);
   lua_pop(L, 1);
 }
 
@@ -231,8 +236,12 @@ typedef struct invocation {
 static int invoke(lua_State *L) {
   const invocation *given = lua_touserdata(L, 1);
   md_recipe_enter(L, given->recipe, given->place);
-  md_recipe_push(L, given->recipe);
-  lua_call(L, md_lua_push_call(L, given->call), LUA_MULTRET);
+  lua_rawgeti(L, LUA_REGISTRYINDEX, given->recipe->reference);
+  if (lua_getiuservalue(L, 2, CHECKED_CALL) == LUA_TNIL) lua_pop(L, 1);
+  lua_getiuservalue(L, 2, CALLABLE);
+  lua_remove(L, 2);
+  md_lua_push_call(L, given->call);
+  lua_call(L, lua_gettop(L) - 2, LUA_MULTRET);
   md_lua_to_call(L, 2, lua_gettop(L) - 1, given->results);
   return 0;
 }

@@ -1,4 +1,5 @@
 -- The steps of a container: checks them when it is made, and calls them so that no value is lost unnoticed.
+local alignment = require "moondog.sample.alignment"
 local args = require "moondog.args"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
@@ -16,6 +17,8 @@ local transform = require "moondog.pipeline.transform"
 ---@field parameter_count? integer of a Lua function without `...`
 ---@field keeps_shape boolean by construction, so its results need no check
 ---@field may_lose_types boolean it runs a user's code on labels
+---@field takes_some_types boolean it is a Lambda for the types that it names
+---@field hands_over? boolean so is the step that always follows it
 
 local steps = {}
 
@@ -57,6 +60,7 @@ local function identify(step)
   local spec, entry = transform.spec_of(callable), catalogue.find(callable)
   step.keeps_shape = spec ~= nil
   step.may_lose_types = not spec or spec.custom or spec.runs_user_code or false
+  step.takes_some_types = spec ~= nil and spec.name == "Lambda" and not spec.custom and callable.types ~= nil
   if spec or entry then
     step.name = (spec or entry).name
     return
@@ -83,6 +87,15 @@ function steps.prepare(container, callables)
     identify(prepared[position])
   end
   return prepared
+end
+
+--- For a container that runs its steps in their order. One Lambda may move the pictures and the next one the labels, so
+--- such steps are judged together.
+---@param prepared moondog.Step[]
+function steps.chain(prepared)
+  for i = 2, #prepared do
+    prepared[i - 1].hands_over = prepared[i - 1].takes_some_types and prepared[i].takes_some_types
+  end
 end
 
 ---@param step moondog.Step
@@ -183,6 +196,28 @@ local function collect_in_place(step, given, ok, ...)
   return given
 end
 
+--- Labels that a step has parted from their picture, and that the next step may yet bring back.
+---@class moondog.OpenFault
+---@field before moondog.Survey
+---@field path string
+---@field message string
+
+--- Fails if the step has parted labels from their picture.
+---@param step moondog.Step
+---@param before moondog.Survey
+---@param after moondog.Survey
+---@param open? moondog.OpenFault
+---@return moondog.OpenFault?
+local function check_alignment(step, before, after, open)
+  before = open and open.before or before
+  local fault = alignment.find_fault(before, after)
+  if not fault then return nil end
+  local message = open and open.path == fault.path and open.message
+    or alignment.explain(step.written_at .. steps.describe(step), fault)
+  if not step.hands_over then error(message, 0) end
+  return { before = before, path = fault.path, message = message }
+end
+
 --- Runs one step. Values go in and come out as from table.pack, perhaps in the same table.
 ---@param step moondog.Step
 ---@param given table
@@ -192,11 +227,14 @@ function steps.call(step, given)
     return collect_in_place(step, given, xpcall(step.callable, core.note_error, table.unpack(given, 1, given.n)))
   end
   local labels = stale.survey(table.unpack(given, 1, given.n))
+  local before = alignment.survey(table.unpack(given, 1, given.n))
+  transform.checked_by_container = step.keeps_shape and step.callable or nil
   local results = collect(step, given, xpcall(step.callable, core.note_error, table.unpack(given, 1, given.n)))
   if not has_call_shape(step, given, results) then refuse_shape(step, given, results) end
-  if labels then
-    stale.compare(labels, sample.open(table.unpack(results, 1, results.n)), function() return steps.describe(step) end)
-  end
+  if not (labels or before) then return results end
+  local after = alignment.look(table.unpack(results, 1, results.n))
+  if labels then stale.compare(labels, after.opened, function() return steps.describe(step) end) end
+  if before then results.open_fault = check_alignment(step, before, after, given.open_fault) end
   return results
 end
 

@@ -2,6 +2,7 @@
 --
 -- A transform is a spec: its arguments, `make_params`, which draws from random.lua, and `transform`, which is called
 -- for each leaf. Containers such as Compose call their steps through steps.lua.
+local alignment = require "moondog.sample.alignment"
 local args = require "moondog.args"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
@@ -180,6 +181,25 @@ local function caller_of(spec)
   end
 end
 
+--- The transform that a container is about to call. The container checks it, and can name its position.
+---@type any
+transform.checked_by_container = nil
+
+--- Makes the call of a transform that runs a user's code check that labels follow the pixels.
+---@param spec moondog.TransformSpec
+---@param call fun(self: table, ...: any): ...
+---@return fun(self: table, ...: any): ...
+local function watching(spec, call)
+  if not (spec.custom or spec.runs_user_code) then return call end
+  return function(self, ...)
+    if not rawequal(self, transform.checked_by_container) then
+      return alignment.call(spec.name, function(...) return call(self, ...) end, ...)
+    end
+    transform.checked_by_container = nil
+    return call(self, ...)
+  end
+end
+
 --- For md.trace: until the returned function is called, every call of a transform and every draw goes through
 --- these. Each is given the function that it stands in for.
 ---@param around_call fun(call: function, spec: moondog.TransformSpec, self: table, ...: any): ...
@@ -218,7 +238,7 @@ end
 function transform.define(spec)
   local class = {
     __name = spec.name,
-    __call = core.anchor(spec.call or caller_of(spec)),
+    __call = core.anchor(watching(spec, spec.call or caller_of(spec))),
     __tostring = function(self) return require("moondog.inspect").transform(self) end,
   }
   specs[class] = spec

@@ -3,6 +3,7 @@ local args = require "moondog.args"
 local core = require "moondog.core"
 local md = require "moondog"
 local prompt = require "moondog.repl.prompt"
+local results_of = require("moondog.pipeline.results").of
 local sample = require "moondog.sample"
 local stepper = require "moondog.repl.stepper"
 local valid = require "moondog.args.validators"
@@ -95,7 +96,7 @@ function workbench.open(self, host)
   end
   function functions.run(...)
     local values = table.pack(begin("run", ...))
-    local results = table.pack(assert(recipe)(table.unpack(values, 1, values.n)))
+    local results = table.pack(results_of(assert(recipe), table.unpack(values, 1, values.n)))
     host.check(table.unpack(results, 1, results.n))
     return table.unpack(results, 1, results.n)
   end

@@ -3,7 +3,8 @@
 -- `sample.open` copies a call's tables and lists its tensors, the leaves; a transform replaces leaves, and
 -- `sample.close` gives the values back. What each field means is for the classifier in runtime/sample/ to say.
 -- query.lua asks about the leaves. instances.lua finds the fields with a row for each object, which targets.lua selects
--- and joins. untyped.lua, stale.lua and collage_checks.lua refuse samples whose labels would go wrong.
+-- and joins. untyped.lua, stale.lua and collage_checks.lua refuse samples whose labels would go wrong,
+-- and alignment.lua those whose labels a user's step has left behind.
 local core = require "moondog.core"
 
 local type_of, PICTURES, MAPS = core.type, core.traits.picture, core.traits.map

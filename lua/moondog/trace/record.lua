@@ -1,5 +1,6 @@
 -- Runs a pipeline and records its steps. It intercepts calls only while it runs, so code that is
 -- not traced pays nothing.
+local alignment = require "moondog.sample.alignment"
 local core = require "moondog.core"
 local foreign = require "moondog.trace.foreign"
 local geometry = require "moondog.trace.geometry"
@@ -276,7 +277,11 @@ function record.run(trace, root, given, model)
 
   local _ <close> = self:intercept(spec and spec.name == "Compose" and not spec.custom and pipeline or nil)
   local _ <close> = foreign.enter(pipeline, model ~= nil)
-  local function run() return table.pack(pipeline(table.unpack(given, 1, given.n))) end
+  local function run()
+    if spec then return table.pack(pipeline(table.unpack(given, 1, given.n))) end
+    local who = ("the pipeline (%s)"):format(root.name)
+    return table.pack(alignment.call(who, pipeline, table.unpack(given, 1, given.n)))
+  end
   local results = spec and run() or self:step(steps.short_name(root), "function", given, run, pipeline)
   local expected = model and not model.error and self.within[model.steps][self.open[1].count + 1]
   if expected then core.fail(("replay: the pipeline ends where the trace has %s"):format(expected.name)) end

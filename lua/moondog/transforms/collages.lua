@@ -1,6 +1,7 @@
 -- Transforms that make one sample out of several. All pixels and labels go through `F` and `md.concat_instances`.
 local F = require "moondog.functional"
 local T = require "moondog.transforms.namespace"
+local alignment = require "moondog.sample.alignment"
 local args = require "moondog.args"
 local collage_checks = require "moondog.sample.collage_checks"
 local core = require "moondog.core"
@@ -74,7 +75,12 @@ local function draw_other(who, self, index)
   end
   ---@cast draw function
   local values = table.pack(draw(index))
-  if self.pre_transform then values = table.pack(self.pre_transform(table.unpack(values, 1, values.n))) end
+  if transform.spec_of(self.pre_transform) then -- it checks its own steps
+    values = table.pack(self.pre_transform(table.unpack(values, 1, values.n)))
+  elseif self.pre_transform then
+    local code = "the pre_transform of " .. who
+    values = table.pack(alignment.call(code, self.pre_transform, table.unpack(values, 1, values.n)))
+  end
   local other = sample.open(table.unpack(values, 1, values.n))
   stale.check(who, other)
   untyped.prepare(who, other, false)

@@ -44,6 +44,7 @@ local function container(spec)
   function spec.init(self)
     if check then check(self) end
     self.steps = steps.prepare(spec.name, self.transforms)
+    if spec.keeps_order then steps.chain(self.steps) end
   end
   function spec.call(self, ...)
     local order = spec.choose and spec.choose(self)
@@ -60,6 +61,7 @@ container {
   summary = "Runs its steps in order.",
   example = "T.Compose { T.RandomHorizontalFlip(), T.Resize(32) }",
   args = { TRANSFORMS },
+  keeps_order = true,
 }
 
 container {
@@ -67,6 +69,7 @@ container {
   summary = "Runs all of its steps, or none.",
   example = "T.RandomApply { T.Resize(32), p = 0.3 }",
   args = { TRANSFORMS, { "p", valid.probability, default = 0.5, doc = "the chance that they run" } },
+  keeps_order = true,
   choose = function(self) return not random.chance(self.p) and {} or nil end,
 }
 
@@ -131,7 +134,7 @@ define {
 define {
   name = "Lambda",
   summary = "Applies a function to each tensor of the given types.",
-  example = 'T.Lambda(F.horizontal_flip, "Image", "Video")',
+  example = 'T.Lambda(F.invert, "Image", "Video")',
   args = {
     { "lambd", valid.callable, doc = "is given one tensor, and returns what takes its place" },
     {

@@ -169,10 +169,10 @@ static const md_parameter erase_parameters[] = {
 
 const md_operation md_composite_operations[] = {
     {"blend", "Gives the weighted sum of two pictures. Integers are rounded, and saturate.",
-     "F.blend(image, F.invert(image), 0.25)", MD_PICTURES, blend_parameters, blend},
+     "F.blend(image, F.invert(image), 0.25)", MD_PICTURES, blend_parameters, blend, .makes_no_nan = true},
     {"paste", "Lays a patch over a picture or mask. What falls outside is dropped.",
      "F.paste(image, F.resize(image, { 12, 16 }), 4, 8)", MD_RASTERS, paste_parameters, paste,
-     .place = place_paste},
-    {"erase", .types = MD_RASTERS, erase_parameters, erase, .internal = true},
+     .place = place_paste, .makes_no_nan = true},
+    {"erase", .types = MD_RASTERS, erase_parameters, erase, .makes_no_nan = true, .internal = true},
     {0},
 };

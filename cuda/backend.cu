@@ -1,9 +1,9 @@
 // The GPU library: the table of runtime/device/backend.h, over the CUDA runtime.
 //
 // It has one kernel (pass.cuh), which interprets the passes that runtime/device made of a batch's plans. A
-// thread gets a pixel from its pass's head (sampling.cuh, mixing.cuh or statistics.cuh), keeps it in
-// registers (pixel.cuh), applies the pass's pointwise operations (points.cuh), and stores it. The arithmetic
-// is that of the CPU kernels, from their pixel.h headers.
+// thread gets a pixel from its pass's head (sampling.cuh, mixing.cuh, expression.cuh or statistics.cuh),
+// keeps it in registers (pixel.cuh), applies the pass's pointwise operations (points.cuh), and stores it. The
+// arithmetic is that of the CPU kernels, from their pixel.h headers.
 #include "runtime/device/backend.h"
 
 #include "cuda/pass.cuh"
@@ -88,8 +88,10 @@ template <cudaMemcpyKind kind> int transfer(void *to, const void *from, size_t s
   return cudaMemcpyAsync(to, from, size, kind, as_stream(stream));
 }
 
-int launch(const md_pass *passes, int count, int width, int height, void *stream) {
+int launch(const md_pass *passes, int count, int width, int height, int has_expressions, void *stream) {
   constexpr int most_in_grid = 65535; // in its second and third dimension
+  void (*kernel)(const md_pass *) = run_passes<false>;
+  if (has_expressions) kernel = run_passes<true>;
   const dim3 block(BLOCK_WIDTH, BLOCK_HEIGHT);
   const int columns = (width + BLOCK_WIDTH - 1) / BLOCK_WIDTH;
   const int rows = std::min((height + TILE_HEIGHT - 1) / TILE_HEIGHT, most_in_grid);
@@ -97,7 +99,7 @@ int launch(const md_pass *passes, int count, int width, int height, void *stream
     const md_pass *first = passes + done;
     void *arguments[] = {&first};
     const dim3 grid(columns, rows, std::min(count - done, most_in_grid));
-    cudaError_t status = cudaLaunchKernel(run_passes, grid, block, arguments, 0, as_stream(stream));
+    cudaError_t status = cudaLaunchKernel(kernel, grid, block, arguments, 0, as_stream(stream));
     if (status != cudaSuccess) return status;
   }
   return cudaSuccess;

@@ -2,6 +2,7 @@
 #ifndef MD_CUDA_PASS_CUH
 #define MD_CUDA_PASS_CUH
 
+#include "cuda/expression.cuh"
 #include "cuda/mixing.cuh"
 #include "cuda/sampling.cuh"
 #include "cuda/statistics.cuh"
@@ -10,7 +11,7 @@
 constexpr int BLOCK_WIDTH = 32, BLOCK_HEIGHT = 8, TILE_HEIGHT = 32;
 
 // Gives false for the heads that store nothing.
-__device__ inline bool run_head(const md_pass &pass, int x, int y, pixel &p) {
+template <bool has_expressions> __device__ inline bool run_head(const md_pass &pass, int x, int y, pixel &p) {
   switch (pass.head) {
   case MD_HEAD_PICK: pick(pass, x, y, p); break;
   case MD_HEAD_NEAREST: nearest(pass, x, y, p); break;
@@ -24,6 +25,9 @@ __device__ inline bool run_head(const md_pass &pass, int x, int y, pixel &p) {
   case MD_HEAD_SHARPEN: sharpen(pass, x, y, p); break;
   case MD_HEAD_BLEND: blend(pass, x, y, p); break;
   case MD_HEAD_PASTE: paste(pass, x, y, p); break;
+  case MD_HEAD_EXPRESSION:
+    if (has_expressions) evaluate(pass, x, y, p);
+    break;
   case MD_HEAD_SUM_GRAY: sum_gray(pass, x, y); break;
   case MD_HEAD_HISTOGRAM: count_levels(pass, x, y); break;
   case MD_HEAD_EQUALIZING_TABLE:
@@ -32,6 +36,8 @@ __device__ inline bool run_head(const md_pass &pass, int x, int y, pixel &p) {
   return pass.head < MD_HEAD_SUM_GRAY;
 }
 
+// Expressions need more registers than all other heads, so a launch that has none uses a build without them.
+template <bool has_expressions>
 static __global__ void __launch_bounds__(BLOCK_WIDTH *BLOCK_HEIGHT)
     run_passes(const md_pass *__restrict__ passes) {
   const md_pass &pass = passes[blockIdx.z];
@@ -43,7 +49,7 @@ static __global__ void __launch_bounds__(BLOCK_WIDTH *BLOCK_HEIGHT)
     for (int row = top + static_cast<int>(threadIdx.y); row < top + TILE_HEIGHT && row < pass.height;
          row += BLOCK_HEIGHT) {
       pixel p = {};
-      if (!run_head(pass, pass.x + column, pass.y + row, p)) continue;
+      if (!run_head<has_expressions>(pass, pass.x + column, pass.y + row, p)) continue;
       apply_points(pass, p);
       for_planes(pass.stored_planes, [&](int c) {
         store_element(address(pass.out, pass.first_plane + c, stored_column, row), pass.out.size,

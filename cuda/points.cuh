@@ -3,7 +3,6 @@
 #define MD_CUDA_POINTS_CUH
 
 #include "cuda/pixel.cuh"
-#include "runtime/kernels/arithmetic/pixel.h"
 #include "runtime/kernels/colour/pixel.h"
 #include "runtime/kernels/colour_space/pixel.h"
 #include "runtime/kernels/convert/pixel.h"
@@ -76,11 +75,6 @@ __device__ inline element map_value(const md_pass &pass, const md_pass_point &po
     return md_float_bits(md_gamma_f32(value, point.amount, static_cast<float>(point.scale)));
   case MD_POINT_SOLARIZE: return md_float_bits(md_solarized_f32(value, point.amount));
   case MD_POINT_POSTERIZE: return md_float_bits(md_posterized_f32(value, point.amount));
-  case MD_POINT_ARITHMETIC: {
-    auto term = [&](int t) { return t == point.pixel_term ? value : own[t]; };
-    return md_float_bits(
-        md_single_result(static_cast<md_arithmetic>(point.number), term(0), term(1), term(2)));
-  }
   case MD_POINT_TO_LEVELS: return md_float_to_level(value);
   case MD_POINT_ROUND_TO_LEVELS: return md_truncated_level(rintf(value));
   case MD_POINT_TO_FLOAT16: return md_float_to_float16(value);

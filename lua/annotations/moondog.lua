@@ -2625,6 +2625,17 @@ function md.concat_instances(targets, ...) end
 ---@return moondog.Context
 function md.context() end
 
+---@class moondog.options.md.coordinates
+---@field image? moondog.Tensor # gives the height and the width
+
+--- The column x and the row y of each pixel, from 0, as two float32 tensors of H x W that take no memory.
+---
+--- `md.coordinates(image)`
+---@param image moondog.options.md.coordinates|moondog.Tensor # gives the height and the width
+---@param ... any
+---@return moondog.Tensor ...
+function md.coordinates(image, ...) end
+
 ---@class moondog.options.md.dataset
 ---@field path? string # a picture, a folder, a COCO `.json`, a YOLO `.yaml`, or tar shards
 ---@field split? string # read only this split

@@ -49,11 +49,6 @@ enum { CHUNK = 256 };
   }                                                                                                          \
   break
 
-static int64_t truncated(double value) {
-  if (value > -0x1p63 && value < 0x1p63) return (int64_t)value;
-  return isnan(value) ? 0 : value < 0 ? INT64_MIN : INT64_MAX;
-}
-
 static void load_reals(double *restrict values, md_dtype from, const char *source, ptrdiff_t step,
                        int count) {
   switch (from) {
@@ -72,10 +67,10 @@ static void load_reals(double *restrict values, md_dtype from, const char *sourc
 static void store_reals(md_dtype to, char *target, ptrdiff_t step, const double *restrict values, int count) {
   switch (to) {
   case MD_BOOL: STORE(uint8_t, values[i] != 0);
-  case MD_UINT8: STORE(uint8_t, truncated(values[i]));
-  case MD_UINT16: STORE(uint16_t, truncated(values[i]));
-  case MD_INT32: STORE(int32_t, truncated(values[i]));
-  case MD_INT64: STORE(int64_t, truncated(values[i]));
+  case MD_UINT8: STORE(uint8_t, md_truncated(values[i]));
+  case MD_UINT16: STORE(uint16_t, md_truncated(values[i]));
+  case MD_INT32: STORE(int32_t, md_truncated(values[i]));
+  case MD_INT64: STORE(int64_t, md_truncated(values[i]));
   case MD_FLOAT16: STORE(uint16_t, md_float_to_float16((float)values[i]));
   case MD_BFLOAT16: STORE(uint16_t, md_float_to_bfloat16((float)values[i]));
   case MD_FLOAT32: STORE(float, values[i]);

@@ -1,4 +1,5 @@
-// The two 16-bit float formats. Narrowing rounds to the nearest, and ties to even.
+// The conversions of floats that C leaves out. Narrowing to the two 16-bit formats rounds to the nearest, and
+// ties to even.
 #ifndef MD_CORE_HALF_H
 #define MD_CORE_HALF_H
 
@@ -21,6 +22,12 @@ MD_HALF float md_float_from_bits(uint32_t bits) {
   float value;
   memcpy(&value, &bits, sizeof value);
   return value;
+}
+
+// Saturates, and gives 0 for NaN.
+MD_HALF int64_t md_truncated(double value) {
+  if (value > -0x1p63 && value < 0x1p63) return (int64_t)value;
+  return value < 0 ? INT64_MIN : value > 0 ? INT64_MAX : 0;
 }
 
 MD_HALF float md_bfloat16_to_float(uint16_t half) { return md_float_from_bits((uint32_t)half << 16); }

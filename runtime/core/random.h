@@ -5,6 +5,12 @@
 
 #include <stdint.h>
 
+#ifdef __CUDACC__
+#define MD_RANDOM static inline __host__ __device__
+#else
+#define MD_RANDOM static inline
+#endif
+
 typedef struct md_random {
   uint64_t key;
   uint64_t counter;
@@ -12,14 +18,14 @@ typedef struct md_random {
 } md_random;
 
 // The finaliser of SplitMix64 (Steele, Lea and Flood), a bijection.
-static inline uint64_t md_random_mix(uint64_t bits) {
+MD_RANDOM uint64_t md_random_mix(uint64_t bits) {
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9U;
   bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebU;
   return bits ^ (bits >> 31);
 }
 
 // The value at `position` of the stream `key`. It also serves as the key of a stream below that one.
-static inline uint64_t md_random_at(uint64_t key, uint64_t position) {
+MD_RANDOM uint64_t md_random_at(uint64_t key, uint64_t position) {
   return md_random_mix(md_random_mix((position + 1) * 0x9e3779b97f4a7c15U) ^ key);
 }
 

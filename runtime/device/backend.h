@@ -43,7 +43,7 @@ typedef struct md_backend {
   int (*copy)(void *to, const void *from, size_t size, void *stream);
   // One launch for `count` independent passes, which are in device memory. None is wider or higher than
   // given.
-  int (*launch)(const md_pass *passes, int count, int width, int height, void *stream);
+  int (*launch)(const md_pass *passes, int count, int width, int height, int has_expressions, void *stream);
 } md_backend;
 
 #endif

@@ -30,6 +30,7 @@ md_status md_stage(md_context *context, md_device *device, const md_tensor *tens
 
 typedef struct launch {
   int count, width, height;
+  bool has_expressions;
 } launch;
 
 // Copies the passes of one level to `sorted`, with the results' addresses.
@@ -42,6 +43,7 @@ static launch collect_level(md_program *const *programs, size_t count, int level
       md_pass *copy = &sorted[found.count++];
       *copy = *pass;
       if (copy->out.area == MD_AREA_RESULT) copy->out.base = programs[i]->result;
+      found.has_expressions |= pass->head == MD_HEAD_EXPRESSION;
       found.width = MD_MAX(found.width, pass->width);
       found.height = MD_MAX(found.height, pass->height);
     }
@@ -60,7 +62,8 @@ static md_status launch_levels(md_context *context, md_program *const *programs,
   md_status status = md_device_upload(context, passes->data, pinned, total * sizeof(md_pass));
   const md_pass *next = (const md_pass *)passes->data;
   for (const launch *l = launches; l < launches + levels && status == MD_OK; next += l++->count)
-    status = md_device_launch(context, passes->device, next, l->count, l->width, l->height);
+    status =
+        md_device_launch(context, passes->device, next, l->count, l->width, l->height, l->has_expressions);
   md_free(launches);
   return status;
 }

@@ -211,9 +211,9 @@ md_status md_device_copy(md_context *context, md_device *device, void *to, const
 }
 
 md_status md_device_launch(md_context *context, md_device *device, const md_pass *passes, int count,
-                           int width, int height) {
+                           int width, int height, bool has_expressions) {
   int code;
-  CALL(code, device, launch(passes, count, width, height, device->stream));
+  CALL(code, device, launch(passes, count, width, height, has_expressions, device->stream));
   return check(context, device, code, "launch a kernel");
 }
 

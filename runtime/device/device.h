@@ -51,7 +51,7 @@ md_status md_block_lend(md_context *context, md_block *block, void *stream);
 md_status md_device_upload(md_context *context, void *to, md_block *pinned, size_t size);
 md_status md_device_copy(md_context *context, md_device *device, void *to, const void *from, size_t size);
 md_status md_device_launch(md_context *context, md_device *device, const md_pass *passes, int count,
-                           int width, int height);
+                           int width, int height, bool has_expressions);
 // These wait.
 md_status md_device_download(md_context *context, md_device *device, void *to, const void *from, size_t size);
 md_status md_block_await(md_context *context, const md_block *pinned); // for its last upload

@@ -7,7 +7,6 @@
 #include "runtime/plan/steps/colour/table.h"
 #include "runtime/plan/steps/colour/tone.h"
 #include "runtime/plan/steps/filter/blur.h"
-#include "runtime/plan/steps/values/arithmetic.h"
 #include "runtime/plan/steps/values/composite.h"
 #include "runtime/plan/steps/values/convert.h"
 
@@ -62,20 +61,6 @@ static void lower_linear(md_lowering *lowering, md_link *link) {
     planes[c][0] = (float)linear->gain;
     planes[c][1] = (float)linear->offsets[c % linear->offset_count];
   }
-}
-
-// Functions such as `exp` would raise the one kernel's register use for every pass, so they run on the CPU.
-static bool accepts_arithmetic(const md_plan *plan) {
-  return is_floats(plan) && md_is_single_formula(&((const md_arithmetic_params *)plan->params)->formula);
-}
-
-static void lower_arithmetic(md_lowering *lowering, md_link *link) {
-  const md_arithmetic_params *params = link->run.params;
-  md_pass_point point = {MD_POINT_ARITHMETIC, .number = (int)params->formula.op,
-                         .pixel_term = params->pixel_term};
-  plane_floats *planes = add_point_with_floats(lowering, link, point);
-  for (int c = 0; planes && c < link->run.input.channels; c++)
-    md_cast_row(MD_FLOAT32, planes[c], MD_FLOAT64, &params->constants[c * MD_MAX_TERMS], MD_MAX_TERMS);
 }
 
 // With an integer exponent a negative value has a power, which the GPU kernel cannot compute.
@@ -218,7 +203,6 @@ static void lower_paste(md_lowering *lowering, md_link *link) {
 const md_step_lowering md_value_lowerings[] = {
     {&md_convert_step, accepts_convert, lower_convert},
     {&md_normalize_step, is_floats, lower_normalize},
-    {&md_arithmetic_step, accepts_arithmetic, lower_arithmetic},
     {&md_linear_step, is_floats, lower_linear},
     {&md_gamma_step, accepts_gamma, lower_gamma},
     {&md_solarize_step, is_floats, lower_solarize},

@@ -7,7 +7,8 @@
 #include "runtime/plan/steps/colour/table.h"
 
 static const md_step_lowering *find_lowering(const md_step_class *step) {
-  const md_step_lowering *const lists[] = {md_geometry_lowerings, md_value_lowerings};
+  const md_step_lowering *const lists[] = {md_geometry_lowerings, md_value_lowerings,
+                                           md_expression_lowerings};
   for (size_t i = 0; i < MD_COUNT(lists); i++)
     for (const md_step_lowering *entry = lists[i]; entry->step; entry++)
       if (entry->step == step) return entry;

@@ -25,7 +25,7 @@ typedef struct md_step_lowering {
 } md_step_lowering;
 
 // Each list ends with an entry that has no step.
-extern const md_step_lowering md_geometry_lowerings[], md_value_lowerings[];
+extern const md_step_lowering md_geometry_lowerings[], md_value_lowerings[], md_expression_lowerings[];
 
 // Closes the open pass, and opens one that reads `link`'s need and operands and makes its region.
 md_pass *md_open_pass(md_lowering *lowering, const md_link *link, md_head head);

@@ -11,7 +11,8 @@
 
 #define MD_PASS_PLANES 4
 #define MD_PASS_POINTS 8
-#define MD_POINT_FLOATS 3
+#define MD_PASS_OPERANDS 8
+#define MD_POINT_FLOATS 2
 
 // Where a surface's `offset` counts from, until `base` is known.
 typedef enum md_area { MD_AREA_FIXED, MD_AREA_UPLOADS, MD_AREA_SCRATCH, MD_AREA_RESULT } md_area;
@@ -43,6 +44,7 @@ typedef enum md_head {
   MD_HEAD_SHARPEN,
   MD_HEAD_BLEND,
   MD_HEAD_PASTE,
+  MD_HEAD_EXPRESSION,
   // These store nothing, and write to `totals_at` or `tables_at`.
   MD_HEAD_SUM_GRAY,  // a double for each frame
   MD_HEAD_HISTOGRAM, // 256 int64 for each plane of each frame
@@ -87,6 +89,10 @@ typedef union md_head_params {
   struct {
     int64_t totals_at, tables_at;
   } statistics;
+  struct {
+    int64_t program_at; // an md_expression
+    int has_main_input; // or else its inputs are the operands
+  } expression;
   float amount; // of sharpening or blending
 } md_head_params;
 
@@ -104,8 +110,6 @@ typedef enum md_point_kind {
   MD_POINT_GAMMA,
   MD_POINT_SOLARIZE,
   MD_POINT_POSTERIZE,
-  MD_POINT_ARITHMETIC, // `number` is the md_arithmetic, and `pixel_term` says which of three floats is
-                       // replaced
   MD_POINT_TO_LEVELS,
   MD_POINT_ROUND_TO_LEVELS,
   MD_POINT_TO_FLOAT16,
@@ -116,7 +120,6 @@ typedef struct md_pass_point {
   md_point_kind kind;
   md_dtype dtype; // of what it is given
   int number;
-  int pixel_term;
   float amount;
   int64_t data_at;
   int64_t frame_stride;
@@ -135,7 +138,7 @@ typedef struct md_pass {
   int point_count;
   int level; // it runs after all passes of lower levels
   char *constants;
-  md_surface in, out, operands[2];
+  md_surface in, out, operands[MD_PASS_OPERANDS];
   md_head_params params;
   md_pass_point points[MD_PASS_POINTS];
 } md_pass;

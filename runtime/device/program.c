@@ -105,8 +105,9 @@ void md_program_add(md_program *program, const md_pass *pass, int64_t frames) {
       part->first_plane = first;
       if (pass->planes > MD_PASS_PLANES)
         part->planes = part->stored_planes = MD_MIN(MD_PASS_PLANES, pass->planes - first);
-      md_surface *surfaces[] = {&part->in, &part->out, &part->operands[0], &part->operands[1]};
-      for (size_t i = 0; i < MD_COUNT(surfaces); i++) move_to_frame(surfaces[i], frame);
+      move_to_frame(&part->in, frame);
+      move_to_frame(&part->out, frame);
+      for (int i = 0; i < MD_PASS_OPERANDS; i++) move_to_frame(&part->operands[i], frame);
     }
   }
 }
@@ -116,14 +117,17 @@ static void drop_feeds(md_program *program) {
   program->feed_count = 0;
 }
 
+static void give_address(md_surface *surface, char *feeds, char *scratch) {
+  if (surface->area == MD_AREA_UPLOADS) surface->base = feeds;
+  if (surface->area == MD_AREA_SCRATCH) surface->base = scratch;
+}
+
 static void give_addresses(md_program *program, char *constants, char *feeds, char *scratch) {
   for (md_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
     pass->constants = constants;
-    md_surface *surfaces[] = {&pass->in, &pass->out, &pass->operands[0], &pass->operands[1]};
-    for (size_t i = 0; i < MD_COUNT(surfaces); i++) {
-      if (surfaces[i]->area == MD_AREA_UPLOADS) surfaces[i]->base = feeds;
-      if (surfaces[i]->area == MD_AREA_SCRATCH) surfaces[i]->base = scratch;
-    }
+    give_address(&pass->in, feeds, scratch);
+    give_address(&pass->out, feeds, scratch);
+    for (int i = 0; i < MD_PASS_OPERANDS; i++) give_address(&pass->operands[i], feeds, scratch);
   }
 }
 

@@ -64,11 +64,12 @@ static bool is_full_scale(double white) {
   return white == 1 || (white >= UINT8_MAX && white <= UINT16_MAX && frexp(white + 1, &exponent) == 0.5);
 }
 
-// A clamp from 0 to a full scale states the range, unless the values are far too dark for it.
+// A clamp from 0 to a full scale states the range, unless the values are known to be far too dark for it.
 static interval clamped(interval a, interval floor, interval ceiling) {
   interval limits = {floor.least, ceiling.greatest};
-  if (isnan(a.least)) return limits.greatest <= 1 ? limits : unbounded;
-  if (limits.least == 0 && is_full_scale(limits.greatest) && a.greatest > limits.greatest / 8) return limits;
+  bool spans_scale = limits.least == 0 && is_full_scale(limits.greatest);
+  if (isnan(a.least)) return spans_scale || limits.greatest <= 1 ? limits : unbounded;
+  if (spans_scale && a.greatest > limits.greatest / 8) return limits;
   return negated(at_least(negated(at_least(a, floor)), negated(ceiling)));
 }
 
@@ -98,6 +99,11 @@ static interval bounds_after(md_arithmetic op, const interval *terms) {
   case MD_OP_ROUND:
   case MD_OP_TRUNC: return a;
   case MD_OP_SIGMOID: return (interval){0, 1};
+  case MD_OP_EXP: return between(exp(a.least), exp(a.greatest));
+  case MD_OP_HYPOT: return between(0, hypot(fmax(-a.least, a.greatest), fmax(-b.least, b.greatest)));
+  case MD_OP_SIN:
+  case MD_OP_COS:
+  case MD_OP_TANH: return (interval){-1.001, 1.001}; // not a range, since they need not reach their peaks
   default: return unbounded;
   }
 }
@@ -127,7 +133,9 @@ void md_bound_result(md_arithmetic op, int count, const md_operand *operands, md
     has_black |= md_range_is_stated(&tensor->meta.range) || tensor->meta.range.is_moved;
     alpha |= tensor->meta.range.alpha && md_channel_count(tensor) == md_channel_count(result);
   }
-  if (has_picture && result->dtype != MD_UINT8 && result->dtype != MD_BOOL) {
+  // A field, such as a formula of rows and columns, gets its bounds now, since a plan is not probed.
+  bool is_field = result->storage->from_plan && md_dtype_is_float(result->dtype);
+  if ((has_picture || is_field) && result->dtype != MD_UINT8 && result->dtype != MD_BOOL) {
     interval terms[MD_MAX_TERMS] = {0};
     for (int i = 0; i < count; i++) terms[i] = bounds_of(&operands[i]);
     interval bounds = bounds_after(op, terms);

@@ -3,17 +3,13 @@
 #include "runtime/core/numbers.h"
 #include "runtime/core/range.h"
 #include "runtime/core/walk.h"
+#include "runtime/math/deferred.h"
 #include "runtime/math/reduce.h"
 #include "runtime/math/shape.h"
 #include "runtime/plan/steps/colour/table.h"
-#include "runtime/plan/steps/values/arithmetic.h"
-#include "runtime/plan/steps/values/convert.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-// For tensors smaller than these sizes, a plan costs more than it saves.
-enum { LEAST_PLAN_WIDTH = 16, LEAST_PLAN_PIXELS = 1024 };
 
 // ---- Promotion
 
@@ -106,8 +102,16 @@ md_status md_broadcast_shape(md_context *context, int *ndim, int64_t *shape, int
   return MD_OK;
 }
 
+static double real_of(const md_operand *number) {
+  return number->dtype == MD_FLOAT64 ? number->value.real : (double)number->value.integer;
+}
+
 // A number as a term, kept in `room`. Beside 16-bit floats a factor keeps float32's precision, as in PyTorch.
 static md_term number_term(const md_formula *formula, const md_operand *number, md_wide *room) {
+  if (formula->common == MD_FLOAT32) {
+    float single = (float)real_of(number);
+    return (md_term){memcpy(room, &single, sizeof single), 0, MD_FLOAT32, .converted = true};
+  }
   md_formula rounding = *formula;
   bool scales = formula->op == MD_OP_MUL || formula->op == MD_OP_DIV || formula->op == MD_OP_LERP;
   if (scales && (rounding.common == MD_FLOAT16 || rounding.common == MD_BFLOAT16))
@@ -117,33 +121,7 @@ static md_term number_term(const md_formula *formula, const md_operand *number, 
 }
 
 static bool is_picture(const md_tensor *tensor) {
-  if (tensor->ndim < 2 || md_tensor_count(tensor) == 0) return false;
-  if (md_pending_plan(tensor) && md_tensor_is_whole(tensor)) return true;
-  const int64_t *end = tensor->shape + tensor->ndim;
-  int64_t channels = tensor->ndim > 2 ? end[-3] : 1;
-  return end[-1] >= LEAST_PLAN_WIDTH && end[-1] * end[-2] >= LEAST_PLAN_PIXELS &&
-         MD_MAX(channels, MD_MAX(end[-1], end[-2])) <= MD_MAX_SIDE;
-}
-
-static bool is_per_channel(const md_tensor *tensor, const md_tensor *picture) {
-  if (tensor->ndim > picture->ndim) return false;
-  for (int back = 1; back <= tensor->ndim; back++) {
-    int64_t size = tensor->shape[tensor->ndim - back];
-    if (size != 1 && (back != 3 || size != picture->shape[picture->ndim - 3])) return false;
-  }
-  return true;
-}
-
-// The operand that a plan can run over, or -1.
-static int find_picture(int count, const md_operand *operands) {
-  for (int found = 0; found < count; found++) {
-    const md_tensor *picture = operands[found].tensor;
-    bool fits = picture && is_picture(picture);
-    for (int i = 0; i < count && fits; i++)
-      fits = i == found || !operands[i].tensor || is_per_channel(operands[i].tensor, picture);
-    if (fits) return found;
-  }
-  return -1;
+  return md_can_defer(tensor->ndim, tensor->shape, &tensor, 1);
 }
 
 static md_status end_plain(md_chain *chain, md_tensor *out) {
@@ -152,31 +130,13 @@ static md_status end_plain(md_chain *chain, md_tensor *out) {
   return MD_OK;
 }
 
-static md_status add_step(md_context *context, const md_formula *formula, const md_operand *operands,
-                          int picture, md_term *terms, md_tensor *out) {
-  for (int i = 0; i < formula->count; i++) {
-    const md_tensor *tensor = operands[i].tensor;
-    if (!tensor || i == picture) continue;
-    MD_TRY(md_tensor_settle(context, tensor));
-    ptrdiff_t step = md_tensor_count(tensor) > 1 ? tensor->strides[tensor->ndim - 3] : 0;
-    terms[i] = (md_term){md_tensor_bytes(tensor), step, tensor->dtype};
-  }
-  md_chain chain = md_chain_begin(context, operands[picture].tensor);
-  md_add_arithmetic(&chain, formula, picture, terms);
-  return end_plain(&chain, out);
-}
-
 static md_status compute_now(md_context *context, const md_formula *formula, const md_operand *operands,
-                             md_term *terms, md_tensor *out) {
+                             md_term *terms, int ndim, const int64_t *shape, md_tensor *out) {
   const md_tensor *walked[MD_WALK_TENSORS] = {out};
-  int ndim = 0;
-  int64_t shape[MD_MAX_DIMS];
   for (int i = 0; i < formula->count; i++) {
     const md_tensor *tensor = operands[i].tensor;
     walked[i + 1] = tensor ? tensor : out;
-    if (!tensor) continue;
-    MD_TRY(md_broadcast_shape(context, &ndim, shape, tensor->ndim, tensor->shape));
-    MD_TRY(md_tensor_settle(context, tensor));
+    if (tensor) MD_TRY(md_tensor_settle(context, tensor));
   }
   MD_TRY(md_tensor_new(context, formula->result, ndim, shape, out));
   md_walk walk;
@@ -184,31 +144,54 @@ static md_status compute_now(md_context *context, const md_formula *formula, con
   while (status == MD_OK && md_walk_next(&walk)) {
     for (int i = 0; i < formula->count; i++)
       if (operands[i].tensor) terms[i] = (md_term){walk.at[i + 1], walk.step[i + 1], operands[i].dtype};
-    md_arithmetic_run(formula, walk.at[0], terms, walk.length);
+    md_arithmetic_run(context->cpu, formula, walk.at[0], terms, walk.length);
   }
   return md_release_on_failure(status == MD_OK ? walk.status : status, out);
 }
 
+// The powers that formulas are full of are roots and products, as they are in PyTorch.
+static bool is_simple_power(md_arithmetic op, const md_operand *operands) {
+  if (op != MD_OP_POW || operands[1].tensor || operands[0].dtype != MD_FLOAT32) return false;
+  double exponent = real_of(&operands[1]);
+  return exponent == 0.5 || exponent == 2 || exponent == 3 || exponent == 4;
+}
+
+static md_status simple_power(md_context *context, md_operand base, double exponent, md_tensor *out) {
+  if (exponent <= 2) return md_elementwise(context, exponent == 2 ? MD_OP_SQUARE : MD_OP_SQRT, 1, &base, out);
+  md_tensor square = {0};
+  MD_TRY(md_elementwise(context, MD_OP_SQUARE, 1, &base, &square));
+  md_operand factors[] = {md_tensor_operand(&square), exponent == 3 ? base : md_tensor_operand(&square)};
+  md_status status = md_elementwise(context, MD_OP_MUL, 2, factors, out);
+  md_tensor_release(&square);
+  return status;
+}
+
 md_status md_elementwise(md_context *context, md_arithmetic op, int count, const md_operand *operands,
                          md_tensor *out) {
+  if (is_simple_power(op, operands)) return simple_power(context, operands[0], real_of(&operands[1]), out);
   md_formula formula;
   MD_TRY(formula_for(context, op, count, operands, &formula));
   if (!md_dtype_is_float(formula.common)) MD_TRY(check_integers(context, &formula, operands));
   md_wide numbers[MD_MAX_TERMS];
   md_term terms[MD_MAX_TERMS] = {0};
-  for (int i = 0; i < count; i++)
-    if (!operands[i].tensor) terms[i] = number_term(&formula, &operands[i], &numbers[i]);
-  int picture = find_picture(count, operands);
-  if (picture >= 0) return add_step(context, &formula, operands, picture, terms, out);
-  return compute_now(context, &formula, operands, terms, out);
+  const md_tensor *tensors[MD_MAX_TERMS] = {0};
+  int ndim = 0;
+  int64_t shape[MD_MAX_DIMS];
+  for (int i = 0; i < count; i++) {
+    tensors[i] = operands[i].tensor;
+    if (tensors[i]) MD_TRY(md_broadcast_shape(context, &ndim, shape, tensors[i]->ndim, tensors[i]->shape));
+    else terms[i] = number_term(&formula, &operands[i], &numbers[i]);
+  }
+  if (md_can_defer(ndim, shape, tensors, count))
+    return md_defer_formula(context, &formula, tensors, terms, ndim, shape, out);
+  return compute_now(context, &formula, operands, terms, ndim, shape, out);
 }
 
 md_status md_cast(md_context *context, const md_tensor *tensor, md_dtype dtype, md_tensor *out) {
   if (dtype == tensor->dtype) return md_tensor_clone(context, tensor, out);
   if (is_picture(tensor)) {
-    md_chain chain = md_chain_begin(context, tensor);
-    md_add_convert(&chain, dtype, MD_CONVERT_CAST);
-    MD_TRY(md_chain_end(&chain, out));
+    MD_TRY(md_defer_cast(context, tensor, dtype, out));
+    md_meta_assign(&out->meta, &tensor->meta);
   } else {
     MD_TRY(md_tensor_dense(context, tensor, dtype, out));
   }

@@ -34,8 +34,7 @@ bool md_can_store(md_dtype to, md_dtype from);
 md_status md_broadcast_shape(md_context *context, int *ndim, int64_t *shape, int other_ndim,
                              const int64_t *other);
 
-// Where one operand is a picture and the others are numbers or have a value for each channel, the result is a
-// plan.
+// A result of a picture's size is a plan (deferred.h).
 md_status md_elementwise(md_context *context, md_arithmetic op, int count, const md_operand *operands,
                          md_tensor *out);
 

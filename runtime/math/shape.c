@@ -2,6 +2,8 @@
 
 #include "runtime/core/range.h"
 #include "runtime/geometry/follow.h"
+#include "runtime/kernels/arithmetic/program.h"
+#include "runtime/math/deferred.h"
 #include "runtime/math/elementwise.h"
 
 void md_narrow(md_tensor *tensor, int dim, int64_t first, int64_t count, int64_t step) {
@@ -217,11 +219,37 @@ static md_range range_of_joined(const joining *j, const md_tensor *out) {
   return range;
 }
 
+// Whether it puts a few channels together, of which some are not computed yet.
+static bool joins_pending_channels(const joining *j, const md_tensor *result) {
+  if (j->dim != result->ndim - 3 || result->shape[j->dim] > MD_MAX_RESULTS) return false;
+  bool is_pending = false;
+  for (size_t i = 0; i < j->count; i++) {
+    if (md_tensor_count(j->tensors[i]) == 0) return false;
+    is_pending |= j->tensors[i]->storage->deferred != NULL;
+  }
+  return is_pending && md_can_defer(result->ndim, result->shape, NULL, 0);
+}
+
+static md_status defer_join(md_context *context, const joining *j, const md_tensor *result, md_tensor *out) {
+  md_tensor views[MD_MAX_RESULTS];
+  const md_tensor *parts[MD_MAX_RESULTS];
+  for (size_t i = 0; i < j->count; i++) {
+    views[i] = *j->tensors[i];
+    if (j->stacks) md_insert_dimension(&views[i], j->dim);
+    parts[i] = &views[i];
+  }
+  return md_defer_channels(context, parts, (int)j->count, result->dtype, result->ndim, result->shape, out);
+}
+
 static md_status join(md_context *context, joining j, md_tensor *out) {
   md_tensor result;
   MD_TRY(measure(context, &j, &result));
-  MD_TRY(md_tensor_new(context, result.dtype, result.ndim, result.shape, out));
-  MD_TRY(md_release_on_failure(place(context, &j, out), out));
+  if (joins_pending_channels(&j, &result)) {
+    MD_TRY(defer_join(context, &j, &result, out));
+  } else {
+    MD_TRY(md_tensor_new(context, result.dtype, result.ndim, result.shape, out));
+    MD_TRY(md_release_on_failure(place(context, &j, out), out));
+  }
   md_follow_join(out, j.tensors, j.count, j.dim, j.stacks);
   out->meta.range = range_of_joined(&j, out);
   return MD_OK;

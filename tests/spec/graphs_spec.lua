@@ -1,51 +1,16 @@
--- Plans whose steps have several inputs and several readers. MOONDOG_TEST_SEED gives other graphs than the usual.
+-- Plans whose steps have several inputs and several readers.
+local eager = require "properties.eager"
 local md = require "moondog"
 local support = require "support"
 local F, T = md.functional, md.transforms
 
 local explain = support.internal "moondog.inspect.explain"
 
-local SEED = 100000 * tonumber(os.getenv("MOONDOG_TEST_SEED") or "0")
 local NIGHT = "examples/shapes/images/night_1.jpg"
 
-local function run(code, env)
-  local status, output = support.moondog { "-e", ("package.path = %q; "):format(package.path) .. code, env = env }
-  assert.are.equal(0, status, output:sub(-1000))
-  return output
-end
+local run = eager.run
 
-describe("random graphs", function()
-  local folder, remove, listing
-
-  local function save_results(name, env, device)
-    support.write(("%s/%s/.keep"):format(folder, name), "")
-    return run(("require('properties.graphs').save(%q, 150, %d, %q)"):format(folder .. "/" .. name, SEED, device), env)
-  end
-
-  local function assert_eager_results(name, env, device)
-    assert.are.equal(listing, save_results(name, env, device))
-    for file in listing:gmatch "%S+" do
-      assert.is_true(support.read(folder .. "/eager/" .. file) == support.read(folder .. "/" .. name .. "/" .. file),
-        file .. " differs")
-    end
-  end
-
-  lazy_setup(function()
-    folder, remove = support.folder()
-    listing = save_results("eager", "MOONDOG_EAGER=1", "cpu")
-  end)
-  lazy_teardown(function() remove() end)
-
-  for _, level in ipairs { "generic", "best" } do
-    it("give the bytes of their steps run one by one, on the CPU level " .. level, function()
-      assert_eager_results(level, "MOONDOG_EAGER= MOONDOG_CPU=" .. level:gsub("best", ""), "cpu")
-    end)
-  end
-
-  it("give those bytes on a GPU", function()
-    assert_eager_results("cuda", "MOONDOG_EAGER= " .. support.stand_in_gpu, "cuda")
-  end)
-end)
+describe("random graphs", function() eager.compare("properties.graphs", 150) end)
 
 describe("a tile of a mosaic that is not seen", function()
   --- The file has its end, so it passes for whole until it is decoded.

@@ -1,7 +1,10 @@
 // The functions that make a tensor from a shape or a range.
 #include "bindings/lua/tensor/families.h"
 #include "runtime/core/numbers.h"
+#include "runtime/core/traits.h"
+#include "runtime/math/deferred.h"
 #include "runtime/math/generate.h"
+#include "runtime/plan/plan.h"
 
 #include <inttypes.h>
 
@@ -103,6 +106,14 @@ static int linspace(const md_call *call) {
 }
 
 static int random_reals(const md_call *call) {
+  md_tensor like = {.dtype = MD_FLOAT32};
+  if (call->given[0].tensor) like = *call->given[0].tensor;
+  else like.ndim = md_argument_shape(&call->given[0], like.shape);
+  if (dtype_or(&call->given[1], like.dtype) == MD_FLOAT32 && md_can_defer(like.ndim, like.shape, NULL, 0)) {
+    md_tensor *field = md_lua_new_tensor(call->L);
+    MD_CALL_TRY(call, md_defer_random(call->context, call->variant == MD_SERIES_NORMAL, &like, field));
+    return 1;
+  }
   const md_tensor *out = push_new(call, &call->given[0], &call->given[1], MD_FLOAT32);
   if (!md_dtype_is_float(out->dtype))
     md_lua_error(call->L, "%s: needs a float dtype, got %s. For integers use md.randint", call->who,
@@ -126,6 +137,21 @@ static int randperm(const md_call *call) {
   generate(call, (md_series){MD_SERIES_INTEGERS, {1}, {1}}, out);
   md_shuffle(call->context, out);
   return 1;
+}
+
+static int coordinates(const md_call *call) {
+  const md_tensor *image = call->given[0].tensor;
+  md_raster raster;
+  MD_CALL_TRY(call, md_raster_of(call->context, image, &raster));
+  if (md_type_has(image->meta.type, MD_TRAIT_COORDINATES)) {
+    raster.height = image->meta.canvas.height;
+    raster.width = image->meta.canvas.width;
+  }
+  for (int is_row = 0; is_row < 2; is_row++) {
+    md_tensor *out = md_lua_new_tensor(call->L);
+    MD_CALL_TRY(call, md_coordinate(call->context, is_row, raster.height, raster.width, call->location, out));
+  }
+  return 2;
 }
 
 #define SHAPE MD_SHAPE_PARAMETER("shape", "the sizes")
@@ -159,6 +185,9 @@ static const md_method methods[] = {
     {"linspace", linspace, 0,
      MD_PARAMETERS({"start", MD_ARG_NUMBER, "the first number"}, {"end", MD_ARG_NUMBER, "the last"}, COUNT("steps", "how many", MD_REQUIRED), DTYPE),
      "Evenly spaced numbers, with both ends.", "md.linspace(0, 1, 5)", FUNCTION},
+    {"coordinates", coordinates, 0, MD_PARAMETERS({"image", MD_ARG_TENSOR, "gives the height and the width"}),
+     "The column x and the row y of each pixel, from 0, as two float32 tensors of H x W that take no memory.",
+     "md.coordinates(image)", FUNCTION, .returns = "moondog.Tensor ..."},
     {"rand", random_reals, MD_SERIES_UNIFORM, of_shape, "Random numbers from 0 to below 1.", "md.rand(3, 1, 1)", FUNCTION | MD_METHOD_SPREAD},
     {"randn", random_reals, MD_SERIES_NORMAL, of_shape, "Random numbers from the standard normal distribution.",
      "md.randn(image.shape)", FUNCTION | MD_METHOD_SPREAD},

@@ -1,8 +1,15 @@
 #include "runtime/kernels/arithmetic/arithmetic.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/kernels/arithmetic/loops.h"
 
 enum { CHUNK = MD_ARITHMETIC_CHUNK };
+
+const md_arithmetic_kernels *md_arithmetic_kernels_for(md_cpu cpu) {
+  const md_arithmetic_kernels *kernels = &arithmetic_loops;
+  MD_USE_AVX2(cpu, md_arithmetic_use_avx2(&kernels));
+  return kernels;
+}
 
 void md_load_term(const md_formula *formula, md_term term, int count, md_wide *values) {
   md_dtype common = formula->common;
@@ -19,21 +26,6 @@ void md_load_term(const md_formula *formula, md_term term, int count, md_wide *v
 #define EACH(known)                                                                                          \
   for (int i = 0; i < count; i++) RESULT(known);                                                             \
   break
-
-#define RESULT(known) out[i] = md_single_result(known, a[i], b[i], c[i])
-static void compute_singles(md_arithmetic op, float *restrict out, const float *a, const float *b,
-                            const float *c, int count) {
-  switch (op) {
-  case MD_OP_ADD: EACH(MD_OP_ADD);
-  case MD_OP_SUB: EACH(MD_OP_SUB);
-  case MD_OP_MUL: EACH(MD_OP_MUL);
-  case MD_OP_DIV: EACH(MD_OP_DIV);
-  case MD_OP_MINIMUM: EACH(MD_OP_MINIMUM);
-  case MD_OP_MAXIMUM: EACH(MD_OP_MAXIMUM);
-  default: EACH(MD_OP_CLAMP);
-  }
-}
-#undef RESULT
 
 #define RESULT(known) out[i].real = md_real_result(known, a[i].real, b[i].real, c[i].real)
 __attribute__((flatten)) static void compute_reals(md_arithmetic op, md_wide *restrict out, const md_wide *a,
@@ -59,48 +51,67 @@ __attribute__((flatten)) static void compute_integers(md_arithmetic op, md_wide 
   case MD_OP_ADD: EACH(MD_OP_ADD);
   case MD_OP_SUB: EACH(MD_OP_SUB);
   case MD_OP_MUL: EACH(MD_OP_MUL);
-  case MD_OP_EQ: EACH(MD_OP_EQ);
-  case MD_OP_BIT_AND: EACH(MD_OP_BIT_AND);
-  case MD_OP_BIT_OR: EACH(MD_OP_BIT_OR);
-  case MD_OP_WHERE: EACH(MD_OP_WHERE);
   default: EACH(op);
   }
 }
 #undef RESULT
 
-bool md_is_single_formula(const md_formula *formula) {
-  md_arithmetic op = formula->op;
-  return formula->common == MD_FLOAT32 &&
-         (op <= MD_OP_MUL || op == MD_OP_DIV || (op >= MD_OP_MINIMUM && op <= MD_OP_CLAMP));
+// An integer that does not fit the common dtype, as in `levels:lt(300)`, must not be cast to it.
+static bool can_cast_terms(const md_formula *formula, const md_term *terms) {
+  for (int t = 0; t < formula->count && formula->common != MD_FLOAT32; t++)
+    if (terms[t].dtype > formula->common) return false;
+  return true;
 }
 
-static const float *load_singles(md_term term, int64_t done, int count, float *room) {
+#define REPEAT(size)                                                                                         \
+  for (int i = 0; i < count; i++) memcpy((char *)target + (ptrdiff_t)i * size, value, size);                 \
+  break
+
+void md_repeat(void *restrict target, const void *restrict value, ptrdiff_t size, int count) {
+  switch (size) {
+  case 1: REPEAT(1);
+  case 2: REPEAT(2);
+  case 4: REPEAT(4);
+  default: REPEAT(8);
+  }
+}
+
+// Gives `count` adjacent elements of `dtype`, in `room` unless the term has them so already.
+static const void *adjacent(const md_arithmetic_kernels *kernels, md_term term, md_dtype dtype, int64_t done,
+                            int count, md_wide *room) {
   const char *at = (const char *)term.at + done * term.step;
-  if (term.dtype == MD_FLOAT32 && term.step == sizeof *room) return (const float *)at;
-  if (term.step != 0) {
-    md_cast_run(MD_FLOAT32, room, sizeof *room, term.dtype, at, term.step, count);
+  bool is_adjacent = term.step == md_dtype_size(term.dtype);
+  if (is_adjacent && term.dtype == dtype) return at;
+  if (is_adjacent && kernels->casts[term.dtype][dtype]) {
+    kernels->casts[term.dtype][dtype](room, at, NULL, NULL, count);
+  } else if (term.step != 0) {
+    md_cast_run(dtype, room, md_dtype_size(dtype), term.dtype, at, term.step, count);
   } else if (done == 0) {
-    float value;
-    md_cast_row(MD_FLOAT32, &value, term.dtype, at, 1);
-    for (int i = 0; i < count; i++) room[i] = value;
+    md_wide value;
+    if (term.dtype != dtype) md_cast_row(dtype, &value, term.dtype, at, 1);
+    md_repeat(room, term.dtype == dtype ? at : (const char *)&value, md_dtype_size(dtype), count);
   }
   return room;
 }
 
-static void run_singles(const md_formula *formula, float *target, const md_term *terms, int64_t count) {
-  float room[MD_MAX_TERMS][CHUNK];
+static void run_kernel(const md_arithmetic_kernels *kernels, const md_formula *formula, char *target,
+                       const md_term *terms, int64_t count) {
+  md_wide room[MD_MAX_TERMS][CHUNK];
+  const void *operands[MD_MAX_TERMS] = {0};
   for (int64_t done = 0; done < count; done += CHUNK) {
     int length = (int)MD_MIN(count - done, (int64_t)CHUNK);
-    const float *a = load_singles(terms[0], done, length, room[0]);
-    const float *b = load_singles(terms[1], done, length, room[1]);
-    const float *c = formula->count > 2 ? load_singles(terms[2], done, length, room[2]) : b;
-    compute_singles(formula->op, target + done, a, b, c, length);
+    for (int t = 0; t < formula->count; t++)
+      operands[t] = adjacent(kernels, terms[t], md_term_dtype(formula, t), done, length, room[t]);
+    kernels->operations[formula->common][formula->op](target + done * md_dtype_size(formula->result),
+                                                      operands[0], operands[1], operands[2], length);
   }
 }
 
-void md_arithmetic_run(const md_formula *formula, void *target, const md_term *terms, int64_t count) {
-  if (md_is_single_formula(formula)) {
-    run_singles(formula, target, terms, count);
+void md_arithmetic_run(md_cpu cpu, const md_formula *formula, void *target, const md_term *terms,
+                       int64_t count) {
+  const md_arithmetic_kernels *kernels = md_arithmetic_kernels_for(cpu);
+  if (kernels->operations[formula->common][formula->op] && can_cast_terms(formula, terms)) {
+    run_kernel(kernels, formula, target, terms, count);
     return;
   }
   md_wide values[MD_MAX_TERMS][CHUNK], results[CHUNK];

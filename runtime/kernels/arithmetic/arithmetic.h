@@ -4,6 +4,7 @@
 
 #include "runtime/core/dtype.h"
 #include "runtime/kernels/arithmetic/pixel.h"
+#include "runtime/kernels/level.h"
 
 #define MD_MAX_TERMS 3
 
@@ -24,6 +25,10 @@ typedef struct md_formula {
   md_dtype result;
 } md_formula;
 
+static inline md_dtype md_term_dtype(const md_formula *formula, int term) {
+  return formula->op == MD_OP_WHERE && term == 0 ? MD_BOOL : formula->common;
+}
+
 typedef struct md_term {
   const void *at;
   ptrdiff_t step; // in bytes; 0 broadcasts one element
@@ -35,10 +40,27 @@ typedef struct md_term {
 #define MD_ARITHMETIC_CHUNK 256
 void md_load_term(const md_formula *formula, md_term term, int count, md_wide *values);
 
-// Whether md_single_result computes it.
-bool md_is_single_formula(const md_formula *formula);
+// Writes `count` adjacent results from adjacent operands. `out` overlaps none of them, and those that the
+// operation does not take are not read.
+typedef void md_arithmetic_kernel(void *out, const void *a, const void *b, const void *c, int count);
+
+// The common dtypes have kernels. An entry is NULL where there is none.
+typedef struct md_arithmetic_kernels {
+  // By the operands' dtype. The condition of MD_OP_WHERE is bool.
+  md_arithmetic_kernel *operations[MD_DTYPE_COUNT][MD_OP_COUNT];
+  md_arithmetic_kernel *casts[MD_DTYPE_COUNT][MD_DTYPE_COUNT]; // from, to
+  // Random float32 values, from int64 positions in `a` and the one uint64 key at `b`.
+  md_arithmetic_kernel *uniform, *normal;
+} md_arithmetic_kernels;
+
+const md_arithmetic_kernels *md_arithmetic_kernels_for(md_cpu cpu);
+void md_arithmetic_use_avx2(const md_arithmetic_kernels **kernels);
+
+// Writes `count` copies of an element of `size` bytes.
+void md_repeat(void *target, const void *value, ptrdiff_t size, int count);
 
 // Writes `count` adjacent results. `target` overlaps no term.
-void md_arithmetic_run(const md_formula *formula, void *target, const md_term *terms, int64_t count);
+void md_arithmetic_run(md_cpu cpu, const md_formula *formula, void *target, const md_term *terms,
+                       int64_t count);
 
 #endif

@@ -1,11 +1,11 @@
-// Elementwise arithmetic, with PyTorch's results. Every dtype is computed as int64 or as double and then
-// cast.
+// Elementwise arithmetic, with PyTorch's results. float32 has md_single_result. Every other dtype is computed
+// as int64 or as double and then cast.
 #ifndef MD_KERNELS_ARITHMETIC_PIXEL_H
 #define MD_KERNELS_ARITHMETIC_PIXEL_H
 
-#include "runtime/kernels/pixel.h"
+#include "runtime/kernels/arithmetic/function_pixel.h"
 
-#include <math.h>
+#include <stdbool.h>
 
 // In groups, which are told apart by their first and last members.
 // clang-format off
@@ -25,24 +25,12 @@ typedef enum md_arithmetic {
   MD_OP_EQ, MD_OP_NE, MD_OP_LT, MD_OP_LE, MD_OP_GT, MD_OP_GE, MD_OP_AND, MD_OP_OR, MD_OP_XOR, MD_OP_NOT,
   MD_OP_ISNAN, MD_OP_ISINF, MD_OP_ISFINITE,
 } md_arithmetic;
+#define MD_OP_COUNT (MD_OP_ISFINITE + 1)
 // clang-format on
 
 // A NaN on either side gives NaN.
 #define MD_LESSER(a, b) ((a) < (b) || (a) != (a) ? (a) : (b))
 #define MD_GREATER(a, b) ((a) > (b) || (a) != (a) ? (a) : (b))
-
-// The common operations on float32 as such. Rounding a double's result would give the same, more slowly.
-MD_PIXEL float md_single_result(md_arithmetic op, float a, float b, float c) {
-  switch (op) {
-  case MD_OP_ADD: return a + b;
-  case MD_OP_SUB: return a - b;
-  case MD_OP_MUL: return a * b;
-  case MD_OP_DIV: return a / b;
-  case MD_OP_MINIMUM: return MD_LESSER(a, b);
-  case MD_OP_MAXIMUM: return MD_GREATER(a, b);
-  default: a = MD_GREATER(a, b); return MD_LESSER(a, c);
-  }
-}
 
 // Has the sign of the divisor.
 MD_PIXEL double md_real_remainder(double a, double b) {
@@ -58,7 +46,7 @@ MD_PIXEL double md_real_floor_divide(double a, double b) {
 }
 
 MD_PIXEL double md_real_function(md_arithmetic op, double a, double b) {
-  const double degree = 3.14159265358979323846 / 180;
+  const double degree = MD_HALF_TURN / 180;
   switch (op) {
   case MD_OP_POW: return b == 2 ? a * a : pow(a, b);
   case MD_OP_FLOOR_DIVIDE: return md_real_floor_divide(a, b);
@@ -129,6 +117,84 @@ MD_PIXEL double md_real_result(md_arithmetic op, double a, double b, double c) {
   case MD_OP_ISFINITE: return isfinite(a) ? 1 : 0;
   default: return md_real_function(op, a, b);
   }
+}
+
+// Whether md_ordinary_result takes these operands. The others are rare, and go to the C library.
+MD_PIXEL bool md_are_ordinary(md_arithmetic op, float a, float b) {
+  bool are_finite = (fabsf(a) < INFINITY) & (fabsf(b) < INFINITY);
+  switch (op) {
+  case MD_OP_POW: return are_finite & (copysignf(1, a) > 0);
+  case MD_OP_FLOOR_DIVIDE:
+  case MD_OP_REMAINDER:
+  case MD_OP_FMOD: return are_finite & (fabsf(a) * 0x1p-24F < fabsf(b));
+  case MD_OP_ATAN2: return are_finite & ((a != 0) | (b != 0));
+  case MD_OP_HYPOT: return are_finite;
+  case MD_OP_ATAN: return fabsf(a) < INFINITY;
+  case MD_OP_LOG:
+  case MD_OP_LOG2:
+  case MD_OP_LOG10: return (a > 0) & (a < INFINITY);
+  case MD_OP_LOG1P: return (a > -1) & (a < INFINITY);
+  case MD_OP_SIN:
+  case MD_OP_COS:
+  case MD_OP_TAN: return fabsf(a) < MD_GREATEST_ANGLE;
+  default: return true;
+  }
+}
+
+// 1 where the remainder with the dividend's sign is not the one with the divisor's.
+MD_PIXEL double md_crosses_zero(double rest, double divisor) { return rest * divisor < 0 ? 1 : 0; }
+
+MD_PIXEL float md_ordinary_result(md_arithmetic op, float a, float b, float c) {
+  switch (op) {
+    MD_SHARED_CASES;
+  case MD_OP_ADD: return a + b;
+  case MD_OP_SUB: return a - b;
+  case MD_OP_MUL: return a * b;
+  case MD_OP_DIV: return a / b;
+  case MD_OP_MINIMUM: return MD_LESSER(a, b);
+  case MD_OP_MAXIMUM: return MD_GREATER(a, b);
+  case MD_OP_CLAMP: a = MD_GREATER(a, b); return MD_LESSER(a, c);
+  case MD_OP_LERP: return fabsf(c) < 0.5F ? a + c * (b - a) : b - (b - a) * (1 - c);
+  case MD_OP_NEG: return -a;
+  case MD_OP_ABS: return fabsf(a);
+  case MD_OP_SQUARE: return a * a;
+  case MD_OP_FLOOR: return floorf(a);
+  case MD_OP_CEIL: return ceilf(a);
+  case MD_OP_ROUND: return rintf(a);
+  case MD_OP_TRUNC: return truncf(a);
+  case MD_OP_FRAC: return a - truncf(a);
+  case MD_OP_SQRT: return sqrtf(a);
+  case MD_OP_RSQRT: return 1 / sqrtf(a);
+  case MD_OP_RECIPROCAL: return 1 / a;
+  case MD_OP_FMOD: return (float)md_small_fmod(a, b);
+  case MD_OP_REMAINDER: {
+    double rest = md_small_fmod(a, b);
+    return (float)(md_crosses_zero(rest, b) != 0 ? rest + b : rest);
+  }
+  case MD_OP_FLOOR_DIVIDE: {
+    double rest = md_small_fmod(a, b);
+    return (float)((a - rest) / b - md_crosses_zero(rest, b));
+  }
+  case MD_OP_POW: return md_series_pow(a, b);
+  case MD_OP_HYPOT: return (float)sqrt((double)a * a + (double)b * b);
+  case MD_OP_ATAN2: return (float)md_series_atan2(a, b);
+  case MD_OP_ATAN: return (float)md_series_atan2(a, 1);
+  case MD_OP_EXP: return (float)md_series_exp(a);
+  case MD_OP_SIGMOID: return (float)(1 / (1 + md_series_exp(-a)));
+  case MD_OP_TANH: return (float)md_series_tanh(a);
+  case MD_OP_LOG: return (float)md_series_log(a);
+  case MD_OP_LOG2: return (float)(md_series_log(a) * (1 / MD_LN_2));
+  case MD_OP_LOG10: return (float)(md_series_log(a) * 0.434294481903251827651);
+  case MD_OP_LOG1P: return fabsf(a) < 0x1p-26F ? a : (float)md_series_log(1.0 + a);
+  case MD_OP_SIN: return (float)md_series_sin(a, 0);
+  case MD_OP_COS: return (float)md_series_sin(a, 0.5);
+  case MD_OP_TAN: return (float)(md_series_sin(a, 0) / md_series_sin(a, 0.5));
+  default: return (float)md_real_result(op, a, b, c);
+  }
+}
+
+MD_PIXEL float md_single_result(md_arithmetic op, float a, float b, float c) {
+  return md_are_ordinary(op, a, b) ? md_ordinary_result(op, a, b, c) : (float)md_real_result(op, a, b, c);
 }
 
 MD_PIXEL int64_t md_integer_power(int64_t base, int64_t exponent) {

@@ -1,0 +1,142 @@
+-- Elementwise work on pictures, which is deferred and fused into expression steps.
+local eager = require "properties.eager"
+local md = require "moondog"
+local support = require "support"
+local F, T = md.functional, md.transforms
+
+local explain = support.internal "moondog.inspect.explain"
+
+local function night() return md.read_image("examples/shapes/images/night_1.jpg", { lazy = true }) end
+
+local function steps_of(tensor) return tonumber(explain(tensor):match "(%d+) steps? %a+ pending") or 0 end
+
+describe("random expressions", function()
+  eager.compare("properties.expressions", 250)
+
+  it("give what each operation gives for vectors", function()
+    require("properties.expressions").check_operations(150, eager.SEED)
+  end)
+end)
+
+describe("a formula", function()
+  it("is one step, with its channels, fields and casts", function()
+    local v = night() / 255
+    local x, y = md.coordinates(v)
+    local gray = (v[1] + v[2] + v[3]) / 3 + 0.1 * md.randn(x.shape)
+    local result = md.stack { gray, md.where(x:lt(y), v[2]:sqrt(), 0), v[1] }:clamp(0, 1):mul(255):to("uint8")
+    assert.are.equal(2, steps_of(result))
+    assert.matches("arithmetic +#1 +uint8 3x240x320", explain(result))
+  end)
+
+  it("is shown by md.explain, with each shared value once", function()
+    local v = night()[1]:float() / 255
+    local text = explain((v * v * (3 - 2 * (night()[2] + 1))):gt(v))
+    assert.matches("v1 = float32(input1[1]) / 255", text, 1, true)
+    assert.matches("result = ((v1 * v1) * float32(3 - (2 * (input2[2] + 1)))) > v1", text, 1, true)
+  end)
+
+  it("lets a crop reach its inputs", function()
+    local result = F.crop(md.Image(night() * md.rand(240, 320)), 16, 32, 8, 8)
+    assert.matches("decode +uint8 3x240x320 +8x8 at top 16, left 32", explain(result))
+  end)
+
+  it("is computed at once on small tensors", function()
+    assert.are.equal(0, steps_of(md.ones { 5000, 4 } * 2 + md.ones { 4 }))
+    assert.are.equal(0, steps_of(md.rand(3, 8, 8) + 1))
+  end)
+
+  it("has the values of its operands as they were at the call", function()
+    local picture, gains = md.ones { 3, 40, 40 }, md.ones { 3, 1, 1 }
+    local result = picture * gains + picture[1]
+    picture:zero_()
+    gains:zero_()
+    assert.is_true(result:eq(2):all())
+  end)
+
+  it("is split where it is too long, or has too many inputs", function()
+    local long, wide = md.zeros { 3, 40, 40 }, md.zeros { 3, 40, 40 }
+    for i = 1, 5000 do long = (long + i) - (i - 1) end
+    for i = 1, 100 do wide = wide + md.full({ 3, 40, 40 }, i) end
+    assert.is_true(long:eq(5000):all())
+    assert.is_true(wide:eq(5050):all())
+  end)
+
+  it("holds on to few pictures in a long sum", function()
+    assert.are.same({ 0, "200.0\n" }, { support.moondog { "--sandbox", "--memory", "16", "-e", [[
+      local md = require "moondog"
+      local sum = md.zeros { 500, 500 }
+      for _ = 1, 200 do sum = sum + md.ones { 500, 500 } end
+      print(sum:max())]] } })
+  end)
+
+  it("stops at the sandbox's time limit, even within a row", function()
+    local status, output = support.moondog { env = "timeout 20", "--sandbox", "--time-limit", "0.1", "-e", [[
+      local md = require "moondog"
+      local x = md.coordinates(md.zeros { 1, 1 }:expand { 1, 50000000 }):double()
+      for _ = 1, 300 do x = x:cos() end
+      x:to("uint8"):max()]] }
+    assert.are.equal(1, status, output)
+    assert.matches("past the time limit", output)
+  end)
+
+  it("runs on a GPU", function()
+    local text = eager.run([[
+      local md = require "moondog"
+      local image = md.zeros({ 3, 40, 40 }, "uint8"):to("cuda")
+      local x, y = md.coordinates(image)
+      md.explain(md.where(x:gt(y), image[1] * (x / 9):sin(), md.randn_like(x)):to("uint8"))]], support.stand_in_gpu)
+    assert.matches("arithmetic +#1 +uint8 1x40x40 +all +cuda", text)
+    assert.is_nil(text:find "cpu")
+  end)
+end)
+
+describe("a fused picture's range", function()
+  local x, y = md.coordinates(night())
+  local fields = { (x / 320) * (y / 240), (x / 9):atan(), md.rand(3, 240, 320), md.linspace(0, 1, 320) + y * 0 }
+
+  it("is stated by a clamp to a full scale", function()
+    for _, field in ipairs(fields) do
+      assert.are.same({ 0, 255 }, (night():float() * field):clamp(0, 255).range)
+      assert.are.same({ 0, 255 }, (night() + 20 * field):clamp(0, 255).range)
+    end
+  end)
+
+  it("passes for 0 to 1 under a gain or noise, before the picture is computed", function()
+    local picture = md.Image(night() / 255 * (1 - 0.5 * (x / 320) ^ 2) + 0.05 * md.randn(3, 240, 320))
+    assert.is_true(steps_of(T.ColorJitter(0.2)(F.normalize(picture, { 0.5 }, { 0.25 }))) > 3)
+  end)
+end)
+
+describe("a random field", function()
+  for _, name in ipairs { "rand", "randn" } do
+    it("of md." .. name .. " has the values of a vector, and moves the stream as far", function()
+      md.seed(5)
+      local field, after = md[name](2, 6, 33, 47), math.random()
+      md.seed(5)
+      support.assert_close(md[name](field:numel()), field, name == "rand" and 0 or 5e-7)
+      assert.are.equal(after, math.random())
+    end)
+  end
+end)
+
+describe("md.coordinates", function()
+  it("gives each pixel's column and row", function()
+    local x, y = md.coordinates(md.zeros { 4, 3, 2, 3 })
+    assert.are.same({ { 0, 1, 2 }, { 0, 1, 2 } }, x:tolist())
+    assert.are.same({ { 0, 0, 0 }, { 1, 1, 1 } }, y:tolist())
+    assert.are.equal("float32", x.dtype)
+  end)
+
+  it("takes the canvas of labels", function()
+    assert.are.same({ 48, 64 }, md.coordinates(support.boxes { { 1, 2, 3, 4 } }).shape)
+  end)
+
+  it("stores nothing", function()
+    local x, y = md.coordinates(md.zeros { 1, 1 }:expand { 20000, 20000 })
+    assert.are.same({ { 29000, 29001 } }, F.crop(x + y, 19000, 10000, 1, 2):tolist())
+  end)
+
+  it("needs a height and a width", function()
+    support.assert_fails(function() md.coordinates(md.zeros { 5 }) end, "a height and a width")
+  end)
+end)

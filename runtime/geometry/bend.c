@@ -15,6 +15,7 @@
 // A mapping's estimate is kept while it is within this many pixels of the truth, along x and y.
 #define POINT_SLACK 2
 #define BOX_SLACK 4
+#define RING_SLACK 0.5
 
 // Rings with a vertex at every step, and where the result has those.
 typedef struct track {
@@ -44,6 +45,21 @@ static int64_t step_around(md_ring ring, double step, md_point *out) {
   return count;
 }
 
+static bool is_near(md_point estimate, md_point truth, double slack) {
+  return fabs(estimate.x - truth.x) <= slack && fabs(estimate.y - truth.y) <= slack;
+}
+
+// A ring takes the estimate too, so that a key point on an outline stays on it. It does so as a whole, since a
+// change of rule along an edge would leave a notch.
+static void move_ring(const md_mapping *mapping, md_point *points, const md_sighting *sightings, int count) {
+  bool is_estimated = mapping->estimate != NULL;
+  for (int i = 0; i < count && is_estimated; i++) {
+    points[i] = mapping->estimate(mapping, points[i]);
+    is_estimated = is_near(points[i], sightings[i].at, RING_SLACK);
+  }
+  for (int i = 0; i < count && !is_estimated; i++) points[i] = sightings[i].at;
+}
+
 // `out` must be closed, also after a failure. Its points are those of the result.
 static md_status follow_rings(const md_mesh *mesh, const md_polygons *rings, track *out) {
   md_context *context = mesh->context;
@@ -62,15 +78,12 @@ static md_status follow_rings(const md_mesh *mesh, const md_polygons *rings, tra
   for (int r = 0; r < rings->rings; r++)
     step_around(md_polygons_ring(rings, r), step, out->points + out->first[r]);
   MD_TRY(md_mesh_locate(mesh, (md_ring){out->points, (int)count}, out->sightings));
-  for (int64_t i = 0; i < count; i++) out->points[i] = out->sightings[i].at;
+  for (const int *first = out->first; first < out->first + rings->rings; first++)
+    move_ring(mesh->mapping, out->points + *first, out->sightings + *first, first[1] - *first);
   return MD_OK;
 }
 
 // ---- Points
-
-static bool is_near(md_point estimate, md_point truth, double slack) {
-  return fabs(estimate.x - truth.x) <= slack && fabs(estimate.y - truth.y) <= slack;
-}
 
 md_status md_bend_points(const md_mesh *mesh, md_ring points, md_sighting *out) {
   MD_TRY(md_mesh_locate(mesh, points, out));

@@ -16,8 +16,8 @@ typedef struct md_mapping {
   // some of them a little off the canvas. `shape` is borrowed from the operation's arguments.
   md_status (*bend)(md_context *context, const struct md_mapping *mapping, md_point *points, size_t count);
   const void *shape;
-  // Optional, for a bend: torchvision's rough rule for where a point goes. Boxes and key points keep its
-  // results where the true ones are near.
+  // Optional, for a bend: torchvision's rough rule for where a point goes. Labels keep its results
+  // where the true ones are near.
   md_point (*estimate)(const struct md_mapping *mapping, md_point point);
 } md_mapping;
 

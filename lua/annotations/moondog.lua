@@ -295,6 +295,12 @@ function T.DetectionMixUp(alpha, fill, p, pre_transform, draw, ...) end
 ---@return moondog.Transform
 function T.Downscale(scale_range, interpolation_pair, p, ...) end
 
+--- Drops the regions that `iscrowd` marks, in all fields, so that a model does not learn them as single objects. Where the output is pictures, as under `run`, they stay and keep their mark.
+---
+--- `T.DropCrowds()`
+---@return moondog.Transform
+function T.DropCrowds() end
+
 ---@class moondog.options.T.ElasticTransform
 ---@field [integer] any
 ---@field alpha? number|number[] # the strength, or one for x and for y
@@ -1127,7 +1133,7 @@ function T.RandomVerticalFlip(p, ...) end
 ---@return moondog.Transform
 function T.RandomZoomOut(fill, side_range, p, ...) end
 
---- Fits each box to its object's polygons or else its mask, where the sample has them. Turns and crops leave boxes too large.
+--- Fits each box to its object's polygons or else its mask, where the sample has them. Crops leave boxes too large, and so do turns where there are only masks.
 ---
 --- `T.RefitBoundingBoxes()`
 ---@return moondog.Transform
@@ -1170,7 +1176,7 @@ function T.Restructure(fn, ...) end
 ---@field labels_getter? "default"|function|false # finds the labels: `"default"` by their name, or a function of the sample that gives one field or a list
 ---@field min_visibility? number # the least share of a box that all steps so far have left on the canvas
 
---- Drops the objects whose box is too small, too little seen or not wholly on the canvas, in all fields.
+--- Drops the objects whose box is too small, too little seen or not wholly on the canvas, in all fields. A rotated box is judged by its visible part.
 ---
 --- `T.SanitizeBoundingBoxes { min_size = 2, min_visibility = 0.1 }`
 ---@param min_size? moondog.options.T.SanitizeBoundingBoxes|number # the least width and height (default 1)
@@ -2260,7 +2266,7 @@ function F.rotate(input, angle, interpolation, expand, center, fill, ...) end
 ---@field min_area? number # the least area
 ---@field min_visibility? number # the least share of a box that all steps so far have left on the canvas
 
---- Drops the boxes that are too small, inside out, or not wholly on the canvas. Also gives a boolean for each row of the input.
+--- Drops the boxes that are too small, inside out, or not wholly on the canvas. A rotated box is judged by its visible part. Also gives a boolean for each row of the input.
 ---
 --- `F.sanitize_bounding_boxes(boxes)`
 ---@param input moondog.Tensor # Tensor, BoundingBoxes

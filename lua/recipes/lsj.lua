@@ -22,6 +22,7 @@ end
 
 -- Polygons are cheaper to move than masks and lose nothing, so they are rasterised last.
 local jitter = T.Compose {
+  T.DropCrowds(),
   T.ScaleJitter(size, p.scale),
   crop,
   T.RandomHorizontalFlip(p.flip),

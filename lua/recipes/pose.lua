@@ -23,6 +23,7 @@ local function mirror_if_paired(image, target)
 end
 
 return T.Compose {
+  T.DropCrowds(),
   T.LetterBox(p.size, { padding_value = p.fill }),
   T.ShiftScaleRotate {
     shift_limit = p.translate, scale_limit = p.scale, rotate_limit = p.degrees, fill = p.fill, p = 1,

@@ -11,6 +11,7 @@ local p = md.parameters {
 }
 
 return T.Compose {
+  T.DropCrowds(),
   T.RandomPhotometricDistort(),
   T.RandomZoomOut { fill = p.fill },
   T.RandomIoUCrop(),

@@ -43,6 +43,7 @@ return T.Compose {
     single,
     epochs = math.max(p.epochs - p.close_mosaic, 0),
   },
+  T.DropCrowds(), -- after the mosaic, which brings in those of other samples
   T.RefitBoundingBoxes(),
   T.SanitizeBoundingBoxes { min_size = 2, min_visibility = p.min_visibility },
   T.ColorJitter { hue = p.hsv[1], saturation = p.hsv[2], brightness = p.hsv[3] },

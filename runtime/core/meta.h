@@ -47,6 +47,7 @@ typedef struct md_meta {
   bool semantic;          // masks: the planes are class maps, not objects
   bool mirrored;          // masks: flipped an odd number of times
   bool partly_mirrored;   // masks: pasted together from mirrored and unmirrored ones
+  bool loose;             // boxes: a turn or a warp has left them larger than their objects
   md_box_outline outline; // boxes
   md_type stands_for;     // a plain tensor: the type that T.ToPureTensor or padding took off it
   // Shared and never changed; may be NULL. Key points: int32 pairs of joints, from 0, that swap in a flip.

@@ -193,7 +193,7 @@ static md_status find_box(md_context *context, const md_result *result, const md
       if (!isfinite(row[i]))
         return md_fail(context, MD_ERROR_ARGUMENT, "box %d has the value %g", object->row + 1, row[i]);
     md_box read = md_box_read(boxes->meta.format, row);
-    if (md_box_format_is_rotated(boxes->meta.format)) md_ring_bounds(md_box_ring(&read), box);
+    if (md_box_format_is_rotated(boxes->meta.format)) md_box_visible_bounds(&read, result->size, box);
     else md_box_write(&read, MD_XYXY, box);
   } else if (object->has_rings) {
     md_polygons_bounds(&result->polygons, object->row, box);

@@ -49,8 +49,8 @@ static bool is_near(md_point estimate, md_point truth, double slack) {
   return fabs(estimate.x - truth.x) <= slack && fabs(estimate.y - truth.y) <= slack;
 }
 
-// A ring takes the estimate too, so that a key point on an outline stays on it. It does so as a whole, since a
-// change of rule along an edge would leave a notch.
+// A ring takes the estimate too, so that a key point on an outline stays on it. It does so as a whole, since
+// a change of rule along an edge would leave a notch.
 static void move_ring(const md_mapping *mapping, md_point *points, const md_sighting *sightings, int count) {
   bool is_estimated = mapping->estimate != NULL;
   for (int i = 0; i < count && is_estimated; i++) {

@@ -118,6 +118,12 @@ double md_box_overlap(const md_box *a, const md_box *b, bool rotated) {
   return width > 0 && height > 0 ? width * height : 0;
 }
 
+void md_box_visible_bounds(const md_box *box, md_size canvas, double xyxy[4]) {
+  md_point shared[MOST_SHARED_CORNERS];
+  md_box window = md_box_of_canvas(canvas);
+  md_ring_bounds(intersect(box, &window, shared), xyxy);
+}
+
 md_point md_box_direction(const md_box *box) {
   const md_point *p = box->corners;
   double width = distance(p[0], p[1]), height = distance(p[0], p[3]);
@@ -223,7 +229,9 @@ void md_box_clamp(md_box *box, bool rotated, md_clamping mode, const md_box *win
   }
   if (!outside) return;
   double before = md_box_area(box, rotated);
+  // A hard clamp cuts into what is visible, which makes the object no less so.
+  double visible = rotated && mode == MD_CLAMP_HARD ? md_box_overlap(box, window, true) : 0;
   if (rotated) clamp_rotated(box, mode, window);
   else memcpy(box->corners, within, sizeof within);
-  box->history.kept *= before > 0 ? fmin(md_box_area(box, rotated) / before, 1) : 0;
+  box->history.kept *= before > 0 ? fmin(fmax(md_box_area(box, rotated), visible) / before, 1) : 0;
 }

@@ -45,6 +45,8 @@ md_ring md_box_ellipse(const md_box *box, md_point out[MD_ELLIPSE_POINTS]);
 md_point md_box_direction(const md_box *box);
 // Becomes the smallest rectangle around `points` whose width runs along the unit vector `direction`.
 void md_box_enclose(md_box *box, md_point direction, md_ring points);
+// The XYXY box around the part of a rotated box that is on the canvas; all 0 if none is.
+void md_box_visible_bounds(const md_box *box, md_size canvas, double xyxy[4]);
 // Keeps the box within the upright box `window`, and notes the loss in its history.
 void md_box_clamp(md_box *box, bool rotated, md_clamping mode, const md_box *window);
 

@@ -132,6 +132,13 @@ static void move_rotated(const mover *by, md_box *box, md_clamping clamping) {
   if (!by->keeps_angles) md_box_enclose(box, md_box_direction(box), md_box_ring(&moved));
 }
 
+// Whether the box around a moved box is larger than the one around the moved object.
+static bool loosens(const mover *by, bool rotated) {
+  const double(*m)[3] = by->mapping->matrix;
+  bool swaps_axes = !by->mesh && !by->projective && m[0][0] == 0 && m[1][1] == 0;
+  return !(by->keeps_axes || swaps_axes || (rotated && by->keeps_angles));
+}
+
 static md_status move_boxes(const mover *by, const md_tensor *input, md_tensor *out) {
   md_boxes boxes;
   MD_TRY(md_boxes_open(by->context, input, &boxes));
@@ -141,6 +148,7 @@ static md_status move_boxes(const mover *by, const md_tensor *input, md_tensor *
   bool resizes =
       by->keeps_axes && (fabs(by->mapping->matrix[0][0]) != 1 || fabs(by->mapping->matrix[1][1]) != 1);
   bool clamps = by->mapping->clamps || (boxes.rotated && resizes);
+  boxes.meta.loose |= loosens(by, boxes.rotated);
   md_status status = MD_OK;
   for (int64_t i = 0; i < boxes.count && status == MD_OK; i++) {
     md_box *box = &boxes.items[i];

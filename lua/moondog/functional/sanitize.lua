@@ -25,7 +25,9 @@ local function define_sanitizer(name, type_name, summary, example)
 end
 
 define_sanitizer("sanitize_bounding_boxes", "BoundingBoxes",
-  "Drops the boxes that are too small, inside out, or not wholly on the canvas.", "F.sanitize_bounding_boxes(boxes)")
+  "Drops the boxes that are too small, inside out, or not wholly on the canvas. A rotated box is judged by its "
+    .. "visible part.",
+  "F.sanitize_bounding_boxes(boxes)")
 define_sanitizer("sanitize_keypoints", "KeyPoints",
   "Drops the objects with a point off the canvas or, where points have a visibility, with none that is seen.",
   "F.sanitize_keypoints(points)")

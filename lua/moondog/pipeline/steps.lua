@@ -3,6 +3,7 @@ local alignment = require "moondog.sample.alignment"
 local args = require "moondog.args"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
+local derived = require "moondog.sample.derived"
 local sample = require "moondog.sample"
 local stale = require "moondog.sample.stale"
 local transform = require "moondog.pipeline.transform"
@@ -235,6 +236,10 @@ function steps.call(step, given)
   local after = alignment.look(table.unpack(results, 1, results.n))
   if labels then stale.compare(labels, after.opened, function() return steps.describe(step) end) end
   if before then results.open_fault = check_alignment(step, before, after, given.open_fault) end
+  local objects = labels and derived.survey(labels.opened)
+  if objects and derived.refresh_after_user(objects, after.opened) then
+    table.move(after.opened.values, 1, results.n, 1, results)
+  end
   return results
 end
 

@@ -7,6 +7,7 @@ local args = require "moondog.args"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
 local custom_types = require "moondog.tensor.custom_types"
+local derived = require "moondog.sample.derived"
 local names = require "moondog.args.names"
 local sample = require "moondog.sample"
 local stale = require "moondog.sample.stale"
@@ -25,6 +26,7 @@ local valid = require "moondog.args.validators"
 ---@field geometric? boolean it moves pixels, so stale labels are an error
 ---@field counts_pixels? boolean and it does so by numbers of pixels, so a mask must have the size of the picture
 ---@field keeps_positions? boolean it changes labels where they are, so what has no type may stay
+---@field cuts_boxes? boolean it changes their size without being geometric
 ---@field make_params? fun(self: table, leaves: moondog.Tensor[]): any all its draws; `false` skips the step
 ---@field transform? fun(self: table, leaf: moondog.Tensor, params: any, type_name: string): any
 ---@field forward? fun(self: table, opened: moondog.Sample, params: any) in place of `transform`: edits the sample
@@ -155,10 +157,12 @@ local function run_on_sample(spec, self, ...)
   if spec.forward and params ~= false then
     spec.forward(self, opened, params)
   else
+    local objects = params ~= false and (spec.geometric or spec.cuts_boxes) and derived.survey(opened) or nil
     for _, slot in ipairs(slots) do
       local result = transform_leaf(spec, self, opened.leaves[slot], types[slot], params, extra.custom[slot])
       transform.replace(opened, slot, extra.lent[slot] and core.type(result) and core.without_type(result) or result)
     end
+    derived.refresh(objects)
     if spec.after_skip then spec.after_skip(self, opened) end
   end
   return sample.close(opened)

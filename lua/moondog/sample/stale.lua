@@ -20,7 +20,7 @@ function stale.survey(...)
   local labels
   for slot, leaf in ipairs(opened.leaves) do
     if LABELS[opened.types[slot]] or marks[leaf] then
-      labels = labels or { known = opened.leaves }
+      labels = labels or { known = opened.leaves, opened = opened }
       labels[#labels + 1] = { leaf = leaf, type = core.type(leaf), path = sample.path(opened, slot) }
     end
   end

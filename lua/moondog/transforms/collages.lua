@@ -7,6 +7,7 @@ local collage_checks = require "moondog.sample.collage_checks"
 local core = require "moondog.core"
 local custom_types = require "moondog.tensor.custom_types"
 local define = require "moondog.transforms.define"
+local derived = require "moondog.sample.derived"
 local fill = require "moondog.args.fill"
 local instances = require "moondog.sample.instances"
 local query = require "moondog.sample.query"
@@ -157,13 +158,14 @@ end
 ---@param canvas integer[]
 local function place(self, opened, size, top, left, canvas)
   local padding = { left, top, canvas[2] - left - size[2], canvas[1] - top - size[1] }
+  local objects = derived.survey(opened)
   for slot, leaf in ipairs(opened.leaves) do
     local kind = opened.types[slot]
     if transform.SPATIAL[kind] or custom_types.kernel("resize", leaf) then
-      local is_object = kind == "Mask" and not leaf.semantic -- a fill would add the rest of the canvas to it
-      set(opened, slot, F.pad(F.resize(leaf, size), padding, is_object and 0 or fill.of(self.fill, leaf)))
+      set(opened, slot, F.pad(F.resize(leaf, size), padding, fill.of(self.fill, leaf)))
     end
   end
+  derived.refresh(objects)
 end
 
 --- Brings `other` to the size of `own`, in the middle and in its own proportions.
@@ -323,8 +325,9 @@ local function hide_points(points, cover)
   local height, width = F.get_size(points)
   local rows = points:as_tensor():reshape { -1, 3 }:clone()
   for i, row in ipairs(rows:tolist()) do
-    local on_canvas = row[1] >= 0 and row[1] < width and row[2] >= 0 and row[2] < height
-    if row[3] > 1 and on_canvas and cover[{ math.floor(row[2]) + 1, math.floor(row[1]) + 1 }] then
+    local on_canvas = row[1] >= 0 and row[1] <= width and row[2] >= 0 and row[2] <= height
+    if row[3] > 1 and on_canvas
+      and cover[{ math.min(math.floor(row[2]) + 1, height), math.min(math.floor(row[1]) + 1, width) }] then
       rows[{ i, 3 }] = 1
     end
   end
@@ -336,7 +339,7 @@ end
 ---@param cover moondog.Tensor H x W
 local function hide(opened, cover)
   local masks = masks_of(opened)
-  local shares, keep = {}, {}
+  local objects, shares, keep = derived.survey(opened), {}, {}
   for i, part in ipairs(parts_of(masks)) do
     shares[i] = part and 1 - (part.pixels & cover[part.window]):sum() / part.pixels:sum() or 1
     keep[i] = shares[i] > 0
@@ -355,6 +358,7 @@ local function hide(opened, cover)
     for i, share in ipairs(shares) do histories[{ i, 1 }] = histories[{ i, 1 }] * share end
     set(opened, slot --[[@as integer]], core.internal.with_box_history(boxes, histories))
   end
+  derived.refresh(objects)
   keep_objects(opened, keep)
 end
 

@@ -4,6 +4,7 @@ local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.transforms.define"
 local instances = require "moondog.sample.instances"
+local recipe = require "moondog.recipe"
 local sample = require "moondog.sample"
 local transform = require "moondog.pipeline.transform"
 local valid = require "moondog.args.validators"
@@ -34,6 +35,7 @@ define_for("BoundingBoxes", function(boxes, mode) return F.clamp_bounding_boxes(
   name = "ClampBoundingBoxes",
   summary = "Cuts boxes to the canvas.",
   example = "T.ClampBoundingBoxes()",
+  cuts_boxes = true,
   args = { args.of(F.clamp_bounding_boxes, "clamping_mode") },
 })
 
@@ -61,7 +63,8 @@ define_for("BoundingBoxes", internal.set_rotate_method, {
 
 define {
   name = "SanitizeBoundingBoxes",
-  summary = "Drops the objects whose box is too small, too little seen or not wholly on the canvas, in all fields.",
+  summary = "Drops the objects whose box is too small, too little seen or not wholly on the canvas, in all fields. "
+    .. "A rotated box is judged by its visible part.",
   example = "T.SanitizeBoundingBoxes { min_size = 2, min_visibility = 0.1 }",
   args = {
     { "min_size", valid.number(1), default = 1, doc = "the least width and height" },
@@ -94,6 +97,35 @@ define {
   end,
 }
 
+--- For each object whether it is a single one, or nil if all are.
+---@param crowds any the field `iscrowd`
+---@return boolean[]?
+local function single_objects(crowds)
+  local flags = core.type(crowds) and crowds.ndim > 0 and crowds:flatten():tolist() or crowds
+  if type(flags) ~= "table" then return nil end
+  local keep, has_crowd = {}, false
+  for i, flag in ipairs(flags) do
+    keep[i] = not flag or flag == 0
+    has_crowd = has_crowd or not keep[i]
+  end
+  return has_crowd and keep or nil
+end
+
+define {
+  name = "DropCrowds",
+  summary = "Drops the regions that `iscrowd` marks, in all fields, so that a model does not learn them as single "
+    .. "objects. Where the output is pictures, as under `run`, they stay and keep their mark.",
+  example = "T.DropCrowds()",
+  concerns = OBJECTS,
+  make_params = function() return recipe.context().output == "tensors" end,
+  forward = function(_, opened)
+    local keep
+    for _, holder in next, opened.copies or {} do keep = keep or single_objects(rawget(holder, "iscrowd")) end
+    if not keep then return end
+    instances.select(instances.fields("DropCrowds", opened, { instances.default_labels(opened) }), core.tensor(keep))
+  end,
+}
+
 define {
   name = "ToMasks",
   summary = "Turns polygons into a uint8 mask for each object, as pycocotools does. The field `polygons` becomes "
@@ -116,8 +148,8 @@ define {
 
 define {
   name = "RefitBoundingBoxes",
-  summary = "Fits each box to its object's polygons or else its mask, where the sample has them. Turns and crops "
-    .. "leave boxes too large.",
+  summary = "Fits each box to its object's polygons or else its mask, where the sample has them. Crops "
+    .. "leave boxes too large, and so do turns where there are only masks.",
   example = "T.RefitBoundingBoxes()",
   concerns = { BoundingBoxes = true },
   forward = function(_, opened)

@@ -128,9 +128,21 @@ static double rounding_margin(const md_boxes *boxes) {
   return precision * MD_MAX(boxes->meta.canvas.height, boxes->meta.canvas.width);
 }
 
+// The corners of a rotated box stick out wherever an edge cuts its object, so its visible part is judged.
+static bool is_valid_rotated(const md_boxes *boxes, int64_t position, const md_argument *arguments) {
+  md_box box = boxes->items[position], canvas = md_box_of_canvas(boxes->meta.canvas);
+  double area = md_box_overlap(&box, &canvas, true), rounding = 1e-9;
+  md_box_clamp(&box, true, MD_CLAMP_SOFT, &canvas);
+  md_point sides = md_box_sides(&box, true);
+  return MD_MIN(sides.x, sides.y) >= arguments[MIN_SIZE].number - rounding &&
+         area >= arguments[MIN_AREA].number - rounding &&
+         md_boxes_visibility(boxes, position) >= arguments[MIN_VISIBILITY].number - 1e-6;
+}
+
 static bool is_valid(const md_boxes *boxes, int64_t position, const md_argument *arguments) {
+  if (boxes->rotated) return is_valid_rotated(boxes, position, arguments);
   const md_box *box = &boxes->items[position];
-  md_point sides = md_box_sides(box, boxes->rotated);
+  md_point sides = md_box_sides(box, false);
   bool valid = sides.x >= arguments[MIN_SIZE].number && sides.y >= arguments[MIN_SIZE].number &&
                sides.x * sides.y >= arguments[MIN_AREA].number;
   double margin = rounding_margin(boxes), least = arguments[MIN_VISIBILITY].number;

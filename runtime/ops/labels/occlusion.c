@@ -59,14 +59,18 @@ static double scan_band(remainder_of_box *seen, extent rest, const hole_list *ho
 }
 
 // An upright box shrinks to what is left of it. Any box that is all hidden becomes empty.
-static void cover_box(md_box *box, bool rotated, const hole_list *holes) {
-  double area = md_box_area(box, rotated);
+static void cover_box(md_box *box, bool rotated, md_size canvas, const hole_list *holes) {
+  md_box window = md_box_of_canvas(canvas);
+  double area = rotated ? md_box_overlap(box, &window, true) : md_box_area(box, false);
   if (!(area > 0 && isfinite(area))) return;
   extent whole = nothing;
   for (int i = 0; i < 4; i++) {
     md_point corner = box->corners[i];
     whole = joined(whole, (extent){corner.x, corner.y, corner.x, corner.y});
   }
+  if (rotated) // its corners off the canvas are not there to be seen
+    whole = (extent){fmax(whole.left, 0), fmax(whole.top, 0), fmin(whole.right, canvas.width),
+                     fmin(whole.bottom, canvas.height)};
   remainder_of_box seen = {box, rotated, 0, nothing};
   for (extent rest = whole; rest.top < rest.bottom;) rest.top = scan_band(&seen, rest, holes);
   if (seen.area >= area * (1 - 1e-9)) return; // the bands' areas add up with rounding
@@ -81,7 +85,7 @@ static md_status cover_boxes(md_context *context, const md_tensor *input, const 
   MD_TRY(md_boxes_open(context, input, &boxes));
   md_status status = MD_OK;
   for (int64_t i = 0; i < boxes.count && status == MD_OK; i++) {
-    cover_box(&boxes.items[i], boxes.rotated, holes);
+    cover_box(&boxes.items[i], boxes.rotated, boxes.meta.canvas, holes);
     status = md_poll(context);
   }
   if (status == MD_OK) return md_boxes_finish(context, &boxes, out);
@@ -89,7 +93,10 @@ static md_status cover_boxes(md_context *context, const md_tensor *input, const 
   return status;
 }
 
-static bool is_covered(double x, double y, const hole_list *holes) {
+// A point on the far edge belongs to the last pixel.
+static bool is_covered(double x, double y, md_size canvas, const hole_list *holes) {
+  x -= x == canvas.width ? 0.5 : 0;
+  y -= y == canvas.height ? 0.5 : 0;
   for (const extent *hole = holes->items; hole < holes->items + holes->count; hole++)
     if (x >= hole->left && x < hole->right && y >= hole->top && y < hole->bottom) return true;
   return false;
@@ -103,7 +110,7 @@ static md_status cover_points(md_context *context, const md_tensor *input, const
   md_status status = md_tensor_own(context, &values);
   for (int64_t i = 0, count = md_tensor_count(&values); i < count && status == MD_OK; i += 3) {
     double *point = (double *)md_tensor_bytes(&values) + i;
-    if (is_covered(point[0], point[1], holes)) point[2] = 0;
+    if (is_covered(point[0], point[1], input->meta.canvas, holes)) point[2] = 0;
   }
   if (status == MD_OK) status = md_tensor_dense(context, &values, input->dtype, out);
   md_tensor_release(&values);

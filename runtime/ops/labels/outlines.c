@@ -1,7 +1,10 @@
-// From the outlines of objects to their other fields: polygons to masks, and either of those to boxes.
+// From the outlines of objects to their other fields: polygons to masks, and either of those to boxes and
+// areas.
 #include "runtime/geometry/polygons.h"
 #include "runtime/ops/labels/boxes.h"
 #include "runtime/plan/sparse.h"
+
+#include <math.h>
 
 // Polygons or instance masks, opened to give the points that span each object.
 typedef struct outlines {
@@ -58,11 +61,19 @@ static md_ring span_pixels(const uint8_t *row, md_rect rect, md_point *corners) 
   return (md_ring){corners, count};
 }
 
+// The dense pixels of a part of one mask, outside which it is blank.
+static md_status read_mask(md_context *context, const outlines *o, int64_t object, md_rect *rect,
+                           const uint8_t **pixels) {
+  *rect = (md_rect){0, 0, o->canvas.width, o->canvas.height};
+  *pixels =
+      o->plane ? o->plane : (const uint8_t *)md_tensor_bytes(&o->masks) + object * rect->height * rect->width;
+  return o->plane ? md_sparse_plane(context, o->sparse, (int)object, rect, o->plane) : MD_OK;
+}
+
 static md_status span_mask(md_context *context, const outlines *o, int64_t object, md_ring *out) {
-  md_rect rect = {0, 0, o->canvas.width, o->canvas.height};
-  if (o->plane) MD_TRY(md_sparse_plane(context, o->sparse, (int)object, &rect, o->plane));
-  const uint8_t *pixels =
-      o->plane ? o->plane : (const uint8_t *)md_tensor_bytes(&o->masks) + object * rect.height * rect.width;
+  md_rect rect;
+  const uint8_t *pixels;
+  MD_TRY(read_mask(context, o, object, &rect, &pixels));
   *out = span_pixels(pixels, rect, o->corners);
   return MD_OK;
 }
@@ -92,6 +103,7 @@ static md_status fit_all(md_context *context, const outlines *o, md_boxes *boxes
     fit(&boxes->items[i], boxes->rotated, o, i, span);
     MD_TRY(md_poll(context));
   }
+  boxes->meta.loose = false;
   return md_boxes_finish(context, boxes, out);
 }
 
@@ -104,6 +116,125 @@ static md_status refit(md_context *context, const md_tensor *input, const md_arg
   if (status == MD_OK) status = fit_all(context, &o, &boxes, out);
   close_outlines(&o);
   md_boxes_close(&boxes);
+  return status;
+}
+
+// A step that cuts the corners of a loose box has hidden nothing of an object that is clear of the edges.
+static void tighten_box(md_box *box, const md_box *before, bool rotated, const outlines *o, int object) {
+  if (md_box_area(box, rotated) == 0) return;
+  md_ring span = md_polygons_vertices(&o->polygons, object);
+  fit(box, rotated, o, object, span);
+  double b[4];
+  md_ring_bounds(span, b);
+  if (before && b[0] > 0 && b[1] > 0 && b[2] < o->canvas.width && b[3] < o->canvas.height)
+    box->history.kept = before->history.kept;
+}
+
+// Refits loose boxes. Polygons of another number or canvas are not those of the boxes' objects.
+static md_status tighten(md_context *context, const md_tensor *input, const md_argument *arguments,
+                         md_tensor *out) {
+  const md_tensor *polygons = arguments[0].tensor;
+  md_size canvas = input->meta.canvas;
+  if (!input->meta.loose || polygons->meta.type != MD_POLYGONS ||
+      md_polygons_count(polygons) != input->shape[0] || polygons->meta.canvas.height != canvas.height ||
+      polygons->meta.canvas.width != canvas.width) {
+    md_tensor_view(input, out);
+    md_meta_assign(&out->meta, &input->meta);
+    return MD_OK;
+  }
+  md_boxes boxes = {0}, before = {0};
+  outlines o;
+  md_status status = open_outlines(context, polygons, &o);
+  if (status == MD_OK) status = md_boxes_open(context, input, &boxes);
+  if (status == MD_OK && arguments[1].present) status = md_boxes_open(context, arguments[1].tensor, &before);
+  for (int i = 0; i < boxes.count && status == MD_OK; i++)
+    tighten_box(&boxes.items[i], before.count == boxes.count ? &before.items[i] : NULL, boxes.rotated, &o, i);
+  boxes.meta.loose = false;
+  if (status == MD_OK) status = md_boxes_finish(context, &boxes, out);
+  close_outlines(&o);
+  md_boxes_close(&boxes);
+  md_boxes_close(&before);
+  return status;
+}
+
+// A copy of `areas` as float64, to write to.
+static md_status open_areas(md_context *context, const md_tensor *areas, md_tensor *out) {
+  MD_TRY(md_tensor_dense(context, areas, MD_FLOAT64, out));
+  return md_tensor_own(context, out);
+}
+
+// Gives the values the dtype and type of `like`.
+static md_status finish_areas(md_context *context, const md_tensor *values, const md_tensor *like,
+                              md_tensor *out) {
+  MD_TRY(md_tensor_new(context, like->dtype, like->ndim, like->shape, out));
+  if (md_tensor_count(like) > 0)
+    md_store_rounded(out->dtype, md_tensor_bytes(out), md_tensor_bytes(values), md_tensor_count(like));
+  md_meta_assign(&out->meta, &like->meta);
+  return MD_OK;
+}
+
+// Leaves the area of an object that never had an outline. An empty mask had one if its box has been cut.
+static md_status measure_object(md_context *context, const outlines *o, int object, bool was_cut,
+                                double *area) {
+  if (!o->corners) {
+    if (md_polygons_vertices(&o->polygons, object).count > 0 || o->polygons.cut_away[object])
+      *area = md_polygons_area(&o->polygons, object);
+    return MD_OK;
+  }
+  md_rect rect;
+  const uint8_t *pixels;
+  MD_TRY(read_mask(context, o, object, &rect, &pixels));
+  size_t set = 0;
+  for (size_t i = 0, count = (size_t)rect.width * (size_t)rect.height; i < count; i++) set += pixels[i] != 0;
+  if (set > 0 || was_cut) *area = (double)set;
+  return md_poll(context);
+}
+
+static md_status outline_areas(md_context *context, const md_tensor *input, const md_argument *arguments,
+                               md_tensor *out) {
+  md_tensor areas = {0}, visibility = {0};
+  if (input->meta.type == MD_MASK && input->ndim != 3)
+    return md_tensor_clone(context, arguments[0].tensor, out);
+  outlines o;
+  md_status status = open_outlines(context, input, &o);
+  if (status == MD_OK) status = open_areas(context, arguments[0].tensor, &areas);
+  if (status == MD_OK && arguments[1].present && md_tensor_count(arguments[1].tensor) == o.count)
+    status = md_tensor_dense(context, arguments[1].tensor, MD_FLOAT64, &visibility);
+  for (int i = 0; status == MD_OK && i < o.count && md_tensor_count(&areas) == o.count; i++) {
+    bool was_cut = !visibility.storage || ((const double *)md_tensor_bytes(&visibility))[i] < 1 - 1e-6;
+    status = measure_object(context, &o, i, was_cut, (double *)md_tensor_bytes(&areas) + i);
+  }
+  if (status == MD_OK) status = finish_areas(context, &areas, arguments[0].tensor, out);
+  close_outlines(&o);
+  md_tensor_release(&areas);
+  md_tensor_release(&visibility);
+  return status;
+}
+
+static double visible_area(const md_boxes *boxes, int64_t position) {
+  md_box canvas = md_box_of_canvas(boxes->meta.canvas);
+  return md_box_overlap(&boxes->items[position], &canvas, boxes->rotated);
+}
+
+// Each object keeps the share of its box that it filled.
+static md_status scale_areas(md_context *context, const md_tensor *input, const md_argument *arguments,
+                             md_tensor *out) {
+  md_boxes boxes, before = {0};
+  md_tensor areas = {0};
+  MD_TRY(md_boxes_open(context, input, &boxes));
+  md_status status = md_boxes_open(context, arguments[0].tensor, &before);
+  if (status == MD_OK) status = open_areas(context, arguments[1].tensor, &areas);
+  bool in_step = status == MD_OK && before.count == boxes.count && md_tensor_count(&areas) == boxes.count;
+  for (int64_t i = 0; in_step && i < boxes.count; i++) {
+    double *area = (double *)md_tensor_bytes(&areas) + i, was = visible_area(&before, i),
+           is = visible_area(&boxes, i);
+    // Boxes of float32 change a little in a mere flip.
+    if (!(fabs(is - was) <= 1e-5 * was)) *area = was > 0 ? *area * is / was : is;
+  }
+  if (status == MD_OK) status = finish_areas(context, &areas, arguments[1].tensor, out);
+  md_boxes_close(&boxes);
+  md_boxes_close(&before);
+  md_tensor_release(&areas);
   return status;
 }
 
@@ -140,7 +271,29 @@ static const md_parameter refit_parameters[] = {
     {0},
 };
 
+static const md_parameter tighten_parameters[] = {
+    {"polygons", MD_ARG_TENSOR, "of the same objects"},
+    {"before", MD_ARG_TENSOR, "the boxes before the step", MD_OPTIONAL},
+    {0},
+};
+
+static const md_parameter area_parameters[] = {
+    {"areas", MD_ARG_TENSOR, "for the objects without an outline"},
+    {"visibility", MD_ARG_TENSOR, "of the objects' boxes", MD_OPTIONAL},
+    {0},
+};
+
+static const md_parameter scale_parameters[] = {
+    {"before", MD_ARG_TENSOR, "the boxes before the step"},
+    {"areas", MD_ARG_TENSOR, "of the objects before the step"},
+    {0},
+};
+
 const md_operation md_outline_operations[] = {
+    {"tighten_boxes", .types = MD_TYPE_BIT(MD_BOXES), tighten_parameters, tighten, .internal = true},
+    {"outline_areas", .types = MD_TYPE_BIT(MD_POLYGONS) | MD_TYPE_BIT(MD_MASK), area_parameters,
+     outline_areas, .internal = true},
+    {"scale_areas", .types = MD_TYPE_BIT(MD_BOXES), scale_parameters, scale_areas, .internal = true},
     {"masks_to_boxes", "Gives the XYXY box around the pixels of each mask, and zeros for an empty one.",
      "F.masks_to_boxes(F.polygons_to_masks(polygons))", MD_TYPE_BIT(MD_TENSOR) | MD_TYPE_BIT(MD_MASK),
      .apply = to_boxes},

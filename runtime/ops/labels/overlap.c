@@ -45,15 +45,18 @@ static md_status box_visibility(md_context *context, const md_tensor *input, con
   return status;
 }
 
-// N x 4: the XYXY box around each box of any format.
+// N x 4: the XYXY box around each box of any format, and for a rotated one around its visible part.
 static md_status box_bounds(md_context *context, const md_tensor *input, const md_argument *arguments,
                             md_tensor *out) {
   (void)arguments;
   md_boxes boxes;
   MD_TRY(md_boxes_open(context, input, &boxes));
   md_status status = md_tensor_new(context, MD_FLOAT64, 2, (int64_t[]){boxes.count, 4}, out);
-  for (int64_t i = 0; i < boxes.count && status == MD_OK; i++)
-    md_ring_bounds(md_box_ring(&boxes.items[i]), (double *)md_tensor_bytes(out) + 4 * i);
+  for (int64_t i = 0; i < boxes.count && status == MD_OK; i++) {
+    double *bounds = (double *)md_tensor_bytes(out) + 4 * i;
+    if (boxes.rotated) md_box_visible_bounds(&boxes.items[i], boxes.meta.canvas, bounds);
+    else md_ring_bounds(md_box_ring(&boxes.items[i]), bounds);
+  }
   md_boxes_close(&boxes);
   return status;
 }

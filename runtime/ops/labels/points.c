@@ -46,13 +46,13 @@ static md_status clamp_points(md_context *context, const md_tensor *input, const
   return status;
 }
 
-// Without visibility every point of an object must be on a pixel. With it, one point must still be seen.
+// Without visibility every point of an object must be on the canvas. With it, one point must still be seen.
 static bool is_valid(const points *p, int64_t first, int64_t count) {
   for (int64_t i = first; i < first + count; i++) {
     const double *row = p->rows + i * p->columns;
     bool inside = is_on_canvas(row, p->canvas);
     if (p->columns == 3 && inside && row[2] > 0) return true;
-    if (p->columns == 2 && !(inside && row[0] < p->canvas.width && row[1] < p->canvas.height)) return false;
+    if (p->columns == 2 && !inside) return false;
   }
   return p->columns == 2;
 }

@@ -22,8 +22,11 @@ typedef struct md_reduction {
   double correction; // a variance divides by the count less this
 } md_reduction;
 
-// Floats are accumulated as doubles, in a fixed order.
+// Floats are accumulated as doubles, in an order that depends on the shape alone.
 md_status md_reduce(md_context *context, const md_tensor *tensor, md_reduction reduction, md_tensor *out);
+// MD_REDUCE_MIN or MD_REDUCE_MAX, and its positions from the same pass.
+md_status md_find_extremes(md_context *context, const md_tensor *tensor, md_reduction reduction,
+                           md_tensor *values, md_tensor *positions);
 md_status md_all_nonzero(md_context *context, const md_tensor *tensor, bool *out);
 
 // `reducer` is MD_REDUCE_SUM or MD_REDUCE_PROD.

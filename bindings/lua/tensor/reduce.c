@@ -97,9 +97,10 @@ static int extreme(const md_call *call) {
   md_reduction reduction = {(md_reducer)call->variant,
                             1U << md_call_dim(call, read.values[0].number, call->self->ndim),
                             call->given[1].integer};
-  push_reduced(call, call->self, reduction);
-  reduction.reducer = is_max ? MD_REDUCE_ARGMAX : MD_REDUCE_ARGMIN;
-  push_reduced(call, call->self, reduction);
+  md_tensor *values = md_lua_new_tensor(call->L), *positions = md_lua_new_tensor(call->L);
+  MD_CALL_TRY(call, md_find_extremes(call->context, call->self, reduction, values, positions));
+  md_follow_reduction(values, call->self, reduction.dims);
+  md_follow_reduction(positions, call->self, reduction.dims);
   return 2;
 }
 

@@ -1,0 +1,12 @@
+-- Times reductions for reductions.py: reductions.lua SECONDS FILE METHOD DIM..., in threes, where a DIM of 0 is all.
+local md = require "moondog"
+
+for i = 2, #arg, 3 do
+  local tensor, method, dim = md.load(arg[i]), arg[i + 1], math.tointeger(arg[i + 2])
+  local start, count = os.clock(), 0
+  repeat
+    tensor[method](tensor, dim > 0 and dim or nil)
+    count = count + 1
+  until os.clock() - start >= tonumber(arg[1])
+  print((os.clock() - start) / count * 1e6)
+end

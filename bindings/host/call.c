@@ -11,7 +11,7 @@ static md_value *first_picture(md_value *value) {
   const md_tensor *tensor = md_value_tensor(value);
   if (tensor) {
     md_type type = tensor->meta.type;
-    return type == MD_IMAGE || type == MD_VIDEO || (type == MD_TENSOR && tensor->ndim >= 3) ? value : NULL;
+    return md_type_has(type, MD_TRAIT_PICTURE) || (type == MD_TENSOR && tensor->ndim >= 3) ? value : NULL;
   }
   md_value *found = NULL;
   for (size_t i = 0; !found && value->kind == MD_VALUE_TABLE && i < value->length; i++)

@@ -79,6 +79,8 @@ typedef enum mdog_type {
   MDOG_PER_INSTANCE,
   MDOG_CUSTOM,
   MDOG_PER_IMAGE, // describes the whole picture, and no step changes it
+  MDOG_DENSE_MAP, // [..., H, W]: a quantity for each pixel, such as depth or heat
+  MDOG_FLOW,      // float [..., 2, H, W]: how many pixels each pixel moves to the right and down
 } mdog_type;
 
 typedef enum mdog_box_format {
@@ -114,7 +116,8 @@ typedef struct mdog_tensor {
   // Pictures: the values of black and white, such as 0 and 4095. Both are 0 where that is not stated, and
   // after Normalize. Then integers span their dtype, and floats have to be 0 to 1 for steps on colour.
   double black, white;
-  bool alpha; // pictures: the last channel is opacity, which steps on colour leave alone
+  bool alpha;  // pictures: the last channel is opacity, which steps on colour leave alone
+  bool sparse; // dense maps and flow: it has holes or hard edges, so its values are never blended
 } mdog_tensor;
 
 typedef enum mdog_layout {

@@ -136,6 +136,7 @@ static md_status set_type(md_context *context, const mdog_tensor *given, md_tens
                   (md_box_format)given->format,
                   (md_clamping)given->clamping,
                   given->semantic};
+  meta.sparse = given->sparse && md_type_has(meta.type, MD_TRAIT_QUANTITY);
   if (meta.type == MD_CUSTOM)
     return given->custom_type ? md_tensor_set_custom_type(context, tensor, given->custom_type)
                               : refuse(context, "custom_type is NULL");
@@ -226,6 +227,7 @@ bool mdog_get_tensor(const mdog_value *value, mdog_tensor *tensor) {
       .clamping = (mdog_clamping)own->meta.clamping,
       .semantic = own->meta.semantic,
       .alpha = own->meta.range.alpha,
+      .sparse = own->meta.sparse,
   };
   if (own->meta.range.kind == MD_RANGE_KNOWN) {
     described.black = own->meta.range.black[0];

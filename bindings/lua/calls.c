@@ -83,7 +83,7 @@ static int is_named(lua_State *L) {
 // "Image" or "Video" if the first value is one, and no other is a tensor or a table.
 static int lone_picture_type(lua_State *L) {
   const md_tensor *first = md_lua_to_tensor(L, 1);
-  if (!first || (first->meta.type != MD_IMAGE && first->meta.type != MD_VIDEO)) return 0;
+  if (!first || !md_type_has(first->meta.type, MD_TRAIT_PICTURE)) return 0;
   for (int index = lua_gettop(L); index > 1; index--)
     if (lua_istable(L, index) || lua_isuserdata(L, index)) return 0;
   lua_pushstring(L, md_type_names[first->meta.type]);

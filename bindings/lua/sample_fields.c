@@ -165,8 +165,11 @@ static int with_type(lua_State *L) {
   luaL_argcheck(L, md_type_has((md_type)type, MD_TRAIT_RASTER), 2, "not a raster");
   bool semantic = lua_toboolean(L, 3);
   md_meta *meta = &push_view(L)->meta;
+  // Nothing says whether a map that never had a type has holes.
+  if (meta->type == MD_TENSOR && meta->stands_for == MD_TENSOR)
+    meta->sparse = md_type_has((md_type)type, MD_TRAIT_QUANTITY);
   meta->type = (md_type)type;
-  meta->semantic = semantic;
+  meta->semantic = semantic && type == MD_MASK;
   return 1;
 }
 
@@ -176,6 +179,7 @@ static int without_type(lua_State *L) {
   md_type type = meta->type == MD_TENSOR ? meta->stands_for : meta->type;
   md_meta_assign(meta, &(md_meta){.stands_for = type == MD_CUSTOM ? MD_TENSOR : type,
                                   .semantic = meta->semantic,
+                                  .sparse = meta->sparse,
                                   .range = meta->range});
   return 1;
 }

@@ -1592,7 +1592,7 @@ function F.adjust_sharpness(input, sharpness_factor, ...) end
 --- Shears, turns, scales and shifts, on the same canvas.
 ---
 --- `F.affine(image, 15, { 4, 0 }, 1.2, 0)`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param angle? moondog.options.F.affine|number # degrees, clockwise
 ---@param translate? moondog.options.F.affine|number|number[] # the {x, y} to shift by afterwards
 ---@param scale? moondog.options.F.affine|number # the factor to enlarge by
@@ -1676,7 +1676,7 @@ function F.box_visibility(input) end
 --- Cuts out the centre, and pads with 0 where the picture is smaller.
 ---
 --- `F.center_crop(image, 24)`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param output_size? moondog.options.F.center_crop|integer|integer[] # the height and width of the result, or one number for both
 ---@param ... any
 ---@return moondog.Tensor
@@ -1749,7 +1749,7 @@ function F.convert_bounding_box_format(input, old_format, new_format, inplace, .
 --- Cuts out a rectangle. What lies outside the picture is 0.
 ---
 --- `F.crop(image, 4, 8, 16, 24)`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param top? moondog.options.F.crop|integer # the first row, from 0
 ---@param left? moondog.options.F.crop|integer # the first column, from 0
 ---@param height? moondog.options.F.crop|integer # the number of rows
@@ -1766,7 +1766,7 @@ function F.crop(input, top, left, height, width, ...) end
 --- Moves each pixel by a displacement of its own.
 ---
 --- `F.elastic(image, md.randn { 1, 48, 64, 2 } * 0.02)`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param displacement? moondog.options.F.elastic|moondog.Tensor # 1 x H x W x 2: how far from itself each pixel is read, in halves of the width and of the height
 ---@param interpolation? moondog.options.F.elastic|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.F.elastic|number|number[] # the value outside the picture, or one for each channel; 0 by default
@@ -1782,7 +1782,7 @@ function F.elastic(input, displacement, interpolation, fill, ...) end
 --- Moves each pixel by a displacement of its own.
 ---
 --- `F.elastic(image, md.randn { 1, 48, 64, 2 } * 0.02)`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param displacement? moondog.options.F.elastic_transform|moondog.Tensor # 1 x H x W x 2: how far from itself each pixel is read, in halves of the width and of the height
 ---@param interpolation? moondog.options.F.elastic_transform|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.F.elastic_transform|number|number[] # the value outside the picture, or one for each channel; 0 by default
@@ -1908,7 +1908,7 @@ function F.get_num_frames(input) end
 --- Gives the height and width of a picture or mask, or of the canvas of labels.
 ---
 --- `F.get_size(image)`
----@param input moondog.Tensor # Tensor, BoundingBoxes, Image, KeyPoints, Mask, Polygons, Video
+---@param input moondog.Tensor # Tensor, BoundingBoxes, DenseMap, Image, KeyPoints, Mask, OpticalFlow, Polygons, Video
 ---@return integer, integer
 function F.get_size(input) end
 
@@ -1922,14 +1922,14 @@ function F.grayscale_to_rgb(input) end
 --- Mirrors left to right.
 ---
 --- `F.horizontal_flip(image)`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@return moondog.Tensor
 function F.hflip(input) end
 
 --- Mirrors left to right.
 ---
 --- `F.horizontal_flip(image)`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@return moondog.Tensor
 function F.horizontal_flip(input) end
 
@@ -2034,7 +2034,7 @@ function F.normalize(input, mean, std, inplace, ...) end
 --- Adds a border. Negative padding crops.
 ---
 --- `F.pad(image, { 4, 2 }, { fill = 114 })`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param padding? moondog.options.F.pad|integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
 ---@param fill? moondog.options.F.pad|number|number[] # the value of a constant border, or one for each channel; 0 by default
 ---@param padding_mode? moondog.options.F.pad|"constant"|"edge"|"reflect"|"symmetric" # what the border shows (default "constant")
@@ -2051,7 +2051,7 @@ function F.pad(input, padding, fill, padding_mode, ...) end
 --- Lays a patch over a picture or mask. What falls outside is dropped.
 ---
 --- `F.paste(image, F.resize(image, { 12, 16 }), 4, 8)`
----@param input moondog.Tensor # Tensor, Image, Video, Mask
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, DenseMap, OpticalFlow
 ---@param patch? moondog.options.F.paste|moondog.Tensor # a picture or mask of the same dtype, with as many channels or with one
 ---@param top? moondog.options.F.paste|integer # the row of the patch's corner, from 0 (default 0)
 ---@param left? moondog.options.F.paste|integer # the column of the patch's corner, from 0 (default 0)
@@ -2082,7 +2082,7 @@ function F.permute_channels(input, permutation, ...) end
 --- Moves four points to four others, and keeps straight lines straight.
 ---
 --- `F.perspective(image, { { 0, 0 }, { 64, 0 }, { 64, 48 }, { 0, 48 } }, { { 8, 4 }, { 56, 0 }, { 64, 48 }, { 0, 40 } })`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param startpoints? moondog.options.F.perspective|number[][] # four points {x, y} of the input
 ---@param endpoints? moondog.options.F.perspective|number[][] # where they go
 ---@param interpolation? moondog.options.F.perspective|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
@@ -2154,7 +2154,7 @@ function F.register_kernel(operation, type, kernel, ...) end
 --- Reads each pixel where two maps say, as OpenCV's remap does.
 ---
 --- `F.remap(image, md.linspace(0, 63, 32):reshape { 1, 32 }, md.linspace(0, 47, 24):reshape { 24, 1 })`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param map_x? moondog.options.F.remap|moondog.Tensor # H x W: the column, from 0, at which each pixel of the result is read; a side of 1 is repeated
 ---@param map_y? moondog.options.F.remap|moondog.Tensor # the same for the row
 ---@param interpolation? moondog.options.F.remap|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
@@ -2173,7 +2173,7 @@ function F.remap(input, map_x, map_y, interpolation, fill, padding_mode, ...) en
 --- Resizes to a size, or so that the shorter side has a length.
 ---
 --- `F.resize(image, { 24, 32 })`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param size? moondog.options.F.resize|integer|integer[] # the height and width, or one number for the shorter side
 ---@param interpolation? moondog.options.F.resize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param max_size? moondog.options.F.resize|integer # the most that the longer side may be; without a size, its length
@@ -2194,7 +2194,7 @@ function F.resize(input, size, interpolation, max_size, antialias, ...) end
 --- Cuts out a rectangle and resizes it.
 ---
 --- `F.resized_crop(image, 4, 8, 16, 24, { 32, 32 })`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param top? moondog.options.F.resized_crop|integer # the first row, from 0
 ---@param left? moondog.options.F.resized_crop|integer # the first column, from 0
 ---@param height? moondog.options.F.resized_crop|integer # the number of rows
@@ -2249,7 +2249,7 @@ function F.rgb_to_ycrcb(input) end
 --- Turns the picture.
 ---
 --- `F.rotate(image, 30, { interpolation = "bilinear", expand = true })`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param angle? moondog.options.F.rotate|number # degrees, counter-clockwise
 ---@param interpolation? moondog.options.F.rotate|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
 ---@param expand? moondog.options.F.rotate|boolean # enlarges the canvas to hold the picture, if it turns about its middle (default false)
@@ -2324,7 +2324,7 @@ function F.ten_crop(input, size, vertical_flip, ...) end
 --- Converts the dtype.
 ---
 --- `F.to_dtype(image, "float32", { scale = true })`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, PerInstance, PerImage
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, PerInstance, PerImage, DenseMap, OpticalFlow
 ---@param dtype? moondog.options.F.to_dtype|"bool"|"uint8"|"uint16"|"int32"|"int64"|"float16"|"bfloat16"|"float32"|"float64" # the dtype of the result (default "float32")
 ---@param scale? moondog.options.F.to_dtype|boolean # also maps the range of pictures, such as 0 to 255 onto 0 to 1 (default false)
 ---@param ... any
@@ -2346,14 +2346,14 @@ function F.to_grayscale(input, num_output_channels, ...) end
 --- Gives an Image with the same values.
 ---
 --- `F.to_image(image:as_tensor())`
----@param input moondog.Tensor # Tensor, Image, Mask, Video
+---@param input moondog.Tensor # Tensor, DenseMap, Image, Mask, OpticalFlow, Video
 ---@return moondog.Tensor
 function F.to_image(input) end
 
 --- Mirrors in the diagonal, so that rows become columns.
 ---
 --- `F.transpose(image)`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@return moondog.Tensor
 function F.transpose(input) end
 
@@ -2372,14 +2372,14 @@ function F.uniform_temporal_subsample(input, num_samples, ...) end
 --- Mirrors top to bottom.
 ---
 --- `F.vertical_flip(image)`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@return moondog.Tensor
 function F.vertical_flip(input) end
 
 --- Mirrors top to bottom.
 ---
 --- `F.vertical_flip(image)`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@return moondog.Tensor
 function F.vflip(input) end
 
@@ -2393,7 +2393,7 @@ function F.vflip(input) end
 --- Moves the picture by a matrix, in the coordinates of boxes: the first pixel spans 0 to 1.
 ---
 --- `F.warp(image, { 0.5, 0.1, 4, 0, 0.5, 2 }, { 32, 40 })`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param matrix? moondog.options.F.warp|number|number[] # two or three rows of three numbers, in one list, that take (x, y, 1) of the input to the result
 ---@param size? moondog.options.F.warp|integer|integer[] # the height and width of the result; the input's by default
 ---@param interpolation? moondog.options.F.warp|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
@@ -2413,7 +2413,7 @@ function F.warp(input, matrix, size, interpolation, fill, padding_mode, ...) end
 --- Reads each pixel where a function of its coordinates says. Boxes, points and polygons follow.
 ---
 --- `F.warp_by(image, function(x, y) return x + 3 * (y / 4):sin(), y end)`
----@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons
+---@param input moondog.Tensor # Tensor, BoundingBoxes, DenseMap, Image, KeyPoints, Mask, OpticalFlow, Polygons, Video
 ---@param source? moondog.options.F.warp_by|moondog.Callable # `function(x, y, height, width)`: given the columns and rows of the result, from 0, and the size of the input, it returns the column and the row at which each pixel is read
 ---@param size? moondog.options.F.warp_by|integer|integer[] # the height and width of the result; by default the input's
 ---@param interpolation? moondog.options.F.warp_by|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
@@ -2448,6 +2448,21 @@ function F.ycrcb_to_rgb(input) end
 ---@param ... any
 ---@return moondog.Tensor
 function md.BoundingBoxes(data, format, canvas_size, clamping_mode, dtype, ...) end
+
+---@class moondog.options.md.DenseMap
+---@field data? moondog.Tensor|table # a tensor, whose data it shares, or nested lists
+---@field dtype? string # converts the data to this dtype
+---@field sparse? boolean # it has holes or hard edges, so its values are never blended
+
+--- Types a tensor as a quantity for each pixel, `[..., H, W]`, such as depth or heat. It moves with the picture, and steps on colour leave it alone.
+---
+--- `md.DenseMap(md.rand { 48, 64 })`
+---@param data moondog.options.md.DenseMap|moondog.Tensor|table # a tensor, whose data it shares, or nested lists
+---@param dtype? moondog.options.md.DenseMap|string # converts the data to this dtype
+---@param sparse? moondog.options.md.DenseMap|boolean # it has holes or hard edges, so its values are never blended (default false)
+---@param ... any
+---@return moondog.Tensor
+function md.DenseMap(data, dtype, sparse, ...) end
 
 ---@class moondog.options.md.Image
 ---@field data? moondog.Tensor|table # a tensor, whose data it shares, or nested lists
@@ -2497,6 +2512,21 @@ function md.KeyPoints(data, canvas_size, dtype, flip_pairs, ...) end
 ---@param ... any
 ---@return moondog.Tensor
 function md.Mask(data, dtype, semantic, ...) end
+
+---@class moondog.options.md.OpticalFlow
+---@field data? moondog.Tensor|table # a tensor, whose data it shares, or nested lists
+---@field dtype? string # converts the data to this dtype
+---@field sparse? boolean # it has holes or hard edges, so its values are never blended
+
+--- Types floats of `[..., 2, H, W]` as how many pixels each pixel moves to the right and down. It moves with the picture, and its vectors turn, mirror and scale.
+---
+--- `md.OpticalFlow(md.randn { 2, 48, 64 })`
+---@param data moondog.options.md.OpticalFlow|moondog.Tensor|table # a tensor, whose data it shares, or nested lists
+---@param dtype? moondog.options.md.OpticalFlow|string # converts the data to this dtype
+---@param sparse? moondog.options.md.OpticalFlow|boolean # it has holes or hard edges, so its values are never blended (default false)
+---@param ... any
+---@return moondog.Tensor
+function md.OpticalFlow(data, dtype, sparse, ...) end
 
 ---@class moondog.options.md.PerImage
 ---@field data? moondog.Tensor|table # a tensor, whose data it shares, or nested lists

@@ -48,6 +48,7 @@ typedef struct md_meta {
   bool mirrored;          // masks: flipped an odd number of times
   bool partly_mirrored;   // masks: pasted together from mirrored and unmirrored ones
   bool loose;             // boxes: a turn or a warp has left them larger than their objects
+  bool sparse;            // dense maps and flow: it has holes or hard edges, so it is never blended
   md_box_outline outline; // boxes
   md_type stands_for;     // a plain tensor: the type that T.ToPureTensor or padding took off it
   // Shared and never changed; may be NULL. Key points: int32 pairs of joints, from 0, that swap in a flip.
@@ -59,6 +60,11 @@ typedef struct md_meta {
 // Replaces `*target`, releasing what it held.
 void md_meta_assign(md_meta *target, const md_meta *source);
 const char *md_meta_type_name(const md_meta *meta);
+
+// Whether each value of a result has to be one of the input's.
+static inline bool md_is_never_blended(const md_meta *meta) {
+  return md_type_has(meta->type, MD_TRAIT_DISCRETE) || meta->sparse;
+}
 
 static inline int md_box_columns(md_box_format format) {
   return format == MD_XYXYXYXY ? 8 : format >= MD_XYWHR ? 5 : 4;

@@ -11,7 +11,7 @@ static inline md_range md_range_between(md_range_kind kind, double black, double
 }
 
 static inline bool md_type_has_range(md_type type) {
-  return type == MD_TENSOR || type == MD_IMAGE || type == MD_VIDEO;
+  return type == MD_TENSOR || md_type_has(type, MD_TRAIT_PICTURE);
 }
 
 static inline int64_t md_channel_count(const md_tensor *picture) {

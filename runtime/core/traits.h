@@ -16,6 +16,8 @@ typedef enum md_type {
   MD_POLYGONS,     // the vertices of all rings, V x 2
   MD_PER_INSTANCE, // one row for each object
   MD_PER_IMAGE,    // describes the whole picture, and no step changes it
+  MD_DENSE_MAP,    // a quantity for each pixel, such as depth or heat
+  MD_FLOW,         // [..., 2, H, W]: how far each pixel moves to the right and down
   MD_CUSTOM,       // made by md.define_type
 } md_type;
 
@@ -27,6 +29,8 @@ typedef enum md_trait {
   MD_TRAIT_PER_OBJECT = 1 << 4,  // has a row for each object; a map only where md_has_object_rows says so
   MD_TRAIT_RAGGED = 1 << 5,      // its objects are not its first dimension, so it cannot be padded
   MD_TRAIT_PER_PICTURE = 1 << 6, // is never filtered, joined or moved
+  MD_TRAIT_QUANTITY = 1 << 7,    // a map of measured values, which are neither colours nor ids
+  MD_TRAIT_VECTORS = 1 << 8,     // its values turn, mirror and scale with the picture
 
   // A type has one of these if it has any of its parts.
   MD_TRAIT_RASTER = MD_TRAIT_PICTURE | MD_TRAIT_MAP,         // its last two dimensions are height and width
@@ -45,7 +49,9 @@ typedef enum md_trait {
   ROW(with, MD_KEYPOINTS,    "KeyPoints",     MD_TRAIT_COORDINATES | MD_TRAIT_PER_OBJECT) \
   ROW(with, MD_POLYGONS,     "Polygons",      MD_TRAIT_COORDINATES | MD_TRAIT_PER_OBJECT | MD_TRAIT_RAGGED) \
   ROW(with, MD_PER_INSTANCE, "PerInstance",   MD_TRAIT_PER_OBJECT) \
-  ROW(with, MD_PER_IMAGE,    "PerImage",      MD_TRAIT_PER_PICTURE)
+  ROW(with, MD_PER_IMAGE,    "PerImage",      MD_TRAIT_PER_PICTURE) \
+  ROW(with, MD_DENSE_MAP,    "DenseMap",      MD_TRAIT_MAP | MD_TRAIT_QUANTITY) \
+  ROW(with, MD_FLOW,         "OpticalFlow",   MD_TRAIT_MAP | MD_TRAIT_QUANTITY | MD_TRAIT_VECTORS)
 // clang-format on
 
 // Sets of md_type.

@@ -24,6 +24,10 @@ static const char *fit(md_tensor *tensor, const md_meta *meta) {
     return tensor->ndim >= 3 ? NULL : "the shape [..., C, H, W] or H x W";
   case MD_VIDEO: return tensor->ndim >= 4 ? NULL : "the shape [..., T, C, H, W]";
   case MD_MASK: return tensor->ndim >= 2 ? NULL : "the shape [..., H, W]";
+  case MD_DENSE_MAP: return tensor->ndim >= 2 && tensor->dtype != MD_BOOL ? NULL : "numbers of [..., H, W]";
+  case MD_FLOW:
+    if (tensor->ndim < 3 || tensor->shape[tensor->ndim - 3] != 2) return "the shape [..., 2, H, W]";
+    return md_dtype_is_float(tensor->dtype) ? NULL : "a float dtype";
   case MD_BOXES: {
     int columns = md_box_columns(meta->format);
     make_rows(tensor, columns);

@@ -68,8 +68,22 @@ md_status md_output_take_source(md_output *output) {
   return MD_OK;
 }
 
+// No format has a place for them, so they lie beside the picture, whose `path` ends in its extension.
+static md_status store_maps(const md_output *output, const char *path) {
+  int stem = (int)(strlen(path) - strlen(output->extension));
+  for (int i = 0; i < output->result.map_count; i++) {
+    const md_result_map *map = &output->result.maps[i];
+    md_buffer *bytes = NULL;
+    md_status status = md_npy_encode(output->context, map->tensor, &bytes);
+    MD_TRY(
+        md_store_buffer(output, md_path_format("%.*s%s", stem, path, map->extension).text, status, &bytes));
+  }
+  return MD_OK;
+}
+
 md_status md_store_picture(md_output *output, const char *path) {
   output->picture = md_path_format("%s", path);
+  MD_TRY(store_maps(output, path));
   if (output->packed)
     return store(output->context, output->writer, path, output->packed->data, output->packed->size);
   md_encode_options options = {md_image_format_for_name(path), output->writer->options.quality};

@@ -1,5 +1,6 @@
 #include "runtime/data/result.h"
 
+#include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
 #include "runtime/geometry/box.h"
 #include "runtime/geometry/extent.h"
@@ -8,6 +9,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdio.h>
 
 // The per-object lists of numbers, by their keys.
 enum { LABELS, SOURCES, CROWDS, DIFFICULT, COLUMN_COUNT };
@@ -73,8 +75,9 @@ static void find_in(found *f, const md_fields *fields) {
       if (md_is_one_of(field->name, column_keys[c])) column = c;
     bool only_holds_fields =
         field + 1 < fields->all + fields->count && &fields->all[field[1].parent] == field;
+    bool is_map = md_type_has(field->type, MD_TRAIT_QUANTITY); // for take_maps
     if (column < COLUMN_COUNT) f->columns[column] = field->value;
-    else if (md_is_one_of(field->name, "area image_id") || only_holds_fields) continue;
+    else if (md_is_one_of(field->name, "area image_id") || only_holds_fields || is_map) continue;
     else if (field->role == MD_ROLE_PICTURE) find_picture(f, field);
     else if (field->is_untyped && md_type_has(field->type, MD_TRAIT_LABEL)) f->untyped = field;
     else if (field->tensor) find_tensor(f, field);
@@ -286,6 +289,39 @@ static md_status refuse_untyped(md_context *context, const md_field *field) {
       name, field->tensor ? "Tensor" : "list", type, name);
 }
 
+bool md_result_has_map(const md_result *result, const char *extension) {
+  for (int i = 0; i < result->map_count; i++)
+    if (md_same_name(result->maps[i].extension, extension)) return true;
+  return false;
+}
+
+// A map is named after its key or that of its list, and gets a number if the name is taken.
+static void name_map(const md_fields *fields, const md_field *field, const md_result *result,
+                     md_result_map *map) {
+  const char *key = *field->name ? field->name : fields->all[field->parent].name;
+  char name[40];
+  snprintf(name, sizeof name, "%s", *key ? key : field->type == MD_FLOW ? "flow" : "map");
+  for (char *c = name; *c; c++)
+    if (!(*c >= '0' && *c <= '9') && !(*c >= 'a' && *c <= 'z') && !(*c >= 'A' && *c <= 'Z')) *c = '_';
+  snprintf(map->extension, sizeof map->extension, "%s.npy", name);
+  for (int number = 2; md_result_has_map(result, map->extension); number++)
+    snprintf(map->extension, sizeof map->extension, "%s_%d.npy", name, number);
+}
+
+static md_status take_maps(md_context *context, const md_fields *fields, md_result *result) {
+  for (const md_field *field = fields->all + 1; field < fields->all + fields->count; field++) {
+    if (!md_type_has(field->type, MD_TRAIT_QUANTITY)) continue;
+    if (result->map_count == MD_MOST_RESULT_MAPS)
+      return md_fail(context, MD_ERROR_LIMIT, "the recipe gave more than %d maps to write. Stack them",
+                     MD_MOST_RESULT_MAPS);
+    md_result_map *map = &result->maps[result->map_count];
+    map->tensor = field->tensor;
+    name_map(fields, field, result, map);
+    result->map_count++;
+  }
+  return MD_OK;
+}
+
 static md_status take_apart(md_context *context, const md_dataset *source, int64_t own_sample,
                             const md_fields *fields, md_result *out) {
   found f = {0};
@@ -302,6 +338,7 @@ static md_status take_apart(md_context *context, const md_dataset *source, int64
   out->size = (md_size){(int)out->image->shape[1], (int)out->image->shape[2]};
   const md_tensor *placed[] = {f.boxes, f.polygons, f.masks, f.points, f.mask, f.void_mask};
   for (size_t i = 0; i < MD_COUNT(placed); i++) MD_TRY(check_canvas(context, placed[i], out->size));
+  MD_TRY(take_maps(context, fields, out));
   MD_TRY(take_plane(context, f.mask, MD_INT32, out, &out->mask));
   MD_TRY(take_plane(context, f.void_mask, MD_BOOL, out, &out->void_mask));
   out->has = (f.mask ? MD_LOSS_CLASS_MASK : 0) | (f.has_others ? MD_LOSS_OTHER_VALUES : 0);

@@ -44,6 +44,14 @@ typedef struct md_result_object {
   bool difficult;
 } md_result_object;
 
+#define MD_MOST_RESULT_MAPS 16
+
+// A dense map or optical flow.
+typedef struct md_result_map {
+  const md_tensor *tensor;
+  char extension[64]; // of its file, after the picture's stem: "depth.npy"
+} md_result_map;
+
 // Tensors are dense, and empty (all zero) where the result has none.
 typedef struct md_result {
   const md_tensor *image;
@@ -58,12 +66,15 @@ typedef struct md_result {
   md_tensor points;    // float32, N x K x 2 or 3
   md_tensor mask;      // int32, H x W: a class for each pixel
   md_tensor void_mask; // bool, H x W: the pixels that VOC leaves unlabelled, along the objects' borders
+  md_result_map maps[MD_MOST_RESULT_MAPS];
+  int map_count;
 } md_result;
 
 // `out` must be closed also after a failure. `own_sample` is the sample whose objects keep their ids, or -1.
 md_status md_result_open(md_context *context, const md_dataset *source, int64_t own_sample,
                          const md_value *call, md_result *out);
 void md_result_close(md_result *result);
+bool md_result_has_map(const md_result *result, const char *extension);
 
 // Makes an object of each class in the class mask, for formats that have only objects. 0 is the background,
 // and `ignored` is left out too.

@@ -3,6 +3,7 @@
 #include "runtime/core/range.h"
 #include "runtime/geometry/follow.h"
 #include "runtime/ops/placing.h"
+#include "runtime/ops/vectors.h"
 #include "runtime/plan/step.h"
 
 #include <stdio.h>
@@ -104,6 +105,10 @@ md_status md_apply(md_context *context, const md_operation *operation, const md_
     md_mapping mapping;
     MD_TRY(operation->map(context, input->meta.canvas, arguments, &mapping));
     MD_TRY(md_map_labels(context, &mapping, input, out));
+  } else if (operation->map && md_type_has(input->meta.type, MD_TRAIT_VECTORS)) {
+    md_size size;
+    MD_TRY(md_spatial_size(context, input, &size));
+    MD_TRY(md_apply_to_vectors(context, operation, input, size, arguments, out));
   } else {
     bool mirrors = false;
     if (operation->map && input->meta.type == MD_MASK)

@@ -44,6 +44,8 @@ static md_type type_by_kind(md_name_kind kind) {
   case MD_NAME_POLYGONS: return MD_POLYGONS;
   case MD_NAME_OBJECT_MASKS:
   case MD_NAME_CLASS_MASK: return MD_MASK;
+  case MD_NAME_VALUE_MAP: return MD_DENSE_MAP;
+  case MD_NAME_FLOW: return MD_FLOW;
   default: return MD_TENSOR;
   }
 }
@@ -78,18 +80,19 @@ static md_name_kind inherited_kind(const sample *s, const md_field *field) {
 }
 
 // Normalize and arithmetic give plain tensors, so in a sample without a typed picture those are the pictures.
-static bool is_plain_picture(const sample *s, const md_field *field) {
+// A depth map is one only if it `is_alone`.
+static bool is_plain_picture(const sample *s, const md_field *field, bool is_alone) {
   if (!is_plain(field) || field->tensor->ndim < 3) return false;
   if (field->type != MD_TENSOR) return md_type_has(field->type, MD_TRAIT_PICTURE);
   md_name_kind kind = inherited_kind(s, field);
-  return type_by_kind(kind) == MD_TENSOR && kind != MD_NAME_VECTOR_MAP && kind != MD_NAME_PER_OBJECT &&
-         kind != MD_NAME_PER_PICTURE;
+  if (kind == MD_NAME_VALUE_MAP || kind == MD_NAME_OTHER_MAP) return is_alone;
+  return type_by_kind(kind) == MD_TENSOR && kind != MD_NAME_PER_OBJECT && kind != MD_NAME_PER_PICTURE;
 }
 
-static void find_pictures(sample *s, bool has_typed_picture) {
+static void find_pictures(sample *s, bool has_typed_picture, bool takes_maps) {
   for (int i = 1; i < s->count; i++) {
     md_field *field = &s->fields[i];
-    if (!has_typed_picture && is_plain_picture(s, field)) field->role = MD_ROLE_PICTURE;
+    if (!has_typed_picture && is_plain_picture(s, field, takes_maps)) field->role = MD_ROLE_PICTURE;
     if (field->role != MD_ROLE_PICTURE) continue;
     if (field->type == MD_TENSOR) field->type = MD_IMAGE;
     bool is_new = s->sizes < MOST_SIZES && field->tensor->ndim >= 2;
@@ -106,6 +109,17 @@ static bool fits_picture(const sample *s, const md_tensor *tensor) {
     bool has_row_for_each = tensor->ndim == 2 && picture->ndim > 3 && picture->meta.type != MD_VIDEO &&
                             picture->shape[0] == tensor->shape[0];
     if (have_one_size(picture, tensor) && !has_row_for_each) return true;
+  }
+  return false;
+}
+
+// H x W x C, as other libraries lay out pictures and flow.
+static bool fits_with_channels_last(const sample *s, const md_tensor *tensor) {
+  for (int i = 0; tensor && tensor->ndim >= 3 && i < s->sizes; i++) {
+    int64_t height = size_from_end(s->pictures[i], 2), width = size_from_end(s->pictures[i], 1);
+    if (height > MOST_COLUMNS && width > MOST_COLUMNS && size_from_end(tensor, 1) <= MOST_COLUMNS &&
+        size_from_end(tensor, 3) == height && size_from_end(tensor, 2) == width)
+      return true;
   }
   return false;
 }
@@ -133,7 +147,11 @@ static int64_t columns_of(const sample *s, int position) {
   if (field->tensor) return size_from_end(field->tensor, 1);
   if (field->form == MD_FIELD_NUMBERS) return field->length;
   const md_field *first = position + 1 < s->count ? field + 1 : NULL;
-  return first && first->parent == position && is_list(first) ? columns_of(s, position + 1) : 0;
+  bool has_fields = first && first->parent == position;
+  if (has_fields && is_list(first)) return columns_of(s, position + 1);
+  // A row may end in the name of its class: { { 5, 5, 20, 15, "cat" } }.
+  bool is_row = !*field->name && is_list(&s->fields[field->parent]);
+  return is_row && !has_fields ? field->length : 0;
 }
 
 // Whether it is what its name says: `depth` may be a number for each object, and `points` a cloud in space.
@@ -185,7 +203,9 @@ static void find_untyped(const sample *s, int position) {
   if (kind == MD_NAME_PER_PICTURE || field->type == MD_PER_INSTANCE) return;
   if (!md_type_has(field->type, MD_TRAIT_SPATIAL)) {
     bool is_named = kind >= MD_NAME_BOXES && suits_name(field, kind, columns_of(s, position));
-    if (!is_named && !field->fits_picture && !is_scaled_picture(s, field->tensor)) return;
+    if (!is_named && !field->fits_picture && !is_scaled_picture(s, field->tensor) &&
+        !fits_with_channels_last(s, field->tensor))
+      return;
     if (field->type == MD_TENSOR)
       field->type = is_named                                           ? type_by_kind(kind)
                     : field->fits_picture && is_label_map(field, kind) ? MD_MASK
@@ -279,7 +299,9 @@ static bool holds_classes(const md_field *field, bool sample_has_labels) {
 
 void md_classify(md_field *fields, int count, bool has_objects) {
   sample s = {fields, count, has_objects};
-  find_pictures(&s, read_types(&s));
+  bool has_typed_picture = read_types(&s);
+  find_pictures(&s, has_typed_picture, false);
+  if (s.sizes == 0) find_pictures(&s, has_typed_picture, true);
   for (int i = 1; i < count; i++) {
     find_untyped(&s, i);
     note_contents(&s, &fields[i]);

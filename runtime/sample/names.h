@@ -24,8 +24,9 @@ typedef enum md_name_kind {
   MD_NAME_POLYGONS,
   MD_NAME_OBJECT_MASKS,
   MD_NAME_CLASS_MASK,
-  MD_NAME_VALUE_MAP,  // "depth"
-  MD_NAME_VECTOR_MAP, // "flow"
+  MD_NAME_VALUE_MAP, // "depth"
+  MD_NAME_FLOW,
+  MD_NAME_OTHER_MAP, // "normals": its values change with the geometry, by a rule that no type has
 } md_name_kind;
 
 // Letter case, and the prefixes "gt_" and "pred_", make no difference.

@@ -36,7 +36,8 @@ static md_status launch(md_context *context, const md_location *location, md_val
   for (size_t i = 0; value->kind == MD_VALUE_TABLE && i < value->length; i++)
     MD_TRY(launch(context, location, &value->entries[i].value));
   md_tensor *tensor = md_value_tensor(value);
-  if (!tensor || tensor->ndim != 3 || md_has_object_rows(tensor) || tensor->meta.type == MD_MASK)
+  if (!tensor || tensor->ndim != 3 || md_has_object_rows(tensor) ||
+      md_type_has(tensor->meta.type, MD_TRAIT_MAP))
     return MD_OK;
   tensor->location = location;
   return md_value_detach(context, value);

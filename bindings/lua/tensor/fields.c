@@ -67,6 +67,8 @@ static void push_field(lua_State *L, const md_tensor *tensor, const char *name) 
   else if (meta->type == MD_MASK && strcmp(name, "mirrored") == 0) lua_pushboolean(L, meta->mirrored);
   else if (meta->type == MD_MASK && strcmp(name, "semantic") == 0)
     lua_pushboolean(L, meta->semantic || tensor->ndim == 2);
+  else if (md_type_has(meta->type, MD_TRAIT_QUANTITY) && strcmp(name, "sparse") == 0)
+    lua_pushboolean(L, meta->sparse);
   else if (meta->type == MD_KEYPOINTS && meta->detail && strcmp(name, "flip_pairs") == 0)
     md_lua_push_joint_pairs(L, (int)(meta->detail->size / sizeof(int32_t[2])),
                             (const int32_t *)meta->detail->data);

@@ -66,6 +66,17 @@ static int new_picture(lua_State *L) {
   return 1;
 }
 
+// Upvalues: as for new_simple.
+static int new_map(lua_State *L) {
+  static const md_parameter parameters[] = {
+      DTYPE, {"sparse", MD_ARG_BOOLEAN, "its values are never blended", MD_DEFAULTED}, {0}};
+  const char *who = lua_tostring(L, lua_upvalueindex(1));
+  md_lua_arguments read;
+  md_lua_read_arguments(L, who, 2, parameters, &read);
+  md_meta meta = {(md_type)lua_tointeger(L, lua_upvalueindex(2)), .sparse = read.values[1].integer};
+  return finish(L, who, push_data(L, who, &read.values[0], MD_FLOAT32), meta);
+}
+
 static int new_tensor(lua_State *L) {
   md_lua_arguments read;
   luaL_checkany(L, 1);
@@ -127,7 +138,8 @@ static int new_keypoints(lua_State *L) {
 static void push_simple_constructor(lua_State *L, const char *name, md_type type) {
   lua_pushstring(L, name);
   lua_pushinteger(L, type);
-  lua_pushcclosure(L, type == MD_IMAGE || type == MD_VIDEO ? new_picture : new_simple, 2);
+  lua_CFunction make = md_type_has(type, MD_TRAIT_QUANTITY) ? new_map : new_simple;
+  lua_pushcclosure(L, md_type_has(type, MD_TRAIT_PICTURE) ? new_picture : make, 2);
 }
 
 static int custom_constructor(lua_State *L) {
@@ -166,9 +178,10 @@ static void add_traits(lua_State *L) {
     const char *name;
     md_trait trait;
   } traits[] = {
-      {"picture", MD_TRAIT_PICTURE},   {"map", MD_TRAIT_MAP},       {"coordinates", MD_TRAIT_COORDINATES},
-      {"discrete", MD_TRAIT_DISCRETE}, {"ragged", MD_TRAIT_RAGGED}, {"per_object", MD_TRAIT_PER_OBJECT},
-      {"raster", MD_TRAIT_RASTER},     {"label", MD_TRAIT_LABEL},   {"spatial", MD_TRAIT_SPATIAL},
+      {"picture", MD_TRAIT_PICTURE},   {"map", MD_TRAIT_MAP},         {"coordinates", MD_TRAIT_COORDINATES},
+      {"discrete", MD_TRAIT_DISCRETE}, {"ragged", MD_TRAIT_RAGGED},   {"per_object", MD_TRAIT_PER_OBJECT},
+      {"raster", MD_TRAIT_RASTER},     {"label", MD_TRAIT_LABEL},     {"spatial", MD_TRAIT_SPATIAL},
+      {"quantity", MD_TRAIT_QUANTITY}, {"vectors", MD_TRAIT_VECTORS},
   };
   lua_newtable(L);
   for (size_t i = 0; i < sizeof traits / sizeof *traits; i++) {
@@ -197,7 +210,7 @@ void md_lua_open_types(lua_State *L) {
   luaL_setfuncs(L, functions, 0);
   add_traits(L);
   md_lua_add_tensor_methods(L, (const luaL_Reg[]){{"as_tensor", as_tensor}, {0}});
-  static const md_type simple[] = {MD_IMAGE, MD_VIDEO, MD_PER_INSTANCE, MD_PER_IMAGE};
+  static const md_type simple[] = {MD_IMAGE, MD_VIDEO, MD_PER_INSTANCE, MD_PER_IMAGE, MD_DENSE_MAP, MD_FLOW};
   for (size_t i = 0; i < sizeof simple / sizeof *simple; i++) {
     push_simple_constructor(L, md_type_names[simple[i]], simple[i]);
     lua_setfield(L, -2, md_type_names[simple[i]]);

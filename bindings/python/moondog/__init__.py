@@ -3,17 +3,30 @@
 from moondog._library import Error, version
 from moondog._loader import Loader
 from moondog._recipe import Recipe
-from moondog._typed import BoundingBoxes, Image, KeyPoints, Mask, PerImage, PerInstance, Polygons, Video
+from moondog._typed import (
+    BoundingBoxes,
+    DenseMap,
+    Image,
+    KeyPoints,
+    Mask,
+    OpticalFlow,
+    PerImage,
+    PerInstance,
+    Polygons,
+    Video,
+)
 
 __version__ = version()
 
 __all__ = [
     "BoundingBoxes",
+    "DenseMap",
     "Error",
     "Image",
     "KeyPoints",
     "Loader",
     "Mask",
+    "OpticalFlow",
     "PerImage",
     "PerInstance",
     "Polygons",

@@ -23,6 +23,8 @@ TYPES = (
     "PerInstance",
     "custom",
     "PerImage",
+    "DenseMap",
+    "OpticalFlow",
 )
 BOX_FORMATS = ("XYXY", "XYWH", "CXCYWH", "XYWHR", "CXCYWHR", "XYXYXYXY")
 CLAMPING_MODES = ("soft", "hard", None)
@@ -79,6 +81,7 @@ class Tensor(Sized):
         ("black", c_double),
         ("white", c_double),
         ("alpha", c_bool),
+        ("sparse", c_bool),
     )
 
 

@@ -84,6 +84,7 @@ def describe_typed(value: Any, held: list[Any]) -> c.Tensor:
     tensor.type = c.TYPES.index(name)
     tensor.canvas_height, tensor.canvas_width = getattr(value, "canvas_size", (0, 0))
     tensor.semantic = getattr(value, "semantic", False)
+    tensor.sparse = isinstance(value, typed.DenseMap | typed.OpticalFlow) and value.sparse
     if isinstance(value, typed.Image | typed.Video):
         tensor.black, tensor.white = value.range or (0, 0)
         tensor.alpha = value.alpha
@@ -173,6 +174,8 @@ class Result:
             fields["flip_pairs"] = [(joints[2 * i], joints[2 * i + 1]) for i in range(tensor.flip_pair_count)]
         elif self.type == "Mask":
             fields["semantic"] = tensor.semantic
+        elif self.type in ("DenseMap", "OpticalFlow"):
+            fields["sparse"] = tensor.sparse
         elif self.type in ("Image", "Video"):
             is_stated = tensor.black != tensor.white
             fields.update(range=(tensor.black, tensor.white) if is_stated else None, alpha=tensor.alpha)

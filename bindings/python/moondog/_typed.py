@@ -40,6 +40,20 @@ class Mask(Typed):
 
 
 @dataclass(eq=False)
+class DenseMap(Typed):
+    """[..., H, W] of a quantity such as depth or heat. If it is `sparse`, its values are never blended."""
+
+    sparse: bool = False
+
+
+@dataclass(eq=False)
+class OpticalFlow(Typed):
+    """[..., 2, H, W] floats: how many pixels each pixel moves to the right and down. `sparse` is as for DenseMap."""
+
+    sparse: bool = False
+
+
+@dataclass(eq=False)
 class BoundingBoxes(Typed):
     """N x 4, or 5 or 8 when rotated. `canvas_size` is the picture's (height, width)."""
 

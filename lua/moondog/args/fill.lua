@@ -43,7 +43,7 @@ end
 function fill.of(given, leaf)
   local kind = core.type(leaf)
   if kind == "Mask" and not leaf.semantic then return 0 end -- any other value would add the border to each object
-  if type(given) ~= "table" or given[1] then return kind ~= "Mask" and in_range(given, leaf) or 0 end
+  if type(given) ~= "table" or given[1] then return not core.traits.map[kind] and in_range(given, leaf) or 0 end
   local own = given[kind]
   if own == nil and kind == "Tensor" then own = given.Image end
   if own == nil then own = given.others end

@@ -3,6 +3,7 @@ local F = require "moondog.functional.namespace"
 local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.functional.define"
+local types_with = require "moondog.functional.types_with"
 local valid = require "moondog.args.validators"
 
 local tensors = core.tensor_functions
@@ -65,7 +66,7 @@ define {
   name = "warp_by",
   summary = "Reads each pixel where a function of its coordinates says. Boxes, points and polygons follow.",
   example = "F.warp_by(image, function(x, y) return x + 3 * (y / 4):sin(), y end)",
-  takes = { "Tensor", "Image", "Video", "Mask", "BoundingBoxes", "KeyPoints", "Polygons" },
+  takes = types_with("spatial"),
   args = {
     own_warp.SOURCE,
     own_warp.SIZE,

@@ -4,12 +4,7 @@ local args = require "moondog.args"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
 local define = require "moondog.functional.define"
-local names = require "moondog.args.names"
-
---- Plain tensors, and the types that have a trait.
----@param trait string
----@return string[]
-local function types_with(trait) return { "Tensor", table.unpack(names.sorted(core.traits[trait])) } end
+local types_with = require "moondog.functional.types_with"
 
 local PICTURES = types_with("picture")
 

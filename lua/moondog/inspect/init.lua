@@ -29,6 +29,7 @@ function inspect.heading(tensor)
     words[#words + 1] = "clamping " .. tensor.clamping_mode
   end
   if tensor.semantic and tensor.ndim > 2 then words[#words + 1] = "semantic" end
+  if tensor.sparse then words[#words + 1] = "sparse" end
   return table.concat(words, " ")
 end
 

@@ -5,7 +5,7 @@ local sample = require "moondog.sample"
 
 local stale = {}
 
-local LABELS = core.traits.label
+local LABELS, MAPS = core.traits.label, core.traits.map
 
 --- Plain tensors that used to be labels, each with a note of how it lost its type.
 ---@type table<moondog.Tensor, string>
@@ -98,7 +98,7 @@ local function check_canvas(who, opened, slot)
     local kind = opened.types[slot]
     args.fail(who, "the %s in %s %s {%d, %d}, but the picture is %s. A step that changes the picture's size must "
       .. "transform its labels too", kind, sample.path(opened, slot),
-      kind == "Mask" and "has the size" or "have the canvas_size", height, width, core.describe(picture))
+      MAPS[kind] and "has the size" or "have the canvas_size", height, width, core.describe(picture))
   end
 end
 
@@ -113,7 +113,7 @@ function stale.check(who, opened, counts_pixels)
       args.fail(who, "%s, which would not move with the picture. Arithmetic and indexing give plain tensors: "
         .. "put the type back with md.wrap(result, original)", marks[leaves[slot]])
     end
-    if LABELS[types[slot]] and (counts_pixels or types[slot] ~= "Mask") then check_canvas(who, opened, slot) end
+    if LABELS[types[slot]] and (counts_pixels or not MAPS[types[slot]]) then check_canvas(who, opened, slot) end
   end
 end
 

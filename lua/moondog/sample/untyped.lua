@@ -24,7 +24,8 @@ local function refuse(who, opened, field)
       .. "%s off it. Put this step before that", what, field.type)
   end
   local remedy = field.type and (CONSTRUCTORS[field.type] or ("md.%s(data)"):format(field.type))
-    or "md.Image(data) or md.Mask(data), or md.wrap(result, original) after arithmetic"
+    or "md.Image, md.Mask, md.DenseMap or md.OpticalFlow around [..., H, W], or md.wrap(result, original) after "
+      .. "arithmetic"
   args.fail(who, "%s seems to lie on the picture, by its name or size, but would not move with it. Give it a type: %s. "
     .. 'If it is meant to stay as it is, wrap it in md.PerImage or start its name with "per_image_"', what, remedy)
 end
@@ -36,6 +37,17 @@ local function has_picture(opened)
     if traits.picture[kind] then return true end
   end
   return false
+end
+
+--- Whether the type that a plain field stands for would move it as it lies.
+---@param opened moondog.Sample
+---@param field moondog.Field
+---@return boolean
+local function can_lend(opened, field)
+  if not traits.raster[field.type] or not field.fits_picture and has_picture(opened) then return false end
+  local map = field.value
+  if traits.vectors[field.type] then return map.shape[map.ndim - 2] == 2 and map:is_floating_point() end
+  return not (traits.quantity[field.type] and map.dtype == "bool")
 end
 
 --- What a geometric step has to know about the leaves, by their slots.
@@ -58,7 +70,7 @@ function untyped.prepare(who, opened, may_lend, takes_plain)
     found = found or { lent = {}, custom = {} }
     if core.type_names[kind] == "custom" then
       found.custom[slot] = true
-    elseif may_lend and traits.raster[field.type] and (field.fits_picture or not has_picture(opened)) then
+    elseif may_lend and can_lend(opened, field) then
       opened.leaves[slot] = core.with_type(field.value, field.type, field.role == "dense_map")
       opened.types[slot], found.lent[slot] = field.type, true
     elseif not refused or sample.path_to(opened, field) < sample.path_to(opened, refused) then

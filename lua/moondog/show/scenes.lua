@@ -1,5 +1,6 @@
 -- Finds what there is to draw in a sample: its pictures, and the labels that belong on each.
 local core = require "moondog.core"
+local maps = require "moondog.show.maps"
 local sample = require "moondog.sample"
 
 local scenes = {}
@@ -18,6 +19,7 @@ local traits = core.traits
 ---@field size integer[] {height, width}
 ---@field groups moondog.LabelGroup[]
 ---@field class? any the class of the whole picture: a number, a name, or a weight for each class
+---@field legend? string of a map, whose colours are the picture
 ---@field warning? string
 
 --- The size of a raster, or the canvas of coordinates.
@@ -52,7 +54,7 @@ local function sort_leaves(opened)
     local is_lone_plane = kind == "Tensor" and opened.values.n == 1 and #opened.leaves == 1 and leaf.ndim == 2
     if traits.picture[kind] or is_lone_plane then
       add_frames(leaf, pictures)
-    elseif traits.label[kind] then
+    elseif traits.label[kind] and not traits.quantity[kind] then
       if not by_holder[holder] then
         by_holder[holder] = { leaves = {}, holder = holder }
         groups[#groups + 1] = by_holder[holder]
@@ -112,7 +114,23 @@ local function find_misfit(scene)
   end
 end
 
---- One scene for each picture or frame. As many tables of labels as pictures are paired with them, as in a batch.
+--- Appends the scenes of dense maps and optical flow, which would hide a picture if they were drawn over it.
+---@param opened moondog.Sample
+---@param found moondog.Scene[]
+---@return moondog.Scene[] found
+local function add_maps(opened, found)
+  local most = #found + MOST_PICTURES
+  for slot, leaf in ipairs(opened.leaves) do
+    local kind, key = opened.types[slot], opened.keys[slot]
+    for _, map in ipairs(traits.quantity[kind] and maps.paint(leaf:to("cpu"), most - #found) or {}) do
+      local legend = ("%s %s"):format(type(key) == "string" and key or kind, map.legend)
+      found[#found + 1] = { picture = map.picture, size = scenes.size_of(leaf), groups = {}, legend = legend }
+    end
+  end
+  return found
+end
+
+--- One scene for each picture, frame or map. As many tables of labels as pictures are paired with them, as in a batch.
 ---@param ... any a sample
 ---@return moondog.Scene[]
 function scenes.of(...)
@@ -121,7 +139,7 @@ function scenes.of(...)
   local labels = find_labels(opened, groups)
   if #pictures == 0 and #groups > 0 then
     local size = scenes.size_of(groups[1].leaves[1])
-    return { { size = { math.max(size[1], 1), math.max(size[2], 1) }, groups = groups } }
+    return add_maps(opened, { { size = { math.max(size[1], 1), math.max(size[2], 1) }, groups = groups } })
   end
   local found, classes = {}, #groups == 0 and find_classes(labels, #pictures) or {}
   local paired = #pictures > 1 and (#groups == #pictures or #pictures == MOST_PICTURES and #groups > #pictures)
@@ -130,7 +148,7 @@ function scenes.of(...)
     found[i] = { picture = picture, size = scenes.size_of(picture), groups = own, class = classes[i] }
     found[i].warning = find_misfit(found[i])
   end
-  return found
+  return add_maps(opened, found)
 end
 
 return scenes

@@ -106,6 +106,7 @@ local function describe(scene, guess, style)
     objects = count and count + (objects or 0) or objects
   end
   if objects then parts[#parts + 1] = ("%d object%s"):format(objects, objects == 1 and "" or "s") end
+  parts[#parts + 1] = scene.legend and fonts.printable(scene.legend)
   if scene.class then parts[#parts + 1] = describe_class(scene.class, style) end
   if picture and (picture.dtype ~= "uint8" or guess ~= "") then
     parts[#parts + 1] = picture.dtype .. (guess == "" and "" or " (" .. guess .. ")")

@@ -18,6 +18,8 @@ local DTYPE = parameter("dtype", "string", "converts the data to this dtype", { 
 local CANVAS_SIZE = parameter("canvas_size", "integer[]", "the height and width of the picture")
 local RANGE = parameter("range", "number[]", "black and white, such as `{ 0, 4095 }`", { optional = true })
 local ALPHA = parameter("alpha", "boolean", "the last channel is opacity, and not a band", { optional = true })
+local SPARSE = parameter("sparse", "boolean", "it has holes or hard edges, so its values are never blended",
+  { default = false })
 local PATH = parameter("path", "string", "a `.npy` file")
 
 ---@type table<string, table>
@@ -44,6 +46,18 @@ local entries = {
     example = "md.Mask(image[1]:gt(127))",
     args = { DATA, DTYPE,
       parameter("semantic", "boolean", "`N x H x W` is not one plane for each object", { default = false }) },
+  },
+  DenseMap = {
+    summary = "Types a tensor as a quantity for each pixel, `[..., H, W]`, such as depth or heat. It moves with the "
+      .. "picture, and steps on colour leave it alone.",
+    example = "md.DenseMap(md.rand { 48, 64 })",
+    args = { DATA, DTYPE, SPARSE },
+  },
+  OpticalFlow = {
+    summary = "Types floats of `[..., 2, H, W]` as how many pixels each pixel moves to the right and down. It moves "
+      .. "with the picture, and its vectors turn, mirror and scale.",
+    example = "md.OpticalFlow(md.randn { 2, 48, 64 })",
+    args = { DATA, DTYPE, SPARSE },
   },
   BoundingBoxes = {
     summary = "Types a tensor as boxes, `N x 4` (5 or 8 when rotated). Lists give `float32`, and `{}` gives `0 x 4`.",

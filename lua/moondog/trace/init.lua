@@ -123,9 +123,9 @@ function Trace:to_source(...)
       if not moved then args.fail("to_source", "the pipeline cannot be undone: it flattens the picture to a line") end
       sample.replace(opened, slot, moved)
       found = true
-    elseif kind == "Mask" then
-      args.fail("to_source", "takes boxes, points and polygons, and would leave the Mask in %s behind",
-        sample.path(opened, slot))
+    elseif core.traits.map[kind] then
+      args.fail("to_source", "takes boxes, points and polygons, and would leave the %s in %s behind",
+        kind, sample.path(opened, slot))
     end
   end
   if not found then

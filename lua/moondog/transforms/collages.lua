@@ -30,7 +30,8 @@ local function layers_of(opened)
   local slots = {}
   for slot, kind in ipairs(opened.types) do
     local leaf = opened.leaves[slot]
-    if transform.PICTURES[kind] or core.traits.map[kind] and leaf.semantic ~= false or custom_types.kernel("resize", leaf) then
+    local is_dense_map = core.traits.map[kind] and leaf.semantic ~= false
+    if transform.PICTURES[kind] or is_dense_map or custom_types.kernel("resize", leaf) then
       slots[#slots + 1] = slot
     end
   end
@@ -284,6 +285,8 @@ collage {
     combine_layers(all[1], all[2], function(mine, theirs)
       if core.type(mine) == "Mask" then
         args.fail("DetectionMixUp", "a semantic mask cannot hold two classes in one pixel, got %s", core.describe(mine))
+      elseif core.traits.map[core.type(mine)] then
+        args.fail("DetectionMixUp", "a map cannot hold two scenes in one pixel, got %s", core.describe(mine))
       end
       return F.blend(mine, theirs, params.weight)
     end)

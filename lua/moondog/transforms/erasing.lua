@@ -147,7 +147,7 @@ sometimes {
   transform = function(self, leaf, params)
     local kind = core.type(leaf)
     if kind == "BoundingBoxes" or kind == "KeyPoints" then return cover(leaf, params.holes) end
-    if kind == "Polygons" or kind == "Mask" and not self.fill_mask then return leaf end
+    if kind == "Polygons" or core.traits.quantity[kind] or kind == "Mask" and not self.fill_mask then return leaf end
     if core.type_names[kind] == "built-in" and kind ~= "Mask" then
       check_count("CoarseDropout", "fill", self.fill, (query.dimensions("CoarseDropout", { leaf })))
     end

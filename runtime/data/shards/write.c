@@ -45,6 +45,7 @@ static md_status copy_member(md_output *output, const md_source_file *member) {
   md_path name = md_path_confine(md_path_base(md_path_tidy(member->path, false).text));
   const char *extension = md_member_extension(name.text);
   if (md_is_one_of(extension, MD_LABEL_MEMBERS) && (output->result.has & MD_LOSS_LABEL)) return MD_OK;
+  if (md_result_has_map(&output->result, extension)) return MD_OK;
   if (!*extension || md_is_one_of(extension, output->extension)) {
     output->losses |= MD_LOSS_UNKNOWN_FIELDS;
     return MD_OK;
@@ -60,6 +61,7 @@ static md_status write_members(md_output *output) {
   const md_result *result = &output->result;
   md_string text = {output->context};
   MD_TRY(md_store_picture(output, add_member(output, output->extension).text));
+  for (int i = 0; i < result->map_count; i++) add_member(output, result->maps[i].extension);
   if (result->mask.storage)
     MD_TRY(md_store_mask(output, add_member(output, "mask.png").text, &result->mask, false));
   for (int i = 0; i < output->sample->member_count; i++)

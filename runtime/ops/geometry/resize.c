@@ -33,11 +33,14 @@ static md_status resized_size(md_context *context, md_size input, const md_argum
 }
 
 // Masks hold ids, which must not be mixed. They are sampled where the picture is, unless "nearest" is asked
-// for.
+// for. A sharper filter than the bilinear one overshoots, and would give a map negative depths.
 static void add_resize(md_chain *chain, md_size size, const md_argument *interpolation,
                        const md_argument *antialias) {
   md_interpolation chosen = (md_interpolation)interpolation->integer;
-  if (chain->like->meta.type == MD_MASK && chosen != MD_NEAREST) chosen = MD_NEAREST_EXACT;
+  const md_meta *meta = &chain->like->meta;
+  if (md_is_never_blended(meta) && chosen != MD_NEAREST) chosen = MD_NEAREST_EXACT;
+  if (md_type_has(meta->type, MD_TRAIT_MAP) && (chosen == MD_BICUBIC || chosen == MD_LANCZOS))
+    chosen = MD_BILINEAR;
   if (chosen == MD_LANCZOS && !antialias->integer)
     md_chain_fail(chain, md_fail(chain->context, MD_ERROR_ARGUMENT, "\"lanczos\" needs antialias = true"));
   if (chosen > MD_NEAREST_EXACT) md_reduce_fast_source(chain, size);

@@ -11,8 +11,10 @@ typedef md_status mapper(md_context *context, md_size canvas, const md_argument 
 
 md_status md_end_with_warp(md_chain *chain, md_size size, md_warp_params *params,
                            const md_argument *interpolation, const md_argument *fill, md_tensor *out) {
-  params->sampling =
-      chain->like->meta.type == MD_MASK ? MD_SAMPLE_NEAREST : (md_sampling)interpolation->integer;
+  const md_meta *meta = &chain->like->meta;
+  params->sampling = md_is_never_blended(meta) ? MD_SAMPLE_NEAREST : (md_sampling)interpolation->integer;
+  if (md_type_has(meta->type, MD_TRAIT_MAP) && params->sampling != MD_SAMPLE_NEAREST)
+    params->sampling = MD_SAMPLE_BILINEAR; // which never overshoots
   params->fill_count = fill->count;
   md_add_warp(chain, size, params, fill->numbers);
   return md_chain_end(chain, out);

@@ -76,10 +76,10 @@ static md_status read_mask(md_context *context, const md_tensor *mask, const md_
   MD_TRY(check_same_size(context, "mask", mask, patch));
   MD_TRY(check_planes(context, "mask", mask, input));
   bool weighs = md_dtype_is_float(mask->dtype);
-  if (weighs && (input->meta.type == MD_MASK || input->dtype == MD_BOOL))
+  if (weighs && (md_is_never_blended(&input->meta) || input->dtype == MD_BOOL))
     return md_fail(context, MD_ERROR_ARGUMENT,
-                   "a float mask would mix the classes of %s. Give a bool one: mask:gt(0.5)",
-                   md_tensor_text(input).text);
+                   "a float mask would mix the %s of %s. Give a bool one: mask:gt(0.5)",
+                   input->meta.sparse ? "values" : "classes", md_tensor_text(input).text);
   if (mask->dtype != MD_UINT8 && mask->dtype != MD_BOOL && mask->dtype != MD_FLOAT32)
     return md_tensor_dense(context, mask, weighs ? MD_FLOAT32 : MD_BOOL, out);
   md_tensor_view(mask, out);

@@ -56,7 +56,7 @@ def test_numpy_labels_follow(flip, pixels):
 
 def test_plain_boxes_are_refused_and_plain_masks_move(flip, pixels):
     for boxes in (np.ones((1, 4)), [[1, 2, 3, 4]]):
-        with pytest.raises(moondog.Error, match="gt_bboxes.*BoundingBoxes"):
+        with pytest.raises(moondog.Error, match=r"gt_bboxes.*BoundingBoxes"):
             flip(pixels, {"gt_bboxes": boxes})
     masks = np.arange(2 * 12 * 20, dtype=np.int32).reshape(2, 12, 20)
     assert np.array_equal(flip(pixels, {"masks": masks})[1]["masks"], masks[..., ::-1])

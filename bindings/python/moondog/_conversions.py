@@ -1,4 +1,4 @@
-"""What each kind of Python value means to a recipe, and the kind that its result comes back as."""
+"""Hands the leaves of a call to a recipe, and gives its results the kinds that those had."""
 
 import importlib.util
 import sys
@@ -9,14 +9,13 @@ import numpy as np
 
 from moondog import _library as c
 from moondog import _typed as typed
+from moondog._arrays import Reader, Reading, is_array, is_pil, is_typed
 from moondog._samples import Sample
-from moondog._tensors import Result, describe_array, describe_typed, is_instance, is_torch
+from moondog._tensors import Result, describe_array, describe_typed, is_torch
 
 Arrays = Literal["torch", "numpy"]
 
 _TV_TENSORS = "torchvision.tv_tensors"
-
-_PIL_AS_IT_IS = ("L", "LA", "RGB", "RGBA", "I", "I;16", "F")
 
 
 def choose_arrays(arrays: Arrays | None) -> Arrays:
@@ -25,34 +24,8 @@ def choose_arrays(arrays: Arrays | None) -> Arrays:
     return arrays or ("torch" if importlib.util.find_spec("torch") else "numpy")
 
 
-def _is_pil(value: object) -> bool:
-    return is_instance(value, "PIL.Image", "Image")
-
-
-def _is_tv_tensor(value: object) -> bool:
-    return is_instance(value, _TV_TENSORS, "TVTensor")
-
-
-def _has_channels_last(value: Any) -> bool:
-    return isinstance(value, np.ndarray) and value.ndim == 3 and 1 <= value.shape[2] <= 4
-
-
-def _type_by_name(key: Any) -> str:
-    return str(c.TYPES[c.type_by_name(key.encode(errors="replace"))]) if isinstance(key, str) else "Tensor"
-
-
-def _is_named_label(value: Any, key: Any) -> bool:
-    """Whether its key makes an array boxes, points or masks. The recipe then knows it by that key too."""
-    if not (isinstance(value, np.ndarray) or is_torch(value)):
-        return False
-    name = _type_by_name(key)
-    if name == "Mask" and isinstance(value, np.ndarray):
-        return value.ndim > 2 and not _has_channels_last(value)
-    return name != "Tensor"
-
-
 def _describe_parameter(value: Any, key: Any, held: list[Any]) -> c.Tensor:
-    if not (isinstance(value, np.ndarray) or is_torch(value)):
+    if not is_array(value):
         raise TypeError(f"the parameter {key} holds a {type(value).__name__}, which a recipe cannot read")
     return describe_array(value, held)
 
@@ -68,82 +41,76 @@ def parameter_sample(parameters: Mapping[str, Any]) -> Sample:
     return sample
 
 
-class Converter:
-    """Converts the leaves of one call. The first picture among them settles what is ambiguous about the rest."""
+def _move_axis(array: Any, source: int, target: int) -> Any:
+    return array.movedim(source, target) if is_torch(array) else np.moveaxis(array, source, target)
 
-    def __init__(self, arrays: Arrays | None) -> None:
+
+class Converter:
+    """Converts the leaves of one call, and gives each result the kind and the layout of what was in its place."""
+
+    def __init__(self, sample: tuple[Any, ...], arrays: Arrays | None) -> None:
         self._arrays = arrays
-        self._picture: Any = None
-        self._size: tuple[int, ...] | None = None
+        self._reader = Reader(sample)
+        self._readings: dict[int, Reading] = {}  # by the id of the leaf
         self._first: Any = None
-        self._named_labels: list[Any] = []
 
     def describe(self, value: Any, key: Any, held: list[Any]) -> c.Tensor | None:
-        if isinstance(value, typed.Typed) or _is_tv_tensor(value):
-            tensor = describe_typed(value, held)
-        elif _is_pil(value):
-            tensor = self._describe_pil(value, held)
-        elif _is_named_label(value, key):
-            self._named_labels.append(value)
-            return describe_array(value, held)
-        elif isinstance(value, np.ndarray):
-            tensor = self._describe_numpy(value, key, held)
-        elif is_torch(value):
-            tensor = describe_array(value, held)
+        if self._first is None and (is_typed(value) or is_pil(value) or is_array(value)):
+            self._first = value
+        if is_typed(value):
+            return describe_typed(value, held)
+        if is_pil(value):
+            reading, array = self._reader.read_pil(value, key)
+        elif is_array(value):
+            reading, array = self._reader.read(value, key), value
         else:
             return None
-        kind = c.TYPES[tensor.type]
-        if self._first is None:
-            self._first = value
-        if self._picture is None and (kind in ("Image", "Video") or (kind == "Tensor" and tensor.ndim >= 3)):
-            self._picture, self._size = value, tuple(tensor.shape[: tensor.ndim][-2:])
+        self._readings[id(value)] = reading
+        tensor = describe_array(_move_axis(array, -1, -3) if reading.channels_last else array, held)
+        tensor.type = c.TYPES.index(reading.type)
+        tensor.semantic = reading.type == "Mask" and reading.channels_last
+        tensor.sparse = is_pil(value)  # a depth map in a file may have holes
+        tensor.alpha = reading.type == "Image" and is_pil(value) and value.mode in ("LA", "RGBA")
         return tensor
 
-    def _describe_pil(self, image: Any, held: list[Any]) -> c.Tensor:
-        if image.mode in ("P", "1") and self._picture is not None:
-            return describe_typed(typed.Mask(np.asarray(image).astype(np.uint8, copy=False)), held)
-        if image.mode not in _PIL_AS_IT_IS:
-            image = image.convert("L" if image.mode == "1" else "RGB")
-        planes = np.atleast_3d(np.asarray(image)).transpose(2, 0, 1)
-        return describe_typed(typed.Image(planes, alpha=image.mode in ("LA", "RGBA")), held)
-
-    def _describe_numpy(self, array: Any, key: Any, held: list[Any]) -> c.Tensor:
-        if _has_channels_last(array):
-            return describe_typed(typed.Image(array.transpose(2, 0, 1)), held)
-        if array.ndim == 2 and (array.shape == self._size or _type_by_name(key) == "Mask"):
-            return describe_typed(typed.Mask(array), held)
-        if array.ndim == 3 or (array.ndim == 2 and self._first is None):
-            is_picture = self._picture is None or array.shape[-2:] == self._size
-            return describe_typed(typed.Image(array), held) if is_picture else describe_array(array, held)
-        return describe_array(array, held)
-
     def convert(self, result: Result, before: Any) -> Any:
-        is_picture = result.type == "Image" or (result.type == "Tensor" and result.tensor.ndim == 3)
-        is_picture = is_picture and not any(before is label for label in self._named_labels)
-        if not (isinstance(before, np.ndarray | typed.Typed) or is_torch(before) or _is_pil(before)):
-            before = self._picture if is_picture else None
-        like = before if before is not None else self._picture if self._picture is not None else self._first
-        if _is_pil(before) and not self._arrays and (image := _to_pil(result, before)) is not None:
+        picture = self._reader.picture
+        is_picture = result.type in ("Image", "Video") or (result.type == "Tensor" and result.tensor.ndim >= 3)
+        if not (is_typed(before) or is_array(before) or is_pil(before)):
+            before = picture if is_picture and result.type != "Video" else None
+        like = before if before is not None else picture if picture is not None else self._first
+        if is_pil(before) and not self._arrays and (image := _to_pil(result, before)) is not None:
             return image
 
         data = like.data if isinstance(like, typed.Typed) else like
-        arrays = self._arrays or ("torch" if is_torch(data) else choose_arrays(None) if _is_pil(data) else "numpy")
+        arrays = self._arrays or ("torch" if is_torch(data) else choose_arrays(None) if is_pil(data) else "numpy")
         array = result.torch() if arrays == "torch" else result.numpy()
         if isinstance(before, typed.Typed) or result.type == "Polygons":
             return result.typed(array)
+        reading = self._readings.get(id(before))
+        was_plain_torch = reading is not None and is_torch(before)
+        if reading and is_array(before) and not self._arrays:
+            laid_out = _laid_out_like(array, before, reading, is_picture, result.type)
+            if laid_out is not array or (was_plain_torch and result.type == reading.type):
+                return laid_out
         if arrays == "torch":
             wrapper = getattr(sys.modules.get(_TV_TENSORS), result.type, None)
             if result.type == "KeyPoints" and array.shape[-1] != 2:  # torchvision's have no visibility
                 return result.typed(array)
             return wrapper(array, **result.fields()) if wrapper else array
-        return _laid_out_like(array, before) if is_picture and array.ndim == 3 and not self._arrays else array
+        return array
 
 
-def _laid_out_like(picture: Any, before: Any) -> Any:
-    was_flat = getattr(before, "ndim", None) == 2
-    if was_flat and len(picture) == 1:
-        return picture[0]
-    return np.ascontiguousarray(picture.transpose(1, 2, 0)) if was_flat or _has_channels_last(before) else picture
+def _laid_out_like(array: Any, before: Any, reading: Reading, is_picture: bool, kind: str) -> Any:
+    was_flat = before.ndim == 2 and reading.type == "Image"
+    if not (is_picture or kind == reading.type) or array.ndim != (3 if was_flat else before.ndim):
+        return array
+    if was_flat and len(array) == 1:
+        return array[0]
+    if not (was_flat or reading.channels_last):
+        return array
+    moved = _move_axis(array, -3, -1)
+    return moved.contiguous() if is_torch(moved) else np.ascontiguousarray(moved)
 
 
 def _to_pil(result: Result, before: Any) -> Any:
@@ -155,9 +122,12 @@ def _to_pil(result: Result, before: Any) -> Any:
         if before.mode == "P":
             mask.putpalette(before.getpalette())
         return mask
-    if result.type != "Image" or len(shape) != 3:
-        return None
     is_deep = (before.mode, result.dtype) in (("I", "int32"), ("I;16", "uint16"), ("F", "float32"))
+    if result.type in ("Mask", "DenseMap") and len(shape) == 2 and (result.dtype == "uint8" or is_deep):
+        return from_array(result.numpy())
+    is_coloured_mask = result.type == "Mask" and result.tensor.semantic and len(before.getbands()) > 1
+    if not (result.type == "Image" or is_coloured_mask) or len(shape) != 3:
+        return None
     if shape[0] == 1 and (result.dtype == "uint8" or is_deep):
         return from_array(result.numpy()[0])
     if 2 <= shape[0] <= 4 and result.dtype == "uint8":

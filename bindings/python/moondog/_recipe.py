@@ -134,7 +134,7 @@ class Recipe:
         """
         if self._process != os.getpid():
             self._start()
-        place, converter = self._place(index, copy), Converter(self._arrays)
+        place, converter = self._place(index, copy), Converter(sample, self._arrays)
         try:
             runtime = self._idle.pop()
         except IndexError:

@@ -12,7 +12,7 @@ from moondog._tensors import Result
 
 # Starts the string that stands in Lua for an object that has no meaning there.
 _STAND_IN = f"\0python object {secrets.token_hex(8)} "
-_DEEPEST = 64
+DEEPEST = 64
 
 Describe = Callable[[Any, Any, list[Any]], c.Tensor | None]
 """Takes a leaf, its key and the list that keeps memory alive. Gives None for what is no tensor."""
@@ -42,8 +42,8 @@ class Sample:
     def __exit__(self, *_: object) -> None:
         c.sample_free(self.handle)
 
-    def add(self, key: Any, value: Any, describe: Describe, depth: int = 0) -> None:
-        """A `key` of None takes the next position."""
+    def add(self, key: Any, value: Any, describe: Describe, depth: int = 0, list_key: Any = None) -> None:
+        """A `key` of None takes the next position. Such a value goes by `list_key`, that of its list."""
         handle, name = self.handle, None
         if isinstance(key, str) and "\0" not in key:
             name = _encode(key)
@@ -64,22 +64,22 @@ class Sample:
             text = _encode(value) if isinstance(value, str) else value
             c.add_string(handle, name, text, len(text))
         elif isinstance(value, Mapping | list | tuple):
-            self._add_table(name, value, describe, depth + 1)
-        elif tensor := describe(value, key, self._held):
+            self._add_table(name, value, describe, depth + 1, list_key if key is None else key)
+        elif tensor := describe(value, list_key if key is None else key, self._held):
             c.add_tensor(handle, name, tensor)
         else:
             text = f"{_STAND_IN}{len(self._objects)}".encode()
             self._objects.append(value)
             c.add_string(handle, name, text, len(text))
 
-    def _add_table(self, name: bytes | None, table: Any, describe: Describe, depth: int) -> None:
-        if depth > _DEEPEST:
-            raise ValueError(f"the sample contains itself, or is nested more than {_DEEPEST} deep")
+    def _add_table(self, name: bytes | None, table: Any, describe: Describe, depth: int, own_key: Any) -> None:
+        if depth > DEEPEST:
+            raise ValueError(f"the sample contains itself, or is nested more than {DEEPEST} deep")
         if isinstance(table, Mapping) and None in table:
             raise TypeError("a key in a sample must be a string or an integer, got None")
         c.open_table(self.handle, name)
         for key, value in table.items() if isinstance(table, Mapping) else ((None, each) for each in table):
-            self.add(key, value, describe, depth)
+            self.add(key, value, describe, depth, own_key)
         c.close_table(self.handle)
 
     def read(self, convert: Convert, before: tuple[Any, ...] = ()) -> Any:

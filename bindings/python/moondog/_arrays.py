@@ -1,0 +1,206 @@
+"""What an array or PIL image without a type stands for, by its key, its shape and the picture beside it.
+
+The meaning of keys comes from the runtime's classifier. What is decided here is Python's own: where the channels lie.
+"""
+
+import functools
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from moondog import _library as c
+from moondog import _typed as typed
+from moondog._samples import DEEPEST
+from moondog._tensors import is_instance, is_torch
+
+_MOST_COLOURS = 4
+_MOST_BANDS = 16  # more channels than these are known only by being much fewer than the rows and columns
+_MOST_CLASSES = 64  # in one mask; a photograph has more levels
+_PIL_AS_IT_IS = ("L", "LA", "RGB", "RGBA", "I", "I;16", "F")
+_MAPS = ("Mask", "DenseMap", "OpticalFlow")
+_PICTURE_WORDS = ("image", "img", "picture", "photo", "frame")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`type` is a name in `c.TYPES`. A "Tensor" is left to the recipe, which knows it by its key."""
+
+    type: str
+    channels_last: bool = False
+
+
+def is_pil(value: object) -> bool:
+    return is_instance(value, "PIL.Image", "Image")
+
+
+def is_typed(value: object) -> bool:
+    return isinstance(value, typed.Typed) or is_instance(value, "torchvision.tv_tensors", "TVTensor")
+
+
+def is_array(value: object) -> bool:
+    return isinstance(value, np.ndarray) or is_torch(value)
+
+
+@functools.lru_cache(maxsize=1024)
+def _type_by_name(key: Any) -> str:
+    return str(c.TYPES[c.type_by_name(key.encode(errors="replace"))]) if isinstance(key, str) else "Tensor"
+
+
+def _dtype(array: Any) -> str:
+    return str(array.dtype).removeprefix("torch.")
+
+
+def _shape(value: Any) -> tuple[int, ...]:
+    return (len(value.getbands()), value.height, value.width) if is_pil(value) else tuple(np.shape(value))
+
+
+def _levels(value: Any) -> int:
+    """How many different values it has. Floats count as many."""
+    if is_pil(value) and value.mode == "L":
+        return len(value.getcolors())
+    array = np.asarray(value) if is_pil(value) else value
+    if "float" in _dtype(array) or (is_torch(array) and str(array.device) != "cpu"):
+        return 2**24
+    values = np.asarray(array).ravel()
+    return int(np.count_nonzero(np.bincount(values))) if values.dtype == np.uint8 else len(np.unique(values))
+
+
+def _has_channels_last(array: Any) -> bool:
+    """Of a picture that nothing else tells about. torch has its channels first unless that is absurd."""
+    first, middle, last = array.shape[-3:]
+    if last <= _MOST_COLOURS:
+        return last >= 1 and (first > _MOST_COLOURS or (array.ndim == 3 and not is_torch(array)))
+    if first <= _MOST_COLOURS or middle == last:
+        return False
+    if last < min(first, middle) and last <= _MOST_BANDS:
+        return bool(first > _MOST_BANDS or not is_torch(array))
+    if is_torch(array):
+        return False
+    if first == middle or 2 * last <= min(first, middle):
+        return True
+    if first < min(middle, last) and (first <= _MOST_BANDS or 2 * first <= min(middle, last)):
+        return False
+    raise ValueError(
+        f"an array of {' x '.join(map(str, array.shape))} may have its channels first or last. Give it as "
+        "moondog.Image(array) in C x H x W: np.moveaxis(array, -1, -3) makes that of H x W x C"
+    )
+
+
+def _leaves(value: Any, key: Any = None, depth: int = 0) -> Iterator[tuple[Any, Any]]:
+    if isinstance(value, Mapping | list | tuple):
+        pairs = value.items() if isinstance(value, Mapping) else ((key, each) for each in value)
+        for own_key, each in pairs if depth <= DEEPEST else ():
+            if not isinstance(each, int | float | str):
+                yield from _leaves(each, own_key, depth + 1)
+    else:
+        yield value, key
+
+
+def _may_be_picture(value: Any, key: Any, is_first: bool) -> bool:
+    if is_typed(value):
+        return any(base.__name__ in ("Image", "Video") for base in type(value).__mro__)
+    if not (is_pil(value) or is_array(value)) or _type_by_name(key) != "Tensor":
+        return False
+    return is_pil(value) or value.ndim >= 3 or (value.ndim == 2 and is_first and not is_torch(value))
+
+
+class Reader:
+    """Reads the leaves of one call. Its first picture settles what is ambiguous about the rest."""
+
+    def __init__(self, sample: tuple[Any, ...]) -> None:
+        self.picture: Any = None
+        self.first: Any = None
+        self.channels_last = False
+        self._size: tuple[int, ...] | None = None
+        self._channels = 0
+        for value, key in _leaves(sample):
+            if _may_be_picture(value, key, self.first is None):
+                self._take_picture(value)
+                return
+            if self.first is None and (is_typed(value) or is_array(value)) and _type_by_name(key) == "Tensor":
+                self.first = value
+
+    def _take_picture(self, picture: Any) -> None:
+        self.picture = picture
+        shape = _shape(picture.data if isinstance(picture, typed.Typed) else picture)
+        self.channels_last = (
+            not is_typed(picture) and is_array(picture) and len(shape) >= 3 and _has_channels_last(picture)
+        )
+        if self.channels_last:
+            shape = (shape[-1], *shape[-3:-1])
+        self._size, self._channels = shape[-2:], shape[-3] if len(shape) >= 3 else 1
+
+    def _holds_classes(self, plane: Any, key: Any) -> bool:
+        """Whether one plane of the picture's size is its mask, and not a second picture."""
+        if plane is self.picture or (isinstance(key, str) and any(word in key.lower() for word in _PICTURE_WORDS)):
+            return False
+        if _levels(plane) > _MOST_CLASSES:
+            return False
+        picture = self.picture.data if isinstance(self.picture, typed.Typed) else self.picture
+        return (
+            self._channels > 1
+            or _levels(picture if is_pil(picture) or is_torch(picture) else np.asarray(picture)) > 2 * _MOST_CLASSES
+        )
+
+    def read_pil(self, image: Any, key: Any) -> tuple[Reading, Any]:
+        """Also gives its pixels: H x W for one plane, and else H x W x C."""
+        kind = _type_by_name(key)
+        if kind not in _MAPS:
+            is_plane = image.mode in ("L", "I", "I;16") and (image.height, image.width) == self._size
+            has_ids = image.mode in ("P", "1") and image is not self.picture
+            kind = "Mask" if has_ids or (is_plane and self._holds_classes(image, key)) else "Image"
+        if image.mode not in _PIL_AS_IT_IS and not (kind != "Image" and image.mode in ("P", "1")):
+            image = image.convert("L" if image.mode == "1" else "RGB")
+        pixels = np.asarray(image)
+        return Reading(kind, pixels.ndim == 3), pixels.astype(np.uint8) if image.mode == "1" else pixels
+
+    def read(self, array: Any, key: Any) -> Reading:
+        named, shape = _type_by_name(key), tuple(array.shape)
+        if named != "Tensor":
+            return self._read_named(array, named)
+        if array is self.picture:
+            return self._as_picture(array, self.channels_last)
+        if array.ndim == 2 and shape == self._size:
+            is_mask = not is_torch(array) or "float" not in _dtype(array)
+            return Reading("Mask" if is_mask else "Tensor")
+        if array.ndim < 3 or self.picture is None:
+            return Reading("Tensor")
+        fits_first, fits_last = shape[-2:] == self._size, shape[-3:-1] == self._size
+        if not (fits_first or fits_last):
+            return self._read_other_size(array)
+        channels_last = fits_last and (self.channels_last or not fits_first)
+        # Beside a picture with its channels last, planes that come first are those of objects.
+        is_stack = self.channels_last and not channels_last and shape[-3] != self._channels
+        is_plane = shape[-1 if channels_last else -3] == 1
+        if _dtype(array) == "bool" or ((is_stack or is_plane) and self._holds_classes(array, key)):
+            return Reading("Mask", channels_last)
+        return self._as_picture(array, channels_last)
+
+    def _as_picture(self, array: Any, channels_last: bool) -> Reading:
+        if array.ndim > 3 and channels_last:
+            return Reading("Tensor" if is_torch(array) else "Video", True)
+        return Reading("Tensor" if is_torch(array) or array.ndim > 3 else "Image", channels_last)
+
+    def _read_other_size(self, array: Any) -> Reading:
+        """A second picture, as in super-resolution, or else numbers such as N x 17 x 3 key points."""
+        like_picture = is_array(self.picture) and array.dtype == self.picture.dtype
+        if self.channels_last and like_picture and array.shape[-1] == self._channels:
+            return self._as_picture(array, True)
+        has_colours = array.ndim == 3 and 1 <= array.shape[2] <= _MOST_COLOURS and not is_torch(array)
+        is_picture = has_colours and (_dtype(array) in ("uint8", "uint16") or min(array.shape[:2]) > 2 * _MOST_BANDS)
+        return self._as_picture(array, True) if is_picture else Reading("Tensor")
+
+    def _read_named(self, array: Any, kind: str) -> Reading:
+        shape = tuple(array.shape)
+        channels_last = array.ndim >= 3 and (
+            shape[-3:-1] == self._size and (shape[-2:] != self._size or self.channels_last)
+            if self._size in (shape[-3:-1], shape[-2:])
+            else 1 <= shape[-1] <= _MOST_COLOURS < min(shape[-3:-1])
+        )
+        is_map = kind in _MAPS and array.ndim >= 2
+        is_plane = is_map and kind == "Mask" and array.ndim == 2 and not is_torch(array)
+        # The recipe tells the masks of objects from those of classes by their key, and maps from other numbers.
+        has_type = is_plane or (is_map and kind == "Mask" and channels_last)
+        return Reading(kind if has_type else "Tensor", is_map and channels_last)

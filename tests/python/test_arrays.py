@@ -1,0 +1,121 @@
+"""Arrays and PIL images without a type are read as people mean them, or refused."""
+
+import numpy as np
+import PIL.Image
+import pytest
+import torch
+
+import moondog
+
+RNG = np.random.default_rng(0)
+IMAGE = RNG.integers(0, 256, (40, 60, 3), np.uint8)
+MASK = np.zeros((40, 60), np.uint8)
+MASK[5:15, 5:20] = 7
+PLANES = torch.from_numpy(IMAGE).permute(2, 0, 1)
+
+
+@pytest.fixture
+def grow(recipe):
+    """Would blend a mask that it took for a picture, and change its values."""
+    return recipe("T.Compose { T.RandomHorizontalFlip(1), T.Resize { 80, 120 }, T.RandomInvert(1) }")
+
+
+def grown(mask, columns=-1):
+    return np.flip(mask, columns).repeat(2, columns).repeat(2, columns - 1)
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, torch.from_numpy])
+@pytest.mark.parametrize(
+    ("shape", "columns"),
+    [
+        ((40, 60, 13), -2),
+        ((40, 60, 3), -2),
+        ((4, 40, 60, 3), -2),
+        ((2, 5, 40, 60, 1), -2),
+        ((3, 40, 60, 13), -2),
+        ((13, 40, 60), -1),
+        ((100, 20, 20), -1),
+        ((4, 3, 40, 60), -1),
+    ],
+)
+def test_channels_are_found_at_either_end(flip, wrap, shape, columns):
+    array = RNG.random(shape, np.float32)
+    result = flip(wrap(array))
+    assert type(result) is type(wrap(array))
+    assert np.array_equal(result, np.flip(array, columns))
+
+
+def test_a_square_cube_has_its_bands_last_and_an_unclear_one_is_refused(flip):
+    cube = RNG.random((20, 20, 100), np.float32)
+    assert np.array_equal(flip(cube), cube[:, ::-1])
+    with pytest.raises(ValueError, match="first or last"):
+        flip(np.zeros((40, 60, 50), np.float32))
+
+
+def test_a_clip_is_a_video(recipe):
+    clip = RNG.integers(0, 256, (8, 40, 60, 3), np.uint8)
+    assert np.array_equal(recipe("T.UniformTemporalSubsample(2)")(clip), clip[[0, 7]])
+
+
+@pytest.mark.parametrize("key", ["mask", "gt_sem_seg", "target", None])
+@pytest.mark.parametrize(
+    ("image", "mask", "columns"),
+    [
+        (PIL.Image.fromarray(IMAGE), PIL.Image.fromarray(MASK), -1),
+        (PIL.Image.fromarray(IMAGE[..., 0]), PIL.Image.fromarray(MASK), -1),
+        (PIL.Image.fromarray(IMAGE), PIL.Image.fromarray(MASK.astype(np.uint16) * 1000), -1),
+        (IMAGE, MASK[..., None], -2),
+        (IMAGE, np.stack([MASK, MASK[::-1]]), -1),
+        (PLANES, torch.from_numpy(MASK), -1),
+        (PLANES, torch.from_numpy(MASK).long()[None], -1),
+    ],
+)
+def test_a_mask_is_moved_and_never_blended(grow, key, image, mask, columns):
+    result = grow({"image": image, key: mask})[key] if key else grow(image, mask)[1]
+    assert type(result) is type(mask)
+    assert np.array_equal(result, grown(np.asarray(mask), columns))
+
+
+def test_a_name_decides_before_the_order_and_the_values(grow):
+    colours, layers = PIL.Image.fromarray(IMAGE // 128 * 128), RNG.integers(0, 256, (40, 60, 7), np.uint8)
+    assert np.array_equal(grow({"mask": colours, "image": IMAGE})["mask"], grown(np.asarray(colours), -2))
+    assert np.array_equal(grow({"mask": layers, "image": IMAGE})["mask"], grown(layers, -2))
+    listed = grow({"masks": [PIL.Image.fromarray(IMAGE[..., 0])], "image": IMAGE})["masks"]
+    assert np.array_equal(listed[0], grown(IMAGE[..., 0]))
+    flat = PIL.Image.fromarray(MASK)
+    assert np.array_equal(grow({"image": IMAGE, "image2": flat})["image2"], grow(flat))
+
+
+def test_a_second_picture_stays_one(grow):
+    grey, small = PIL.Image.fromarray(IMAGE[..., 0]), IMAGE[::2, ::2] / 255
+    assert np.array_equal(grow(PIL.Image.fromarray(IMAGE), grey)[1], grow(grey))
+    assert np.array_equal(grow(IMAGE / 255, small)[1], grow(small))
+
+
+@pytest.mark.parametrize("boxes", [[[5, 5, 20, 15]], [(5.0, 5.0, 20.0, 15.0, "cat")], [np.ones(4)], np.ones((2, 4))])
+def test_boxes_without_a_format_are_refused(flip, boxes):
+    with pytest.raises(moondog.Error, match="BoundingBoxes"):
+        flip({"image": IMAGE, "bboxes": boxes})
+
+
+def test_depth_and_flow_move_by_their_keys(grow):
+    depth, flow = MASK * np.float32(1.5), np.full((40, 60, 2), (3, 1), np.float32)
+    result = grow({"depth": depth, "flow": flow, "image": IMAGE})
+    assert np.array_equal(result["depth"], grown(depth))
+    assert np.array_equal(result["flow"], np.full((80, 120, 2), (-6, 2)))
+    assert np.array_equal(grow({"image": IMAGE, "depth": PIL.Image.fromarray(depth)})["depth"], grown(depth))
+
+
+def test_maps_and_flow_keep_their_classes(grow):
+    depth = MASK * np.float32(1.5)
+    _, dense, sparse, flow = grow(
+        PLANES,
+        moondog.DenseMap(depth),
+        moondog.DenseMap(depth, sparse=True),
+        moondog.OpticalFlow(torch.ones(2, 40, 60)),
+    )
+    assert len(np.unique(dense.data)) > 2
+    assert sparse.sparse
+    assert np.array_equal(sparse.data, grown(depth))
+    assert isinstance(flow, moondog.OpticalFlow)
+    assert flow.data[:, 9, 9].tolist() == [-2, 2]

@@ -48,7 +48,9 @@ static int rect(lua_State *L) {
 // (panel, x, y, x, y, width, color, opacity)
 static int line(lua_State *L) {
   md_canvas canvas = check_panel(L);
-  md_draw_line(&canvas, check_point(L, 2), check_point(L, 4), luaL_checknumber(L, 6), check_ink(L, 7));
+  MD_LUA_TRY(L, "show",
+             md_draw_line(md_lua_context(L), &canvas, check_point(L, 2), check_point(L, 4),
+                          luaL_checknumber(L, 6), check_ink(L, 7)));
   return 0;
 }
 

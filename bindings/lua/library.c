@@ -14,6 +14,7 @@ static void (*const parts[])(lua_State *L) = {
     md_lua_open_tensor_arithmetic,
     md_lua_open_tensor_convert,
     md_lua_open_tensor_create,
+    md_lua_open_tensor_effects,
     md_lua_open_tensor_index,
     md_lua_open_tensor_reduce,
     md_lua_open_tensor_shape,

@@ -1758,6 +1758,110 @@ function F.convert_bounding_box_format(input, old_format, new_format, inplace, .
 ---@return moondog.Tensor
 function F.crop(input, top, left, height, width, ...) end
 
+---@class moondog.options.F.dilate
+---@field kernel? integer|integer[]|number[][]|moondog.Tensor # the window: its side, `{ width, height }`, or rows in which the cells that count are not 0
+---@field shape? "rectangle"|"ellipse"|"cross" # of a window that is given by its size
+---@field iterations? integer # how often each erosion and dilation is made
+
+--- Gives the greatest value in a window around each pixel, so that bright areas grow.
+---
+--- `F.dilate(mask, 5, "ellipse")`
+---@param input moondog.Tensor # Tensor, Image, Video, Mask
+---@param kernel? moondog.options.F.dilate|integer|integer[]|number[][]|moondog.Tensor # the window: its side, `{ width, height }`, or rows in which the cells that count are not 0 (default 3)
+---@param shape? moondog.options.F.dilate|"rectangle"|"ellipse"|"cross" # of a window that is given by its size (default "rectangle")
+---@param iterations? moondog.options.F.dilate|integer # how often each erosion and dilation is made (default 1)
+---@param ... any
+---@return moondog.Tensor
+function F.dilate(input, kernel, shape, iterations, ...) end
+
+---@class moondog.options.F.draw_circles
+---@field centers? moondog.Tensor|table # `{ x, y }`, or N x 2
+---@field radius? moondog.Tensor|number|number[] # in pixels, for all circles or for each
+---@field color? moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@field width? moondog.Tensor|number|number[] # draws only an outline of this width
+---@field opacity? moondog.Tensor|number|number[] # from 0 to 1, for all shapes or for each
+---@field softness? number # the width in pixels over which the edge fades: 1 antialiases, 0 is hard, and more glows
+
+--- Draws discs or rings, each over those before it.
+---
+--- `F.draw_circles(image, { { 20, 20 }, { 40, 30 } }, { 12, 6 }, "white", { opacity = 0.5 })`
+---@param input moondog.Tensor # Tensor, Image, Video, Mask
+---@param centers? moondog.options.F.draw_circles|moondog.Tensor|table # `{ x, y }`, or N x 2
+---@param radius? moondog.options.F.draw_circles|moondog.Tensor|number|number[] # in pixels, for all circles or for each
+---@param color? moondog.options.F.draw_circles|moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@param width? moondog.options.F.draw_circles|moondog.Tensor|number|number[] # draws only an outline of this width
+---@param opacity? moondog.options.F.draw_circles|moondog.Tensor|number|number[] # from 0 to 1, for all shapes or for each (default 1)
+---@param softness? moondog.options.F.draw_circles|number # the width in pixels over which the edge fades: 1 antialiases, 0 is hard, and more glows (default 1)
+---@param ... any
+---@return moondog.Tensor
+function F.draw_circles(input, centers, radius, color, width, opacity, softness, ...) end
+
+---@class moondog.options.F.draw_lines
+---@field lines? moondog.Tensor|table # N x 4 as x1, y1, x2, y2; or paths through K points: K x 2, N x K x 2, or a list of them
+---@field color? moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@field width? moondog.Tensor|number|number[] # in pixels, for all lines or for each
+---@field opacity? moondog.Tensor|number|number[] # from 0 to 1, for all shapes or for each
+---@field softness? number # the width in pixels over which the edge fades: 1 antialiases, 0 is hard, and more glows
+
+--- Draws lines with round ends, each over those before it.
+---
+--- `F.draw_lines(image, { { 4, 4, 60, 40 }, { 4, 40, 60, 4 } }, "#ff8000", { width = 2.5 })`
+---@param input moondog.Tensor # Tensor, Image, Video, Mask
+---@param lines? moondog.options.F.draw_lines|moondog.Tensor|table # N x 4 as x1, y1, x2, y2; or paths through K points: K x 2, N x K x 2, or a list of them
+---@param color? moondog.options.F.draw_lines|moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@param width? moondog.options.F.draw_lines|moondog.Tensor|number|number[] # in pixels, for all lines or for each (default 1)
+---@param opacity? moondog.options.F.draw_lines|moondog.Tensor|number|number[] # from 0 to 1, for all shapes or for each (default 1)
+---@param softness? moondog.options.F.draw_lines|number # the width in pixels over which the edge fades: 1 antialiases, 0 is hard, and more glows (default 1)
+---@param ... any
+---@return moondog.Tensor
+function F.draw_lines(input, lines, color, width, opacity, softness, ...) end
+
+---@class moondog.options.F.draw_polygons
+---@field polygons? moondog.Tensor|table # the corners as x, y: K x 2, N x K x 2, a list of them, or `md.Polygons`
+---@field color? moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@field width? moondog.Tensor|number|number[] # draws only an outline of this width
+---@field opacity? moondog.Tensor|number|number[] # from 0 to 1, for all shapes or for each
+---@field softness? number # 1 antialiases, and 0 is hard; an outline takes any value
+
+--- Fills or outlines polygons, each over those before it. Where one crosses itself, parts alternate.
+---
+--- `F.draw_polygons(image, { { 0, 48 }, { 30, 10 }, { 64, 48 } }, "black", { opacity = 0.4 })`
+---@param input moondog.Tensor # Tensor, Image, Video, Mask
+---@param polygons? moondog.options.F.draw_polygons|moondog.Tensor|table # the corners as x, y: K x 2, N x K x 2, a list of them, or `md.Polygons`
+---@param color? moondog.options.F.draw_polygons|moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@param width? moondog.options.F.draw_polygons|moondog.Tensor|number|number[] # draws only an outline of this width
+---@param opacity? moondog.options.F.draw_polygons|moondog.Tensor|number|number[] # from 0 to 1, for all shapes or for each (default 1)
+---@param softness? moondog.options.F.draw_polygons|number # 1 antialiases, and 0 is hard; an outline takes any value (default 1)
+---@param ... any
+---@return moondog.Tensor
+function F.draw_polygons(input, polygons, color, width, opacity, softness, ...) end
+
+---@class moondog.options.F.draw_text
+---@field text? string # in UTF-8; a newline starts a line
+---@field position? number[] # `{ x, y }` of the top left corner
+---@field color? moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@field size? number # the height of a line in pixels; capitals take 7 ninths of it
+---@field width? number # of the strokes; by default a ninth of `size`
+---@field angle? number # in degrees, anticlockwise about `position`
+---@field opacity? number # from 0 to 1
+---@field softness? number # the width in pixels over which the edge fades: 1 antialiases, 0 is hard, and more glows
+
+--- Writes text in a plain font of round strokes. It has ASCII, and Latin letters without their accents.
+---
+--- `F.draw_text(image, "moon", { 4, 4 }, "white", { size = 14 })`
+---@param input moondog.Tensor # Tensor, Image, Video, Mask
+---@param text? moondog.options.F.draw_text|string # in UTF-8; a newline starts a line
+---@param position? moondog.options.F.draw_text|number[] # `{ x, y }` of the top left corner
+---@param color? moondog.options.F.draw_text|moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@param size? moondog.options.F.draw_text|number # the height of a line in pixels; capitals take 7 ninths of it (default 18)
+---@param width? moondog.options.F.draw_text|number # of the strokes; by default a ninth of `size`
+---@param angle? moondog.options.F.draw_text|number # in degrees, anticlockwise about `position` (default 0)
+---@param opacity? moondog.options.F.draw_text|number # from 0 to 1 (default 1)
+---@param softness? moondog.options.F.draw_text|number # the width in pixels over which the edge fades: 1 antialiases, 0 is hard, and more glows (default 1)
+---@param ... any
+---@return moondog.Tensor
+function F.draw_text(input, text, position, color, size, width, angle, opacity, softness, ...) end
+
 ---@class moondog.options.F.elastic
 ---@field displacement? moondog.Tensor # 1 x H x W x 2: how far from itself each pixel is read, in halves of the width and of the height
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
@@ -1818,6 +1922,22 @@ function F.equalize(input) end
 ---@param ... any
 ---@return moondog.Tensor
 function F.erase(input, i, j, h, w, v, inplace, ...) end
+
+---@class moondog.options.F.erode
+---@field kernel? integer|integer[]|number[][]|moondog.Tensor # the window: its side, `{ width, height }`, or rows in which the cells that count are not 0
+---@field shape? "rectangle"|"ellipse"|"cross" # of a window that is given by its size
+---@field iterations? integer # how often each erosion and dilation is made
+
+--- Gives the least value in a window around each pixel, so that bright areas shrink.
+---
+--- `F.erode(mask, 5, "ellipse")`
+---@param input moondog.Tensor # Tensor, Image, Video, Mask
+---@param kernel? moondog.options.F.erode|integer|integer[]|number[][]|moondog.Tensor # the window: its side, `{ width, height }`, or rows in which the cells that count are not 0 (default 3)
+---@param shape? moondog.options.F.erode|"rectangle"|"ellipse"|"cross" # of a window that is given by its size (default "rectangle")
+---@param iterations? moondog.options.F.erode|integer # how often each erosion and dilation is made (default 1)
+---@param ... any
+---@return moondog.Tensor
+function F.erode(input, kernel, shape, iterations, ...) end
 
 ---@class moondog.options.F.filter2d
 ---@field kernel? moondog.Tensor|number[][] # rows of weights, of which `kernel[#kernel // 2 + 1]` lies over the pixel's own row
@@ -1995,6 +2115,24 @@ function F.masks_to_boxes(input) end
 ---@param ... any
 ---@return moondog.Tensor
 function F.median_blur(input, kernel_size, ...) end
+
+---@class moondog.options.F.morphology
+---@field operation? "erode"|"dilate"|"open"|"close"|"gradient"|"top_hat"|"black_hat" # "open" removes bright specks and "top_hat" keeps only those; "close" and "black_hat" do that for dark ones; "gradient" gives edges
+---@field kernel? integer|integer[]|number[][]|moondog.Tensor # the window: its side, `{ width, height }`, or rows in which the cells that count are not 0
+---@field shape? "rectangle"|"ellipse"|"cross" # of a window that is given by its size
+---@field iterations? integer # how often each erosion and dilation is made
+
+--- Erodes and dilates in turn, or takes the difference of such results, as cv2.morphologyEx does.
+---
+--- `F.morphology(mask, "close", 5)`
+---@param input moondog.Tensor # Tensor, Image, Video, Mask
+---@param operation? moondog.options.F.morphology|"erode"|"dilate"|"open"|"close"|"gradient"|"top_hat"|"black_hat" # "open" removes bright specks and "top_hat" keeps only those; "close" and "black_hat" do that for dark ones; "gradient" gives edges
+---@param kernel? moondog.options.F.morphology|integer|integer[]|number[][]|moondog.Tensor # the window: its side, `{ width, height }`, or rows in which the cells that count are not 0 (default 3)
+---@param shape? moondog.options.F.morphology|"rectangle"|"ellipse"|"cross" # of a window that is given by its size (default "rectangle")
+---@param iterations? moondog.options.F.morphology|integer # how often each erosion and dilation is made (default 1)
+---@param ... any
+---@return moondog.Tensor
+function F.morphology(input, operation, kernel, shape, iterations, ...) end
 
 ---@class moondog.options.F.nms
 ---@field scores? moondog.Tensor # one for each box
@@ -3118,6 +3256,29 @@ function md.set_return_type(return_type, ...) end
 ---@param ... any
 function md.show(sample, save, size, classes, skeleton, protocol, ...) end
 
+---@class moondog.options.md.smooth_noise
+---@field shape? integer|integer[] # the sizes, of which the last two are the height and the width; each plane has its own noise
+---@field scale? number|number[] # the size of the largest patches in pixels, or their height and width
+---@field octaves? integer # how many layers are added, each with patches of half the size, down to one pixel
+---@field persistence? number # the strength of each layer, as a share of the one before
+---@field seed? number # a whole number that decides the field; by default it is drawn
+---@field top? integer # the row of the endless field at which the result starts
+---@field left? integer # the column at which it starts
+
+--- A smooth random field from -1 to 1 in float32, like clouds: Perlin's noise.
+---
+--- `md.smooth_noise({ 48, 64 }, 16, { octaves = 3 })`
+---@param shape moondog.options.md.smooth_noise|integer|integer[] # the sizes, of which the last two are the height and the width; each plane has its own noise
+---@param scale? moondog.options.md.smooth_noise|number|number[] # the size of the largest patches in pixels, or their height and width
+---@param octaves? moondog.options.md.smooth_noise|integer # how many layers are added, each with patches of half the size, down to one pixel (default 1)
+---@param persistence? moondog.options.md.smooth_noise|number # the strength of each layer, as a share of the one before (default 0.5)
+---@param seed? moondog.options.md.smooth_noise|number # a whole number that decides the field; by default it is drawn
+---@param top? moondog.options.md.smooth_noise|integer # the row of the endless field at which the result starts (default 0)
+---@param left? moondog.options.md.smooth_noise|integer # the column at which it starts (default 0)
+---@param ... any
+---@return moondog.Tensor
+function md.smooth_noise(shape, scale, octaves, persistence, seed, top, left, ...) end
+
 ---@class moondog.options.md.stack
 ---@field tensors? any # a list of tensors
 ---@field dim? integer # the dimension
@@ -3143,6 +3304,19 @@ function md.stack(tensors, dim, ...) end
 ---@param ... any
 ---@return moondog.Tensor
 function md.tensor(data, dtype, ...) end
+
+---@class moondog.options.md.text_size
+---@field text? string # in UTF-8
+---@field size? number # the height of a line in pixels
+
+--- The height and width in pixels that `F.draw_text` gives a text.
+---
+--- `md.text_size("moon", 24)`
+---@param text moondog.options.md.text_size|string # in UTF-8
+---@param size? moondog.options.md.text_size|number # the height of a line in pixels (default 18)
+---@param ... any
+---@return number, number
+function md.text_size(text, size, ...) end
 
 ---@class moondog.options.md.trace
 ---@field pipeline? any # a transform, a function or any other callable

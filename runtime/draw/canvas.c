@@ -1,9 +1,9 @@
 #include "runtime/draw/canvas.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/plan/steps/shapes/shape.h"
 
 #include <math.h>
-#include <string.h>
 
 md_status md_canvas_of(md_context *context, const md_tensor *tensor, md_rect rect, md_canvas *out) {
   if (tensor->dtype != MD_UINT8 || tensor->ndim != 3 || tensor->shape[0] != 3 ||
@@ -37,52 +37,39 @@ void md_draw_rect(const md_canvas *canvas, md_rect rect, md_ink ink) {
     for (int x = MD_MAX(rect.x, 0); x < right; x++) md_draw_pixel(canvas, x, y, ink);
 }
 
-static double distance_to_line(md_point p, md_point from, md_point to) {
-  double dx = to.x - from.x, dy = to.y - from.y, squared = dx * dx + dy * dy;
-  double along = squared > 0 ? ((p.x - from.x) * dx + (p.y - from.y) * dy) / squared : 0;
-  along = MD_CLAMP(along, 0, 1);
-  return hypot(from.x + along * dx - p.x, from.y + along * dy - p.y);
-}
-
-static double x_at(md_point from, md_point to, double y) {
-  return from.x + (to.x - from.x) * fmin(fmax((y - from.y) / (to.y - from.y), 0), 1);
-}
-
-void md_draw_line(const md_canvas *canvas, md_point from, md_point to, double width, md_ink ink) {
-  double reach = width / 2 + 0.5;
-  int bottom = pixel_from(fmax(from.y, to.y) + reach, canvas->size.height);
-  for (int y = pixel_from(fmin(from.y, to.y) - reach, canvas->size.height); y < bottom; y++) {
-    double centre = y + 0.5;
-    double a = from.y == to.y ? from.x : x_at(from, to, centre - reach);
-    double b = from.y == to.y ? to.x : x_at(from, to, centre + reach);
-    int right = pixel_from(fmax(a, b) + reach, canvas->size.width);
-    for (int x = pixel_from(fmin(a, b) - reach, canvas->size.width); x < right; x++) {
-      double cover = reach - distance_to_line((md_point){x + 0.5, centre}, from, to);
-      md_draw_pixel(canvas, x, y, (md_ink){ink.color, ink.opacity * MD_MIN(cover, 1)});
-    }
+static md_status draw_shape(md_context *context, const md_canvas *canvas, md_shape shape, md_ink ink) {
+  shape.bounds = md_shape_bounds(&shape, canvas->size);
+  void *scratch = md_alloc(context, md_cover_scratch_size(shape.bounds.width, shape.count));
+  if (!scratch) return MD_ERROR_MEMORY;
+  md_shape_kernels kernels = md_shape_kernels_for(context->cpu);
+  for (int y = shape.bounds.y; y < shape.bounds.y + shape.bounds.height; y++) {
+    md_cover cover = md_cover_row(&kernels, &shape, y, 0, canvas->size.width, scratch);
+    for (int i = 0; i < cover.width; i++)
+      md_draw_pixel(canvas, cover.x + i, y, (md_ink){ink.color, ink.opacity * cover.shares[i]});
   }
+  md_free(scratch);
+  return MD_OK;
+}
+
+// Labels that are shown may hold any number.
+static md_point bounded(md_point p) {
+  return (md_point){fmin(fmax(p.x, -MD_MAX_SIDE), MD_MAX_SIDE), fmin(fmax(p.y, -MD_MAX_SIDE), MD_MAX_SIDE)};
+}
+
+md_status md_draw_line(md_context *context, const md_canvas *canvas, md_point from, md_point to, double width,
+                       md_ink ink) {
+  if (isnan(from.x + from.y + to.x + to.y)) return MD_OK;
+  md_segment segment = md_segment_between(bounded(from), bounded(to), 0);
+  return draw_shape(context, canvas,
+                    (md_shape){md_round_pen(fmin(fmax(width, 0), MD_MAX_SIDE), 1), &segment, 1}, ink);
 }
 
 md_status md_draw_area(md_context *context, const md_canvas *canvas, md_ring ring, md_ink ink) {
-  size_t size = (size_t)canvas->size.width + 1;
-  bool *crossings = md_alloc(context, size);
-  if (!crossings) return MD_ERROR_MEMORY;
-  double bounds[4];
-  md_ring_bounds(ring, bounds);
-  for (int y = pixel_from(bounds[1], canvas->size.height); y < pixel_from(bounds[3], canvas->size.height);
-       y++) {
-    memset(crossings, 0, size);
-    for (int i = 0; i < ring.count; i++) {
-      md_point from = ring.vertices[i], to = ring.vertices[(i + 1) % ring.count];
-      if ((from.y <= y + 0.5) != (to.y <= y + 0.5))
-        crossings[pixel_from(x_at(from, to, y + 0.5), canvas->size.width)] ^= true;
-    }
-    bool inside = false;
-    for (int x = 0; x < canvas->size.width; x++) {
-      inside ^= crossings[x];
-      if (inside) md_draw_pixel(canvas, x, y, ink);
-    }
-  }
-  md_free(crossings);
-  return MD_OK;
+  md_segment *edges = md_alloc(context, (size_t)ring.count * sizeof *edges);
+  if (!edges) return MD_ERROR_MEMORY;
+  for (int i = 0; i < ring.count; i++)
+    edges[i] = md_segment_between(bounded(ring.vertices[i]), bounded(ring.vertices[(i + 1) % ring.count]), 0);
+  md_status status = draw_shape(context, canvas, (md_shape){{.fills = true}, edges, ring.count}, ink);
+  md_free(edges);
+  return status;
 }

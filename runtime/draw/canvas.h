@@ -1,7 +1,7 @@
 // runtime/draw makes the overlays and contact sheets that people look at; no training data goes through it.
-// All of it draws at once onto an md_canvas, a part of an RGB tensor. canvas.c has antialiased lines and
-// shapes, rasters.c pictures and masks, and text.c a small bitmap font. Lua decides the layout and the
-// colours.
+// All of it draws at once onto an md_canvas, a part of an RGB tensor. canvas.c has lines and
+// areas, rasters.c pictures and masks, and text.c captions. The shapes and the font are those of
+// plan/steps/shapes/. Lua decides the layout and the colours.
 #ifndef MD_DRAW_CANVAS_H
 #define MD_DRAW_CANVAS_H
 
@@ -28,7 +28,8 @@ md_status md_canvas_of(md_context *context, const md_tensor *tensor, md_rect rec
 void md_draw_pixel(const md_canvas *canvas, int x, int y, md_ink ink);
 void md_draw_rect(const md_canvas *canvas, md_rect rect, md_ink ink);
 // With round ends, so a line from a point to itself is a disc.
-void md_draw_line(const md_canvas *canvas, md_point from, md_point to, double width, md_ink ink);
+md_status md_draw_line(md_context *context, const md_canvas *canvas, md_point from, md_point to, double width,
+                       md_ink ink);
 // Fills the pixels whose centres are inside the ring.
 md_status md_draw_area(md_context *context, const md_canvas *canvas, md_ring ring, md_ink ink);
 

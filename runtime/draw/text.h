@@ -1,11 +1,9 @@
-// A small font: ASCII, and Latin letters without their accents. Any other character is drawn as a box.
+// The font's dots as squares, which stay crisp at the small sizes of captions.
 #ifndef MD_DRAW_TEXT_H
 #define MD_DRAW_TEXT_H
 
 #include "runtime/draw/canvas.h"
-
-// Capitals have the upper 7 of these rows.
-#define MD_TEXT_HEIGHT 9
+#include "runtime/plan/steps/shapes/font.h"
 
 // `text` is UTF-8. Each dot of the font is `scale` pixels wide. Gives the text's width; `canvas` may be NULL
 // to measure it.

@@ -22,6 +22,8 @@ extern const md_operation md_occlusion_operations[];
 extern const md_operation md_colour_space_operations[];
 extern const md_operation md_tone_operations[];
 extern const md_operation md_jpeg_operations[];
+extern const md_operation md_morphology_operations[];
+extern const md_operation md_draw_operations[];
 
 // clang-format off
 const md_operation *const md_operation_families[] = {
@@ -46,6 +48,8 @@ const md_operation *const md_operation_families[] = {
     md_colour_space_operations,
     md_tone_operations,
     md_jpeg_operations,
+    md_morphology_operations,
+    md_draw_operations,
     NULL,
 };
 // clang-format on

@@ -37,6 +37,13 @@ local coco = write("coco.json", [=[{"images": [{"id": 1, "file_name": "images/tr
   {"id": 2, "image_id": 1, "category_id": 3, "bbox": [2, 4, 1, 9], "iscrowd": 1,
    "segmentation": {"size": [48, 64], "counts": [100, 9, 2963]}}]}]=])
 
+add("effects", function()
+  local drawn = F.draw_text(F.draw_polygons(picture, { { 1, 1 }, { 60, 9 }, { 20, 40 } }), "moon", { 2, 2 })
+  drawn = F.draw_circles(F.draw_lines(drawn, md.rand(40, 4) * 64), md.rand(3, 2) * 48, 9, "gray")
+  local closed = F.morphology(F.erode(drawn, 5, "ellipse"), "close", 4)
+  return total(closed, md.smooth_noise({ 2, 48, 64 }, 9, 3), closed:max(1))
+end)
+
 add("ordering tables", function()
   local set, list, sum = {}, {}, 0
   for i = 1, 80 do

@@ -9,6 +9,7 @@ static void noise(twins *t, md_cpu cpu, void *out) {
   kernels.draw(drawn, key, first, width, 3, 40);
   kernels.add_u8((uint8_t *)(drawn + 1100), twins_bytes(t), drawn, width, first % 2);
   kernels.add_f32(drawn + 2200, twins_floats(t), drawn, width, first % 2);
+  kernels.add_octave(drawn, twins_floats(t), twins_floats(t), twins_floats(t), width);
 }
 
 int main(void) { return twins_main((twins_case[]){{"noise", noise}, {0}}); }

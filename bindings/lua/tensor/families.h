@@ -9,6 +9,7 @@ void md_lua_open_tensor_fields(lua_State *L);
 void md_lua_open_tensor_arithmetic(lua_State *L);
 void md_lua_open_tensor_convert(lua_State *L);
 void md_lua_open_tensor_create(lua_State *L);
+void md_lua_open_tensor_effects(lua_State *L);
 void md_lua_open_tensor_index(lua_State *L);
 void md_lua_open_tensor_reduce(lua_State *L);
 void md_lua_open_tensor_shape(lua_State *L);

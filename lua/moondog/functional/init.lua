@@ -7,6 +7,8 @@ require "moondog.functional.sanitize"
 require "moondog.functional.crops"
 require "moondog.functional.pixels"
 require "moondog.functional.own_warp"
+require "moondog.functional.drawing"
+require "moondog.functional.morphology"
 
 -- torchvision has second names for these.
 F.hflip, F.vflip, F.elastic_transform = F.horizontal_flip, F.vertical_flip, F.elastic

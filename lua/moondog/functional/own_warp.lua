@@ -52,8 +52,7 @@ end
 ---@return moondog.Tensor map_x, moondog.Tensor map_y
 function own_warp.maps(who, source, height, width, size)
   size = size or { height, width }
-  local x = tensors.arange(size[2], { dtype = "float32" }):unsqueeze(1)
-  local y = tensors.arange(size[1], { dtype = "float32" }):unsqueeze(2)
+  local x, y = tensors.coordinates(tensors.zeros(1, 1):expand(size))
   local source_x, source_y = source(x, y, height, width)
   local map_x, map_y = as_map(who, "source_x", source_x, size), as_map(who, "source_y", source_y, size)
   -- The maps tell the size of the result, also where neither depends on x, or on y.

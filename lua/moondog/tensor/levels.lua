@@ -30,6 +30,25 @@ function levels.grey(who, picture, share)
   return values
 end
 
+--- A colour, given as shares of white, in a picture's own values: one for each channel but alpha.
+---@param who string
+---@param picture moondog.Tensor
+---@param red number
+---@param green number
+---@param blue number
+---@return number[]
+function levels.colour(who, picture, red, green, blue)
+  local black, white = table.unpack((core.require_range(who, picture)))
+  local count, values = levels.colour_count(picture), {}
+  local luma = red == green and green == blue and red or 0.299 * red + 0.587 * green + 0.114 * blue
+  for c = 1, count do
+    local share = count == 3 and select(c, red, green, blue) or luma
+    local value = of_channel(black, c) + (of_channel(white, c) - of_channel(black, c)) * share
+    values[c] = picture:is_floating_point() and value or math.floor(value + 0.5)
+  end
+  return values
+end
+
 --- Black, and the distance to white, as tensors that broadcast over the picture.
 ---@param who string
 ---@param picture moondog.Tensor

@@ -35,6 +35,13 @@ static void add_f32(float *restrict out, const float *in, const float *noise, in
   for (int x = 0; x < width; x++) out[x] = md_noisy_f32(in[x], noise[x], clips);
 }
 
-static const md_noise_kernels noise_loops = {draw, add_u8, add_f32};
+static void add_octave(float *restrict sums, const float *upper, const float *lower, const float weights[4],
+                       int width) {
+  for (int x = 0; x < width; x++)
+    sums[x] += (upper[x] * weights[0] + upper[width + x] * weights[1]) +
+               (lower[x] * weights[2] + lower[width + x] * weights[3]);
+}
+
+static const md_noise_kernels noise_loops = {draw, add_u8, add_f32, add_octave};
 
 #endif

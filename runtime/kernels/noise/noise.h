@@ -1,4 +1,4 @@
-// Kernels that make and add Gaussian noise.
+// Kernels that make and add noise.
 #ifndef MD_KERNELS_NOISE_NOISE_H
 #define MD_KERNELS_NOISE_NOISE_H
 
@@ -12,6 +12,8 @@ typedef struct md_noise_kernels {
   void (*draw)(float *out, uint64_t key, int first, int width, float mean, float sigma);
   void (*add_u8)(uint8_t *out, const uint8_t *in, const float *noise, int width, bool clips);
   void (*add_f32)(float *out, const float *in, const float *noise, int width, bool clips);
+  // Adds four rows by their weights. `upper` and `lower` each hold two, one after the other.
+  void (*add_octave)(float *sums, const float *upper, const float *lower, const float weights[4], int width);
 } md_noise_kernels;
 
 md_noise_kernels md_noise_kernels_for(md_cpu cpu);

@@ -41,6 +41,14 @@ local function corner_in(picture)
   return random(-height // 2, height), random(-width // 2, width)
 end
 
+--- Random x and y in and around the picture, in the dimensions that are given.
+local function points_on(picture, ...)
+  local height, width = F.get_size(picture)
+  local shape = { ... }
+  shape[#shape + 1] = 2
+  return (md.rand(shape) * 1.4 - 0.2) * md.tensor { width, height }
+end
+
 --- Each takes two earlier pictures, which may be one.
 local STEPS = {
   function(a) return F.horizontal_flip(a) end,
@@ -55,6 +63,20 @@ local STEPS = {
   function(a)
     local top, left = corner_in(a)
     return F.crop(a, top, left, random(20, 100), random(20, 300))
+  end,
+  function(a)
+    local options = { width = md.rand(9) * 12, opacity = md.rand(9), softness = pick { 0, 1, 7 } }
+    return F.draw_lines(a, points_on(a, 9, 3), "#ff8000", options)
+  end,
+  function(a) return F.draw_circles(a, points_on(a, 5), md.rand(5) * 40, "black", { width = pick { false, 3 } }) end,
+  function(a) return F.draw_polygons(a, points_on(a, 2, 7), "white", { opacity = 0.6, softness = random(0, 1) }) end,
+  function(a) return F.draw_text(a, "Moon\ndog", points_on(a):tolist(), { size = 40, angle = random(360) }) end,
+  function(a) return F.dilate(a, { pick { 3, 20, 300 }, random(30) }) end,
+  function(a) return F.erode(a, { random(12), random(12) }, "ellipse") end,
+  function(a)
+    local height, width = F.get_size(a)
+    local opacity = md.smooth_noise({ height, width }, random(2, 50), random(4)):to(a.device)
+    return F.paste(a, F.invert(a), 0, 0, opacity)
   end,
   function(a, b) return F.blend(a, fitted(b, a), 0.3) end,
   function(a, b) return F.paste(a, b, corner_in(a)) end,

@@ -31,6 +31,8 @@ static void print_repl_command(const md_job_options *options, const md_sample_pl
   for (int i = 0; i < options->settings.count; i++) print_word(" --set ", options->settings.words[i]);
   if (options->choice.split) print_word(" --split ", options->choice.split);
   if (options->choice.images) print_word(" --images ", options->choice.images);
+  if (options->choice.masks) print_word(" --masks ", options->choice.masks);
+  if (options->choice.kind) print_word(" --kind ", options->choice.kind);
   if (options->job.recipe.output == MD_OUTPUT_TENSORS) fputs(" --for tensors", stderr);
   if (options->job.fast) fputs(" --fast", stderr);
   if (options->job.interpreter.sandbox) fputs(" --sandbox", stderr);

@@ -20,7 +20,8 @@ static void print_problems(const md_job *job) {
   const md_dataset_facts *facts = md_dataset_describe(job->dataset);
   for (int64_t i = 0; i < facts->problem_count; i++) {
     const md_problem *problem = &facts->problems[i];
-    if (problem->severity == MD_ERROR && (problem->sample >= 0 || !job->skip)) continue;
+    if (problem->severity == MD_ERROR && (problem->sample >= 0 || problem->is_of_layout || !job->skip))
+      continue;
     int at = 0;
     while (at < kind_count && strcmp(kinds[at].first->kind, problem->kind) != 0) at++;
     if (at == kind_count && at < MOST_KINDS) kinds[kind_count++] = (__typeof__(*kinds)){problem};

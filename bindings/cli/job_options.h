@@ -33,7 +33,9 @@ typedef struct md_job_options {
 
 #define MD_INPUT_OPTIONS(choice, split_doc)                                                                  \
   {"--split", MD_OPTION_TEXT, &(choice)->split, "NAME", split_doc},                                          \
-  {"--images", MD_OPTION_TEXT, &(choice)->images, "DIR", "where the pictures of COCO or VOC annotations are"}
+  {"--kind", MD_OPTION_TEXT, &(choice)->kind, "KIND", "read INPUT as this, and leave the rest of it unread"}, \
+  {"--images", MD_OPTION_TEXT, &(choice)->images, "DIR", "the folder of the pictures"},                      \
+  {"--masks", MD_OPTION_TEXT, &(choice)->masks, "DIR", "the folder of the masks, or the end of their names"}
 
 #define MD_RECIPE_OPTIONS(o)                                                                                 \
   {"--seed", MD_OPTION_INTEGER, &(o)->seed, "S", "decides all that is random (0)"},                          \

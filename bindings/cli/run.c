@@ -230,6 +230,7 @@ int md_merge_command(int count, char **words) {
        "the folder to write to (the shards' own, if they are in one)", 'o'},
       {"--input", MD_OPTION_TEXT, &merge.input, "INPUT", "where the run's input is now, if it has moved"},
       {"--images", MD_OPTION_TEXT, &merge.images, "DIR", "the same for the run's --images"},
+      {"--masks", MD_OPTION_TEXT, &merge.masks, "DIR", "the same for the run's --masks"},
       {"--overwrite", MD_OPTION_FLAG, &merge.target.overwrite,
        .doc = "replace an earlier run in a folder that has none of the shards"},
       {"--quiet", MD_OPTION_FLAG, &r.quiet, .doc = "print only warnings and errors", 'q'},

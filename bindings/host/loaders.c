@@ -28,7 +28,7 @@ static md_status list_warnings(md_context *context, const md_dataset_facts *fact
   if (!list) return MD_ERROR_MEMORY;
   *list = md_table();
   for (int64_t i = 0; i < facts->problem_count; i++)
-    if (facts->problems[i].is_of_layout)
+    if (facts->problems[i].is_of_layout && facts->problems[i].severity == MD_WARNING)
       MD_TRY(md_value_set_text(context, md_value_append(context, list), facts->problems[i].message));
   return MD_OK;
 }
@@ -103,7 +103,7 @@ static md_status start(mdog_loader *loader, const mdog_loader_options *given, md
   md_context *context = &loader->context;
   for (const char *const *setting = given->settings; setting && *setting; setting++)
     MD_TRY(md_failure_from(failure, md_loader_options_set(context, options, *setting), context));
-  md_dataset_options choice = {given->split, given->images};
+  md_dataset_options choice = {given->split, given->images, given->masks, given->kind};
   MD_TRY(md_failure_from(failure, md_open_split(context, given->dataset, choice, &loader->dataset), context));
   options->job.dataset = loader->dataset;
   MD_TRY(md_loader_open(context, options, &loader->inner, failure));

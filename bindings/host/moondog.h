@@ -377,6 +377,9 @@ typedef struct mdog_loader_options {
   // Options as text, by the names and rules that Lua has: {"batch_size=64", "cache=8G", "on_error=skip",
   // NULL}. They take the place of the fields from `batch_size` on. May be NULL.
   const char *const *settings;
+
+  const char *masks; // the masks' folder; or the name of such folders; or what the masks' names end with
+  const char *kind;  // what to read `dataset` as, such as "coco", whatever else is there
 } mdog_loader_options;
 
 // Fails in a library that was built without data sets.

@@ -35,6 +35,7 @@ static void set_texts(lua_State *L, const char *field, const char *const *texts,
 void md_lua_push_dataset_facts(lua_State *L, const md_dataset_facts *facts) {
   lua_newtable(L);
   md_lua_set_text(L, "kind", facts->kind);
+  md_lua_set_text(L, "reason", facts->reason);
   lua_newtable(L);
   bool has_splits = facts->split_count > 1 || *facts->splits[0].name;
   for (int i = 0; has_splits && i < facts->split_count; i++) {
@@ -72,10 +73,11 @@ int md_lua_adopt_dataset(lua_State *L, const md_dataset *dataset) {
   return 1;
 }
 
-// (path, split, images) -> an md.dataset
+// (path, split, images, masks, kind) -> an md.dataset
 static int open_dataset(lua_State *L) {
   const char *path = luaL_checkstring(L, 1);
-  md_dataset_options options = {luaL_optstring(L, 2, NULL), luaL_optstring(L, 3, NULL)};
+  md_dataset_options options = {luaL_optstring(L, 2, NULL), luaL_optstring(L, 3, NULL),
+                                luaL_optstring(L, 4, NULL), luaL_optstring(L, 5, NULL)};
   md_dataset **handle = md_lua_new_dataset_handle(L);
   MD_LUA_TRY(L, "dataset", md_dataset_open(md_lua_context(L), path, &options, handle));
   return md_lua_adopt_dataset(L, *handle);
@@ -117,7 +119,7 @@ static int list_warnings(lua_State *L) {
   const md_dataset_facts *facts = md_dataset_describe(check_dataset(L));
   lua_newtable(L);
   for (int64_t i = 0, count = 0; i < facts->problem_count; i++) {
-    if (!facts->problems[i].is_of_layout) continue;
+    if (!facts->problems[i].is_of_layout || facts->problems[i].severity != MD_WARNING) continue;
     lua_pushstring(L, facts->problems[i].message);
     lua_rawseti(L, -2, ++count);
   }

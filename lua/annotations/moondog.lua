@@ -2814,6 +2814,8 @@ function md.coordinates(image, ...) end
 ---@field path? string # a picture, a folder, a COCO `.json`, a YOLO `.yaml`, or tar shards
 ---@field split? string # read only this split
 ---@field images? string # the folder of the pictures, if the annotations do not lead to it
+---@field masks? string # the masks' folder, the name of such folders, or their names' end
+---@field kind? string # what to read it as, whatever else is there
 
 --- Opens a data set of any kind. `#dataset` counts its samples, `dataset:get(i)` gives the values of one, and `dataset.classes` has the names of the labels.
 ---
@@ -2821,9 +2823,11 @@ function md.coordinates(image, ...) end
 ---@param path moondog.options.md.dataset|string # a picture, a folder, a COCO `.json`, a YOLO `.yaml`, or tar shards
 ---@param split? moondog.options.md.dataset|string # read only this split
 ---@param images? moondog.options.md.dataset|string # the folder of the pictures, if the annotations do not lead to it
+---@param masks? moondog.options.md.dataset|string # the masks' folder, the name of such folders, or their names' end
+---@param kind? moondog.options.md.dataset|string # what to read it as, whatever else is there
 ---@param ... any
 ---@return moondog.Dataset
-function md.dataset(path, split, images, ...) end
+function md.dataset(path, split, images, masks, kind, ...) end
 
 ---@class moondog.options.md.decode_image
 ---@field bytes? any # a string, or a uint8 tensor of one dimension
@@ -3000,6 +3004,8 @@ function md.load_trace(path, pipeline, ...) end
 ---@field batch_recipe_source? string # its Lua source, in place of a file
 ---@field split? string # the split to serve, by default the training one; "all" mixes them
 ---@field images? string # as for `md.dataset`, with a path
+---@field masks? string # as for `md.dataset`, with a path
+---@field kind? string # as for `md.dataset`, with a path
 
 --- Makes batches from a data set on worker threads. `#loader` counts an epoch's batches, and `for images, labels in loader:batches() do` goes through them.
 ---
@@ -3026,9 +3032,11 @@ function md.load_trace(path, pipeline, ...) end
 ---@param batch_recipe_source? moondog.options.md.loader|string # its Lua source, in place of a file
 ---@param split? moondog.options.md.loader|string # the split to serve, by default the training one; "all" mixes them
 ---@param images? moondog.options.md.loader|string # as for `md.dataset`, with a path
+---@param masks? moondog.options.md.loader|string # as for `md.dataset`, with a path
+---@param kind? moondog.options.md.loader|string # as for `md.dataset`, with a path
 ---@param ... any
 ---@return moondog.Loader
-function md.loader(dataset, recipe, batch_size, shuffle, seed, workers, rank, world_size, drop_last, collate, on_error, device, cache, fast, prefetch, parameters, recipe_source, batch_recipe, batch_parameters, batch_recipe_source, split, images, ...) end
+function md.loader(dataset, recipe, batch_size, shuffle, seed, workers, rank, world_size, drop_last, collate, on_error, device, cache, fast, prefetch, parameters, recipe_source, batch_recipe, batch_parameters, batch_recipe_source, split, images, masks, kind, ...) end
 
 ---@class moondog.options.md.on_purpose
 ---@field values? any # tensors, or tables with tensors

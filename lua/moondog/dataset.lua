@@ -12,6 +12,7 @@ local valid = require "moondog.args.validators"
 
 ---@class moondog.Dataset
 ---@field kind "images"|"classes"|"masks"|"coco"|"yolo"|"voc"|"webdataset"
+---@field reason string why it is taken for that kind
 ---@field classes table<integer, string> names by label
 ---@field splits string[]
 ---@field joints string[] the names of the key points
@@ -93,6 +94,8 @@ local declarations = {
   { "path", valid.string, doc = "a picture, a folder, a COCO `.json`, a YOLO `.yaml`, or tar shards" },
   { "split", valid.string, optional = true, doc = "read only this split" },
   { "images", valid.string, optional = true, doc = "the folder of the pictures, if the annotations do not lead to it" },
+  { "masks", valid.string, optional = true, doc = "the masks' folder, the name of such folders, or their names' end" },
+  { "kind", valid.string, optional = true, doc = "what to read it as, whatever else is there" },
 }
 
 ---@param handle userdata
@@ -106,7 +109,7 @@ end
 
 local open = core.anchor(function(...)
   local given = args.bind("dataset", declarations, ...)
-  return core.open_dataset(given.path, given.split, given.images)
+  return core.open_dataset(given.path, given.split, given.images, given.masks, given.kind)
 end)
 
 catalogue.add(open, {

@@ -170,6 +170,8 @@ local declarations = {
   { "batch_recipe_source", valid.string, optional = true, doc = "its Lua source, in place of a file" },
   { "split", valid.string, optional = true, doc = 'the split to serve, by default the training one; "all" mixes them' },
   { "images", valid.string, optional = true, doc = "as for `md.dataset`, with a path" },
+  { "masks", valid.string, optional = true, doc = "as for `md.dataset`, with a path" },
+  { "kind", valid.string, optional = true, doc = "as for `md.dataset`, with a path" },
 }
 
 ---@param message string
@@ -178,8 +180,10 @@ local function print_skip(message) io.stderr:write("moondog: skipped ", message,
 local function open(...)
   local given = args.bind("loader", declarations, ...)
   if not (given.recipe or given.recipe_source) then args.fail("loader", "recipe is missing") end
-  if given.images and is_dataset(given.dataset) then
-    args.fail("loader", "the data set is open already: give `images` to md.dataset")
+  for _, name in ipairs { "images", "masks", "kind" } do
+    if given[name] and is_dataset(given.dataset) then
+      args.fail("loader", ("the data set is open already: give `%s` to md.dataset"):format(name))
+    end
   end
   local on_skip = print_skip
   if core.is_callable(given.on_error) then on_skip, given.on_error = given.on_error, "skip" end

@@ -12,20 +12,41 @@
 #include <stdlib.h>
 #include <string.h>
 
-md_status md_build_begin(md_context *context, const md_dataset_options *options, md_builder *builder) {
+static void start(md_context *context, md_dataset_options options, md_dataset *dataset, md_builder *builder) {
   *builder = (md_builder){
       context,
-      .dataset = md_alloc_zeroed(context, sizeof *builder->dataset),
+      .options = options,
+      .dataset = dataset,
       .kept = {context, &builder->status},
       .scratch = {context, &builder->status},
       .place = {"", .sample = -1},
   };
-  if (!builder->dataset) return MD_ERROR_MEMORY;
-  if (options) builder->options = *options;
-  atomic_init(&builder->dataset->references, 1);
-  if (builder->options.images) builder->dataset->images = md_build_keep(builder, builder->options.images);
-  builder->dataset->extra = builder->dataset->facts.root = "";
+  *dataset = (md_dataset){.options = options};
+  atomic_init(&dataset->references, 1);
+  dataset->options.split = NULL;
+  const char **texts[] = {&dataset->options.images, &dataset->options.masks, &dataset->options.kind};
+  for (size_t i = 0; i < MD_COUNT(texts); i++)
+    if (*texts[i]) *texts[i] = md_build_keep(builder, *texts[i]);
+  dataset->extra = dataset->facts.root = dataset->facts.reason = "";
+}
+
+md_status md_build_begin(md_context *context, const md_dataset_options *options, md_builder *builder) {
+  md_dataset *dataset = md_alloc(context, sizeof *dataset);
+  if (!dataset) return MD_ERROR_MEMORY;
+  start(context, options ? *options : (md_dataset_options){0}, dataset, builder);
   return MD_OK;
+}
+
+static void release_memory(md_builder *builder) {
+  md_arena_release(&builder->kept);
+  md_arena_release(&builder->scratch);
+  md_buffer_release(builder->file);
+  md_free(builder->numbers);
+}
+
+void md_build_restart(md_builder *builder, md_dataset_options options) {
+  release_memory(builder);
+  start(builder->context, options, builder->dataset, builder);
 }
 
 bool md_build_check(md_builder *builder, md_status status) {
@@ -366,10 +387,7 @@ static void refuse_split(md_builder *builder) {
 }
 
 void md_build_abandon(md_builder *builder) {
-  md_arena_release(&builder->kept);
-  md_arena_release(&builder->scratch);
-  md_buffer_release(builder->file);
-  md_free(builder->numbers);
+  release_memory(builder);
   md_free(builder->dataset);
 }
 

@@ -42,6 +42,8 @@ md_status md_build_finish(md_builder *builder, md_dataset **out);
 
 // Releases the builder and all that it has read.
 void md_build_abandon(md_builder *builder);
+// Forgets all that it has read, and any failure.
+void md_build_restart(md_builder *builder, md_dataset_options options);
 
 // False after a failure. It also polls for an interruption.
 bool md_build_goes_on(md_builder *builder);

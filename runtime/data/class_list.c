@@ -56,10 +56,14 @@ static void add_listed_classes(md_builder *builder, md_span rest, int first) {
   }
 }
 
-bool md_read_class_list(md_builder *builder, const char *folder, const md_listing *listing, int first) {
-  const char *path = md_find_usual(
+const char *md_find_class_list(md_builder *builder, const char *folder, const md_listing *listing) {
+  return md_find_usual(
       builder, folder, &listing->files,
-      "labelmap.txt class_names.txt classes.txt obj.names _darknet.labels labels.txt _classes.csv");
+      "labelmap.txt class_names.txt classes.txt obj.names _darknet.labels labels.txt _classes.csv codes.txt");
+}
+
+bool md_read_class_list(md_builder *builder, const char *folder, const md_listing *listing, int first) {
+  const char *path = md_find_class_list(builder, folder, listing);
   if (!path) return false;
   md_build_at(builder, path, -1);
   add_listed_classes(builder, md_build_load_text(builder, path), first);

@@ -21,6 +21,16 @@ md_dataset_item md_dataset_item_at(const md_dataset *dataset, int64_t index) {
   return (md_dataset_item){sample->picture.path, &dataset->facts.splits[sample->split]};
 }
 
+md_status md_check_layout(md_context *context, const md_dataset *dataset, bool needs_all) {
+  for (int64_t i = 0; i < dataset->facts.problem_count; i++) {
+    const md_problem *problem = &dataset->facts.problems[i];
+    if (problem->is_of_layout && problem->severity == MD_ERROR &&
+        (needs_all || strcmp(problem->kind, MD_UNREAD_SPLITS) != 0))
+      return md_fail(context, MD_ERROR_FORMAT, "%s", problem->message);
+  }
+  return MD_OK;
+}
+
 int md_compare_classes(const void *a, const void *b) {
   int64_t first = ((const md_class *)a)->label, second = ((const md_class *)b)->label;
   return (first > second) - (first < second);

@@ -1,9 +1,9 @@
 // Data sets on disk. One is opened once, never changes, and may be read by all threads at a time, each with a
 // context of its own. Indices count from 0. Strings live as long as the data set.
 //
-// Reading: open.c offers the path to each format (format.h), whose reader lists folders (listing.h) and fills
-// one compact index (index.h) through the builder (builder.h). No pixels are read yet. Later sample.c turns
-// an entry of the index into the values of a call, and sources.c reads its files.
+// Reading: kinds/ tells what is at the path, and the reader of that format (format.h) lists its folders
+// (listing.h) and fills one compact index (index.h) through the builder (builder.h). No pixels are read yet.
+// Later sample.c turns an entry of the index into the values of a call, and sources.c reads its files.
 //
 // Writing (writer.h): output_names.c fixes all names beforehand, result.c takes a recipe's values apart, and
 // the format's writer stores them with the helpers of output.h.
@@ -29,6 +29,8 @@ typedef struct md_dataset md_dataset;
 typedef struct md_dataset_options {
   const char *split;  // read only this one
   const char *images; // the folder of the pictures, where the annotations do not lead to it
+  const char *masks;  // the masks' folder; or the name of such folders; or what the masks' names end with
+  const char *kind;   // what to read it as, whatever else is there
 } md_dataset_options;
 
 typedef struct md_class {
@@ -74,8 +76,12 @@ typedef struct md_problem {
   bool is_of_layout;
 } md_problem;
 
+// The kind of the one such error that does not concern those who read another split.
+#define MD_UNREAD_SPLITS "splits not read"
+
 typedef struct md_dataset_facts {
-  const char *kind; // the name of its format
+  const char *kind;   // the name of its format
+  const char *reason; // why it is taken for that, as a clause
   md_call_shape shape;
   const char *root; // the folder that holds the data set
   int64_t length;
@@ -110,6 +116,8 @@ void md_dataset_release(md_dataset *dataset);
 
 const md_dataset_facts *md_dataset_describe(const md_dataset *dataset);
 md_dataset_item md_dataset_item_at(const md_dataset *dataset, int64_t index);
+// Fails with the first error that `is_of_layout`. MD_UNREAD_SPLITS count only for one who `needs_all` splits.
+md_status md_check_layout(md_context *context, const md_dataset *dataset, bool needs_all);
 
 // The values of the call for one sample, as a list. The image is decoded when its pixels are first read.
 // `picture` is NULL, or stands for what md_dataset_picture gives (from a cache), and spares reading the file.

@@ -60,10 +60,11 @@ md_status md_dataset_visit_inputs(md_context *context, const md_dataset *dataset
   MD_TRY(visit_all(dataset, v));
   if (dataset->other_splits.count == 0) return MD_OK;
   bool is_whole;
-  MD_TRY(read_and_visit(context, path, (md_dataset_options){.images = dataset->images}, v, &is_whole));
+  MD_TRY(read_and_visit(context, path, dataset->options, v, &is_whole));
   // A broken split hides those after it, so then each is read alone.
   for (size_t i = 0; !is_whole && i < dataset->other_splits.count; i++) {
-    md_dataset_options one = {.split = dataset->other_splits.items[i], .images = dataset->images};
+    md_dataset_options one = dataset->options;
+    one.split = dataset->other_splits.items[i];
     MD_TRY(read_and_visit(context, path, one, v, &(bool){false}));
   }
   return MD_OK;

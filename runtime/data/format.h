@@ -17,12 +17,9 @@ struct md_format {
   const char *name;
   uint16_t number; // records and fingerprints hold it, so a new format takes the next
 
-  // ---- Reading. A reader of folders gives false, having added nothing, unless the folder is of its format.
-  const char *extensions; // of the files that `read_file` takes, with spaces between
+  // ---- Reading. A reader of folders gives false, having added nothing, if it finds no layout of its own.
   void (*read_file)(md_builder *builder, const char *path);
   bool (*read_folder)(md_builder *builder, const md_layout *layout);
-  // Goes by weaker evidence, so it is tried only when no format's `read_folder` has taken the folder.
-  bool (*guess_folder)(md_builder *builder, const md_layout *layout);
   bool may_be_empty;      // a data set without pictures is no error
   bool checks_ids;        // the reader reports ids that repeat
   bool has_colored_masks; // class masks, in VOC's colours, may come beside the objects
@@ -47,7 +44,7 @@ struct md_format {
 extern const md_format md_images_format, md_classes_format, md_masks_format, md_coco_format, md_yolo_format,
     md_voc_format, md_webdataset_format;
 
-// In the order in which they are offered a folder. Ends with NULL.
+// Ends with NULL.
 extern const md_format *const md_formats[];
 // An unknown name is an error that lists the known ones.
 md_status md_format_named(md_context *context, const char *name, const md_format **out);

@@ -73,7 +73,7 @@ struct md_dataset {
   md_dataset_split *splits;
   md_names inputs[MD_INPUT_KINDS]; // besides the samples' own files
   md_names other_splits;           // those that the option `split` left out
-  const char *images;              // that option, or NULL
+  md_dataset_options options;      // as given, without `split`
   md_names lists;                  // VOC: the image sets, as "Main/train"
   const char *extra;               // YOLO: all of data.yaml
   md_palette colors; // of the classes, where masks are RGB pictures; count 0 if the data set gives none

@@ -1,6 +1,7 @@
 #include "runtime/data/listing.h"
 
 #include "runtime/core/file.h"
+#include "runtime/data/words.h"
 
 #include <string.h>
 
@@ -138,38 +139,34 @@ md_names md_pick_pictures(md_builder *builder, const char *folder, md_names file
   return pictures;
 }
 
-static md_path pairing_key(const char *name, const char *suffix, bool fold) {
-  return md_path_tidy(md_path_format("%s%s", md_path_without_extension(name).text, suffix).text, fold);
+static md_path pairing_key(const char *name, bool fold) {
+  md_path stem = md_path_without_extension(name);
+  return fold ? md_name_key(stem.text) : md_path_tidy(stem.text, false);
 }
 
-static void pair_by(md_builder *builder, const md_names *pictures, const md_names *files,
-                    const char *suffixes, bool fold, md_pairing *pairing) {
+static void pair_by(md_builder *builder, const md_names *pictures, const md_names *files, bool fold,
+                    md_pairing *pairing) {
   md_arena arena = {builder->context, &builder->status};
   md_name_map positions = {0};
   for (size_t i = 0; i < files->count; i++)
     if (!pairing->taken[i])
-      *md_name_map_at(&arena, &positions, pairing_key(files->items[i], "", fold).text) = (int64_t)i;
+      *md_name_map_at(&arena, &positions, pairing_key(files->items[i], fold).text) = (int64_t)i;
   for (size_t i = 0; i < pictures->count && positions.count > 0; i++) {
     int64_t *found = &pairing->file_of[i];
-    md_span rest = {suffixes, strlen(suffixes)}, suffix = {""};
-    for (bool more = true; more && *found < 0; more = md_span_next_word(&rest, &suffix)) {
-      md_path ending = md_path_format("%.*s", (int)suffix.length, suffix.text);
-      *found = md_name_map_find(&positions, pairing_key(pictures->items[i], ending.text, fold).text);
-    }
+    if (*found < 0) *found = md_name_map_find(&positions, pairing_key(pictures->items[i], fold).text);
     if (*found >= 0) pairing->taken[*found] = true;
   }
   md_arena_release(&arena);
 }
 
-bool md_pair_files(md_builder *builder, const md_names *pictures, const md_names *files, const char *suffixes,
-                   md_pairing *out) {
+bool md_pair_files(md_builder *builder, const md_names *pictures, const md_names *files, md_pairing *out) {
   out->file_of = md_arena_alloc(&builder->scratch, pictures->count * sizeof *out->file_of);
   out->taken = md_arena_alloc(&builder->scratch, files->count * sizeof *out->taken);
   if (builder->status != MD_OK) return false;
   for (size_t i = 0; i < pictures->count; i++) out->file_of[i] = -1;
   memset(out->taken, 0, files->count * sizeof *out->taken);
-  pair_by(builder, pictures, files, suffixes, false, out);
-  pair_by(builder, pictures, files, suffixes, true, out);
+  pair_by(builder, pictures, files, false, out);
+  pair_by(builder, pictures, files, true, out);
   return builder->status == MD_OK;
 }
 
@@ -178,7 +175,7 @@ void md_locator_add(md_builder *builder, md_locator *locator, const char *folder
     md_names_add(&builder->scratch, &locator->folders, folder);
 }
 
-static md_path stem_key(const char *path) { return md_path_key(md_path_base(path)); }
+static md_path stem_key(const char *path) { return pairing_key(md_path_base(path), true); }
 
 // Only the first folder that has pictures is searched: the others may hold masks of the same names.
 static void list_stems(md_builder *builder, md_locator *locator) {
@@ -198,11 +195,12 @@ static void list_stems(md_builder *builder, md_locator *locator) {
 
 // A picture of the same name in the folder of another split, or of another camera, is another picture.
 static bool may_stand_for(const md_locator *locator, const char *found, const char *annotated) {
-  md_path folder = md_path_parent(found), wanted = md_path_tidy(md_path_parent(annotated).text, true);
+  md_path folder = md_path_parent(found), wanted = md_name_key(md_path_parent(annotated).text);
   if (md_names_have(&locator->folders, folder.text)) return true;
-  if (strcmp(md_path_base(md_path_tidy(folder.text, true).text), md_path_base(wanted.text)) == 0) return true;
+  if (strcmp(md_path_base(md_name_key(folder.text).text), md_path_base(wanted.text)) == 0) return true;
   bool names_sibling = strchr(annotated, '/') && *annotated != '/' && annotated[1] != ':';
-  return !names_sibling && md_split_role_of(md_path_base(folder.text)) == MD_SPLIT_UNKNOWN;
+  md_split_role role = md_split_role_of(md_path_base(folder.text));
+  return !names_sibling && (role == MD_SPLIT_UNKNOWN || locator->roles >> role & 1);
 }
 
 bool md_locate(md_builder *builder, md_locator *locator, const char *annotated, md_path *path,
@@ -217,6 +215,9 @@ bool md_locate(md_builder *builder, md_locator *locator, const char *annotated, 
     }
     end += strcspn(end, "/");
   }
+  md_path unescaped = md_unescape_url(tidy.text);
+  if (strcmp(unescaped.text, tidy.text) != 0 && !strchr(unescaped.text, '%'))
+    return md_locate(builder, locator, unescaped.text, path, name);
   *path = tidy;
   if (*tidy.text != '/' || !md_is_file(tidy.text)) {
     if (!locator->listed) list_stems(builder, locator);

@@ -34,11 +34,10 @@ typedef struct md_pairing {
   bool *taken;      // for each file
 } md_pairing;
 
-// Gives each picture the file of its name, or of its name and one of `suffixes` (see md_is_one_of), whatever
-// their extensions. Letter case is ignored, as on Windows, but only for files that no picture fits exactly.
+// Gives each picture the file of its name, whatever their extensions. Other spellings (see md_name_key) count
+// only for files that no picture fits exactly.
 // False if the builder has failed.
-bool md_pair_files(md_builder *builder, const md_names *pictures, const md_names *files, const char *suffixes,
-                   md_pairing *out);
+bool md_pair_files(md_builder *builder, const md_names *pictures, const md_names *files, md_pairing *out);
 
 // Finds the pictures that annotations name, even where the paths are out of date.
 typedef struct md_locator {
@@ -46,6 +45,7 @@ typedef struct md_locator {
   md_names files;    // all in them, listed when a name first leads nowhere
   md_name_map stems; // from a name without folder and extension, in lower case, to its position in `files`
   bool listed;
+  unsigned roles;       // a bit for the md_split_role of each folder in which a bare name may be found
   const char *searched; // the folder that `files` are from
 } md_locator;
 
@@ -55,6 +55,8 @@ void md_locator_add(md_builder *builder, md_locator *locator, const char *folder
 // none.
 bool md_locate(md_builder *builder, md_locator *locator, const char *annotated, md_path *path, md_path *name);
 
+// The path of the first of the usual lists of classes in the listing, or NULL.
+const char *md_find_class_list(md_builder *builder, const char *folder, const md_listing *listing);
 // Reads the first of the usual lists of classes in the listing, and gives false if it names none. Names come
 // one to a line, numbered from `first` or by "NUMBER<tab>NAME"; CVAT's "NAME:R,G,B::" and Roboflow's
 // "NUMBER, NAME" are taken too. Where `first` is 1, a leading "background" is 0 and no class.

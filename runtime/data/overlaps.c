@@ -2,6 +2,7 @@
 // other split keeps what the user's files say, with a warning.
 #include "runtime/core/file.h"
 #include "runtime/data/splits.h"
+#include "runtime/data/subsets.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -64,66 +65,6 @@ static int64_t find(md_builder *builder, picture_set *set, const char *path) {
   return *identity.text ? md_name_map_find(&set->identities, identity.text) : -1;
 }
 
-// ---- Dropping samples
-
-// `moved` has -1 for each sample to drop, and gets the new index of the others. A split that loses all goes.
-static void drop_samples(md_builder *builder, int64_t *moved) {
-  md_dataset *dataset = builder->dataset;
-  md_dataset_facts *facts = &dataset->facts;
-  int split_count = 0;
-  facts->length = 0;
-  for (int s = 0; s < facts->split_count; s++) {
-    md_dataset_split split = dataset->splits[s];
-    int64_t first = facts->length;
-    for (int64_t i = split.first; i < split.first + split.length; i++) {
-      if (moved[i] < 0) continue;
-      dataset->samples[moved[i] = facts->length++] = dataset->samples[i];
-      dataset->samples[moved[i]].split = split_count;
-    }
-    if (split.length > 0 && facts->length == first) continue;
-    split.first = first;
-    split.length = facts->length - first;
-    dataset->splits[split_count++] = split;
-  }
-  facts->split_count = split_count;
-  int64_t objects = 0, problems = 0;
-  for (int64_t i = 0; i < dataset->object_count; i++) {
-    md_object *object = dataset->objects[i];
-    if ((object->sample = moved[object->sample]) >= 0) dataset->objects[objects++] = object;
-  }
-  for (int64_t i = 0; i < facts->problem_count; i++) {
-    md_problem problem = facts->problems[i];
-    if (problem.sample < 0 || (problem.sample = moved[problem.sample]) >= 0)
-      facts->problems[problems++] = problem;
-  }
-  dataset->object_count = objects;
-  facts->problem_count = problems;
-}
-
-static int64_t *keep_all(md_builder *builder) {
-  size_t size = (size_t)builder->dataset->facts.length * sizeof(int64_t);
-  int64_t *moved = builder->status == MD_OK ? md_arena_alloc(&builder->scratch, size) : NULL;
-  return moved ? memset(moved, 0, size) : NULL;
-}
-
-void md_keep_split(md_builder *builder, const char *name) {
-  md_dataset *dataset = builder->dataset;
-  int64_t *moved = keep_all(builder);
-  if (!moved) return;
-  builder->options.split = name;
-  for (int64_t i = 0; i < dataset->facts.length; i++)
-    if (strcmp(dataset->splits[dataset->samples[i].split].name, name) != 0) moved[i] = -1;
-  for (int s = 0; s < dataset->facts.split_count; s++)
-    if (strcmp(dataset->splits[s].name, name) != 0)
-      md_names_add(&builder->kept, &dataset->other_splits, dataset->splits[s].name);
-  drop_samples(builder, moved);
-  int count = 0;
-  for (int s = 0; s < dataset->facts.split_count; s++) // those that were empty before
-    if (strcmp(dataset->splits[s].name, name) == 0) dataset->splits[count++] = dataset->splits[s];
-  dataset->facts.split_count = count;
-  for (int64_t i = 0; i < dataset->facts.length; i++) dataset->samples[i].split = 0;
-}
-
 void md_trim_unions(md_builder *builder) {
   md_dataset *dataset = builder->dataset;
   md_dataset_split *splits = dataset->splits;
@@ -132,7 +73,7 @@ void md_trim_unions(md_builder *builder) {
     has_union |= md_is_union_name(splits[s].name);
     has_train |= strcmp(splits[s].name, "train") == 0;
   }
-  int64_t *moved = has_union && dataset->facts.split_count > 1 ? keep_all(builder) : NULL;
+  int64_t *moved = has_union && dataset->facts.split_count > 1 ? md_keep_all(builder) : NULL;
   if (!moved) return;
   md_names others = {0};
   for (int s = 0; s < dataset->facts.split_count; s++) {
@@ -151,7 +92,7 @@ void md_trim_unions(md_builder *builder) {
     splits[s].file = "";
     has_train = true;
   }
-  if (builder->status == MD_OK) drop_samples(builder, moved);
+  if (builder->status == MD_OK) md_drop_samples(builder, moved);
 }
 
 // ---- Reporting

@@ -220,6 +220,14 @@ static md_status add_target(const maker *m) {
   return read_mask(m, &m->sample->mask, true, md_value_field(m->context, m->target, "mask"));
 }
 
+static md_status blank_mask(const maker *m) {
+  md_tensor *mask = md_value_set_tensor(m->context, m->target);
+  if (!mask) return MD_ERROR_MEMORY;
+  MD_TRY(md_tensor_zeros(m->context, MD_UINT8, 2, (int64_t[]){m->size.height, m->size.width}, mask));
+  mask->meta.type = MD_MASK;
+  return MD_OK;
+}
+
 static md_status make_call(md_context *context, const md_dataset *dataset, int64_t index,
                            const md_tensor *picture, md_value *call) {
   const md_sample *sample = &dataset->samples[index];
@@ -239,6 +247,7 @@ static md_status make_call(md_context *context, const md_dataset *dataset, int64
              {dataset->normalized ? size.width : 1, dataset->normalized ? size.height : 1},
              md_value_append(context, call)};
   if (!m.target) return MD_ERROR_MEMORY;
+  if (dataset->facts.shape == MD_CALL_MASK && !sample->mask.path) return blank_mask(&m);
   if (dataset->facts.shape == MD_CALL_MASK) return read_mask(&m, &sample->mask, true, m.target);
   if (dataset->facts.shape == MD_CALL_TARGET) return add_target(&m);
   *m.target = md_integer(sample->label);

@@ -3,6 +3,7 @@
 #include "runtime/data/splits.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/data/words.h"
 
 #include <string.h>
 
@@ -24,26 +25,10 @@ static const struct {
 
 // Words that go with any split. They may be joined to its word, as in "trainset".
 #define FILLERS "set sets data dataset split images image imgs img pics photos files folder dir"
-// "train_masks" belongs to a split, and is none.
-#define LABEL_WORDS                                                                                          \
-  "mask masks label labels annot annots annotation annotations ann anns gt groundtruth truth"
-
-static bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
-static bool is_lower(char c) { return (c >= 'a' && c <= 'z') || (unsigned char)c >= 0x80; }
-
-// Words end at anything but a letter, and before the capital in "trainSet".
-static bool next_word(const char **name, md_path *word) {
-  const char *start = *name;
-  while (*start && !is_upper(*start) && !is_lower(*start)) start++;
-  for (*name = start; is_upper(**name);) ++*name;
-  while (is_lower(**name)) ++*name;
-  *word = md_path_tidy(md_path_format("%.*s", (int)(*name - start), start).text, true);
-  return *name > start;
-}
 
 static bool take_split_word(md_split_name *r, const char *word) {
   for (int length = (int)MD_MIN(strlen(word), 20); length >= 3; length--) {
-    if (word[length] && !md_is_one_of(word + length, FILLERS)) continue;
+    if (word[length] && !md_is_one_of(word + length, FILLERS " " MD_LABEL_WORDS)) continue;
     for (size_t i = 0; i < MD_COUNT(split_words); i++) {
       if (!md_is_one_of(md_path_format("%.*s", length, word).text, split_words[i].words)) continue;
       r->is_doubtful = split_words[i].is_doubtful && (r->is_doubtful || !r->roles);
@@ -57,8 +42,8 @@ static bool take_split_word(md_split_name *r, const char *word) {
 md_split_name md_read_split_name(const char *name) {
   md_split_name r = {0};
   bool names_labels = false;
-  for (md_path word; next_word(&name, &word);) {
-    names_labels |= md_is_one_of(word.text, LABEL_WORDS);
+  for (md_word word; md_next_word(&name, &word);) {
+    names_labels |= md_has_word(word.text, MD_LABEL_WORDS); // "train_masks" belongs to a split, and is none
     // Single letters are versions and sizes: "train_v2", "trainA", "val5k".
     if (!take_split_word(&r, word.text) && word.text[1] && !md_is_one_of(word.text, FILLERS))
       r.rest = md_path_format("%s %s", r.rest.text, word.text);
@@ -77,6 +62,12 @@ static md_split_role role_of(unsigned roles) {
 md_split_role md_split_role_of(const char *name) { return role_of(md_read_split_name(name).roles); }
 
 bool md_is_split_name(const char *name) { return md_read_split_name(name).is_plain; }
+
+bool md_names_part(const char *name) {
+  return md_split_role_of(name) != MD_SPLIT_UNKNOWN ||
+         md_has_word(name,
+                     MD_PICTURE_WORDS " " MD_LABEL_WORDS " " MD_WEAK_LABEL_WORDS " xml xmls json jsons");
+}
 
 bool md_is_union_name(const char *name) {
   md_split_name r = md_read_split_name(name);

@@ -21,6 +21,8 @@ md_split_name md_read_split_name(const char *name);
 // A name that needs no further evidence: "train", "val2017", "Test", "train_set", but not "dev" or
 // "test_tube".
 bool md_is_split_name(const char *name);
+// Whether the name is that of a split, or of a folder for pictures or labels.
+bool md_names_part(const char *name);
 // "trainval", "train_val" ...: a split for training that takes in the one for validation.
 bool md_is_union_name(const char *name);
 // Those of `names`, the folders in `parent`, that are splits. One that is no split by its name alone is one
@@ -40,8 +42,6 @@ void md_note_held_out(md_builder *builder, const char *split, const char *pictur
 void md_note_all_held_out(md_builder *builder, const md_dataset *from);
 // Takes out of each union the pictures that other splits have.
 void md_trim_unions(md_builder *builder);
-// Drops all other splits, as if the option `split` had been given.
-void md_keep_split(md_builder *builder, const char *name);
 // Warns of pictures for training that are held out too.
 void md_report_shared_pictures(md_builder *builder);
 

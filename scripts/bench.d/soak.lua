@@ -47,7 +47,7 @@ local DAMAGES = {
 --- Class folders of JPEGs and PNGs of many sizes, of which every seventh is damaged; and a copy of the shapes.
 local function make_data(folder)
   md.seed(1)
-  local shapes = md.dataset(SHAPES .. "/images")
+  local shapes = md.dataset(SHAPES .. "/images", { kind = "images" })
   for i = 1, 280 do
     local size, format = { math.random(100, 600), math.random(100, 600) }, i % 10 == 0 and "png" or "jpeg"
     local bytes = md.encode_image(md.functional.resize(shapes:get(i % #shapes + 1), size), format)

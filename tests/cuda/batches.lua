@@ -43,6 +43,7 @@ local function check(name, options, dataset)
   options.batch_size, options.shuffle, options.seed, options.workers = 3, true, 5, 2
   for _, device in ipairs { "cpu", "cuda" } do
     options.device = device
+    options.kind = dataset == PICTURES and "images" or nil
     loaders[device] = md.loader(dataset or SHAPES, options)
   end
   local batches = {}

@@ -7,7 +7,7 @@ local HEAD = [[
   local md = require "moondog"
   local function open(options)
     options.device, options.workers = options.device or "cuda", options.workers or 2
-    options.recipe = options.recipe or "classify"
+    options.recipe, options.kind = options.recipe or "classify", "images"
     if not options.recipe_source then options.parameters = options.parameters or { size = 16 } end
     return md.loader("examples/shapes/images", options)
   end

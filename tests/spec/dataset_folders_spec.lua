@@ -113,7 +113,7 @@ describe("class folders", function()
   it("do not take splits for classes because of one more folder", function()
     local dataset = trees.open { ["train/cat/a.jpg"] = jpeg, ["val/dog/b.jpg"] = jpeg, ["samples/c.jpg"] = jpeg }
     assert.are.same({ [0] = "cat", "dog" }, dataset.classes)
-    trees.assert_problems({ { "warning", "samples: is no split" } }, dataset)
+    trees.assert_problems({ { "error", "samples: has pictures that would go unread" } }, dataset)
   end)
 
   it("are found in the folder that an archive made", function()
@@ -123,7 +123,7 @@ describe("class folders", function()
 
   it("say so when a picture beside them makes them plain folders", function()
     local dataset = trees.open { ["cat/a.jpg"] = jpeg, ["dog/b.jpg"] = jpeg, ["cover.jpg"] = jpeg }
-    trees.assert_problems({ { "warning", "not taken for classes" } }, dataset)
+    trees.assert_problems({ { "error", "not taken for classes" } }, dataset)
   end)
 end)
 

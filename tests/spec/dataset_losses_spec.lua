@@ -21,20 +21,19 @@ local function annotation(id, fields)
 end
 
 describe("reading", function()
-  it("warns once of annotation files in folders that it does not know", function()
+  it("warns once of other files beside the pictures", function()
     local layouts = {
       ["a.json"] = { ["images/a.jpg"] = jpeg, ["images/a.json"] = "{}" },
-      ["a.xml"] = { ["pics/a.jpg"] = jpeg, ["ann/a.xml"] = files.voc { cat } },
-      ["a.txt"] = { ["cat/a.jpg"] = jpeg, ["cat/a.txt"] = row, ["dog/b.jpg"] = jpeg, ["dog/b.txt"] = row },
+      ["a.txt"] = { ["cat/a.jpg"] = jpeg, ["cat/a.txt"] = "A cat.", ["dog/b.jpg"] = jpeg, ["dog/b.txt"] = "A dog." },
     }
     for name, contents in pairs(layouts) do
       trees.assert_problems({ { "warning", name .. ": is not read" } }, trees.open(contents))
     end
   end)
 
-  it("warns of a split that has no COCO file", function()
+  it("reports a split that has no COCO file", function()
     local contents = { ["train/a.jpg"] = jpeg, ["train/a.coco.json"] = files.coco {}, ["valid/b.jpg"] = jpeg }
-    trees.assert_problems({ { "warning", "valid: has pictures that no COCO file lists" } }, trees.open(contents))
+    trees.assert_problems({ { "error", "valid: has pictures that would go unread" } }, trees.open(contents))
     trees.assert_problems({}, trees.open(contents, { split = "train" }))
   end)
 

@@ -64,7 +64,7 @@ describe("moondog run", function()
   end)
 
   it("takes a ready recipe by name, and has it give pictures", function()
-    here:ok("moondog run classify in/images -o out --set size=16")
+    here:ok("moondog run classify in/images --kind images -o out --set size=16")
     assert.are.same({ 3, 16, 16 }, md.read_image(here.path .. "/out/night_8.jpg").shape)
   end)
 

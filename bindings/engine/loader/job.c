@@ -36,11 +36,10 @@ md_status md_job_check(md_context *context, const md_job *job) {
         context, MD_ERROR_ARGUMENT,
         "cache and fast exclude each other: a picture's pixels would depend on whether it is cached");
   const md_dataset_facts *facts = md_dataset_describe(job->dataset);
-  for (int64_t i = 0; i < facts->problem_count; i++)
-    if (facts->problems[i].severity == MD_ERROR && facts->problems[i].is_of_layout)
-      return md_fail(context, MD_ERROR_FORMAT, "%s", facts->problems[i].message);
+  MD_TRY(md_check_layout(context, job->dataset, false));
   for (int64_t i = 0; i < facts->problem_count && !job->skip; i++)
-    if (facts->problems[i].severity == MD_ERROR && facts->problems[i].sample < 0)
+    if (facts->problems[i].severity == MD_ERROR && facts->problems[i].sample < 0 &&
+        !facts->problems[i].is_of_layout)
       return md_fail(
           context, MD_ERROR_FORMAT,
           "%s\n`moondog check` lists every problem, and the error policy \"skip\" passes over them",

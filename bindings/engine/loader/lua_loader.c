@@ -91,7 +91,8 @@ static int open_split(lua_State *L) {
   const char *path = luaL_checkstring(L, DATASET);
   luaL_checkstack(L, 64, NULL);
   read_options(L, &(md_loader_options){0}); // a mistake is told before a large data set is read
-  md_dataset_options choice = {text_option(L, "split"), text_option(L, "images")};
+  md_dataset_options choice = {text_option(L, "split"), text_option(L, "images"), text_option(L, "masks"),
+                               text_option(L, "kind")};
   md_dataset **dataset = md_lua_new_dataset_handle(L);
   MD_LUA_TRY(L, "loader", md_open_split(md_lua_context(L), path, choice, dataset));
   return md_lua_adopt_dataset(L, *dataset);

@@ -56,7 +56,8 @@ md_status md_open_split(md_context *context, const char *path, md_dataset_option
   options.split = NULL;
   MD_TRY(md_dataset_open(context, path, &options, &whole));
   md_dataset_split split = {0};
-  md_status status = md_choose_split(context, whole, name, &split);
+  md_status status = md_check_layout(context, whole, false);
+  if (status == MD_OK) status = md_choose_split(context, whole, name, &split);
   if (status == MD_OK && split.length == md_dataset_describe(whole)->length) {
     *out = whole;
     return MD_OK;

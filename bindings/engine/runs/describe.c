@@ -44,6 +44,11 @@ static const char *describe_parameters(md_arena *memory, const md_value *paramet
   return md_keep_string(memory, &text);
 }
 
+// What names no folder from here means something within the input, and stays as it is.
+static const char *describe_folder(md_arena *memory, const char *given) {
+  return given && md_is_folder(given) ? md_arena_text(memory, md_absolute_path(given).text) : given;
+}
+
 md_status md_describe_run(md_arena *memory, const md_run_options *options, md_run_header *out) {
   const md_job *job = &options->job;
   const md_recipe_source *recipe = &job->recipe;
@@ -58,6 +63,7 @@ md_status md_describe_run(md_arena *memory, const md_run_options *options, md_ru
       .parameters = describe_parameters(memory, recipe->parameters),
       .seed = (int64_t)recipe->seed,
       .input = md_arena_text(memory, md_absolute_path(options->input).text),
+      .kind = options->choice.kind,
       .split = options->choice.split,
       .samples = facts->length,
       .fingerprint = md_arena_text(memory, md_run_fingerprint(job->dataset).text),
@@ -70,8 +76,8 @@ md_status md_describe_run(md_arena *memory, const md_run_options *options, md_ru
       .shard = options->shard,
       .shards = options->shards,
   };
-  if (options->choice.images)
-    out->images = md_arena_text(memory, md_absolute_path(options->choice.images).text);
+  out->images = describe_folder(memory, options->choice.images);
+  out->masks = describe_folder(memory, options->choice.masks);
   return *memory->status;
 }
 

@@ -36,6 +36,8 @@ static const field fields[] = {
     {FIELD(seed), INTEGER, "--seed"},
     {FIELD(input), TEXT},
     {FIELD(images), TEXT},
+    {FIELD(masks), TEXT},
+    {FIELD(kind), TEXT},
     {FIELD(split), TEXT, "--split"},
     {FIELD(samples), INTEGER, "the input's number of samples"},
     {FIELD(fingerprint), TEXT, "the input (its names or labels)", true},

@@ -19,6 +19,8 @@ typedef struct md_run_header {
   int64_t seed;
   const char *input;
   const char *images;
+  const char *masks;
+  const char *kind;
   const char *split;
   int64_t samples;
   const char *fingerprint;

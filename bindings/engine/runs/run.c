@@ -162,6 +162,7 @@ static md_status try_writing(void *user) {
 // The recipe is loaded before the folder is touched, since what it loads is part of what the run is.
 static md_status prepare(runner *r, md_arena *memory) {
   const md_treatment *treatments;
+  MD_TRY(md_check_layout(memory->context, r->options->job.dataset, true));
   MD_TRY(md_job_check(memory->context, &r->options->job));
   MD_TRY(md_describe_run(memory, r->options, &r->header));
   MD_TRY(md_maker_open(memory->context, r->options, false, &r->maker, r->failure));

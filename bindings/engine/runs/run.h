@@ -59,8 +59,9 @@ md_status md_run(md_context *context, const md_run_options *options, md_run_tall
 typedef struct md_merge_options {
   const char *const *folders; // which hold the shards; the target may be one of them
   int folder_count;
-  const char *input; // these two only where they are no longer where the shards read them
+  const char *input; // these three only where they are no longer where the shards read them
   const char *images;
+  const char *masks;
   md_run_target target;
 } md_merge_options;
 

@@ -146,6 +146,8 @@ class LoaderOptions(Sized):
         ("skip_bad_samples", c_bool),
         ("fast", c_bool),
         ("settings", POINTER(c_char_p)),
+        ("masks", c_char_p),
+        ("kind", c_char_p),
     )
 
 

@@ -131,6 +131,8 @@ class Loader:
         arrays: "torch" or "numpy". By default torch, where it is installed.
         split: the one to serve, by default the training split. "all" mixes them.
         images: the folder of the pictures, where the annotations do not lead to it.
+        masks: the masks' folder, or the name of such folders, or what the masks' names end with.
+        kind: what to read `dataset` as, such as "coco", whatever else is there.
 
     Attributes:
         classes: names by label.
@@ -164,6 +166,8 @@ class Loader:
         arrays: Arrays | None = None,
         split: str | None = None,
         images: StrPath | None = None,
+        masks: StrPath | None = None,
+        kind: str | None = None,
     ) -> None:
         if batch_parameters and batch_recipe is None:
             raise ValueError("batch_parameters were given without a batch_recipe")
@@ -177,6 +181,8 @@ class Loader:
             "dataset": _text(dataset),
             "split": _text(split),
             "images": _text(images),
+            "masks": _text(masks),
+            "kind": _text(kind),
             "recipe": name,
             "recipe_source": source,
             "batch_recipe": batch_name,

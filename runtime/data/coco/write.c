@@ -264,7 +264,6 @@ static md_status finish_coco(md_records *records) {
 
 const md_format md_coco_format = {"coco",
                                   3,
-                                  .extensions = "json",
                                   .read_file = md_read_coco_file,
                                   .read_folder = md_read_coco_folder,
                                   .may_be_empty = true,

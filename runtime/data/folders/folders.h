@@ -1,12 +1,14 @@
 // The three formats without annotation files: plain pictures, a folder for each class, and pictures with
-// masks. A folder that no other format takes is one of the first two, so open.c turns to them last.
+// masks.
 #ifndef MD_DATA_FOLDERS_H
 #define MD_DATA_FOLDERS_H
 
 #include "runtime/data/format.h"
 
 bool md_read_mask_folders(md_builder *builder, const md_layout *layout);
-// Class folders or plain pictures.
-void md_read_picture_folders(md_builder *builder, const md_layout *layout);
+bool md_read_class_folders(md_builder *builder, const md_layout *layout);
+bool md_read_plain_folders(md_builder *builder, const md_layout *layout);
+// The path of the root, or of a split, if its folders can be taken for classes; else NULL.
+const char *md_find_class_folders(md_builder *builder, const md_layout *layout);
 
 #endif

@@ -7,7 +7,7 @@ static md_status write_image(md_output *output) {
   return md_store_picture(output, md_output_path(output, "", output->extension).text);
 }
 
-const md_format md_images_format = {"images", 0, .write = write_image};
+const md_format md_images_format = {"images", 0, .read_folder = md_read_plain_folders, .write = write_image};
 
 static md_status write_classified(md_output *output) {
   const md_writer *writer = output->writer;
@@ -46,6 +46,7 @@ static md_status finish_classes(md_records *records) {
 
 const md_format md_classes_format = {"classes",
                                      1,
+                                     .read_folder = md_read_class_folders,
                                      .has_class_folders = true,
                                      .write = write_classified,
                                      .finish = finish_classes,

@@ -203,8 +203,8 @@ void md_read_shards(md_builder *builder, const char *pattern) {
   read_all(builder, md_path_parent(pattern).text, &paths, NULL);
 }
 
-static bool has_shards(md_builder *builder, const md_folder *folder) {
-  (void)builder;
+static bool has_shards(md_builder *builder, const md_layout *layout, const md_folder *folder) {
+  (void)builder, (void)layout;
   bool found = false;
   for (size_t i = 0; i < folder->listing.files.count; i++) {
     // Beside pictures, or beside the folders that it was unpacked to, a tar file is only an archive.

@@ -168,7 +168,6 @@ static md_path without_dots(const char *stem) {
 
 const md_format md_webdataset_format = {"webdataset",
                                         6,
-                                        .extensions = "tar tgz gz",
                                         .read_file = md_read_shards,
                                         .read_folder = md_read_shard_folder,
                                         .write = write_members,

@@ -2,11 +2,10 @@
 #include "runtime/core/numbers.h"
 #include "runtime/data/voc/voc.h"
 #include "runtime/data/voc/xml.h"
+#include "runtime/data/words.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-enum { SNIFFED_BYTES = 1024 };
 
 // In the order of their values in masks, from 1.
 static const char *const voc_classes[] = {"aeroplane",   "bicycle", "bird",  "boat",      "bottle",
@@ -40,7 +39,7 @@ static paired_folder pair_folder(md_builder *builder, const part *p, const char 
                                  const char *extension) {
   md_names files = list_files(builder, folder, extension);
   md_pairing pairing;
-  md_pair_files(builder, &p->pictures.files, &files, "", &pairing);
+  md_pair_files(builder, &p->pictures.files, &files, &pairing);
   return (paired_folder){folder, files, pairing};
 }
 
@@ -48,14 +47,15 @@ static void index_pictures(md_builder *builder, part *p) {
   for (size_t i = 0; i < p->pictures.files.count; i++) {
     const char *name = p->pictures.files.items[i];
     *md_name_map_at(&builder->scratch, &p->stems, md_path_without_extension(name).text) = (int64_t)i;
-    *md_name_map_at(&builder->scratch, &p->folded_stems, md_path_key(name).text) = (int64_t)i;
+    *md_name_map_at(&builder->scratch, &p->folded_stems,
+                    md_name_key(md_path_without_extension(name).text).text) = (int64_t)i;
   }
 }
 
 // -1 if there is none.
 static int64_t find_picture(const part *p, const char *stem) {
   int64_t position = md_name_map_find(&p->stems, md_path_tidy(stem, false).text);
-  return position >= 0 ? position : md_name_map_find(&p->folded_stems, md_path_tidy(stem, true).text);
+  return position >= 0 ? position : md_name_map_find(&p->folded_stems, md_name_key(stem).text);
 }
 
 static const char *keep_path(md_builder *builder, const paired_folder *from, int64_t position) {
@@ -63,26 +63,16 @@ static const char *keep_path(md_builder *builder, const paired_folder *from, int
   return md_build_keep(builder, md_path_join(from->folder, from->files.items[position]).text);
 }
 
-// Only the first XML file is looked into: pictures also come with XML metadata.
-static bool holds_annotations(md_builder *builder, const char *folder, const md_names *files) {
-  for (size_t i = 0; i < files->count; i++) {
-    if (!md_path_has_extension(files->items[i], "xml")) continue;
-    md_span start = md_build_peek(builder, md_path_join(folder, files->items[i]).text, SNIFFED_BYTES);
-    if (start.length == 0) continue;
-    const char *tag = memmem(start.text, start.length - 1, "<annotation", 11);
-    return (tag && tag[11] != 's') || md_text_is_utf16(start.text, start.length);
-  }
-  return false;
+static const char *annotation_folder(md_builder *builder, const md_layout *layout, const md_folder *folder) {
+  const char *found = md_find_annotations(builder, layout, folder, "voc");
+  const char *usual = md_find_subfolder(builder, folder, "Annotations annotation xml xmls labels");
+  bool is_within = found && usual && strncmp(found, usual, strlen(usual)) == 0;
+  return !is_within && list_files(builder, usual, "xml").count > 0 ? usual : found;
 }
 
-static const char *annotation_folder(md_builder *builder, const md_folder *folder) {
-  const char *inner = md_find_subfolder(builder, folder, "Annotations annotation xml xmls labels");
-  if (list_files(builder, inner, "xml").count > 0) return inner;
-  return holds_annotations(builder, folder->path, &folder->listing.files) ? folder->path : NULL;
-}
-
-static bool is_voc(md_builder *builder, const md_folder *folder) {
-  return md_find_subfolder(builder, folder, "SegmentationClass") || annotation_folder(builder, folder);
+static bool is_voc(md_builder *builder, const md_layout *layout, const md_folder *folder) {
+  return md_find_subfolder(builder, folder, "SegmentationClass") ||
+         annotation_folder(builder, layout, folder);
 }
 
 // NULL for a broken file, which is reported when its sample is read.
@@ -231,13 +221,11 @@ static void mention_classes(md_builder *builder, const paired_folder *annotation
   }
 }
 
-static void add_part(md_builder *builder, const md_folder *folder) {
-  const char *pictures = builder->options.images;
-  if (!pictures) pictures = md_find_subfolder(builder, folder, MD_PICTURE_FOLDERS);
-  if (!pictures) pictures = folder->path;
+static void add_part(md_builder *builder, const md_layout *layout, const md_folder *folder) {
+  const char *pictures = md_find_pictures(builder, layout, folder);
   part p = {{pictures, md_list_pictures(builder, pictures)}};
   index_pictures(builder, &p);
-  p.annotations = pair_folder(builder, &p, annotation_folder(builder, folder), "xml");
+  p.annotations = pair_folder(builder, &p, annotation_folder(builder, layout, folder), "xml");
   p.masks = pair_folder(builder, &p, md_find_subfolder(builder, folder, "SegmentationClass"), "png");
   p.instances = pair_folder(builder, &p, md_find_subfolder(builder, folder, "SegmentationObject"), "png");
   size_t count = p.pictures.files.count;
@@ -303,13 +291,13 @@ bool md_read_voc(md_builder *builder, const md_layout *layout) {
   if (count == 0) return false;
   bool has_boxes = false, has_masks = false;
   for (size_t p = 0; p < count; p++) {
-    has_boxes |= annotation_folder(builder, &parts[p]) != NULL;
+    has_boxes |= annotation_folder(builder, layout, &parts[p]) != NULL;
     has_masks |= md_find_subfolder(builder, &parts[p], "SegmentationClass") != NULL;
   }
   md_build_set_shape(builder, has_boxes ? MD_CALL_TARGET : MD_CALL_MASK, layout->root.path);
   builder->dataset->has_difficult = true;
   builder->dataset->has_class_list = md_read_class_list(builder, layout->root.path, &layout->root.listing, 1);
-  for (size_t p = 0; p < count; p++) add_part(builder, &parts[p]);
+  for (size_t p = 0; p < count; p++) add_part(builder, layout, &parts[p]);
   number_classes(builder, has_masks);
   return true;
 }

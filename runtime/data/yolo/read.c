@@ -1,4 +1,5 @@
 // YOLO data sets: Ultralytics' data.yaml, or just label files (LabelImg, Label Studio, CVAT).
+#include "runtime/core/numbers.h"
 #include "runtime/data/yolo/yaml.h"
 #include "runtime/data/yolo/yolo.h"
 
@@ -43,9 +44,10 @@ static bool is_label_file(const char *name) {
                        "classes.txt labels.txt train.txt val.txt test.txt README.txt LICENSE.txt");
 }
 
-static void add_folder(md_builder *builder, const char *folder) {
+// `found` is the folder of the labels, or NULL for the usual one.
+static void add_folder(md_builder *builder, const char *folder, const char *found) {
   md_names pictures = md_list_pictures(builder, folder);
-  md_path labels = label_path(folder, "");
+  md_path labels = found ? md_path_format("%s", found) : label_path(folder, "");
   md_path above = md_path_parent(labels.text);
   if (md_is_one_of(md_path_base(above.text), "labels")) md_build_input(builder, MD_INPUT_FOLDER, above.text);
   md_names all = md_list_tree(builder, labels.text).files, files = {all.items};
@@ -53,7 +55,7 @@ static void add_folder(md_builder *builder, const char *folder) {
     if (is_label_file(all.items[i])) files.items[files.count++] = all.items[i];
   md_pairing pairing;
   md_name_map used = {0};
-  if (!md_pair_files(builder, &pictures, &files, "", &pairing)) return;
+  if (!md_pair_files(builder, &pictures, &files, &pairing)) return;
   for (size_t i = 0; i < pictures.count && md_build_goes_on(builder); i++) {
     int64_t file = pairing.file_of[i];
     md_path paired = md_path_join(labels.text, file < 0 ? "" : files.items[file]);
@@ -143,6 +145,11 @@ static void read_joints(config *c) {
   md_builder *builder = c->builder;
   const yaml_node_t *shape = member(c, "kpt_shape");
   int64_t count, columns, other;
+  if (!shape && md_yaml_count(member(c, "flip_idx")) > 0 && !builder->options.kind)
+    md_build_layout_error(builder, "conflicting settings",
+                          "has flip_idx and no kpt_shape, so key points would be read as outlines. Add "
+                          "kpt_shape: [%d, 2] or [%d, 3]; --kind yolo reads the rows as they are",
+                          md_yaml_count(member(c, "flip_idx")), md_yaml_count(member(c, "flip_idx")));
   if (!shape) return;
   if (md_yaml_count(shape) != 2 ||
       !read_integer(md_yaml_text(md_yaml_item(&c->document, shape, 0)), 1, MD_MOST_JOINTS, &count) ||
@@ -166,7 +173,8 @@ static void read_joints(config *c) {
 }
 
 // `path:` and the entries are often stale, and Roboflow's start with a "../" too many. So the entry is first
-// tried in the file's own folder, and at last with more and more of its leading folders dropped.
+// tried in the file's own folder, then with `path:` from there and from the working folder, and at last with
+// more and more of its leading folders dropped.
 static bool resolve(md_builder *builder, const char *folder, const char *base, const char *entry,
                     md_path *out) {
   md_path tidy = md_path_tidy(entry, false), stated = md_path_join(folder, md_path_tidy(base, false).text);
@@ -174,8 +182,9 @@ static bool resolve(md_builder *builder, const char *folder, const char *base, c
     tidy.text[--length] = '\0';
   const char *inside = tidy.text;
   while (strncmp(inside, "../", 3) == 0 || strncmp(inside, "./", 2) == 0) inside = strchr(inside, '/') + 1;
-  const char *tries[][2] = {{folder, inside}, {stated.text, tidy.text}, {folder, tidy.text}};
-  for (size_t i = 0; i < 3; i++) {
+  const char *tries[][2] = {
+      {folder, inside}, {stated.text, tidy.text}, {folder, tidy.text}, {*base ? base : folder, tidy.text}};
+  for (size_t i = 0; i < MD_COUNT(tries); i++) {
     *out = md_path_join(tries[i][0], tries[i][1]);
     md_build_input(builder, MD_INPUT_TREE, out->text); // if it is missing now, it is read once it is there
     if (md_is_folder(out->text) || md_is_file(out->text)) return true;
@@ -196,7 +205,7 @@ static bool is_other_file(const char *path, const char *other) {
 static void add_entry(md_builder *builder, const char *folder, const char *path, const char *stated) {
   if (is_other_file(path, stated))
     md_build_warning(builder, "ambiguous paths", "%s is read, and Ultralytics would read %s", path, stated);
-  if (md_is_folder(path)) add_folder(builder, path);
+  if (md_is_folder(path)) add_folder(builder, path, NULL);
   else add_list(builder, folder, path);
 }
 
@@ -253,21 +262,11 @@ void md_read_yolo_file(md_builder *builder, const char *path) {
   yaml_document_delete(&c.document);
 }
 
-static bool looks_like_config(md_span text) {
-  return memmem(text.text, text.length, "names", 5) && memmem(text.text, text.length, "train", 5);
-}
-
-bool md_read_yolo_with_config(md_builder *builder, const md_layout *layout) {
-  const md_names *files = &layout->root.listing.files;
-  const char *path = md_find_usual(builder, layout->root.path, files, "data.yaml data.yml");
-  for (size_t i = 0; !path && i < files->count; i++) {
-    md_path candidate = md_path_join(layout->root.path, files->items[i]);
-    if (md_path_has_extension(candidate.text, "yaml yml") &&
-        looks_like_config(md_build_load_text(builder, candidate.text)))
-      path = md_arena_text(&builder->scratch, candidate.text);
-  }
-  if (path) md_read_yolo_file(builder, path);
-  return path != NULL;
+static const char *find_config(md_builder *builder, const md_layout *layout) {
+  const char *usual =
+      md_find_usual(builder, layout->root.path, &layout->root.listing.files, "data.yaml data.yml");
+  const md_finding *found = md_first_finding(layout->survey, MD_YOLO_CONFIG);
+  return usual ? usual : found && !found->site->parent ? found->path : NULL;
 }
 
 static bool has_label_file(md_names files) {
@@ -276,8 +275,9 @@ static bool has_label_file(md_names files) {
   return false;
 }
 
-// Text files beside pictures may as well be captions: only a list of classes makes them labels.
-static bool has_labels(md_builder *builder, const md_folder *folder) {
+// Files that are all empty or broken are labels only by their place, or by a list of classes beside them.
+static bool has_labels(md_builder *builder, const md_layout *layout, const md_folder *folder) {
+  if (md_find_annotations(builder, layout, folder, "yolo")) return true;
   const md_listing *listing = &folder->listing;
   const char *labels = md_find_subfolder(builder, folder, "labels");
   if (labels && md_find_subfolder(builder, folder, "images"))
@@ -287,9 +287,10 @@ static bool has_labels(md_builder *builder, const md_folder *folder) {
           has_label_file(listing->files));
 }
 
-static void add_part(md_builder *builder, const md_folder *part) {
-  const char *pictures = md_find_subfolder(builder, part, "images");
-  if (!pictures) pictures = part->path;
+static void add_part(md_builder *builder, const md_layout *layout, const md_folder *part) {
+  const char *labels = md_find_annotations(builder, layout, part, "yolo");
+  const char *pictures = md_find_pictures(builder, layout, part);
+  if (strncmp(md_path_base(pictures), "obj_", 4) == 0) labels = pictures = part->path;
   md_listing inner = md_list_folder(builder, pictures);
   md_names splits = {0}, named = md_pick_splits(builder, pictures, &inner.folders);
   for (size_t i = 0; i < inner.folders.count; i++) {
@@ -301,24 +302,31 @@ static void add_part(md_builder *builder, const md_folder *part) {
   }
   bool is_split = !*part->split && splits.count > 0 && splits.count == inner.folders.count &&
                   !md_has_picture(builder, pictures, &inner.files);
-  if (!is_split && md_build_split(builder, part->split)) add_folder(builder, pictures);
+  if (!is_split && md_build_split(builder, part->split)) add_folder(builder, pictures, labels);
   for (size_t i = 0; is_split && i < splits.count; i++)
     if (md_build_split(builder, splits.items[i]))
-      add_folder(builder, md_path_join(pictures, inner.folders.items[i]).text);
+      add_folder(builder, md_path_join(pictures, inner.folders.items[i]).text,
+                 labels ? md_path_join(labels, inner.folders.items[i]).text : NULL);
 }
 
-bool md_read_yolo_without_config(md_builder *builder, const md_layout *layout) {
+bool md_read_yolo_folder(md_builder *builder, const md_layout *layout) {
+  const char *path = find_config(builder, layout);
+  if (path) {
+    md_read_yolo_file(builder, path);
+    return true;
+  }
   const md_folder *parts;
   size_t count = md_layout_select(builder, layout, has_labels, &parts);
   if (count == 0) return false;
   md_build_set_shape(builder, MD_CALL_TARGET, layout->root.path);
   builder->dataset->normalized = true;
-  md_path labels = md_path_join(parts->path, "labels");
+  const char *found = md_find_annotations(builder, layout, parts, "yolo");
+  md_path labels = md_path_join(found ? "" : parts->path, found ? found : "labels");
   md_listing beside_labels = md_list_folder(builder, labels.text);
   builder->dataset->has_class_list =
       md_read_class_list(builder, layout->root.path, &layout->root.listing, 0) ||
       md_read_class_list(builder, parts->path, &parts->listing, 0) ||
       md_read_class_list(builder, labels.text, &beside_labels, 0);
-  for (size_t p = 0; p < count; p++) add_part(builder, &parts[p]);
+  for (size_t p = 0; p < count; p++) add_part(builder, layout, &parts[p]);
   return true;
 }

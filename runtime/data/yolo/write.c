@@ -303,10 +303,8 @@ static md_path without_image_folders(const char *stem) {
 
 const md_format md_yolo_format = {"yolo",
                                   4,
-                                  .extensions = "yaml yml",
                                   .read_file = md_read_yolo_file,
-                                  .read_folder = md_read_yolo_with_config,
-                                  .guess_folder = md_read_yolo_without_config,
+                                  .read_folder = md_read_yolo_folder,
                                   .write = write_yolo,
                                   .finish = finish_yolo,
                                   .fit_stem = without_image_folders,

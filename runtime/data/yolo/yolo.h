@@ -6,8 +6,7 @@
 
 #include "runtime/data/format.h"
 
-bool md_read_yolo_with_config(md_builder *builder, const md_layout *layout);
-bool md_read_yolo_without_config(md_builder *builder, const md_layout *layout);
+bool md_read_yolo_folder(md_builder *builder, const md_layout *layout);
 void md_read_yolo_file(md_builder *builder, const char *path);
 // Reads a label file's rows as the objects of the current sample.
 void md_read_yolo_text(md_builder *builder, md_span text);

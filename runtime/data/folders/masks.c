@@ -1,0 +1,115 @@
+// Pictures with a mask each.
+#include "runtime/data/folders/folders.h"
+#include "runtime/data/words.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+// "ISIC2018_Task1-2_Training_Input" gives "Training".
+static md_path split_of(const md_shelf *shelf) {
+  const md_site *split = shelf->site->split;
+  if (!split) return md_path_format("%s", "");
+  md_path word = md_path_split_word(split->name);
+  bool is_wordy = !md_is_split_name(split->name) && md_has_word(split->name, MD_PICTURE_WORDS);
+  return is_wordy && *word.text ? word : md_path_format("%s", split->name);
+}
+
+// MVTec has no masks for its pictures without a defect.
+static bool is_flawless(const md_shelf *shelf, const md_mask_pairs *pairs) {
+  if (shelf->paired > 0 || strcmp(shelf->site->name, "good") != 0) return false;
+  for (size_t s = 0; s < pairs->shelf_count; s++)
+    if (pairs->shelves[s].label_name && strcmp(pairs->shelves[s].label_name, "ground_truth") == 0)
+      return true;
+  return false;
+}
+
+static void add_shelf(md_builder *builder, const md_shelf *shelf, bool is_blank) {
+  for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+    if (file->is_mask || file->is_left_out) continue;
+    md_sample *sample =
+        md_build_sample(builder, md_shelved_path(file).text, md_path_join(shelf->rest, file->name).text);
+    if (!sample) return;
+    md_build_at(builder, sample->picture.path, builder->place.sample);
+    if (file->partner) sample->mask.path = md_build_keep(builder, md_shelved_path(file->partner).text);
+    else if (!is_blank) md_build_error(builder, "missing masks", "has no mask");
+  }
+}
+
+static void report_rivals(md_builder *builder, const md_mask_pairs *pairs) {
+  for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++)
+    for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+      if (!file->rival) continue;
+      md_build_at_file(builder, md_shelved_path(file).text);
+      md_build_layout_error(
+          builder, "conflicting masks",
+          "both %s and %s could be its mask. Choose with --masks, which takes a folder, the "
+          "name of such folders, or the end of the masks' names",
+          md_shelved_path(file->partner).text, md_shelved_path(file->rival).text);
+      return;
+    }
+}
+
+static void report_spare_masks(md_builder *builder, const md_mask_pairs *pairs) {
+  const md_shelved *left_out = NULL;
+  const char *split = builder->options.split;
+  for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++)
+    for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+      if (file->is_left_out && !left_out) left_out = file;
+      if (!file->is_mask || file->is_left_out || file->partner) continue;
+      if ((split && shelf->role != md_split_role_of(split)) || (shelf->paired == 0 && pairs->paired > 0))
+        continue;
+      md_build_at_file(builder, md_shelved_path(file).text);
+      md_build_warning(builder, "labels without a picture", "belongs to no picture");
+    }
+  if (!left_out || builder->options.masks) return;
+  md_build_at_file(builder, md_shelved_path(left_out).text);
+  md_build_layout_warning(
+      builder, "annotation files not read",
+      "is left unread, like all masks but those ending in _labelIds. --masks takes another "
+      "ending, such as _labelTrainIds");
+}
+
+static void read_classes(md_builder *builder, const md_layout *layout, const md_data_survey *survey) {
+  if (md_read_class_list(builder, layout->root.path, &layout->root.listing, 0)) return;
+  for (size_t i = 1; i < survey->site_count; i++) {
+    const md_site *site = survey->sites[i];
+    if (site->top == site && md_read_class_list(builder, site->path, &site->listing, 0)) return;
+  }
+}
+
+bool md_read_mask_folders(md_builder *builder, const md_layout *layout) {
+  const char *images = builder->options.images;
+  md_mask_rule rule = layout->masks;
+  md_data_survey own =
+      md_take_survey(builder, layout->root.path, layout->is_near ? MD_REACH_ALL_NEAR : MD_REACH_ALL);
+  md_data_survey elsewhere = images ? md_take_survey(builder, images, MD_REACH_ALL) : own;
+  const md_data_survey *pictures = images ? &elsewhere : &own, *masks = &own;
+  md_data_survey named = rule.folder ? md_take_survey(builder, rule.folder, MD_REACH_ALL) : own;
+  if (rule.folder) masks = &named;
+  if (builder->status != MD_OK) return true;
+  md_mask_pairs pairs = md_pair_masks(builder, pictures, masks, rule);
+  if (pairs.masks == 0) return false;
+  md_build_set_shape(builder, MD_CALL_MASK, layout->root.path);
+  read_classes(builder, layout, &own);
+  md_names splits = {0};
+  for (const md_shelf *shelf = pairs.shelves; shelf < pairs.shelves + pairs.shelf_count; shelf++) {
+    md_build_input(builder, shelf->site->parent || images ? MD_INPUT_TREE : MD_INPUT_FOLDER,
+                   shelf->site->path);
+    if (shelf->site->top) md_build_input(builder, MD_INPUT_TREE, shelf->site->top->path);
+    bool is_read =
+        !shelf->holds_masks && (shelf->paired > 0 || pairs.paired == 0 || is_flawless(shelf, &pairs));
+    if (is_read && !md_names_have(&splits, split_of(shelf).text))
+      md_names_add(&builder->scratch, &splits, split_of(shelf).text);
+  }
+  if (rule.folder) md_build_input(builder, MD_INPUT_TREE, rule.folder);
+  for (size_t s = 0; s < splits.count; s++) {
+    if (!md_build_split(builder, splits.items[s])) continue;
+    for (const md_shelf *shelf = pairs.shelves; shelf < pairs.shelves + pairs.shelf_count; shelf++)
+      if (!shelf->holds_masks && strcmp(split_of(shelf).text, splits.items[s]) == 0 &&
+          (shelf->paired > 0 || pairs.paired == 0 || is_flawless(shelf, &pairs)))
+        add_shelf(builder, shelf, is_flawless(shelf, &pairs));
+  }
+  report_rivals(builder, &pairs);
+  report_spare_masks(builder, &pairs);
+  return true;
+}

@@ -1,0 +1,279 @@
+-- Telling what a folder is: the layouts of public data sets, and ordinary folders that only look like them.
+local files = require "datasets.files"
+local md = require "moondog"
+local support = require "support"
+
+local fails = support.assert_fails
+local jpeg, png, mask = files.picture(), files.picture("png"), files.mask { { 1, 0, 0, 4, 2 } }
+local trees = require("datasets.trees")()
+
+local IDENTITY = { recipe_source = "return function(...) return ... end" }
+local ROW, XML = "0 0.5 0.5 0.5 0.5\n", files.voc { { "cat", 10, 5, 30, 15 } }
+local COCO = files.coco { '{"id": 1, "image_id": 1, "category_id": 1, "bbox": [10, 5, 20, 10]}' }
+local LABELME = '{"shapes": [{"label": "cat", "points": [[1, 1], [4, 4]]}], "imagePath": "a.jpg"}'
+
+--- Photographs by their paths, masks where a path starts with "*", and `more` as it is.
+local function tree(paths, more)
+  local contents = {}
+  for star, path in paths:gmatch("(%*?)(%S+)") do
+    contents[path] = star == "*" and mask or path:find("%.jpg$") and jpeg or png
+  end
+  for path, bytes in pairs(more or {}) do contents[path] = bytes end
+  return trees.make(contents)
+end
+
+local function listed(dataset) return table.concat(trees.names(dataset), " ") end
+
+local function assert_masks(expected, dataset)
+  assert.are.same({ "masks", expected }, { dataset.kind, listed(dataset) })
+  for i = 1, #dataset do assert.are.equal(8, trees.second(dataset, i):sum()) end
+end
+
+local function with(options)
+  local all = { recipe_source = IDENTITY.recipe_source }
+  for name, value in pairs(options or {}) do all[name] = value end
+  return all
+end
+
+--- Asserts that loaders stop, by path and by data set and even when told to skip, and so does a run.
+local function assert_stops(root, ...)
+  fails(function() md.loader(root, with { on_error = "skip" }) end, ...)
+  fails(function() md.loader(md.dataset(root), IDENTITY) end, ...)
+  local status, output = support.shell(("%s pack %s -o %s 2>&1"):format(support.program, root, trees.path()))
+  assert.are.equal(1, status, output)
+  fails(function() error(output, 0) end, ...)
+end
+
+local function assert_opens(root, options)
+  local loader <close> = md.loader(root, with(options))
+  assert.is_true(#loader > 0)
+  return md.dataset(root, options)
+end
+
+describe("masks", function()
+  for name, case in pairs {
+    PennFudan = { "PNGImages/Ped01.png *PedMasks/Ped01_mask.png", "Ped01.png" },
+    ["CamVid on Kaggle"] = { "train/a.png *train_labels/a_L.png val/a.png *val_labels/a_L.png", "train:a.png val:a.png" },
+    ["CamVid of SegNet"] = { "test/b.png *testannot/b.png train/a.png *trainannot/a.png", "test:b.png train:a.png" },
+    ["CamVid as first published"] = { "701_StillsRaw_full/a.png *LabeledApproved_full/a_L.png", "a.png" },
+    ADE20K = { "ADE/images/training/a.jpg *ADE/annotations/training/a.png", "training:a.jpg" },
+    ["all of ADE20K"] = { "training/abbey/a.jpg *training/abbey/a_seg.png", "training:a.jpg" },
+    Kvasir = { "Kvasir-SEG/images/a.jpg *Kvasir-SEG/masks/a.png", "a.jpg" },
+    ISIC = { "ISIC2018_Task1-2_Training_Input/ISIC_0.jpg *ISIC2018_Task1_Training_GroundTruth/ISIC_0_segmentation.png",
+      "Training:ISIC_0.jpg" },
+    Carvana = { "train/a_01.jpg train/a_02.jpg *train_masks/a_01_mask.png *train_masks/a_02_mask.png",
+      "train:a_01.jpg train:a_02.jpg" },
+    DAVIS = { "JPEGImages/480p/bear/0.jpg JPEGImages/480p/bus/0.jpg JPEGImages/480p/train/0.jpg "
+      .. "*Annotations/480p/bear/0.png *Annotations/480p/bus/0.png *Annotations/480p/train/0.png", "0.jpg 0.jpg 0.jpg" },
+    DeepGlobe = { "train/1_sat.jpg *train/1_mask.png", "train:1_sat.jpg" },
+    ["a folder for each case"] = { "p1/x.png *p1/x_mask.png p2/x.png *p2/x_mask.png", "x.png x.png" },
+    ["Keras' folders"] = { "train_images/img/a.jpg *train_masks/img/a.png", "train_images:a.jpg" },
+    prefixes = { "images/img01.jpg *ground_truth/mask01.png", "img01.jpg" },
+    ["folders without telling names"] = { "one/a.jpg one/b.jpg *two/a.png *two/b.png", "a.jpg b.jpg" },
+    ["PNG beside JPEG"] = { "a.jpg *a.png b.jpg *b.png", "a.jpg b.jpg" },
+    ["decomposed accents"] = { "images/\u{e9}.jpg *masks/e\u{301}.png", "\u{e9}.jpg" },
+  } do
+    it("are found in " .. name, function()
+      local dataset = md.dataset(tree(case[1]))
+      assert_masks(case[2], dataset)
+      trees.assert_problems({}, dataset)
+      assert.matches("is the mask of", dataset.reason)
+    end)
+  end
+
+  it("of Cityscapes are its labelIds, and the rest is said to be unread", function()
+    local contents = {}
+    for _, split in ipairs { "train", "val" } do
+      local stem = ("gtFine_trainvaltest/gtFine/%s/ulm/ulm_1_gtFine_"):format(split)
+      contents[("leftImg8bit_trainvaltest/leftImg8bit/%s/ulm/ulm_1_leftImg8bit.png"):format(split)] = png
+      contents[stem .. "labelIds.png"], contents[stem .. "color.png"] = mask, png
+      contents[stem .. "instanceIds.png"] = files.mask { { 3, 0, 0, 1, 1 } }
+      contents[stem .. "polygons.json"] = '{"imgHeight": 20, "imgWidth": 40, "objects": []}'
+    end
+    local root = trees.make(contents)
+    local dataset = assert_opens(root)
+    assert_masks("train:ulm_1_leftImg8bit.png val:ulm_1_leftImg8bit.png", dataset)
+    trees.assert_problems({ { "warning", "color.png", "--masks" }, { "warning", "Cityscapes polygons" } }, dataset)
+    assert.are.equal(3, trees.second(md.dataset(root, { masks = "_instanceIds" })):sum())
+  end)
+
+  it("of MVTec are blank for its good pictures", function()
+    local dataset = md.dataset(tree("train/good/000.png test/good/000.png test/bent/000.png *ground_truth/bent/000_mask.png"))
+    assert.are.same({ "test:000.png test:000.png train:000.png", 8, 0, 0 },
+      { listed(dataset), trees.second(dataset, 1):sum(), trees.second(dataset, 2):sum(), trees.second(dataset, 3):sum() })
+  end)
+
+  it("in two folders, as in DRIVE, need a choice", function()
+    local root = tree("training/images/21_training.png *training/1st_manual/21_manual1.png test/images/01_test.png "
+      .. "*test/1st_manual/01_manual1.png", { ["training/mask/21_training_mask.png"] = files.mask {} })
+    assert_stops(root, "21_manual1.png", "21_training_mask.png", "--masks")
+    assert_masks("test:01_test.png training:21_training.png", assert_opens(root, { masks = "1st_manual" }))
+  end)
+
+  it("are wherever the options say", function()
+    local root = tree("x/a.jpg x/b.jpg *y/z/a.png *y/z/b.png other/c.jpg")
+    assert_masks("a.jpg b.jpg", assert_opens(root, { images = "x", masks = "y/z" }))
+    assert_masks("a.jpg b.jpg", assert_opens(root .. "/x", { masks = root .. "/y/z" }))
+    fails(function() md.dataset(root, { masks = "nowhere" }) end, "has no masks in a folder nowhere")
+  end)
+
+  it("that fit no picture are still no class", function()
+    local dataset = md.dataset(tree("id/images/id.png *id/masks/one.png id2/images/id2.png *id2/masks/two.png"))
+    fails(function() dataset:get(1) end, "id.png: has no mask")
+  end)
+end)
+
+describe("annotations", function()
+  it("are found by their content, in a folder of any name", function()
+    for _, case in ipairs {
+      { "voc", "images/a.jpg", "annots/a.xml", XML }, { "voc", "photos/a.jpg", "boxes/a.xml", XML },
+      { "voc", "train/images/a.jpg", "train/boxes/a.xml", XML }, { "voc", "images/val/a.jpg", "boxes/val/a.xml", XML },
+      { "yolo", "img/a.jpg", "boxes/a.txt", ROW }, { "yolo", "a.jpg", "a.txt", ROW },
+      { "yolo", "images/val/a.jpg", "boxes/val/a.txt", ROW }, { "yolo", "x/y/a.jpg", "x/y/a.txt", ROW },
+      { "coco", "photos/a.jpg", "meta/all.json", COCO },
+    } do
+      local dataset = md.dataset(tree(case[2], { [case[3]] = case[4] }))
+      assert.are.equal(case[1], dataset.kind)
+      support.assert_close({ { 10, 5, 30, 15 } }, trees.second(dataset).boxes)
+      trees.assert_problems({}, dataset)
+    end
+  end)
+
+  it("stop runs and loaders where they would go unread, until --kind settles it", function()
+    for name, case in pairs {
+      ["a.json"] = { LABELME, "LabelMe" },
+      ["annotations.xml"] = { '<annotations><image name="a.jpg"/></annotations>', "CVAT XML" },
+      ["export.json"] = { '[{"data": {"image": "a.jpg"}, "annotations": []}]', "Label Studio" },
+      ["labelTxt/a.txt"] = { "1 1 5 1 5 5 1 5 plane 0\n", "DOTA" },
+      ["label_2/a.txt"] = { "Car 0.00 0 -1.5 1 1 9 9 1.6 1.6 3.6 -0.6 1.7 46.7 -1.5\n", "KITTI" },
+      ["metadata.jsonl"] = { '{"file_name": "a.jpg", "label": 1}\n', "Hugging Face" },
+      ["labels.csv"] = { "Title\r\n\r\nid;label\r\na;cat\r\n", "a table of labels" },
+      ["via.json"] = { '{"a.jpg1": {"regions": [{"shape_attributes": {}}]}}', "VGG Image Annotator" },
+      ["more.json"] = { COCO, "COCO" },
+    } do
+      local root = tree("images/a.jpg", { ["Annotations/a.xml"] = XML, [name] = case[1] })
+      assert_stops(root, name, case[2], "--kind voc")
+      trees.assert_problems({ { "warning", name, "left unread" } }, assert_opens(root, { kind = "voc" }))
+    end
+  end)
+
+  it("beside masks, as in Oxford's pets, need a choice", function()
+    local root = tree("images/a.jpg *annotations/trimaps/a.png", { ["annotations/xmls/a.xml"] = XML })
+    assert_stops(root, "--kind masks", "--kind voc")
+    assert_masks("a.jpg", assert_opens(root, { kind = "masks" }))
+    trees.assert_objects({ { "cat", 10, 5, 30, 15 } }, assert_opens(root, { kind = "voc" }))
+  end)
+
+  it("of COCO's download open with only some of its pictures", function()
+    local contents = { ["annotations/panoptic_val2017.json"] = '{"images": [], "annotations": [{"segments_info": []}]}' }
+    for name in ("instances_train instances_val person_keypoints_val captions_val"):gmatch("%S+") do
+      contents[("annotations/%s2017.json"):format(name)] = COCO
+    end
+    local dataset = assert_opens(tree("val2017/a.jpg test2017/b.jpg *annotations/panoptic_val2017/a.png", contents))
+    assert.are.same({ "coco", "val2017:a.jpg" }, { dataset.kind, listed(dataset) })
+    trees.assert_problems({
+      { "warning", "instances_train2017.json", "no folder train2017" }, { "warning", "person_keypoints" },
+      { "warning", "COCO captions" }, { "warning", "COCO panoptic" }, { "warning", "annotations" }, { "warning", "test2017" },
+    }, dataset)
+  end)
+
+  it("of VOC's download open inside its wrappers, but two years are two data sets", function()
+    local contents = { ["VOCdevkit/VOC2007/Annotations/a.xml"] = XML, ["VOCdevkit/VOCcode/init.m"] = "" }
+    local pictures = "VOCdevkit/VOC2007/JPEGImages/a.jpg *VOCdevkit/VOC2007/SegmentationClass/a.png"
+    trees.assert_problems({}, assert_opens(tree(pictures, contents)))
+    contents["VOCdevkit/VOC2012/Annotations/a.xml"] = XML
+    fails(function() md.dataset(tree(pictures .. " VOCdevkit/VOC2012/JPEGImages/a.jpg", contents)) end, "not one data set")
+  end)
+
+  it("name pictures in other spellings", function()
+    for annotated, stored in pairs { ["\u{e9}"] = "e\u{301}", ["e\u{301}"] = "\u{e9}", ["a%20b"] = "a b",
+      ["\u{d55c}"] = "\u{1112}\u{1161}\u{11ab}", ["%C3%A9"] = "e\u{301}", ["50%25"] = "50%25" } do
+      local dataset = trees.open { [stored .. ".jpg"] = jpeg, ["\u{e8}.jpg"] = jpeg,
+        ["all.json"] = files.coco { images = ('{"id": 1, "file_name": "%s.jpg"}'):format(annotated) } }
+      assert.are.equal(stored .. ".jpg", listed(dataset))
+      trees.assert_problems({}, dataset)
+    end
+  end)
+
+  it("in one COCO file take their splits from the pictures' folders", function()
+    local root = tree("images/train/a.jpg images/train/c.jpg images/val/b.jpg", { ["labels.json"] = files.coco {
+      images = '{"id": 1, "file_name": "a.jpg"}, {"id": 2, "file_name": "b.jpg"}, {"id": 3, "file_name": "c.jpg"}',
+      '{"id": 1, "image_id": 2, "category_id": 2, "bbox": [1, 1, 2, 2]}' } })
+    assert.are.equal("train:a.jpg train:c.jpg val:b.jpg", listed(md.dataset(root)))
+    trees.assert_objects({ { "dog", 1, 1, 3, 3 } }, md.dataset(root), 3)
+    trees.assert_objects({ { "dog", 1, 1, 3, 3 } }, md.dataset(root .. "/labels.json", { split = "val" }))
+  end)
+end)
+
+describe("a folder within a data set", function()
+  it("has the labels and classes that lie beside it", function()
+    local yolo = tree("train/images/a.jpg valid/images/b.jpg", { ["train/labels/a.txt"] = ROW, ["valid/labels/b.txt"] = ROW,
+      ["data.yaml"] = "train: ../train/images\nval: ../valid/images\nnames: [cat]" })
+    local voc = tree("JPEGImages/a.jpg", { ["Annotations/a.xml"] = XML })
+    local coco = tree("images/val/a.jpg", { ["annotations/val.json"] = COCO })
+    for _, path in ipairs { yolo .. "/valid/images", yolo .. "/train/", voc .. "/JPEGImages", coco .. "/images/val" } do
+      local dataset = md.dataset(path)
+      assert.are.equal(1, #dataset)
+      trees.assert_objects({ { "cat", 10, 5, 30, 15 } }, dataset)
+      trees.assert_problems({}, dataset)
+      assert.are.equal("images", md.dataset(path, { kind = "images" }).kind)
+    end
+    assert_masks("val:b.png", md.dataset(tree("train/a.png *trainannot/a.png val/b.png *valannot/b.png") .. "/val"))
+  end)
+
+  it("numbers its classes as the whole does", function()
+    local root = tree("train/a/x.jpg train/b/x.jpg train/c/x.jpg val/c/x.jpg test/images/x.jpg")
+    assert.are.same({ { [0] = "a", "b", "c" }, 2 }, { md.dataset(root .. "/val").classes, trees.second(md.dataset(root .. "/val")) })
+    root = tree("train/a.jpg val/a.jpg", { ["train/a.xml"] = XML, ["val/a.xml"] = files.voc { { "dog", 1, 1, 2, 2 } } })
+    assert.are.same({ 2 }, trees.second(md.dataset(root .. "/val")).labels:tolist())
+  end)
+
+  it("stays plain where the labels beside it are those of other pictures", function()
+    local root = tree("train/images/a.jpg test/images/b.jpg", { ["train/labels/a.txt"] = ROW })
+    assert.are.equal("images", assert_opens(root .. "/test/images").kind)
+  end)
+end)
+
+describe("folders of pictures", function()
+  it("that are classes raise no alarm", function()
+    for _, paths in ipairs {
+      "cat/1.jpg dog/1.jpg", "cat/1.png dog/1.png", "with_mask/1.jpg without_mask/1.jpg", "face/1.jpg mask/1.jpg",
+      "face/1.png mask/1.png", "mask/1.png nomask/1.png", "a/1.png b/1.png", "high/1.jpg low/1.jpg", "*0/1.png *1/1.png",
+      "label/1.jpg logo/1.jpg", "train/mask/1.jpg train/none/1.jpg val/mask/1.jpg", "images/mask/1.jpg images/none/1.jpg",
+      "faces/man.jpg faces/man_mask.jpg pets/dog.jpg", "seg_train/sea/1.jpg seg_test/sea/1.jpg",
+    } do
+      local dataset = md.dataset(tree(paths, { ["LICENSE.txt"] = "free", ["info.json"] = '{"name": "x"}',
+        ["stats.csv"] = "class,count\ncat,1\n" }))
+      assert.are.equal("classes", dataset.kind, paths)
+      trees.assert_problems({}, dataset)
+    end
+    local dataset = md.dataset(tree("images/pie/1.jpg images/soup/2.jpg",
+      { ["meta/all.csv"] = "path,label\nimages/pie/1.jpg,pie\n", ["meta/train.txt"] = "pie/1\nsoup/2\n" }))
+    assert.are.same({ [0] = "pie", "soup" }, dataset.classes)
+    trees.assert_problems({}, dataset)
+  end)
+
+  it("stop runs and loaders where they would go unread", function()
+    local root = tree("train/cat/a.jpg val/cat/b.jpg extra/cat/c.jpg")
+    assert_stops(root, "extra", "--kind classes")
+    assert.are.equal("train:a.jpg val:b.jpg", listed(assert_opens(root, { kind = "classes" })))
+    root = tree("train/images/a.jpg eval/images/b.jpg", { ["train/labels/a.txt"] = ROW, ["eval/labels/b.txt"] = ROW,
+      ["data.yaml"] = "train: train/images\nnames: [cat]" })
+    assert_stops(root, "eval/labels", "--kind yolo")
+    trees.assert_problems({ { "warning", "eval/labels" }, { "warning", "eval" } }, md.dataset(root .. "/data.yaml"))
+  end)
+
+  it("of an unlabelled split stop a run, but not a loader of another split", function()
+    local root = tree("train/cat/a.jpg train/dog/b.jpg test/c.jpg")
+    trees.assert_problems({ { "error", "test", "--split" } }, md.dataset(root))
+    for _, data in ipairs { root, md.dataset(root) } do
+      local loader <close> = md.loader(data, IDENTITY)
+      assert.are.equal(2, #loader)
+    end
+  end)
+
+  it("are refused under a kind that is unknown, or not there", function()
+    fails(function() md.dataset(tree("a.jpg"), { kind = "cocco" }) end, 'did you mean "coco"')
+    fails(function() md.dataset(tree("a.jpg"), { kind = "voc" }) end, "has no Pascal VOC annotations")
+  end)
+end)

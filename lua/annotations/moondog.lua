@@ -1395,7 +1395,7 @@ function T.TrivialAugmentWide(num_magnitude_bins, interpolation, fill, ...) end
 ---@field [integer] any
 ---@field num_samples? integer # how many frames; some repeat if the video has fewer
 
---- Keeps evenly spaced frames of videos, from the first to the last.
+--- Keeps evenly spaced frames of videos, from the first to the last, and of their `T x C x H x W` maps.
 ---
 --- `T.UniformTemporalSubsample(2)`
 ---@param num_samples moondog.options.T.UniformTemporalSubsample|integer # how many frames; some repeat if the video has fewer

@@ -79,14 +79,25 @@ static md_name_kind inherited_kind(const sample *s, const md_field *field) {
   return field->tensor && is_list(parent) ? parent->name_kind : field->name_kind;
 }
 
+// A `label` of the picture's size, as in segmentation.
+static bool is_label_map(const md_field *field, md_name_kind kind) {
+  const md_tensor *tensor = field->tensor;
+  return (kind == MD_NAME_LABELS || kind == MD_NAME_HAS_LABEL) && !md_dtype_is_float(tensor->dtype) &&
+         (tensor->ndim == 2 || tensor->shape[tensor->ndim - 3] == 1);
+}
+
 // Normalize and arithmetic give plain tensors, so in a sample without a typed picture those are the pictures.
-// A depth map is one only if it `is_alone`.
+// What is likelier a map or a mask is one only if it `is_alone`.
 static bool is_plain_picture(const sample *s, const md_field *field, bool is_alone) {
   if (!is_plain(field) || field->tensor->ndim < 3) return false;
   if (field->type != MD_TENSOR) return md_type_has(field->type, MD_TRAIT_PICTURE);
   md_name_kind kind = inherited_kind(s, field);
   if (kind == MD_NAME_VALUE_MAP || kind == MD_NAME_OTHER_MAP) return is_alone;
-  return type_by_kind(kind) == MD_TENSOR && kind != MD_NAME_PER_OBJECT && kind != MD_NAME_PER_PICTURE;
+  if (type_by_kind(kind) != MD_TENSOR || kind == MD_NAME_PER_OBJECT || kind == MD_NAME_PER_PICTURE)
+    return false;
+  md_dtype dtype = field->tensor->dtype;
+  bool holds_ids = (dtype == MD_INT64 || dtype == MD_BOOL) && size_from_end(field->tensor, 3) == 1;
+  return is_alone || !(holds_ids || is_label_map(field, kind));
 }
 
 static void find_pictures(sample *s, bool has_typed_picture, bool takes_maps) {
@@ -168,13 +179,6 @@ static bool suits_name(const md_field *field, md_name_kind kind, int64_t columns
   bool is_plane =
       tensor && tensor->ndim >= 2 && columns > MOST_COLUMNS && size_from_end(tensor, 2) > MOST_COLUMNS;
   return kind >= MD_NAME_OBJECT_MASKS && (is_plane || field->fits_picture);
-}
-
-// A `label` of the picture's size, as in segmentation.
-static bool is_label_map(const md_field *field, md_name_kind kind) {
-  const md_tensor *tensor = field->tensor;
-  return (kind == MD_NAME_LABELS || kind == MD_NAME_HAS_LABEL) && !md_dtype_is_float(tensor->dtype) &&
-         (tensor->ndim == 2 || tensor->shape[tensor->ndim - 3] == 1);
 }
 
 // Of a field that stands for boxes, masks or the like.

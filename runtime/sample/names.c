@@ -22,7 +22,9 @@ static const struct {
     {MD_NAME_OBJECT_MASKS, NAMES("masks", "instance_masks")},
     {MD_NAME_CLASS_MASK, NAMES("mask", "class_mask", "semantic_mask", "sem_masks", "sem_seg", "semantic_seg",
                                "seg_map", "label_map")},
-    {MD_NAME_KEYPOINTS, NAMES("keypoints", "kpts", "landmarks")},
+    {MD_NAME_KEYPOINTS,
+     NAMES("keypoints", "key_points", "keypoints2d", "keypoints_2d", "joints_2d", "kpts", "landmarks")},
+    {MD_NAME_OTHER_BOXES, NAMES("box", "rois", "proposals", "bboxes_ignore", "xyxy", "xywh")},
     {MD_NAME_POINTS, NAMES("points", "joints")},
     {MD_NAME_POLYGONS, NAMES("polygons")},
     {MD_NAME_VALUE_MAP, NAMES("depth", "depth_map", "heatmap", "heatmaps")},
@@ -56,8 +58,9 @@ static md_name_kind kind_of_pattern(const char *name) {
   if (starts_with(name, "orig_") || starts_with(name, "ori_") || starts_with(name, "original"))
     return MD_NAME_ORIGINAL;
   if (strstr(name, "label") && !starts_with(name, "num_")) return MD_NAME_HAS_LABEL;
-  bool are_boxes = ends_with(name, "_boxes") || ends_with(name, "_bboxes") || strcmp(name, "proposals") == 0;
-  return are_boxes || strcmp(name, "bboxes_ignore") == 0 ? MD_NAME_OTHER_BOXES : MD_NAME_UNKNOWN;
+  bool are_boxes = ends_with(name, "_boxes") || ends_with(name, "_bboxes") || ends_with(name, "_xyxy") ||
+                   ends_with(name, "_xywh");
+  return are_boxes ? MD_NAME_OTHER_BOXES : MD_NAME_UNKNOWN;
 }
 
 md_name_kind md_name_kind_of(const char *name) {

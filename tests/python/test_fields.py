@@ -23,7 +23,12 @@ def test_a_sample_keeps_its_meaning_through_python(recipe, checkout, seed):
         for name, mark in (("marked", moondog.PerInstance), ("also_marked", moondog.PerImage)):
             if name in target:
                 target[name] = mark(target[name])
+        if layout["has_maps"]:
+            target.update(heat=moondog.DenseMap(target["heat"]), motion=moondog.OpticalFlow(target["motion"]))
         result = sanitize(target)
+        if layout["has_maps"]:
+            assert result["heat"].data[:, 0, 0].tolist() == [1, 1]
+            assert result["motion"].data[:, 0, 0].tolist() == [1, -1]
         assert result["boxes"].data[:, 0].tolist() == list(kept)
         for name in layout["per_object"]:
             assert values_of(result[name]) == list(kept)

@@ -118,6 +118,14 @@ describe("a dense map", function()
     assert.are.equal(-1, last(T.Pad(1, { fill = { Image = 114, DenseMap = -1 } })(support.image(), depth))[{ 1, 1 }])
   end)
 
+  it("keeps the frames that its video keeps", function()
+    local clip, step = md.rand { 5, 2, 8, 8 }, T.UniformTemporalSubsample(2)
+    local video, map, mask = step(md.Video(clip), md.DenseMap(clip), md.Mask(clip))
+    close(video, map)
+    close(video, mask)
+    fails(function() step(md.Video(clip), md.OpticalFlow(clip)) end, "frames that are dropped")
+  end)
+
   it("is known by its name", function()
     local target = { depth = image:as_tensor(), flow = uniform(3, 1) }
     local _, moved = T.Compose { T.RandomInvert(1), T.RandomHorizontalFlip(1) }(image:as_tensor(), target)

@@ -34,6 +34,7 @@ describe("on random samples", function()
     for name in pairs(layout.per_object) do close(numbers, target[name]) end
     for name in pairs(layout.per_picture) do close({ 70, 90 }, target[name]) end
     if layout.has_mask then assert.are.same({ 1, 24, 40 }, target.mask.shape) end
+    if layout.has_maps then close({ 2, 2 }, { #target.heat, #target.motion }) end
   end
 
   it("Sanitize, joins and previews agree", function()
@@ -45,7 +46,7 @@ describe("on random samples", function()
         assert_holds(layout, targets[index], kept)
         table.move(kept, 1, #kept, #joined + 1, joined)
         local drawn = scenes.of(fields.sample(seed, index))
-        assert.are.equal(1, #drawn)
+        assert.are.equal(layout.has_maps and 3 or 1, #drawn)
         close(all, assert(drawn[1].groups[1].labels))
       end
       assert_holds(layout, md.concat_instances(targets), joined)
@@ -70,6 +71,7 @@ describe("on random samples", function()
         for name in pairs(layout.per_picture) do close({ 70, 90 }, batch[name][index]) end
       end
       if layout.has_mask then assert.are.same({ SAMPLES, 1, 24, 40 }, batch.mask.shape) end
+      if layout.has_maps then assert.are.same({ SAMPLES, 2, 24, 40 }, batch.motion.shape) end
     end
   end)
 
@@ -81,6 +83,7 @@ describe("on random samples", function()
       local status, text = support.moondog { "run", recipe, folder, "-o", output, "-q", "--format", "yolo" }
       assert.are.equal(0, status, text)
       local written = md.dataset(output)
+      if fields.layout(seed).has_maps then close(md.ones { 2, 24, 40 }, md.load(output .. "/images/train/1.heat.npy")) end
       for index = 1, SAMPLES do
         local _, kept = fields.objects(seed, index)
         local _, target = written:get(index)
@@ -137,12 +140,21 @@ describe("what lies on the picture without a type", function()
     for name, value in pairs {
       boxes = { { 1, 2, 3, 4 } }, ignore_boxes = md.ones { 2, 4 }, keypoints = md.ones { 2, 17, 3 },
       points = md.ones { 9, 2 }, flow = md.ones { 2, 12, 16 }, mask = md.ones { 12, 16 }, weights = plane,
+      boxes_xyxy = md.ones { 2, 4 }, box = { 1, 2, 3, 4 }, rgb = image:permute(2, 3, 1),
       original = image // 1, small = md.ones { 3, 12, 16 },
     } do
       fails(function() flip(image, { [name] = value }) end, "value 2." .. name, "would not move", "md.PerImage")
     end
     fails(function() flip(T.ToPureTensor()(image, support.boxes { { 1, 2, 3, 4 } })) end, "value 2", "ToPureTensor")
     fails(function() T.Mosaic { draw = print }(image, { mask = plane }) end, "value 2.mask")
+  end)
+
+  it("is no second picture if it holds ids, nor left behind when pictures are mixed", function()
+    local picture, ids = image:to("float32"):as_tensor(), image:narrow(1, 1, 1):gt(127):to("uint8") * 7
+    close({ 0, 7 }, T.Resize(20)({ image = picture, label = ids }).label:unique())
+    fails(function() T.Resize(20)(picture, ids:to("int64")) end, "value 2", "would not move")
+    local batch = { image = md.stack { picture, picture }, labels = md.tensor { 0, 1 }, mask = md.cat { ids, ids } }
+    fails(function() T.CutMix { num_classes = 2 }(batch) end, "value 1.mask")
   end)
 
   it("raises no false alarm", function()

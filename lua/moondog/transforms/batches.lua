@@ -7,6 +7,7 @@ local instances = require "moondog.sample.instances"
 local query = require "moondog.sample.query"
 local random = require "moondog.pipeline.random"
 local transform = require "moondog.pipeline.transform"
+local untyped = require "moondog.sample.untyped"
 local valid = require "moondog.args.validators"
 
 --- A plain tensor in which each element of the batch is replaced by the one before it.
@@ -74,6 +75,7 @@ local function mixing(spec, mix)
   ---@param params table
   function spec.forward(self, opened, params)
     local labels = find_labels(who, opened, self.labels_getter)
+    untyped.prepare(who, opened, false)
     local rows = probabilities(who, labels:as_tensor(), self.num_classes)
     for slot, leaf in ipairs(opened.leaves) do
       local kind = opened.types[slot]
@@ -149,12 +151,28 @@ define {
 
 define {
   name = "UniformTemporalSubsample",
-  summary = "Keeps evenly spaced frames of videos, from the first to the last.",
+  summary = "Keeps evenly spaced frames of videos, from the first to the last, and of their `T x C x H x W` maps.",
   example = "T.UniformTemporalSubsample(2)",
   args = { args.of(F.uniform_temporal_subsample, "num_samples") },
   concerns = function(_, type_name, leaf)
     return type_name == "Video" or type_name == "Image" and core.type(leaf) == "Tensor"
-      or core.type_names[type_name] == "custom"
+      or core.type_names[type_name] == "custom" or core.traits.map[type_name] and leaf.ndim >= 4 or false
   end,
-  transform = function(self, leaf) return F.uniform_temporal_subsample(leaf, self.num_samples) end,
+  make_params = function(_, leaves)
+    local frames, has_map
+    for _, leaf in ipairs(leaves) do
+      local is_map = core.traits.map[core.type(leaf)]
+      frames, has_map = frames or not is_map and leaf.shape[leaf.ndim - 3], has_map or is_map
+    end
+    return has_map and { frames = frames } or nil
+  end,
+  transform = function(self, leaf, params, type_name)
+    if not core.traits.map[type_name] then return F.uniform_temporal_subsample(leaf, self.num_samples) end
+    if core.traits.vectors[type_name] then
+      args.fail("UniformTemporalSubsample", "optical flow would lead to frames that are dropped, got %s",
+        core.describe(leaf))
+    end
+    if leaf.shape[leaf.ndim - 3] ~= params.frames then return leaf end
+    return core.wrap(F.uniform_temporal_subsample(leaf:as_tensor(), self.num_samples), leaf)
+  end,
 }

@@ -31,6 +31,7 @@ function fields.layout(seed)
     layout.per_picture[PER_PICTURE[i]] = roll(2) == 1 and FORMS[roll(#FORMS)] or nil
   end
   layout.has_mask = roll(2) == 1
+  layout.has_maps = roll(2) == 1
   return layout
 end
 
@@ -59,6 +60,10 @@ function fields.sample(seed, index)
   for name, form in pairs(layout.per_object) do target[name] = column(name, form, numbers, md.PerInstance) end
   for name, form in pairs(layout.per_picture) do target[name] = column(name, form, { 70, 90 }, md.PerImage) end
   target.mask = layout.has_mask and md.Mask(md.ones({ 1, HEIGHT, WIDTH }, { dtype = "uint8" })) or nil
+  if layout.has_maps then -- of two planes, as many as there often are objects
+    local planes = md.ones { 2, HEIGHT, WIDTH }
+    target.heat, target.motion = md.DenseMap(planes), md.OpticalFlow(planes)
+  end
   local image = md.Image(md.zeros({ 3, HEIGHT, WIDTH }, { dtype = "uint8" }))
   if not layout.is_one_table then return image, target end
   target.image = image

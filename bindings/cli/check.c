@@ -1,4 +1,6 @@
 // moondog check: all that is wrong in a data set, in one pass, and how often each class occurs.
+// With a recipe, audit.c takes over.
+#include "bindings/cli/audit.h"
 #include "bindings/cli/commands.h"
 #include "bindings/cli/job_options.h"
 #include "bindings/cli/progress.h"
@@ -156,33 +158,14 @@ static void print_text(report *r, const char *path) {
         printf("%10" PRId64 " %s (%s)\n", r->kinds[i].count, r->kinds[i].kind, severity_names[severity]);
 }
 
-int md_check_command(int count, char **words) {
-  const char *path = NULL;
-  md_dataset_options choice = {0};
-  int64_t workers = MD_CLAMP(md_core_count(), 1, MOST_WORKERS);
-  bool quick = false, strict = false;
-  report r = {0};
-  const md_option options[] = {
-      {"INPUT", MD_OPTION_TEXT, &path, .doc = "a picture, a folder, a COCO .json, a YOLO .yaml or tar shards",
-       .required = true},
-      MD_INPUT_OPTIONS(&choice, "check only this split"),
-      {"--quick", MD_OPTION_FLAG, &quick, .doc = "read only the annotations, not the pictures and masks"},
-      {"--strict", MD_OPTION_FLAG, &strict, .doc = "fail on warnings too"},
-      {"--json", MD_OPTION_FLAG, &r.json, .doc = "print the report as JSON"},
-      {"--workers", MD_OPTION_INTEGER, &workers, "N", "threads (one for each core)", .lowest = 1,
-       .highest = MOST_WORKERS},
-      {0},
-  };
-  int exit_status;
-  if (!md_parse_options(count, words, "Reports what is wrong in a data set, and counts its classes.", options,
-                        &exit_status))
-    return exit_status;
-
+static int check_dataset(const char *path, const md_dataset_options *choice, int64_t workers, bool quick,
+                         bool strict, bool json) {
+  report r = {.json = json};
   md_context context;
   md_dataset *dataset = NULL;
   md_status status = md_context_init(&context, NULL);
   r.text.context = &context;
-  if (status == MD_OK) status = md_dataset_open(&context, path, &choice, &dataset);
+  if (status == MD_OK) status = md_dataset_open(&context, path, choice, &dataset);
   if (status == MD_OK) status = md_inspect_begin(&context, dataset, &r.inspection);
   if (status == MD_OK && !quick) inspect_all(&r.inspection, workers, r.json);
   if (status == MD_OK) status = md_inspect_finish(&context, &r.inspection);
@@ -196,4 +179,48 @@ int md_check_command(int count, char **words) {
   md_context_release(&context);
   bool passed = status == MD_OK && r.totals[MD_ERROR] == 0 && !(strict && r.totals[MD_WARNING] > 0);
   return passed ? MD_EXIT_OK : MD_EXIT_FAILED;
+}
+
+static bool has_recipe_options(const md_audit_options *audit) {
+  const md_job_options *given = &audit->given;
+  return audit->samples || audit->seeds || audit->epoch >= 0 || audit->output >= 0 || given->seed ||
+         given->settings.count || given->debug || given->memory > 0 || given->job.fast ||
+         given->job.interpreter.sandbox || given->job.interpreter.time_limit > 0;
+}
+
+int md_check_command(int count, char **words) {
+  md_audit_options audit = {{.command = words[0], .job.skip = true}, .epoch = -1, .output = -1};
+  md_job_options *given = &audit.given;
+  int64_t workers = MD_CLAMP(md_core_count(), 1, MOST_WORKERS);
+  bool quick = false;
+  const md_option options[] = {
+      MD_JOB_OPERANDS(given, false),
+      {"--strict", MD_OPTION_FLAG, &audit.strict, .doc = "fail on warnings too"},
+      {"--json", MD_OPTION_FLAG, &audit.json, .doc = "print the report as JSON"},
+      {"--quick", MD_OPTION_FLAG, &quick, .doc = "read only the annotations, not the pictures and masks"},
+      {"--workers", MD_OPTION_INTEGER, &workers, "N", "threads that read a data set (one for each core)",
+       .lowest = 1, .highest = MOST_WORKERS},
+      {"--samples", MD_OPTION_INTEGER, &audit.samples, "N", "how many to call the recipe on (100)",
+       .lowest = 1, .highest = 1e9},
+      {"--seeds", MD_OPTION_INTEGER, &audit.seeds, "N", "for each of them (enough for 200 calls)",
+       .lowest = 1, .highest = 1e9},
+      {"--epoch", MD_OPTION_INTEGER, &audit.epoch, "N", "only this one (each at which the recipe switches)",
+       .lowest = 0, .highest = 1e18},
+      {"--for", MD_OPTION_CHOICE, &audit.output, "OUTPUT",
+       "tensors, as in a loader, or pictures, as in a run (tensors)", .choices = md_output_names},
+      MD_RECIPE_OPTIONS(given),
+      {0},
+  };
+  int status;
+  if (!md_parse_options(count, words,
+                        "With INPUT alone, reports what is wrong in a data set, and counts its classes.\n"
+                        "With RECIPE too, reports the steps that spoil labels or pixels.",
+                        options, &status))
+    return status;
+  if (!given->recipe) return md_usage_error(words[0], "INPUT is missing (%s)", options[1].doc);
+  if (given->input && quick) return md_usage_error(words[0], "--quick is for a data set without a recipe");
+  if (given->input) return md_audit_recipe(&audit);
+  if (has_recipe_options(&audit))
+    return md_usage_error(words[0], "these options are for a recipe: moondog check RECIPE INPUT");
+  return check_dataset(given->recipe, &given->choice, workers, quick, audit.strict, audit.json);
 }

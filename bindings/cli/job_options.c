@@ -9,6 +9,9 @@
 
 enum { MOST_KINDS = 64 };
 
+const char *const md_output_names[] = {
+    [MD_OUTPUT_TENSORS] = "tensors", [MD_OUTPUT_PICTURES] = "pictures", NULL};
+
 // One line for each kind of warning. Errors come up by themselves: they end the job or skip their sample.
 static void print_problems(const md_job *job) {
   struct {

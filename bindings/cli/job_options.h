@@ -23,6 +23,9 @@ typedef struct md_job_options {
   char *recipe_text;
 } md_job_options;
 
+// The choices of --for, by md_recipe_output.
+extern const char *const md_output_names[];
+
 // Rows for a table of md_option. `o` points to an md_job_options.
 // clang-format off
 #define MD_JOB_OPERANDS(o, needed)                                                                           \

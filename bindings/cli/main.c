@@ -26,7 +26,7 @@ static const command commands[] = {
     {"bench", md_bench_command, "bench RECIPE INPUT", "measure images per second, from file to batch"},
     {"preview", md_preview_command, "preview RECIPE INPUT -o FILE.png", "draw a contact sheet with labels"},
     {"pack", md_pack_command, "pack INPUT -o DIR", "make JPEGs faster to crop, without loss"},
-    {"check", md_check_command, "check INPUT", "report what is wrong in a data set"},
+    {"check", md_check_command, "check [RECIPE] INPUT", "report what is wrong in a data set, or in a recipe"},
     {"repl", md_repl_command, "repl RECIPE INPUT", "open the REPL with a recipe and its data"},
 #endif
     {0},

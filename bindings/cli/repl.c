@@ -11,13 +11,11 @@
 
 #include <inttypes.h>
 
-static const char *const outputs[] = {
-    [MD_OUTPUT_TENSORS] = "tensors", [MD_OUTPUT_PICTURES] = "pictures", NULL};
-
 typedef struct workbench {
   const md_job_options *given;
   int64_t sample; // from 1, or 0 if none was asked for
   int64_t epoch, copy;
+  bool traces;
   md_context outside; // reads files, which a sandboxed interpreter may not
   md_interpreter interpreter;
   md_feed feed;
@@ -109,6 +107,7 @@ static int push_host(lua_State *L) {
   luaL_setfuncs(L, functions, 1);
   md_lua_set_text(L, "name", b->given->recipe);
   if (b->sample) md_lua_set_integer(L, "sample", b->sample);
+  md_lua_set_text(L, "opening", b->traces ? "trace" : "run");
   md_lua_set_integer(L, "seed", b->given->seed);
   md_lua_set_integer(L, "epoch", b->epoch);
   md_lua_set_integer(L, "copy", b->copy);
@@ -157,8 +156,9 @@ int md_repl_command(int count, char **words) {
        .lowest = 1, .highest = 1e18},
       {"--epoch", MD_OPTION_INTEGER, &b.epoch, "N", "the sample's epoch (0)", .lowest = 0, .highest = 1e18},
       {"--copy", MD_OPTION_INTEGER, &b.copy, "N", "which of its copies (1)", .lowest = 1, .highest = 1e18},
+      {"--trace", MD_OPTION_FLAG, &b.traces, .doc = "print the sample's trace and findings, not its results"},
       {"--for", MD_OPTION_CHOICE, &output, "OUTPUT",
-       "pictures, as in a run, or tensors, as in a loader (pictures)", .choices = outputs},
+       "pictures, as in a run, or tensors, as in a loader (pictures)", .choices = md_output_names},
       MD_RECIPE_OPTIONS(&given),
       {0},
   };
@@ -167,6 +167,7 @@ int md_repl_command(int count, char **words) {
                         &status))
     return status;
   if (b.sample && !given.input) return md_usage_error(words[0], "--sample needs RECIPE and INPUT");
+  if (b.traces && !b.sample) return md_usage_error(words[0], "--trace needs --sample");
   status = md_job_options_open(&given);
   given.job.recipe.output = (md_recipe_output)output;
   if (status == MD_EXIT_OK) status = start(&b);

@@ -39,10 +39,11 @@ static int placement(lua_State *L) {
   return 4;
 }
 
-// (any value) -> whether it is a tensor that md.on_purpose has marked.
+// (any value) -> how often md.on_purpose has marked it, or false.
 static int is_excused(lua_State *L) {
   const md_tensor *tensor = md_lua_to_tensor(L, 1);
-  lua_pushboolean(L, tensor && tensor->placement.doubts.excuses > 0);
+  if (tensor && tensor->placement.doubts.excuses > 0) lua_pushinteger(L, tensor->placement.doubts.excuses);
+  else lua_pushboolean(L, false);
   return 1;
 }
 
@@ -55,6 +56,22 @@ static md_move move_at(lua_State *L, int index) {
 static int compare_moves(lua_State *L) {
   static const char *const verdicts[] = {NULL, "labels stayed", "picture stayed", "moved apart"};
   lua_pushstring(L, verdicts[md_compare_moves(move_at(L, 1), move_at(L, 3), lua_toboolean(L, 5))]);
+  return 1;
+}
+
+static void push_matrix(lua_State *L, double matrix[3][3]) {
+  lua_createtable(L, 9, 0);
+  for (int i = 0; i < 9; i++) {
+    lua_pushnumber(L, matrix[i / 3][i % 3]);
+    lua_rawseti(L, -2, i + 1);
+  }
+}
+
+// (a tensor's record before and after) -> the matrix of the move, row by row, if that tells all of it.
+static int move_matrix(lua_State *L) {
+  md_projection move;
+  if (!md_move_matrix(move_at(L, 1), &move)) return 0;
+  push_matrix(L, move.at);
   return 1;
 }
 
@@ -88,11 +105,7 @@ static int source_mapping(lua_State *L) {
   lua_createtable(L, 0, 3);
   set_size(L, "source_size", own.source);
   set_size(L, "size", own.size);
-  lua_createtable(L, 9, 0);
-  for (int i = 0; i < 9; i++) {
-    lua_pushnumber(L, own.matrix[i / 3][i % 3]);
-    lua_rawseti(L, -2, i + 1);
-  }
+  push_matrix(L, own.matrix);
   lua_setfield(L, -2, "matrix");
   return 2;
 }
@@ -119,14 +132,9 @@ static int map_back(lua_State *L) {
 
 void md_lua_open_placements(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"start_placement", start_placement},
-      {"placement", placement},
-      {"compare_moves", compare_moves},
-      {"excuse", excuse},
-      {"is_excused", is_excused},
-      {"source_mapping", source_mapping},
-      {"map_back", map_back},
-      {0},
+      {"start_placement", start_placement}, {"placement", placement}, {"compare_moves", compare_moves},
+      {"move_matrix", move_matrix},         {"excuse", excuse},       {"is_excused", is_excused},
+      {"source_mapping", source_mapping},   {"map_back", map_back},   {0},
   };
   luaL_newmetatable(L, PLACEMENT);
   lua_pop(L, 1);

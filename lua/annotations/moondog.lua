@@ -2764,6 +2764,17 @@ function md.Video(data, dtype, range, alpha, ...) end
 ---@return moondog.Tensor
 function md.arange(start, end_, step, dtype, ...) end
 
+---@class moondog.options.md.audit
+---@field pipeline? any # a transform, a function or any other callable
+
+--- Gives a trace as `md.trace` does, with more `findings`: a step of yours whose pixels have no mapping is called again, on pictures with a marker under each label.
+---
+--- `md.audit(function(picture, labels) return F.invert(picture), labels end, image, target).findings`
+---@param pipeline moondog.options.md.audit|any # a transform, a function or any other callable
+---@param ... any
+---@return moondog.Trace
+function md.audit(pipeline, ...) end
+
 --- Opens the REPL with the caller's variables, in a script or under `moondog repl`. Anywhere else it is an error, so that a forgotten one cannot stall a worker.
 ---
 --- `function(image) md.breakpoint(); return image end`
@@ -3329,7 +3340,7 @@ function md.text_size(text, size, ...) end
 ---@class moondog.options.md.trace
 ---@field pipeline? any # a transform, a function or any other callable
 
---- Runs a pipeline and records each step: what it drew, what it gave, the objects that it lost and its time. The trace prints as a table, and has `:results()`, `:replay(...)`, `:to_source(labels)` and `:save(path)`. If a step fails, the trace ends there and has the `error`.
+--- Runs a pipeline and records each step: what it drew, what it gave, the objects that it lost and its time. The trace prints as a table, and has `findings`, `:results()`, `:replay(...)`, `:to_source(labels)` and `:save(path)`. If a step fails, the trace ends there and has the `error`.
 ---
 --- `md.trace(T.Compose { T.RandomCrop(32), T.LetterBox(64) }, image, target)`
 ---@param pipeline moondog.options.md.trace|any # a transform, a function or any other callable

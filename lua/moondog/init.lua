@@ -9,6 +9,7 @@
 --   pipeline/    what every transform and container is made of: the walk over a sample, steps and draws
 --   transforms/  `T`: each draws its parameters, and calls `F`
 --   inspect/, trace/, show/, repl/   values as text, records of a run, pictures of samples, and the prompt
+--   audit/       what a trace shows to be wrong, and `moondog check RECIPE INPUT`
 --
 -- The files beside this one face whoever runs a recipe: its parameters, data sets, loaders and limits.
 local core = require "moondog.core"

@@ -90,6 +90,29 @@ catalogue.add(recipe.context, {
   returns = "moondog.Context",
 })
 
+---@type (fun(...: any): ...)?
+local draw_filter
+
+--- For traces and audits: until the result is closed, each sample that is drawn goes through `filter`.
+---@param filter? fun(...: any): ...
+---@return table
+function recipe.filter_draws(filter)
+  local outer = draw_filter
+  draw_filter = filter
+  return setmetatable({}, { __close = function() draw_filter = outer end })
+end
+
+--- Calls `draw` for another sample. If that draws in its turn, only what it gives is filtered.
+---@param draw fun(index?: integer): ...
+---@param ... any
+---@return any ...
+function recipe.draw_with(draw, ...)
+  local filter = draw_filter
+  if not filter then return draw(...) end
+  local _ <close> = recipe.filter_draws(nil)
+  return filter(draw(...))
+end
+
 ---@param name string
 ---@param loaded moondog.Loading
 local function refuse_undeclared(name, loaded)
@@ -122,7 +145,9 @@ end
 ---@return function callable
 ---@return fun(epoch?: integer, index?: integer, copy?: integer, path?: string) enter
 function recipe.load(chunk, name, parameters, own)
+  local draw = own and own.draw
   own = own or surroundings
+  if draw then own.draw = core.anchor(function(...) return recipe.draw_with(draw, ...) end) end
   ---@type any[]
   local outer = { loading, surroundings, epoch, index, copy, path }
   local _ <close> = setmetatable({}, {

@@ -26,6 +26,7 @@ typedef struct md_placement {
   // "elastic" and "bends the picture". Both are constants, or NULL.
   const char *lost_in;
   const char *lost_because;
+  uint32_t losses; // counts that operation and all later ones like it
   // The dimensions of the rows and the columns, counted from the end: -2 and -1 in a picture. The rows come
   // first. They are equal where the two are flattened into one, and 0 for coordinates.
   int row_dim;

@@ -1,7 +1,6 @@
 #include "runtime/geometry/alignment.h"
 
 #include "runtime/core/numbers.h"
-#include "runtime/geometry/projection.h"
 
 #include <math.h>
 #include <string.h>
@@ -55,11 +54,22 @@ static md_point pixel_of(md_size a, md_size b) {
 
 bool md_placements_coincide(const md_placement *a, const md_placement *b) {
   if (a->bends != b->bends || !md_same_size(a->size, b->size)) return false;
-  if (md_same_size(a->source, b->source) && memcmp(a->matrix, b->matrix, sizeof a->matrix) == 0) return true;
-  return is_within(unit_move((md_move){a, b}), (md_point){1e-9, 1e-9});
+  bool is_same = md_same_size(a->source, b->source);
+  for (int i = 0; i < 9; i++) is_same &= a->matrix[i / 3][i % 3] == b->matrix[i / 3][i % 3];
+  return is_same || is_within(unit_move((md_move){a, b}), (md_point){1e-9, 1e-9});
 }
 
 static uint64_t bends_of(md_move move) { return move.after->bends - move.before->bends; }
+
+bool md_move_matrix(md_move move, md_projection *out) {
+  const md_placement *before = move.before, *after = move.after;
+  if (before->origin != after->origin || before->losses != after->losses || bends_of(move) ||
+      memcmp(&before->doubts, &after->doubts, sizeof before->doubts) != 0)
+    return false;
+  *out = md_projection_then(scaling(1.0 / before->size.width, 1.0 / before->size.height), unit_move(move));
+  *out = md_projection_then(*out, scaling(after->size.width, after->size.height));
+  return !isnan(out->at[0][0]);
+}
 
 static bool has_stayed(md_move move) {
   md_size size = move.after->size;

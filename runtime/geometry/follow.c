@@ -73,6 +73,7 @@ void md_placement_map(md_placement *placement, const md_mapping *mapping) {
 }
 
 void md_placement_lose(md_placement *placement, const char *name, const char *because) {
+  placement->losses++;
   if (placement->lost_in) return;
   placement->lost_in = name;
   placement->lost_because = because;
@@ -246,7 +247,9 @@ static void take_doubts(md_placement *placement, const md_placement *other) {
   own->patches = MD_MAX(own->patches, other->doubts.patches);
   own->mixtures = MD_MAX(own->mixtures, other->doubts.mixtures);
   own->excuses = MD_MAX(own->excuses, other->doubts.excuses);
+  uint32_t losses = MD_MAX(placement->losses, other->losses);
   if (other->lost_in) md_placement_lose(placement, other->lost_in, other->lost_because);
+  placement->losses = losses;
 }
 
 // A sample is a source before anything that is drawn for it, and its pictures are before its labels.

@@ -16,12 +16,20 @@ end
 
 define("trace", {
   summary = "Runs a pipeline and records each step: what it drew, what it gave, the objects that it lost and its "
-    .. "time. The trace prints as a table, and has `:results()`, `:replay(...)`, `:to_source(labels)` and "
-    .. "`:save(path)`. If a step fails, the trace ends there and has the `error`.",
+    .. "time. The trace prints as a table, and has `findings`, `:results()`, `:replay(...)`, `:to_source(labels)` "
+    .. "and `:save(path)`. If a step fails, the trace ends there and has the `error`.",
   example = "md.trace(T.Compose { T.RandomCrop(32), T.LetterBox(64) }, image, target)",
   args = { { "pipeline", doc = PIPELINE }, { "...", doc = "the sample's values" } },
   returns = "moondog.Trace",
 }, function(...) return require("moondog.trace").new(...) end)
+
+define("audit", {
+  summary = "Gives a trace as `md.trace` does, with more `findings`: a step of yours whose pixels have no mapping is "
+    .. "called again, on pictures with a marker under each label.",
+  example = "md.audit(function(picture, labels) return F.invert(picture), labels end, image, target).findings",
+  args = { { "pipeline", doc = PIPELINE }, { "...", doc = "the sample's values" } },
+  returns = "moondog.Trace",
+}, function(...) return require("moondog.trace").audit(...) end)
 
 define("load_trace", {
   summary = "Reads a trace that `trace:save(path)` wrote. It holds no pixels.",

@@ -125,10 +125,11 @@ local function has_pixels(tensor)
   return core.traits.raster[kind] or not core.traits.per_object[kind] and tensor.ndim >= 2 and tensor:size(-1) > 8
 end
 
+--- Whether a NaN in `result` may have been in the input.
 ---@param floats moondog.Tensor[] of the input
 ---@param result moondog.Tensor
 ---@return boolean
-local function came_with_nan(floats, result)
+function results.came_with_nan(floats, result)
   for _, given in ipairs(floats) do
     if (has_pixels(given) or not has_pixels(result)) and core.holds_nan(given) then return true end
   end
@@ -144,7 +145,7 @@ local function find_nan(opened, floats)
     local leaf = holder[opened.keys[slot]]
     if core.may_hold_new_nan(leaf) and not core.is_excused(leaf) then
       local watched = core.refusing_nan(leaf)
-      if (watched or core.holds_nan(leaf)) and not came_with_nan(floats, leaf) then
+      if (watched or core.holds_nan(leaf)) and not results.came_with_nan(floats, leaf) then
         if not watched then
           return ("NaN in %s (%s), and was given none.\n%s"):format(
             sample.path(opened, slot), core.describe(leaf), core.nan_remedy)

@@ -15,6 +15,7 @@ local workbench = {}
 ---@field name string of the recipe
 ---@field dataset? moondog.Dataset
 ---@field sample? integer
+---@field opening "run"|"trace" what to call for that sample
 ---@field seed integer
 ---@field epoch integer
 ---@field copy integer
@@ -100,10 +101,10 @@ function workbench.open(self, host)
     host.check(table.unpack(results, 1, results.n))
     return table.unpack(results, 1, results.n)
   end
-  function functions.trace(...) return md.trace(recipe, begin("trace", ...)) end
+  function functions.trace(...) return md.audit(recipe, begin("trace", ...)) end
   function functions.step(...)
     if select("#", ...) > 0 then return walk(...) end
-    walk(md.trace(recipe, begin("step")))
+    walk(md.audit(recipe, begin("step")))
   end
   function functions.show(...)
     if select("#", ...) > 0 or not dataset then return md.show(...) end
@@ -121,7 +122,8 @@ function workbench.open(self, host)
     functions.sample()
     is_read = true
   end)
-  if host.sample and recipe and is_read then prompt.attempt(self, function() prompt.print(functions.run()) end) end
+  if not (host.sample and recipe and is_read) then return end
+  prompt.attempt(self, function() prompt.print(functions[host.opening]()) end)
 end
 
 return workbench

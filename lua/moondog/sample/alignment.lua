@@ -110,7 +110,7 @@ end
 ---@param labels moondog.Placed
 ---@param picture moondog.Placed
 ---@return boolean
-local function may_lie_on(survey, labels, picture)
+function alignment.may_lie_on(survey, labels, picture)
   if is_within(survey.opened, labels, picture.holder) then return true end
   for _, other in ipairs(survey.labels) do
     if is_within(survey.opened, other, picture.holder) then return false end
@@ -141,7 +141,7 @@ local function judge(before, after, labels)
   if not own_pasts[1] or labels.value:numel() == 0 then return nil end
   local first, has_canvas = nil, alignment.has_canvas(labels)
   for _, picture in ipairs(after.pictures) do
-    if may_lie_on(after, labels, picture) then
+    if alignment.may_lie_on(after, labels, picture) then
       local picture_pasts = pasts_of(picture, before.pictures)
       if not picture_pasts[1] then return nil end
       for _, picture_past in ipairs(picture_pasts) do

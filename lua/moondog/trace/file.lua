@@ -47,9 +47,13 @@ local STEP = {
   drew = text, drawn_for = maybe(is "table"), params = function() return true end,
   lua_random = maybe(is_generator), lua_random_after = maybe(is_generator), input_digest = text, output_digest = text,
 }
+local FINDING = {
+  step = is "integer", kind = is "string", severity = is "string", field = is "string", message = is "string",
+  size = is "number",
+}
 local FOLLOWED = { matrix = list_of(9, is "number"), source_size = size, size = size }
 local LOST = { lost_by = is "string", reason = is "string" }
-local WHOLE = { steps = is "table", error = text }
+local WHOLE = { steps = is "table", findings = maybe(is "table"), error = text }
 
 ---@param value table
 ---@param fields table<string, moondog.FieldCheck>
@@ -60,8 +64,8 @@ local function pick(value, fields)
   return picked
 end
 
---- Writes each step on a line of its own, so that a diff of two traces is readable. Version 2 adds only what a foreign
---- state records, so any other trace is written as version 1, which more programs read.
+--- Writes each step on a line of its own, so that a diff of two traces is readable. Version 2 adds only findings and
+--- what a foreign state records, so any other trace is written as version 1, which more programs read.
 ---@param trace moondog.Trace
 ---@param path string
 function file.save(trace, path)
@@ -74,6 +78,9 @@ function file.save(trace, path)
   end
   local ending = trace.error and '"error": ' .. json.encode(tostring(trace.error))
     or '"geometry": ' .. json.encode(trace.geometry)
+  if trace.findings[1] then
+    version, ending = VERSION, ('"findings": %s,\n  %s'):format(json.encode(trace.findings), ending)
+  end
   core.write_trace(path, ('{\n  "format": "%s",\n  "version": %d,\n  "source": %s,\n  "steps": [\n%s\n  ],\n  %s\n}\n')
     :format(FORMAT, version, json.encode(pick(trace.source, MOMENT)), table.concat(lines, ",\n"), ending))
 end
@@ -106,6 +113,13 @@ function file.load(path)
       args.fail("load_trace", "%s is damaged: step %d has the depth %d, after %d", path, i, step.depth, depth)
     end
     depth = step.depth
+  end
+  trace.findings = {}
+  for i, finding in ipairs(read.findings or {}) do
+    trace.findings[i] = checked("finding " .. i, finding, FINDING)
+    if not trace.steps[finding.step] then
+      args.fail("load_trace", "%s is damaged: finding %d is about step %d", path, i, finding.step)
+    end
   end
   if not trace.error then
     local is_lost = type(read.geometry) == "table" and read.geometry.lost_by

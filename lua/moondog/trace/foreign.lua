@@ -117,6 +117,10 @@ function foreign.begin_step(step, model, code, given)
   step.input_digest = code and ("%016x"):format(digest({ core.version, code, given }, {}))
 end
 
+--- Puts Lua's generator where it was before the step.
+---@param step moondog.TraceStep
+function foreign.rewind(step) set_generator(step.lua_random) end
+
 ---@param step moondog.TraceStep
 ---@return boolean
 local function drew_from_lua(step) return step.lua_random_after ~= nil and step.lua_random_after ~= step.lua_random end

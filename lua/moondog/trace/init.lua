@@ -5,6 +5,7 @@
 local args = require "moondog.args"
 local core = require "moondog.core"
 local file = require "moondog.trace.file"
+local findings = require "moondog.audit.findings"
 local record = require "moondog.trace.record"
 local report = require "moondog.trace.report"
 local sample = require "moondog.sample"
@@ -21,6 +22,7 @@ local COORDINATES = core.traits.coordinates
 ---@field output? table those that it returned
 ---@field error? any what it raised instead
 ---@field geometry? moondog.Geometry of the output
+---@field findings moondog.Finding[] in the order of their steps
 local Trace = {}
 
 local metatable = { __name = "Trace", __index = Trace, __tostring = report.whole }
@@ -58,18 +60,31 @@ local function check_path(who, path)
   if type(path) ~= "string" then args.fail(who, "expected the path of a file, got %s", core.describe(path)) end
 end
 
+---@param who "trace"|"audit"
 ---@param pipeline any
 ---@param ... any
 ---@return moondog.Trace
-function traces.new(pipeline, ...)
-  local trace, root = setmetatable({ steps = {}, source = {} }, metatable), prepare("trace", pipeline)
-  if select("#", ...) == 0 then args.fail("trace", "give it a sample too: md.trace(pipeline, image, target)") end
+local function make(who, pipeline, ...)
+  local trace, root = setmetatable({ steps = {}, source = {} }, metatable), prepare(who, pipeline)
+  if select("#", ...) == 0 then args.fail(who, "give it a sample too: md.%s(pipeline, image, target)", who) end
   pipelines[trace] = root
   local ok, problem = xpcall(record.run, core.note_error, trace, root, table.pack(...))
   if not ok and not trace.input then core.raise_again(problem) end
   if not ok then trace.error = problem or ("error raised with %s"):format(problem) end
+  trace.findings = findings.of(trace, root.callable, who == "audit")
   return trace
 end
+
+---@param pipeline any
+---@param ... any
+---@return moondog.Trace
+function traces.new(pipeline, ...) return make("trace", pipeline, ...) end
+
+--- A trace that also calls steps again, on pictures with markers.
+---@param pipeline any
+---@param ... any
+---@return moondog.Trace
+function traces.audit(pipeline, ...) return make("audit", pipeline, ...) end
 
 ---@param path string
 ---@param pipeline? any

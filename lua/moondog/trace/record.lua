@@ -2,10 +2,12 @@
 -- not traced pays nothing.
 local alignment = require "moondog.sample.alignment"
 local core = require "moondog.core"
+local extents = require "moondog.audit.extents"
 local foreign = require "moondog.trace.foreign"
 local geometry = require "moondog.trace.geometry"
 local inspect = require "moondog.inspect"
 local json = require "moondog.trace.json"
+local recipe = require "moondog.recipe"
 local sample = require "moondog.sample"
 local steps = require "moondog.pipeline.steps"
 local transform = require "moondog.pipeline.transform"
@@ -37,6 +39,16 @@ local record = {}
 ---@field input_digest? string of a step that the user wrote
 ---@field output_digest? string
 
+--- What went into a step, for the audit.
+---@class moondog.StepCall
+---@field given moondog.Moment
+---@field drawn table[] the other samples that it drew, each as from table.pack
+---@field callable? any its transform or function
+---@field is_users boolean the user's code had the sample in its hands
+
+---@type table<moondog.TraceStep, moondog.StepCall>
+record.calls = setmetatable({}, { __mode = "k" })
+
 local OBJECT_TYPES = { BoundingBoxes = 1, Polygons = 2, Mask = 3, KeyPoints = 4 }
 local PICTURE_TYPES = { Image = true, Video = true, Tensor = true }
 
@@ -44,8 +56,8 @@ local PICTURE_TYPES = { Image = true, Video = true, Tensor = true }
 ---@return integer
 local function count_empty(boxes)
   local empty = 0
-  for _, box in ipairs(core.internal.box_bounds(boxes):tolist()) do
-    if not (box[3] > box[1] and box[4] > box[2]) then empty = empty + 1 end
+  for _, rectangle in ipairs(extents.of_boxes(boxes)) do
+    if not rectangle then empty = empty + 1 end
   end
   return empty
 end
@@ -129,7 +141,7 @@ end
 --- Maps each step to the steps directly within it, and `list` itself to the outermost steps.
 ---@param list moondog.TraceStep[]
 ---@return table<table, moondog.TraceStep[]>
-local function nest(list)
+function record.nest(list)
   local within, parents = { [list] = {} }, { [0] = list }
   for _, step in ipairs(list) do
     table.insert(within[parents[step.depth - 1]], step)
@@ -173,10 +185,12 @@ end
 ---@param kind string
 ---@param given table
 ---@param run fun(): table
----@param code? any the step's function or transform, if the user wrote it
+---@param callable any the step's function or transform
 ---@return table
-function Recorder:step(name, kind, given, run, code)
+function Recorder:step(name, kind, given, run, callable)
   local entered, parent, before = core.seconds(), self.open[#self.open], {}
+  local spec = transform.spec_of(callable)
+  local is_users = not spec or spec.custom or spec.runs_user_code or false
   local step = { name = name, kind = kind, depth = #self.open, failed = true, seconds = 0 }
   parent.count = parent.count + 1
   local own = { step = step, position = #self.steps + 1, count = 0, model = self:find_model(parent, step) }
@@ -184,8 +198,10 @@ function Recorder:step(name, kind, given, run, code)
   step.stream = core.stream()
   self.steps[own.position], self.open[step.depth + 1] = step, own
   local _ <close> = setmetatable({}, { __close = function() self.open[step.depth + 1] = nil end })
-  count_objects(sample.open(table.unpack(given, 1, given.n)), before)
-  foreign.begin_step(step, own.model, code, given)
+  if is_users then alignment.survey(table.unpack(given, 1, given.n)) end -- so that the copies have records
+  keep(sample.open(table.unpack(given, 1, given.n)), before)
+  record.calls[step] = { given = before, drawn = {}, callable = callable, is_users = is_users }
+  foreign.begin_step(step, own.model, (is_users or spec and spec.draws_with_user_code) and callable or nil, given)
   self.overhead = self.overhead + core.seconds() - entered
 
   local start = core.seconds() - self.overhead
@@ -225,6 +241,16 @@ function Recorder:draw(draw, spec, instance, leaves)
   return step.params
 end
 
+--- Gives a drawn sample back, having noted it for the steps that are running.
+---@param ... any
+---@return any ...
+function Recorder:note_drawn(...)
+  local drawn = {}
+  keep(sample.open(...), drawn)
+  for depth = 2, #self.open do table.insert(record.calls[self.open[depth].step].drawn, drawn.values) end
+  return ...
+end
+
 --- Takes the calls of all transforms and steps until the result is closed.
 ---@param skipped? table a transform whose own call is no step
 ---@return table
@@ -238,7 +264,7 @@ function Recorder:intercept(skipped)
     local given, kind = table.pack(...), spec.call and instance.steps and "container" or "transform"
     local results = self:step(spec.name, kind, given, function()
       return table.pack(call(instance, table.unpack(given, 1, given.n)))
-    end, (spec.custom or spec.runs_user_code or spec.draws_with_user_code) and instance or nil)
+    end, instance)
     return table.unpack(results, 1, results.n)
   end, function(...) return self:draw(...) end)
   local function record_step(step, given)
@@ -263,7 +289,7 @@ end
 function record.run(trace, root, given, model)
   local pipeline, spec = root.callable, transform.spec_of(root.callable)
   local self = setmetatable({
-    steps = trace.steps, overhead = 0, within = model and nest(model.steps),
+    steps = trace.steps, overhead = 0, within = model and record.nest(model.steps),
   }, Recorder)
   local whole = { name = "the pipeline", kind = "container" }
   self.open = { { step = whole, position = 0, count = 0, model = model and model.steps } }
@@ -276,6 +302,7 @@ function record.run(trace, root, given, model)
   trace.input = trace.source.values
 
   local _ <close> = self:intercept(spec and spec.name == "Compose" and not spec.custom and pipeline or nil)
+  local _ <close> = recipe.filter_draws(function(...) return self:note_drawn(...) end)
   local _ <close> = foreign.enter(pipeline, model ~= nil)
   local function run()
     if spec then return table.pack(pipeline(table.unpack(given, 1, given.n))) end

@@ -12,7 +12,7 @@ local function objects(moment)
   return (moment.empty or 0) > 0 and ("%d (+%d empty)"):format(moment.objects, moment.empty) or tostring(moment.objects)
 end
 
---- The table of the input and the steps from `first` to `last`. Without them, of all.
+--- The table of the input and the steps from `first` to `last`, with their findings. Without them, of all.
 ---@param trace moondog.Trace
 ---@param first? integer 0 is the input
 ---@param last? integer
@@ -31,7 +31,14 @@ function report.rows(trace, first, last)
       rows[#rows + 1] = { "", "(input)", trace.source.result, objects(trace.source), "", "", "" }
     end
   end
-  return inspect.columns(rows, { [1] = true, [5] = true, [6] = true })
+  local lines = { inspect.columns(rows, { [1] = true, [5] = true, [6] = true }) }
+  for _, finding in ipairs(trace.findings) do
+    if finding.step >= (first or 0) and finding.step <= (last or #trace.steps) then
+      lines[#lines + 1] = ("%s: step %d (%s) %s"):format(
+        finding.severity, finding.step, trace.steps[finding.step].name, finding.message)
+    end
+  end
+  return table.concat(lines, "\n")
 end
 
 ---@param trace moondog.Trace

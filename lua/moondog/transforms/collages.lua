@@ -76,7 +76,7 @@ local function draw_other(who, self, index)
     args.fail(who, "there is no data set to draw from. Run the recipe over one, or give a function as `draw`")
   end
   ---@cast draw function
-  local values = table.pack(draw(index))
+  local values = table.pack(recipe.draw_with(draw, index))
   if transform.spec_of(self.pre_transform) then -- it checks its own steps
     values = table.pack(self.pre_transform(table.unpack(values, 1, values.n)))
   elseif self.pre_transform then

@@ -1363,6 +1363,12 @@ function T.ToModelInput(mean, std, ...) end
 ---@return moondog.Transform
 function T.ToPureTensor() end
 
+--- Makes the boxes rotated ones: the least rectangle around each object's polygons or else its mask, which it replaces. An object with only a box keeps that. Upright boxes become CXCYWHR.
+---
+--- `T.ToRotatedBoxes()`
+---@return moondog.Transform
+function T.ToRotatedBoxes() end
+
 ---@class moondog.options.T.Transpose
 ---@field [integer] any
 ---@field p? number # the chance that it is applied

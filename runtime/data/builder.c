@@ -4,6 +4,7 @@
 #include "runtime/core/numbers.h"
 #include "runtime/data/format.h"
 #include "runtime/data/rle.h"
+#include "runtime/geometry/box.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -164,6 +165,7 @@ md_sample *md_build_sample(md_builder *builder, const char *picture, const char 
                       .name = md_build_keep(builder, name),
                       .id = "",
                       .extra = "",
+                      .parts = "",
                       .attributes = "",
                       .split = dataset->facts.split_count - 1};
   MD_APPEND(&builder->scratch, dataset->samples, dataset->facts.length, sample);
@@ -191,7 +193,18 @@ md_class *md_build_class(md_builder *builder, int64_t label, const char *name) {
   return builder->status == MD_OK ? &dataset->classes[*position] : NULL;
 }
 
+const char *md_build_plain_name(md_builder *builder, const char *name) {
+  static const char no_break[] = "\xc2\xa0";
+  if (!strstr(name, no_break)) return name;
+  md_string plain = {builder->context};
+  for (const char *at; (at = strstr(name, no_break)); name = at + strlen(no_break))
+    md_string_format(&plain, "%.*s ", (int)(at - name), name);
+  md_string_add(&plain, name);
+  return md_keep_string(&builder->scratch, &plain);
+}
+
 int64_t md_build_mention(md_builder *builder, const char *name) {
+  name = md_build_plain_name(builder, name);
   int64_t *position = md_name_map_at(&builder->scratch, &builder->mentions, name);
   if (*position < 0) {
     *position = (int64_t)builder->mentioned.count;
@@ -257,12 +270,22 @@ bool md_object_bounds(const md_object *object, double box[4]) {
   return true;
 }
 
-void md_build_note_rotation(md_builder *builder, double degrees) {
+void md_build_corners(md_builder *builder, md_object *object, const double corners[8]) {
+  object->corners = md_pack(&builder->kept, corners, 8);
+  md_box box = md_box_read(MD_XYXYXYXY, corners);
+  md_ring_bounds(md_box_ring(&box), object->box);
+}
+
+void md_build_turn(md_builder *builder, md_object *object, double degrees) {
+  builder->dataset->has_rotation_attributes = true;
   if (fmod(degrees, 180) == 0) return;
-  md_build_warning(builder, "rotated boxes",
-                   "has a rotation of %g degrees, which is not applied: the box is read as upright. YOLO's "
-                   "oriented boxes keep it",
-                   degrees);
+  double row[MD_MAX_BOX_COLUMNS];
+  md_box box = md_box_read(MD_XYXY, object->box);
+  md_box_write(&box, MD_CXCYWH, row);
+  row[4] = -degrees;
+  box = md_box_read(MD_CXCYWHR, row);
+  md_box_write(&box, MD_XYXYXYXY, row);
+  md_build_corners(builder, object, row);
 }
 
 static bool covers_nothing(const double box[4]) { return box[2] <= box[0] || box[3] <= box[1]; }
@@ -294,12 +317,13 @@ void md_build_object(md_builder *builder, md_object *object) {
                      excess > noise ? "lies outside the picture" : "has no area");
     return;
   }
-  if (excess > noise)
+  if (excess > noise && !object->corners)
     md_build_warning(builder, "clipped coordinates", "reaches %.4g%s outside the picture, and is clipped",
                      excess, dataset->normalized ? "" : " px");
   object->sample = builder->place.sample;
   dataset->has_outlines |= object->outline != NULL;
   dataset->has_runs |= object->runs != NULL;
+  dataset->has_rotated_boxes |= object->corners != NULL;
   builder->has_bare_objects |= !object->outline && !object->runs;
   // As a mask, an object with only a box would be empty, and look as if a crop had removed it. Polygons keep
   // the two cases apart, so a data set that mixes masks and bare boxes gives polygons.
@@ -354,7 +378,7 @@ static uint64_t hash_number(uint64_t hash, double value) {
 }
 
 static uint64_t hash_object(uint64_t hash, const md_object *object) {
-  const md_packed *runs[] = {object->outline, object->runs, object->points};
+  const md_packed *runs[] = {object->outline, object->runs, object->points, object->corners};
   hash = md_hash_text(md_random_at(hash + object->crowd, (uint64_t)object->label), object->id);
   for (int i = 0; i < 4; i++) hash = hash_number(hash, object->box[i]);
   for (size_t r = 0; r < MD_COUNT(runs); r++)

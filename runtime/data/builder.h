@@ -33,6 +33,8 @@ typedef struct md_builder {
   size_t number_count;
   md_names held_out, held_out_splits; // see md_note_held_out
   bool has_bare_objects;              // with a box, and no outline or mask
+  // YOLO: what data.yaml and the rows so far tell about rows of four corners
+  bool must_be_rotated, cannot_be_rotated, has_slanted_rectangle;
 } md_builder;
 
 // `options` may be NULL. After a success, md_build_finish must be called.
@@ -93,6 +95,9 @@ md_sample *md_build_sample(md_builder *builder, const char *picture, const char 
 // called by its digits.
 md_class *md_build_class(md_builder *builder, int64_t label, const char *name);
 bool md_build_has_class(const md_builder *builder, int64_t label);
+// A class's name with plain spaces for its no-break ones, which look the same and would make it another
+// class.
+const char *md_build_plain_name(md_builder *builder, const char *name);
 // Gives a name's position in `mentioned`, which serves as its label until the reader numbers the classes.
 int64_t md_build_mention(md_builder *builder, const char *name);
 // `mirror` gives each joint's partner in a horizontal flip, or the joint itself. False unless the pairs are
@@ -107,9 +112,12 @@ const md_packed *md_build_pack(md_builder *builder);
 md_object *md_build_new_object(md_builder *builder);
 // The XYXY box around an object's outline or mask, or else its visible points. False if it has none of them.
 bool md_object_bounds(const md_object *object, double box[4]);
-// Warns of a box that CVAT has turned by its attribute "rotation".
-void md_build_note_rotation(md_builder *builder, double degrees);
-// Gives the object to the current sample. Its box is clipped; one that covers nothing is left out.
+// Makes the object a rotated box: the least rectangle around four points, as x0, y0 ... x3, y3. They may lie
+// off the picture. With one such object, all boxes of the data set come as rotated ones.
+void md_build_corners(md_builder *builder, md_object *object, const double corners[8]);
+// Turns the object's box, which is in pixels, clockwise about its centre, as CVAT's "rotation" says.
+void md_build_turn(md_builder *builder, md_object *object, double degrees);
+// Gives the object to the current sample. An upright box is clipped; one that covers nothing is left out.
 void md_build_object(md_builder *builder, md_object *object);
 
 #endif

@@ -51,7 +51,7 @@ static void add_listed_classes(md_builder *builder, md_span rest, int first) {
     if (first == 1 && position == 0 && !is_numbered &&
         md_is_one_of(name, "background _background_ __background__"))
       first = 0;
-    else md_build_class(builder, label, name);
+    else md_build_class(builder, label, md_build_plain_name(builder, name));
     position++;
   }
 }

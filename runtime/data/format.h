@@ -36,6 +36,7 @@ struct md_format {
   unsigned holds;         // md_loss bits
   bool holds_coco_fields; // even unknown ones, from any source that has COCO's JSON
   bool needs_objects;     // see md_output_need_objects
+  bool needs_jpeg;        // its readers look for no other name than NAME.jpg
   md_numbering numbering;
   md_split_folders split_folders;
   const char *unnamed_split; // the folder for samples that are in no split

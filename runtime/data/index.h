@@ -1,7 +1,8 @@
 // What an open data set holds. Every format is read into this one compact form.
 //
 // An `extra` is the fields that moondog does not know, as text in the source format's own syntax. Only a
-// writer of that format can put them back. No string is NULL unless it says so.
+// writer of that format can put them back. `parts` are those of them that hold coordinates, which are true
+// only while nothing has moved. No string is NULL unless it says so.
 #ifndef MD_DATA_INDEX_H
 #define MD_DATA_INDEX_H
 
@@ -18,12 +19,13 @@ enum { MD_MOST_JOINTS = 4096, MD_MOST_UNNAMED_CLASSES = 65536 };
 typedef struct md_object {
   int64_t label;
   double box[4];            // XYXY
+  const md_packed *corners; // of a rotated box, as x0, y0 ... x3, y3, maybe off the picture; may be NULL
   const md_packed *outline; // for each ring its number of vertices, then x0, y0, x1, y1 ...; may be NULL
   const md_packed *runs;    // a mask: its height and width, then COCO's run lengths; may be NULL
   const md_packed *points;  // x, y and visibility of each joint; may be NULL
   const char *id;           // COCO: as JSON; "" for none
   const char *extra;
-  const char *parts; // VOC: its <part> elements, which are valid only if the object has not moved
+  const char *parts;
   int64_t sample;
   float area;
   int32_t instance; // VOC: its value in the picture of instances
@@ -46,6 +48,7 @@ typedef struct md_sample {
   const char *name;      // relative to its split or class, with its extension; outputs are named after it
   const char *id;        // COCO: as JSON; "" for none
   const char *extra;
+  const char *parts;
   const char *attributes;        // VOC: of <annotation>, as XML
   const char *error;             // the first of its errors, or NULL
   const md_source_file *members; // WebDataset: those that moondog does not know
@@ -82,7 +85,9 @@ struct md_dataset {
   bool has_class_list; // without one, any label that occurs becomes a class
   bool has_outlines;
   bool has_runs;
-  bool has_coco_fields; // it was read from COCO's JSON, so it has areas, crowds and JSON `extra`s
+  bool has_rotated_boxes;
+  bool has_rotation_attributes; // as CVAT writes them, in COCO or VOC
+  bool has_coco_fields;         // it was read from COCO's JSON, so it has areas, crowds and JSON `extra`s
   bool has_difficult;
 };
 

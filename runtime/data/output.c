@@ -6,8 +6,10 @@
 #include "runtime/codec/picture.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/format.h"
+#include "runtime/geometry/follow.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 
 enum { SINK_BYTES = 1 << 16 };
@@ -86,7 +88,8 @@ md_status md_store_picture(md_output *output, const char *path) {
   MD_TRY(store_maps(output, path));
   if (output->packed)
     return store(output->context, output->writer, path, output->packed->data, output->packed->size);
-  md_encode_options options = {md_image_format_for_name(path), output->writer->options.quality};
+  md_encode_options options = {md_image_format_for_name(md_path_format("picture.%s", output->extension).text),
+                               output->writer->options.quality};
   md_buffer *bytes = NULL;
   md_status status = options.format == MD_IMAGE_UNKNOWN
                          ? md_npy_encode(output->context, output->result.image, &bytes)
@@ -260,6 +263,38 @@ md_status md_output_need_objects(md_output *output) {
   // Where no classes are named, 255 may well be the white of a black-and-white mask.
   bool has_void = source->facts.class_count > 0 && md_class_position(source, 255) < 0;
   return md_result_split_mask(output->context, result, has_void ? 255 : 0);
+}
+
+static bool has_picture_moved(const md_output *output) {
+  md_placement now = md_placement_of(output->result.image);
+  bool moved = output->sample->size.width > 0 && !md_same_size(output->sample->size, output->result.size);
+  if (now.origin == 0) return moved;
+  for (int i = 0; i < 9; i++) moved |= fabs(now.matrix[i / 3][i % 3] - (i % 4 == 0)) > 1e-9;
+  return moved || now.bends || !md_same_size(now.source, now.size);
+}
+
+// The box tells where the picture has no record of its moves, as after a user's own arithmetic.
+static bool has_box_moved(const md_output *output, const md_result_object *object) {
+  const md_object *source = object->source;
+  bool moved = source && source->sample != output->index;
+  for (int i = 0; i < 4 && source && !output->result.has_rotated_boxes; i++)
+    moved |= fabs(object->box[i] - source->box[i]) > 0.01;
+  return moved;
+}
+
+bool md_output_has_moved(const md_output *output, const md_result_object *object) {
+  bool moved = has_picture_moved(output) || (object && has_box_moved(output, object));
+  for (int i = 0; !object && i < output->result.count; i++)
+    moved |= has_box_moved(output, &output->result.objects[i]);
+  return moved;
+}
+
+const char *md_output_parts(md_output *output, const md_result_object *object) {
+  const char *parts = !object ? output->sample->parts : object->source ? object->source->parts : "";
+  if (!*parts || !output->writer->keeps_unknown_fields) return "";
+  if (!md_output_has_moved(output, object)) return parts;
+  output->losses |= MD_LOSS_PARTS;
+  return "";
 }
 
 md_status md_records_next(md_records *records) {

@@ -20,6 +20,7 @@ struct md_writer {
   bool keeps_ids;
   bool keeps_unknown_fields;
   bool always_outlines; // every sample of the source has outlines or masks for its objects
+  bool some_outlines;   // at least one has
   int64_t first_new_image_id, first_new_object_id;
 };
 
@@ -53,6 +54,11 @@ typedef struct md_records {
 
 // For formats of objects: fails if the result has none, and makes them if it has a class mask.
 md_status md_output_need_objects(md_output *output);
+
+// The `parts` of an object's source, or of the sample if `object` is NULL. They are "" once they are stale,
+// which is noted as a loss.
+const char *md_output_parts(md_output *output, const md_result_object *object);
+bool md_output_has_moved(const md_output *output, const md_result_object *object);
 
 // ---- Names. Paths are relative to the output folder.
 

@@ -2,7 +2,6 @@
 
 #include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
-#include "runtime/geometry/box.h"
 #include "runtime/geometry/extent.h"
 #include "runtime/sample/fields.h"
 #include "runtime/text/paths.h"
@@ -187,27 +186,31 @@ static bool point_bounds(const md_result *result, const md_result_object *object
   return isfinite(box[0]);
 }
 
+static md_status read_box(md_context *context, const md_result *result, const md_tensor *boxes,
+                          md_result_object *object) {
+  const double *row = (const double *)md_tensor_bytes(boxes) + object->row * boxes->shape[1];
+  for (int i = 0; i < boxes->shape[1]; i++)
+    if (!isfinite(row[i]))
+      return md_fail(context, MD_ERROR_ARGUMENT, "box %d has the value %g", object->row + 1, row[i]);
+  object->corners = md_box_read(boxes->meta.format, row);
+  if (result->has_rotated_boxes) md_box_visible_bounds(&object->corners, result->size, object->box);
+  else md_box_write(&object->corners, MD_XYXY, object->box);
+  return MD_OK;
+}
+
 static md_status find_box(md_context *context, const md_result *result, const md_tensor *boxes,
                           md_result_object *object) {
   double *box = object->box;
-  if (boxes->storage) {
-    const double *row = (const double *)md_tensor_bytes(boxes) + object->row * boxes->shape[1];
-    for (int i = 0; i < boxes->shape[1]; i++)
-      if (!isfinite(row[i]))
-        return md_fail(context, MD_ERROR_ARGUMENT, "box %d has the value %g", object->row + 1, row[i]);
-    md_box read = md_box_read(boxes->meta.format, row);
-    if (md_box_format_is_rotated(boxes->meta.format)) md_box_visible_bounds(&read, result->size, box);
-    else md_box_write(&read, MD_XYXY, box);
-  } else if (object->has_rings) {
-    md_polygons_bounds(&result->polygons, object->row, box);
-  } else if (object->has_mask) {
-    mask_bounds(result, object->row, box);
-  } else {
-    point_bounds(result, object, box);
-  }
+  if (boxes->storage) MD_TRY(read_box(context, result, boxes, object));
+  // The upright box around a rotated one is larger than that around the object's outline.
+  bool goes_by_outline = !boxes->storage || (result->has_rotated_boxes && box[2] > box[0]);
+  if (goes_by_outline && object->has_rings) md_polygons_bounds(&result->polygons, object->row, box);
+  else if (goes_by_outline && object->has_mask) mask_bounds(result, object->row, box);
+  else if (!boxes->storage) point_bounds(result, object, box);
   for (int i = 0; i < 4; i++)
     box[i] =
         md_shortest_decimal((float)fmin(fmax(box[i], 0), i % 2 ? result->size.height : result->size.width));
+  if (!result->has_rotated_boxes) md_box_set_upright(&object->corners, box);
   return MD_OK;
 }
 
@@ -258,7 +261,7 @@ static md_status take_objects(md_context *context, const md_dataset *source, int
   if (f->polygons) MD_TRY(md_polygons_open(context, f->polygons, &result->polygons));
   if (f->masks) MD_TRY(md_tensor_dense(context, f->masks, MD_BOOL, &result->masks));
   if (f->points) MD_TRY(md_tensor_dense(context, f->points, MD_FLOAT32, &result->points));
-  if (f->boxes && md_box_format_is_rotated(f->boxes->meta.format)) result->has |= MD_LOSS_ROTATION;
+  result->has_rotated_boxes = f->boxes && md_box_format_is_rotated(f->boxes->meta.format);
   result->objects = md_alloc(context, (size_t)count * sizeof *result->objects);
   if (!result->objects) return MD_ERROR_MEMORY;
   md_tensor boxes = {0};
@@ -407,6 +410,14 @@ md_status md_result_paint(md_context *context, const md_result *result, const md
     memcpy(plane, mask_of(result, object->row), md_result_pixels(result));
   else memset(plane, 0, md_result_pixels(result));
   return object->has_rings ? md_polygons_paint(context, &result->polygons, object->row, 1, plane) : MD_OK;
+}
+
+double md_result_unturned_box(const md_result_object *object, double box[4]) {
+  double row[5];
+  md_box_write(&object->corners, MD_CXCYWHR, row);
+  for (int i = 0; i < 4; i++)
+    box[i] = round((row[i % 2] + row[2 + i % 2] * (i < 2 ? -0.5 : 0.5)) * 1e3) / 1e3;
+  return fmod(fmod(round(-row[4] * 1e3) / 1e3, 360) + 360, 360);
 }
 
 void md_result_point(const md_result *result, const md_result_object *object, int joint, double out[3]) {

@@ -3,6 +3,7 @@
 #define MD_DATA_RESULT_H
 
 #include "runtime/data/index.h"
+#include "runtime/geometry/box.h"
 #include "runtime/geometry/polygons.h"
 
 // What can be lost in writing: first what a result may have and a format may not hold, then other
@@ -30,12 +31,17 @@ typedef enum md_loss {
   MD_LOSS_MANY_INSTANCES = 1 << 19,
   MD_LOSS_UNPAINTED = 1 << 20,
   MD_LOSS_VOID = 1 << 21,
+  MD_LOSS_LARGE_ROTATED = 1 << 22,
+  MD_LOSS_AS_JPEG = 1 << 23,
+  MD_LOSS_NAMED_JPEG = 1 << 24,
+  MD_LOSS_EMPTY_CLASS = 1 << 25,
 } md_loss;
 
 typedef struct md_result_object {
   int row; // in the polygons, masks and points
   int64_t label;
-  double box[4];           // XYXY, within the picture
+  double box[4];  // XYXY, within the picture
+  md_box corners; // of its box: rotated, and maybe off the picture, where the result `has_rotated_boxes`
   const md_object *source; // that it came from, or NULL
   bool keeps_id;           // it is the one output of its source that may have the source's id
   bool has_rings;
@@ -58,7 +64,8 @@ typedef struct md_result {
   md_size size;
   unsigned has; // what it would lose in a format that holds nothing, as md_loss bits
   int64_t label;
-  bool has_objects;          // even if there are none in this picture
+  bool has_objects; // even if there are none in this picture
+  bool has_rotated_boxes;
   md_result_object *objects; // those that are still in the picture
   int count;
   md_polygons polygons;
@@ -86,6 +93,9 @@ static inline size_t md_result_pixels(const md_result *result) {
 // Fills a plane of the picture's size: 1 for the object's pixels, else 0.
 md_status md_result_paint(md_context *context, const md_result *result, const md_result_object *object,
                           uint8_t *plane);
+// An object's box as CVAT states it: an XYXY box, and the degrees from 0 to 360 that it is turned clockwise
+// about its centre.
+double md_result_unturned_box(const md_result_object *object, double box[4]);
 // A joint's x, y and visibility. One that is not in the picture is all 0.
 void md_result_point(const md_result *result, const md_result_object *object, int joint, double out[3]);
 

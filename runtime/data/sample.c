@@ -2,6 +2,7 @@
 #include "runtime/core/numbers.h"
 #include "runtime/data/index.h"
 #include "runtime/data/rle.h"
+#include "runtime/geometry/box.h"
 #include "runtime/geometry/contours.h"
 
 #include <math.h>
@@ -35,16 +36,32 @@ static md_status add_field(const maker *m, const char *name, md_type type, md_dt
   return MD_OK;
 }
 
+static void write_box(const maker *m, const md_object *object, md_box_format format, float *out) {
+  double row[MD_MAX_BOX_COLUMNS];
+  for (int side = 0; side < 4; side++)
+    row[side] = fmin(object->box[side] * m->scale[side % 2], side % 2 ? m->size.height : m->size.width);
+  md_box box = md_box_read(MD_XYXY, row);
+  if (object->corners) {
+    md_point corners[4];
+    for (size_t i = 0; i < 4; i++)
+      corners[i] = (md_point){md_packed_at(object->corners, 2 * i) * m->scale[0],
+                              md_packed_at(object->corners, 2 * i + 1) * m->scale[1]};
+    md_box_fit(&box, (md_ring){corners, 4});
+  }
+  md_box_write(&box, format, row);
+  for (int i = 0; i < md_box_columns(format); i++) out[i] = (float)row[i];
+}
+
 static md_status add_boxes_and_labels(const maker *m) {
   float *boxes;
   int64_t *labels, *sources;
-  MD_TRY(add_field(m, "boxes", MD_BOXES, MD_FLOAT32, 2, (int64_t[]){4}, &boxes));
+  md_box_format format = m->dataset->has_rotated_boxes ? MD_CXCYWHR : MD_XYXY;
+  MD_TRY(add_field(m, "boxes", MD_BOXES, MD_FLOAT32, 2, (int64_t[]){md_box_columns(format)}, &boxes));
+  md_value_find(m->target, "boxes")->tensor->meta.format = format;
   MD_TRY(add_field(m, "labels", MD_TENSOR, MD_INT64, 1, NULL, &labels));
   MD_TRY(add_field(m, "source_index", MD_PER_INSTANCE, MD_INT64, 1, NULL, &sources));
   for (int64_t i = 0; i < m->count; i++) {
-    for (int side = 0; side < 4; side++)
-      *boxes++ = (float)fmin(m->objects[i]->box[side] * m->scale[side % 2],
-                             side % 2 ? m->size.height : m->size.width);
+    write_box(m, m->objects[i], format, boxes + i * md_box_columns(format));
     labels[i] = m->objects[i]->label;
     sources[i] = m->sample->first_object + i + 1;
   }
@@ -213,9 +230,9 @@ static md_status add_target(const maker *m) {
   if (dataset->has_coco_fields) MD_TRY(add_coco_fields(m));
   if (dataset->has_difficult) MD_TRY(add_difficult(m));
   if (dataset->facts.joint_count > 0) MD_TRY(add_points(m));
-  if (dataset->has_outlines) MD_TRY(add_polygons(m));
+  if (m->sample->instances) MD_TRY(add_instances(m));
+  else if (dataset->has_outlines) MD_TRY(add_polygons(m));
   else if (dataset->has_runs) MD_TRY(add_run_masks(m));
-  else if (m->sample->instances) MD_TRY(add_instances(m));
   if (!m->sample->mask.path) return MD_OK;
   return read_mask(m, &m->sample->mask, true, md_value_field(m->context, m->target, "mask"));
 }

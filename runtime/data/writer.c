@@ -15,20 +15,26 @@ static const char *const loss_texts[] = {
     "cannot hold crowd regions (iscrowd); they are left out",
     "cannot hold the flag `difficult`; it is left out",
     "cannot hold the source's other fields; they are left out",
-    "cannot hold rotated boxes; each is written as the upright box around it",
+    "cannot hold rotated boxes here; each is written as the upright box around it",
     "has no place for some values that the recipe gave; they are left out",
     "cannot hold objects that have left the picture or have no area; they are left out",
     "cannot hold holes in an object; they are filled",
     "cannot hold an object in several pieces; they are joined by lines of no width",
     "cannot mix boxes and polygons; an object with only a box gets that as its polygon",
     "cannot hold objects that overlap in its masks; the smaller lies on top",
-    "cannot hold the <part> boxes and other shapes of an object that has moved; they are left out",
+    "cannot hold the source's other coordinates, such as <part> boxes, once they have moved; they are left "
+    "out",
     "cannot hold the source's class ids; classes are numbered afresh, and keep their names",
     "cannot hold crowd regions (iscrowd); they are marked as difficult",
     "carries the samples' other pictures and arrays along as they are: the recipe has not moved them",
     "cannot hold more than 254 instances in a picture; its mask of instances is left out",
     "cannot paint an object that has only a box; in the masks it is background",
     "cannot hold a class mask's 255, which is no class of the data set and means unlabelled; it is left out",
+    "cannot hold a rotated box that spans more than the picture's width or height; it is shrunk to that",
+    "has its pictures as .jpg, where its readers look; others are encoded so, unless --image-format says png",
+    "has its pictures as .jpg, where its readers look; those that must lose nothing are PNG under that name",
+    "has no folder for a class without pictures in a split; readers that count folders shift the later "
+    "classes",
 };
 
 static md_status check_options(md_context *context, const md_writer_options *options) {
@@ -46,6 +52,12 @@ static bool always_has_outlines(const md_dataset *source) {
   bool always = source->facts.length > 0;
   for (int64_t i = 0; i < source->facts.length; i++) always &= source->samples[i].instances != NULL;
   return always || source->has_outlines || source->has_runs || source->facts.shape == MD_CALL_MASK;
+}
+
+static bool has_any_outlines(const md_dataset *source) {
+  bool any = always_has_outlines(source);
+  for (int64_t i = 0; i < source->facts.length; i++) any |= source->samples[i].instances != NULL;
+  return any;
 }
 
 md_status md_writer_open(md_context *context, md_dataset *source, const md_writer_options *options,
@@ -67,6 +79,7 @@ md_status md_writer_open(md_context *context, md_dataset *source, const md_write
       .keeps_unknown_fields =
           format == source->format || (format->holds_coco_fields && source->has_coco_fields),
       .always_outlines = always_has_outlines(source),
+      .some_outlines = has_any_outlines(source),
   };
   writer->packs = options->image_format && md_is_one_of(options->image_format, MD_PACKED_PICTURES);
   if (options->image_format && !writer->packs)
@@ -99,7 +112,8 @@ static const char *picture_extension(const md_output *output) {
   if (output->writer->options.image_format) return output->writer->options.image_format;
   if (treatment_of(output->writer, output->sample) == MD_COPIED) return "png";
   bool fits_jpeg = image->shape[0] == 1 || image->shape[0] == 3;
-  return fits_jpeg && md_image_format_for_name(output->sample->name) == MD_IMAGE_JPEG ? "jpg" : "png";
+  bool was_jpeg = md_image_format_for_name(output->sample->name) == MD_IMAGE_JPEG;
+  return fits_jpeg && (was_jpeg || output->writer->format->needs_jpeg) ? "jpg" : "png";
 }
 
 // Whether a stem could be that of a copy of another sample.
@@ -124,7 +138,7 @@ static md_path stem_of(const md_writer *writer, int64_t index, int64_t copy) {
 static unsigned losses_of(const md_output *output) {
   const md_writer *writer = output->writer;
   unsigned has = output->result.has, holds = writer->format->holds;
-  if (*output->sample->extra) has |= MD_LOSS_UNKNOWN_FIELDS;
+  if (*output->sample->extra || *output->sample->parts) has |= MD_LOSS_UNKNOWN_FIELDS;
   if (writer->keeps_unknown_fields) holds |= MD_LOSS_UNKNOWN_FIELDS;
   // Only the source's own format has a place for a split's fields, or for unknown members of a shard.
   bool has_members = output->sample->member_count > (writer->source->facts.shape == MD_CALL_LABEL);

@@ -35,8 +35,7 @@ typedef struct md_writer_options {
   // For one shard of a run: a word that the annotation files' names get, such as "1-of-4". A later finish
   // without it, over the records of all shards and with all their files in the folder, gives the whole.
   const char *part;
-  // Called before each file is made, with its path within the folder. An error forbids the file. A folder
-  // that may stay empty comes with a '/' at its end. May be NULL.
+  // Called before each file is made, with its path within the folder. An error forbids the file. May be NULL.
   md_status (*claim)(md_context *context, void *user, const char *path);
   void *claim_user;
   bool keeps_waiting_files; // those in MD_WAITING_FOLDER, for the caller to remove

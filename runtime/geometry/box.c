@@ -90,12 +90,9 @@ md_ring md_box_ellipse(const md_box *box, md_point out[MD_ELLIPSE_POINTS]) {
   return (md_ring){out, MD_ELLIPSE_POINTS};
 }
 
-// Four cuts, each of which may make a ring half as long again.
-#define MOST_SHARED_CORNERS 20
-
 // Writes the part of `box` that lies in the convex `window`.
-static md_ring intersect(const md_box *box, const md_box *window, md_point out[MOST_SHARED_CORNERS]) {
-  md_point other[MOST_SHARED_CORNERS];
+static md_ring intersect(const md_box *box, const md_box *window, md_point out[MD_MOST_SHARED_CORNERS]) {
+  md_point other[MD_MOST_SHARED_CORNERS];
   double turn = md_ring_area(md_box_ring(window)) < 0 ? -1 : 1;
   md_ring ring = md_box_ring(box);
   for (int i = 0; i < 4; i++) {
@@ -109,7 +106,7 @@ static md_ring intersect(const md_box *box, const md_box *window, md_point out[M
 
 double md_box_overlap(const md_box *a, const md_box *b, bool rotated) {
   if (rotated) {
-    md_point shared[MOST_SHARED_CORNERS];
+    md_point shared[MD_MOST_SHARED_CORNERS];
     return md_box_area(b, true) > 0 ? fabs(md_ring_area(intersect(a, b, shared))) : 0;
   }
   const md_point *p = a->corners, *q = b->corners;
@@ -118,10 +115,14 @@ double md_box_overlap(const md_box *a, const md_box *b, bool rotated) {
   return width > 0 && height > 0 ? width * height : 0;
 }
 
-void md_box_visible_bounds(const md_box *box, md_size canvas, double xyxy[4]) {
-  md_point shared[MOST_SHARED_CORNERS];
+md_ring md_box_visible_part(const md_box *box, md_size canvas, md_point out[MD_MOST_SHARED_CORNERS]) {
   md_box window = md_box_of_canvas(canvas);
-  md_ring_bounds(intersect(box, &window, shared), xyxy);
+  return intersect(box, &window, out);
+}
+
+void md_box_visible_bounds(const md_box *box, md_size canvas, double xyxy[4]) {
+  md_point shared[MD_MOST_SHARED_CORNERS];
+  md_ring_bounds(md_box_visible_part(box, canvas, shared), xyxy);
 }
 
 md_point md_box_direction(const md_box *box) {
@@ -157,6 +158,51 @@ static void set_extent(md_box *box, md_point along, extent e) {
 
 void md_box_enclose(md_box *box, md_point direction, md_ring points) {
   set_extent(box, direction, extent_of(direction, points));
+}
+
+static md_point unit_vector(md_point from, md_point to) {
+  double length = distance(from, to);
+  return length > 0 ? (md_point){(to.x - from.x) / length, (to.y - from.y) / length} : (md_point){1, 0};
+}
+
+static double area_along(md_point along, md_ring points) {
+  extent e = extent_of(along, points);
+  return (e.u1 - e.u0) * (e.v1 - e.v0);
+}
+
+// The corner of the convex hull that follows `from`.
+static md_point next_on_hull(md_ring points, md_point from) {
+  md_point next = from;
+  for (const md_point *p = points.vertices; p < points.vertices + points.count; p++) {
+    double side = (next.x - from.x) * (p->y - from.y) - (next.y - from.y) * (p->x - from.x);
+    if (side < 0 || (side == 0 && distance(from, *p) > distance(from, next))) next = *p;
+  }
+  return next;
+}
+
+// The least rectangle has a side along an edge of the convex hull. Walking the hull takes quadratic time, so
+// a sample of the points finds the direction. The stride is odd, since the outline of a mask alternates
+// sides.
+void md_box_fit(md_box *box, md_ring points) {
+  enum { MOST_SAMPLED = 512 };
+  md_point sampled[MOST_SAMPLED], start = points.vertices[0];
+  md_ring sample = {sampled, 0};
+  for (int64_t i = 0; i < points.count; i += (points.count / MOST_SAMPLED + 1) | 1) {
+    md_point p = sampled[sample.count++] = points.vertices[i];
+    if (p.x < start.x || (p.x == start.x && p.y < start.y)) start = p;
+  }
+  md_point first = unit_vector(points.vertices[0], points.vertices[points.count > 1]), best = first;
+  double least = area_along(first, sample) * (1 - 1e-4); // rounded corners do not unseat the first edge
+  md_point from = start;
+  for (int edge = 0; edge < sample.count; edge++) {
+    md_point to = next_on_hull(sample, from), along = unit_vector(from, to);
+    double area = area_along(along, sample);
+    if (area < least) least = area, best = along;
+    if (distance(from = to, start) == 0) break;
+  }
+  for (int turn = 0; turn < 3 && best.x * first.x + best.y * first.y < 0.707; turn++)
+    best = (md_point){-best.y, best.x};
+  md_box_enclose(box, best, points);
 }
 
 static double clamp(double value, double low, double high) { return MD_CLAMP(value, low, high); }
@@ -209,7 +255,7 @@ static md_point nearest_within(md_point p, const md_box *window) {
 }
 
 static void clamp_rotated(md_box *box, md_clamping mode, const md_box *window) {
-  md_point shared[MOST_SHARED_CORNERS], direction = md_box_direction(box);
+  md_point shared[MD_MOST_SHARED_CORNERS], direction = md_box_direction(box);
   md_ring visible = intersect(box, window, shared);
   if (visible.count == 0) {
     md_point nearest = nearest_within(md_box_centre(box), window);

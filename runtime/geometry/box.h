@@ -45,6 +45,13 @@ md_ring md_box_ellipse(const md_box *box, md_point out[MD_ELLIPSE_POINTS]);
 md_point md_box_direction(const md_box *box);
 // Becomes the smallest rectangle around `points` whose width runs along the unit vector `direction`.
 void md_box_enclose(md_box *box, md_point direction, md_ring points);
+// Becomes the rectangle of least area around `points`, which are at least one. Its width runs along their
+// first edge as nearly as it can, so the four corners of a rectangle give that rectangle.
+void md_box_fit(md_box *box, md_ring points);
+// Four cuts, each of which may make a ring half as long again.
+#define MD_MOST_SHARED_CORNERS 20
+// The part of a rotated box that is on the canvas.
+md_ring md_box_visible_part(const md_box *box, md_size canvas, md_point out[MD_MOST_SHARED_CORNERS]);
 // The XYXY box around the part of a rotated box that is on the canvas; all 0 if none is.
 void md_box_visible_bounds(const md_box *box, md_size canvas, double xyxy[4]);
 // Keeps the box within the upright box `window`, and notes the loss in its history.

@@ -53,16 +53,6 @@ static int position_in(const char *const *names, const char *name) {
   return -1;
 }
 
-void md_json_add_unknown(md_string *json, const md_json *object, const char *const *known) {
-  MD_JSON_EACH_KEY(key, object) {
-    if (position_in(known, key->text) >= 0) continue;
-    md_string_add(json, ",");
-    md_json_add(json, key);
-    md_string_add(json, ":");
-    md_json_add(json, key + 1);
-  }
-}
-
 typedef struct parser {
   md_context *context;
   md_json_handler *handler;

@@ -41,8 +41,6 @@ bool md_json_number(const md_json *value, double *out);
 bool md_json_integer(const md_json *value, int64_t *out);
 
 void md_json_add(md_string *json, const md_json *value);
-// Adds `,"name":value` for each member that is not among `known`, which ends with NULL.
-void md_json_add_unknown(md_string *json, const md_json *object, const char *const *known);
 
 typedef struct md_json_handler {
   const char *const *lists; // the members that are streamed element by element; ends with NULL

@@ -236,11 +236,25 @@ double md_shortest_decimal(float value) {
   return value;
 }
 
-static bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
+// The bytes of the space that `span` starts or ends with, or 0. Text that is pasted from a page or a
+// spreadsheet brings along the no-break, figure, narrow, zero-width and ideographic ones.
+static size_t space_at(md_span span, bool at_end) {
+  static const char *const wide[] = {"\xc2\xa0", "\xe2\x80\x87", "\xe2\x80\xaf", "\xe2\x80\x8b",
+                                     "\xe3\x80\x80"};
+  if (span.length == 0) return 0;
+  unsigned char c = (unsigned char)span.text[at_end ? span.length - 1 : 0];
+  if (c < 0x80) return c == ' ' || (c >= '\t' && c <= '\r');
+  for (size_t i = 0; i < sizeof wide / sizeof *wide; i++) {
+    size_t size = strlen(wide[i]);
+    if (size <= span.length && memcmp(span.text + (at_end ? span.length - size : 0), wide[i], size) == 0)
+      return size;
+  }
+  return 0;
+}
 
 md_span md_span_trim(md_span span) {
-  for (; span.length > 0 && is_blank(*span.text); span.length--) span.text++;
-  while (span.length > 0 && is_blank(span.text[span.length - 1])) span.length--;
+  for (size_t size; (size = space_at(span, false)); span.length -= size) span.text += size;
+  for (size_t size; (size = space_at(span, true));) span.length -= size;
   return span;
 }
 
@@ -263,7 +277,8 @@ bool md_span_next_line(md_span *rest, md_span *line) {
 bool md_span_next_word(md_span *rest, md_span *word) {
   *rest = md_span_trim(*rest);
   size_t length = 0;
-  while (length < rest->length && !is_blank(rest->text[length])) length++;
+  while (length < rest->length && !space_at((md_span){rest->text + length, rest->length - length}, false))
+    length++;
   *word = take(rest, length);
   return length > 0;
 }
@@ -276,14 +291,15 @@ size_t md_text_mark_size(const void *bytes, size_t size) {
   return size >= 3 && memcmp(bytes, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
 }
 
-static md_status convert_utf16(md_context *context, const char *path, const md_buffer *wide,
-                               md_buffer **out) {
-  *out = md_buffer_new(context, wide->size / 2 * 3);
+md_status md_text_convert(md_context *context, const char *name, const char *encoding, md_span text,
+                          md_buffer **out) {
+  *out = md_buffer_new(context, text.length * 3);
   if (!*out) return MD_ERROR_MEMORY;
-  char *from = wide->data, *to = (*out)->data;
-  size_t from_left = wide->size, to_left = (*out)->size;
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if ((intptr_t)converter != -1) {
+  char *from = (char *)text.text, *to = (*out)->data;
+  size_t from_left = text.length, to_left = (*out)->size;
+  iconv_t converter = iconv_open("UTF-8", encoding);
+  bool is_known = (intptr_t)converter != -1;
+  if (is_known) {
     iconv(converter, &from, &from_left, &to, &to_left);
     iconv_close(converter);
   }
@@ -291,8 +307,8 @@ static md_status convert_utf16(md_context *context, const char *path, const md_b
   if (from_left == 0) return MD_OK;
   md_buffer_release(*out);
   *out = NULL;
-  return md_fail(context, MD_ERROR_FORMAT, "%s: starts as UTF-16 and does not go on so; save it as UTF-8",
-                 path);
+  return md_fail(context, MD_ERROR_FORMAT, "%s: starts as %.40s%s; save it as UTF-8", name, encoding,
+                 is_known ? " and does not go on so" : ", which is no known encoding");
 }
 
 md_status md_text_read(md_context *context, const char *path, md_buffer **out) {
@@ -301,7 +317,7 @@ md_status md_text_read(md_context *context, const char *path, md_buffer **out) {
   if (status == MD_ERROR_LIMIT) return md_fail(context, status, "%s (annotation_bytes)", context->message);
   MD_TRY(status);
   if (md_text_is_utf16(bytes->data, bytes->size)) {
-    status = convert_utf16(context, path, bytes, out);
+    status = md_text_convert(context, path, "UTF-16", (md_span){bytes->data, bytes->size}, out);
     md_buffer_release(bytes);
     return status;
   }

@@ -64,6 +64,7 @@ typedef struct md_span {
 static inline md_span md_string_span(const md_string *string) {
   return (md_span){md_string_text(string), string->length};
 }
+// No-break and other spaces of Unicode count as spaces, here and between words.
 md_span md_span_trim(md_span span);
 // Each takes the next piece off `rest`, and gives false if there is none. Lines end with LF, CRLF or CR, and
 // come trimmed; words lie between spaces and tabs.
@@ -73,6 +74,9 @@ bool md_span_next_word(md_span *rest, md_span *word);
 // Reads an annotation file, within the limit annotation_bytes, as UTF-8 without a byte-order mark. UTF-16 is
 // converted if its mark announces it.
 md_status md_text_read(md_context *context, const char *path, md_buffer **out);
+// Gives as UTF-8 a text in the `encoding` that it announces. `name` starts each message.
+md_status md_text_convert(md_context *context, const char *name, const char *encoding, md_span text,
+                          md_buffer **out);
 bool md_text_is_utf16(const void *bytes, size_t size);
 // The size of the UTF-8 byte-order mark at `bytes`, or 0.
 size_t md_text_mark_size(const void *bytes, size_t size);

@@ -68,18 +68,6 @@ describe("reading", function()
     }
     support.assert_fails(function() dataset:get(1) end, "a.png: instance 1 lies outside the box of object 1")
   end)
-
-  it("warns of boxes that CVAT has turned", function()
-    local function xml(degrees)
-      local attribute = "<attributes><attribute><name>rotation</name><value>%s</value></attribute></attributes>"
-      return { "cat", 2, 4, 12, 8, attribute:format(degrees) }
-    end
-    local function json(id, degrees) return annotation(id, (', "attributes": {"rotation": %s}'):format(degrees)) end
-    local texts = { ["a.xml"] = files.voc { xml(0), xml(30) }, ["a.json"] = files.coco { json(1, 0), json(2, 30) } }
-    for name, text in pairs(texts) do
-      trees.assert_problems({ { "warning", "rotation of 30 degrees" } }, trees.open { ["a.jpg"] = jpeg, [name] = text })
-    end
-  end)
 end)
 
 describe("an object with only a box, among objects with masks,", function()

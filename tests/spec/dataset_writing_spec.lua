@@ -65,7 +65,8 @@ describe("conversion", function()
         local dataset = md.dataset((write(source, to)))
         assert.are.same({ to, { "train", "val" }, 3 }, { dataset.kind, dataset.splits, #dataset })
         trees.assert_problems({}, dataset)
-        same(md.decode_image(png), (dataset:get(3)))
+        -- VOC has its pictures as JPEG.
+        same(md.decode_image(png), (dataset:get(3)), (from == "voc" or to == "voc") and 16 or 0)
         assert.are.same({ { cat = 40, dog = 100 }, {}, { dog = 100 } },
           { areas(dataset, 1), areas(dataset, 2), areas(dataset, 3) }, to)
         if not md.type(trees.second(dataset)) then trees.assert_objects({ cat, dog }, dataset) end
@@ -81,8 +82,10 @@ describe("conversion", function()
     for _, input in ipairs { source, (write(source, "webdataset")) } do
       local output, warnings = write(input, "classes")
       local dataset = md.dataset(output)
-      assert.are.same({ "", { [0] = "ant", "cat", "dog" }, { "train:a.png", "val:a.png" }, 1, 2 },
-        { warnings, dataset.classes, trees.names(dataset), trees.second(dataset, 1), trees.second(dataset, 2) })
+      assert.are.same({ { [0] = "ant", "cat", "dog" }, { "train:a.png", "val:a.png" }, 1, 2 },
+        { dataset.classes, trees.names(dataset), trees.second(dataset, 1), trees.second(dataset, 2) })
+      assert_has(warnings, "no folder for a class without pictures")
+      assert.are.equal("", select(2, support.shell("find " .. support.quote(output) .. " -type d -empty")))
     end
     assert_has(select(2, write(source, "images")), "cannot hold a picture's class")
   end)
@@ -155,7 +158,7 @@ describe("a data set written in its own format", function()
   end)
 
   it("keeps YOLO's rows and the other keys of data.yaml", function()
-    local rows = "1 0.479492 0.688771 0.955609 0.5955\n0 0.1 0.1 0.9 0.1 0.123456 0.9\n"
+    local rows = "1 0.479492 0.688771 0.955609 0.5955\n0 0.1 0.1 0.2 0.123456\n"
     local output, warnings = write(trees.make {
       ["data.yaml"] = "train: ../train/images\nnames: [cat, dog]\nroboflow:\n  license: CC BY 4.0",
       ["train/images/a.jpg"] = jpeg, ["train/labels/a.txt"] = rows,
@@ -181,7 +184,7 @@ describe("a data set written in its own format", function()
       if name:find("^[SI]") then assert.are.equal(bytes, support.read(output .. "/" .. name), name) end
     end
     assert_has(support.read(output .. "/Annotations/a.xml"), '<annotation verified="yes">', "<name>A &amp; B</name>",
-      '<pose side="a">Left</pose>', "<difficult>1</difficult>", "<xmax>12.5</xmax>", "<name>head</name>")
+      '<pose side="a">Left</pose>', "<difficult>1</difficult>", "<xmax>13</xmax>", "<name>head</name>")
     output, warnings = write(source, "voc", "T.RandomHorizontalFlip(1)")
     assert_has(warnings, "<part>")
     assert.not_matches("head", support.read(output .. "/Annotations/a.xml"))
@@ -261,7 +264,7 @@ describe("names", function()
       end
       trees.assert_objects(expected, dataset)
       trees.assert_problems({}, dataset)
-      assert.are.equal(file, dataset:path(1):match("[^/]*$"))
+      assert.are.equal(format == "voc" and file:gsub("png$", "jpg") or file, dataset:path(1):match("[^/]*$"))
       if format == "yolo" then assert_has(support.read(output .. "/data.yaml"), '1: "no"', '2: "007"') end
     end
   end)

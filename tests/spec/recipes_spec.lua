@@ -44,6 +44,7 @@ describe("the ready recipe", function()
     { "yolo", SHAPES, result = "/annotations/instances.json", set = "mixup=0.5" },
     { "yolo", POSES, result = "/data.yaml" },
     { "lsj", SHAPES, result = "/annotations/instances.json", set = "copy_paste=0.5" },
+    { "obb", SHAPES, result = "/annotations/instances.json" },
     { "semantic", MASKS }, { "pose", POSES, result = "/data.yaml" },
   } do
     local name, input = case[1], case[2]

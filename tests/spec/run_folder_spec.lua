@@ -71,9 +71,9 @@ describe("the output folder of a run", function()
     end
   end)
 
-  it("is rid of an earlier run's empty class folders", function()
+  it("is rid of an earlier run's class folders, and of its list of empty ones", function()
     here:ok("mkdir -p classes/a classes/b && cp in/images/night_1.jpg classes/a && cp in/images/night_2.jpg classes/b")
-    here:ok("FAIL=2 moondog run recipe.lua classes -o out --on-error skip && test -d out/b")
+    here:ok("FAIL=2 moondog run recipe.lua classes -o out --on-error skip && test ! -e out/b")
     here:ok("run -o out --overwrite && run -o fresh")
     here:same("fresh", "out")
   end)

@@ -147,6 +147,21 @@ define {
 }
 
 define {
+  name = "ToRotatedBoxes",
+  summary = "Makes the boxes rotated ones: the least rectangle around each object's polygons or else its mask, which "
+    .. "it replaces. An object with only a box keeps that. Upright boxes become CXCYWHR.",
+  example = "T.ToRotatedBoxes()",
+  concerns = OBJECTS,
+  forward = function(_, opened)
+    local boxes, slot = instances.need("ToRotatedBoxes", opened, "BoundingBoxes", "boxes")
+    local outlines, own = instances.find(opened, "Polygons", "polygons")
+    if not outlines then outlines, own = instances.find(opened, "Mask", "masks") end
+    transform.replace(opened, slot, internal.to_rotated_boxes(boxes, outlines))
+    if outlines and type(opened.keys[own]) == "string" then sample.replace(opened, own, nil) end
+  end,
+}
+
+define {
   name = "RefitBoundingBoxes",
   summary = "Fits each box to its object's polygons or else its mask, where the sample has them. Crops "
     .. "leave boxes too large, and so do turns where there are only masks.",

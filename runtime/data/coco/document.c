@@ -89,11 +89,6 @@ static const char *keep_id(reader *r, const md_json *id) {
   return keep_text(r);
 }
 
-static const char *keep_unknown(reader *r, const md_json *element, const char *const *known) {
-  md_json_add_unknown(&r->text, element, known);
-  return keep_text(r);
-}
-
 static bool read_side(const md_json *image, const char *name, int *out) {
   const md_json *value = md_json_member(image, name);
   int64_t side = 0;
@@ -153,7 +148,7 @@ static void take_image(reader *r, const md_json *image) {
   md_sample *sample = r->only_sample < 0 ? add_picture(r, image) : &builder->dataset->samples[r->only_sample];
   if (!sample) return;
   sample->id = keep_id(r, md_json_member(image, "id"));
-  sample->extra = keep_unknown(r, image, known);
+  md_coco_keep_unknown(builder, image, known, &sample->extra, &sample->parts);
   if (!read_side(image, "height", &sample->size.height) || !read_side(image, "width", &sample->size.width))
     md_build_error(builder, "broken image entries",
                    "\"width\" and \"height\" must be whole numbers of pixels");
@@ -174,9 +169,9 @@ static void take_image(reader *r, const md_json *image) {
 }
 
 static void take_annotation(reader *r, const md_json *annotation) {
-  static const char *const known[] = {
-      "difficult", "id",      "image_id",  "category_id",   "bbox", "segmentation",
-      "area",      "iscrowd", "keypoints", "num_keypoints", NULL};
+  static const char *const known[] = {"difficult",      "id",   "image_id", "category_id", "bbox",
+                                      "segmentation",   "area", "iscrowd",  "keypoints",   "num_keypoints",
+                                      MD_COCO_STAND_IN, NULL};
   md_builder *builder = r->builder;
   int64_t image = refer(r, &r->images, md_json_member(annotation, "image_id"));
   int64_t category = refer(r, &r->categories, md_json_member(annotation, "category_id"));
@@ -197,7 +192,7 @@ static void take_annotation(reader *r, const md_json *annotation) {
   bool is_flag = md_json_is(difficult, MD_JSON_NUMBER) && md_is_one_of(difficult->text, "0 1");
   object->difficult = is_flag && *difficult->text == '1';
   builder->dataset->has_difficult |= is_flag;
-  object->extra = keep_unknown(r, annotation, is_flag ? known : known + 1);
+  md_coco_keep_unknown(builder, annotation, is_flag ? known : known + 1, &object->extra, &object->parts);
   MD_APPEND(&r->arena, r->objects, r->object_count, ((waiting){object, (uint32_t)image, (uint32_t)category}));
 }
 
@@ -234,7 +229,7 @@ static void take_category(reader *r, const md_json *category) {
   if (*entry->id) return;
   if (differs) entry->name = md_build_keep(builder, name->text); // a list of classes beside shards had it
   entry->id = id_text;
-  entry->extra = keep_unknown(r, category, known);
+  md_coco_keep_unknown(builder, category, known, &entry->extra, NULL);
   entry->joint_count = md_coco_read_joints(builder, category);
 }
 

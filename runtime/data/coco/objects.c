@@ -118,6 +118,16 @@ static bool read_box(md_builder *builder, const md_json *value, md_object *objec
   return true;
 }
 
+// The outline was only written for the object's box.
+static void take_stand_in(md_builder *builder, const char *stands_for, md_object *object) {
+  const md_packed *outline = object->outline;
+  if (!outline || outline->count != 9) return;
+  double corners[8];
+  for (size_t i = 0; i < 8; i++) corners[i] = md_packed_at(outline, i + 1);
+  if (strcmp(stands_for, "rotated_box") == 0) md_build_corners(builder, object, corners);
+  object->outline = NULL;
+}
+
 md_object *md_coco_read_object(md_builder *builder, const md_json *annotation) {
   md_object *object = md_build_new_object(builder);
   if (!object || !read_segmentation(builder, md_json_member(annotation, "segmentation"), object) ||
@@ -127,11 +137,15 @@ md_object *md_coco_read_object(md_builder *builder, const md_json *annotation) {
   const md_json *crowd = md_json_member(annotation, "iscrowd");
   double value;
   object->crowd = md_json_number(crowd, &value) ? value != 0 : crowd && md_is_one_of(crowd->text, "true");
-  if (!object->outline && !object->runs &&
+  const md_json *stand_in = md_json_member(annotation, MD_COCO_STAND_IN);
+  if (md_json_is(stand_in, MD_JSON_STRING)) take_stand_in(builder, stand_in->text, object);
+  double box_area = (object->box[2] - object->box[0]) * (object->box[3] - object->box[1]);
+  // CVAT gives an ellipse its rotation too, beside a mask and the upright box around that.
+  if (!object->outline && !object->runs && !object->corners &&
       md_json_number(md_json_member(md_json_member(annotation, "attributes"), "rotation"), &value))
-    md_build_note_rotation(builder, value);
+    md_build_turn(builder, object, value);
   if (!md_json_number(md_json_member(annotation, "area"), &value) || value < 0 || value > 1e15)
-    value = (object->box[2] - object->box[0]) * (object->box[3] - object->box[1]);
+    value = box_area;
   object->area = (float)value;
   return object;
 }

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { DECIMALS = 6 };
+enum { DECIMALS = 6, IDS_OF_A_SAMPLE = 100000 };
 
 // New ids are strings where the source's are: Python's readers sort them, and cannot sort a mixture.
 static void add_new_id(md_string *json, int64_t id, const char *example) {
@@ -23,19 +23,16 @@ static void put_image_id(md_json_writer *json, const char *key, const md_output 
   else add_new_id(md_json_put(json, key), new_id, id);
 }
 
-// The source's unknown fields are kept as `,"name":value`, so they can end any object that has a member.
-static void close_with_extra(md_json_writer *json, const md_writer *writer, const char *extra) {
-  if (writer->source->has_coco_fields) md_string_add(json->text, extra);
-  md_json_close_object(json);
-}
-
-void md_coco_put_image(md_json_writer *json, const md_output *output) {
+void md_coco_put_image(md_json_writer *json, md_output *output) {
   md_json_open_object(json, NULL);
   put_image_id(json, "id", output);
   md_json_put_string(json, "file_name", md_path_format("%s.%s", output->stem.text, output->extension).text);
   md_json_put_integer(json, "width", output->result.size.width);
   md_json_put_integer(json, "height", output->result.size.height);
-  close_with_extra(json, output->writer, output->sample->extra);
+  // The source's unknown fields are kept as `,"name":value`, so they can end any object that has a member.
+  if (output->writer->source->has_coco_fields)
+    md_string_format(json->text, "%s%s", output->sample->extra, md_output_parts(output, NULL));
+  md_json_close_object(json);
 }
 
 static void put_numbers(md_json_writer *json, const char *key, const double *values, int count) {
@@ -89,39 +86,113 @@ static void put_category_id(md_json_writer *json, const char *key, const md_data
   else md_json_put_integer(json, key, label);
 }
 
-md_status md_coco_put_annotation(md_json_writer *json, const md_output *output,
-                                 const md_result_object *object, bool with_id) {
-  const md_result *result = &output->result;
-  const md_polygons *polygons = &result->polygons;
+static bool has_outline(const md_result_object *object) { return object->has_rings || object->has_mask; }
+
+// A source that states its rotated boxes as CVAT does gets them back so. Readers that know no "rotation"
+// would misplace those, so for other sources "bbox" is the upright box around each.
+static bool has_rotation(const md_output *output, const md_result_object *object) {
   const md_dataset *source = output->writer->source;
-  double box[4] = {object->box[0], object->box[1], object->box[2] - object->box[0],
-                   object->box[3] - object->box[1]};
-  double area = box[2] * box[3];
-  md_json_open_object(json, NULL);
-  if (with_id && object->keeps_id && *object->source->id) md_json_put_raw(json, "id", object->source->id);
-  put_image_id(json, "image_id", output);
-  put_category_id(json, "category_id", source, object->label);
-  put_numbers(json, "bbox", box, 4);
-  md_json_put_integer(json, "iscrowd", object->crowd);
-  if (object->has_rings && !(object->source && object->source->runs)) {
+  return output->result.has_rotated_boxes && !has_outline(object) && source->has_coco_fields &&
+         source->has_rotation_attributes;
+}
+
+// Gives the area.
+static double put_bare_box(md_json_writer *json, md_output *output, const md_result_object *object) {
+  const md_result *result = &output->result;
+  bool is_rotated = result->has_rotated_boxes && !has_rotation(output, object);
+  bool is_mixed = output->writer->some_outlines;
+  if (is_mixed || is_rotated) {
     md_json_open_list(json, "segmentation");
-    for (int r = polygons->first_ring[object->row]; r < polygons->first_ring[object->row + 1]; r++) {
-      md_ring ring = md_polygons_ring(polygons, r);
-      if (ring.count >= 3) put_numbers(json, NULL, (const double *)ring.vertices, 2 * ring.count);
-    }
+    put_numbers(json, NULL, (const double *)object->corners.corners, 8);
     md_json_close_list(json);
-    area = md_polygons_area(polygons, object->row);
-  } else if (object->has_rings || object->has_mask) {
-    MD_TRY(put_runs(json, output, object, &area));
-  } else {
-    md_json_put_raw(json, "segmentation", "[]");
+    md_json_put_string(json, MD_COCO_STAND_IN, is_rotated ? "rotated_box" : "bbox");
   }
-  md_string_add_number(md_json_put(json, "area"), area, 4);
-  if (result->points.storage) put_points(json, output, object);
-  const char *extra = object->source && source->has_coco_fields ? object->source->extra : "";
-  if ((object->difficult || source->has_difficult) && !strstr(extra, "\"difficult\":"))
+  if (is_mixed && !is_rotated) output->losses |= MD_LOSS_BOX_AS_OUTLINE;
+  md_box canvas = md_box_of_canvas(result->size);
+  return md_box_overlap(&object->corners, &canvas, result->has_rotated_boxes);
+}
+
+static md_status put_segmentation(md_json_writer *json, md_output *output, const md_result_object *object,
+                                  double *area) {
+  const md_polygons *polygons = &output->result.polygons;
+  if (!has_outline(object)) {
+    *area = put_bare_box(json, output, object);
+    return MD_OK;
+  }
+  if (!object->has_rings || (object->source && object->source->runs))
+    return put_runs(json, output, object, area);
+  md_json_open_list(json, "segmentation");
+  for (int r = polygons->first_ring[object->row]; r < polygons->first_ring[object->row + 1]; r++) {
+    md_ring ring = md_polygons_ring(polygons, r);
+    if (ring.count >= 3) put_numbers(json, NULL, (const double *)ring.vertices, 2 * ring.count);
+  }
+  md_json_close_list(json);
+  *area = md_polygons_area(polygons, object->row);
+  return MD_OK;
+}
+
+// Adds unknown fields with `degrees` as their "attributes"."rotation". They are JSON without spaces, in which
+// a quote that is not escaped and then a colon can only end a key.
+static void add_with_rotation(md_string *json, const char *fields, double degrees) {
+  const char *attributes = strstr(fields, ",\"attributes\":{");
+  const char *inside = attributes ? strchr(attributes, '{') + 1 : fields + strlen(fields);
+  const char *key = strstr(inside, "\"rotation\":"), *from = key ? strchr(key, ':') + 1 : inside;
+  const char *to = key ? from + strcspn(from, ",}") : from;
+  double stated = 0;
+  if ((!key || md_parse_number(from, (size_t)(to - from), &stated)) && stated == degrees) {
+    md_string_add(json, fields);
+    return;
+  }
+  md_string_add_n(json, fields, (size_t)(from - fields));
+  if (!key) md_string_add(json, attributes ? "\"rotation\":" : ",\"attributes\":{\"rotation\":");
+  md_string_add_number(json, degrees, DECIMALS);
+  if (!key) md_string_add(json, !attributes ? "}" : *to == '}' ? "" : ",");
+  md_string_add(json, to);
+}
+
+static void add_unknown_fields(md_json_writer *json, md_output *output, const md_result_object *object,
+                               double degrees) {
+  const md_dataset *source = output->writer->source;
+  md_string fields = {output->context};
+  if (object->source && source->has_coco_fields)
+    md_string_format(&fields, "%s%s", object->source->extra, md_output_parts(output, object));
+  const char *text = md_string_text(&fields);
+  if ((object->difficult || source->has_difficult) && !strstr(text, "\"difficult\":"))
     md_json_put_integer(json, "difficult", object->difficult);
-  close_with_extra(json, output->writer, extra);
+  if (has_rotation(output, object) || (object->source && object->source->corners) ||
+      (*text && md_output_has_moved(output, object)))
+    add_with_rotation(json->text, text, degrees);
+  else md_string_add(json->text, text);
+  if (fields.status != MD_OK) json->text->status = fields.status;
+  md_string_release(&fields);
+}
+
+// Each result has a range of new ids to itself, since it cannot know how many the others take.
+static void put_object_id(md_json_writer *json, const md_output *output, const md_result_object *object) {
+  const md_writer *writer = output->writer;
+  int64_t first = (output->index * writer->options.copies + output->copy) * IDS_OF_A_SAMPLE;
+  if (object->keeps_id && *object->source->id) md_json_put_raw(json, "id", object->source->id);
+  else
+    add_new_id(md_json_put(json, "id"), writer->first_new_object_id + first + object->row,
+               writer->source->object_count ? writer->source->objects[0]->id : "");
+}
+
+md_status md_coco_put_annotation(md_json_writer *json, md_output *output, const md_result_object *object,
+                                 bool with_id) {
+  double box[4], area = 0;
+  memcpy(box, object->box, sizeof box);
+  double degrees = has_rotation(output, object) ? md_result_unturned_box(object, box) : 0;
+  md_json_open_object(json, NULL);
+  if (with_id) put_object_id(json, output, object);
+  put_image_id(json, "image_id", output);
+  put_category_id(json, "category_id", output->writer->source, object->label);
+  put_numbers(json, "bbox", (double[]){box[0], box[1], box[2] - box[0], box[3] - box[1]}, 4);
+  md_json_put_integer(json, "iscrowd", object->crowd);
+  MD_TRY(put_segmentation(json, output, object, &area));
+  md_string_add_number(md_json_put(json, "area"), area, 4);
+  if (output->result.points.storage) put_points(json, output, object);
+  add_unknown_fields(json, output, object, degrees);
+  md_json_close_object(json);
   return json->text->status;
 }
 

@@ -5,6 +5,9 @@
 
 #include "runtime/data/format.h"
 
+// Beside class folders: the classes that have no pictures, and so no folder, one to a line.
+#define MD_EMPTY_CLASSES "empty_classes.txt"
+
 bool md_read_mask_folders(md_builder *builder, const md_layout *layout);
 bool md_read_class_folders(md_builder *builder, const md_layout *layout);
 bool md_read_plain_folders(md_builder *builder, const md_layout *layout);

@@ -68,6 +68,18 @@ static void add_names_beside(md_builder *builder, const md_folder *own, md_names
   }
 }
 
+// The list lies beside the class folders, or beside the splits that hold them.
+static void add_empty_classes(md_builder *builder, const md_folder *part, md_names *names) {
+  bool is_split = *part->split || md_is_split_name(md_path_base(part->path));
+  md_path path = md_path_join(part->path, MD_EMPTY_CLASSES);
+  if (is_split && !md_is_file(path.text))
+    path = md_path_join(md_path_parent(part->path).text, MD_EMPTY_CLASSES);
+  if (!md_is_file(path.text)) return;
+  for (md_span rest = md_build_load_text(builder, path.text), line; md_span_next_line(&rest, &line);)
+    if (line.length > 0)
+      md_names_add(&builder->scratch, names, md_arena_text_n(&builder->scratch, line.text, line.length));
+}
+
 // Classes are numbered by name over all splits, as by torchvision's ImageFolder, so an empty folder counts.
 static void add_classes(md_builder *builder, const md_folder *parts, size_t count, md_name_map *labels) {
   md_names names = {0};
@@ -75,6 +87,7 @@ static void add_classes(md_builder *builder, const md_folder *parts, size_t coun
     for (size_t i = 0; i < parts[p].listing.folders.count && has_class_folders(&parts[p]); i++)
       md_names_add(&builder->scratch, &names, parts[p].listing.folders.items[i]);
   if (count == 1 && !*parts->split) add_names_beside(builder, parts, &names);
+  if (names.count > 0) add_empty_classes(builder, parts, &names);
   md_names_sort(&names);
   for (size_t i = 0; i < names.count; i++) {
     int64_t *label = md_name_map_at(&builder->scratch, labels, names.items[i]);

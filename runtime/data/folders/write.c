@@ -28,7 +28,29 @@ static md_status write_classified(md_output *output) {
   return write_image(output);
 }
 
-// Labels follow from the folders' names, so each class gets its folder, with or without pictures.
+static bool has_folder(const md_writer *writer, int split, int position) {
+  md_path folder = md_path_join(writer->split_folders[split], writer->class_folders[position]);
+  return md_is_folder(md_path_join(writer->options.folder, folder.text).text);
+}
+
+// torchvision's ImageFolder raises on an empty folder, so a class has one only in the splits where it occurs.
+// Those that occur in none are listed, so that the others keep their labels.
+static md_status note_empty_classes(md_records *records) {
+  const md_writer *writer = records->writer;
+  const md_dataset_facts *facts = &writer->source->facts;
+  md_string list = {records->context};
+  for (int i = 0; i < facts->class_count; i++) {
+    bool occurs = false;
+    for (int split = 0; split < facts->split_count; split++) {
+      if (!has_folder(writer, split, i)) continue;
+      occurs = true;
+      if (i > 0 && !has_folder(writer, split, i - 1)) records->losses |= MD_LOSS_EMPTY_CLASS;
+    }
+    if (!occurs) md_string_format(&list, "%s\n", writer->class_folders[i]);
+  }
+  return list.length > 0 ? md_store_text(writer, MD_EMPTY_CLASSES, &list) : list.status;
+}
+
 static md_status finish_classes(md_records *records) {
   const md_writer *writer = records->writer;
   const md_dataset_facts *facts = &writer->source->facts;
@@ -36,12 +58,8 @@ static md_status finish_classes(md_records *records) {
     if (facts->classes[i].label != i ||
         (i > 0 && strcmp(writer->class_folders[i - 1], writer->class_folders[i]) > 0))
       records->losses |= MD_LOSS_CLASS_NUMBERS;
-    for (int split = 0; split < facts->split_count; split++) {
-      md_path folder = md_path_join(writer->split_folders[split], writer->class_folders[i]);
-      MD_TRY(md_prepare_path(records->context, writer, md_path_format("%s/", folder.text).text));
-    }
   }
-  return MD_OK;
+  return writer->options.part ? MD_OK : note_empty_classes(records); // one shard sees only its own pictures
 }
 
 const md_format md_classes_format = {"classes",

@@ -213,10 +213,7 @@ static void mention_classes(md_builder *builder, const paired_folder *annotation
     md_arena tree = {builder->context, &builder->status};
     const md_xml *root =
         load_quietly(builder, &tree, md_path_join(annotations->folder, annotations->files.items[i]).text);
-    for (const md_xml *child = root ? root->first_child : NULL; child; child = child->next) {
-      const md_xml *name = strcmp(child->name, "object") == 0 ? md_xml_child(child, "name") : NULL;
-      if (name && *name->text) md_build_mention(builder, name->text);
-    }
+    if (root) md_mention_voc_classes(builder, root);
     md_arena_release(&tree);
   }
 }

@@ -5,10 +5,13 @@
 #define MD_DATA_VOC_H
 
 #include "runtime/data/format.h"
+#include "runtime/data/voc/xml.h"
 
 bool md_read_voc(md_builder *builder, const md_layout *layout);
 // Reads an XML file as the annotations of the current sample.
 void md_read_voc_text(md_builder *builder, md_span text);
+// Mentions the classes of a file's objects, without reading those.
+void md_mention_voc_classes(md_builder *builder, const md_xml *root);
 
 // ---- The splits that the lists in ImageSets make. A set of lists has a bit for each of the data set's
 // `lists`.

@@ -1,8 +1,10 @@
 #include "runtime/data/voc/xml.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/text/paths.h"
 
 #include <expat.h>
+#include <stdio.h>
 #include <string.h>
 
 enum { MOST_DEPTH = 64 };
@@ -11,6 +13,7 @@ typedef struct parser {
   md_arena *arena;
   XML_Parser expat;
   const char *refusal;
+  char unknown_encoding[48];
   md_string text;
   md_xml document;
   md_xml *open[MOST_DEPTH + 1], *last_child[MOST_DEPTH + 1];
@@ -69,39 +72,59 @@ static void on_doctype(void *user, const char *name, const char *system, const c
   if (has_subset) stop(user, "a DOCTYPE with declarations is not read");
 }
 
+// expat itself reads only UTF-8, UTF-16 and Latin-1.
+static int on_encoding(void *user, const char *name, XML_Encoding *unused) {
+  (void)unused;
+  parser *p = user;
+  snprintf(p->unknown_encoding, sizeof p->unknown_encoding, "%s", name);
+  return XML_STATUS_ERROR;
+}
+
 // Text that came as UTF-16 has been converted, and still declares what it was.
 static const char *encoding_of(md_span text) {
   size_t start = MD_MIN(text.length, 60);
   return memmem(text.text, start, "TF-16", 5) || memmem(text.text, start, "tf-16", 5) ? "UTF-8" : NULL;
 }
 
-md_status md_xml_parse(md_arena *arena, const char *name, md_span text, const md_xml **out) {
+// `encoding` overrules the one that is declared, unless it is NULL.
+static md_status parse(md_arena *arena, const char *name, md_span text, const char *encoding,
+                       const md_xml **out) {
   md_context *context = arena->context;
-  md_span trimmed = md_span_trim(text);
-  if (trimmed.length > 1 && trimmed.text[1] == '?') text = trimmed; // nothing may come before the declaration
   if (text.length > INT32_MAX) return md_fail(context, MD_ERROR_LIMIT, "%s: is larger than 2 GB", name);
-  parser p = {arena, XML_ParserCreate(encoding_of(text)), .text = {context}};
+  parser p = {arena, XML_ParserCreate(encoding), .text = {context}};
   if (!p.expat) return md_fail(context, MD_ERROR_MEMORY, "not enough memory");
   p.open[0] = &p.document;
   XML_SetUserData(p.expat, &p);
   XML_SetElementHandler(p.expat, on_start, on_end);
   XML_SetCharacterDataHandler(p.expat, on_text);
   XML_SetStartDoctypeDeclHandler(p.expat, on_doctype);
+  XML_SetUnknownEncodingHandler(p.expat, on_encoding, &p);
   bool parsed = XML_Parse(p.expat, text.text, (int)text.length, XML_TRUE) == XML_STATUS_OK;
   md_status status = *arena->status != MD_OK ? *arena->status : p.text.status;
-  if (status == MD_OK && !parsed)
+  if (status == MD_OK && !parsed && !*p.unknown_encoding)
     status = md_fail(context, MD_ERROR_FORMAT, "%s:%lu: not valid XML: %s", name,
                      (unsigned long)XML_GetCurrentLineNumber(p.expat),
                      p.refusal ? p.refusal : XML_ErrorString(XML_GetErrorCode(p.expat)));
   XML_ParserFree(p.expat);
   md_string_release(&p.text);
   *out = p.document.first_child;
+  if (status != MD_OK || !*p.unknown_encoding) return status;
+  md_buffer *converted;
+  MD_TRY(md_text_convert(context, name, p.unknown_encoding, text, &converted));
+  status = parse(arena, name, (md_span){converted->data, converted->size}, "UTF-8", out);
+  md_buffer_release(converted);
   return status;
+}
+
+md_status md_xml_parse(md_arena *arena, const char *name, md_span text, const md_xml **out) {
+  md_span trimmed = md_span_trim(text);
+  if (trimmed.length > 1 && trimmed.text[1] == '?') text = trimmed; // nothing may come before the declaration
+  return parse(arena, name, text, encoding_of(text), out);
 }
 
 const md_xml *md_xml_child(const md_xml *element, const char *name) {
   for (const md_xml *child = element ? element->first_child : NULL; child; child = child->next)
-    if (strcmp(child->name, name) == 0) return child;
+    if (md_is_one_of(child->name, name)) return child;
   return NULL;
 }
 

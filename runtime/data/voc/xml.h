@@ -15,7 +15,7 @@ typedef struct md_xml {
 
 // The tree lives in `arena`. A syntax error names the line, and a file that declares entities is refused.
 md_status md_xml_parse(md_arena *arena, const char *name, md_span text, const md_xml **out);
-// NULL if `element` is NULL or has no such child.
+// NULL if `element` is NULL or has no such child, in any letter case.
 const md_xml *md_xml_child(const md_xml *element, const char *name);
 // Adds the element on lines of its own, after `depth` tabs.
 void md_xml_add(md_string *xml, const md_xml *element, int depth);

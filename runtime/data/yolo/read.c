@@ -89,6 +89,26 @@ static void add_list(md_builder *builder, const char *root, const char *list) {
   }
 }
 
+// Rectangles that are all upright may as well be outlines, and stay those. One split gets the verdict of the
+// whole, for which the data set is read again from its `config_path` or else its `layout`.
+static void settle_rectangles(md_builder *builder, const char *config_path, const md_layout *layout) {
+  bool as_boxes = builder->must_be_rotated || (!builder->cannot_be_rotated && builder->has_slanted_rectangle);
+  md_dataset_options options = builder->options;
+  options.split = NULL;
+  md_builder whole;
+  if (builder->options.split && !builder->must_be_rotated && !builder->cannot_be_rotated &&
+      md_build_goes_on(builder) &&
+      md_build_check(builder, md_build_begin(builder->context, &options, &whole))) {
+    if (config_path) md_read_yolo_file(&whole, config_path);
+    else md_read_yolo_folder(&whole, layout);
+    if (whole.status == MD_OK) as_boxes = whole.dataset->has_rotated_boxes;
+    else if (whole.status != MD_ERROR_FORMAT && whole.status != MD_ERROR_IO)
+      md_build_check(builder, whole.status);
+    md_build_abandon(&whole);
+  }
+  md_settle_yolo_rectangles(builder, as_boxes);
+}
+
 typedef struct config {
   md_builder *builder;
   const char *path;
@@ -239,6 +259,9 @@ static void read_config(config *c) {
   c->builder->dataset->normalized = true;
   read_classes(c);
   read_joints(c);
+  const char *task = md_yaml_text(member(c, "task"));
+  c->builder->must_be_rotated = task && md_is_one_of(task, "obb");
+  c->builder->cannot_be_rotated = task && md_is_one_of(task, "segment");
   for (const char *const *split = splits; *split; split++)
     read_split(c, *split, folder.text, base ? base : "");
   const yaml_node_t *root = yaml_document_get_root_node(&c->document);
@@ -260,6 +283,7 @@ void md_read_yolo_file(md_builder *builder, const char *path) {
   builder->dataset->extra = md_arena_text_n(&builder->kept, text.text, text.length);
   read_config(&c);
   yaml_document_delete(&c.document);
+  settle_rectangles(builder, path, NULL);
 }
 
 static const char *find_config(md_builder *builder, const md_layout *layout) {
@@ -328,5 +352,6 @@ bool md_read_yolo_folder(md_builder *builder, const md_layout *layout) {
       md_read_class_list(builder, parts->path, &parts->listing, 0) ||
       md_read_class_list(builder, labels.text, &beside_labels, 0);
   for (size_t p = 0; p < count; p++) add_part(builder, layout, &parts[p]);
+  settle_rectangles(builder, NULL, layout);
   return true;
 }

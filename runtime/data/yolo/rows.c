@@ -1,6 +1,7 @@
 // A YOLO label file: one object to a line, in fractions of the picture's width and height.
 #include "runtime/core/numbers.h"
 #include "runtime/data/yolo/yolo.h"
+#include "runtime/geometry/box.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -8,6 +9,10 @@
 
 // Tools let a shape stick out a little. Much more means that the numbers are not fractions.
 #define MARGIN 0.1
+// The corners of a rotated box at an edge lie further out.
+#define CORNER_MARGIN 1.0
+
+static const char clipped_kind[] = "clipped coordinates";
 
 static bool read_numbers(md_builder *builder, md_span rest) {
   builder->number_count = 0;
@@ -38,9 +43,9 @@ static bool read_label(md_builder *builder, double value, int64_t *label) {
                         *label, dataset->facts.class_count);
 }
 
-static bool are_fractions(md_builder *builder, const double *values, size_t count) {
+static bool are_fractions(md_builder *builder, const double *values, size_t count, double margin) {
   for (size_t i = 0; i < count; i++) {
-    if (values[i] >= -MARGIN && values[i] <= 1 + MARGIN) continue;
+    if (values[i] >= -margin && values[i] <= 1 + margin) continue;
     return md_build_error(builder, "coordinates out of range",
                           "%g is not between 0 and 1; coordinates must be fractions of "
                           "the picture's width and height",
@@ -60,7 +65,7 @@ static bool clip(double *values, size_t count) {
 }
 
 static bool read_box(md_builder *builder, const double *values, md_object *object) {
-  if (!are_fractions(builder, values, 4)) return false;
+  if (!are_fractions(builder, values, 4, MARGIN)) return false;
   if (values[2] < 0 || values[3] < 0)
     return md_build_error(builder, "broken boxes", "the box has a negative width or height");
   for (int axis = 0; axis < 2; axis++) {
@@ -70,13 +75,41 @@ static bool read_box(md_builder *builder, const double *values, md_object *objec
   return true;
 }
 
+// Right angles show only in pixels, so this reads the picture's header, once for each file. A picture that
+// cannot be read fails later, and has no say.
+static bool is_rectangle(md_builder *builder, const double *fractions, md_size *size) {
+  md_image_info info;
+  if (size->width == 0) {
+    const md_source_file *picture = &builder->dataset->samples[builder->place.sample].picture;
+    md_status status = md_source_probe(builder->context, picture, &info);
+    if (status == MD_ERROR_MEMORY) md_build_check(builder, status);
+    *size = status == MD_OK ? info.upright : (md_size){-1, -1};
+  }
+  if (size->width < 0) return true;
+  double pixels[8];
+  for (int i = 0; i < 8; i++) pixels[i] = fractions[i] * (i % 2 ? size->height : size->width);
+  md_box box = md_box_read(MD_XYXYXYXY, pixels);
+  const md_point *p = box.corners;
+  // Its diagonals are equal, and halve each other. The slack is for corners that were rounded to whole
+  // pixels.
+  double first = hypot(p[2].x - p[0].x, p[2].y - p[0].y), second = hypot(p[3].x - p[1].x, p[3].y - p[1].y);
+  double apart = hypot(p[0].x + p[2].x - p[1].x - p[3].x, p[0].y + p[2].y - p[1].y - p[3].y);
+  double slack = fmin(2.5 + 0.005 * first, 0.2 * first);
+  md_point along = md_box_direction(&box);
+  builder->has_slanted_rectangle |= fmin(fabs(along.x), fabs(along.y)) > 0.005;
+  return fabs(first - second) <= slack && apart <= slack;
+}
+
 // The row's first number, its class, is overwritten by the count of vertices that an outline starts with.
-static bool read_polygon(md_builder *builder, md_object *object) {
+static bool read_polygon(md_builder *builder, md_object *object, md_size *size) {
   size_t count = builder->number_count - 1, vertices = count / 2;
-  if (!are_fractions(builder, builder->numbers + 1, count)) return false;
+  bool is_box =
+      vertices == 4 && (builder->must_be_rotated ||
+                        (!builder->cannot_be_rotated && is_rectangle(builder, builder->numbers + 1, size)));
+  if (!are_fractions(builder, builder->numbers + 1, count, is_box ? CORNER_MARGIN : MARGIN)) return false;
+  if (is_box) md_build_corners(builder, object, builder->numbers + 1);
   if (clip(builder->numbers + 1, count))
-    md_build_warning(builder, "clipped coordinates",
-                     "the polygon reaches outside the picture, and is clipped");
+    md_build_warning(builder, clipped_kind, "the polygon reaches outside the picture, and is clipped");
   builder->numbers[0] = (double)vertices;
   object->outline = md_build_pack(builder);
   return true;
@@ -91,29 +124,28 @@ static bool read_points(md_builder *builder, md_object *object) {
   for (size_t joint = 0; joint < joints && usable; joint++) {
     double *point = points + 3 * joint;
     memcpy(point, builder->numbers + 5 + joint * columns, columns * sizeof *point);
-    // Without a column for it, a joint that is not labelled is at 0, 0 or at -1, -1.
-    if (columns == 2)
-      point[2] = (point[0] == 0 && point[1] == 0) || (point[0] == -1 && point[1] == -1) ? 0 : 2;
+    // Without a column for it, a joint that is not labelled is at 0, 0 or has a negative coordinate.
+    if (columns == 2) point[2] = (point[0] == 0 && point[1] == 0) || point[0] < 0 || point[1] < 0 ? 0 : 2;
     if (point[2] <= 0) point[0] = point[1] = point[2] = 0;
     point[2] = fmin(point[2], 2);
-    usable = are_fractions(builder, point, 2);
+    usable = are_fractions(builder, point, 2, MARGIN);
     clipped |= clip(point, 2);
   }
   if (usable && clipped)
-    md_build_warning(builder, "clipped coordinates", "a key point lies outside the picture, and is clipped");
+    md_build_warning(builder, clipped_kind, "a key point lies outside the picture, and is clipped");
   if (usable) object->points = md_pack(&builder->kept, points, 3 * joints);
   md_free(points);
   return usable;
 }
 
-static bool read_shape(md_builder *builder, md_object *object) {
+static bool read_shape(md_builder *builder, md_object *object, md_size *size) {
   const md_dataset *dataset = builder->dataset;
   size_t count = builder->number_count;
   size_t with_points = 5 + (size_t)dataset->facts.joint_count * (size_t)dataset->point_columns;
   if (count == 5) return read_box(builder, builder->numbers + 1, object);
   if (count == with_points)
     return read_box(builder, builder->numbers + 1, object) && read_points(builder, object);
-  if (with_points == 5 && count >= 7 && count % 2 == 1) return read_polygon(builder, object);
+  if (with_points == 5 && count >= 7 && count % 2 == 1) return read_polygon(builder, object, size);
   if (count == 1)
     md_build_warning(builder, "polygons without area", "has a class and no points, and is left out");
   else if (with_points > 5)
@@ -128,15 +160,35 @@ static bool read_shape(md_builder *builder, md_object *object) {
 }
 
 void md_read_yolo_text(md_builder *builder, md_span text) {
+  md_size size = {0};
   for (md_span line; md_span_next_line(&text, &line) && md_build_goes_on(builder);) {
     builder->place.line++;
     int64_t label = 0;
     if (line.length == 0 || *line.text == '#' || !read_numbers(builder, line)) continue;
     if (!read_label(builder, builder->numbers[0], &label)) continue;
     md_object *object = md_build_new_object(builder);
-    if (!object || !read_shape(builder, object)) continue;
+    if (!object || !read_shape(builder, object, &size)) continue;
+    builder->cannot_be_rotated |= !object->corners;
     object->label = label;
     md_build_object(builder, object);
   }
   builder->number_count = 0;
+}
+
+void md_settle_yolo_rectangles(md_builder *builder, bool as_boxes) {
+  md_dataset *dataset = builder->dataset;
+  dataset->has_rotated_boxes = as_boxes;
+  dataset->has_outlines = false;
+  for (int64_t i = 0; i < dataset->object_count; i++) {
+    md_object *object = dataset->objects[i];
+    if (!as_boxes) object->corners = NULL;
+    if (object->corners) object->outline = NULL;
+    dataset->has_outlines |= object->outline != NULL;
+  }
+  if (!as_boxes || dataset->has_outlines) return;
+  int64_t kept = 0; // rotated boxes are not clipped after all
+  for (int64_t i = 0; i < dataset->facts.problem_count; i++)
+    if (dataset->facts.problems[i].kind != clipped_kind)
+      dataset->facts.problems[kept++] = dataset->facts.problems[i];
+  dataset->facts.problem_count = kept;
 }

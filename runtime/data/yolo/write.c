@@ -1,4 +1,5 @@
-// A record's payload is the number of joints in its rows, as digits.
+// A record's payload is the number of joints in its rows, as digits; or their task, if that is "obb" or
+// "segment", whose rows can look alike.
 #include "runtime/core/numbers.h"
 #include "runtime/data/yolo/yaml.h"
 #include "runtime/data/yolo/yolo.h"
@@ -9,11 +10,40 @@
 
 enum { DECIMALS = 6, MOST_COMPARED = 512 };
 
+// Without a column for visibility, Ultralytics takes a joint as unlabelled if it is negative, and the file as
+// corrupt if it is below -0.01.
+#define UNLABELLED (-0.001)
+
+static void add_pair(md_string *row, double x, double y) {
+  md_string_add(row, " ");
+  md_string_add_number(row, x, DECIMALS);
+  md_string_add(row, " ");
+  md_string_add_number(row, y, DECIMALS);
+}
+
 static void add_position(md_string *row, md_size size, double x, double y) {
-  md_string_add(row, " ");
-  md_string_add_number(row, fmin(fmax(x / size.width, 0), 1), DECIMALS);
-  md_string_add(row, " ");
-  md_string_add_number(row, fmin(fmax(y / size.height, 0), 1), DECIMALS);
+  add_pair(row, fmin(fmax(x / size.width, 0), 1), fmin(fmax(y / size.height, 0), 1));
+}
+
+// Ultralytics lets corners lie off the picture, but takes the file as corrupt if the upright box around them
+// has its centre there, or is larger than the picture.
+static void add_corners(md_string *row, md_output *output, const md_result_object *object) {
+  md_size size = output->result.size;
+  md_box box = object->corners, canvas = md_box_of_canvas(size);
+  md_box_fit(&box, md_box_ring(&object->corners)); // XYXYXYXY can hold any four points
+  double b[4];
+  md_ring_bounds(md_box_ring(&box), b);
+  md_point centre = md_box_centre(&box);
+  if (centre.x < 0 || centre.y < 0 || centre.x > size.width || centre.y > size.height ||
+      b[2] - b[0] > size.width || b[3] - b[1] > size.height)
+    md_box_clamp(&box, true, MD_CLAMP_SOFT, &canvas);
+  md_ring_bounds(md_box_ring(&box), b);
+  centre = md_box_centre(&box);
+  double scale = fmin(1.009 / fmax((b[2] - b[0]) / size.width, (b[3] - b[1]) / size.height), 1);
+  if (scale < 1) output->losses |= MD_LOSS_LARGE_ROTATED;
+  for (const md_point *p = box.corners; p < box.corners + 4; p++)
+    add_pair(row, (centre.x + (p->x - centre.x) * scale) / size.width,
+             (centre.y + (p->y - centre.y) * scale) / size.height);
 }
 
 static void add_box(md_string *row, md_size size, const double box[4]) {
@@ -25,8 +55,10 @@ static void add_points(md_string *row, const md_output *output, const md_result_
   for (int joint = 0; joint < output->result.points.shape[1]; joint++) {
     double point[3];
     md_result_point(&output->result, object, joint, point);
-    add_position(row, output->result.size, point[0], point[1]);
-    if (output->writer->source->point_columns == 2) continue;
+    bool has_visibility = output->writer->source->point_columns != 2;
+    if (has_visibility || point[2] > 0) add_position(row, output->result.size, point[0], point[1]);
+    else add_pair(row, UNLABELLED, UNLABELLED);
+    if (!has_visibility) continue;
     md_string_add(row, " ");
     md_string_add_number(row, point[2], DECIMALS);
   }
@@ -95,21 +127,20 @@ static md_status add_traced(md_string *row, md_output *output, const md_result_o
   return status;
 }
 
-// Ultralytics reads a file with one polygon as all polygons. So a bare box is written as a polygon, unless
-// the source was YOLO and mixed them itself.
+// Ultralytics drops a file that mixes boxes and polygons, and all polygons if other files have boxes. So a
+// bare box is written as a polygon.
 static md_status add_outline(md_string *row, md_output *output, const md_result_object *object) {
   size_t before = row->length;
   if (object->has_rings && !(object->source && object->source->runs))
     MD_TRY(add_rings(row, output, &output->result.polygons, object->row));
   else if (object->has_rings || object->has_mask) MD_TRY(add_traced(row, output, object));
   if (row->length > before) return MD_OK;
-  if (output->writer->source->format == output->writer->format) {
-    add_box(row, output->result.size, object->box);
-    return MD_OK;
-  }
-  for (int corner = 0; corner < 4; corner++)
-    add_position(row, output->result.size, object->box[corner == 1 || corner == 2 ? 2 : 0],
-                 object->box[corner < 2 ? 1 : 3]);
+  md_point corners[MD_MOST_SHARED_CORNERS];
+  md_ring ring = output->result.has_rotated_boxes
+                     ? md_box_visible_part(&object->corners, output->result.size, corners)
+                     : md_box_ring(&object->corners);
+  for (int i = 0; i < ring.count; i++)
+    add_position(row, output->result.size, ring.vertices[i].x, ring.vertices[i].y);
   output->losses |= MD_LOSS_BOX_AS_OUTLINE;
   return MD_OK;
 }
@@ -119,7 +150,10 @@ static md_status add_rows(md_string *rows, md_output *output) {
   bool has_shapes = result->polygons.objects > 0 || result->masks.storage;
   bool outlines = has_shapes && !result->points.storage &&
                   (output->writer->always_outlines || !output->sample->instances);
+  bool corners = result->has_rotated_boxes && !outlines && !result->points.storage;
   if (!outlines) output->losses |= result->has & MD_LOSS_OUTLINES;
+  if (result->has_rotated_boxes && result->points.storage) output->losses |= MD_LOSS_ROTATION;
+  if (outlines || corners) md_string_add(&output->payload, outlines ? "segment" : "obb");
   for (int i = 0; i < result->count; i++) {
     const md_result_object *object = &result->objects[i];
     int64_t number;
@@ -127,6 +161,7 @@ static md_status add_rows(md_string *rows, md_output *output) {
     MD_TRY(md_class_number(output->context, output->writer, object->label, &number));
     md_string_format(rows, "%" PRId64, number);
     if (outlines) MD_TRY(add_outline(rows, output, object));
+    else if (corners) add_corners(rows, output, object);
     else add_box(rows, result->size, object->box);
     if (result->points.storage) add_points(rows, output, object);
     md_string_add(rows, "\n");
@@ -268,8 +303,12 @@ static void set_joints(config *c, const md_dataset *source, int64_t joints) {
 static md_status finish_yolo(md_records *records) {
   const md_writer *writer = records->writer;
   int64_t joints = 0;
+  const char *task = NULL;
   while (records->picture) {
-    md_parse_integer(records->payload.text, records->payload.length, &joints);
+    md_span payload = records->payload;
+    if (payload.length > 0 && !md_parse_integer(payload.text, payload.length, &joints) &&
+        (!task || *payload.text == 's'))
+      task = *payload.text == 'o' ? "obb" : "segment";
     MD_TRY(md_records_next(records));
   }
   for (int split = 0; split < writer->source->facts.split_count; split++)
@@ -279,10 +318,11 @@ static md_status finish_yolo(md_records *records) {
   const char *old = *writer->source->extra ? writer->source->extra : "{}";
   config c = {.text = {records->context}};
   MD_TRY(md_yaml_load(records->context, "data.yaml", (md_span){old, strlen(old)}, &c.document));
-  remove_keys(&c, "path nc names kpt_shape flip_idx");
+  remove_keys(&c, "path nc names kpt_shape flip_idx task");
   set_split(&c, writer, "train");
   set_split(&c, writer, "val");
   set_split(&c, writer, "test");
+  if (task) set(&c, "task", plain(&c, task));
   if (joints > 0) set_joints(&c, writer->source, joints);
   set_classes(&c, records);
   md_string_cut(&c.text, 0);

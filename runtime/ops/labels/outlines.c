@@ -70,12 +70,12 @@ static md_status read_mask(md_context *context, const outlines *o, int64_t objec
   return o->plane ? md_sparse_plane(context, o->sparse, (int)object, rect, o->plane) : MD_OK;
 }
 
-static md_status span_mask(md_context *context, const outlines *o, int64_t object, md_ring *out) {
+static md_status span_object(md_context *context, const outlines *o, int64_t object, md_ring *out) {
   md_rect rect;
   const uint8_t *pixels;
-  MD_TRY(read_mask(context, o, object, &rect, &pixels));
-  *out = span_pixels(pixels, rect, o->corners);
-  return MD_OK;
+  if (o->corners) MD_TRY(read_mask(context, o, object, &rect, &pixels));
+  *out = o->corners ? span_pixels(pixels, rect, o->corners) : md_polygons_vertices(&o->polygons, (int)object);
+  return md_poll(context);
 }
 
 // An object without an outline keeps its box, unless there is a sign that it had one and lost it.
@@ -90,18 +90,21 @@ static void fit(md_box *box, bool rotated, const outlines *o, int64_t object, md
   else md_box_set_upright(box, bounds);
 }
 
-static md_status fit_all(md_context *context, const outlines *o, md_boxes *boxes, md_tensor *out) {
+static md_status check_outlines(md_context *context, const outlines *o, const md_boxes *boxes) {
   md_size canvas = boxes->meta.canvas;
   if (boxes->count != o->count || canvas.height != o->canvas.height || canvas.width != o->canvas.width)
     return md_fail(context, MD_ERROR_ARGUMENT, "there are %lld boxes on %dx%d, and %lld outlines on %dx%d",
                    (long long)boxes->count, canvas.height, canvas.width, (long long)o->count,
                    o->canvas.height, o->canvas.width);
+  return MD_OK;
+}
+
+static md_status fit_all(md_context *context, const outlines *o, md_boxes *boxes, md_tensor *out) {
+  MD_TRY(check_outlines(context, o, boxes));
   for (int64_t i = 0; i < boxes->count; i++) {
     md_ring span;
-    if (o->corners) MD_TRY(span_mask(context, o, i, &span));
-    else span = md_polygons_vertices(&o->polygons, (int)i);
+    MD_TRY(span_object(context, o, i, &span));
     fit(&boxes->items[i], boxes->rotated, o, i, span);
-    MD_TRY(md_poll(context));
   }
   boxes->meta.loose = false;
   return md_boxes_finish(context, boxes, out);
@@ -114,6 +117,27 @@ static md_status refit(md_context *context, const md_tensor *input, const md_arg
   outlines o;
   md_status status = open_outlines(context, arguments->tensor, &o);
   if (status == MD_OK) status = fit_all(context, &o, &boxes, out);
+  close_outlines(&o);
+  md_boxes_close(&boxes);
+  return status;
+}
+
+static md_status to_rotated(md_context *context, const md_tensor *input, const md_argument *arguments,
+                            md_tensor *out) {
+  md_boxes boxes;
+  outlines o = {0};
+  MD_TRY(md_boxes_open(context, input, &boxes));
+  md_status status = arguments->present ? open_outlines(context, arguments->tensor, &o) : MD_OK;
+  if (status == MD_OK && arguments->present) status = check_outlines(context, &o, &boxes);
+  for (int64_t i = 0; i < o.count && status == MD_OK; i++) {
+    md_ring span = {0};
+    status = span_object(context, &o, i, &span);
+    if (span.count > 0 && md_box_area(&boxes.items[i], boxes.rotated) > 0) md_box_fit(&boxes.items[i], span);
+  }
+  if (!boxes.rotated) boxes.meta.format = MD_CXCYWHR;
+  if (!md_dtype_is_float(boxes.dtype)) boxes.dtype = MD_FLOAT32;
+  boxes.rotated = true;
+  if (status == MD_OK) status = md_boxes_finish(context, &boxes, out);
   close_outlines(&o);
   md_boxes_close(&boxes);
   return status;
@@ -271,6 +295,11 @@ static const md_parameter refit_parameters[] = {
     {0},
 };
 
+static const md_parameter rotated_parameters[] = {
+    {"outlines", MD_ARG_TENSOR, "of the same objects", MD_OPTIONAL},
+    {0},
+};
+
 static const md_parameter tighten_parameters[] = {
     {"polygons", MD_ARG_TENSOR, "of the same objects"},
     {"before", MD_ARG_TENSOR, "the boxes before the step", MD_OPTIONAL},
@@ -290,6 +319,7 @@ static const md_parameter scale_parameters[] = {
 };
 
 const md_operation md_outline_operations[] = {
+    {"to_rotated_boxes", .types = MD_TYPE_BIT(MD_BOXES), rotated_parameters, to_rotated, .internal = true},
     {"tighten_boxes", .types = MD_TYPE_BIT(MD_BOXES), tighten_parameters, tighten, .internal = true},
     {"outline_areas", .types = MD_TYPE_BIT(MD_POLYGONS) | MD_TYPE_BIT(MD_MASK), area_parameters,
      outline_areas, .internal = true},

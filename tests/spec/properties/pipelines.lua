@@ -8,6 +8,7 @@ local pipelines = {}
 -- These need a batch or a data set, or do not give back one picture and its target.
 local APART = {
   FiveCrop = true, TenCrop = true, CutMix = true, MixUp = true, Restructure = true, LinearTransformation = true,
+  ToRotatedBoxes = true,
 }
 
 pipelines.NAMES = steps.names(APART)

@@ -1,0 +1,41 @@
+-- Oriented boxes in pictures that have no up, such as aerial ones, for (image, target).
+local md = require "moondog"
+local T = md.transforms
+
+local p = md.parameters {
+  size = 1024,
+  mosaic = 1,
+  epochs = 100,
+  close_mosaic = 10, -- the last epochs, which go without mosaics
+  degrees = 180,
+  translate = 0.1,
+  scale = 0.5,
+  hsv = { 0.015, 0.7, 0.4 }, -- the largest turn of the hue, and the largest gains of saturation and value
+  flip = 0.5,
+  min_visibility = 0.3,
+  mean = { 0, 0, 0 },
+  std = { 1, 1, 1 },
+}
+
+-- Polygons and upright boxes become rotated boxes before anything turns them.
+local objects = T.Compose { T.DropCrowds(), T.ToRotatedBoxes() }
+
+local single = T.LetterBox(p.size)
+local mosaic = T.RandomChoice {
+  T.Mosaic(p.size, { fill = "gray", pre_transform = objects }),
+  single,
+  p = { p.mosaic, 1 - p.mosaic },
+}
+
+return T.Compose {
+  objects,
+  T.SwitchByEpoch { mosaic, single, epochs = math.max(p.epochs - p.close_mosaic, 0) },
+  T.ShiftScaleRotate {
+    shift_limit = p.translate, scale_limit = p.scale, rotate_limit = p.degrees,
+    output_size = p.size, fill = "gray", p = 1,
+  },
+  T.SanitizeBoundingBoxes { min_size = 2, min_visibility = p.min_visibility },
+  T.ColorJitter { hue = p.hsv[1], saturation = p.hsv[2], brightness = p.hsv[3] },
+  T.RandomHorizontalFlip(p.flip),
+  T.ToModelInput(p.mean, p.std),
+}

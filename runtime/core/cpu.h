@@ -6,7 +6,8 @@
 typedef enum md_cpu {
   MD_CPU_GENERIC, // portable C
 #if defined(__x86_64__)
-  MD_CPU_AVX2, // with FMA, F16C and BMI2
+  MD_CPU_AVX2,   // with FMA, F16C and BMI2
+  MD_CPU_AVX512, // F, BW, VL and VBMI. Processors without VBMI lower their clock for it
 #elif defined(__aarch64__)
   MD_CPU_NEON,
 #endif

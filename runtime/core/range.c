@@ -5,6 +5,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { QUICK_PROBE = 256, THOROUGH_PROBE = 4096, HARMLESS_STRAYS = 4 };
 
@@ -113,10 +114,13 @@ bool md_suits_unit_range(double least, double greatest) {
 
 static double element_at(const md_tensor *tensor, int64_t index) {
   const char *at = md_tensor_bytes(tensor);
-  for (int dim = tensor->ndim - 1; dim >= 0; dim--) {
-    at += index % tensor->shape[dim] * tensor->strides[dim];
-    index /= tensor->shape[dim];
+  for (int dim = tensor->ndim - 1; index > 0; dim--) {
+    int64_t size = tensor->shape[dim], outer = index < size ? 0 : index / size; // a row needs no division
+    at += (index - outer * size) * tensor->strides[dim];
+    index = outer;
   }
+  float single;
+  if (tensor->dtype == MD_FLOAT32) return *(float *)memcpy(&single, at, sizeof single);
   double value;
   md_cast_row(MD_FLOAT64, &value, tensor->dtype, at, 1);
   return value;
@@ -128,14 +132,13 @@ md_probe md_probe_values(const md_tensor *tensor, int most) {
   md_probe probe = {.least = INFINITY, .greatest = -INFINITY};
   int64_t total = md_tensor_count(tensor);
   for (int i = 0; i < MD_MIN(total, most); i++) {
-    double share = i * step - floor(i * step);
+    double share = i * step - (int)(i * step);
     double value = element_at(tensor, total <= most ? i : (int64_t)(share * (double)total));
     if (!isfinite(value)) continue;
     probe.count++;
     probe.strays += !md_suits_unit_range(value, value);
     probe.least = MD_MIN(probe.least, value);
     probe.greatest = MD_MAX(probe.greatest, value);
-    probe.mean += (value - probe.mean) / probe.count;
   }
   return probe;
 }

@@ -53,7 +53,7 @@ bool md_suits_unit_range(double least, double greatest);
 typedef struct md_probe {
   int count;
   int strays; // that do not suit 0 to 1
-  double least, greatest, mean;
+  double least, greatest;
 } md_probe;
 
 // `tensor` is settled.

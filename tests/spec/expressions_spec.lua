@@ -90,6 +90,54 @@ describe("a formula", function()
   end)
 end)
 
+describe("float32 arithmetic", function()
+  local SPECIAL = { 0, -0.0, 1, -1, 0.5, 255, 256, -300, 3e9, 1e19, -1e19, 1e-40, 1 / 0, -1 / 0, 0 / 0, 2 }
+
+  --- Shows the sign of 0, and not that of NaN.
+  local function shown(tensor)
+    local words = {}
+    for i, value in ipairs(tensor:flatten():narrow(1, 1, 256):tolist()) do
+      words[i] = value ~= value and "nan" or tostring(value)
+    end
+    return table.concat(words, " ")
+  end
+
+  it("treats zeros, infinities and NaN in a picture as in a vector", function()
+    local values = md.tensor(SPECIAL, "float32")
+    local a, b = values:tile { 64 }, values:repeat_interleave(16):tile { 4 }
+    local formulas = {
+      function(x) return x:to("uint8") end,
+      function(x) return x:clamp(0, 1) end,
+      function(x) return x:clamp(-1, 0) end,
+      function(x) return x:clamp(-1, 1) end,
+      function(x) return x:clamp_min(-0.0) end,
+      function(x) return x:clamp_max(0 / 0) end,
+      function(x, y) return x * 2 - y * -0.0 + x * 3 end,
+      function(x, y) return md.where(x:le(y), -x, y / x) end,
+      function(x, y) return md.where(y:ge(0), 1, x:sqrt()) end,
+    }
+    for i, formula in ipairs(formulas) do
+      assert.are.equal(shown(formula(a, b)), shown(formula(a:reshape { 8, 128 }, b:reshape { 8, 128 })), i)
+    end
+  end)
+
+  it("divides each level by 255 exactly", function()
+    local levels = md.arange(1024):to("uint8")
+    assert.is_true((levels:reshape { 4, 256 } / 255 * md.ones { 4, 256 }):flatten():equal(levels / 255))
+  end)
+
+  it("gives functions to the last bit or its neighbour", function()
+    md.seed(1)
+    local x, y = md.randn(100, 200) * (md.randn(100, 200) * 3):exp(), md.randn(100, 200) * 4
+    for name in ("exp log log2 log10 log1p sin cos tan atan tanh sigmoid pow atan2 hypot fmod remainder"):gmatch "%S+" do
+      local has_two = pcall(x[name], x, y)
+      local got = has_two and x[name](x, y) or x[name](x)
+      local want = (has_two and x[name](x:double(), y:double()) or x[name](x:double())):float()
+      assert.is_true((got:isclose(want, 2 ^ -23, 1e-44) | got:isnan() & want:isnan()):all(), name)
+    end
+  end)
+end)
+
 describe("a fused picture's range", function()
   local x, y = md.coordinates(night())
   local fields = { (x / 320) * (y / 240), (x / 9):atan(), md.rand(3, 240, 320), md.linspace(0, 1, 320) + y * 0 }

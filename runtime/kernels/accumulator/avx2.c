@@ -4,15 +4,14 @@
 
 typedef __m256 vector;
 
-static inline vector at_least(vector values, vector bound) {
-  return _mm256_blendv_ps(values, bound, _mm256_cmp_ps(values, bound, _CMP_LE_OQ));
-}
-
-static inline vector at_most(vector values, vector bound) {
-  return _mm256_blendv_ps(values, bound, _mm256_cmp_ps(values, bound, _CMP_GE_OQ));
-}
-
+static inline vector at_least(vector values, vector bound) { return _mm256_max_ps(bound, values); }
+static inline vector at_most(vector values, vector bound) { return _mm256_min_ps(bound, values); }
 static inline vector roots(vector values) { return _mm256_sqrt_ps(values); }
+
+static inline vector choose(const uint8_t *flags, vector chosen, vector other) {
+  __m256i signs = _mm256_sub_epi32(_mm256_setzero_si256(), _mm256_cvtepu8_epi32(load8(flags)));
+  return _mm256_blendv_ps(other, chosen, _mm256_castsi256_ps(signs));
+}
 
 static inline vector load_cast(const uint8_t *levels) {
   return _mm256_cvtepi32_ps(_mm256_cvtepu8_epi32(load8(levels)));
@@ -31,4 +30,6 @@ static inline void store_cast(uint8_t *levels, vector a, vector b, vector c, vec
 
 #include "runtime/kernels/accumulator/loops.h"
 
-void md_accumulator_use_avx2(md_accumulator_kernel **kernel) { *kernel = accumulate; }
+void md_accumulate_avx2(const md_move *moves, char *const *rows, int first, int end) {
+  accumulate(moves, rows, first, end);
+}

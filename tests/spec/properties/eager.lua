@@ -39,7 +39,7 @@ function eager.compare(generator, count)
   end)
   busted.lazy_teardown(function() remove() end)
 
-  for _, level in ipairs { "generic", "best" } do
+  for _, level in ipairs { "generic", "avx2", "best" } do
     busted.it("give the bytes of their steps run one by one, on the CPU level " .. level, function()
       assert_eager_results(level, "MOONDOG_EAGER= MOONDOG_CPU=" .. level:gsub("best", ""), "cpu")
     end)

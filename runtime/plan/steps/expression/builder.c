@@ -9,7 +9,7 @@ _Static_assert(sizeof(md_instruction) == 3 * sizeof(uint64_t), "an instruction h
 void md_builder_begin(md_builder *builder, md_raster raster) {
   builder->raster = raster;
   builder->is_full = false;
-  builder->input_count = 0;
+  builder->input_count = builder->inlined_count = 0;
   builder->expression =
       (md_expression){.result_count = raster.channels > MD_MAX_RESULTS ? 1 : raster.channels};
   memset(builder->buckets, 0, sizeof builder->buckets);
@@ -104,7 +104,7 @@ typedef struct copying {
   md_builder *builder;
   const md_plan *plan;
   int channel;
-  uint16_t copies[MD_MAX_INSTRUCTIONS]; // each value's copy plus 1
+  uint16_t *copies;
 } copying;
 
 // Depth first, which leaves out what the channel does not need, and puts a value just before its reader.
@@ -127,7 +127,14 @@ int md_build_inline(md_builder *builder, const md_plan *plan, int channel) {
   if (!md_is_expression(plan))
     return md_build_cast(builder, md_build_load(builder, plan->input, channel), plan->raster.dtype);
   const md_expression *expression = plan->params;
-  copying c = {builder, plan, channel};
+  md_copies *copies = builder->inlined, *end = copies + builder->inlined_count;
+  while (copies < end && copies->plan != plan) copies++;
+  builder->inlined_count += copies == end;
+  copies->plan = plan;
+  // The values of a shared result differ from channel to channel.
+  if (copies == end || plan->raster.channels > MD_MAX_RESULTS)
+    memset(copies->values, 0, (size_t)expression->count * sizeof *copies->values);
+  copying c = {builder, plan, channel, copies->values};
   return copy_value(&c, expression->results[expression->result_count > 1 ? channel : 0]);
 }
 

@@ -8,6 +8,12 @@
 
 #define MD_BUILDER_BUCKETS 1024
 
+// What has been copied of another expression, which its other channels then share.
+typedef struct md_copies {
+  const md_plan *plan;
+  uint16_t values[MD_MAX_INSTRUCTIONS]; // each value's copy plus 1
+} md_copies;
+
 typedef struct md_builder {
   md_raster raster; // of the result
   bool is_full;     // it ran out of instructions or inputs, and its values mean nothing
@@ -16,6 +22,8 @@ typedef struct md_builder {
   md_expression expression;
   md_instruction instructions[MD_MAX_INSTRUCTIONS];
   uint16_t buckets[MD_BUILDER_BUCKETS]; // a hash table of values plus 1
+  int inlined_count;
+  md_copies inlined[MD_MAX_RESULTS];
 } md_builder;
 
 // The caller then sets each of `expression.results`.
@@ -35,6 +43,7 @@ int md_build_position(md_builder *builder, md_instruction_kind kind, int channel
 
 // Both give a channel of `plan`, which broadcasts to the result: as an input, or by a copy of its
 // instructions.
+// One builder inlines at most MD_MAX_RESULTS plans.
 int md_build_load(md_builder *builder, md_plan *plan, int channel);
 int md_build_inline(md_builder *builder, const md_plan *plan, int channel);
 // How many instructions `plan`'s last step has, or 0 if md_build_inline does not take it.

@@ -127,7 +127,7 @@ static void compute_span(evaluation *e, const md_tile *out, int done, int count)
 
   for (const md_task *task = s->tasks[MD_OF_PIXEL], *end = task + s->task_counts[MD_OF_PIXEL]; task < end;
        task++) {
-    if (task->moves) e->accumulate(task->moves, s->rows, MD_MAX(count, BLOCK));
+    if (task->moves) e->accumulate(task->moves, s->rows, 0, MD_MAX(count, BLOCK));
     else compute(e, task, count);
   }
   for (int result = 0; result < expression->result_count; result++) {

@@ -1,12 +1,12 @@
 #include "runtime/plan/steps/expression/schedule.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/plan/steps/expression/moves.h"
 
 #include <string.h>
 
 enum {
   MOST_COLUMN_BYTES = 4 << 20, // past this, the values of a column are computed for each pixel
-  MOVES_FOR_A_VALUE = 5,       // a load, two bounds, a store and the end
   LINE = 64,
 };
 
@@ -35,7 +35,8 @@ static void find_scopes(const md_step_run *run, md_schedule *s) {
   for (int value = 0; value < count; value++) {
     const md_instruction *instruction = instruction_of(s, value);
     md_value_plan *plan = &s->values[value];
-    *plan = (md_value_plan){scope_of(run, s, instruction), (int)md_dtype_size(instruction->dtype)};
+    *plan = (md_value_plan){scope_of(run, s, instruction), (int)md_dtype_size(instruction->dtype),
+                            .is_stored = true};
     if (plan->scope == MD_OF_COLUMN) column_bytes += (int64_t)plan->size * run->region.width;
   }
   bool hoists = run->region.height > 1 && column_bytes <= MOST_COLUMN_BYTES;
@@ -66,106 +67,22 @@ static md_arithmetic_kernel *kernel_of(const md_schedule *s, md_cpu cpu, const m
   return kernels->operations[instruction->common][instruction->op];
 }
 
-static bool is_bound(const md_schedule *s, int value) {
-  float bound;
-  memcpy(&bound, &instruction_of(s, value)->number, sizeof bound);
-  return instruction_of(s, value)->kind == MD_DO_CONSTANT && !isnan(bound);
-}
-
-// The move that does the instruction's work, with its first operand in the accumulator, or MD_MOVE_END.
-static md_move_kind move_of(const md_schedule *s, const md_instruction *instruction) {
-  const uint16_t *operands = instruction->operands;
-  if (instruction->kind == MD_DO_CAST) {
-    md_dtype from = instruction_of(s, operands[0])->dtype;
-    if (from <= MD_UINT8 && instruction->dtype == MD_FLOAT32) return MD_MOVE_LOAD_LEVELS;
-    return from == MD_FLOAT32 && instruction->dtype == MD_UINT8 ? MD_MOVE_STORE_LEVELS : MD_MOVE_END;
-  }
-  if (instruction->kind != MD_DO_ARITHMETIC || instruction->common != MD_FLOAT32) return MD_MOVE_END;
-  switch (instruction->op) {
-  case MD_OP_ADD: return MD_MOVE_ADD;
-  case MD_OP_SUB: return MD_MOVE_SUB;
-  case MD_OP_MUL: return operands[0] == operands[1] ? MD_MOVE_SQUARE : MD_MOVE_MUL;
-  case MD_OP_DIV: return MD_MOVE_DIV;
-  case MD_OP_NEG: return MD_MOVE_NEG;
-  case MD_OP_ABS: return MD_MOVE_ABS;
-  case MD_OP_SQUARE: return MD_MOVE_SQUARE;
-  case MD_OP_SQRT: return MD_MOVE_SQRT;
-  case MD_OP_MAXIMUM: return is_bound(s, operands[1]) ? MD_MOVE_AT_LEAST : MD_MOVE_END;
-  case MD_OP_MINIMUM: return is_bound(s, operands[1]) ? MD_MOVE_AT_MOST : MD_MOVE_END;
-  case MD_OP_CLAMP:
-    return is_bound(s, operands[1]) && is_bound(s, operands[2]) ? MD_MOVE_AT_LEAST : MD_MOVE_END;
-  default: return MD_MOVE_END;
-  }
-}
-
-typedef struct move_writer {
-  md_move *next;
-  bool is_open;
-  int held; // the value in the accumulator, which has not been stored yet; or -1
-} move_writer;
-
-// Makes way for another value. `taken` is how many reads of the held one the accumulator itself serves.
-static void store_held(md_schedule *s, move_writer *w, int taken) {
-  if (w->held < 0) return;
-  md_value_plan *plan = &s->values[w->held];
-  plan->is_stored = plan->readers > taken || plan->last_reader == MD_MAX_INSTRUCTIONS;
-  if (plan->is_stored) *w->next++ = (md_move){MD_MOVE_STORE, w->held};
-  w->held = -1;
-}
-
-static void end_moves(md_schedule *s, move_writer *w) {
-  store_held(s, w, 0);
-  if (w->is_open) *w->next++ = (md_move){MD_MOVE_END};
-  w->is_open = false;
-}
-
-static md_move move_with(const md_schedule *s, md_move_kind kind, int operand) {
-  return (md_move){kind + !(s->values[operand].scope & MD_OF_COLUMN), operand};
-}
-
-static void write_moves(md_schedule *s, move_writer *w, int value, md_move_kind kind) {
-  const md_instruction *instruction = instruction_of(s, value);
-  int first = instruction->operands[0], second = instruction->operands[1];
-  if (!w->is_open) s->tasks[MD_OF_PIXEL][s->task_counts[MD_OF_PIXEL]++] = (md_task){value, w->next};
-  w->is_open = true;
-  bool has_two = kind < MD_MOVE_AT_LEAST;
-  if (has_two && second == w->held && first != second) {
-    second = first;
-    first = w->held;
-    kind = kind == MD_MOVE_SUB ? MD_MOVE_SUB_FROM : kind == MD_MOVE_DIV ? MD_MOVE_DIV_INTO : kind;
-  }
-  bool is_held = first == w->held;
-  store_held(s, w, !is_held ? 0 : kind == MD_MOVE_SQUARE ? instruction->count : 1);
-  if (!is_held && kind != MD_MOVE_LOAD_LEVELS) *w->next++ = move_with(s, MD_MOVE_LOAD, first);
-
-  if (has_two) *w->next++ = move_with(s, kind, second);
-  else if (kind == MD_MOVE_STORE_LEVELS) *w->next++ = (md_move){kind, value};
-  else *w->next++ = (md_move){kind, kind == MD_MOVE_LOAD_LEVELS ? first : second};
-  if (instruction->count == 3) *w->next++ = (md_move){MD_MOVE_AT_MOST, instruction->operands[2]};
-  if (kind != MD_MOVE_STORE_LEVELS) w->held = value;
-}
-
 static void write_tasks(md_schedule *s, md_cpu cpu, md_move *moves) {
-  move_writer writer = {moves, .held = -1};
+  md_move_writer writer = {s, moves, .held = -1};
   for (int value = 0; value < s->expression->count; value++) {
     const md_instruction *instruction = instruction_of(s, value);
     md_value_plan *plan = &s->values[value];
-    md_move_kind move = plan->scope == MD_OF_PIXEL ? move_of(s, instruction) : MD_MOVE_END;
-    plan->is_stored = true;
     if (plan->scope == MD_OF_COLUMN && plan->last_reader) s->columns[s->column_count++] = value;
     if (plan->scope == MD_OF_PIXEL && instruction->kind == MD_DO_LOAD) {
       s->loads[s->load_count++] = value;
-    } else if (move != MD_MOVE_END) {
-      write_moves(s, &writer, value, move);
-    } else {
-      if (plan->scope == MD_OF_PIXEL) end_moves(s, &writer);
+    } else if (plan->scope != MD_OF_PIXEL || !md_write_moves(&writer, value)) {
       for (int i = 0; i < instruction->count && plan->scope & MD_OF_COLUMN; i++)
         s->values[instruction->operands[i]].is_repeated = true;
       s->tasks[plan->scope][s->task_counts[plan->scope]++] =
           (md_task){value, NULL, kernel_of(s, cpu, instruction)};
     }
   }
-  end_moves(s, &writer);
+  md_end_moves(&writer);
 }
 
 // ---- Memory
@@ -217,7 +134,7 @@ md_status md_schedule_expression(md_step_run *run, md_schedule *s) {
   size_t count = (size_t)s->expression->count;
   char *memory =
       md_step_scratch(run, count * (sizeof *s->values + sizeof *s->rows + MD_SCOPE_COUNT * sizeof(md_task) +
-                                    MOVES_FOR_A_VALUE * sizeof(md_move) + 2 * sizeof(int)));
+                                    MD_MOVES_FOR_A_VALUE * sizeof(md_move) + 2 * sizeof(int)));
   if (!memory) return MD_ERROR_MEMORY;
   s->values = take(&memory, count * sizeof *s->values);
   s->rows = take(&memory, count * sizeof *s->rows);
@@ -226,6 +143,6 @@ md_status md_schedule_expression(md_step_run *run, md_schedule *s) {
   s->columns = take(&memory, count * sizeof(int));
   s->loads = take(&memory, count * sizeof(int));
   find_scopes(run, s);
-  write_tasks(s, run->context->cpu, take(&memory, count * MOVES_FOR_A_VALUE * sizeof(md_move)));
+  write_tasks(s, run->context->cpu, take(&memory, count * MD_MOVES_FOR_A_VALUE * sizeof(md_move)));
   return place_values(run, s);
 }

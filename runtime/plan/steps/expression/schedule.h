@@ -8,7 +8,7 @@
 #include "runtime/plan/steps/expression/expression.h"
 
 // How many pixels of a row are computed at a time. Their values stay in the first-level cache.
-#define MD_SPAN (5 * MD_ACCUMULATOR_BLOCK)
+#define MD_SPAN (6 * MD_ACCUMULATOR_BLOCK)
 
 // What a value changes with, as bits. A value of the plane is one element, computed once for a frame or a
 // shared result's channel; so is that of a row, for each row. That of a column is a whole row of elements,

@@ -15,6 +15,7 @@ typedef struct listing {
   md_field *fields; // on the C stack, or else the userdata in ROOM
   int count;
   int capacity;
+  int64_t most_depth;
 } listing;
 
 static int add_field(lua_State *L, listing *list, md_field field) {
@@ -62,7 +63,7 @@ static bool note_table(lua_State *L, int position) {
 
 // Adds the value on top of the stack, whose key is below it.
 static void list_value(lua_State *L, listing *list, int parent, int64_t depth) {
-  if (depth > md_lua_context(L)->limits.sample_depth)
+  if (depth > list->most_depth)
     md_lua_error(L, "the sample has tables nested past the limit of %" PRId64 " (sample_depth)", depth - 1);
   luaL_checkstack(L, 6, "the sample is nested too deeply");
   int type = lua_type(L, -1);
@@ -94,22 +95,41 @@ static void list_call(lua_State *L, listing *list) {
   }
 }
 
-// Pushes a moondog.Field.
-static void push_field(lua_State *L, const md_field *field, int position, bool is_main_labels) {
-  static const char *const roles[] = {"opaque", "picture", "dense_map", "per_object", "per_picture"};
-  lua_createtable(L, 0, 8);
+// The upvalues of `classify` are the strings that every field needs, since making them anew would be a third
+// of its work: these keys, then the roles, and then the names of the types.
+enum { KEY = 1, VALUE, HOLDER, ROLE, TYPE, FIRST_ROLE, FIRST_TYPE = FIRST_ROLE + MD_ROLE_PER_PICTURE + 1 };
+static const char *const words[FIRST_TYPE - 1] = {
+    "key", "value", "holder", "role", "type", "opaque", "picture", "dense_map", "per_object", "per_picture"};
+
+// Sets a word of the table at `table` to the value at `value`.
+static void set_word(lua_State *L, int table, int word, int value) {
+  lua_pushvalue(L, lua_upvalueindex(word));
+  lua_pushvalue(L, value);
+  lua_rawset(L, table);
+}
+
+// Pushes the table that a field is in, its key there, and its value.
+static void push_place(lua_State *L, const md_field *field, int position) {
   lua_rawgeti(L, TABLES, field->parent + 1);
   if (*field->name) lua_pushstring(L, field->name);
   else if (field->index) lua_pushinteger(L, field->index);
   else lua_rawgeti(L, TABLES, -position);
   lua_pushvalue(L, -1);
-  lua_setfield(L, -4, "key");
-  lua_rawget(L, -2);
-  lua_setfield(L, -3, "value");
-  lua_setfield(L, -2, "holder");
-  md_lua_set_text(L, "role", roles[field->role]);
+  lua_rawget(L, -3);
+}
+
+// Pushes a moondog.Field.
+static void push_field(lua_State *L, const md_field *field, int position, bool is_main_labels) {
+  lua_createtable(L, 0, 8);
+  int table = lua_gettop(L);
+  push_place(L, field, position);
+  set_word(L, table, HOLDER, table + 1);
+  set_word(L, table, KEY, table + 2);
+  set_word(L, table, VALUE, table + 3);
+  lua_settop(L, table);
+  set_word(L, table, ROLE, lua_upvalueindex(FIRST_ROLE + (int)field->role));
   if (field->type != MD_TENSOR && field->type != MD_CUSTOM)
-    md_lua_set_text(L, "type", md_type_names[field->type]);
+    set_word(L, table, TYPE, lua_upvalueindex(FIRST_TYPE + (int)field->type));
   if (field->is_untyped) {
     md_lua_set_flag(L, "is_untyped", true);
     md_lua_set_flag(L, "fits_picture", field->fits_picture);
@@ -127,20 +147,31 @@ static bool belies_type(const md_field *field) {
   return field->role == MD_ROLE_DENSE_MAP && md_has_object_rows(field->tensor);
 }
 
-// (values, "all" | "objects" | "belied") -> the fields about which something is known.
+// Pushes the labels, unless the sample has objects and they are those of the whole picture.
+static int push_labels(lua_State *L, const listing *list, const md_field *labels, bool has_objects) {
+  for (int i = 0; i < list->count; i++) has_objects |= list->fields[i].holds_objects;
+  if (!labels || (has_objects && labels->role == MD_ROLE_PER_PICTURE)) lua_pushnil(L);
+  else push_place(L, labels, (int)(labels - list->fields));
+  return 1;
+}
+
+// (values, "all" | "belied" | "labels", has_objects) -> the fields about which something is known, or those
+// that belie their types, or the value that holds the labels.
 static int classify(lua_State *L) {
-  enum { ALL, OBJECTS, BELIED, USUAL_COUNT = 24 };
+  enum { ALL, BELIED, LABELS, USUAL_COUNT = 24 };
   luaL_checktype(L, VALUES, LUA_TTABLE);
-  int wanted = luaL_checkoption(L, 2, NULL, (const char *const[]){"all", "objects", "belied", NULL});
+  int wanted = luaL_checkoption(L, 2, NULL, (const char *const[]){"all", "belied", "labels", NULL});
+  bool has_objects = lua_toboolean(L, 3);
   lua_settop(L, 2);
   lua_createtable(L, 4, 2);
   lua_pushnil(L);
   md_field usual[USUAL_COUNT];
-  listing list = {usual, 0, USUAL_COUNT};
+  listing list = {usual, 0, USUAL_COUNT, md_lua_context(L)->limits.sample_depth};
   list_call(L, &list);
-  md_classify(list.fields, list.count, wanted == OBJECTS);
+  md_classify(list.fields, list.count, has_objects);
   const md_field *labels = md_find_labels(list.fields, list.count);
-  lua_newtable(L);
+  if (wanted == LABELS) return push_labels(L, &list, labels, has_objects);
+  lua_createtable(L, wanted == ALL ? list.count : 0, 0);
   for (int i = 1, count = 0; i < list.count; i++) {
     const md_field *field = &list.fields[i];
     bool is_known =
@@ -186,11 +217,15 @@ static int without_type(lua_State *L) {
 
 void md_lua_open_sample_fields(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"classify", classify},
       {"with_type", with_type},
       {"without_type", without_type},
       {0},
   };
   luaL_setfuncs(L, functions, 0);
+  luaL_checkstack(L, FIRST_TYPE + MD_CUSTOM, NULL);
+  for (int i = 1; i < FIRST_TYPE; i++) lua_pushstring(L, words[i - 1]);
+  for (int type = 0; type < MD_CUSTOM; type++) lua_pushstring(L, md_type_names[type]);
+  lua_pushcclosure(L, classify, FIRST_TYPE - 1 + MD_CUSTOM);
+  lua_setfield(L, -2, "classify");
   md_lua_set_text(L, "how_to_mark", MD_HOW_TO_MARK);
 }

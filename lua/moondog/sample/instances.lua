@@ -44,13 +44,7 @@ end
 ---@param has_objects? boolean even if the sample has no boxes or the like
 ---@return any
 function instances.default_labels(opened, has_objects)
-  local labels
-  for _, field in ipairs(core.classify(opened.values, has_objects and "objects" or "all")) do
-    if field.is_main_labels then labels = field end
-    has_objects = has_objects or field.role == "per_object"
-  end
-  if not labels or has_objects and labels.role == "per_picture" then return nil end
-  local value = labels.value
+  local value = core.classify(opened.values, "labels", has_objects)
   return (type(value) == "table" or core.type(value) and value.ndim > 0) and value or nil
 end
 
@@ -112,7 +106,7 @@ end
 function instances.fields(who, opened, labels, has_objects)
   local fields, wanted, seen, others = { undecided = {}, who = who, opened = opened }, {}, {}, {}
   for _, value in ipairs(labels) do wanted[value] = true end
-  for _, field in ipairs(core.classify(opened.values, has_objects and "objects" or "all")) do
+  for _, field in ipairs(core.classify(opened.values, "all", has_objects)) do
     if field.role == "per_object" then
       fields[#fields + 1] = field
     elseif field.is_undecided and not wanted[field.value] then

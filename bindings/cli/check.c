@@ -8,13 +8,14 @@
 #include "runtime/data/inspect.h"
 #include "runtime/os/threads.h"
 #include "runtime/text/json_writer.h"
+#include "runtime/text/paths.h"
 #include "runtime/text/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-enum { MOST_WORKERS = 256, MOST_KINDS = 64 };
+enum { MOST_WORKERS = 256, MOST_KINDS = 64, MOST_REPEATS = 5 };
 
 typedef struct kind_count {
   const char *kind;
@@ -25,6 +26,7 @@ typedef struct kind_count {
 typedef struct report {
   md_inspection inspection;
   bool json;
+  bool lists_all; // else only the first few problems of each kind
   kind_count kinds[MOST_KINDS];
   int kind_count;
   int64_t totals[2]; // by severity
@@ -58,7 +60,20 @@ static void flush(report *r) {
   md_string_cut(&r->text, 0);
 }
 
+// Gives how many of its kind there have been.
+static int64_t count_problem(report *r, const md_problem *problem) {
+  r->totals[problem->severity]++;
+  int at = 0;
+  while (at < r->kind_count &&
+         (strcmp(r->kinds[at].kind, problem->kind) != 0 || r->kinds[at].severity != problem->severity))
+    at++;
+  if (at == r->kind_count && at < MOST_KINDS)
+    r->kinds[r->kind_count++] = (kind_count){problem->kind, problem->severity};
+  return at < MOST_KINDS ? ++r->kinds[at].count : 1;
+}
+
 static void print_problem(report *r, const md_problem *problem) {
+  bool is_repeat = count_problem(r, problem) > MOST_REPEATS;
   if (r->json) {
     md_json_writer *json = &r->writer;
     json->new_line = true;
@@ -69,18 +84,19 @@ static void print_problem(report *r, const md_problem *problem) {
     md_json_put_string(json, "kind", problem->kind);
     md_json_put_string(json, "message", problem->message);
     md_json_close_object(json);
-  } else {
+  } else if (!is_repeat || r->lists_all) {
     md_string_format(&r->text, "%s: %s\n", severity_names[problem->severity], problem->message);
   }
   flush(r);
-  r->totals[problem->severity]++;
-  int at = 0;
-  while (at < r->kind_count &&
-         (strcmp(r->kinds[at].kind, problem->kind) != 0 || r->kinds[at].severity != problem->severity))
-    at++;
-  if (at == r->kind_count && at < MOST_KINDS)
-    r->kinds[r->kind_count++] = (kind_count){problem->kind, problem->severity};
-  if (at < MOST_KINDS) r->kinds[at].count++;
+}
+
+static void print_duplicate(report *r, int64_t sample) {
+  md_dataset_item own = md_dataset_item_at(r->inspection.dataset, sample);
+  md_dataset_item twin = md_dataset_item_at(r->inspection.dataset, r->inspection.twins[sample]);
+  md_path message = md_path_format("%s: is in %s, and the same picture is in %s as %s", own.path,
+                                   own.split->name, twin.split->name, twin.path);
+  print_problem(
+      r, &(md_problem){MD_WARNING, sample, "pictures in two splits", md_make_printable(message.text).text});
 }
 
 static void print_problems(report *r) {
@@ -89,6 +105,8 @@ static void print_problems(report *r) {
   for (int64_t i = 0; i < facts->length; i++)
     if (r->inspection.faults[i])
       print_problem(r, &(md_problem){MD_ERROR, i, "unreadable samples", r->inspection.faults[i]});
+  for (int64_t i = 0; i < facts->length; i++)
+    if (r->inspection.twins[i] >= 0) print_duplicate(r, i);
 }
 
 static void print_json(report *r) {
@@ -121,6 +139,7 @@ static void print_json(report *r) {
     md_json_close_object(json);
   }
   md_json_close_list(json);
+  md_json_put_string(json, "reason", facts->reason);
   md_json_end_object(json, "\n");
   flush(r);
 }
@@ -143,12 +162,16 @@ static void print_classes(const md_inspection *seen, bool has_objects) {
 static void print_text(report *r, const char *path) {
   const md_dataset_facts *facts = md_dataset_describe(r->inspection.dataset);
   print_problems(r);
+  for (const kind_count *k = r->kinds; k < r->kinds + r->kind_count && !r->lists_all; k++)
+    if (k->count > MOST_REPEATS)
+      printf("%s: and %" PRId64 " more like it (%s); --all lists them\n", severity_names[k->severity],
+             k->count - MOST_REPEATS, k->kind);
   printf("%s%s: %s, %" PRId64 " sample%s", r->kind_count ? "\n" : "", md_make_printable(path).text,
          facts->kind, facts->length, plural(facts->length));
   for (int i = 0; i < facts->split_count; i++)
     if (*facts->splits[i].name)
       printf(", %" PRId64 " in %s", facts->splits[i].length, md_make_printable(facts->splits[i].name).text);
-  puts("");
+  printf("\nIt is read so because %s.\n", facts->reason);
   print_classes(&r->inspection, facts->shape == MD_CALL_TARGET);
   printf("\n%" PRId64 " error%s, %" PRId64 " warning%s\n", r->totals[MD_ERROR], plural(r->totals[MD_ERROR]),
          r->totals[MD_WARNING], plural(r->totals[MD_WARNING]));
@@ -159,8 +182,7 @@ static void print_text(report *r, const char *path) {
 }
 
 static int check_dataset(const char *path, const md_dataset_options *choice, int64_t workers, bool quick,
-                         bool strict, bool json) {
-  report r = {.json = json};
+                         bool strict, report r) {
   md_context context;
   md_dataset *dataset = NULL;
   md_status status = md_context_init(&context, NULL);
@@ -192,12 +214,13 @@ int md_check_command(int count, char **words) {
   md_audit_options audit = {{.command = words[0], .job.skip = true}, .epoch = -1, .output = -1};
   md_job_options *given = &audit.given;
   int64_t workers = MD_CLAMP(md_core_count(), 1, MOST_WORKERS);
-  bool quick = false;
+  bool quick = false, lists_all = false;
   const md_option options[] = {
       MD_JOB_OPERANDS(given, false),
       {"--strict", MD_OPTION_FLAG, &audit.strict, .doc = "fail on warnings too"},
       {"--json", MD_OPTION_FLAG, &audit.json, .doc = "print the report as JSON"},
       {"--quick", MD_OPTION_FLAG, &quick, .doc = "read only the annotations, not the pictures and masks"},
+      {"--all", MD_OPTION_FLAG, &lists_all, .doc = "list every problem of a data set, not five of each kind"},
       {"--workers", MD_OPTION_INTEGER, &workers, "N", "threads that read a data set (one for each core)",
        .lowest = 1, .highest = MOST_WORKERS},
       {"--samples", MD_OPTION_INTEGER, &audit.samples, "N", "how many to call the recipe on (100)",
@@ -222,5 +245,6 @@ int md_check_command(int count, char **words) {
   if (given->input) return md_audit_recipe(&audit);
   if (has_recipe_options(&audit))
     return md_usage_error(words[0], "these options are for a recipe: moondog check RECIPE INPUT");
-  return check_dataset(given->recipe, &given->choice, workers, quick, audit.strict, audit.json);
+  return check_dataset(given->recipe, &given->choice, workers, quick, audit.strict,
+                       (report){.json = audit.json, .lists_all = lists_all});
 }

@@ -311,7 +311,7 @@ void md_build_object(md_builder *builder, md_object *object) {
   if (covers_nothing(object->box) && (object->outline || object->runs)) md_object_bounds(object, object->box);
   // Corners that come from a rounded centre and size can stick out by their last decimal, which needs no
   // warning.
-  double excess = clip_box(object->box, sides), noise = dataset->normalized ? 2e-6 : 0.011;
+  double excess = clip_box(object->box, sides), noise = dataset->normalized ? MD_FRACTION_ROUNDING : 0.011;
   if (covers_nothing(object->box) && !object->points) {
     md_build_warning(builder, "boxes without area", "the box %s, and is left out",
                      excess > noise ? "lies outside the picture" : "has no area");

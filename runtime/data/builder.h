@@ -7,6 +7,9 @@
 #include "runtime/text/paths.h"
 #include "runtime/text/text.h"
 
+// How far a fraction of the picture's side may stick out through rounding alone, to four decimals.
+#define MD_FRACTION_ROUNDING 1e-4
+
 // What is being read, for messages: "labels/a.txt:3", "instances.json: annotation 7".
 typedef struct md_place {
   const char *file;

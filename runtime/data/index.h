@@ -79,8 +79,9 @@ struct md_dataset {
   md_dataset_options options;      // as given, without `split`
   md_names lists;                  // VOC: the image sets, as "Main/train"
   const char *extra;               // YOLO: all of data.yaml
-  md_palette colors; // of the classes, where masks are RGB pictures; count 0 if the data set gives none
-  int point_columns; // YOLO: 2 or 3
+  md_palette colors;  // of the classes, where masks are RGB pictures; count 0 if the data set gives none
+  int point_columns;  // YOLO: 2 or 3
+  bool has_masks_dir; // YOLO: class masks lie beside the labels, or in their place
   bool normalized;
   bool has_class_list; // without one, any label that occurs becomes a class
   bool has_outlines;

@@ -1,9 +1,13 @@
 #include "runtime/data/inspect.h"
 
+#include "runtime/data/duplicates.h"
 #include "runtime/data/index.h"
 
 md_status md_inspect_begin(md_context *context, const md_dataset *dataset, md_inspection *out) {
   *out = (md_inspection){dataset, context};
+  out->digests = md_alloc_zeroed(context, (size_t)dataset->facts.length * sizeof *out->digests);
+  out->twins = md_alloc(context, (size_t)dataset->facts.length * sizeof *out->twins);
+  if (!out->digests || !out->twins) return MD_ERROR_MEMORY;
   out->faults = md_alloc_zeroed(context, (size_t)dataset->facts.length * sizeof *out->faults);
   out->masks_with = md_alloc_zeroed(context, MD_MOST_UNNAMED_CLASSES * sizeof *out->masks_with);
   return out->faults && out->masks_with ? MD_OK : MD_ERROR_MEMORY;
@@ -32,6 +36,8 @@ static md_status read_whole(md_context *context, md_inspection *inspection, int6
   const md_sample *sample = &inspection->dataset->samples[index];
   md_status status = md_dataset_picture(context, inspection->dataset, index, false, picture);
   if (status == MD_OK) status = md_tensor_settle(context, picture);
+  if (status == MD_OK && inspection->dataset->facts.split_count > 1)
+    status = md_digest_picture(context, picture, &inspection->digests[index]);
   if (status != MD_OK || sample->error) return status == MD_ERROR_IO && sample->error ? MD_OK : status;
   MD_TRY(md_dataset_sample(context, inspection->dataset, index, picture, call));
   const md_value *second = md_value_at(call, 1);
@@ -74,6 +80,7 @@ static void count_annotations(md_inspection *inspection, int64_t *last_sample) {
 md_status md_inspect_finish(md_context *context, md_inspection *inspection) {
   const md_dataset_facts *facts = &inspection->dataset->facts;
   if (inspection->out_of_memory) return md_fail(context, MD_ERROR_MEMORY, "not enough memory");
+  MD_TRY(md_find_duplicates(context, inspection->dataset, inspection->digests, inspection->twins));
   size_t named = (size_t)facts->class_count;
   inspection->classes =
       md_alloc_zeroed(context, (named + MD_MOST_UNNAMED_CLASSES) * sizeof *inspection->classes);
@@ -97,4 +104,6 @@ void md_inspect_release(md_inspection *inspection) {
   md_free(inspection->faults);
   md_free((void *)inspection->masks_with);
   md_free(inspection->classes);
+  md_free(inspection->digests);
+  md_free(inspection->twins);
 }

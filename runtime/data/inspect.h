@@ -16,8 +16,10 @@ typedef struct md_inspection {
   _Atomic int64_t next;
   _Atomic int64_t *masks_with; // for each small label, the pictures that have it in their masks alone
   atomic_bool out_of_memory;
-  char **faults; // for each sample, what reading it found that opening had not; or NULL
+  char **faults;     // for each sample, what reading it found that opening had not; or NULL
+  uint64_t *digests; // of each sample's pixels, where there are several splits
   // After md_inspect_finish:
+  int64_t *twins; // see md_find_duplicates
   md_class_count *classes;
   int class_count;
 } md_inspection;

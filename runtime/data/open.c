@@ -3,6 +3,8 @@
 #include "runtime/data/format.h"
 #include "runtime/data/subsets.h"
 
+#include <inttypes.h>
+
 // What a union leaves over has a name only in the whole.
 static bool may_name_remainder(const md_builder *builder) {
   const md_dataset *dataset = builder->dataset;
@@ -30,6 +32,29 @@ static void note_unread_held_out(md_builder *builder, const char *path) {
   }
 }
 
+// Converters from YOLO often forget to scale. Real boxes are hardly ever all within the picture's first
+// pixels.
+static void report_fractions(md_builder *builder) {
+  const md_dataset *dataset = builder->dataset;
+  const md_object *first = NULL;
+  int64_t count = 0;
+  for (int64_t i = 0; i < dataset->object_count && !dataset->normalized && builder->status == MD_OK; i++) {
+    const double *box = dataset->objects[i]->box;
+    int width = dataset->samples[dataset->objects[i]->sample].size.width;
+    bool is_fraction = box[0] < 1 && box[1] < 1 && box[2] - box[0] <= 1 && box[3] - box[1] <= 1 &&
+                       box[2] > box[0] && (box[2] != 1 || box[3] != 1) && (width == 0 || width > 2);
+    if (is_fraction && count++ == 0) first = dataset->objects[i];
+  }
+  if (!first || 2 * count <= dataset->object_count) return;
+  md_build_at(builder, dataset->samples[first->sample].picture.path, -1);
+  md_build_layout_error(
+      builder, "boxes given as fractions",
+      "has a box from %g, %g to %g, %g, and %" PRId64 " of the %" PRId64
+      " boxes are like it: fractions of the picture, where pixels are due. Multiply them by its "
+      "width and height",
+      first->box[0], first->box[1], first->box[2], first->box[3], count, dataset->object_count);
+}
+
 md_status md_dataset_open(md_context *context, const char *path, const md_dataset_options *options,
                           md_dataset **out) {
   MD_TRY(md_check_access(context, "reading a data set"));
@@ -54,6 +79,7 @@ md_status md_dataset_open(md_context *context, const char *path, const md_datase
     note_unread_held_out(&builder, path);
   }
   md_report_shared_pictures(&builder);
+  report_fractions(&builder);
   md_status status = md_build_finish(&builder, out);
   if (status != MD_OK) md_set_message(context, "%s", md_make_printable(context->message).text);
   md_heap_trim(context->heap); // the scratch arena is of no use to the pool

@@ -19,6 +19,7 @@ struct md_writer {
   bool packs;                 // see MD_PACKED_PICTURES
   bool keeps_ids;
   bool keeps_unknown_fields;
+  bool has_masks_dir;   // YOLO, from a source that has one: class masks stay masks
   bool always_outlines; // every sample of the source has outlines or masks for its objects
   bool some_outlines;   // at least one has
   int64_t first_new_image_id, first_new_object_id;

@@ -89,7 +89,7 @@ static void keep_problems_within(md_dataset_facts *facts, const char *folder, bo
 static bool read_share(md_builder *builder, const char *whole, const char *folder, const char *own_kind) {
   md_dataset *dataset = builder->dataset;
   bool is_bare = md_is_one_of(own_kind, "images classes");
-  md_verdict verdict = md_tell_kind(builder, whole, MD_REACH_NEAR);
+  md_verdict verdict = md_tell_kind(builder, whole, MD_SURVEY_NEAR);
   if (!verdict.kind || md_is_one_of(verdict.kind, "images classes webdataset")) return false;
   if (!is_bare && strcmp(verdict.kind, own_kind) != 0) return false;
   read_as(builder, &verdict, true);
@@ -112,7 +112,7 @@ static bool read_from_above(md_builder *builder, const char *folder) {
   md_dataset_options options = builder->options, unsplit = options;
   if (options.kind || options.masks || options.images || !md_is_folder(folder) || !is_part(builder, folder))
     return false;
-  const char *own_kind = md_tell_kind(builder, folder, MD_REACH_SAMPLE).kind;
+  const char *own_kind = md_tell_kind(builder, folder, MD_SURVEY_SAMPLE).kind;
   if (!own_kind) return true;
   md_path above[MOST_LEVELS_UP] = {md_path_parent(folder)};
   int count = 1;
@@ -139,7 +139,7 @@ static bool read_from_above(md_builder *builder, const char *folder) {
 // A data.yaml that is named says what to read, but a split that it has forgotten is still worth a word.
 static void report_unlisted(md_builder *builder, md_verdict verdict) {
   if (builder->status != MD_OK || !md_is_one_of(md_path_base(verdict.path), "data.yaml data.yml")) return;
-  verdict.survey = md_take_survey(builder, md_path_parent(verdict.path).text, MD_REACH_NEAR);
+  verdict.survey = md_take_survey(builder, md_path_parent(verdict.path).text, MD_SURVEY_NEAR);
   md_report_unread(builder, &verdict, true);
 }
 
@@ -151,7 +151,7 @@ static void read_own(md_builder *builder, const char *path) {
       md_build_fail(builder, "the folder of pictures, %s, does not exist", images);
     builder->options.images = md_arena_text(&builder->scratch, inside.text);
   }
-  md_verdict verdict = md_tell_kind(builder, path, MD_REACH_SAMPLE);
+  md_verdict verdict = md_tell_kind(builder, path, MD_SURVEY_SAMPLE);
   read_as(builder, &verdict, false);
   md_report_unread(builder, &verdict, md_is_settled(builder));
   if (verdict.survey.site_count == 0) report_unlisted(builder, verdict);

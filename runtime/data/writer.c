@@ -78,6 +78,7 @@ md_status md_writer_open(md_context *context, md_dataset *source, const md_write
       format,
       .keeps_unknown_fields =
           format == source->format || (format->holds_coco_fields && source->has_coco_fields),
+      .has_masks_dir = format == source->format && source->has_masks_dir,
       .always_outlines = always_has_outlines(source),
       .some_outlines = has_any_outlines(source),
   };
@@ -139,6 +140,7 @@ static unsigned losses_of(const md_output *output) {
   const md_writer *writer = output->writer;
   unsigned has = output->result.has, holds = writer->format->holds;
   if (*output->sample->extra || *output->sample->parts) has |= MD_LOSS_UNKNOWN_FIELDS;
+  if (writer->has_masks_dir) holds |= MD_LOSS_CLASS_MASK;
   if (writer->keeps_unknown_fields) holds |= MD_LOSS_UNKNOWN_FIELDS;
   // Only the source's own format has a place for a split's fields, or for unknown members of a shard.
   bool has_members = output->sample->member_count > (writer->source->facts.shape == MD_CALL_LABEL);
@@ -187,7 +189,8 @@ md_status md_writer_write(md_context *context, const md_writer *writer, int64_t 
   md_string unnamed = {context};
   md_status status = md_result_open(context, writer->source, copy == 0 && writer->keeps_ids ? index : -1,
                                     result, &output.result);
-  if (status == MD_OK && writer->format->needs_objects) status = md_output_need_objects(&output);
+  if (status == MD_OK && writer->format->needs_objects && !writer->has_masks_dir)
+    status = md_output_need_objects(&output);
   if (status == MD_OK) status = gather_unnamed(&output, &unnamed);
   if (status == MD_OK && (writer->packs || treatment_of(writer, sample) == MD_COPIED))
     status = md_output_take_source(&output);

@@ -16,7 +16,7 @@ local faulty = {
   ["data.yaml"] = "train: images/train\nval: images/val\nnames: [cat, dog, owl]",
   ["images/train/a.jpg"] = jpeg, ["labels/train/a.txt"] = row .. row .. "0 0.5 0.5 1.0004 1",
   ["images/train/b.jpg"] = jpeg:sub(1, -40), ["labels/train/b.txt"] = "x\n" .. row .. "7 0.5 0.5 0.5 0.2",
-  ["images/val/c.jpg"] = jpeg, ["labels/val/c.txt"] = "",
+  ["images/val/c.jpg"] = files.picture("jpeg", 10), ["labels/val/c.txt"] = "",
 }
 
 describe("moondog check", function()
@@ -29,6 +29,7 @@ error: ./labels/train/b.txt:3: class 7 is not among the 3 that have names
 error: ./images/train/b.jpg: cannot decode this JPEG: the file is truncated
 
 .: yolo, 3 samples, 2 in train, 1 in val
+It is read so because ./data.yaml describes it.
 
      label   pictures    objects  class
          0          1          1  cat
@@ -55,6 +56,33 @@ error: ./images/train/b.jpg: cannot decode this JPEG: the file is truncated
     assert.are.equal(2, (support.moondog { "check" }))
   end)
 
+  it("lists five problems of a kind, unless asked for all", function()
+    local contents = { ["a.jpg"] = jpeg, ["a.txt"] = ("0 0.5 0.5 1.01 1\n"):rep(40) }
+    local _, output = check(contents)
+    assert.are.equal(5, select(2, output:gsub("reaches", "")))
+    assert.matches("and 35 more like it %(clipped coordinates%).*40 warnings", output)
+    assert.are.equal(40, select(2, select(2, check(contents, "--all")):gsub("reaches", "")))
+  end)
+
+  it("passes over rounding", function()
+    local rows = "0 0.5 0.5 1.00004 1\n0 -0.00002 0 1.00002 0 1 1\n"
+    assert.are.equal(0, (check({ ["a.jpg"] = jpeg, ["a.txt"] = rows }, "--strict")))
+  end)
+
+  it("finds the same pixels in two splits, in any file", function()
+    local copy = require("moondog").encode_image(require("moondog").decode_image(jpeg), "png")
+    local status, output = check({ ["train/a.jpg"] = jpeg, ["train/b.jpg"] = jpeg, ["val/c.png"] = copy,
+      ["val/d.png"] = files.picture("png") }, "--strict")
+    assert.are.equal(1, status)
+    assert.matches("val/c.png: is in val, and the same picture is in train as ./train/a.jpg.* 1 warning\n", output)
+  end)
+
+  it("reports boxes given as fractions", function()
+    local status, output = check { ["a.jpg"] = jpeg, ["a.xml"] = files.voc { { "cat", 0.1, 0.2, 0.6, 0.9 } } }
+    assert.are.equal(1, status)
+    assert.matches("1 of the 1 boxes .* fractions of the picture", output)
+  end)
+
   it("counts the classes in masks", function()
     local _, output = check {
       ["images/a.jpg"] = jpeg, ["masks/a.png"] = files.mask { { 1, 0, 0, 1, 1 }, { 9, 1, 1, 2, 2 } },
@@ -69,7 +97,7 @@ error: ./images/train/b.jpg: cannot decode this JPEG: the file is truncated
 {"severity":"error","picture":"./c\"t/a.jpg","kind":"unreadable samples",]]
       .. [["message":"./c\"t/a.jpg: this is not a picture in any known format"}],
 "errors":1,"warnings":0,"splits":{"":1},"classes":[
-{"label":0,"name":"c\"t","pictures":1,"objects":0}]}
+{"label":0,"name":"c\"t","pictures":1,"objects":0}],"reason":". has folders, and no pictures beside them"}
 ]] }, { check({ ['c"t/a.jpg'] = "text" }, "--json") })
   end)
 

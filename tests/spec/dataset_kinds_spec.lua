@@ -205,6 +205,32 @@ describe("annotations", function()
   end)
 end)
 
+describe("data.yaml", function()
+  it("has its masks_dir read and written", function()
+    local root = tree("images/train/a.jpg *seg/train/a.png", { ["data.yaml"] = "train: images/train\nmasks_dir: seg\nnames: [a, b]" })
+    local out = trees.path()
+    local recipe = trees.make { ["same.lua"] = IDENTITY.recipe_source } .. "/same.lua"
+    assert.are.equal(0, (support.moondog { "run", recipe, root, "-o", out }))
+    for _, dataset in ipairs { md.dataset(root), md.dataset(out) } do
+      assert.are.same({ "yolo", 8 }, { dataset.kind, trees.second(dataset):sum() })
+      trees.assert_problems({}, dataset)
+    end
+    assert.matches("masks_dir: masks", support.read(out .. "/data.yaml"))
+  end)
+
+  it("has its path taken from the working folder too", function()
+    local root = tree("pets/images/train/a.jpg", { ["pets/labels/train/a.txt"] = ROW,
+      ["configs/pets.yaml"] = "path: pets\ntrain: images/train\nnames: [cat]" })
+    local _, output = support.shell(("p=$(realpath %s) && cd %s && $p check configs/pets.yaml"):format(support.program, root))
+    assert.matches("yolo, 1 sample.*1  cat", output)
+  end)
+
+  it("with flip_idx needs kpt_shape", function()
+    assert_stops(tree("images/a.jpg", { ["labels/a.txt"] = "0 .5 .5 .4 .4 .4 .4 .6 .4 .5 .6",
+      ["data.yaml"] = "train: images\nnames: [cat]\nflip_idx: [1, 0, 2]" }), "kpt_shape: [3, 2]")
+  end)
+end)
+
 describe("a folder within a data set", function()
   it("has the labels and classes that lie beside it", function()
     local yolo = tree("train/images/a.jpg valid/images/b.jpg", { ["train/labels/a.txt"] = ROW, ["valid/labels/b.txt"] = ROW,

@@ -81,10 +81,10 @@ bool md_read_mask_folders(md_builder *builder, const md_layout *layout) {
   const char *images = builder->options.images;
   md_mask_rule rule = layout->masks;
   md_data_survey own =
-      md_take_survey(builder, layout->root.path, layout->is_near ? MD_REACH_ALL_NEAR : MD_REACH_ALL);
-  md_data_survey elsewhere = images ? md_take_survey(builder, images, MD_REACH_ALL) : own;
+      md_take_survey(builder, layout->root.path, layout->is_near ? MD_SURVEY_ALL_NEAR : MD_SURVEY_ALL);
+  md_data_survey elsewhere = images ? md_take_survey(builder, images, MD_SURVEY_ALL) : own;
   const md_data_survey *pictures = images ? &elsewhere : &own, *masks = &own;
-  md_data_survey named = rule.folder ? md_take_survey(builder, rule.folder, MD_REACH_ALL) : own;
+  md_data_survey named = rule.folder ? md_take_survey(builder, rule.folder, MD_SURVEY_ALL) : own;
   if (rule.folder) masks = &named;
   if (builder->status != MD_OK) return true;
   md_mask_pairs pairs = md_pair_masks(builder, pictures, masks, rule);

@@ -223,7 +223,7 @@ static const char *around_classes(md_builder *builder, const char *path) {
   return found;
 }
 
-static void tell_classes(md_builder *builder, md_verdict *verdict, const char *path, md_reach reach) {
+static void tell_classes(md_builder *builder, md_verdict *verdict, const char *path, md_survey_reach reach) {
   const md_site *root = verdict->survey.sites[0], *usual = find_site(&verdict->survey, MD_PICTURE_FOLDERS);
   // As in Food-101, where "meta" lies beside "images".
   bool has_all = usual && usual->parent == root && usual->pictures_below == root->pictures_below &&
@@ -234,21 +234,21 @@ static void tell_classes(md_builder *builder, md_verdict *verdict, const char *p
   verdict->path = is_plain ? path : around_classes(builder, path);
   if (verdict->kind) return;
   md_layout layout = md_lay_out(builder, verdict->path, NULL);
-  const char *example = reach == MD_REACH_NEAR ? NULL : md_find_class_folders(builder, &layout);
+  const char *example = reach == MD_SURVEY_NEAR ? NULL : md_find_class_folders(builder, &layout);
   if (example)
     decide(builder, verdict, "classes",
            md_path_format("%s has folders, and no pictures beside them", example));
   else decide(builder, verdict, "images", md_path_format("it has no annotations, masks or class folders"));
 }
 
-static void tell_folder(md_builder *builder, md_verdict *verdict, md_reach reach, const char *given) {
+static void tell_folder(md_builder *builder, md_verdict *verdict, md_survey_reach reach, const char *given) {
   const char *path = verdict->path;
   const md_data_survey *survey = &verdict->survey;
   for (int depth = 0;; depth++) {
     verdict->survey = md_take_survey(builder, verdict->path, reach);
     if (builder->status != MD_OK) return;
     const md_site *inner =
-        depth < MOST_WRAPPERS && reach != MD_REACH_NEAR ? unwrapped(builder, survey) : NULL;
+        depth < MOST_WRAPPERS && reach != MD_SURVEY_NEAR ? unwrapped(builder, survey) : NULL;
     if (!inner) break;
     verdict->path = inner->path;
   }
@@ -261,7 +261,7 @@ static void tell_folder(md_builder *builder, md_verdict *verdict, md_reach reach
   } else if (!config || given) {
     md_data_survey *pictures =
         images ? md_arena_alloc(&builder->scratch, sizeof *pictures) : &verdict->survey;
-    if (pictures && images) *pictures = md_take_survey(builder, images, MD_REACH_SAMPLE);
+    if (pictures && images) *pictures = md_take_survey(builder, images, MD_SURVEY_SAMPLE);
     bool by_pixels = given ? md_is_one_of(given, "masks pairs") : survey->finding_count == 0;
     if (builder->status == MD_OK) verdict->masks = md_weigh_masks(builder, pictures, survey, by_pixels);
   }
@@ -273,7 +273,7 @@ static void tell_folder(md_builder *builder, md_verdict *verdict, md_reach reach
     tell_classes(builder, verdict, path, reach);
 }
 
-md_verdict md_tell_kind(md_builder *builder, const char *path, md_reach reach) {
+md_verdict md_tell_kind(md_builder *builder, const char *path, md_survey_reach reach) {
   md_verdict verdict = {.path = path};
   const char *given = given_kind(builder);
   if (builder->status != MD_OK) return verdict;

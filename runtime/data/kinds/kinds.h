@@ -17,7 +17,7 @@ typedef struct md_verdict {
 
 // Decides by what is at `path`, unless the builder's options `kind` or `masks` overrule that. The kind is
 // NULL if the builder has failed.
-md_verdict md_tell_kind(md_builder *builder, const char *path, md_reach reach);
+md_verdict md_tell_kind(md_builder *builder, const char *path, md_survey_reach reach);
 // Whether --kind takes the name.
 bool md_is_kind(const char *name);
 // For messages: "LabelMe annotations".

@@ -26,21 +26,21 @@ static bool has_split_folders(const md_names *folders) {
   return count > 1 || (count == 1 && folders->count <= 2);
 }
 
-static bool is_visited(const md_site *site, size_t position, const char *path, md_reach reach) {
+static bool is_visited(const md_site *site, size_t position, const char *path, md_survey_reach reach) {
   const md_names *folders = &site->listing.folders;
   const char *name = folders->items[position];
-  bool is_sampled = reach < MD_REACH_SAMPLE || folders->count <= MANY_FOLDERS || position < SAMPLED_FOLDERS;
-  if ((reach == MD_REACH_NEAR || reach == MD_REACH_ALL_NEAR) && !site->parent) is_sampled = false;
+  bool is_sampled = reach < MD_SURVEY_SAMPLE || folders->count <= MANY_FOLDERS || position < SAMPLED_FOLDERS;
+  if ((reach == MD_SURVEY_NEAR || reach == MD_SURVEY_ALL_NEAR) && !site->parent) is_sampled = false;
   if (!is_sampled && !md_names_part(name)) return false;
   md_path_facts facts = md_os_facts(path);
   int level = 0;
   for (const md_site *above = site; above; above = above->parent, level++)
     if (md_os_same_file(md_os_facts(above->path), facts)) return false;
-  if (reach >= MD_REACH_SAMPLE && level > MOST_LEVELS) return false;
+  if (reach >= MD_SURVEY_SAMPLE && level > MOST_LEVELS) return false;
   return site->parent || folders->count == 1 || md_is_split_name(name) || !is_run_output(path);
 }
 
-static size_t visit(md_builder *builder, md_data_survey *survey, md_site given, md_reach reach) {
+static size_t visit(md_builder *builder, md_data_survey *survey, md_site given, md_survey_reach reach) {
   md_site *site = md_arena_copy(&builder->scratch, &given, sizeof given);
   if (!site) return 0;
   MD_APPEND(&builder->scratch, survey->sites, survey->site_count, site);
@@ -91,12 +91,12 @@ static void look_into(md_builder *builder, md_data_survey *survey, md_site *site
   }
 }
 
-md_data_survey md_take_survey(md_builder *builder, const char *path, md_reach reach) {
+md_data_survey md_take_survey(md_builder *builder, const char *path, md_survey_reach reach) {
   static const char *const extensions[] = {"yaml yml", "json", "jsonl", "xml", "csv tsv", "data", "txt"};
   md_data_survey survey = {0};
   md_name_map stems = {0};
   visit(builder, &survey, (md_site){md_arena_text(&builder->scratch, path), ""}, reach);
-  for (size_t i = 0; i < survey.site_count && reach >= MD_REACH_SAMPLE; i++) {
+  for (size_t i = 0; i < survey.site_count && reach >= MD_SURVEY_SAMPLE; i++) {
     md_site *site = survey.sites[i];
     for (size_t e = 0; e < MD_COUNT(extensions) && site->pictures.count < site->listing.files.count; e++)
       look_into(builder, &survey, site, extensions[e], &stems);

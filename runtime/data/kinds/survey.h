@@ -36,14 +36,15 @@ typedef struct md_data_survey {
   size_t finding_count;
 } md_data_survey;
 
-typedef enum md_reach {
-  MD_REACH_ALL,      // every folder, and no findings
-  MD_REACH_ALL_NEAR, // the same, but of the root's folders only those that are named like parts of a data set
-  MD_REACH_SAMPLE,   // of a great many like folders, such as classes, only the first few
-  MD_REACH_NEAR,     // both limits
-} md_reach;
+typedef enum md_survey_reach {
+  MD_SURVEY_ALL,      // every folder, and no findings
+  MD_SURVEY_ALL_NEAR, // the same, but of the root's folders only those that are named like parts of a data
+                      // set
+  MD_SURVEY_SAMPLE,   // of a great many like folders, such as classes, only the first few
+  MD_SURVEY_NEAR,     // both limits
+} md_survey_reach;
 
-md_data_survey md_take_survey(md_builder *builder, const char *path, md_reach reach);
+md_data_survey md_take_survey(md_builder *builder, const char *path, md_survey_reach reach);
 // NULL if there is none.
 const md_finding *md_first_finding(const md_data_survey *survey, const char *kind);
 

@@ -5,15 +5,20 @@
 
 #include <string.h>
 
+// Where it begins in the path, or -1.
+static int last_images_folder(const char *path) {
+  md_path folded = md_path_tidy(path, true);
+  int last = -1;
+  for (const char *at = folded.text; (at = strstr(at, "images")); at++)
+    if ((at == folded.text || at[-1] == '/') && (at[6] == '/' || !at[6])) last = (int)(at - folded.text);
+  return last;
+}
+
 // The label file of ".../images/.../a.jpg" is ".../labels/.../a.txt", or else lies beside the picture.
 static md_path label_path(const char *path, const char *extension) {
-  md_path folded = md_path_tidy(path, true);
-  const char *last = NULL;
-  for (const char *at = folded.text; (at = strstr(at, "images")); at++)
-    if ((at == folded.text || at[-1] == '/') && (at[6] == '/' || !at[6])) last = at;
-  int before = last ? (int)(last - folded.text) : 0;
+  int before = last_images_folder(path);
   md_path found = md_path_format("%s%s", path, extension);
-  for (int capital = 0; last && capital < 2; capital++) {
+  for (int capital = 0; before >= 0 && capital < 2; capital++) {
     md_path moved = md_path_format("%.*s%s%s%s", before, path, capital ? "Labels" : "labels",
                                    path + before + 6, extension);
     if (*extension ? md_is_file(moved.text) : md_is_folder(moved.text)) return moved;
@@ -32,7 +37,7 @@ static void add_picture(md_builder *builder, const char *path, const char *name,
   if (md_is_file(labels.text)) {
     if (used) *md_name_map_at(&builder->scratch, used, labels.text) = 1;
     md_read_annotations(builder, &(md_source_file){labels.text}, md_read_yolo_text);
-  } else {
+  } else if (builder->dataset->facts.shape == MD_CALL_TARGET) {
     md_build_at(builder, sample->picture.path, builder->place.sample);
     md_build_warning(builder, "pictures without labels", "has no label file, and counts as background");
   }
@@ -250,12 +255,41 @@ bool md_yolo_names_split(const char *key, const char *value) {
          (value && !md_is_one_of(key, "names") && strcmp(value, md_path_format("%s.txt", key).text) == 0);
 }
 
+// The mask of ".../images/.../a.jpg" is ".../MASKS_DIR/.../a.png".
+static void add_masks(md_builder *builder, const char *masks_dir) {
+  md_dataset *dataset = builder->dataset;
+  for (int64_t i = 0; i < dataset->facts.length && md_build_goes_on(builder); i++) {
+    md_sample *sample = &dataset->samples[i];
+    md_path stem = md_path_without_extension(sample->picture.path);
+    int before = last_images_folder(stem.text);
+    md_path folder = md_path_format("%.*s%s", MD_MAX(before, 0), stem.text, masks_dir);
+    md_path path = md_path_format("%s%s.png", folder.text, stem.text + (before < 0 ? 0 : before + 6));
+    md_build_input(builder, MD_INPUT_TREE, folder.text);
+    md_build_at(builder, sample->picture.path, i);
+    if (before >= 0 && md_is_file(path.text)) sample->mask.path = md_build_keep(builder, path.text);
+    else md_build_error(builder, "missing masks", "has no mask %s", path.text);
+  }
+}
+
+// Ultralytics takes a folder "masks" without being told to.
+static const char *find_masks_dir(config *c, const char *root) {
+  const char *stated = md_yaml_text(member(c, "masks_dir"));
+  return stated                                                                        ? stated
+         : md_is_folder(md_path_join(root, "masks").text) && !c->builder->options.kind ? "masks"
+                                                                                       : NULL;
+}
+
 static void read_config(config *c) {
   static const char *const splits[] = {"train", "val",        "valid", "test", "minival",
                                        "Train", "Validation", "Test",  NULL};
   md_path folder = md_path_parent(c->path);
   const char *base = md_yaml_text(member(c, "path"));
-  md_build_set_shape(c->builder, MD_CALL_TARGET, folder.text);
+  md_path root = md_path_join(folder.text, base ? base : "");
+  if (!md_is_folder(root.text)) root = base && md_is_folder(base) ? md_path_format("%s", base) : folder;
+  const char *masks_dir = find_masks_dir(c, root.text);
+  bool has_rows = !masks_dir || md_is_folder(md_path_join(root.text, "labels").text);
+  md_build_set_shape(c->builder, has_rows ? MD_CALL_TARGET : MD_CALL_MASK, folder.text);
+  c->builder->dataset->has_masks_dir = masks_dir != NULL;
   c->builder->dataset->normalized = true;
   read_classes(c);
   read_joints(c);
@@ -264,14 +298,15 @@ static void read_config(config *c) {
   c->builder->cannot_be_rotated = task && md_is_one_of(task, "segment");
   for (const char *const *split = splits; *split; split++)
     read_split(c, *split, folder.text, base ? base : "");
-  const yaml_node_t *root = yaml_document_get_root_node(&c->document);
-  for (int i = 0; i < md_yaml_count(root); i++) {
-    const char *key = md_yaml_key(&c->document, root, i);
-    const yaml_node_t *value = md_yaml_item(&c->document, root, i);
+  const yaml_node_t *all = yaml_document_get_root_node(&c->document);
+  for (int i = 0; i < md_yaml_count(all); i++) {
+    const char *key = md_yaml_key(&c->document, all, i);
+    const yaml_node_t *value = md_yaml_item(&c->document, all, i);
     bool is_new = key && value == member(c, key) && md_yolo_names_split(key, md_yaml_text(value));
     for (const char *const *split = splits; is_new && *split; split++) is_new = strcmp(*split, key) != 0;
     if (is_new) read_split(c, key, folder.text, base ? base : "");
   }
+  if (masks_dir) add_masks(c->builder, masks_dir);
 }
 
 void md_read_yolo_file(md_builder *builder, const char *path) {

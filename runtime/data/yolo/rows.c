@@ -54,11 +54,11 @@ static bool are_fractions(md_builder *builder, const double *values, size_t coun
   return true;
 }
 
-// Gives whether anything had to move.
+// Gives whether anything had to move by more than rounding.
 static bool clip(double *values, size_t count) {
   bool clipped = false;
   for (size_t i = 0; i < count; i++) {
-    clipped |= values[i] < 0 || values[i] > 1;
+    clipped |= values[i] < -MD_FRACTION_ROUNDING || values[i] > 1 + MD_FRACTION_ROUNDING;
     values[i] = MD_CLAMP(values[i], 0, 1);
   }
   return clipped;

@@ -174,7 +174,12 @@ static md_status write_yolo(md_output *output) {
   md_status status = add_rows(&rows, output);
   if (status == MD_OK)
     status = md_store_picture(output, md_output_path(output, "images", output->extension).text);
-  if (status == MD_OK)
+  if (status == MD_OK && output->writer->has_masks_dir)
+    status = output->result.mask.storage
+                 ? md_store_class_mask(output, md_output_path(output, "masks", "png").text, false)
+                 : md_fail(output->context, MD_ERROR_ARGUMENT,
+                           "masks_dir needs a class mask, and the recipe gave none");
+  if (status == MD_OK && (output->result.has_objects || !output->writer->has_masks_dir))
     status = md_store_text(output->writer, md_output_path(output, "labels", "txt").text, &rows);
   md_string_release(&rows);
   if (output->result.points.storage)
@@ -318,12 +323,13 @@ static md_status finish_yolo(md_records *records) {
   const char *old = *writer->source->extra ? writer->source->extra : "{}";
   config c = {.text = {records->context}};
   MD_TRY(md_yaml_load(records->context, "data.yaml", (md_span){old, strlen(old)}, &c.document));
-  remove_keys(&c, "path nc names kpt_shape flip_idx task");
+  remove_keys(&c, "path masks_dir nc names kpt_shape flip_idx task");
   set_split(&c, writer, "train");
   set_split(&c, writer, "val");
   set_split(&c, writer, "test");
   if (task) set(&c, "task", plain(&c, task));
   if (joints > 0) set_joints(&c, writer->source, joints);
+  if (writer->has_masks_dir) set(&c, "masks_dir", plain(&c, "masks"));
   set_classes(&c, records);
   md_string_cut(&c.text, 0);
   md_status status = md_yaml_dump(&c.text, &c.document);

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from graphs import SIDE, microseconds
+from graphs import SIDE, keep_freed_memory, microseconds
 
 WHITE = (255, 255, 255)
 RANDOM = np.random.default_rng(1)
@@ -67,6 +67,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=0.1, help="of each turn")
     options = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-1:])
+    keep_freed_memory()
     cv2.setNumThreads(1)
     print("| microseconds | moondog | OpenCV | times as fast |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,7 @@
 """A blank corner of a mosaic beside all of it, and a user's lens beside NumPy maps and cv2.remap, on one core."""
 
 import argparse
+import ctypes
 import os
 import random
 import statistics
@@ -24,6 +25,13 @@ def lens(picture: cv2.typing.MatLike) -> cv2.typing.MatLike:
     return cv2.remap(picture, dx * zoom + middle, dy * zoom + middle, cv2.INTER_LINEAR)
 
 
+def keep_freed_memory() -> None:
+    """As moondog's heap does. glibc would return each of NumPy's temporaries to the system, and fault it in again."""
+    trim_threshold, mmap_threshold = -1, -3
+    ctypes.CDLL(None).mallopt(trim_threshold, 1 << 30)
+    ctypes.CDLL(None).mallopt(mmap_threshold, 1 << 25)
+
+
 def microseconds(call: Callable[[], object], seconds: float) -> float:
     call()
     start, count = time.process_time(), 0
@@ -42,6 +50,7 @@ def main() -> None:
     options = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-1:])
     cv2.setNumThreads(1)
+    keep_freed_memory()
     decoded = cv2.imread(str(options.picture))
     assert decoded is not None, f"cannot read {options.picture}"
     picture = cv2.resize(decoded, (SIDE, SIDE))

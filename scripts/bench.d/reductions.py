@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from graphs import microseconds
+from graphs import keep_freed_memory, microseconds
 from numpy.typing import NDArray
 
 NUMERIC = ("max", "amax", "argmax", "sum", "mean", "std")
@@ -33,6 +33,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=0.03, help="of each turn")
     options = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-1:])
+    keep_freed_memory()
     script = [options.build / "moondog", Path(__file__).with_suffix(".lua"), str(options.seconds)]
     print("Microseconds here / in NumPy. `max` along a dimension also gives the indices here, and not in NumPy.\n")
     print("| tensor | method | all | dimension 1 | 2 | 3 |\n|---|---|---|---|---|---|")

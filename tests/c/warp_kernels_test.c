@@ -36,7 +36,7 @@ static md_warp_span located(twins *t, md_cpu cpu, bool nearest) {
     span.x[twins_between(t, 0, span.count - 1)] = oddities[i];
     span.y[twins_between(t, 0, span.count - 1)] = oddities[i];
   }
-  md_warp_kernels_for(cpu).locate(&span, &grid, nearest);
+  md_warp_kernels_for(cpu).locate(&span, span.x, span.y, &grid, nearest);
   return span;
 }
 
@@ -55,7 +55,7 @@ static void follow(twins *t, md_cpu cpu, void *out) {
     kernels.follow(&span, &line, 5, &grid, nearest);
   } else {
     kernels.project(&span, &line, 5);
-    kernels.locate(&span, &grid, nearest);
+    kernels.locate(&span, span.x, span.y, &grid, nearest);
   }
   if (nearest) memcpy(out, span.cells, sizeof span.cells); // there are no fractions
   else *(md_warp_span *)out = span;

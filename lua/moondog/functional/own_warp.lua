@@ -55,7 +55,7 @@ function own_warp.maps(who, source, height, width, size)
   local x, y = tensors.coordinates(tensors.zeros(1, 1):expand(size))
   local source_x, source_y = source(x, y, height, width)
   local map_x, map_y = as_map(who, "source_x", source_x, size), as_map(who, "source_y", source_y, size)
-  -- The maps tell the size of the result, also where neither depends on x, or on y.
+  -- The maps tell the size of the result, also where the function gave only numbers, rows or columns.
   if math.max(map_x.shape[2], map_y.shape[2]) < size[2] then map_x = map_x:expand { map_x.shape[1], size[2] } end
   if math.max(map_x.shape[1], map_y.shape[1]) < size[1] then map_y = map_y:expand { size[1], map_y.shape[2] } end
   return map_x, map_y

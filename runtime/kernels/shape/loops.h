@@ -12,15 +12,17 @@ static void stroke(float *restrict cover, const md_stroke_row *restrict row, int
     float aside = row->aside + column * row->aside_slope;
     float beyond = md_greater(md_greater(row->before - along, row->after + along), 0);
     float distance = sqrtf(aside * aside + beyond * beyond);
-    float share = md_clamp_unit((row->outer - distance) * row->sharpness + 0.5F) -
-                  md_clamp_unit((row->inner - distance) * row->sharpness + 0.5F);
-    cover[x] = md_greater(share, cover[x]);
+    cover[x] = md_clamp_unit((row->outer - distance) * row->sharpness + 0.5F) -
+               md_clamp_unit((row->inner - distance) * row->sharpness + 0.5F);
   }
 }
 
+static inline uint8_t painted_level(uint8_t level, float ink, float weight) {
+  return (uint8_t)(int)((ink - (float)level) * weight + (float)level + 0.5F);
+}
+
 static void paint_u8(uint8_t *restrict row, const float *cover, int width, float ink, float opacity) {
-  for (int x = 0; x < width; x++)
-    row[x] = (uint8_t)(int)((ink - (float)row[x]) * (cover[x] * opacity) + (float)row[x] + 0.5F);
+  for (int x = 0; x < width; x++) row[x] = painted_level(row[x], ink, cover[x] * opacity);
 }
 
 static void paint_f32(float *restrict row, const float *cover, int width, float ink, float opacity) {

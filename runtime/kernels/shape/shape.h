@@ -21,7 +21,7 @@ typedef struct md_stroke_row {
 } md_stroke_row;
 
 typedef struct md_shape_kernels {
-  // Raises `cover` to the stroke's, from the column `first` on.
+  // Gives the stroke's cover from the column `first` on.
   void (*stroke)(float *cover, const md_stroke_row *row, int first, int width);
   // Moves the row towards `ink` by cover * opacity, both from 0 to 1. That is exact at 0 and at 1.
   void (*paint_u8)(uint8_t *row, const float *cover, int width, float ink, float opacity);

@@ -61,9 +61,10 @@ static void project(md_warp_span *restrict span, const md_warp_line *restrict li
     store_places(span, i, next_places(line, divides, &columns));
 }
 
-static void locate(md_warp_span *restrict span, const md_warp_grid *restrict grid, bool nearest) {
+static void locate(md_warp_span *span, const float *xs, const float *ys, const md_warp_grid *restrict grid,
+                   bool nearest) {
   for (int i = 0, count = span->count; i < count; i += 8)
-    store_cells(span, i, (places){_mm256_loadu_ps(span->x + i), _mm256_loadu_ps(span->y + i)}, grid, nearest);
+    store_cells(span, i, (places){_mm256_loadu_ps(xs + i), _mm256_loadu_ps(ys + i)}, grid, nearest);
 }
 
 static void follow(md_warp_span *restrict span, const md_warp_line *restrict line, int first_column,

@@ -30,9 +30,10 @@ static inline float32x4_t clamped(const float *positions, const md_warp_grid *gr
   return vminq_f32(vbslq_f32(vcgtq_f32(value, low), value, low), vdupq_n_f32(grid->high[axis]));
 }
 
-static void locate(md_warp_span *restrict span, const md_warp_grid *restrict grid, bool nearest) {
+static void locate(md_warp_span *span, const float *xs, const float *ys, const md_warp_grid *restrict grid,
+                   bool nearest) {
   for (int i = 0, count = span->count; i < count; i += 4) {
-    float32x4_t x = clamped(span->x + i, grid, 0), y = clamped(span->y + i, grid, 1);
+    float32x4_t x = clamped(xs + i, grid, 0), y = clamped(ys + i, grid, 1);
     int32x4_t column = nearest ? vcvtnq_s32_f32(x) : vcvtmq_s32_f32(x);
     int32x4_t row = nearest ? vcvtnq_s32_f32(y) : vcvtmq_s32_f32(y);
     vst1q_s32(span->cells + i, vmlaq_n_s32(vsubq_s32(column, vdupq_n_s32(grid->left)),

@@ -15,10 +15,11 @@ static void project(md_warp_span *restrict span, const md_warp_line *restrict li
   }
 }
 
-static void locate(md_warp_span *restrict span, const md_warp_grid *restrict grid, bool nearest) {
-  for (int i = 0; i < span->count; i++) {
-    float x = md_warp_clamp(span->x[i], grid->low[0], grid->high[0]);
-    float y = md_warp_clamp(span->y[i], grid->low[1], grid->high[1]);
+static void locate(md_warp_span *span, const float *xs, const float *ys, const md_warp_grid *restrict grid,
+                   bool nearest) {
+  for (int i = 0, count = span->count; i < count; i++) {
+    float x = md_warp_clamp(xs[i], grid->low[0], grid->high[0]);
+    float y = md_warp_clamp(ys[i], grid->low[1], grid->high[1]);
     float column = nearest ? md_warp_round(x) : md_warp_floor(x);
     float row = nearest ? md_warp_round(y) : md_warp_floor(y);
     span->cells[i] = ((int)row - grid->top) * grid->stride + ((int)column - grid->left);

@@ -30,7 +30,9 @@ typedef struct md_warp_grid {
 
 typedef struct md_warp_kernels {
   void (*project)(md_warp_span *span, const md_warp_line *line, int first_column);
-  void (*locate)(md_warp_span *span, const md_warp_grid *grid, bool nearest);
+  // The positions `xs` and `ys` may be the span's own.
+  void (*locate)(md_warp_span *span, const float *xs, const float *ys, const md_warp_grid *grid,
+                 bool nearest);
   // Does both in one pass. It is NULL where that would be no faster.
   void (*follow)(md_warp_span *span, const md_warp_line *line, int first_column, const md_warp_grid *grid,
                  bool nearest);

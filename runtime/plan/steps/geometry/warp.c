@@ -15,6 +15,7 @@ const char *const md_sampling_names[] = {"nearest", "bilinear", "bicubic", NULL}
 typedef struct warp_state {
   md_sampler sampler;
   md_warp_span span;
+  bool maps_are_positions; // nothing is added to them
 } warp_state;
 
 // ---- What it reads
@@ -72,7 +73,14 @@ static md_rect warp_need(const md_step_run *run) {
 
 static md_status prepare_warp(md_step_run *run) {
   warp_state *state = run->state = md_step_scratch(run, sizeof *state);
-  return state ? md_sampler_prepare(&state->sampler, run) : MD_ERROR_MEMORY;
+  if (!state) return MD_ERROR_MEMORY;
+  const md_warp_params *params = run->params;
+  bool is_plain = params->has_maps && params->matrix[8] == 1;
+  for (int i = 0; i < 8 && is_plain; i++) is_plain = params->matrix[i] == 0;
+  for (int axis = 0; axis < 2 && is_plain; axis++)
+    is_plain = params->gains[axis] == 1 && run->operands[axis].raster.width > 1;
+  state->maps_are_positions = is_plain;
+  return md_sampler_prepare(&state->sampler, run);
 }
 
 static md_status begin_warp(md_step_run *run, const md_tile *in) {
@@ -99,12 +107,18 @@ static void mirror_positions(const md_step_run *run, md_border border, md_warp_s
 
 static void find_cells(const md_step_run *run, md_warp_span *span, int x, int y, int width) {
   const md_warp_params *params = run->params;
-  const md_sampler *sampler = &((const warp_state *)run->state)->sampler;
+  const warp_state *state = run->state;
+  const md_sampler *sampler = &state->sampler;
   bool nearest = params->sampling == MD_SAMPLE_NEAREST, mirrors = params->border >= MD_BORDER_REFLECT;
   md_warp_line line = md_warp_line_of(params->matrix, y);
   span->count = (int)md_round_up((size_t)width, MD_WARP_BLOCK);
   if (sampler->kernels.follow && !params->has_maps && !mirrors) {
     sampler->kernels.follow(span, &line, x, &sampler->grid, nearest);
+    return;
+  }
+  if (state->maps_are_positions && !mirrors && width == span->count) {
+    sampler->kernels.locate(span, md_operand_at(&run->operands[0], 0, x, y),
+                            md_operand_at(&run->operands[1], 0, x, y), &sampler->grid, nearest);
     return;
   }
   sampler->kernels.project(span, &line, x);
@@ -113,7 +127,7 @@ static void find_cells(const md_step_run *run, md_warp_span *span, int x, int y,
     add_map(run, 1, span->y, x, y, width);
   }
   if (mirrors) mirror_positions(run, params->border, span);
-  sampler->kernels.locate(span, &sampler->grid, nearest);
+  sampler->kernels.locate(span, span->x, span->y, &sampler->grid, nearest);
 }
 
 // Goes down each column of spans in turn, since the rows of a rotated picture share cache lines that way.

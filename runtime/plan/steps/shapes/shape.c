@@ -10,13 +10,16 @@
 // add up to the same from whichever column the row starts.
 enum { LINES = 16, PARTS = 256 };
 
+// A length that is safe to divide by.
+#define TINY 1e-100
+
 // Without a ramp, a pixel whose centre lies exactly on an edge must fall on one side of it.
 static const md_point nudge = {1.0 / 1024, 1.0 / 4096};
 
 md_segment md_segment_between(md_point from, md_point to, int ring) {
   double dx = to.x - from.x, dy = to.y - from.y, length = sqrt(dx * dx + dy * dy);
-  return (md_segment){from, to, length > 1e-100 ? (md_point){dx / length, dy / length} : (md_point){1, 0},
-                      ring};
+  return (md_segment){from, to, length > TINY ? (md_point){dx / length, dy / length} : (md_point){1, 0},
+                      fabs(dy) > TINY ? dx / dy : 0, ring};
 }
 
 // How far from the segments a pixel's centre can be, and get ink.
@@ -44,21 +47,21 @@ md_rect md_shape_bounds(const md_shape *shape, md_size picture) {
   return left < right && top < bottom ? (md_rect){left, top, right - left, bottom - top} : (md_rect){0};
 }
 
-// Where the segment is at the height `y`, or at its nearer end. It is not level.
-static double x_at(const md_segment *s, double y) {
-  double share = (y - s->from.y) / (s->to.y - s->from.y);
-  return s->from.x + (s->to.x - s->from.x) * MD_CLAMP(share, 0, 1);
-}
+// Where the segment's line is at the height `y`.
+static double x_at(const md_segment *s, double y) { return s->from.x + (y - s->from.y) * s->lean; }
 
 // ---- Strokes
 
 // The columns of the shape's bounds in which the segment may leave ink on the row `y`.
 static bool find_span(const md_shape *shape, const md_segment *s, int y, int *left, int *right) {
   double reach = reach_of(shape->pen), centre = y + 0.5;
-  double gap = MD_MAX(MD_MIN(s->from.y, s->to.y) - centre, centre - MD_MAX(s->from.y, s->to.y));
+  double top = MD_MIN(s->from.y, s->to.y), bottom = MD_MAX(s->from.y, s->to.y);
+  double gap = MD_MAX(top - centre, centre - bottom), a = s->from.x, b = s->to.x;
   if (gap >= reach) return false;
-  bool is_level = s->from.y == s->to.y;
-  double a = is_level ? s->from.x : x_at(s, centre - reach), b = is_level ? s->to.x : x_at(s, centre + reach);
+  if (s->lean != 0) {
+    a = x_at(s, MD_MAX(centre - reach, top));
+    b = x_at(s, MD_MIN(centre + reach, bottom));
+  }
   if (gap > 0) reach = sqrt(reach * reach - gap * gap);
   int end = shape->bounds.x + shape->bounds.width;
   *left = pixel_from(MD_MIN(a, b) - reach, shape->bounds.x, end);
@@ -85,7 +88,6 @@ static md_stroke_row stroke_row(md_pen pen, const md_segment *s, int x, int y) {
 
 // Widens `cover` to the columns from `first` to before `end`. `row` starts at the column `origin`.
 static void widen(md_cover *cover, float *row, int origin, int first, int end) {
-  if (cover->width == 0) cover->x = first;
   int old_end = cover->x + cover->width;
   if (first < cover->x) memset(row + (first - origin), 0, (size_t)(cover->x - first) * sizeof *row);
   if (end > old_end) memset(row + (old_end - origin), 0, (size_t)(end - old_end) * sizeof *row);
@@ -94,7 +96,7 @@ static void widen(md_cover *cover, float *row, int origin, int first, int end) {
 }
 
 static md_cover cover_strokes(const md_shape_kernels *kernels, const md_shape *shape, int y, int left,
-                              int right, float *row) {
+                              int right, float *row, float *spare) {
   md_cover cover = {left};
   for (const md_segment *s = shape->segments; s < shape->segments + shape->count; s++) {
     int start, end;
@@ -102,13 +104,16 @@ static md_cover cover_strokes(const md_shape_kernels *kernels, const md_shape *s
     int first = MD_MAX(start, left);
     end = MD_MIN(end, right);
     if (first >= end) continue;
-    widen(&cover, row, left, first, end);
-    // The kernel's last block goes past the span, and what it leaves there would depend on where it started.
-    float kept[MD_STROKE_BLOCK];
-    memcpy(kept, row + (end - left), sizeof kept);
     md_stroke_row line = stroke_row(shape->pen, s, start, y);
-    kernels->stroke(row + (first - left), &line, first - start, end - first);
-    memcpy(row + (end - left), kept, sizeof kept);
+    if (cover.width == 0) {
+      cover = (md_cover){first, end - first};
+      kernels->stroke(row + (first - left), &line, first - start, end - first);
+      continue;
+    }
+    widen(&cover, row, left, first, end);
+    kernels->stroke(spare, &line, first - start, end - first);
+    float *shares = row + (first - left);
+    for (int x = 0; x < end - first; x++) shares[x] = MD_MAX(shares[x], spare[x]);
   }
   float *shares = row + (cover.x - left);
   for (int x = 0; x < cover.width && shape->pen.softness == 0; x++) shares[x] = shares[x] >= 0.5F ? 1 : 0;
@@ -188,6 +193,18 @@ size_t md_cover_scratch_size(int width, int segments) {
   return 2 * row_size(width) + (size_t)segments * (sizeof(crossing) + sizeof(md_segment *) + sizeof(bool));
 }
 
+// Works on whole blocks. Most lie between edges, and have one share throughout.
+static void add_up_changes(float *restrict shares, const int32_t *changes, int width, float scale) {
+  static const int32_t none[MD_STROKE_BLOCK];
+  int32_t parts = 0;
+  for (int x = 0; x < width; x += MD_STROKE_BLOCK) {
+    if (memcmp(changes + x, none, sizeof none) == 0)
+      for (int i = x; i < x + MD_STROKE_BLOCK; i++) shares[i] = (float)parts * scale;
+    else
+      for (int i = x; i < x + MD_STROKE_BLOCK; i++) shares[i] = (float)(parts += changes[i]) * scale;
+  }
+}
+
 static md_cover cover_area(const md_shape *shape, int y, int left, int right, char *scratch) {
   int width = right - left;
   scan s = {left, right, shape->pen.softness == 0, .changes = (int32_t *)(scratch + row_size(width)),
@@ -198,14 +215,13 @@ static md_cover cover_area(const md_shape *shape, int y, int left, int right, ch
   for (const md_segment *edge = shape->segments; edge < shape->segments + shape->count; edge++)
     if (MD_MIN(edge->from.y, edge->to.y) < y + 1 && MD_MAX(edge->from.y, edge->to.y) > y)
       s.edges[s.count++] = edge;
-  memset(s.changes, 0, (size_t)(width + 2) * sizeof *s.changes);
+  memset(s.changes, 0, row_size(width));
   int lines = s.is_hard ? 1 : LINES;
   for (int i = 0; i < lines; i++) scan_line(&s, y + (i + 0.5) / lines);
 
   float *shares = (float *)scratch, scale = 1.0F / (float)(lines * PARTS);
   md_cover cover = {left + s.first, MD_MAX(MD_MIN(s.end, width) - s.first, 0), shares};
-  for (int x = 0, parts = 0; x < cover.width; x++)
-    shares[x] = (float)(parts += s.changes[s.first + x]) * scale;
+  add_up_changes(shares, s.changes + s.first, cover.width, scale);
   return cover;
 }
 
@@ -215,5 +231,6 @@ md_cover md_cover_row(const md_shape_kernels *kernels, const md_shape *shape, in
   right = MD_MIN(right, shape->bounds.x + shape->bounds.width);
   if (left >= right) return (md_cover){0};
   return shape->pen.fills ? cover_area(shape, y, left, right, scratch)
-                          : cover_strokes(kernels, shape, y, left, right, scratch);
+                          : cover_strokes(kernels, shape, y, left, right, scratch,
+                                          (float *)((char *)scratch + row_size(right - left)));
 }

@@ -16,6 +16,7 @@
 typedef struct md_segment {
   md_point from, to;
   md_point direction; // of length 1
+  double lean;        // how far x moves for each row; 0 if it is level
   int ring;           // of an area, from 0
 } md_segment;
 

@@ -1781,7 +1781,7 @@ function F.crop(input, top, left, height, width, ...) end
 function F.dilate(input, kernel, shape, iterations, ...) end
 
 ---@class moondog.options.F.draw_circles
----@field centers? moondog.Tensor|table # `{ x, y }`, or N x 2
+---@field centers? moondog.Tensor|table # `{ x, y }`, or N x 2, or any ... x 2
 ---@field radius? moondog.Tensor|number|number[] # in pixels, for all circles or for each
 ---@field color? moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
 ---@field width? moondog.Tensor|number|number[] # draws only an outline of this width
@@ -1792,7 +1792,7 @@ function F.dilate(input, kernel, shape, iterations, ...) end
 ---
 --- `F.draw_circles(image, { { 20, 20 }, { 40, 30 } }, { 12, 6 }, "white", { opacity = 0.5 })`
 ---@param input moondog.Tensor # Tensor, Image, Video, Mask
----@param centers? moondog.options.F.draw_circles|moondog.Tensor|table # `{ x, y }`, or N x 2
+---@param centers? moondog.options.F.draw_circles|moondog.Tensor|table # `{ x, y }`, or N x 2, or any ... x 2
 ---@param radius? moondog.options.F.draw_circles|moondog.Tensor|number|number[] # in pixels, for all circles or for each
 ---@param color? moondog.options.F.draw_circles|moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
 ---@param width? moondog.options.F.draw_circles|moondog.Tensor|number|number[] # draws only an outline of this width
@@ -3282,7 +3282,7 @@ function md.set_return_type(return_type, ...) end
 function md.show(sample, save, size, classes, skeleton, protocol, ...) end
 
 ---@class moondog.options.md.smooth_noise
----@field shape? integer|integer[] # the sizes, of which the last two are the height and the width; each plane has its own noise
+---@field shape? any # the sizes, with a field for each plane; or a picture, for one field of its height and width, on its device
 ---@field scale? number|number[] # the size of the largest patches in pixels, or their height and width
 ---@field octaves? integer # how many layers are added, each with patches of half the size, down to one pixel
 ---@field persistence? number # the strength of each layer, as a share of the one before
@@ -3292,8 +3292,8 @@ function md.show(sample, save, size, classes, skeleton, protocol, ...) end
 
 --- A smooth random field from -1 to 1 in float32, like clouds: Perlin's noise.
 ---
---- `md.smooth_noise({ 48, 64 }, 16, { octaves = 3 })`
----@param shape moondog.options.md.smooth_noise|integer|integer[] # the sizes, of which the last two are the height and the width; each plane has its own noise
+--- `md.smooth_noise(image, 16, { octaves = 3 })`
+---@param shape moondog.options.md.smooth_noise|any # the sizes, with a field for each plane; or a picture, for one field of its height and width, on its device
 ---@param scale? moondog.options.md.smooth_noise|number|number[] # the size of the largest patches in pixels, or their height and width
 ---@param octaves? moondog.options.md.smooth_noise|integer # how many layers are added, each with patches of half the size, down to one pixel (default 1)
 ---@param persistence? moondog.options.md.smooth_noise|number # the strength of each layer, as a share of the one before (default 0.5)

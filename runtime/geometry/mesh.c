@@ -117,16 +117,25 @@ static bool is_settled(const md_mesh *mesh, const md_cell *cell, const md_point 
 // A cell whose `first_child` is this waits to be split.
 #define PENDING (-1)
 
+// Its reach is set once the mesh is complete. Clearing it here would take a third of the time.
+static void start_cell(md_cell *cell, md_bounds place, const md_point sources[4], int first_child) {
+  cell->place = place;
+  for (int i = 0; i < 4; i++) cell->sources[i] = sources[i];
+  cell->first_child = first_child;
+}
+
 static void split(md_mesh *mesh, md_cell *cell, const md_point m[MIDDLES], int depth) {
   double side = longer_side(cell->place);
   bool untested = depth < LEAST_DEPTH || (depth < MOST_UNTESTED_DEPTH && side > TESTED_SIDE);
   int next = untested || (side > 2 && !is_settled(mesh, cell, m)) ? PENDING : 0;
   const md_point *c = cell->sources, low = cell->place.low, high = cell->place.high, at = between(low, high);
   md_cell *parts = mesh->cells + mesh->count;
-  parts[0] = (md_cell){{low, at}, {c[0], m[0], m[4], m[3]}, .first_child = next};
-  parts[1] = (md_cell){{{at.x, low.y}, {high.x, at.y}}, {m[0], c[1], m[1], m[4]}, .first_child = next};
-  parts[2] = (md_cell){{at, high}, {m[4], m[1], c[2], m[2]}, .first_child = next};
-  parts[3] = (md_cell){{{low.x, at.y}, {at.x, high.y}}, {m[3], m[4], m[2], c[3]}, .first_child = next};
+  start_cell(&parts[0], (md_bounds){low, at}, (md_point[]){c[0], m[0], m[4], m[3]}, next);
+  start_cell(&parts[1], (md_bounds){{at.x, low.y}, {high.x, at.y}}, (md_point[]){m[0], c[1], m[1], m[4]},
+             next);
+  start_cell(&parts[2], (md_bounds){at, high}, (md_point[]){m[4], m[1], c[2], m[2]}, next);
+  start_cell(&parts[3], (md_bounds){{low.x, at.y}, {at.x, high.y}}, (md_point[]){m[3], m[4], m[2], c[3]},
+             next);
   cell->first_child = mesh->count;
   mesh->count += 4;
 }

@@ -220,11 +220,11 @@ static md_ring shown_part(const viewer *v, const triangle *t, md_ring ring,
   return ring;
 }
 
-static void view_half(const md_mesh *mesh, const md_cell *cell, bool lower, viewer *v) {
+static void view_half(const md_mesh *mesh, const md_cell *cell, bool lower, bool is_within, viewer *v) {
   triangle half = half_of(cell, lower);
   md_point room[2][2 * MD_MOST_VIEW_VERTICES], sides = minus(cell->place.high, cell->place.low);
   md_point corners[] = {{0, 0}, lower ? (md_point){0, sides.y} : (md_point){sides.x, 0}, sides};
-  md_ring part = shown_part(v, &half, (md_ring){corners, 3}, room);
+  md_ring part = is_within ? (md_ring){corners, 3} : shown_part(v, &half, (md_ring){corners, 3}, room);
   double area = fabs(md_ring_area(part));
   if (!(area > 1e-12)) return;
   md_bounds *extent = &v->view.extent, canvas = mesh->cells->place;
@@ -243,12 +243,24 @@ static void view_half(const md_mesh *mesh, const md_cell *cell, bool lower, view
   v->axes[mirrored][1] = moved(v->axes[mirrored][1], (md_point){-half.down.x, half.across.x}, weight);
 }
 
-static void view_cell(const md_mesh *mesh, const md_cell *cell, viewer *v) {
+static bool holds(const viewer *v, md_bounds reach) {
+  for (int i = 0; i < v->count; i++) {
+    md_half_plane side = v->sides[i];
+    md_point outermost = {side.a > 0 ? reach.low.x : reach.high.x, side.b > 0 ? reach.low.y : reach.high.y};
+    if (!(md_depth_in(side, outermost) >= 0)) return false;
+  }
+  return true;
+}
+
+// `is_within` says that the region is known to hold all that the cell shows, which then needs no cutting.
+static void view_cell(const md_mesh *mesh, const md_cell *cell, bool is_within, viewer *v) {
   if (!meet(cell->reach, v->bounds)) return;
+  is_within = is_within || holds(v, cell->reach);
   if (cell->first_child)
-    for (int part = 0; part < 4; part++) view_cell(mesh, &mesh->cells[cell->first_child + part], v);
+    for (int part = 0; part < 4; part++)
+      view_cell(mesh, &mesh->cells[cell->first_child + part], is_within, v);
   else
-    for (int lower = 0; lower < 2; lower++) view_half(mesh, cell, lower, v);
+    for (int lower = 0; lower < 2; lower++) view_half(mesh, cell, lower, is_within, v);
 }
 
 md_view md_mesh_view(const md_mesh *mesh, md_ring region, md_point along) {
@@ -263,7 +275,7 @@ md_view md_mesh_view(const md_mesh *mesh, md_ring region, md_point along) {
     double a = turn * (from.y - to.y), b = turn * (to.x - from.x);
     v.sides[i] = (md_half_plane){a, b, -a * from.x - b * from.y};
   }
-  view_cell(mesh, mesh->cells, &v);
+  view_cell(mesh, mesh->cells, false, &v);
 
   // A fold shows a stretch once each way, which must not count as a mirror, or as twice the area.
   bool against = v.areas[!mesh->mirrors] > 2 * v.areas[mesh->mirrors];

@@ -99,7 +99,7 @@ describe("shapes", function()
   end)
 
   it("do not move the picture, whatever their points were made from", function()
-    local function strike_out(image, boxes) return F.draw_lines(image, boxes), boxes end
+    local function strike_out(image, boxes) return F.draw_lines(image, boxes:as_tensor()), boxes end
     local step = T.Compose { T.RandomHorizontalFlip(1), strike_out }
     assert.are.equal("Image", md.type((step(support.image(20, 30), support.boxes({ { 1, 2, 9, 9 } }, 20, 30)))))
   end)
@@ -157,6 +157,7 @@ describe("smooth noise", function()
     assert.near(0, noise:mean(), 0.03)
     assert.near(0.3, noise:std(), 0.02)
     assert.is_true(md.smooth_noise({ 8, 200, 200 }, 2):abs():max() <= 1)
+    assert.is_true(md.smooth_noise({ 50, 20000 }, { 1 << 28, 1 }, 16):abs():max() <= 1)
   end)
 
   it("is one endless field for each seed and plane", function()
@@ -172,7 +173,7 @@ describe("smooth noise", function()
   end)
 
   it("draws from the sample's stream, and bends a picture with its labels", function()
-    local wobble = T.Warp(function(x, y) return x + 4 * md.smooth_noise(x.shape, 30), y end)
+    local wobble = T.Warp(function(x, y) return x + 4 * md.smooth_noise(x, 30), y end)
     local image, boxes = support.image(90, 120), support.boxes({ { 30, 30, 80, 60 } }, 90, 120)
     local trace = md.trace(T.Compose { wobble }, image, boxes)
     local bent, bent_boxes = trace:results()

@@ -81,6 +81,14 @@ describe("T.Warp", function()
     end)
   end
 
+  it("stores no map, whatever reads them", function()
+    local boxes = md.BoundingBoxes({ { 45, 40, 75, 80 } }, { format = "XYXY", canvas_size = CANVAS.canvas_size })
+    local image, mask = T.Warp(swirl)(picture(), md.Mask(picture()[1]), boxes)
+    mask:sum()
+    local plan = support.internal "moondog.inspect.explain"(image)
+    assert.are.equal(2, select(2, plan:gsub(" arithmetic ", "")), plan)
+  end)
+
   it("empties the labels that the result does not show", function()
     local _, boxes, points = T.Warp(WARPS.fold)(picture(),
       md.BoundingBoxes({ { 100, 40, 130, 80 } }, { format = "XYXY", canvas_size = CANVAS.canvas_size }),

@@ -1,5 +1,6 @@
 // The functions of `md` that effects are made with, beside those of `F`.
 #include "bindings/lua/tensor/families.h"
+#include "runtime/ops/operation.h"
 #include "runtime/plan/steps/shapes/font.h"
 #include "runtime/plan/steps/values/smooth_noise.h"
 
@@ -15,10 +16,28 @@ static md_status make_smooth_noise(md_context *context, const md_tensor *like, m
   return md_chain_end(&chain, out);
 }
 
+// The result without its data.
+static md_tensor read_shape(const md_call *call, int index) {
+  static const md_parameter sizes = {"shape", MD_ARG_INTEGERS, .highest = MD_MAX_SIDE,
+                                     .lengths = MD_LENGTH(MD_MAX_DIMS + 1) - MD_LENGTH(2)};
+  md_tensor like = {.dtype = MD_FLOAT32, .ndim = 2, .location = call->location};
+  const md_tensor *picture = md_lua_to_tensor(call->L, index);
+  if (picture) {
+    md_size size;
+    MD_CALL_TRY(call, md_spatial_size(call->context, picture, &size));
+    like.shape[0] = size.height;
+    like.shape[1] = size.width;
+    return like;
+  }
+  md_lua_arguments read = {0};
+  md_lua_read_argument(call->L, call->who, index, &sizes, &read, 0);
+  like.ndim = md_argument_shape(&read.values[0], like.shape);
+  return like;
+}
+
 static int smooth_noise(const md_call *call) {
   const md_argument *given = call->given;
-  md_tensor like = {.dtype = MD_FLOAT32};
-  like.ndim = md_argument_shape(&given[SHAPE], like.shape);
+  md_tensor like = read_shape(call, given[SHAPE].integer);
   uint64_t key = given[SEED].present ? md_random_seeded((uint64_t)given[SEED].number).key
                                      : md_random_bits(&call->context->random);
   md_smooth_noise_params params = {key,
@@ -44,9 +63,9 @@ static int text_size(const md_call *call) {
 #define FUNCTION (MD_METHOD_FUNCTION | MD_METHOD_OWN_TYPE)
 
 static const md_parameter noise_parameters[] = {
-    {"shape", MD_ARG_INTEGERS,
-     "the sizes, of which the last two are the height and the width; each plane has its own noise",
-     .highest = MD_MAX_SIDE, .lengths = MD_LENGTH(MD_MAX_DIMS + 1) - MD_LENGTH(2)},
+    {"shape", MD_ARG_VALUE,
+     "the sizes, with a field for each plane; or a picture, for one field of its height and width, on its "
+     "device"},
     {"scale", MD_ARG_NUMBERS, "the size of the largest patches in pixels, or their height and width",
      .lowest = 1, .highest = MD_MAX_SIDE, .lengths = MD_LENGTH(1) | MD_LENGTH(2)},
     {"octaves", MD_ARG_INTEGER,
@@ -70,7 +89,7 @@ static const md_parameter text_parameters[] = {
 static const md_method methods[] = {
     {"smooth_noise", smooth_noise, 0, noise_parameters,
      "A smooth random field from -1 to 1 in float32, like clouds: Perlin's noise.",
-     "md.smooth_noise({ 48, 64 }, 16, { octaves = 3 })", FUNCTION},
+     "md.smooth_noise(image, 16, { octaves = 3 })", FUNCTION},
     {"text_size", text_size, 0, text_parameters,
      "The height and width in pixels that `F.draw_text` gives a text.", "md.text_size(\"moon\", 24)",
      FUNCTION, .returns = "number, number"},

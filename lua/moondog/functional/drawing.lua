@@ -71,7 +71,7 @@ local function ink(who, input, given)
   if given and type(given) ~= "string" then return given end
   local values = { 1 } ---@type number[]
   if core.type(input) ~= "Mask" and input.dtype ~= "bool" then
-    local code = tonumber(given or "ffffff", 16)
+    local code = tonumber(given --[[@as string?]] or "ffffff", 16)
     values = levels.colour(who, input, (code >> 16) / 255, (code >> 8 & 255) / 255, (code & 255) / 255)
   elseif given then
     args.fail(who, "%s holds classes and no colours. Give color as a number", core.describe(input))
@@ -109,15 +109,24 @@ local function points(wanted, rows, takes_paths)
       local tensor = any.check(value, who) or takes_paths and type(value) == "table" and ragged(value)
       if not tensor then return nil, wanted end
       if core.type(tensor) == "Polygons" then return tensor, not takes_paths and wanted or nil end
+      if core.type(tensor) == "BoundingBoxes" then return nil, wanted end -- their rows need not be x1, y1, x2, y2
       tensor = tensor:as_tensor()
       if tensor.ndim > 0 and #tensor == 0 then return tensor:reshape(0, 1, 2) end
       if takes_paths and tensor.ndim == 3 and tensor.shape[3] == 2 then return tensor end
-      local each = (tensor.ndim == 1 or tensor.ndim == 2) and rows[tensor.shape[tensor.ndim]]
+      local each = tensor.ndim > 0 and (tensor.ndim <= 2 or not takes_paths) and rows[tensor.shape[tensor.ndim]]
       if each then return tensor:reshape(-1, each, 2) end
       if each == false and tensor.ndim == 2 then return tensor:unsqueeze(1) end
       return nil, wanted
     end,
   }
+end
+
+--- Polygons must be on the picture's device, and those that a list has become are on the CPU.
+---@param input moondog.Tensor
+---@param paths moondog.Tensor
+---@return moondog.Tensor
+local function beside(input, paths)
+  return core.type(paths) == "Polygons" and paths.device ~= input.device and paths:to(input.device) or paths
 end
 
 define {
@@ -136,8 +145,8 @@ define {
     SOFTNESS,
   },
   apply = function(input, given)
-    return core.internal.draw_lines(input, given.lines, ink("draw_lines", input, given.color), given.opacity,
-      given.softness, given.width)
+    return core.internal.draw_lines(input, beside(input, given.lines), ink("draw_lines", input, given.color),
+      given.opacity, given.softness, given.width)
   end,
 }
 
@@ -147,7 +156,7 @@ define {
   example = 'F.draw_circles(image, { { 20, 20 }, { 40, 30 } }, { 12, 6 }, "white", { opacity = 0.5 })',
   takes = RASTERS,
   args = {
-    { "centers", points("{ x, y }, or N x 2", { [2] = 1 }), doc = "`{ x, y }`, or N x 2" },
+    { "centers", points("{ x, y }, or ... x 2", { [2] = 1 }), doc = "`{ x, y }`, or N x 2, or any ... x 2" },
     { "radius", for_each, doc = "in pixels, for all circles or for each" },
     COLOR,
     OUTLINE,
@@ -180,8 +189,8 @@ define {
       args.fail("draw_polygons", "the softness of a filled polygon must be 0 or 1, got %s. For a softer one, draw it "
         .. "on zeros, blur that, and give it to F.paste as the mask", given.softness)
     end
-    return core.internal.draw_polygons(input, given.polygons, ink("draw_polygons", input, given.color), given.opacity,
-      given.softness, given.width)
+    return core.internal.draw_polygons(input, beside(input, given.polygons), ink("draw_polygons", input, given.color),
+      given.opacity, given.softness, given.width)
   end,
 }
 

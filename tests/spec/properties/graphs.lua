@@ -73,11 +73,7 @@ local STEPS = {
   function(a) return F.draw_text(a, "Moon\ndog", points_on(a):tolist(), { size = 40, angle = random(360) }) end,
   function(a) return F.dilate(a, { pick { 3, 20, 300 }, random(30) }) end,
   function(a) return F.erode(a, { random(12), random(12) }, "ellipse") end,
-  function(a)
-    local height, width = F.get_size(a)
-    local opacity = md.smooth_noise({ height, width }, random(2, 50), random(4)):to(a.device)
-    return F.paste(a, F.invert(a), 0, 0, opacity)
-  end,
+  function(a) return F.paste(a, F.invert(a), 0, 0, md.smooth_noise(a, random(2, 50), random(4)):abs()) end,
   function(a, b) return F.blend(a, fitted(b, a), 0.3) end,
   function(a, b) return F.paste(a, b, corner_in(a)) end,
   function(a, b) return F.paste(a, F.rgb_to_grayscale(b), corner_in(a)) end,

@@ -37,6 +37,9 @@ static double uniform_at(uint64_t key, uint64_t position) {
   return (double)(md_random_at(key, position) >> 11) * 0x1p-53;
 }
 
+// No cell is smaller than a pixel, so a row has no more cells than pixels.
+static double cells_per_pixel(double first_cell, int index) { return fmin(ldexp(1 / first_cell, index), 1); }
+
 static md_status prepare_octave(md_step_run *run, int index, octave *o) {
   const md_smooth_noise_params *params = run->params;
   size_t width = (size_t)run->region.width, planes = (size_t)MD_MIN(run->output.channels, MOST_HELD_PLANES);
@@ -47,12 +50,12 @@ static md_status prepare_octave(md_step_run *run, int index, octave *o) {
   uint64_t key = md_random_at(params->key, (uint64_t)index);
   *o = (octave){md_random_at(key, 0),
                 pow(params->persistence, index),
-                ldexp(1 / params->cell_height, index),
+                cells_per_pixel(params->cell_height, index),
                 uniform_at(key, 1),
                 .cells = cells,
                 .fractions = floats,
                 .fades = floats + width};
-  double scale = ldexp(1 / params->cell_width, index), shift = uniform_at(key, 2);
+  double scale = cells_per_pixel(params->cell_width, index), shift = uniform_at(key, 2);
   for (size_t x = 0; x < width; x++) {
     double position = ((double)params->left + run->region.x + (double)x) * scale + shift,
            cell = floor(position);

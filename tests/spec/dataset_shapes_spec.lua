@@ -87,6 +87,12 @@ describe("YOLO rows of four corners", function()
     close({ 25, 10, ANGLE }, target_of(output).boxes[{ 1, { 3, 5 } }], 1e-3)
   end)
 
+  it("are rotated boxes in all splits once a recipe has made those of the training split's polygons", function()
+    local notched = row { 80, 40, 100, 50, 94, 58, 54, 28, 60, 20 }
+    local dataset = md.dataset((run("T.ToRotatedBoxes()", yolo(notched, "", notched))))
+    for i = 1, 2 do close({ { 77, 39, 50, 10, ANGLE } }, trees.second(dataset, i).boxes, 1e-2) end
+  end)
+
   it("stay polygons in a data set of polygons that only happen to be rectangles", function()
     assert.is_truthy(target_of((run("T.RandomRotation { 10, 10 }", yolo(UPRIGHT)))).polygons)
   end)
@@ -106,6 +112,12 @@ describe("CVAT's rotation", function()
 
   it("leaves boxes upright where it is 0 throughout", function()
     assert.are.equal("XYXY", target_of(coco '"bbox": [2, 4, 6, 8], "attributes": {"rotation": 0.0}').boxes.format)
+  end)
+
+  it("is left alone where it is no number", function()
+    local attributes = '"attributes":{"rotation":"left, a bit"}'
+    local output = run(FLIP, coco('"bbox": [2, 4, 6, 8], ' .. attributes))
+    assert.matches(attributes, support.read(output .. "/annotations/a.json"), 1, true)
   end)
 
   it("does the same in VOC", function()

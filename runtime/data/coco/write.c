@@ -139,7 +139,9 @@ static void add_with_rotation(md_string *json, const char *fields, double degree
   const char *key = strstr(inside, "\"rotation\":"), *from = key ? strchr(key, ':') + 1 : inside;
   const char *to = key ? from + strcspn(from, ",}") : from;
   double stated = 0;
-  if ((!key || md_parse_number(from, (size_t)(to - from), &stated)) && stated == degrees) {
+  size_t quotes = *from == '"' && to - from >= 2 && to[-1] == '"';
+  bool is_angle = !key || md_parse_number(from + quotes, (size_t)(to - from) - 2 * quotes, &stated);
+  if (!is_angle || stated == degrees) {
     md_string_add(json, fields);
     return;
   }

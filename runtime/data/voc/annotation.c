@@ -28,7 +28,7 @@ static bool visit_objects(md_builder *builder, const md_xml *element,
   bool lists_items = md_is_one_of(element->name, "object objects") && !md_xml_child(element, "name") &&
                      md_xml_child(element, "item");
   if (is_object && !lists_items) {
-    if (visit && (element->first_child || *element->attributes)) visit(builder, element);
+    if (visit && (element->first_child || *element->attributes || *element->text)) visit(builder, element);
     return true;
   }
   for (const md_xml *child = element->first_child; child; child = child->next) {

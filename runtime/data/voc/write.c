@@ -49,10 +49,13 @@ static void add_polygons(md_string *xml, const md_polygons *polygons, int object
   }
 }
 
-// Where the value of CVAT's attribute "rotation" starts in an object's unknown elements, or NULL.
+// Where the value of CVAT's attribute "rotation" starts in an object's unknown elements; NULL unless it is a
+// number.
 static const char *find_rotation(const char *extra) {
   const char *name = strstr(extra, "<name>rotation</name>"), *value = name ? strstr(name, "<value>") : NULL;
-  return value ? value + strlen("<value>") : NULL;
+  if (!value) return NULL;
+  value += strlen("<value>");
+  return md_parse_number(value, strcspn(value, "<"), &(double){0}) ? value : NULL;
 }
 
 // Only a source that has <polygon>s gets them back, since most readers know only masks.

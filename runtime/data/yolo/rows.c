@@ -75,17 +75,38 @@ static bool read_box(md_builder *builder, const double *values, md_object *objec
   return true;
 }
 
-// Right angles show only in pixels, so this reads the picture's header, once for each file. A picture that
-// cannot be read fails later, and has no say.
-static bool is_rectangle(md_builder *builder, const double *fractions, md_size *size) {
+// Angles show only in pixels, so this reads the picture's header, once for each file. False if it cannot be
+// read, which is reported with the sample.
+static bool find_size(md_builder *builder, md_size *size) {
+  if (size->width != 0) return size->width > 0;
   md_image_info info;
-  if (size->width == 0) {
-    const md_source_file *picture = &builder->dataset->samples[builder->place.sample].picture;
-    md_status status = md_source_probe(builder->context, picture, &info);
-    if (status == MD_ERROR_MEMORY) md_build_check(builder, status);
-    *size = status == MD_OK ? info.upright : (md_size){-1, -1};
-  }
-  if (size->width < 0) return true;
+  const md_source_file *picture = &builder->dataset->samples[builder->place.sample].picture;
+  md_status status = md_source_probe(builder->context, picture, &info);
+  if (status == MD_ERROR_MEMORY) md_build_check(builder, status);
+  *size = status == MD_OK ? info.upright : (md_size){-1, -1};
+  return status == MD_OK;
+}
+
+// Where data.yaml says "obb", Ultralytics takes the least rectangle around any polygon.
+static void fit_corners(md_builder *builder, md_object *object, md_size *size) {
+  md_point scale = find_size(builder, size) ? (md_point){size->width, size->height} : (md_point){1, 1};
+  int count = (int)(builder->number_count / 2);
+  md_point *pixels = md_alloc(builder->context, (size_t)count * sizeof *pixels);
+  md_build_check(builder, pixels ? MD_OK : MD_ERROR_MEMORY);
+  if (!pixels) return;
+  for (int i = 0; i < count; i++)
+    pixels[i] = (md_point){builder->numbers[2 * i + 1] * scale.x, builder->numbers[2 * i + 2] * scale.y};
+  md_box box;
+  md_box_fit(&box, (md_ring){pixels, count});
+  md_free(pixels);
+  double corners[8];
+  for (int i = 0; i < 8; i++)
+    corners[i] = i % 2 ? box.corners[i / 2].y / scale.y : box.corners[i / 2].x / scale.x;
+  md_build_corners(builder, object, corners);
+}
+
+static bool is_rectangle(md_builder *builder, const double *fractions, md_size *size) {
+  if (!find_size(builder, size)) return true; // such a picture has no say
   double pixels[8];
   for (int i = 0; i < 8; i++) pixels[i] = fractions[i] * (i % 2 ? size->height : size->width);
   md_box box = md_box_read(MD_XYXYXYXY, pixels);
@@ -103,11 +124,11 @@ static bool is_rectangle(md_builder *builder, const double *fractions, md_size *
 // The row's first number, its class, is overwritten by the count of vertices that an outline starts with.
 static bool read_polygon(md_builder *builder, md_object *object, md_size *size) {
   size_t count = builder->number_count - 1, vertices = count / 2;
-  bool is_box =
-      vertices == 4 && (builder->must_be_rotated ||
-                        (!builder->cannot_be_rotated && is_rectangle(builder, builder->numbers + 1, size)));
+  bool is_box = builder->must_be_rotated || (vertices == 4 && !builder->cannot_be_rotated &&
+                                             is_rectangle(builder, builder->numbers + 1, size));
   if (!are_fractions(builder, builder->numbers + 1, count, is_box ? CORNER_MARGIN : MARGIN)) return false;
-  if (is_box) md_build_corners(builder, object, builder->numbers + 1);
+  if (is_box && vertices == 4) md_build_corners(builder, object, builder->numbers + 1);
+  else if (is_box) fit_corners(builder, object, size);
   if (clip(builder->numbers + 1, count))
     md_build_warning(builder, clipped_kind, "the polygon reaches outside the picture, and is clipped");
   builder->numbers[0] = (double)vertices;
@@ -178,14 +199,10 @@ void md_read_yolo_text(md_builder *builder, md_span text) {
 void md_settle_yolo_rectangles(md_builder *builder, bool as_boxes) {
   md_dataset *dataset = builder->dataset;
   dataset->has_rotated_boxes = as_boxes;
-  dataset->has_outlines = false;
-  for (int64_t i = 0; i < dataset->object_count; i++) {
-    md_object *object = dataset->objects[i];
-    if (!as_boxes) object->corners = NULL;
-    if (object->corners) object->outline = NULL;
-    dataset->has_outlines |= object->outline != NULL;
-  }
-  if (!as_boxes || dataset->has_outlines) return;
+  dataset->has_outlines &= !as_boxes;
+  for (int64_t i = 0; i < dataset->object_count; i++)
+    *(as_boxes ? &dataset->objects[i]->outline : &dataset->objects[i]->corners) = NULL;
+  if (!as_boxes || dataset->facts.joint_count > 0) return;
   int64_t kept = 0; // rotated boxes are not clipped after all
   for (int64_t i = 0; i < dataset->facts.problem_count; i++)
     if (dataset->facts.problems[i].kind != clipped_kind)

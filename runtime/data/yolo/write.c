@@ -1,5 +1,6 @@
 // A record's payload is the number of joints in its rows, as digits; or their task, if that is "obb" or
-// "segment", whose rows can look alike.
+// "segment", whose rows can look alike. With both, as when a recipe has made rotated boxes of the training
+// split's polygons, the task is "obb", which takes polygons too.
 #include "runtime/core/numbers.h"
 #include "runtime/data/yolo/yaml.h"
 #include "runtime/data/yolo/yolo.h"
@@ -312,7 +313,7 @@ static md_status finish_yolo(md_records *records) {
   while (records->picture) {
     md_span payload = records->payload;
     if (payload.length > 0 && !md_parse_integer(payload.text, payload.length, &joints) &&
-        (!task || *payload.text == 's'))
+        (!task || *payload.text == 'o'))
       task = *payload.text == 'o' ? "obb" : "segment";
     MD_TRY(md_records_next(records));
   }

@@ -23,7 +23,9 @@ describe("on random samples", function()
 
   local function pictures()
     local tree, classes = { ["classes.txt"] = "" }, {}
-    for i = 1, SAMPLES do tree[("images/%d.png"):format(i)], tree[("labels/%d.txt"):format(i)] = files.picture("png"), "" end
+    for i = 1, SAMPLES do
+      tree[("images/%d.png"):format(i)], tree[("labels/%d.txt"):format(i)] = files.picture("png"), ""
+    end
     for i = 1, 10 do classes[i] = "class" .. i end
     tree["classes.txt"] = table.concat(classes, "\n")
     return trees.make(tree)
@@ -65,7 +67,9 @@ describe("on random samples", function()
         if collate == "pad" then assert.are.equal(#kept, batch.counts[index]) end
         for name in pairs(layout.per_object) do
           local row = table.move(kept, 1, #kept, 1, {})
-          for i = #kept + 1, collate == "pad" and batch.counts:max() or 0 do row[i] = name == layout.labels and -1 or 0 end
+          for i = #kept + 1, collate == "pad" and batch.counts:max() or 0 do
+            row[i] = name == layout.labels and -1 or 0
+          end
           close(row, batch[name][index])
         end
         for name in pairs(layout.per_picture) do close({ 70, 90 }, batch[name][index]) end
@@ -83,7 +87,9 @@ describe("on random samples", function()
       local status, text = support.moondog { "run", recipe, folder, "-o", output, "-q", "--format", "yolo" }
       assert.are.equal(0, status, text)
       local written = md.dataset(output)
-      if fields.layout(seed).has_maps then close(md.ones { 2, 24, 40 }, md.load(output .. "/images/train/1.heat.npy")) end
+      if fields.layout(seed).has_maps then
+        close(md.ones { 2, 24, 40 }, md.load(output .. "/images/train/1.heat.npy"))
+      end
       for index = 1, SAMPLES do
         local _, kept = fields.objects(seed, index)
         local _, target = written:get(index)
@@ -159,7 +165,8 @@ describe("what lies on the picture without a type", function()
 
   it("raises no false alarm", function()
     local others = {
-      depth = md.ones { 5 }, points = md.ones { 9, 3 }, mask = md.ones { 77 }, boxes = {}, intrinsics = md.ones { 3, 3 },
+      depth = md.ones { 5 }, points = md.ones { 9, 3 }, mask = md.ones { 77 }, boxes = {},
+      intrinsics = md.ones { 3, 3 },
       orig_boxes = md.ones { 2, 4 }, per_image_copy = image // 1, kept = md.PerImage(plane), meta = { plane = plane },
     }
     local _, same = flip(image, others)

@@ -105,6 +105,7 @@ local NOTHING_UNTYPED = { lent = {}, custom = {} }
 ---@return moondog.Untyped
 local function prepare_untyped(spec, self, opened)
   local takes_plain = spec.custom and function(leaf) return transform.is_concerned(spec, self, "Tensor", leaf) end
+    or nil
   local found = untyped.prepare(spec.name, opened, not spec.forward, takes_plain) or NOTHING_UNTYPED
   for slot, kind in ipairs(spec.forward and opened.types or {}) do
     local leaf = opened.leaves[slot]

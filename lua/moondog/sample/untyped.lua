@@ -67,6 +67,7 @@ function untyped.prepare(who, opened, may_lend, takes_plain)
     local slot = field.is_untyped and sample.slot_of(opened, field)
     local kind = core.type(field.value)
     if not field.is_untyped or kind == "Tensor" and takes_plain and takes_plain(field.value) then goto next end
+    ---@cast slot integer it is used only for tensors, which have one
     found = found or { lent = {}, custom = {} }
     if core.type_names[kind] == "custom" then
       found.custom[slot] = true

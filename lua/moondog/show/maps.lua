@@ -17,7 +17,7 @@ local function is_finite(values) return values:abs():lt(math.huge) end
 ---@param is_sparse boolean
 ---@return moondog.Tensor picture, string legend
 local function paint_values(map, is_sparse)
-  local plane = map:amax(1)
+  local plane = map:amax(1) --[[@as moondog.Tensor]]
   local known = is_sparse and is_finite(plane) & plane:ne(0) or is_finite(plane)
   local values = plane[known]
   local least, greatest = 0, 0
@@ -55,8 +55,12 @@ function maps.paint(leaf, most)
   local shape, painted = leaf.shape, {}
   local frames = leaf:as_tensor():reshape { -1, shape[#shape - 2] or 1, shape[#shape - 1], shape[#shape] }
   for i = 1, math.min(#frames, most) do
-    local paint = core.traits.vectors[core.type(leaf)] and paint_vectors or paint_values
-    local picture, legend = paint(frames[i]:to("float32"), leaf.sparse)
+    local frame, picture, legend = frames[i]:to("float32"), nil, nil
+    if core.traits.vectors[core.type(leaf)] then
+      picture, legend = paint_vectors(frame)
+    else
+      picture, legend = paint_values(frame, leaf.sparse)
+    end
     painted[i] = { picture = picture:round():to("uint8"), legend = legend }
   end
   return painted

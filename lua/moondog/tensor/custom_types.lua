@@ -96,8 +96,9 @@ end
 ---@param input moondog.Tensor
 ---@return function
 function custom_types.need_kernel(operation, input)
-  return custom_types.kernel(operation, input) or args.fail(operation,
+  local kernel = custom_types.kernel(operation, input) or args.fail(operation,
     'has no kernel for %s. Add one: F.register_kernel("%s", "%s", fn)', core.describe(input), operation, core.type(input))
+  return kernel --[[@as function]]
 end
 
 --- What an operation does with a tensor of a custom type.

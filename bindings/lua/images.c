@@ -77,10 +77,10 @@ static int decode_image(lua_State *L) {
 static md_status encode(md_context *context, const md_tensor *image, const md_encode_options *options,
                         md_tensor *out) {
   bool is_mask = image->meta.type == MD_MASK;
-  if (is_mask && options->format != MD_IMAGE_PNG)
+  if (is_mask && options->format == MD_IMAGE_JPEG)
     return md_fail(context, MD_ERROR_ARGUMENT, "a Mask is written as PNG, which keeps its class numbers");
   md_buffer *bytes;
-  MD_TRY(is_mask ? md_mask_encode(context, image, NULL, &bytes)
+  MD_TRY(is_mask && options->format == MD_IMAGE_PNG ? md_mask_encode(context, image, NULL, &bytes)
                  : md_image_encode(context, image, options, &bytes));
   md_status status = md_tensor_over(context, bytes, MD_UINT8, 1, &(int64_t){(int64_t)bytes->size}, out);
   md_buffer_release(bytes);
@@ -97,7 +97,7 @@ static const md_tensor *push_encoded(lua_State *L, const char *who, md_image_for
 }
 
 static int encode_image(lua_State *L) {
-  md_image_format format = strcmp(luaL_checkstring(L, 2), "png") == 0 ? MD_IMAGE_PNG : MD_IMAGE_JPEG;
+  md_image_format format = md_image_format_for_name(lua_pushfstring(L, ".%s", luaL_checkstring(L, 2)));
   const md_tensor *bytes = push_encoded(L, "encode_image", format);
   lua_pushlstring(L, md_tensor_bytes(bytes), (size_t)bytes->shape[0]);
   return 1;
@@ -106,8 +106,8 @@ static int encode_image(lua_State *L) {
 static int write_image(lua_State *L) {
   const char *path = check_path(L, 2, "write_image");
   md_image_format format = md_image_format_for_name(path);
-  if (format != MD_IMAGE_JPEG && format != MD_IMAGE_PNG)
-    md_lua_error(L, "write_image: the path must end in .png, .jpg or .jpeg, got %s", path);
+  if (format != MD_IMAGE_JPEG && format != MD_IMAGE_PNG && format != MD_IMAGE_TIFF)
+    md_lua_error(L, "write_image: the path must end in .png, .jpg, .jpeg, .tif or .tiff, got %s", path);
   const md_tensor *bytes = push_encoded(L, "write_image", format);
   MD_LUA_TRY(L, "write_image",
              md_file_write(md_lua_context(L), path, md_tensor_bytes(bytes), (size_t)bytes->shape[0]));

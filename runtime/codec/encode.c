@@ -32,17 +32,23 @@ static md_planes planes_of(const md_tensor *dense) {
                      (int)channels_of(dense), (int)sample};
 }
 
+static bool holds_arrays(md_image_format format) {
+  const md_picture_reader *reader = md_picture_reader_of(format);
+  return reader && reader->write_array;
+}
+
 static md_status check_image(md_context *context, const md_tensor *image, const md_encode_options *options) {
   bool jpeg = options->format == MD_IMAGE_JPEG;
   int64_t channels = channels_of(image);
-  if (!jpeg && options->format != MD_IMAGE_PNG)
-    return md_fail(context, MD_ERROR_ARGUMENT, "pictures are written as JPEG or PNG, not as %s",
+  if (!jpeg && options->format != MD_IMAGE_PNG && !holds_arrays(options->format))
+    return md_fail(context, MD_ERROR_ARGUMENT, "this build of moondog does not write %s",
                    md_image_format_name(options->format));
   if (options->quality < 0 || options->quality > 100)
     return md_fail(context, MD_ERROR_ARGUMENT, "quality must be from 1 to 100, got %d", options->quality);
   if (!is_one_picture(image))
     return md_fail(context, MD_ERROR_ARGUMENT, "expected one picture, C x H x W or H x W, got %s",
                    md_tensor_text(image).text);
+  if (holds_arrays(options->format)) return MD_OK;
   if (image->dtype != MD_UINT8 && (jpeg || image->dtype != MD_UINT16))
     return md_fail(context, MD_ERROR_ARGUMENT,
                    "%s, got %s. Convert it first: F.to_dtype(image, \"uint8\", { scale = true })",
@@ -59,10 +65,12 @@ md_status md_image_encode(md_context *context, const md_tensor *image, const md_
   md_tensor dense = {0};
   MD_TRY(md_tensor_dense(context, image, image->dtype, &dense));
   md_planes planes = planes_of(&dense);
-  md_status status =
-      options->format == MD_IMAGE_PNG
-          ? md_png_write(context, &planes, NULL, out)
-          : md_jpeg_write(context, &planes, options->quality ? options->quality : DEFAULT_QUALITY, out);
+  md_tensor_set_dense_shape(&dense, 3, (int64_t[]){planes.channels, planes.size.height, planes.size.width});
+  md_status status;
+  if (options->format == MD_IMAGE_PNG) status = md_png_write(context, &planes, NULL, out);
+  else if (options->format == MD_IMAGE_JPEG)
+    status = md_jpeg_write(context, &planes, options->quality ? options->quality : DEFAULT_QUALITY, out);
+  else status = md_picture_reader_of(options->format)->write_array(context, &dense, options->layout, out);
   md_tensor_release(&dense);
   return status;
 }

@@ -18,6 +18,7 @@ typedef struct signature {
 static const signature signatures[] = {
     SIGNATURE(MD_IMAGE_JPEG, 0, "\xff\xd8\xff"),
     SIGNATURE(MD_IMAGE_PNG, 0, "\x89PNG\r\n\x1a\n"),
+    SIGNATURE(MD_IMAGE_NPY, 0, "\x93NUMPY"),
     SIGNATURE(MD_IMAGE_WEBP, 8, "WEBPVP8"),
     SIGNATURE(MD_IMAGE_GIF, 0, "GIF87a"),
     SIGNATURE(MD_IMAGE_GIF, 0, "GIF89a"),
@@ -45,6 +46,7 @@ static const struct {
     [MD_IMAGE_UNKNOWN] = {"unknown"},
     [MD_IMAGE_JPEG] = {"JPEG", {"jpg", "jpeg", "jpe", "jfif", "mpo"}},
     [MD_IMAGE_PNG] = {"PNG", {"png"}},
+    [MD_IMAGE_NPY] = {"NPY", {"npy"}},
     [MD_IMAGE_WEBP] = {"WebP", {"webp"}},
     [MD_IMAGE_BMP] = {"BMP", {"bmp"}},
     [MD_IMAGE_GIF] = {"GIF", {"gif"}},
@@ -76,7 +78,7 @@ const char *md_image_format_name(md_image_format format) { return formats[format
 
 const char *md_image_extension(md_image_format format) { return formats[format].extensions[0]; }
 
-md_image_format md_image_format_for_name(const char *name) {
+md_image_format md_file_format_for_name(const char *name) {
   const char *dot = strrchr(name, '.');
   for (size_t format = 0; dot && format < MD_COUNT(formats); format++) {
     const char *const *extensions = formats[format].extensions;
@@ -84,4 +86,9 @@ md_image_format md_image_format_for_name(const char *name) {
       if (md_same_name(dot + 1, extensions[i])) return (md_image_format)format;
   }
   return MD_IMAGE_UNKNOWN;
+}
+
+md_image_format md_image_format_for_name(const char *name) {
+  md_image_format format = md_file_format_for_name(name);
+  return format == MD_IMAGE_NPY ? MD_IMAGE_UNKNOWN : format;
 }

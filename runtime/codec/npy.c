@@ -1,8 +1,10 @@
 #include "runtime/codec/npy.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/math/shape.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -30,6 +32,7 @@ typedef struct header {
   bool fortran_order;
   int ndim;
   int64_t shape[MD_MAX_DIMS];
+  size_t size; // of all that comes before the elements
 } header;
 
 // The header is a Python dictionary, as text.
@@ -155,10 +158,9 @@ static md_status read_data(md_context *context, const header *found, const uint8
   return MD_OK;
 }
 
-md_status md_npy_decode(md_context *context, const void *bytes, size_t size, md_tensor *out) {
-  if (size < MAGIC_SIZE || memcmp(bytes, magic, MAGIC_SIZE) != 0)
+static md_status read_header(md_context *context, const uint8_t *file, size_t size, header *out) {
+  if (size < MAGIC_SIZE || memcmp(file, magic, MAGIC_SIZE) != 0)
     return md_fail(context, MD_ERROR_FORMAT, "not a .npy file");
-  const uint8_t *file = bytes;
   if (size < VERSION_1_PREFIX + 2) return damaged(context, "the header is cut short");
   int version = file[MAGIC_SIZE];
   if (version < 1 || version > 3)
@@ -168,11 +170,16 @@ md_status md_npy_decode(md_context *context, const void *bytes, size_t size, md_
   memcpy(&length, file + MAGIC_SIZE + 2, prefix - MAGIC_SIZE - 2);
   if (length > size - prefix) return damaged(context, "the header is cut short");
 
-  header found = {0};
+  *out = (header){.size = prefix + length};
   const char *text = (const char *)file + prefix;
-  MD_TRY(parse_header(&(parser){context, text, text + length}, &found));
+  return parse_header(&(parser){context, text, text + length}, out);
+}
+
+md_status md_npy_decode(md_context *context, const void *bytes, size_t size, md_tensor *out) {
+  header found;
+  MD_TRY(read_header(context, bytes, size, &found));
   md_tensor stored = {0};
-  md_status status = read_data(context, &found, file + prefix + length, size - prefix - length, &stored);
+  md_status status = read_data(context, &found, (const uint8_t *)bytes + found.size, size - found.size, &stored);
   if (status == MD_OK) status = md_tensor_dense(context, &stored, stored.dtype, out);
   md_tensor_release(&stored);
   return status;
@@ -218,3 +225,55 @@ md_status md_npy_encode(md_context *context, const md_tensor *tensor, md_buffer 
   md_tensor_release(&wide);
   return status;
 }
+
+// ---- Arrays as pictures
+
+static md_status probe(md_context *context, md_bytes file, md_image_info *out) {
+  header found;
+  MD_TRY(read_header(context, file.data, file.size, &found));
+  bool is_picture = found.ndim == 2 || found.ndim == 3;
+  for (int i = 0; i < found.ndim; i++) is_picture &= found.shape[i] > 0 && found.shape[i] <= INT_MAX;
+  if (!is_picture)
+    return md_fail(context, MD_ERROR_FORMAT, "a picture is H x W, H x W x C or C x H x W, and its shape is [%s]",
+                   md_shape_text(found.ndim, found.shape).text);
+  bool is_planar = found.ndim == 3 && !md_has_channels_last(found.shape);
+  out->layout = (md_band_layout){is_planar, .has_no_axis = found.ndim == 2};
+  out->stored = (md_size){(int)found.shape[is_planar], (int)found.shape[is_planar + 1]};
+  out->channels = found.ndim == 2 ? 1 : (int)found.shape[is_planar ? 0 : 2];
+  out->dtype = found.type->dtype;
+  out->is_array = true;
+  return MD_OK;
+}
+
+static md_status read_array(md_context *context, md_bytes file, const md_image_info *info, md_tensor *out) {
+  MD_TRY(md_check_image_pixels(context, info->stored));
+  MD_TRY(md_npy_decode(context, file.data, file.size, out));
+  if (out->ndim == 2) md_tensor_set_dense_shape(out, 3, (int64_t[]){1, out->shape[0], out->shape[1]});
+  else if (!info->layout.is_planar) md_move_dimension(out, 2, 0);
+  return MD_OK;
+}
+
+// Bytes in gray or colour are an ordinary picture.
+static md_status read_picture(md_context *context, md_bytes file, md_picture *out) {
+  md_image_info info = {0};
+  MD_TRY(probe(context, file, &info));
+  if (info.dtype != MD_UINT8 || (info.channels != 1 && info.channels != 3))
+    return md_fail_array(context, info.channels, info.dtype);
+  md_tensor array = {0};
+  MD_TRY(read_array(context, file, &info, &array));
+  md_move_dimension(&array, 0, 2);
+  md_status status = md_picture_allocate(context, out, info.stored, info.channels, 8);
+  if (status == MD_OK) status = md_tensor_store(context, &array, out->pixels);
+  md_tensor_release(&array);
+  return status;
+}
+
+static md_status write_array(md_context *context, const md_tensor *image, md_band_layout layout,
+                             md_buffer **out) {
+  md_tensor arranged = *image;
+  if (layout.has_no_axis && image->shape[0] == 1) md_tensor_set_dense_shape(&arranged, 2, image->shape + 1);
+  else if (!layout.is_planar) md_move_dimension(&arranged, 0, 2);
+  return md_npy_encode(context, &arranged, out);
+}
+
+const md_picture_reader md_npy_reader = {MD_IMAGE_NPY, probe, read_picture, read_array, write_array};

@@ -2,7 +2,10 @@
 #ifndef MD_CODEC_NPY_H
 #define MD_CODEC_NPY_H
 
-#include "runtime/core/tensor.h"
+#include "runtime/codec/picture.h"
+
+// Takes an array of two or three dimensions for a picture.
+extern const md_picture_reader md_npy_reader;
 
 // Reads versions 1 to 3, in either byte order and in C or Fortran order, as a dense plain tensor. Integers
 // that are no dtype of ours (int8, int16, uint32) are widened to one that holds them.

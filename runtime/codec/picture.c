@@ -7,6 +7,19 @@ md_status md_fail_truncated(md_context *context) {
   return md_fail(context, MD_ERROR_FORMAT, "the file is truncated");
 }
 
+md_status md_fail_array(md_context *context, int channels, md_dtype dtype) {
+  return md_fail(context, MD_ERROR_FORMAT,
+                 "it holds %d channel%s of %s, and no ordinary picture. Read it with mode = \"unchanged\"",
+                 channels, channels == 1 ? "" : "s", md_dtype_names[dtype]);
+}
+
+// Up to four are channels. Else the two sides of a square tile are equal, whatever the number of its bands.
+bool md_has_channels_last(const int64_t shape[3]) {
+  if ((shape[0] <= 4) != (shape[2] <= 4)) return shape[2] <= 4;
+  if (shape[0] == shape[1] || shape[1] == shape[2]) return shape[0] == shape[1];
+  return shape[2] <= shape[0];
+}
+
 md_status md_check_image_pixels(md_context *context, md_size size) {
   if (size.height <= 0 || size.width <= 0)
     return md_fail(context, MD_ERROR_FORMAT, "the picture claims to be %d x %d", size.height, size.width);

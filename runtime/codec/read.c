@@ -1,10 +1,12 @@
 // Hands a file to the reader of its format.
 #include "runtime/codec/jpeg/header.h"
-#include "runtime/codec/picture.h"
+#include "runtime/codec/npy.h"
 #include "runtime/codec/png/png.h"
+#include "runtime/core/file.h"
 
-static const md_picture_reader *find_reader(md_image_format format) {
+const md_picture_reader *md_picture_reader_of(md_image_format format) {
   if (format == MD_IMAGE_PNG) return &md_png_reader;
+  if (format == MD_IMAGE_NPY) return &md_npy_reader;
   const md_picture_reader *const *more = md_optional_picture_readers;
   while (more && *more && (*more)->format != format) more++;
   return more ? *more : NULL;
@@ -12,6 +14,7 @@ static const md_picture_reader *find_reader(md_image_format format) {
 
 static md_status fail_unread(md_context *context, md_bytes file, md_image_format format) {
   if (file.size == 0) return md_fail(context, MD_ERROR_FORMAT, "the file is empty");
+  MD_TRY(md_refuse_lfs_pointer(context, NULL, file.data, file.size));
   if (format == MD_IMAGE_UNKNOWN)
     return md_fail(context, MD_ERROR_FORMAT, "this is not a picture in any known format");
   return md_fail(context, MD_ERROR_FORMAT, "%s does not read the format. Convert the file to JPEG or PNG",
@@ -20,13 +23,13 @@ static md_status fail_unread(md_context *context, md_bytes file, md_image_format
 
 md_status md_picture_read(md_context *context, md_bytes file, md_picture *out) {
   md_image_format format = md_image_format_of(file.data, file.size);
-  const md_picture_reader *reader = find_reader(format);
+  const md_picture_reader *reader = md_picture_reader_of(format);
   return reader ? reader->read(context, file, out) : fail_unread(context, file, format);
 }
 
 static md_status probe(md_context *context, md_bytes file, md_image_info *out) {
   if (out->format == MD_IMAGE_JPEG) return md_jpeg_probe(context, file, out);
-  const md_picture_reader *reader = find_reader(out->format);
+  const md_picture_reader *reader = md_picture_reader_of(out->format);
   return reader ? reader->probe(context, file, out) : fail_unread(context, file, out->format);
 }
 
@@ -38,4 +41,14 @@ md_status md_image_probe(md_context *context, const md_buffer *bytes, const char
   if (out->orientation == 0) out->orientation = 1;
   out->upright = out->orientation > 4 ? (md_size){out->stored.width, out->stored.height} : out->stored;
   return md_name_failure(context, status, name, out->format);
+}
+
+void md_settle_layout(md_image_info *info, md_band_layout layout) {
+  if (info->format != MD_IMAGE_NPY || info->layout.has_no_axis || info->layout.is_planar == layout.is_planar)
+    return;
+  md_size size = info->stored;
+  info->stored = layout.is_planar ? (md_size){size.width, info->channels} : (md_size){info->channels, size.height};
+  info->upright = info->stored;
+  info->channels = layout.is_planar ? size.height : size.width;
+  info->layout.is_planar = layout.is_planar;
 }

@@ -177,3 +177,11 @@ md_status md_make_folders(md_context *context, const char *path) {
   md_free(prefix);
   return status == MD_OK ? make_folder(context, path) : status;
 }
+
+md_status md_refuse_lfs_pointer(md_context *context, const char *path, const void *bytes, size_t size) {
+  static const char start[] = "version https://git-lfs.";
+  if (size < sizeof start || memcmp(bytes, start, sizeof start - 1) != 0) return MD_OK;
+  return md_fail(context, MD_ERROR_FORMAT,
+                 "%s%sthis is a Git LFS pointer, and the file itself was not downloaded. Run `git lfs pull`",
+                 path ? path : "", path ? ": " : "");
+}

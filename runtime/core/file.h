@@ -13,6 +13,9 @@ md_status md_file_read(md_context *context, const char *path, int64_t limit, md_
 // Reads the first `limit` bytes, or all if there are fewer.
 md_status md_file_read_start(md_context *context, const char *path, size_t limit, md_buffer **out);
 
+// Fails if the bytes are the note that Git LFS leaves in place of a file. `path` may be NULL.
+md_status md_refuse_lfs_pointer(md_context *context, const char *path, const void *bytes, size_t size);
+
 // Ends the name of a file that is still being written: only a killed process leaves one behind.
 #define MD_PARTIAL_SUFFIX ".moondog-partial"
 

@@ -23,6 +23,7 @@ typedef struct md_size {
 typedef enum md_range_kind {
   MD_RANGE_UNKNOWN,    // integers span their dtype, and floats have to be looked at
   MD_RANGE_BOUNDED,    // the same, but `black` and `white` bound the values, whatever those mean
+  MD_RANGE_UNSTATED,   // measurements from a file, which have no black and white until a user states them
   MD_RANGE_KNOWN,      // one black and one white for all channels
   MD_RANGE_NORMALIZED, // where Normalize has put them, which is for a model and so is not scaled back
 } md_range_kind;

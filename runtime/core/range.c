@@ -9,6 +9,8 @@
 
 enum { QUICK_PROBE = 256, THOROUGH_PROBE = 4096, HARMLESS_STRAYS = 4 };
 
+#define RANGE_REMEDY "State its range, as md.Image(t, { range = { 0, 255 } }) or a data set's --range 0,255 does"
+
 // Floats pass for 0 to 1 if few of them are strays, and none is as bright as a dark level of 0 to 255.
 static const double unit_least = -0.5, unit_greatest = 2, most_strays = 0.1, dark_level = 16;
 
@@ -57,7 +59,7 @@ md_range md_range_after_cast(const md_tensor *tensor, md_dtype dtype) {
   range.alpha = tensor->meta.range.alpha;
   bool holds_levels = dtype != MD_UINT8 && dtype != MD_BOOL && range.kind == MD_RANGE_KNOWN &&
                       range.white[0] - range.black[0] > 2 && fits(dtype, range.black[0], range.white[0]);
-  if (!md_dtype_is_float(dtype) && !holds_levels) md_range_forget(&range);
+  if (md_dtype_is_float(dtype) ? range.kind == MD_RANGE_UNSTATED : !holds_levels) md_range_forget(&range);
   return range;
 }
 
@@ -157,7 +159,7 @@ md_range md_range_with_bounds(const md_tensor *tensor) {
 md_range md_range_at_hand(const md_tensor *picture) {
   md_range range = md_range_with_bounds(picture);
   if (md_range_is_stated(&range)) return range;
-  bool is_usual = !md_dtype_is_float(picture->dtype) ||
+  bool is_usual = (!md_dtype_is_float(picture->dtype) && range.kind != MD_RANGE_UNSTATED) ||
                   (range.kind == MD_RANGE_BOUNDED && md_suits_unit_range(range.black[0], range.white[0]));
   range = is_usual ? md_range_between(MD_RANGE_KNOWN, 0, md_dtypes[picture->dtype].white) : (md_range){0};
   range.alpha = picture->meta.range.alpha;
@@ -173,6 +175,10 @@ md_status md_require_range(md_context *context, const md_tensor *picture, md_ran
         "step before Normalize",
         md_tensor_text(picture).text);
   if (out->kind != MD_RANGE_UNKNOWN) return MD_OK;
+  if (!md_dtype_is_float(picture->dtype))
+    return md_fail(context, MD_ERROR_ARGUMENT,
+                   "needs to know black and white, which the file of %s does not tell. " RANGE_REMEDY,
+                   md_tensor_text(picture).text);
   MD_TRY(md_tensor_settle(context, picture));
   md_probe probe = md_probe_values(picture, THOROUGH_PROBE);
   // A picture that was normalized by hand may be all in mid-tones, which a probe would let pass.
@@ -182,8 +188,7 @@ md_status md_require_range(md_context *context, const md_tensor *picture, md_ran
     return md_fail(
         context, MD_ERROR_ARGUMENT,
         "needs to know black and white. Floats are 0 to 1 unless they say otherwise, and %s has values "
-        "from %.4g to %.4g. State its range, as md.Image(t, { range = { 0, 255 } }) does, or put this "
-        "step before the one that rescales it",
+        "from %.4g to %.4g. " RANGE_REMEDY ", or put this step before the one that rescales it",
         md_tensor_text(picture).text, probe.least, probe.greatest);
   *out = md_range_between(MD_RANGE_KNOWN, 0, 1);
   out->alpha = picture->meta.range.alpha;

@@ -4,8 +4,10 @@
 #include "runtime/codec/picture.h"
 #include "runtime/codec/samples.h"
 #include "runtime/core/file.h"
+#include "runtime/core/numbers.h"
 #include "runtime/plan/steps/geometry/orient.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { ROWS_PER_POLL = 64 };
@@ -91,17 +93,73 @@ static md_status mask_of(md_context *context, const md_picture *picture, md_tens
   return MD_OK;
 }
 
+static md_status read_picture(md_context *context, md_bytes file, md_image_mode mode, md_type type,
+                              md_palette *palette, md_tensor *out) {
+  md_picture picture = {0};
+  md_status status = md_picture_read(context, file, &picture);
+  if (status == MD_OK)
+    status = type == MD_MASK ? mask_of(context, &picture, out) : image_of(context, &picture, mode, out);
+  md_free(picture.pixels);
+  if (palette) *palette = picture.palette;
+  return status;
+}
+
+// ---- Arrays
+
+static md_status check_class_numbers(md_context *context, const md_tensor *plane) {
+  enum { CHUNK = 1024 };
+  const char *elements = md_tensor_bytes(plane);
+  for (int64_t done = 0, count = md_tensor_count(plane); done < count; done += CHUNK) {
+    double values[CHUNK];
+    int64_t length = MD_MIN(count - done, CHUNK);
+    md_cast_row(MD_FLOAT64, values, plane->dtype, elements + done * md_dtype_size(plane->dtype), length);
+    for (int64_t i = 0; i < length; i++)
+      if (!(fabs(values[i]) <= INT32_MAX) || values[i] != floor(values[i]))
+        return md_fail(context, MD_ERROR_FORMAT,
+                       "a mask holds whole class numbers that fit int32, and this file has %.10g", values[i]);
+  }
+  return MD_OK;
+}
+
+static md_status mask_of_array(md_context *context, const md_tensor *array, md_tensor *out) {
+  if (array->shape[0] != 1)
+    return md_fail(context, MD_ERROR_FORMAT, "a mask is one plane of class numbers, and this file has %d",
+                   (int)array->shape[0]);
+  MD_TRY(check_class_numbers(context, array));
+  MD_TRY(md_tensor_dense(context, array, md_dtype_size(array->dtype) == 1 ? MD_UINT8 : MD_INT32, out));
+  md_tensor_set_dense_shape(out, 2, array->shape + 1);
+  return MD_OK;
+}
+
+static md_status image_of_array(md_context *context, const md_tensor *array, bool has_alpha, md_tensor *out) {
+  MD_TRY(md_tensor_dense(context, array, array->dtype, out));
+  // Wide integers are measurements, such as heights or CT numbers, and never span their dtype.
+  bool is_measured = array->dtype == MD_INT32 || array->dtype == MD_INT64;
+  out->meta.range = (md_range){is_measured ? MD_RANGE_UNSTATED : MD_RANGE_UNKNOWN, .alpha = has_alpha};
+  return MD_OK;
+}
+
+static md_status read_array(md_context *context, md_bytes file, const md_image_info *info, md_type type,
+                            md_tensor *out) {
+  md_tensor array = {0};
+  md_status status = md_picture_reader_of(info->format)->read_array(context, file, info, &array);
+  if (status == MD_OK)
+    status = type == MD_MASK ? mask_of_array(context, &array, out)
+                             : image_of_array(context, &array, info->has_alpha, out);
+  md_tensor_release(&array);
+  return status;
+}
+
 static md_status decode_whole(md_context *context, md_buffer *bytes, const md_decode_options *options,
                               md_type type, md_palette *palette, md_tensor *out) {
   md_image_info info;
   MD_TRY(md_image_probe(context, bytes, options->name, &info));
-  md_picture picture = {0};
+  if (options->layout) md_settle_layout(&info, *options->layout);
+  if (palette) *palette = (md_palette){0};
   md_tensor stored = {0};
-  md_status status = md_picture_read(context, md_bytes_of(bytes), &picture);
-  if (status == MD_OK)
-    status = type == MD_MASK ? mask_of(context, &picture, &stored)
-                             : image_of(context, &picture, options->mode, &stored);
-  md_free(picture.pixels);
+  md_status status = info.is_array && (type == MD_MASK || options->mode == MD_MODE_UNCHANGED)
+                         ? read_array(context, md_bytes_of(bytes), &info, type, &stored)
+                         : read_picture(context, md_bytes_of(bytes), options->mode, type, palette, &stored);
   if (status == MD_OK) {
     md_chain chain = md_chain_begin(context, &stored);
     if (!options->ignore_orientation) add_orientation(&chain, info.orientation);
@@ -109,7 +167,6 @@ static md_status decode_whole(md_context *context, md_buffer *bytes, const md_de
   }
   md_tensor_release(&stored);
   if (status == MD_OK) status = give_type(context, type, options->lazy, out);
-  if (palette) *palette = picture.palette;
   return md_name_failure(context, status, options->name, info.format);
 }
 

@@ -14,12 +14,13 @@ typedef struct md_decode_options {
   bool lazy;               // a JPEG becomes a plan, which decodes only the region that is read
   bool ignore_orientation; // give the picture as it is stored
   bool fast; // with `lazy`: a later reduction may decode at a smaller scale, which changes pixels
+  const md_band_layout *layout; // for md_settle_layout; may be NULL
 } md_decode_options;
 
 // Gives an Image, C x H x W. A lazy one retains `bytes`. `options` may be NULL.
 md_status md_image_decode(md_context *context, md_buffer *bytes, const md_decode_options *options,
                           md_tensor *out);
-// Gives a Mask, H x W: palette indices or grey values as they are stored, uint8 (int32 for a 16-bit file).
+// Gives a Mask, H x W: palette indices or grey values as they are stored, uint8 (int32 for a wider file).
 // Only `name` and `ignore_orientation` count. `palette` may be NULL; otherwise it gets the file's.
 md_status md_mask_decode(md_context *context, md_buffer *bytes, const md_decode_options *options,
                          md_palette *palette, md_tensor *out);

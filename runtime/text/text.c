@@ -316,8 +316,10 @@ md_status md_text_read(md_context *context, const char *path, md_buffer **out) {
   md_status status = md_file_read(context, path, context->limits.annotation_bytes, &bytes);
   if (status == MD_ERROR_LIMIT) return md_fail(context, status, "%s (annotation_bytes)", context->message);
   MD_TRY(status);
-  if (md_text_is_utf16(bytes->data, bytes->size)) {
-    status = md_text_convert(context, path, "UTF-16", (md_span){bytes->data, bytes->size}, out);
+  status = md_refuse_lfs_pointer(context, path, bytes->data, bytes->size);
+  if (status != MD_OK || md_text_is_utf16(bytes->data, bytes->size)) {
+    if (status == MD_OK)
+      status = md_text_convert(context, path, "UTF-16", (md_span){bytes->data, bytes->size}, out);
     md_buffer_release(bytes);
     return status;
   }

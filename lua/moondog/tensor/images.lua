@@ -7,7 +7,7 @@ local valid = require "moondog.args.validators"
 local images = {}
 
 local path = { "path", valid.string, doc = "the file" }
-local image = { "image", valid.tensor, doc = "`C x H x W` or `H x W`: uint8, or uint16 for PNG; or a Mask" }
+local image = { "image", valid.tensor, doc = "`C x H x W` or `H x W`: uint8, uint16 for PNG, any for TIFF; or a Mask" }
 local quality = { "quality", valid.integer(1, 100), default = 95, doc = "of a JPEG" }
 local upright = { "apply_exif_orientation", valid.boolean, default = true, doc = "turn the picture upright" }
 
@@ -18,7 +18,7 @@ local function decoding(source)
     source,
     {
       "mode", valid.choice("a mode", { "RGB", "GRAY", "RGBA", "unchanged" }), default = "RGB",
-      doc = 'the channels, in uint8; "unchanged" keeps those of the file, and 16 bits',
+      doc = 'the channels, in uint8; "unchanged" keeps the bands, pages and dtype of the file',
     },
     upright,
     { "lazy", valid.boolean, default = false, doc = "decode a JPEG when its pixels are read, and only those" },
@@ -53,7 +53,7 @@ define("read_mask", {
 }, function(given) return core.read_mask(given.path, given) end)
 
 define("write_image", {
-  summary = "Writes a PNG or a JPEG, as the path's extension says. A Mask becomes a PNG with a palette.",
+  summary = "Writes a PNG, JPEG or TIFF, as the path's extension says. A Mask's PNG has a palette.",
   example = "function(path) md.write_image(image, path, { quality = 90 }) end",
   args = { image, path, quality },
   returns = "nil",
@@ -64,7 +64,7 @@ define("encode_image", {
   example = '#md.encode_image(image, "jpeg", { quality = 80 })',
   args = {
     image,
-    { "format", valid.choice("a format", { "png", "jpeg", "jpg" }), default = "png", doc = "of the file" },
+    { "format", valid.choice("a format", { "png", "jpeg", "jpg", "tiff" }), default = "png", doc = "of the file" },
     quality,
   },
   returns = "string",

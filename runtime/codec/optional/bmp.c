@@ -57,6 +57,7 @@ static md_status probe(md_context *context, md_bytes file, md_image_info *out) {
   out->stored = h.size;
   out->channels = channels_of(&h);
   out->indexed = h.bits <= 8;
+  out->has_alpha = out->channels == 4;
   return MD_OK;
 }
 

@@ -63,6 +63,7 @@ static md_status probe(md_context *context, md_bytes file, md_image_info *out) {
   DGifCloseFile(s.gif, NULL);
   out->channels = 1;
   out->indexed = true;
+  out->has_alpha = true; // or it may have: only its frame tells
   return status;
 }
 

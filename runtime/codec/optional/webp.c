@@ -21,6 +21,7 @@ static md_status probe(md_context *context, md_bytes file, md_image_info *out) {
   MD_TRY(read_features(context, file, &features));
   out->stored = (md_size){features.height, features.width};
   out->channels = features.has_alpha ? 4 : 3;
+  out->has_alpha = features.has_alpha;
   WebPDemuxer *chunks = WebPDemux(&(WebPData){file.data, file.size});
   WebPChunkIterator exif;
   if (chunks && WebPDemuxGetChunk(chunks, "EXIF", 1, &exif)) {

@@ -63,24 +63,26 @@ static md_status probe(md_context *context, md_bytes file, md_image_info *out) {
                                   [PNG_COLOR_TYPE_PALETTE] = 1,
                                   [PNG_COLOR_TYPE_GA] = 2,
                                   [PNG_COLOR_TYPE_RGBA] = 4};
-  bool has_key = false;
-  for (size_t at = SIGNATURE_SIZE;;) {
-    if (file.size - at < CHUNK_FRAME) return md_fail_truncated(context);
+  bool has_key = false, has_pixels = false;
+  // EXIF may follow the pixels. A file that ends among those is left for the decoder to judge.
+  for (size_t at = SIGNATURE_SIZE; file.size - at >= CHUNK_FRAME;) {
     const uint8_t *type = file.data + at + 4;
     md_bytes chunk = {type + 4, md_big32(file.data + at)};
-    if (memcmp(type, "IDAT", 4) == 0) break;
-    if (chunk.size > file.size - at - CHUNK_FRAME) return md_fail_truncated(context);
-    if (memcmp(type, "IHDR", 4) == 0 && chunk.size == HEADER_SIZE && chunk.data[9] < 8) {
+    has_pixels |= memcmp(type, "IDAT", 4) == 0;
+    if (chunk.size > file.size - at - CHUNK_FRAME || memcmp(type, "IEND", 4) == 0) break;
+    if (memcmp(type, "IHDR", 4) == 0 && !has_pixels && chunk.size == HEADER_SIZE && chunk.data[9] < 8) {
       out->stored = (md_size){(int)md_big32(chunk.data + 4), (int)md_big32(chunk.data)};
       out->dtype = chunk.data[8] == 16 ? MD_UINT16 : MD_UINT8;
       out->channels = channels[chunk.data[9]];
       out->indexed = chunk.data[9] == PNG_COLOR_TYPE_PALETTE;
     }
-    if (memcmp(type, "eXIf", 4) == 0) out->orientation = md_exif_orientation(chunk);
-    has_key |= memcmp(type, "tRNS", 4) == 0;
+    if (memcmp(type, "eXIf", 4) == 0 && !out->orientation) out->orientation = md_exif_orientation(chunk);
+    has_key |= memcmp(type, "tRNS", 4) == 0 && !has_pixels;
     at += CHUNK_FRAME + chunk.size;
   }
+  if (!has_pixels) return md_fail_truncated(context);
   if (has_key && out->channels == 3) out->channels = 4;
+  out->has_alpha = has_key || out->channels % 2 == 0;
   return out->channels ? MD_OK : md_fail(context, MD_ERROR_FORMAT, "its header is damaged");
 }
 

@@ -99,9 +99,20 @@ static void print_duplicate(report *r, int64_t sample) {
       r, &(md_problem){MD_WARNING, sample, "pictures in two splits", md_make_printable(message.text).text});
 }
 
+static void print_findings(report *r, int64_t sample) {
+  for (md_picture_finding finding = 0; finding < MD_FINDING_COUNT; finding++) {
+    if (!(r->inspection.findings[sample] >> finding & 1)) continue;
+    md_path message = md_path_format("%s: %s", md_dataset_item_at(r->inspection.dataset, sample).path,
+                                     md_finding_text(finding));
+    print_problem(
+        r, &(md_problem){MD_WARNING, sample, md_finding_kind(finding), md_make_printable(message.text).text});
+  }
+}
+
 static void print_problems(report *r) {
   const md_dataset_facts *facts = md_dataset_describe(r->inspection.dataset);
   for (int64_t i = 0; i < facts->problem_count; i++) print_problem(r, &facts->problems[i]);
+  for (int64_t i = 0; i < facts->length; i++) print_findings(r, i);
   for (int64_t i = 0; i < facts->length; i++)
     if (r->inspection.faults[i])
       print_problem(r, &(md_problem){MD_ERROR, i, "unreadable samples", r->inspection.faults[i]});
@@ -172,6 +183,8 @@ static void print_text(report *r, const char *path) {
     if (*facts->splits[i].name)
       printf(", %" PRId64 " in %s", facts->splits[i].length, md_make_printable(facts->splits[i].name).text);
   printf("\nIt is read so because %s.\n", facts->reason);
+  if (facts->dtype && (facts->channels != 3 || strcmp(facts->dtype, "uint8") != 0))
+    printf("Its pictures have %d channel%s of %s.\n", facts->channels, plural(facts->channels), facts->dtype);
   print_classes(&r->inspection, facts->shape == MD_CALL_TARGET);
   printf("\n%" PRId64 " error%s, %" PRId64 " warning%s\n", r->totals[MD_ERROR], plural(r->totals[MD_ERROR]),
          r->totals[MD_WARNING], plural(r->totals[MD_WARNING]));

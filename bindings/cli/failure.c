@@ -32,6 +32,8 @@ void md_add_repl_command(md_string *out, const md_job_options *options, const md
   if (options->choice.images) add_word(out, " --images ", options->choice.images);
   if (options->choice.masks) add_word(out, " --masks ", options->choice.masks);
   if (options->choice.kind) add_word(out, " --kind ", options->choice.kind);
+  if (options->choice.mode) add_word(out, " --mode ", options->choice.mode);
+  if (options->choice.range) add_word(out, " --range=", options->choice.range);
   if (options->job.recipe.output == MD_OUTPUT_TENSORS) md_string_add(out, " --for tensors");
   if (options->job.fast) md_string_add(out, " --fast");
   if (options->job.interpreter.sandbox) md_string_add(out, " --sandbox");

@@ -35,6 +35,8 @@ extern const char *const md_output_names[];
    .doc = "a picture, a folder, a COCO .json, a YOLO .yaml or tar shards", .required = (needed)}
 
 #define MD_INPUT_OPTIONS(choice, split_doc)                                                                  \
+  {"--mode", MD_OPTION_TEXT, &(choice)->mode, "MODE", "of the pictures: RGB, GRAY, RGBA, unchanged (auto)"}, \
+  {"--range", MD_OPTION_TEXT, &(choice)->range, "BLACK,WHITE", "of pictures beyond 8 bits, such as 0,4095"}, \
   {"--split", MD_OPTION_TEXT, &(choice)->split, "NAME", split_doc},                                          \
   {"--kind", MD_OPTION_TEXT, &(choice)->kind, "KIND", "read INPUT as this, and leave the rest of it unread"}, \
   {"--images", MD_OPTION_TEXT, &(choice)->images, "DIR", "the folder of the pictures"},                      \

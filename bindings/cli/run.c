@@ -14,7 +14,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const image_formats[] = {"jpg", "png", NULL};
+static const char *const image_formats[] = {"jpg", "png", "tif", "npy", NULL};
 
 static volatile sig_atomic_t caught_signal;
 
@@ -157,8 +157,8 @@ int md_run_command(int count, char **words) {
        "all, or those to apply the recipe to, as in train,val; the rest are copied (training splits)"},
       {"--format", MD_OPTION_CHOICE, &format, "F", "the kind of data set to write (the input's)",
        .choices = formats.names},
-      {"--image-format", MD_OPTION_CHOICE, &image_format, "F", "of the pictures (jpg from a JPEG, else png)",
-       .choices = image_formats},
+      {"--image-format", MD_OPTION_CHOICE, &image_format, "F",
+       "of the pictures (jpg from a JPEG, else lossless)", .choices = image_formats},
       {"--quality", MD_OPTION_INTEGER, &quality, "Q", "of JPEG pictures (95)", .lowest = 1, .highest = 100},
       {"--overwrite", MD_OPTION_FLAG, &run.target.overwrite,
        .doc = "replace an earlier run in the folder; other files there stay"},

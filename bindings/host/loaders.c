@@ -17,7 +17,8 @@ struct mdog_loader {
 };
 
 static mdog_status report_failure(mdog_error *error, const md_failure *failure) {
-  return md_report(error, failure->status, md_failure_describe(failure).text, failure->traceback);
+  return md_report(error, failure->status, md_failure_abridge(failure, sizeof error->message).text,
+                   failure->traceback);
 }
 
 static mdog_status refuse_null(mdog_error *error, const char *function) {
@@ -103,7 +104,8 @@ static md_status start(mdog_loader *loader, const mdog_loader_options *given, md
   md_context *context = &loader->context;
   for (const char *const *setting = given->settings; setting && *setting; setting++)
     MD_TRY(md_failure_from(failure, md_loader_options_set(context, options, *setting), context));
-  md_dataset_options choice = {given->split, given->images, given->masks, given->kind};
+  md_dataset_options choice = {given->split, given->images, given->masks,
+                               given->kind,  given->mode,   given->range};
   MD_TRY(md_failure_from(failure, md_open_split(context, given->dataset, choice, &loader->dataset), context));
   options->job.dataset = loader->dataset;
   MD_TRY(md_loader_open(context, options, &loader->inner, failure));

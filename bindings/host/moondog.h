@@ -380,6 +380,8 @@ typedef struct mdog_loader_options {
 
   const char *masks; // the masks' folder; or the name of such folders; or what the masks' names end with
   const char *kind;  // what to read `dataset` as, such as "coco", whatever else is there
+  const char *mode;  // of the pictures: "RGB", "GRAY", "RGBA" or "unchanged"; by default the data set decides
+  const char *range; // black and white of pictures beyond 8 bits, such as "0,4095"
 } mdog_loader_options;
 
 // Fails in a library that was built without data sets.

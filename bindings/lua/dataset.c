@@ -43,6 +43,10 @@ void md_lua_push_dataset_facts(lua_State *L, const md_dataset_facts *facts) {
     lua_rawseti(L, -2, i + 1);
   }
   lua_setfield(L, -2, "splits");
+  if (facts->dtype) {
+    md_lua_set_text(L, "dtype", facts->dtype);
+    md_lua_set_integer(L, "channels", facts->channels);
+  }
   lua_newtable(L);
   for (int i = 0; i < facts->class_count; i++) {
     lua_pushstring(L, facts->classes[i].name);
@@ -73,11 +77,12 @@ int md_lua_adopt_dataset(lua_State *L, const md_dataset *dataset) {
   return 1;
 }
 
-// (path, split, images, masks, kind) -> an md.dataset
+// (path, split, images, masks, kind, mode, range) -> an md.dataset
 static int open_dataset(lua_State *L) {
   const char *path = luaL_checkstring(L, 1);
   md_dataset_options options = {luaL_optstring(L, 2, NULL), luaL_optstring(L, 3, NULL),
-                                luaL_optstring(L, 4, NULL), luaL_optstring(L, 5, NULL)};
+                                luaL_optstring(L, 4, NULL), luaL_optstring(L, 5, NULL),
+                                luaL_optstring(L, 6, NULL), luaL_optstring(L, 7, NULL)};
   md_dataset **handle = md_lua_new_dataset_handle(L);
   MD_LUA_TRY(L, "dataset", md_dataset_open(md_lua_context(L), path, &options, handle));
   return md_lua_adopt_dataset(L, *handle);

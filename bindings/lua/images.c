@@ -81,7 +81,7 @@ static md_status encode(md_context *context, const md_tensor *image, const md_en
     return md_fail(context, MD_ERROR_ARGUMENT, "a Mask is written as PNG, which keeps its class numbers");
   md_buffer *bytes;
   MD_TRY(is_mask && options->format == MD_IMAGE_PNG ? md_mask_encode(context, image, NULL, &bytes)
-                 : md_image_encode(context, image, options, &bytes));
+                                                    : md_image_encode(context, image, options, &bytes));
   md_status status = md_tensor_over(context, bytes, MD_UINT8, 1, &(int64_t){(int64_t)bytes->size}, out);
   md_buffer_release(bytes);
   return status;

@@ -23,7 +23,7 @@ local md = { transforms = T, functional = F }
 ---@field alpha? number # how even the shares of the blend are
 ---@field all_ops? boolean # includes brightness, saturation, contrast and sharpness
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Blends the picture with several copies of it that went through random edits. With labels in the sample, all copies move together.
 ---
@@ -34,7 +34,7 @@ local md = { transforms = T, functional = F }
 ---@param alpha? moondog.options.T.AugMix|number # how even the shares of the blend are (default 1)
 ---@param all_ops? moondog.options.T.AugMix|boolean # includes brightness, saturation, contrast and sharpness (default true)
 ---@param interpolation? moondog.options.T.AugMix|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
----@param fill? moondog.options.T.AugMix|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.AugMix|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.AugMix(severity, mixture_width, chain_depth, alpha, all_ops, interpolation, fill, ...) end
@@ -43,14 +43,14 @@ function T.AugMix(severity, mixture_width, chain_depth, alpha, all_ops, interpol
 ---@field [integer] any
 ---@field policy? "imagenet"|"cifar10"|"svhn" # the data set that was searched
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Applies one of 25 pairs of edits that a search found for a data set.
 ---
 --- `T.AutoAugment("cifar10")`
 ---@param policy? moondog.options.T.AutoAugment|"imagenet"|"cifar10"|"svhn" # the data set that was searched (default "imagenet")
 ---@param interpolation? moondog.options.T.AutoAugment|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
----@param fill? moondog.options.T.AutoAugment|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.AutoAugment|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.AutoAugment(policy, interpolation, fill, ...) end
@@ -214,7 +214,7 @@ function T.ConvertBoundingBoxFormat(format, ...) end
 ---@class moondog.options.T.CopyPaste
 ---@field [integer] any
 ---@field fraction? number # the chance of each object to be pasted; one always is
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field p? number # the chance that it acts
 ---@field pre_transform? moondog.Callable # is run on each drawn sample first
 ---@field draw? moondog.Callable # gives another sample; by default `md.context().draw`
@@ -223,7 +223,7 @@ function T.ConvertBoundingBoxFormat(format, ...) end
 ---
 --- `T.CopyPaste { p = 0.5, draw = function() return image, target end }`
 ---@param fraction? moondog.options.T.CopyPaste|number # the chance of each object to be pasted; one always is (default 0.5)
----@param fill? moondog.options.T.CopyPaste|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.CopyPaste|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param p? moondog.options.T.CopyPaste|number # the chance that it acts (default 1)
 ---@param pre_transform? moondog.options.T.CopyPaste|moondog.Callable # is run on each drawn sample first
 ---@param draw? moondog.options.T.CopyPaste|moondog.Callable # gives another sample; by default `md.context().draw`
@@ -262,7 +262,7 @@ function T.D4(p, ...) end
 ---@class moondog.options.T.DetectionMixUp
 ---@field [integer] any
 ---@field alpha? number # the weight is drawn from Beta(alpha, alpha); larger is more even
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field p? number # the chance that it acts
 ---@field pre_transform? moondog.Callable # is run on each drawn sample first
 ---@field draw? moondog.Callable # gives another sample; by default `md.context().draw`
@@ -271,7 +271,7 @@ function T.D4(p, ...) end
 ---
 --- `T.DetectionMixUp { p = 0.1, draw = function() return image, target end }`
 ---@param alpha? moondog.options.T.DetectionMixUp|number # the weight is drawn from Beta(alpha, alpha); larger is more even (default 32)
----@param fill? moondog.options.T.DetectionMixUp|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.DetectionMixUp|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param p? moondog.options.T.DetectionMixUp|number # the chance that it acts (default 1)
 ---@param pre_transform? moondog.options.T.DetectionMixUp|moondog.Callable # is run on each drawn sample first
 ---@param draw? moondog.options.T.DetectionMixUp|moondog.Callable # gives another sample; by default `md.context().draw`
@@ -306,7 +306,7 @@ function T.DropCrowds() end
 ---@field alpha? number|number[] # the strength, or one for x and for y
 ---@field sigma? number|number[] # the smoothness in pixels, or one for x and for y
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Moves pixels by a smooth random field, as if seen through water.
 ---
@@ -314,7 +314,7 @@ function T.DropCrowds() end
 ---@param alpha? moondog.options.T.ElasticTransform|number|number[] # the strength, or one for x and for y (default 50)
 ---@param sigma? moondog.options.T.ElasticTransform|number|number[] # the smoothness in pixels, or one for x and for y (default 5)
 ---@param interpolation? moondog.options.T.ElasticTransform|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
----@param fill? moondog.options.T.ElasticTransform|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.ElasticTransform|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.ElasticTransform(alpha, sigma, interpolation, fill, ...) end
@@ -381,7 +381,7 @@ function T.Grayscale(num_output_channels, ...) end
 ---@field normalized? boolean # keeps the picture's edges where they are
 ---@field p? number # the chance of a change
 ---@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant"
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field fill_mask? number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 
 --- Stretches and squeezes the columns and rows of a grid.
@@ -393,7 +393,7 @@ function T.Grayscale(num_output_channels, ...) end
 ---@param normalized? moondog.options.T.GridDistortion|boolean # keeps the picture's edges where they are (default true)
 ---@param p? moondog.options.T.GridDistortion|number # the chance of a change (default 0.5)
 ---@param border_mode? moondog.options.T.GridDistortion|"constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant" (default "constant")
----@param fill? moondog.options.T.GridDistortion|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.GridDistortion|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.GridDistortion|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param ... any
 ---@return moondog.Transform
@@ -457,7 +457,7 @@ function T.Lambda(lambd, types, ...) end
 ---@field scaleup? boolean # enlarges a picture that is smaller
 ---@field center? boolean # pads all sides, and not just the right and the bottom
 ---@field stride? integer # the stride for `auto`
----@field padding_value? number|number[]|"gray"|table<string, number|number[]|"gray"|false> # the value of the padding, or a table by type as for `fill`; "gray" is 114 of 255 in any range
+---@field padding_value? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of the padding, or a table by type as for `fill`; "gray" is 114 of 255 in any range
 ---@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel
 ---@field antialias? boolean # widens the filter when reducing
 
@@ -470,7 +470,7 @@ function T.Lambda(lambd, types, ...) end
 ---@param scaleup? moondog.options.T.LetterBox|boolean # enlarges a picture that is smaller (default true)
 ---@param center? moondog.options.T.LetterBox|boolean # pads all sides, and not just the right and the bottom (default true)
 ---@param stride? moondog.options.T.LetterBox|integer # the stride for `auto` (default 32)
----@param padding_value? moondog.options.T.LetterBox|number|number[]|"gray"|table<string, number|number[]|"gray"|false> # the value of the padding, or a table by type as for `fill`; "gray" is 114 of 255 in any range (default "gray")
+---@param padding_value? moondog.options.T.LetterBox|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of the padding, or a table by type as for `fill`; "gray" is 114 of 255 in any range (default "gray")
 ---@param interpolation? moondog.options.T.LetterBox|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.LetterBox|boolean # widens the filter when reducing (default false)
 ---@param ... any
@@ -545,7 +545,7 @@ function T.MixUp(alpha, num_classes, labels_getter, ...) end
 ---@field [integer] any
 ---@field size? integer|integer[] # the height and width that each picture is resized to fit
 ---@field center_range? number[] # where the four meet, in multiples of `size`
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field p? number # the chance that it acts
 ---@field pre_transform? moondog.Callable # is run on each drawn sample first
 ---@field draw? moondog.Callable # gives another sample; by default `md.context().draw`
@@ -555,7 +555,7 @@ function T.MixUp(alpha, num_classes, labels_getter, ...) end
 --- `T.Mosaic(32, { fill = 114, draw = function() return image, target end })`
 ---@param size? moondog.options.T.Mosaic|integer|integer[] # the height and width that each picture is resized to fit (default 640)
 ---@param center_range? moondog.options.T.Mosaic|number[] # where the four meet, in multiples of `size` (default { 0.5, 1.5 })
----@param fill? moondog.options.T.Mosaic|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.Mosaic|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param p? moondog.options.T.Mosaic|number # the chance that it acts (default 1)
 ---@param pre_transform? moondog.options.T.Mosaic|moondog.Callable # is run on each drawn sample first
 ---@param draw? moondog.options.T.Mosaic|moondog.Callable # gives another sample; by default `md.context().draw`
@@ -606,7 +606,7 @@ function T.Normalize(mean, std, inplace, ...) end
 ---@field mode? "camera"|"fisheye" # the model of the lens
 ---@field p? number # the chance of a change
 ---@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant"
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field fill_mask? number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 
 --- Bends the picture as a lens does, into a barrel or a cushion.
@@ -617,7 +617,7 @@ function T.Normalize(mean, std, inplace, ...) end
 ---@param mode? moondog.options.T.OpticalDistortion|"camera"|"fisheye" # the model of the lens (default "camera")
 ---@param p? moondog.options.T.OpticalDistortion|number # the chance of a change (default 0.5)
 ---@param border_mode? moondog.options.T.OpticalDistortion|"constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant" (default "constant")
----@param fill? moondog.options.T.OpticalDistortion|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.OpticalDistortion|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.OpticalDistortion|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param ... any
 ---@return moondog.Transform
@@ -626,14 +626,14 @@ function T.OpticalDistortion(distort_limit, interpolation, mode, p, border_mode,
 ---@class moondog.options.T.Pad
 ---@field [integer] any
 ---@field padding? integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what the border shows
 
 --- Adds a border.
 ---
 --- `T.Pad(4, { fill = { Image = 114, Mask = 255 } })`
 ---@param padding moondog.options.T.Pad|integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
----@param fill? moondog.options.T.Pad|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.Pad|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param padding_mode? moondog.options.T.Pad|"constant"|"edge"|"reflect"|"symmetric" # what the border shows (default "constant")
 ---@param ... any
 ---@return moondog.Transform
@@ -647,7 +647,7 @@ function T.Pad(padding, fill, padding_mode, ...) end
 ---@field pad_width_divisor? integer # what the width becomes a multiple of
 ---@field position? "center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes
 ---@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant"
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field fill_mask? number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@field p? number # the chance of a change
 
@@ -660,7 +660,7 @@ function T.Pad(padding, fill, padding_mode, ...) end
 ---@param pad_width_divisor? moondog.options.T.PadIfNeeded|integer # what the width becomes a multiple of
 ---@param position? moondog.options.T.PadIfNeeded|"center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes (default "center")
 ---@param border_mode? moondog.options.T.PadIfNeeded|"constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant" (default "constant")
----@param fill? moondog.options.T.PadIfNeeded|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.PadIfNeeded|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.PadIfNeeded|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param p? moondog.options.T.PadIfNeeded|number # the chance of a change (default 1)
 ---@param ... any
@@ -697,7 +697,7 @@ function T.RGBShift(r_shift_limit, g_shift_limit, b_shift_limit, p, ...) end
 ---@field magnitude? integer # their level, from 0
 ---@field num_magnitude_bins? integer # the number of levels of strength
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Applies a number of random edits, all at one level of strength.
 ---
@@ -706,7 +706,7 @@ function T.RGBShift(r_shift_limit, g_shift_limit, b_shift_limit, p, ...) end
 ---@param magnitude? moondog.options.T.RandAugment|integer # their level, from 0 (default 9)
 ---@param num_magnitude_bins? moondog.options.T.RandAugment|integer # the number of levels of strength (default 31)
 ---@param interpolation? moondog.options.T.RandAugment|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
----@param fill? moondog.options.T.RandAugment|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.RandAugment|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.RandAugment(num_ops, magnitude, num_magnitude_bins, interpolation, fill, ...) end
@@ -732,7 +732,7 @@ function T.RandomAdjustSharpness(sharpness_factor, p, ...) end
 ---@field scale? number[] # the range of the factor
 ---@field shear? number|number[] # degrees along x: the most either way, or a range, which one for y may follow
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field center? number|number[] # the {x, y} to turn about; the middle by default
 
 --- Shears, turns, scales and shifts at random, on the same canvas.
@@ -743,7 +743,7 @@ function T.RandomAdjustSharpness(sharpness_factor, p, ...) end
 ---@param scale? moondog.options.T.RandomAffine|number[] # the range of the factor
 ---@param shear? moondog.options.T.RandomAffine|number|number[] # degrees along x: the most either way, or a range, which one for y may follow
 ---@param interpolation? moondog.options.T.RandomAffine|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
----@param fill? moondog.options.T.RandomAffine|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.RandomAffine|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param center? moondog.options.T.RandomAffine|number|number[] # the {x, y} to turn about; the middle by default
 ---@param ... any
 ---@return moondog.Transform
@@ -820,7 +820,7 @@ function T.RandomChoice(transforms, p, ...) end
 ---@field size? integer|integer[] # the height and width of the result
 ---@field padding? integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
 ---@field pad_if_needed? boolean # pads both sides of a picture that is too small
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what the border shows
 
 --- Crops at a random place, after padding if that is asked for.
@@ -829,7 +829,7 @@ function T.RandomChoice(transforms, p, ...) end
 ---@param size moondog.options.T.RandomCrop|integer|integer[] # the height and width of the result
 ---@param padding? moondog.options.T.RandomCrop|integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
 ---@param pad_if_needed? moondog.options.T.RandomCrop|boolean # pads both sides of a picture that is too small (default false)
----@param fill? moondog.options.T.RandomCrop|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.RandomCrop|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param padding_mode? moondog.options.T.RandomCrop|"constant"|"edge"|"reflect"|"symmetric" # what the border shows (default "constant")
 ---@param ... any
 ---@return moondog.Transform
@@ -956,7 +956,7 @@ function T.RandomOrder(transforms, ...) end
 ---@field distortion_scale? number # the most of the way to the middle
 ---@field p? number # the chance of a change
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Moves each corner inwards at random, as if the picture were seen at a slant.
 ---
@@ -964,7 +964,7 @@ function T.RandomOrder(transforms, ...) end
 ---@param distortion_scale? moondog.options.T.RandomPerspective|number # the most of the way to the middle (default 0.5)
 ---@param p? moondog.options.T.RandomPerspective|number # the chance of a change (default 0.5)
 ---@param interpolation? moondog.options.T.RandomPerspective|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
----@param fill? moondog.options.T.RandomPerspective|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.RandomPerspective|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.RandomPerspective(distortion_scale, p, interpolation, fill, ...) end
@@ -1059,7 +1059,7 @@ function T.RandomRotate90(p, ...) end
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
 ---@field expand? boolean # enlarges the canvas to hold the picture, if it turns about its middle
 ---@field center? number|number[] # the {x, y} to turn about; the middle by default
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Turns by a random angle.
 ---
@@ -1068,7 +1068,7 @@ function T.RandomRotate90(p, ...) end
 ---@param interpolation? moondog.options.T.RandomRotation|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
 ---@param expand? moondog.options.T.RandomRotation|boolean # enlarges the canvas to hold the picture, if it turns about its middle (default false)
 ---@param center? moondog.options.T.RandomRotation|number|number[] # the {x, y} to turn about; the middle by default
----@param fill? moondog.options.T.RandomRotation|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.RandomRotation|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.RandomRotation(degrees, interpolation, expand, center, fill, ...) end
@@ -1119,14 +1119,14 @@ function T.RandomVerticalFlip(p, ...) end
 
 ---@class moondog.options.T.RandomZoomOut
 ---@field [integer] any
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field side_range? number[] # how many times longer the sides get
 ---@field p? number # the chance of a zoom
 
 --- Puts the picture at a random place on a larger canvas.
 ---
 --- `T.RandomZoomOut { fill = { 123, 117, 104 } }`
----@param fill? moondog.options.T.RandomZoomOut|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.RandomZoomOut|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param side_range? moondog.options.T.RandomZoomOut|number[] # how many times longer the sides get (default { 1, 4 })
 ---@param p? moondog.options.T.RandomZoomOut|number # the chance of a zoom (default 0.5)
 ---@param ... any
@@ -1251,7 +1251,7 @@ function T.SetRotateMethod(rotate_method, ...) end
 ---@field shift_limit_x? number|number[] # takes the place of `shift_limit` for x
 ---@field shift_limit_y? number|number[] # takes the place of `shift_limit` for y
 ---@field rotate_method? "largest_box"|"ellipse" # what an upright box encloses after a turn: its corners, or the ellipse in it
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field fill_mask? number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@field output_size? integer|integer[] # the height and width of the result, also when `p` leaves the picture as it is
 ---@field p? number # the chance of a change
@@ -1267,7 +1267,7 @@ function T.SetRotateMethod(rotate_method, ...) end
 ---@param shift_limit_x? moondog.options.T.ShiftScaleRotate|number|number[] # takes the place of `shift_limit` for x
 ---@param shift_limit_y? moondog.options.T.ShiftScaleRotate|number|number[] # takes the place of `shift_limit` for y
 ---@param rotate_method? moondog.options.T.ShiftScaleRotate|"largest_box"|"ellipse" # what an upright box encloses after a turn: its corners, or the ellipse in it
----@param fill? moondog.options.T.ShiftScaleRotate|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.ShiftScaleRotate|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.ShiftScaleRotate|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param output_size? moondog.options.T.ShiftScaleRotate|integer|integer[] # the height and width of the result, also when `p` leaves the picture as it is
 ---@param p? moondog.options.T.ShiftScaleRotate|number # the chance of a change (default 0.5)
@@ -1385,14 +1385,14 @@ function T.Transpose(p, ...) end
 ---@field [integer] any
 ---@field num_magnitude_bins? integer # the number of levels of strength
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 
 --- Applies one random edit at a random strength, out of wide ranges.
 ---
 --- `T.TrivialAugmentWide()`
 ---@param num_magnitude_bins? moondog.options.T.TrivialAugmentWide|integer # the number of levels of strength (default 31)
 ---@param interpolation? moondog.options.T.TrivialAugmentWide|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "nearest")
----@param fill? moondog.options.T.TrivialAugmentWide|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.TrivialAugmentWide|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function T.TrivialAugmentWide(num_magnitude_bins, interpolation, fill, ...) end
@@ -1414,7 +1414,7 @@ function T.UniformTemporalSubsample(num_samples, ...) end
 ---@field source? moondog.Callable # `function(x, y, height, width)`: given the columns and rows of the result, from 0, and the size of the input, it returns the column and the row at which each pixel is read
 ---@field size? integer|integer[] # the height and width of the result; by default the input's
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field fill? number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture
 
 --- Moves pixels as a function of the coordinates says: a lens, a ripple, a swirl. The function is called once for each sample, so it may draw random numbers. All labels follow, and no inverse is needed.
@@ -1423,7 +1423,7 @@ function T.UniformTemporalSubsample(num_samples, ...) end
 ---@param source moondog.options.T.Warp|moondog.Callable # `function(x, y, height, width)`: given the columns and rows of the result, from 0, and the size of the input, it returns the column and the row at which each pixel is read
 ---@param size? moondog.options.T.Warp|integer|integer[] # the height and width of the result; by default the input's
 ---@param interpolation? moondog.options.T.Warp|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
----@param fill? moondog.options.T.Warp|number|number[]|"gray"|table<string, number|number[]|"gray"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param fill? moondog.options.T.Warp|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param padding_mode? moondog.options.T.Warp|"constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture (default "constant")
 ---@param ... any
 ---@return moondog.Transform
@@ -2833,6 +2833,8 @@ function md.coordinates(image, ...) end
 ---@field images? string # the folder of the pictures, if the annotations do not lead to it
 ---@field masks? string # the masks' folder, the name of such folders, or their names' end
 ---@field kind? string # what to read it as, whatever else is there
+---@field mode? "auto"|"RGB"|"GRAY"|"RGBA"|"unchanged" # of the pictures. By default photographs are RGB, and a data set of more bits or bands keeps them
+---@field range? number[] # black and white of pictures beyond 8 bits, such as `{ 0, 4095 }`
 
 --- Opens a data set of any kind. `#dataset` counts its samples, `dataset:get(i)` gives the values of one, and `dataset.classes` has the names of the labels.
 ---
@@ -2842,13 +2844,15 @@ function md.coordinates(image, ...) end
 ---@param images? moondog.options.md.dataset|string # the folder of the pictures, if the annotations do not lead to it
 ---@param masks? moondog.options.md.dataset|string # the masks' folder, the name of such folders, or their names' end
 ---@param kind? moondog.options.md.dataset|string # what to read it as, whatever else is there
+---@param mode? moondog.options.md.dataset|"auto"|"RGB"|"GRAY"|"RGBA"|"unchanged" # of the pictures. By default photographs are RGB, and a data set of more bits or bands keeps them
+---@param range? moondog.options.md.dataset|number[] # black and white of pictures beyond 8 bits, such as `{ 0, 4095 }`
 ---@param ... any
 ---@return moondog.Dataset
-function md.dataset(path, split, images, masks, kind, ...) end
+function md.dataset(path, split, images, masks, kind, mode, range, ...) end
 
 ---@class moondog.options.md.decode_image
 ---@field bytes? any # a string, or a uint8 tensor of one dimension
----@field mode? "RGB"|"GRAY"|"RGBA"|"unchanged" # the channels, in uint8; "unchanged" keeps those of the file, and 16 bits
+---@field mode? "RGB"|"GRAY"|"RGBA"|"unchanged" # the channels, in uint8; "unchanged" keeps the bands, pages and dtype of the file
 ---@field apply_exif_orientation? boolean # turn the picture upright
 ---@field lazy? boolean # decode a JPEG when its pixels are read, and only those
 ---@field fast? boolean # lazy, and a large reduction decodes at a smaller scale
@@ -2857,7 +2861,7 @@ function md.dataset(path, split, images, masks, kind, ...) end
 ---
 --- `md.decode_image(md.encode_image(image, "png"))`
 ---@param bytes moondog.options.md.decode_image|any # a string, or a uint8 tensor of one dimension
----@param mode? moondog.options.md.decode_image|"RGB"|"GRAY"|"RGBA"|"unchanged" # the channels, in uint8; "unchanged" keeps those of the file, and 16 bits (default "RGB")
+---@param mode? moondog.options.md.decode_image|"RGB"|"GRAY"|"RGBA"|"unchanged" # the channels, in uint8; "unchanged" keeps the bands, pages and dtype of the file (default "RGB")
 ---@param apply_exif_orientation? moondog.options.md.decode_image|boolean # turn the picture upright (default true)
 ---@param lazy? moondog.options.md.decode_image|boolean # decode a JPEG when its pixels are read, and only those (default false)
 ---@param fast? moondog.options.md.decode_image|boolean # lazy, and a large reduction decodes at a smaller scale (default false)
@@ -2877,15 +2881,15 @@ function md.decode_image(bytes, mode, apply_exif_orientation, lazy, fast, ...) e
 function md.define_type(name, ...) end
 
 ---@class moondog.options.md.encode_image
----@field image? moondog.Tensor # `C x H x W` or `H x W`: uint8, or uint16 for PNG; or a Mask
----@field format? "png"|"jpeg"|"jpg" # of the file
+---@field image? moondog.Tensor # `C x H x W` or `H x W`: uint8, uint16 for PNG, any for TIFF; or a Mask
+---@field format? "png"|"jpeg"|"jpg"|"tiff" # of the file
 ---@field quality? integer # of a JPEG
 
 --- Gives the bytes of the file that `md.write_image` would write.
 ---
 --- `#md.encode_image(image, "jpeg", { quality = 80 })`
----@param image moondog.options.md.encode_image|moondog.Tensor # `C x H x W` or `H x W`: uint8, or uint16 for PNG; or a Mask
----@param format? moondog.options.md.encode_image|"png"|"jpeg"|"jpg" # of the file (default "png")
+---@param image moondog.options.md.encode_image|moondog.Tensor # `C x H x W` or `H x W`: uint8, uint16 for PNG, any for TIFF; or a Mask
+---@param format? moondog.options.md.encode_image|"png"|"jpeg"|"jpg"|"tiff" # of the file (default "png")
 ---@param quality? moondog.options.md.encode_image|integer # of a JPEG (default 95)
 ---@param ... any
 ---@return string
@@ -3023,6 +3027,8 @@ function md.load_trace(path, pipeline, ...) end
 ---@field images? string # as for `md.dataset`, with a path
 ---@field masks? string # as for `md.dataset`, with a path
 ---@field kind? string # as for `md.dataset`, with a path
+---@field mode? "auto"|"RGB"|"GRAY"|"RGBA"|"unchanged" # of the pictures. By default photographs are RGB, and a data set of more bits or bands keeps them
+---@field range? number[] # black and white of pictures beyond 8 bits, such as `{ 0, 4095 }`
 
 --- Makes batches from a data set on worker threads. `#loader` counts an epoch's batches, and `for images, labels in loader:batches() do` goes through them.
 ---
@@ -3051,9 +3057,11 @@ function md.load_trace(path, pipeline, ...) end
 ---@param images? moondog.options.md.loader|string # as for `md.dataset`, with a path
 ---@param masks? moondog.options.md.loader|string # as for `md.dataset`, with a path
 ---@param kind? moondog.options.md.loader|string # as for `md.dataset`, with a path
+---@param mode? moondog.options.md.loader|"auto"|"RGB"|"GRAY"|"RGBA"|"unchanged" # of the pictures. By default photographs are RGB, and a data set of more bits or bands keeps them
+---@param range? moondog.options.md.loader|number[] # black and white of pictures beyond 8 bits, such as `{ 0, 4095 }`
 ---@param ... any
 ---@return moondog.Loader
-function md.loader(dataset, recipe, batch_size, shuffle, seed, workers, rank, world_size, drop_last, collate, on_error, device, cache, fast, prefetch, parameters, recipe_source, batch_recipe, batch_parameters, batch_recipe_source, split, images, masks, kind, ...) end
+function md.loader(dataset, recipe, batch_size, shuffle, seed, workers, rank, world_size, drop_last, collate, on_error, device, cache, fast, prefetch, parameters, recipe_source, batch_recipe, batch_parameters, batch_recipe_source, split, images, masks, kind, mode, range, ...) end
 
 ---@class moondog.options.md.on_purpose
 ---@field values? any # tensors, or tables with tensors
@@ -3185,7 +3193,7 @@ function md.randperm(n, ...) end
 
 ---@class moondog.options.md.read_image
 ---@field path? string # the file
----@field mode? "RGB"|"GRAY"|"RGBA"|"unchanged" # the channels, in uint8; "unchanged" keeps those of the file, and 16 bits
+---@field mode? "RGB"|"GRAY"|"RGBA"|"unchanged" # the channels, in uint8; "unchanged" keeps the bands, pages and dtype of the file
 ---@field apply_exif_orientation? boolean # turn the picture upright
 ---@field lazy? boolean # decode a JPEG when its pixels are read, and only those
 ---@field fast? boolean # lazy, and a large reduction decodes at a smaller scale
@@ -3194,7 +3202,7 @@ function md.randperm(n, ...) end
 ---
 --- `function(path) return md.read_image(path, { mode = "GRAY" }) end`
 ---@param path moondog.options.md.read_image|string # the file
----@param mode? moondog.options.md.read_image|"RGB"|"GRAY"|"RGBA"|"unchanged" # the channels, in uint8; "unchanged" keeps those of the file, and 16 bits (default "RGB")
+---@param mode? moondog.options.md.read_image|"RGB"|"GRAY"|"RGBA"|"unchanged" # the channels, in uint8; "unchanged" keeps the bands, pages and dtype of the file (default "RGB")
 ---@param apply_exif_orientation? moondog.options.md.read_image|boolean # turn the picture upright (default true)
 ---@param lazy? moondog.options.md.read_image|boolean # decode a JPEG when its pixels are read, and only those (default false)
 ---@param fast? moondog.options.md.read_image|boolean # lazy, and a large reduction decodes at a smaller scale (default false)
@@ -3394,14 +3402,14 @@ function md.where(condition, input, other, ...) end
 function md.wrap(tensor, like, ...) end
 
 ---@class moondog.options.md.write_image
----@field image? moondog.Tensor # `C x H x W` or `H x W`: uint8, or uint16 for PNG; or a Mask
+---@field image? moondog.Tensor # `C x H x W` or `H x W`: uint8, uint16 for PNG, any for TIFF; or a Mask
 ---@field path? string # the file
 ---@field quality? integer # of a JPEG
 
---- Writes a PNG or a JPEG, as the path's extension says. A Mask becomes a PNG with a palette.
+--- Writes a PNG, JPEG or TIFF, as the path's extension says. A Mask's PNG has a palette.
 ---
 --- `function(path) md.write_image(image, path, { quality = 90 }) end`
----@param image moondog.options.md.write_image|moondog.Tensor # `C x H x W` or `H x W`: uint8, or uint16 for PNG; or a Mask
+---@param image moondog.options.md.write_image|moondog.Tensor # `C x H x W` or `H x W`: uint8, uint16 for PNG, any for TIFF; or a Mask
 ---@param path? moondog.options.md.write_image|string # the file
 ---@param quality? moondog.options.md.write_image|integer # of a JPEG (default 95)
 ---@param ... any

@@ -2,6 +2,7 @@
 local args = require "moondog.args"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
+local dataset_options = require "moondog.args.dataset_options"
 local valid = require "moondog.args.validators"
 
 ---@class moondog.DatasetProblem
@@ -14,6 +15,8 @@ local valid = require "moondog.args.validators"
 ---@field kind "images"|"classes"|"masks"|"coco"|"yolo"|"voc"|"webdataset"
 ---@field reason string why it is taken for that kind
 ---@field classes table<integer, string> names by label
+---@field channels? integer of every picture, unless the mode is "unchanged"
+---@field dtype? string likewise
 ---@field splits string[]
 ---@field joints string[] the names of the key points
 ---@field skeleton integer[][] pairs of joints that a limb joins
@@ -96,6 +99,8 @@ local declarations = {
   { "images", valid.string, optional = true, doc = "the folder of the pictures, if the annotations do not lead to it" },
   { "masks", valid.string, optional = true, doc = "the masks' folder, the name of such folders, or their names' end" },
   { "kind", valid.string, optional = true, doc = "what to read it as, whatever else is there" },
+  dataset_options.mode,
+  dataset_options.range,
 }
 
 ---@param handle userdata
@@ -109,7 +114,7 @@ end
 
 local open = core.anchor(function(...)
   local given = args.bind("dataset", declarations, ...)
-  return core.open_dataset(given.path, given.split, given.images, given.masks, given.kind)
+  return core.open_dataset(given.path, given.split, given.images, given.masks, given.kind, given.mode, given.range)
 end)
 
 catalogue.add(open, {

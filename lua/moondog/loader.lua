@@ -2,6 +2,7 @@
 local args = require "moondog.args"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
+local dataset_options = require "moondog.args.dataset_options"
 local valid = require "moondog.args.validators"
 
 -- A hook, which is how `lua` takes Ctrl-C, runs only between calls of C.
@@ -172,6 +173,8 @@ local declarations = {
   { "images", valid.string, optional = true, doc = "as for `md.dataset`, with a path" },
   { "masks", valid.string, optional = true, doc = "as for `md.dataset`, with a path" },
   { "kind", valid.string, optional = true, doc = "as for `md.dataset`, with a path" },
+  dataset_options.mode,
+  dataset_options.range,
 }
 
 ---@param message string
@@ -180,7 +183,7 @@ local function print_skip(message) io.stderr:write("moondog: skipped ", message,
 local function open(...)
   local given = args.bind("loader", declarations, ...)
   if not (given.recipe or given.recipe_source) then args.fail("loader", "recipe is missing") end
-  for _, name in ipairs { "images", "masks", "kind" } do
+  for _, name in ipairs { "images", "masks", "kind", "mode", "range" } do
     if given[name] and is_dataset(given.dataset) then
       args.fail("loader", ("the data set is open already: give `%s` to md.dataset"):format(name))
     end

@@ -7,7 +7,7 @@ local p = md.parameters {
   scale = { 0.1, 2 },
   flip = 0.5,
   copy_paste = 0, -- the chance that objects of another sample are pasted in
-  fill = { 123, 117, 104 },
+  fill = "imagenet",
   mean = { 0.485, 0.456, 0.406 },
   std = { 0.229, 0.224, 0.225 },
 }

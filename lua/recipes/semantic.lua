@@ -8,7 +8,7 @@ local p = md.parameters {
   cat_max_ratio = 0.75, -- the greatest share of a crop for one class
   ignore_index = 255,
   flip = 0.5,
-  fill = { 123, 117, 104 },
+  fill = "imagenet",
   mean = { 0.485, 0.456, 0.406 },
   std = { 0.229, 0.224, 0.225 },
 }

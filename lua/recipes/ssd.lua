@@ -5,7 +5,7 @@ local T = md.transforms
 local p = md.parameters {
   size = 300,
   flip = 0.5,
-  fill = { 123, 117, 104 },
+  fill = "imagenet",
   mean = { 0.485, 0.456, 0.406 },
   std = { 0.229, 0.224, 0.225 },
 }

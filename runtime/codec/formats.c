@@ -16,27 +16,17 @@ typedef struct signature {
   { format, offset, sizeof(bytes) - 1, bytes }
 
 static const signature signatures[] = {
-    SIGNATURE(MD_IMAGE_JPEG, 0, "\xff\xd8\xff"),
-    SIGNATURE(MD_IMAGE_PNG, 0, "\x89PNG\r\n\x1a\n"),
-    SIGNATURE(MD_IMAGE_NPY, 0, "\x93NUMPY"),
-    SIGNATURE(MD_IMAGE_WEBP, 8, "WEBPVP8"),
-    SIGNATURE(MD_IMAGE_GIF, 0, "GIF87a"),
-    SIGNATURE(MD_IMAGE_GIF, 0, "GIF89a"),
+    SIGNATURE(MD_IMAGE_JPEG, 0, "\xff\xd8\xff"),  SIGNATURE(MD_IMAGE_PNG, 0, "\x89PNG\r\n\x1a\n"),
+    SIGNATURE(MD_IMAGE_NPY, 0, "\x93NUMPY"),      SIGNATURE(MD_IMAGE_WEBP, 8, "WEBPVP8"),
+    SIGNATURE(MD_IMAGE_GIF, 0, "GIF87a"),         SIGNATURE(MD_IMAGE_GIF, 0, "GIF89a"),
     SIGNATURE(MD_IMAGE_DICOM, 128, "DICM"), // before TIFF, whose header may fill those 128 bytes
-    SIGNATURE(MD_IMAGE_TIFF, 0, "II*\0"),
-    SIGNATURE(MD_IMAGE_TIFF, 0, "MM\0*"),
-    SIGNATURE(MD_IMAGE_TIFF, 0, "II+\0"),
-    SIGNATURE(MD_IMAGE_TIFF, 0, "MM\0+"),
-    SIGNATURE(MD_IMAGE_AVIF, 4, "ftypavi"),
-    SIGNATURE(MD_IMAGE_HEIC, 4, "ftyphe"),
-    SIGNATURE(MD_IMAGE_HEIC, 4, "ftypmif1"),
-    SIGNATURE(MD_IMAGE_HEIC, 4, "ftypmsf1"),
-    SIGNATURE(MD_IMAGE_JPEG_XL, 0, "\xff\x0a"),
-    SIGNATURE(MD_IMAGE_JPEG_XL, 4, "JXL \r\n"),
-    SIGNATURE(MD_IMAGE_JPEG_2000, 4, "jP  \r\n"),
-    SIGNATURE(MD_IMAGE_JPEG_2000, 0, "\xff\x4f\xff\x51"),
-    SIGNATURE(MD_IMAGE_EXR, 0, "v/1\x01"),
-    SIGNATURE(MD_IMAGE_PSD, 0, "8BPS"),
+    SIGNATURE(MD_IMAGE_TIFF, 0, "II*\0"),         SIGNATURE(MD_IMAGE_TIFF, 0, "MM\0*"),
+    SIGNATURE(MD_IMAGE_TIFF, 0, "II+\0"),         SIGNATURE(MD_IMAGE_TIFF, 0, "MM\0+"),
+    SIGNATURE(MD_IMAGE_AVIF, 4, "ftypavi"),       SIGNATURE(MD_IMAGE_HEIC, 4, "ftyphe"),
+    SIGNATURE(MD_IMAGE_HEIC, 4, "ftypmif1"),      SIGNATURE(MD_IMAGE_HEIC, 4, "ftypmsf1"),
+    SIGNATURE(MD_IMAGE_JPEG_XL, 0, "\xff\x0a"),   SIGNATURE(MD_IMAGE_JPEG_XL, 4, "JXL \r\n"),
+    SIGNATURE(MD_IMAGE_JPEG_2000, 4, "jP  \r\n"), SIGNATURE(MD_IMAGE_JPEG_2000, 0, "\xff\x4f\xff\x51"),
+    SIGNATURE(MD_IMAGE_EXR, 0, "v/1\x01"),        SIGNATURE(MD_IMAGE_PSD, 0, "8BPS"),
 };
 
 static const struct {

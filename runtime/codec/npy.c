@@ -179,7 +179,8 @@ md_status md_npy_decode(md_context *context, const void *bytes, size_t size, md_
   header found;
   MD_TRY(read_header(context, bytes, size, &found));
   md_tensor stored = {0};
-  md_status status = read_data(context, &found, (const uint8_t *)bytes + found.size, size - found.size, &stored);
+  md_status status =
+      read_data(context, &found, (const uint8_t *)bytes + found.size, size - found.size, &stored);
   if (status == MD_OK) status = md_tensor_dense(context, &stored, stored.dtype, out);
   md_tensor_release(&stored);
   return status;
@@ -234,7 +235,8 @@ static md_status probe(md_context *context, md_bytes file, md_image_info *out) {
   bool is_picture = found.ndim == 2 || found.ndim == 3;
   for (int i = 0; i < found.ndim; i++) is_picture &= found.shape[i] > 0 && found.shape[i] <= INT_MAX;
   if (!is_picture)
-    return md_fail(context, MD_ERROR_FORMAT, "a picture is H x W, H x W x C or C x H x W, and its shape is [%s]",
+    return md_fail(context, MD_ERROR_FORMAT,
+                   "a picture is H x W, H x W x C or C x H x W, and its shape is [%s]",
                    md_shape_text(found.ndim, found.shape).text);
   bool is_planar = found.ndim == 3 && !md_has_channels_last(found.shape);
   out->layout = (md_band_layout){is_planar, .has_no_axis = found.ndim == 2};

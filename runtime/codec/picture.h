@@ -26,7 +26,8 @@ typedef struct md_picture_reader {
   // For formats that hold arrays: gives all channels as C x H x W, with any strides, in the layout of `info`.
   md_status (*read_array)(md_context *context, md_bytes file, const md_image_info *info, md_tensor *out);
   // Likewise. `image` is C x H x W and dense.
-  md_status (*write_array)(md_context *context, const md_tensor *image, md_band_layout layout, md_buffer **out);
+  md_status (*write_array)(md_context *context, const md_tensor *image, md_band_layout layout,
+                           md_buffer **out);
 } md_picture_reader;
 
 // A program gains formats by linking a definition of this list, which ends with NULL: see optional/readers.c.

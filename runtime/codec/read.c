@@ -47,7 +47,8 @@ void md_settle_layout(md_image_info *info, md_band_layout layout) {
   if (info->format != MD_IMAGE_NPY || info->layout.has_no_axis || info->layout.is_planar == layout.is_planar)
     return;
   md_size size = info->stored;
-  info->stored = layout.is_planar ? (md_size){size.width, info->channels} : (md_size){info->channels, size.height};
+  info->stored =
+      layout.is_planar ? (md_size){size.width, info->channels} : (md_size){info->channels, size.height};
   info->upright = info->stored;
   info->channels = layout.is_planar ? size.height : size.width;
   info->layout.is_planar = layout.is_planar;

@@ -9,7 +9,8 @@
 
 enum { QUICK_PROBE = 256, THOROUGH_PROBE = 4096, HARMLESS_STRAYS = 4 };
 
-#define RANGE_REMEDY "State its range, as md.Image(t, { range = { 0, 255 } }) or a data set's --range 0,255 does"
+#define RANGE_REMEDY                                                                                         \
+  "State its range, as md.Image(t, { range = { 0, 255 } }) or a data set's --range 0,255 does"
 
 // Floats pass for 0 to 1 if few of them are strays, and none is as bright as a dark level of 0 to 255.
 static const double unit_least = -0.5, unit_greatest = 2, most_strays = 0.1, dark_level = 16;

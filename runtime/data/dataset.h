@@ -2,8 +2,9 @@
 // context of its own. Indices count from 0. Strings live as long as the data set.
 //
 // Reading: kinds/ tells what is at the path, and the reader of that format (format.h) lists its folders
-// (listing.h) and fills one compact index (index.h) through the builder (builder.h). No pixels are read yet.
-// Later sample.c turns an entry of the index into the values of a call, and sources.c reads its files.
+// (listing.h) and fills one compact index (index.h) through the builder (builder.h). picture_survey.c then
+// looks at a few files. Later sample.c turns an entry of the index into the values of a call, and sources.c
+// reads its files.
 //
 // Writing (writer.h): output_names.c fixes all names beforehand, result.c takes a recipe's values apart, and
 // the format's writer stores them with the helpers of output.h.
@@ -31,6 +32,8 @@ typedef struct md_dataset_options {
   const char *images; // the folder of the pictures, where the annotations do not lead to it
   const char *masks;  // the masks' folder; or the name of such folders; or what the masks' names end with
   const char *kind;   // what to read it as, whatever else is there
+  const char *mode;   // of the pictures: "auto", or one that md.read_image takes
+  const char *range;  // their black and white, as "0,4095"
 } md_dataset_options;
 
 typedef struct md_class {
@@ -85,6 +88,8 @@ typedef struct md_dataset_facts {
   md_call_shape shape;
   const char *root; // the folder that holds the data set
   int64_t length;
+  int channels;            // of every picture; 0 if each is given as it is stored
+  const char *dtype;       // likewise, or NULL
   uint64_t fingerprint;    // of the samples' names and labels, not of their pixels
   const md_class *classes; // by rising label
   int class_count;
@@ -124,7 +129,7 @@ md_status md_check_layout(md_context *context, const md_dataset *dataset, bool n
 // A broken sample gives MD_ERROR_FORMAT, MD_ERROR_IO or MD_ERROR_LIMIT, with the file, place and cause.
 md_status md_dataset_sample(md_context *context, const md_dataset *dataset, int64_t index,
                             const md_tensor *picture, md_value *out);
-// The sample's image alone: RGB, turned as its annotations need, and not yet decoded.
+// The sample's image alone: in the data set's form, turned as its annotations need, and not yet decoded.
 // With `fast`, a large reduction of it decodes a JPEG at a smaller scale, which changes pixels.
 md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int64_t index, bool fast,
                              md_tensor *out);

@@ -35,6 +35,7 @@ struct md_format {
   md_path (*fit_stem)(const char *stem);
   unsigned holds;         // md_loss bits
   bool holds_coco_fields; // even unknown ones, from any source that has COCO's JSON
+  bool is_read_by_opencv; // which knows no NPY, and more than four bands only as the pages of a TIFF
   bool needs_objects;     // see md_output_need_objects
   bool needs_jpeg;        // its readers look for no other name than NAME.jpg
   md_numbering numbering;

@@ -9,6 +9,7 @@
 #include "runtime/codec/image.h"
 #include "runtime/core/arena.h"
 #include "runtime/data/footprint.h"
+#include "runtime/data/pictures.h"
 #include "runtime/text/text.h"
 
 #include <string.h>
@@ -79,6 +80,7 @@ struct md_dataset {
   md_dataset_options options;      // as given, without `split`
   md_names lists;                  // VOC: the image sets, as "Main/train"
   const char *extra;               // YOLO: all of data.yaml
+  md_picture_form pictures;
   md_palette colors;  // of the classes, where masks are RGB pictures; count 0 if the data set gives none
   int point_columns;  // YOLO: 2 or 3
   bool has_masks_dir; // YOLO: class masks lie beside the labels, or in their place

@@ -10,16 +10,18 @@ md_status md_inspect_begin(md_context *context, const md_dataset *dataset, md_in
   if (!out->digests || !out->twins) return MD_ERROR_MEMORY;
   out->faults = md_alloc_zeroed(context, (size_t)dataset->facts.length * sizeof *out->faults);
   out->masks_with = md_alloc_zeroed(context, MD_MOST_UNNAMED_CLASSES * sizeof *out->masks_with);
-  return out->faults && out->masks_with ? MD_OK : MD_ERROR_MEMORY;
+  out->findings = md_alloc_zeroed(context, (size_t)dataset->facts.length);
+  return out->faults && out->masks_with && out->findings ? MD_OK : MD_ERROR_MEMORY;
 }
 
 static md_status count_mask(md_context *context, md_inspection *inspection, const md_sample *sample,
                             const md_tensor *mask) {
   md_tensor dense = {0};
-  MD_TRY(md_tensor_dense(context, mask, MD_UINT16, &dense));
+  MD_TRY(md_tensor_dense(context, mask, MD_INT32, &dense));
   bool present[MD_MOST_UNNAMED_CLASSES] = {0};
-  const uint16_t *values = md_tensor_bytes(&dense);
-  for (int64_t i = 0, count = md_tensor_count(&dense); i < count; i++) present[values[i]] = true;
+  const int32_t *values = md_tensor_bytes(&dense);
+  for (int64_t i = 0, count = md_tensor_count(&dense); i < count; i++)
+    if (values[i] >= 0 && values[i] < MD_MOST_UNNAMED_CLASSES) present[values[i]] = true;
   md_tensor_release(&dense);
   for (int64_t i = 0; i < sample->object_count; i++) {
     int64_t label = inspection->dataset->objects[sample->first_object + i]->label;
@@ -38,6 +40,8 @@ static md_status read_whole(md_context *context, md_inspection *inspection, int6
   if (status == MD_OK) status = md_tensor_settle(context, picture);
   if (status == MD_OK && inspection->dataset->facts.split_count > 1)
     status = md_digest_picture(context, picture, &inspection->digests[index]);
+  if (status == MD_OK)
+    status = md_find_in_picture(context, inspection->dataset, index, &inspection->findings[index]);
   if (status != MD_OK || sample->error) return status == MD_ERROR_IO && sample->error ? MD_OK : status;
   MD_TRY(md_dataset_sample(context, inspection->dataset, index, picture, call));
   const md_value *second = md_value_at(call, 1);
@@ -102,6 +106,7 @@ void md_inspect_release(md_inspection *inspection) {
   for (int64_t i = 0; inspection->faults && i < inspection->dataset->facts.length; i++)
     md_free(inspection->faults[i]);
   md_free(inspection->faults);
+  md_free(inspection->findings);
   md_free((void *)inspection->masks_with);
   md_free(inspection->classes);
   md_free(inspection->digests);

@@ -2,7 +2,7 @@
 #ifndef MD_DATA_INSPECT_H
 #define MD_DATA_INSPECT_H
 
-#include "runtime/data/dataset.h"
+#include "runtime/data/picture_findings.h"
 
 typedef struct md_class_count {
   md_class class; // its name is NULL if only masks have it
@@ -18,6 +18,7 @@ typedef struct md_inspection {
   atomic_bool out_of_memory;
   char **faults;     // for each sample, what reading it found that opening had not; or NULL
   uint64_t *digests; // of each sample's pixels, where there are several splits
+  uint8_t *findings; // for each sample, a bit for each md_picture_finding
   // After md_inspect_finish:
   int64_t *twins; // see md_find_duplicates
   md_class_count *classes;

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { AMBIGUOUS = -2, SNIFFED_BYTES = 132 };
+enum { AMBIGUOUS = -2, NPY_HEADER_BYTES = 4096, MOST_ARRAYS_TRIED = 8, SNIFFED_BYTES = 132 };
 
 bool md_is_stray(const char *name) {
   return *name == '.' ||
@@ -104,7 +104,41 @@ static bool is_companion(const char *name) {
          md_is_one_of(md_path_base(name), "LICENSE README");
 }
 
+static bool is_array(const char *name) { return md_file_format_for_name(name) == MD_IMAGE_NPY; }
+
+// Arrays of a picture's shape that go with a data set as a whole are known by their names.
+static bool is_picture_array(md_builder *builder, const char *folder, const char *name) {
+  if (builder->status != MD_OK ||
+      md_is_one_of(md_path_without_extension(md_path_base(name)).text,
+                   "labels targets classes mean std embeddings features weights anchors palette"))
+    return false;
+  md_buffer *start = NULL;
+  md_image_info info;
+  md_status status =
+      md_file_read_start(builder->context, md_path_join(folder, name).text, NPY_HEADER_BYTES, &start);
+  if (status == MD_OK) status = md_image_probe(builder->context, start, NULL, &info);
+  if (status == MD_ERROR_MEMORY) md_build_check(builder, status);
+  md_buffer_release(start);
+  return status == MD_OK;
+}
+
+bool md_has_picture_arrays(md_builder *builder, const char *folder, const md_names *files) {
+  int64_t surplus = 0;
+  for (size_t i = 0; i < files->count; i++) {
+    const char *name = files->items[i];
+    surplus += is_array(name);
+    surplus -= md_image_format_for_name(name) != MD_IMAGE_UNKNOWN && !strcasestr(name, "mask");
+  }
+  for (size_t i = 0, tried = 0; surplus > 0 && i < files->count && tried < MOST_ARRAYS_TRIED; i++) {
+    if (!is_array(files->items[i])) continue;
+    if (is_picture_array(builder, folder, files->items[i])) return true;
+    tried++;
+  }
+  return false;
+}
+
 bool md_is_picture(md_builder *builder, const char *folder, const char *name) {
+  if (is_array(name)) return is_picture_array(builder, folder, name);
   if (md_image_format_for_name(name) != MD_IMAGE_UNKNOWN) return true;
   if (is_companion(name) || builder->status != MD_OK) return false;
   md_buffer *start = NULL;
@@ -118,8 +152,8 @@ bool md_is_picture(md_builder *builder, const char *folder, const char *name) {
 
 bool md_has_picture(md_builder *builder, const char *folder, const md_names *files) {
   for (size_t i = 0; i < files->count; i++)
-    if (md_is_picture(builder, folder, files->items[i])) return true;
-  return false;
+    if (!is_array(files->items[i]) && md_is_picture(builder, folder, files->items[i])) return true;
+  return md_has_picture_arrays(builder, folder, files);
 }
 
 md_names md_list_pictures(md_builder *builder, const char *folder) {
@@ -128,8 +162,9 @@ md_names md_list_pictures(md_builder *builder, const char *folder) {
 
 md_names md_pick_pictures(md_builder *builder, const char *folder, md_names files) {
   md_names pictures = {files.items};
+  bool takes_arrays = md_has_picture_arrays(builder, folder, &files);
   for (size_t i = 0; i < files.count; i++) {
-    if (md_is_picture(builder, folder, files.items[i])) {
+    if (is_array(files.items[i]) ? takes_arrays : md_is_picture(builder, folder, files.items[i])) {
       pictures.items[pictures.count++] = files.items[i];
     } else if (!is_companion(files.items[i])) {
       md_build_at_file(builder, md_path_join(folder, files.items[i]).text);

@@ -23,6 +23,9 @@ const char *md_find_usual(md_builder *builder, const char *folder, const md_name
 
 // By its extension or, where that says nothing, by its content.
 bool md_is_picture(md_builder *builder, const char *folder, const char *name);
+// Whether the NPY files among these are pictures. Beside as many other pictures they are something else:
+// depth maps, or Ultralytics' cache.
+bool md_has_picture_arrays(md_builder *builder, const char *folder, const md_names *files);
 bool md_has_picture(md_builder *builder, const char *folder, const md_names *files);
 // The pictures in a folder and below it. Any other file that does not belong to data sets gets a warning.
 md_names md_list_pictures(md_builder *builder, const char *folder);

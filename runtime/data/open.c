@@ -80,6 +80,7 @@ md_status md_dataset_open(md_context *context, const char *path, const md_datase
   }
   md_report_shared_pictures(&builder);
   report_fractions(&builder);
+  md_survey_pictures(&builder);
   md_status status = md_build_finish(&builder, out);
   if (status != MD_OK) md_set_message(context, "%s", md_make_printable(context->message).text);
   md_heap_trim(context->heap); // the scratch arena is of no use to the pool

@@ -63,8 +63,15 @@ md_status md_output_take_source(md_output *output) {
   const char *wanted = output->writer->options.image_format;
   bool is_written_format = wanted ? strcmp(wanted, md_image_extension(info.format)) == 0
                                   : info.format == MD_IMAGE_JPEG || info.format == MD_IMAGE_PNG;
+  const md_dataset *source = output->writer->source;
+  const md_tensor *image = output->result.image;
+  bool is_unreadable =
+      output->writer->format->is_read_by_opencv && info.is_array && info.layout.page_channels != 1;
+  is_written_format |= !wanted && info.format == source->pictures.format && !is_unreadable;
+  bool is_as_read = source->pictures.rule == MD_PHOTOGRAPHS && md_is_photograph(&info);
+  is_as_read |= !info.indexed && info.channels == image->shape[0] && info.dtype == image->dtype;
   // Readers differ over EXIF's turn, so a picture that has one is written upright, as its labels are.
-  if (is_written_format && info.orientation == 1) return MD_OK;
+  if (is_written_format && is_as_read && info.orientation == 1) return MD_OK;
   md_buffer_release(output->packed);
   output->packed = NULL;
   return MD_OK;
@@ -88,12 +95,10 @@ md_status md_store_picture(md_output *output, const char *path) {
   MD_TRY(store_maps(output, path));
   if (output->packed)
     return store(output->context, output->writer, path, output->packed->data, output->packed->size);
-  md_encode_options options = {md_image_format_for_name(md_path_format("picture.%s", output->extension).text),
-                               output->writer->options.quality};
+  md_encode_options options = {md_file_format_for_name(md_path_format("picture.%s", output->extension).text),
+                               output->writer->options.quality, output->layout};
   md_buffer *bytes = NULL;
-  md_status status = options.format == MD_IMAGE_UNKNOWN
-                         ? md_npy_encode(output->context, output->result.image, &bytes)
-                         : md_image_encode(output->context, output->result.image, &options, &bytes);
+  md_status status = md_image_encode(output->context, output->result.image, &options, &bytes);
   return md_store_buffer(output, path, status, &bytes);
 }
 

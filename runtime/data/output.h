@@ -35,6 +35,7 @@ typedef struct md_output {
   const char *split_folder;
   md_path stem;          // includes the copy's number
   const char *extension; // of the picture
+  md_band_layout layout; // of its channels
   md_buffer *packed;     // the file to store for the picture, where that is not encoded afresh
   md_path picture;       // where it was stored, within the output folder
   md_string payload;     // the part of the record that the format fills
@@ -90,6 +91,8 @@ static inline md_status md_blame_source(md_status status) {
 // Fills in `packed`: always if the writer packs, and else with the source's file as it is, if that is the
 // picture in a format that may be written.
 md_status md_output_take_source(md_output *output);
+// Fills in `extension` and `layout`.
+void md_choose_picture_file(md_output *output, bool is_copied);
 md_status md_store_picture(md_output *output, const char *path);
 // Uses the palette of the sample's own mask, if that has one. Otherwise the mask is grey, or has VOC's
 // colours if `colored`.

@@ -48,11 +48,12 @@ md_status md_source_probe(md_context *context, const md_source_file *file, md_im
 }
 
 // Some tools annotate a picture as it is stored, not as EXIF turns it. Only the size can tell.
-static md_status is_annotated_as_stored(md_context *context, const md_sample *sample, const md_buffer *bytes,
-                                        bool *out) {
+static md_status is_annotated_as_stored(md_context *context, const md_dataset *dataset,
+                                        const md_sample *sample, const md_buffer *bytes, bool *out) {
   if (sample->size.width == 0 && !sample->mask.path) return MD_OK;
   md_image_info info, labels = {.upright = sample->size};
   MD_TRY(md_image_probe(context, bytes, sample->picture.path, &info));
+  if (dataset->pictures.format == MD_IMAGE_NPY) md_settle_layout(&info, dataset->pictures.layout);
   if (sample->size.width == 0 && !same_size(info.stored, info.upright))
     MD_TRY(md_source_probe(context, &sample->mask, &labels));
   md_size annotated = labels.upright;
@@ -69,8 +70,8 @@ md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int
   md_decode_options options = {.name = sample->picture.path, .lazy = true, .fast = fast};
   md_buffer *bytes = NULL;
   MD_TRY(md_source_read(context, &sample->picture, &bytes));
-  md_status status = is_annotated_as_stored(context, sample, bytes, &options.ignore_orientation);
-  if (status == MD_OK) status = md_image_decode(context, bytes, &options, out);
+  md_status status = is_annotated_as_stored(context, dataset, sample, bytes, &options.ignore_orientation);
+  if (status == MD_OK) status = md_decode_in_form(context, &dataset->pictures, bytes, options, out);
   md_buffer_release(bytes);
   return status;
 }
@@ -125,7 +126,7 @@ static md_status decode_mask(md_context *context, const md_dataset *dataset, md_
   md_decode_options options = {.name = path};
   md_image_info info;
   MD_TRY(md_image_probe(context, bytes, path, &info));
-  if (info.indexed || info.channels < 3 || info.format == MD_IMAGE_JPEG)
+  if (info.indexed || info.channels < 3 || info.is_array || info.format == MD_IMAGE_JPEG)
     return md_mask_decode(context, bytes, &options, palette, out);
   if (palette) *palette = *colors;
   // Grey saved as RGB holds the labels themselves, but in VOC one class is grey.

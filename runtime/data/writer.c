@@ -40,8 +40,9 @@ static const char *const loss_texts[] = {
 static md_status check_options(md_context *context, const md_writer_options *options) {
   if (!options->folder || !*options->folder)
     return md_fail(context, MD_ERROR_ARGUMENT, "an output folder is needed");
-  if (options->image_format && !md_is_one_of(options->image_format, "jpg jpeg png " MD_PACKED_PICTURES))
-    return md_fail(context, MD_ERROR_ARGUMENT, "pictures are written as jpg or png, not \"%s\"",
+  if (options->image_format &&
+      !md_is_one_of(options->image_format, "jpg jpeg png tif npy " MD_PACKED_PICTURES))
+    return md_fail(context, MD_ERROR_ARGUMENT, "pictures are written as jpg, png, tif or npy, not \"%s\"",
                    options->image_format);
   if (options->quality < 0 || options->quality > 100)
     return md_fail(context, MD_ERROR_ARGUMENT, "the quality must be from 1 to 100, not %d", options->quality);
@@ -84,7 +85,8 @@ md_status md_writer_open(md_context *context, md_dataset *source, const md_write
   };
   writer->packs = options->image_format && md_is_one_of(options->image_format, MD_PACKED_PICTURES);
   if (options->image_format && !writer->packs)
-    writer->options.image_format = md_is_one_of(options->image_format, "png") ? "png" : "jpg";
+    writer->options.image_format =
+        md_image_extension(md_file_format_for_name(md_path_format(".%s", options->image_format).text));
   if (options->part)
     writer->options.part = md_arena_text(&kept, md_path_base(md_path_confine(options->part).text));
   writer->memory = kept.chunks;
@@ -103,18 +105,6 @@ void md_writer_close(md_writer *writer) {
 
 static md_treatment treatment_of(const md_writer *writer, const md_sample *sample) {
   return writer->options.treatments ? writer->options.treatments[sample->split] : MD_AUGMENTED;
-}
-
-static const char *picture_extension(const md_output *output) {
-  const md_tensor *image = output->result.image;
-  if (output->packed)
-    return md_image_extension(md_image_format_of(output->packed->data, output->packed->size));
-  if (image->dtype != MD_UINT8) return "npy";
-  if (output->writer->options.image_format) return output->writer->options.image_format;
-  if (treatment_of(output->writer, output->sample) == MD_COPIED) return "png";
-  bool fits_jpeg = image->shape[0] == 1 || image->shape[0] == 3;
-  bool was_jpeg = md_image_format_for_name(output->sample->name) == MD_IMAGE_JPEG;
-  return fits_jpeg && (was_jpeg || output->writer->format->needs_jpeg) ? "jpg" : "png";
 }
 
 // Whether a stem could be that of a copy of another sample.
@@ -194,7 +184,7 @@ md_status md_writer_write(md_context *context, const md_writer *writer, int64_t 
   if (status == MD_OK) status = gather_unnamed(&output, &unnamed);
   if (status == MD_OK && (writer->packs || treatment_of(writer, sample) == MD_COPIED))
     status = md_output_take_source(&output);
-  if (status == MD_OK) output.extension = picture_extension(&output);
+  if (status == MD_OK) md_choose_picture_file(&output, treatment_of(writer, sample) == MD_COPIED);
   if (status == MD_OK) status = writer->format->write(&output);
   if (status == MD_OK) status = make_record(&output, &unnamed, record);
   md_buffer_release(output.packed);

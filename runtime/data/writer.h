@@ -27,10 +27,10 @@ typedef enum md_treatment {
 // All zero, but for the folder, asks for the defaults.
 typedef struct md_writer_options {
   const char *folder;
-  const char *format;       // one of md_list_formats; NULL for the source's
-  const char *image_format; // "jpg" or "png"; NULL keeps JPEG sources as JPEG and makes PNG of all others
-  int quality;              // of JPEG; 0 for the default
-  int64_t copies;           // of each sample; above 1, names and ids tell the copies apart
+  const char *format;             // one of md_list_formats; NULL for the source's
+  const char *image_format;       // "jpg", "png", "tif" or "npy"; NULL leaves it to picture_file.c
+  int quality;                    // of JPEG; 0 for the default
+  int64_t copies;                 // of each sample; above 1, names and ids tell the copies apart
   const md_treatment *treatments; // for each split, lasting as long as the writer; NULL augments all
   // For one shard of a run: a word that the annotation files' names get, such as "1-of-4". A later finish
   // without it, over the records of all shards and with all their files in the folder, gives the whole.
@@ -46,9 +46,9 @@ md_status md_writer_open(md_context *context, md_dataset *source, const md_write
                          md_writer **out);
 void md_writer_close(md_writer *writer);
 
-// Stores `result`, the list of values that a recipe gave for copy `copy` (from 0) of sample `index`. A uint8
-// image becomes a picture, any other an .npy file. Files appear by atomic rename, never outside the folder,
-// and writing the same result again is harmless. Any thread may call this.
+// Stores `result`, the list of values that a recipe gave for copy `copy` (from 0) of sample `index`. Files
+// appear by atomic rename, never outside the folder, and writing the same result again is harmless. Any
+// thread may call this.
 //
 // `record` gets bytes (a buffer's data and size) that mean the same in any process that opens the same source
 // with the same options. They begin with the picture's path within the folder, and a NUL.

@@ -57,7 +57,7 @@ static md_status from_unit_range(md_context *context, const md_tensor *unit, md_
 static md_status apply_in_range(md_context *context, md_apply_function *apply, md_colour_use use,
                                 const md_tensor *input, const md_argument *arguments, md_tensor *out) {
   bool is_ordinary = !md_dtype_is_float(input->dtype) && !md_range_is_stated(&input->meta.range) &&
- input->meta.range.kind != MD_RANGE_UNSTATED;
+                     input->meta.range.kind != MD_RANGE_UNSTATED;
   if (is_ordinary || use == MD_COLOURS_ONLY || (use == MD_COLOUR_SUMS && input->meta.range.count <= 1))
     return apply(context, input, arguments, out);
   md_range range;

@@ -182,6 +182,7 @@ static int64_t count_lines(const char *text, size_t size) {
 }
 
 static md_status fail_syntax(parser *p, md_span chunk) {
+  MD_TRY(md_refuse_lfs_pointer(p->context, p->name, chunk.text, chunk.length));
   size_t at = MD_MIN(yajl_get_bytes_consumed(p->yajl), chunk.length), from = at - MD_MIN(at, 24);
   for (size_t i = from; i + 1 < at; i++)
     if (chunk.text[i] == '\n') from = i + 1;

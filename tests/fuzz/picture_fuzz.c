@@ -1,4 +1,4 @@
-// BMP, PNG, GIF, TIFF and WebP. What decodes must have the shape that its header gave, in every mode.
+// BMP, PNG, GIF, TIFF, WebP and NPY. What decodes must have the shape that its header gave, in every mode.
 #include "runtime/ops/decode.h"
 
 #include <stdlib.h>

@@ -26,6 +26,18 @@ md_failure_text md_failure_describe(const md_failure *failure) {
   return out;
 }
 
+md_failure_text md_failure_abridge(const md_failure *failure, size_t size) {
+  static const char gap[] = " ... ";
+  md_failure_text out = md_failure_describe(failure);
+  size_t length = strlen(out.text);
+  if (length < size) return out;
+  char *cut = out.text + size / 3, *end = out.text + length - (size - size / 3 - sizeof gap);
+  while (cut > out.text && (*cut & 0xc0) == 0x80) cut--;
+  while ((*end & 0xc0) == 0x80) end++;
+  memmove(mempcpy(cut, gap, sizeof gap - 1), end, strlen(end) + 1);
+  return out;
+}
+
 bool md_failure_is_skippable(const md_failure *failure) {
   return failure->of_sample && failure->status != MD_ERROR_MEMORY && failure->status != MD_ERROR_DEVICE;
 }

@@ -38,6 +38,8 @@ typedef struct md_failure_text {
   char text[sizeof(md_failure)];
 } md_failure_text;
 md_failure_text md_failure_describe(const md_failure *failure);
+// The same within `size` bytes. A longer one loses its middle, since the cause comes last.
+md_failure_text md_failure_abridge(const md_failure *failure, size_t size);
 // Whether it is the sample's own fault, so that it would come again and the job may go on without the sample.
 bool md_failure_is_skippable(const md_failure *failure);
 

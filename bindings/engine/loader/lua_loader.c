@@ -32,7 +32,8 @@ static handle *check_handle(lua_State *L) {
 }
 
 static _Noreturn void raise_failure(lua_State *L, const md_failure *failure) {
-  md_set_message(md_lua_context(L), "%s", md_failure_describe(failure).text);
+  md_context *context = md_lua_context(L);
+  md_set_message(context, "%s", md_failure_abridge(failure, sizeof context->message).text);
   md_lua_raise(L, "loader", failure->status);
 }
 
@@ -92,7 +93,7 @@ static int open_split(lua_State *L) {
   luaL_checkstack(L, 64, NULL);
   read_options(L, &(md_loader_options){0}); // a mistake is told before a large data set is read
   md_dataset_options choice = {text_option(L, "split"), text_option(L, "images"), text_option(L, "masks"),
-                               text_option(L, "kind")};
+                               text_option(L, "kind"),  text_option(L, "mode"),   text_option(L, "range")};
   md_dataset **dataset = md_lua_new_dataset_handle(L);
   MD_LUA_TRY(L, "loader", md_open_split(md_lua_context(L), path, choice, dataset));
   return md_lua_adopt_dataset(L, *dataset);

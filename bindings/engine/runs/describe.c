@@ -65,6 +65,8 @@ md_status md_describe_run(md_arena *memory, const md_run_options *options, md_ru
       .input = md_arena_text(memory, md_absolute_path(options->input).text),
       .kind = options->choice.kind,
       .split = options->choice.split,
+      .mode = options->choice.mode,
+      .range = options->choice.range,
       .samples = facts->length,
       .fingerprint = md_arena_text(memory, md_run_fingerprint(job->dataset).text),
       .copies = MD_MAX(options->copies, 1),

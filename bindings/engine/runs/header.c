@@ -39,6 +39,8 @@ static const field fields[] = {
     {FIELD(masks), TEXT},
     {FIELD(kind), TEXT},
     {FIELD(split), TEXT, "--split"},
+    {FIELD(mode), TEXT, "--mode"},
+    {FIELD(range), TEXT, "--range"},
     {FIELD(samples), INTEGER, "the input's number of samples"},
     {FIELD(fingerprint), TEXT, "the input (its names or labels)", true},
     {FIELD(copies), INTEGER, "--copies"},

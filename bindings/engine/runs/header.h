@@ -22,6 +22,8 @@ typedef struct md_run_header {
   const char *masks;
   const char *kind;
   const char *split;
+  const char *mode;
+  const char *range;
   int64_t samples;
   const char *fingerprint;
   int64_t copies;

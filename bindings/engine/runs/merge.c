@@ -82,7 +82,8 @@ static md_status open_input(merger *m, md_run_header *header, md_dataset **datas
   if (options->images) header->images = md_arena_text(&m->memory, md_absolute_path(options->images).text);
   if (options->masks) header->masks = md_arena_text(&m->memory, md_absolute_path(options->masks).text);
   MD_TRY(m->status);
-  md_dataset_options choice = {header->split, header->images, header->masks, header->kind};
+  md_dataset_options choice = {header->split, header->images, header->masks,
+                               header->kind,  header->mode,   header->range};
   md_status status = md_dataset_open(m->context, header->input, &choice, dataset);
   if (status != MD_OK)
     return md_fail(m->context, status,

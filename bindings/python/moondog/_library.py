@@ -148,6 +148,8 @@ class LoaderOptions(Sized):
         ("settings", POINTER(c_char_p)),
         ("masks", c_char_p),
         ("kind", c_char_p),
+        ("mode", c_char_p),
+        ("range", c_char_p),
     )
 
 

@@ -133,6 +133,9 @@ class Loader:
         images: the folder of the pictures, where the annotations do not lead to it.
         masks: the masks' folder, or the name of such folders, or what the masks' names end with.
         kind: what to read `dataset` as, such as "coco", whatever else is there.
+        mode: of the pictures: "RGB", "GRAY", "RGBA" or "unchanged". By default photographs are RGB, and a data set
+            of more bits or bands keeps them.
+        range: black and white of pictures beyond 8 bits, such as (0, 4095).
 
     Attributes:
         classes: names by label.
@@ -168,6 +171,8 @@ class Loader:
         images: StrPath | None = None,
         masks: StrPath | None = None,
         kind: str | None = None,
+        mode: str | None = None,
+        range: tuple[float, float] | None = None,
     ) -> None:
         if batch_parameters and batch_recipe is None:
             raise ValueError("batch_parameters were given without a batch_recipe")
@@ -183,6 +188,8 @@ class Loader:
             "images": _text(images),
             "masks": _text(masks),
             "kind": _text(kind),
+            "mode": _text(mode),
+            "range": None if range is None else ",".join(map(str, range)).encode(),
             "recipe": name,
             "recipe_source": source,
             "batch_recipe": batch_name,

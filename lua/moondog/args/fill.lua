@@ -5,17 +5,19 @@ local valid = require "moondog.args.validators"
 
 local fill = {}
 
-local GRAY = 114 / 255 -- of Ultralytics' padding
+-- In levels of 255: Ultralytics' padding, and the mean of ImageNet, with which torchvision's recipes pad.
+local COLOURS = { gray = { 114 }, imagenet = { 123, 117, 104 } }
 
 local number = valid.number()
 local numbers = valid.list(number)
 
 fill.kind = valid.by_type {
-  type = 'number|number[]|"gray"',
+  type = 'number|number[]|"gray"|"imagenet"',
   check = function(value, who)
-    if type(value) == "string" and value:lower():find("^gr[ae]y$") then return "gray" end
+    local name = type(value) == "string" and value:lower():gsub("^grey$", "gray")
+    if COLOURS[name] then return name end
     local kept, complaint = (type(value) == "table" and numbers or number).check(value, who)
-    return kept, complaint and 'a number, or a list with one for each channel, or "gray"'
+    return kept, complaint and 'a number, or a list with one for each channel, or "gray" or "imagenet"'
   end,
 }
 
@@ -25,15 +27,17 @@ fill.declaration = {
   doc = "the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`",
 }
 
---- "gray" as a value in a picture's own range. Labels have no gray.
+--- A named colour as values in a picture's own range. Labels have no colours.
 ---@param value any
 ---@param leaf moondog.Tensor
 ---@return any
 local function in_range(value, leaf)
-  if value ~= "gray" then return value end
+  local colour = COLOURS[value]
+  if not colour then return value end
   if leaf.alpha == nil then return 0 end
-  if leaf.dtype == "uint8" and not leaf.alpha then return 114 end
-  return levels.grey('the fill "gray"', leaf, GRAY)
+  if levels.colour_count(leaf) ~= #colour then colour = COLOURS.gray end
+  if leaf.dtype == "uint8" and not leaf.alpha then return colour[2] and colour or colour[1] end
+  return levels.fill(('the fill "%s"'):format(value), leaf, colour)
 end
 
 --- The value for one leaf. A plain tensor that is taken as an image gets the Image's, unless it has its own.

@@ -15,16 +15,43 @@ end
 ---@return number
 local function of_channel(level, channel) return type(level) == "table" and level[channel] or level --[[@as number]] end
 
---- The opaque grey that is `share` of the way from black to white: one value, or one for each channel.
+--- Whether the channels are bands, which like gray have no hue or saturation.
+---@param picture moondog.Tensor
+---@return boolean
+function levels.has_bands(picture)
+  local count = levels.colour_count(picture)
+  return count ~= 1 and count ~= 3
+end
+
+local DIM_WHITE = 1 << 14
+local has_looked = false
+
+--- Scans of 12 bits come in files of 16, which do not say so. For steps that would be far off on those, this looks
+--- at the first picture of 16 bits whose range is not stated.
 ---@param who string
 ---@param picture moondog.Tensor
----@param share number
+function levels.warn_if_dim(who, picture)
+  if has_looked or picture.dtype ~= "uint16" or picture.range[2] ~= 65535 then return end
+  has_looked = true
+  local greatest = picture:max()
+  if greatest == 0 or greatest >= DIM_WHITE then return end
+  local message = ("moondog: warning: %s takes 65535 for white, and this picture reaches only %d. If it has fewer "
+    .. "bits, say so: --range 0,4095 for a data set, or md.Image(t, { range = { 0, 4095 } })"):format(who, greatest)
+  if io and io.stderr then io.stderr:write(message, "\n") else warn(message) end -- the sandbox has only its log
+end
+
+--- An opaque colour, given in levels of 255, in a picture's range. Each has one value, or one for each channel.
+---@param who string
+---@param picture moondog.Tensor
+---@param colour number[]
 ---@return number[]
-function levels.grey(who, picture, share)
+function levels.fill(who, picture, colour)
+  levels.warn_if_dim(who, picture)
   local black, white = table.unpack((core.require_range(who, picture)))
   local colours, values = levels.colour_count(picture), {}
-  for c = 1, (picture.alpha or type(white) == "table") and picture:size(-3) or 1 do
-    local value = of_channel(black, c) + (of_channel(white, c) - of_channel(black, c)) * (c > colours and 1 or share)
+  for c = 1, (picture.alpha or colour[2] or type(white) == "table") and picture:size(-3) or 1 do
+    local share = c > colours and 1 or (colour[c] or colour[1]) / 255
+    local value = of_channel(black, c) + (of_channel(white, c) - of_channel(black, c)) * share
     values[c] = picture:is_floating_point() and value or math.floor(value + 0.5)
   end
   return values

@@ -15,6 +15,8 @@ local ADJUST = {
   brightness = F.adjust_brightness, contrast = F.adjust_contrast, saturation = F.adjust_saturation, hue = F.adjust_hue,
 }
 
+local OF_COLOUR, NONE = { saturation = true, hue = true }, {}
+
 local factors = valid.range(valid.number(0), function(amount) return math.max(1 - amount, 0), 1 + amount end)
 local turns = valid.range(valid.number(-0.5, 0.5), valid.either_way)
 
@@ -23,8 +25,9 @@ local turns = valid.range(valid.number(-0.5, 0.5), valid.either_way)
 ---@param params table
 ---@return moondog.Tensor
 local function adjust(leaf, params)
+  local skipped = levels.has_bands(leaf) and OF_COLOUR or NONE
   for _, aspect in ipairs(params.order) do
-    if params[aspect] then leaf = ADJUST[aspect](leaf, params[aspect]) end
+    if params[aspect] and not skipped[aspect] then leaf = ADJUST[aspect](leaf, params[aspect]) end
   end
   return leaf
 end
@@ -87,7 +90,7 @@ define {
   end,
   transform = function(_, leaf, params)
     leaf = adjust(leaf, params)
-    return params.permutation and F.permute_channels(leaf, params.permutation) or leaf
+    return params.permutation and not levels.has_bands(leaf) and F.permute_channels(leaf, params.permutation) or leaf
   end,
 }
 
@@ -109,7 +112,10 @@ sometimes({
   name = "RandomGrayscale",
   summary = "Turns pictures gray by chance. They keep their number of channels.",
   example = "T.RandomGrayscale { p = 0.2 }",
-  transform = function(_, leaf) return F.rgb_to_grayscale(leaf, levels.colour_count(leaf) == 3 and 3 or 1) end,
+  transform = function(_, leaf)
+    if levels.has_bands(leaf) then return leaf end
+    return F.rgb_to_grayscale(leaf, levels.colour_count(leaf))
+  end,
 }, 0.1)
 
 define {

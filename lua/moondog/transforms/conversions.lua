@@ -49,21 +49,40 @@ define {
   transform = function(self, leaf) return F.normalize(leaf, self.mean, self.std, self.inplace) end,
 }
 
+local IMAGENET = { mean = { 0.485, 0.456, 0.406 }, std = { 0.229, 0.224, 0.225 } }
+
+--- A statistic for the channels that a picture has. ImageNet's three, and three equal ones, suit any by their mean.
+---@param name "mean"|"std"
+---@param values number[]
+---@param picture moondog.Tensor
+---@return number[]
+local function statistic_for(name, values, picture)
+  if #values == 1 or picture.ndim < 3 or #values == picture:size(-3) then return values end
+  local is_usual, is_uniform = #values == 3, #values == 3
+  for c, value in ipairs(values) do
+    is_usual, is_uniform = is_usual and value == IMAGENET[name][c], is_uniform and value == values[1]
+  end
+  if is_usual or is_uniform then return { (values[1] + values[2] + values[3]) / 3 } end
+  return args.fail("ToModelInput", "%s has %d values, and the picture has %d channels. Set `mean` and `std` to one "
+    .. "value, or to one for each", name, #values, picture:size(-3))
+end
+
 define {
   name = "ToModelInput",
   summary = "Scales pictures to float32 and normalizes them, unless the recipe's output is pictures, as under "
     .. "`moondog run` and `preview`. The defaults are ImageNet's.",
   example = "T.ToModelInput()",
   args = {
-    args.of(F.normalize, "mean", { default = { 0.485, 0.456, 0.406 } }),
-    args.of(F.normalize, "std", { default = { 0.229, 0.224, 0.225 } }),
+    args.of(F.normalize, "mean", { default = IMAGENET.mean }),
+    args.of(F.normalize, "std", { default = IMAGENET.std }),
   },
   concerns = transform.PICTURES,
   make_params = function() return recipe.context().output == "tensors" end,
   transform = function(self, leaf)
     -- Floats are not scaled unless they know their range, so statistics for 0 to 1 need a look at them.
     if leaf:is_floating_point() and self.std[1] <= 1 then core.require_range("ToModelInput", leaf) end
-    return F.normalize(F.to_dtype(leaf, "float32", true), self.mean, self.std)
+    local mean, std = statistic_for("mean", self.mean, leaf), statistic_for("std", self.std, leaf)
+    return F.normalize(F.to_dtype(leaf, "float32", true), mean, std)
   end,
 }
 

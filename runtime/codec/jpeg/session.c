@@ -28,7 +28,7 @@ static void on_message(j_common_ptr codec, int level) {
   md_jpeg_session *session = codec->client_data;
   if (level >= 0) return;
   switch (codec->err->msg_code) {
-  case JWRN_EXTRANEOUS_DATA:
+  case JWRN_EXTRANEOUS_DATA: session->stray_bytes += codec->err->msg_parm.i[0]; return;
   case JWRN_JFIF_MAJOR:
   case JWRN_ADOBE_XFORM:
   case JWRN_NOT_SEQUENTIAL: return;

@@ -25,6 +25,7 @@ typedef struct md_jpeg_session {
   md_string written;
   JOCTET *chunk; // where the encoder writes, on the way to `written`
   struct md_jpeg_scan *scan;
+  int64_t stray_bytes; // that libjpeg has passed over before markers
 
   void *blocks; // a list, through each block's first bytes
   char *room;   // what is left of the newest small block

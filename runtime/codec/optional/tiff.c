@@ -78,11 +78,12 @@ static bool is_picture(const page *p) {
 static md_status check_samples(md_context *context, const page *p) {
   bool is_wide = p->bits == 16 || p->bits == 32 || p->bits == 64;
   bool is_known = p->format == SAMPLEFORMAT_IEEEFP ? is_wide
-                  : p->format == SAMPLEFORMAT_INT  ? is_wide || p->bits == 8
-                                                   : p->format == SAMPLEFORMAT_UINT && (is_wide || p->bits < 16);
+                  : p->format == SAMPLEFORMAT_INT
+                      ? is_wide || p->bits == 8
+                      : p->format == SAMPLEFORMAT_UINT && (is_wide || p->bits < 16);
   if (is_known && p->bits > 0 && p->channels > 0) return MD_OK;
-  return md_fail(context, MD_ERROR_FORMAT, "its samples have %d bits in format %d, which is not read", p->bits,
-                 p->format);
+  return md_fail(context, MD_ERROR_FORMAT, "its samples have %d bits in format %d, which is not read",
+                 p->bits, p->format);
 }
 
 static md_status open_tiff(session *s) {
@@ -229,7 +230,8 @@ static md_status read_page(session *s, const destination *to) {
   MD_TRY(md_dense_size(s->file.context, to->dtype, 3, (int64_t[]){p->channels, block.height, block.width},
                        &checked));
   md_free(s->block);
-  s->block = md_alloc(s->file.context, (size_t)(TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFStripSize(tiff)));
+  s->block =
+      md_alloc(s->file.context, (size_t)(TIFFIsTiled(tiff) ? TIFFTileSize(tiff) : TIFFStripSize(tiff)));
   if (!s->block) return MD_ERROR_MEMORY;
   int planes = p->planar == PLANARCONFIG_SEPARATE ? p->channels : 1;
   for (int plane = 0; plane < planes; plane++)
@@ -299,8 +301,8 @@ static md_status read_pages(session *s, const md_image_info *info, md_tensor *ou
   bool lies_across = info->stored.width != first.size.width;
   int64_t planes = lies_across ? info->stored.height : info->channels;
   MD_TRY(check_size(s));
-  MD_TRY(md_tensor_new(s->file.context, info->dtype, 3, (int64_t[]){planes, first.size.height, first.size.width},
-                       out));
+  MD_TRY(md_tensor_new(s->file.context, info->dtype, 3,
+                       (int64_t[]){planes, first.size.height, first.size.width}, out));
   bool found = true;
   for (int64_t plane = 0; plane < planes; plane += first.channels) {
     if (plane > 0) MD_TRY(next_page(s, &first, &found));

@@ -63,8 +63,8 @@ md_status md_tiff_open(md_tiff_file *file, const char *mode) {
   TIFFOpenOptionsSetErrorHandlerExtR(options, on_message, file);
   TIFFOpenOptionsSetWarningHandlerExtR(options, on_message, NULL);
   TIFFOpenOptionsSetMaxSingleMemAlloc(options, (tmsize_t)file->context->limits.tensor_bytes);
-  file->tiff = TIFFClientOpenExt("the file", mode, file, read_bytes, write_bytes, seek, close_nothing, size_of,
-                                 NULL, NULL, options);
+  file->tiff = TIFFClientOpenExt("the file", mode, file, read_bytes, write_bytes, seek, close_nothing,
+                                 size_of, NULL, NULL, options);
   TIFFOpenOptionsFree(options);
   if (!file->tiff) return md_tiff_fail(file);
   file->has_message = false;

@@ -22,7 +22,7 @@ static bool describe_page(const writer *w) {
   int channels = w->page_channels, colours = channels == 3 || channels == 4 ? 3 : 1;
   if (w->image->meta.range.alpha && channels == w->image->shape[0] && channels > colours)
     w->extra_kinds[channels - colours - 1] = EXTRASAMPLE_UNASSALPHA;
-  int format = md_dtype_is_float(dtype)     ? SAMPLEFORMAT_IEEEFP
+  int format = md_dtype_is_float(dtype)      ? SAMPLEFORMAT_IEEEFP
                : md_dtypes[dtype].lowest < 0 ? SAMPLEFORMAT_INT
                                              : SAMPLEFORMAT_UINT;
   return TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, (uint32_t)w->image->shape[1]) &&
@@ -31,8 +31,10 @@ static bool describe_page(const writer *w) {
          TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, 8 * md_dtypes[dtype].size) &&
          TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, format) &&
          TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, colours == 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK) &&
-         TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, w->is_planar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG) &&
-         (channels == colours || TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, channels - colours, w->extra_kinds)) &&
+         TIFFSetField(tiff, TIFFTAG_PLANARCONFIG,
+                      w->is_planar ? PLANARCONFIG_SEPARATE : PLANARCONFIG_CONTIG) &&
+         (channels == colours ||
+          TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, channels - colours, w->extra_kinds)) &&
          TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, (uint32_t)w->strip_rows) &&
          TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE) &&
          TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, FASTEST_DEFLATE);
@@ -77,11 +79,14 @@ md_status md_tiff_write(md_context *context, const md_tensor *image, md_band_lay
                    md_tensor_text(image).text);
   md_tensor held = {0}; // TIFF has no bfloat16
   MD_TRY(md_tensor_dense(context, image, image->dtype == MD_BFLOAT16 ? MD_FLOAT32 : image->dtype, &held));
-  int page_channels = !layout.page_channels           ? (int)channels
+  int page_channels = !layout.page_channels             ? (int)channels
                       : channels % layout.page_channels ? 1
                                                         : layout.page_channels;
   int64_t row_size = held.shape[2] * md_dtype_size(held.dtype) * page_channels;
-  writer w = {{context}, &held, page_channels, layout.is_planar && page_channels > 1,
+  writer w = {{context},
+              &held,
+              page_channels,
+              layout.is_planar && page_channels > 1,
               (int)MD_CLAMP(STRIP_BYTES / row_size, 1, held.shape[1])};
   w.strip = md_alloc(context, (size_t)(w.strip_rows * row_size));
   w.extra_kinds = w.strip ? md_alloc_zeroed(context, (size_t)page_channels * sizeof *w.extra_kinds) : NULL;

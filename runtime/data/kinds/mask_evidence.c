@@ -55,7 +55,7 @@ static glance glance_at(md_builder *builder, const md_shelved *file) {
   md_tensor decoded = {0}, rgb = {0};
   glance result = {.is_jpeg = md_image_format_for_name(file->name) == MD_IMAGE_JPEG};
   if (builder->status != MD_OK) return result;
-  md_status status = md_image_read(builder->context, md_shelved_path(file).text, NULL, &decoded);
+  md_status status = md_read_for_a_look(builder->context, md_shelved_path(file).text, &decoded);
   if (status == MD_OK) status = md_tensor_dense(builder->context, &decoded, MD_UINT8, &rgb);
   if (status == MD_OK) measure(&rgb, &result);
   if (status == MD_ERROR_MEMORY || status == MD_ERROR_INTERRUPTED) md_build_check(builder, status);

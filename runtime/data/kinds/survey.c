@@ -50,8 +50,10 @@ static size_t visit(md_builder *builder, md_data_survey *survey, md_site given, 
     site->split = site;
   site->listing = md_peek_folder(builder, site->path);
   const md_names *files = &site->listing.files, *folders = &site->listing.folders;
+  md_image_format (*format_for_name)(const char *) =
+      md_has_picture_arrays(builder, site->path, files) ? md_file_format_for_name : md_image_format_for_name;
   for (size_t i = 0; i < files->count; i++)
-    if (md_image_format_for_name(files->items[i]) != MD_IMAGE_UNKNOWN)
+    if (format_for_name(files->items[i]) != MD_IMAGE_UNKNOWN)
       MD_APPEND(&builder->scratch, site->pictures.items, site->pictures.count, files->items[i]);
   site->pictures_below = site->pictures.count;
   for (size_t i = 0; i < folders->count && md_build_goes_on(builder); i++) {

@@ -1,5 +1,6 @@
 // WebDataset: tar files in which the members of one sample share a key, the name up to its first dot. Opening
 // notes where each member lies, so that any sample can then be read alone.
+#include "runtime/core/file.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/shards/shards.h"
 
@@ -44,6 +45,9 @@ static const md_source_file *find_picture(const shard *s) {
     if (!strchr(extension, '.')) return &s->members[i];
     if (!found) found = &s->members[i];
   }
+  // Beside a picture an array is something else, such as its embedding.
+  for (size_t i = 0; i < s->member_count && !found; i++)
+    if (md_is_one_of(md_member_extension(s->members[i].path), "npy")) found = &s->members[i];
   return found;
 }
 
@@ -131,6 +135,8 @@ static void read_shard(md_builder *builder, const char *path) {
   md_build_at(builder, s.path, -1);
   if (!md_path_has_extension(path, "tar"))
     md_build_fail(builder, "a compressed shard cannot be read in random order: unpack it to a .tar first");
+  md_span start = md_is_file(path) ? md_build_peek(builder, path, BLOCK_BYTES) : (md_span){""};
+  md_build_check(builder, md_refuse_lfs_pointer(builder->context, path, start.text, start.length));
   if (builder->status != MD_OK) return;
   struct archive *archive = archive_read_new();
   if (!archive || archive_read_support_format_tar(archive) != ARCHIVE_OK)

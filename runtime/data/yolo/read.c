@@ -154,6 +154,14 @@ static void read_classes(config *c) {
   builder->dataset->has_class_list = builder->dataset->facts.class_count > 0;
 }
 
+static void read_channels(config *c) {
+  const yaml_node_t *node = member(c, "channels");
+  int64_t count = 0;
+  if (node && !read_integer(md_yaml_text(node), 1, UINT16_MAX, &count))
+    md_build_fail(c->builder, "channels must be a count");
+  c->builder->dataset->pictures.stated_channels = (int)count;
+}
+
 static void read_joint_names(config *c, int count) {
   const yaml_node_t *by_class = member(c, "kpt_names");
   const yaml_node_t *names = md_yaml_count(by_class) ? md_yaml_item(&c->document, by_class, 0) : NULL;
@@ -292,6 +300,7 @@ static void read_config(config *c) {
   c->builder->dataset->has_masks_dir = masks_dir != NULL;
   c->builder->dataset->normalized = true;
   read_classes(c);
+  read_channels(c);
   read_joints(c);
   const char *task = md_yaml_text(member(c, "task"));
   c->builder->must_be_rotated = task && md_is_one_of(task, "obb");

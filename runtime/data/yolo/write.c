@@ -185,6 +185,8 @@ static md_status write_yolo(md_output *output) {
   md_string_release(&rows);
   if (output->result.points.storage)
     md_string_format(&output->payload, "%" PRId64, output->result.points.shape[1]);
+  if (output->result.image->shape[0] != 3)
+    md_string_format(&output->payload, " %" PRId64, output->result.image->shape[0]);
   return status;
 }
 
@@ -306,12 +308,27 @@ static void set_joints(config *c, const md_dataset *source, int64_t joints) {
     set(c, "kpt_names", by_class);
 }
 
+// A payload ends with a space and the number of channels, unless that is three.
+static int64_t take_channels(md_span *payload) {
+  int64_t channels = 3;
+  const char *space = memchr(payload->text, ' ', payload->length);
+  if (!space) return channels;
+  size_t before = (size_t)(space - payload->text);
+  md_parse_integer(space + 1, payload->length - before - 1, &channels);
+  payload->length = before;
+  return channels;
+}
+
 static md_status finish_yolo(md_records *records) {
   const md_writer *writer = records->writer;
-  int64_t joints = 0;
+  int64_t joints = 0, channels = 0;
   const char *task = NULL;
   while (records->picture) {
     md_span payload = records->payload;
+    int64_t own_channels = take_channels(&payload);
+    // Splits that are copied keep the source's channels. The model is to have those that it trains on.
+    if (!channels || writer->source->splits[records->sample->split].role == MD_SPLIT_TRAINING)
+      channels = own_channels;
     if (payload.length > 0 && !md_parse_integer(payload.text, payload.length, &joints) &&
         (!task || *payload.text == 'o'))
       task = *payload.text == 'o' ? "obb" : "segment";
@@ -324,13 +341,15 @@ static md_status finish_yolo(md_records *records) {
   const char *old = *writer->source->extra ? writer->source->extra : "{}";
   config c = {.text = {records->context}};
   MD_TRY(md_yaml_load(records->context, "data.yaml", (md_span){old, strlen(old)}, &c.document));
-  remove_keys(&c, "path masks_dir nc names kpt_shape flip_idx task");
+  remove_keys(&c, "path masks_dir nc names kpt_shape flip_idx task channels");
   set_split(&c, writer, "train");
   set_split(&c, writer, "val");
   set_split(&c, writer, "test");
   if (task) set(&c, "task", plain(&c, task));
   if (joints > 0) set_joints(&c, writer->source, joints);
   if (writer->has_masks_dir) set(&c, "masks_dir", plain(&c, "masks"));
+  if (channels && (channels != 3 || writer->source->pictures.stated_channels))
+    set(&c, "channels", number(&c, channels));
   set_classes(&c, records);
   md_string_cut(&c.text, 0);
   md_status status = md_yaml_dump(&c.text, &c.document);
@@ -356,6 +375,7 @@ const md_format md_yolo_format = {"yolo",
                                   .finish = finish_yolo,
                                   .fit_stem = without_image_folders,
                                   .names_pictures = true,
+                                  .is_read_by_opencv = true,
                                   .needs_objects = true,
                                   .numbering = MD_CONSECUTIVE_FROM_0,
                                   .unnamed_split = "train",

@@ -2,6 +2,7 @@
 #include "runtime/plan/steps/colour/tone.h"
 
 #include "runtime/core/range.h"
+#include "runtime/math/shape.h"
 #include "runtime/ops/picture.h"
 #include "runtime/plan/steps/colour/clahe.h"
 #include "runtime/plan/steps/colour/contrast.h"
@@ -10,16 +11,23 @@
 
 static md_status adjust_brightness(md_context *context, const md_tensor *input, const md_argument *arguments,
                                    md_tensor *out) {
-  md_chain chain = md_picture_chain(context, input, MD_GRAY_OR_RGB);
+  md_chain chain = md_picture_chain(context, input, MD_ANY_CHANNELS);
   md_add_linear(&chain, arguments[0].number, &(double){0}, 1);
   return md_chain_end(&chain, out);
 }
 
 static md_status adjust_contrast(md_context *context, const md_tensor *input, const md_argument *arguments,
                                  md_tensor *out) {
-  md_chain chain = md_picture_chain(context, input, MD_GRAY_OR_RGB);
+  // Bands have no gray in common, so each is taken as a gray frame of its own.
+  int64_t channels = md_channel_count(input);
+  bool has_bands = channels != 1 && channels != 3 && input->ndim < MD_MAX_DIMS;
+  md_tensor frames = *input;
+  if (has_bands) md_insert_dimension(&frames, frames.ndim - 2);
+  md_chain chain = md_picture_chain(context, &frames, MD_GRAY_OR_RGB);
   md_add_contrast(&chain, arguments[0].number);
-  return md_chain_end(&chain, out);
+  MD_TRY(md_chain_end(&chain, out));
+  if (has_bands) md_tensor_set_dense_shape(out, input->ndim, input->shape);
+  return MD_OK;
 }
 
 static md_status adjust_gamma(md_context *context, const md_tensor *input, const md_argument *arguments,
@@ -75,7 +83,7 @@ static md_status posterize(md_context *context, const md_tensor *input, const md
 static md_status autocontrast(md_context *context, const md_tensor *input, const md_argument *arguments,
                               md_tensor *out) {
   (void)arguments;
-  md_chain chain = md_picture_chain(context, input, MD_GRAY_OR_RGB);
+  md_chain chain = md_picture_chain(context, input, MD_ANY_CHANNELS);
   md_add_autocontrast(&chain);
   return md_chain_end(&chain, out);
 }

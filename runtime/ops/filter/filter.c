@@ -11,7 +11,7 @@ enum { MAX_KERNEL_SIZE = 8191, MAX_WINDOW_SIZE = 1023, MAX_MEDIAN_SIZE = 255 };
 
 static md_status adjust_sharpness(md_context *context, const md_tensor *input, const md_argument *arguments,
                                   md_tensor *out) {
-  md_chain chain = md_picture_chain(context, input, MD_GRAY_OR_RGB);
+  md_chain chain = md_picture_chain(context, input, MD_ANY_CHANNELS);
   md_add_sharpness(&chain, arguments[0].number);
   return md_chain_end(&chain, out);
 }

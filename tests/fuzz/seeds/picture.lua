@@ -1,3 +1,4 @@
+local md = require "moondog"
 local files = require "images.files"
 
 local palette = ("\9\8\7\0"):rep(4)
@@ -13,6 +14,7 @@ return {
   files.png(4, 2, 3, "\x14", files.chunk("PLTE", "\9\9\9\200\0\0") .. files.chunk("eXIf", files.exif(8, ">"))),
   files.tiff("\1\2\3\4", grey),
   files.tiff(("\x5a"):rep(32), tiles),
+  md.encode_image(md.Image(md.ones { 5, 2, 3 }), "tiff"),
   files.gif,
   files.webp,
 }

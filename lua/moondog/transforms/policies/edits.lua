@@ -2,6 +2,7 @@
 local F = require "moondog.functional"
 local core = require "moondog.core"
 local fill = require "moondog.args.fill"
+local levels = require "moondog.tensor.levels"
 local random = require "moondog.pipeline.random"
 local rounding = require "moondog.pipeline.rounding"
 
@@ -50,7 +51,9 @@ local MOVES = {
 local TINTS = {
   Identity = function(picture) return picture end,
   Brightness = function(picture, change) return F.adjust_brightness(picture, 1 + change) end,
-  Color = function(picture, change) return F.adjust_saturation(picture, 1 + change) end,
+  Color = function(picture, change)
+    return levels.has_bands(picture) and picture or F.adjust_saturation(picture, 1 + change)
+  end,
   Contrast = function(picture, change) return F.adjust_contrast(picture, 1 + change) end,
   Sharpness = function(picture, change) return F.adjust_sharpness(picture, 1 + change) end,
   Posterize = function(picture, bits) return F.posterize(picture, rounding.round(bits)) end,
@@ -80,16 +83,16 @@ function edits.ranges(most)
   }
 end
 
---- An edit at a `level` from 0 to `levels - 1`. One whose amounts start at 0 goes either way, at random.
+--- An edit at a `level` from 0 to `count - 1`. One whose amounts start at 0 goes either way, at random.
 ---@param ranges moondog.EditRanges
 ---@param name string
 ---@param level? integer
----@param levels integer
+---@param count integer
 ---@return moondog.Edit
-function edits.draw(ranges, name, level, levels)
+function edits.draw(ranges, name, level, count)
   local range = ranges[name]
   if not range then return { name = name } end
-  local amount = range[1] + (range[2] - range[1]) * level / math.max(levels - 1, 1)
+  local amount = range[1] + (range[2] - range[1]) * level / math.max(count - 1, 1)
   return { name = name, amount = range[1] == 0 and random.chance(0.5) and -amount or amount }
 end
 
@@ -103,6 +106,7 @@ function edits.apply(transform, leaf, list)
     if MOVES[edit.name] then
       leaf = MOVES[edit.name](leaf, edit.amount, transform.interpolation, fill.of(transform.fill, leaf))
     elseif not edits.is_label(leaf) then
+      levels.warn_if_dim("a policy of edits", leaf)
       leaf = TINTS[edit.name](leaf, edit.amount)
     end
   end

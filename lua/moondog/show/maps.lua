@@ -55,7 +55,8 @@ function maps.paint(leaf, most)
   local shape, painted = leaf.shape, {}
   local frames = leaf:as_tensor():reshape { -1, shape[#shape - 2] or 1, shape[#shape - 1], shape[#shape] }
   for i = 1, math.min(#frames, most) do
-    local frame, picture, legend = frames[i]:to("float32"), nil, nil
+    local frame = frames[i]:to("float32")
+    local picture, legend
     if core.traits.vectors[core.type(leaf)] then
       picture, legend = paint_vectors(frame)
     else

@@ -18,8 +18,8 @@ static md_cpu best_level(void) {
 #if defined(__x86_64__)
   // Every processor that has these three has F16C too.
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2")) {
-    bool is_wide = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl") &&
-                   __builtin_cpu_supports("avx512vbmi");
+    bool is_wide = __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
+                   __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512vbmi");
     return is_wide ? MD_CPU_AVX512 : MD_CPU_AVX2;
   }
 #elif defined(__aarch64__)

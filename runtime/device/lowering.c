@@ -6,12 +6,12 @@
 #include "runtime/plan/scratch.h"
 #include "runtime/plan/steps/colour/table.h"
 
-static const md_step_lowering *find_lowering(const md_step_class *step) {
+static const md_step_lowering *find_lowering(const md_plan *plan) {
   const md_step_lowering *const lists[] = {md_geometry_lowerings, md_value_lowerings,
                                            md_expression_lowerings};
   for (size_t i = 0; i < MD_COUNT(lists); i++)
     for (const md_step_lowering *entry = lists[i]; entry->step; entry++)
-      if (entry->step == step) return entry;
+      if (entry->step == plan->step && (!entry->accepts || entry->accepts(plan))) return entry;
   return NULL;
 }
 
@@ -27,8 +27,7 @@ bool md_has_device_kernel(const md_plan *plan) {
   if (!plan->step) return false;
   if (plan->step == &md_resident_step || plan->step->reach == MD_REACH_WINDOW || is_tabulated(plan))
     return true;
-  const md_step_lowering *entry = find_lowering(plan->step);
-  return entry && (!entry->accepts || entry->accepts(plan));
+  return find_lowering(plan) != NULL;
 }
 
 // Gives the number of links that the table stands for.
@@ -117,7 +116,7 @@ static md_lowering lower_region(md_program *program, const md_graph *graph, md_p
   for (md_link *link = find_start(&lowering, route); link < end && program->status == MD_OK;) {
     int count = 1;
     if (is_tabulated(link->plan)) count = lower_as_table(&lowering, link, end);
-    else find_lowering(link->step)->lower(&lowering, link);
+    else find_lowering(link->plan)->lower(&lowering, link);
     link += count;
     lowering.raster = link[-1].run.output;
   }

@@ -149,6 +149,15 @@ static md_status split(deferral *d, bool has_many_inputs) {
   return longest && has_many_inputs && !longest->location ? md_plan_settle(d->context, longest) : MD_OK;
 }
 
+// Makes inputs of the sources that are faster as lookup tables, such as a gamma curve. Gives whether there
+// are any.
+static bool keep_tables(deferral *d) {
+  bool has_any = false;
+  for (source *s = d->sources; s < d->sources + d->count; s++)
+    if (s->is_inlined && md_is_better_looked_up(s->plan)) s->is_inlined = false, has_any = true;
+  return has_any;
+}
+
 static md_status add_step(deferral *d, md_tensor *out) {
   md_builder builder;
   for (;;) {
@@ -158,8 +167,8 @@ static md_status add_step(deferral *d, md_tensor *out) {
     md_builder_begin(&builder, d->raster);
     for (int result = 0; result < builder.expression.result_count; result++)
       builder.expression.results[result] = d->build(d, &builder, md_result_channel(&builder, result));
-    if (!builder.is_full) break;
-    MD_TRY(split(d, builder.input_count > MD_MAX_OPERANDS / 2));
+    if (builder.is_full) MD_TRY(split(d, builder.input_count > MD_MAX_OPERANDS / 2));
+    else if (md_maps_values(&builder) || !keep_tables(d)) break;
   }
   for (const source *s = d->sources; s < d->sources + d->count; s++)
     if (s->is_inlined) md_plan_absorb(s->plan);

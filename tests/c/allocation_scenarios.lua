@@ -44,6 +44,13 @@ add("effects", function()
   return total(closed, md.smooth_noise({ 2, 48, 64 }, 9, 3), closed:max(1))
 end)
 
+add("expressions", function()
+  local x, y = md.coordinates(picture)
+  local v = (F.horizontal_flip(picture) / 255) ^ 2.2 + md.randn(48, 64)
+  for _ = 1, 9 do v = v + md.ones { 48, 64 } end -- more inputs than a step has
+  return total(md.stack { md.where(x:lt(y), v[1], 0), v[2]:sqrt():nan_to_num(), v[3] }:to("uint8"))
+end)
+
 add("ordering tables", function()
   local set, list, sum = {}, {}, 0
   for i = 1, 80 do

@@ -40,6 +40,18 @@ describe("a formula", function()
     assert.matches("decode +uint8 3x240x320 +8x8 at top 16, left 32", explain(result))
   end)
 
+  it("leaves a costly curve of levels to a lookup table", function()
+    local curve = (night() / 255) ^ 2.2
+    assert.are.equal(2, steps_of(curve * 2 + 1))
+    assert.are.equal(3, steps_of(curve * md.rand(240, 320)))
+  end)
+
+  it("divides all levels by each other", function()
+    local a, b = md.arange(256):reshape { 1, 256 }, md.arange(1, 256):reshape { 255, 1 }
+    assert.is_true((a:byte() // b:byte()):long():equal(a // b))
+    assert.is_true((a:byte() % b:byte()):long():equal(a % b))
+  end)
+
   it("is computed at once on small tensors", function()
     assert.are.equal(0, steps_of(md.ones { 5000, 4 } * 2 + md.ones { 4 }))
     assert.are.equal(0, steps_of(md.rand(3, 8, 8) + 1))
@@ -129,7 +141,8 @@ describe("float32 arithmetic", function()
   it("gives functions to the last bit or its neighbour", function()
     md.seed(1)
     local x, y = md.randn(100, 200) * (md.randn(100, 200) * 3):exp(), md.randn(100, 200) * 4
-    for name in ("exp log log2 log10 log1p sin cos tan atan tanh sigmoid pow atan2 hypot fmod remainder"):gmatch "%S+" do
+    local names = "exp log log2 log10 log1p sin cos tan atan tanh sigmoid pow atan2 hypot fmod remainder"
+    for name in names:gmatch "%S+" do
       local has_two = pcall(x[name], x, y)
       local got = has_two and x[name](x, y) or x[name](x)
       local want = (has_two and x[name](x:double(), y:double()) or x[name](x:double())):float()

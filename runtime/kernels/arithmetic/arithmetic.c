@@ -8,6 +8,7 @@ enum { CHUNK = MD_ARITHMETIC_CHUNK };
 const md_arithmetic_kernels *md_arithmetic_kernels_for(md_cpu cpu) {
   const md_arithmetic_kernels *kernels = &arithmetic_loops;
   MD_USE_AVX2(cpu, md_arithmetic_use_avx2(&kernels));
+  MD_USE_AVX512(cpu, md_arithmetic_use_avx512(&kernels));
   return kernels;
 }
 

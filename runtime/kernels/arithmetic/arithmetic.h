@@ -55,6 +55,7 @@ typedef struct md_arithmetic_kernels {
 
 const md_arithmetic_kernels *md_arithmetic_kernels_for(md_cpu cpu);
 void md_arithmetic_use_avx2(const md_arithmetic_kernels **kernels);
+void md_arithmetic_use_avx512(const md_arithmetic_kernels **kernels);
 
 // Writes `count` copies of an element of `size` bytes.
 void md_repeat(void *target, const void *value, ptrdiff_t size, int count);

@@ -56,6 +56,18 @@
       ((result *)out)[i] = (result)md_integer_result(MD_OP_##op, OPERANDS(type, terms));                     \
   }
 
+// Integers have no vector division. A quotient of levels is too far from the next whole number to round to
+// it.
+#define LEVEL_DIVISION_LOOP(op, result)                                                                      \
+  KERNEL(uint8_##op) {                                                                                       \
+    (void)c;                                                                                                 \
+    for (int i = 0; i < count; i++) {                                                                        \
+      int dividend = ((const uint8_t *)a)[i], divisor = ((const uint8_t *)b)[i];                             \
+      int quotient = (int)((float)dividend / (float)(divisor ? divisor : 1));                                \
+      ((uint8_t *)out)[i] = (uint8_t)(divisor ? (result) : 0);                                               \
+    }                                                                                                        \
+  }
+
 // Both choices are read first, so that the loop has no branch.
 #define WHERE_LOOP(prefix, type)                                                                             \
   KERNEL(prefix##_WHERE) {                                                                                   \
@@ -104,6 +116,9 @@ INTEGER_LOOPS(uint8, uint8_t)
 INTEGER_LOOPS(int32, int32_t)
 INTEGER_LOOPS(int64, int64_t)
 LOGIC(INTEGER_LOOP, uint8, uint8_t, uint8_t)
+INTEGER_LOOP(BIT_NOT, 1, uint8, uint8_t, uint8_t)
+LEVEL_DIVISION_LOOP(FLOOR_DIVIDE, quotient)
+LEVEL_DIVISION_LOOP(REMAINDER, dividend - quotient * divisor)
 
 CAST_LOOP(uint8_to_bool, uint8_t, uint8_t, x != 0)
 CAST_LOOP(uint8_to_int32, uint8_t, int32_t, x)
@@ -114,6 +129,9 @@ CAST_LOOP(int32_to_uint8, int32_t, uint8_t, x)
 CAST_LOOP(int32_to_float32, int32_t, float, x)
 CAST_LOOP(int64_to_uint8, int64_t, uint8_t, x)
 CAST_LOOP(int64_to_float32, int64_t, float, (double)x)
+CAST_LOOP(float32_to_bool, float, uint8_t, x != 0)
+CAST_LOOP(float32_to_float64, float, double, x)
+CAST_LOOP(float64_to_float32, double, float, x)
 TRUNCATING_LOOP(float32_to_uint8, uint8_t, MD_UINT8)
 TRUNCATING_LOOP(float32_to_uint16, uint16_t, MD_UINT16)
 TRUNCATING_LOOP(float32_to_int32, int32_t, MD_INT32)
@@ -155,7 +173,8 @@ KERNEL(draw_normal) {
 static const md_arithmetic_kernels arithmetic_loops = {
     .operations = {
         [MD_BOOL] = {BIT_OPERATIONS(ENTRY, uint8) LOGIC(ENTRY, uint8) COMPARISONS(ENTRY, uint8) ENTRY(WHERE, 3, uint8)},
-        [MD_UINT8] = {INTEGER_ENTRIES(uint8) LOGIC(ENTRY, uint8)},
+        [MD_UINT8] = {INTEGER_ENTRIES(uint8) LOGIC(ENTRY, uint8) ENTRY(BIT_NOT, 1, uint8)
+                      ENTRY(FLOOR_DIVIDE, 2, uint8) ENTRY(REMAINDER, 2, uint8)},
         [MD_INT32] = {INTEGER_ENTRIES(int32)},
         [MD_INT64] = {INTEGER_ENTRIES(int64)},
         [MD_FLOAT32] = {SHARED_ENTRIES(float32) FLOAT_OPERATIONS(ENTRY, float32)},
@@ -167,7 +186,9 @@ static const md_arithmetic_kernels arithmetic_loops = {
         [MD_INT32] = {[MD_UINT8] = int32_to_uint8, [MD_FLOAT32] = int32_to_float32},
         [MD_INT64] = {[MD_UINT8] = int64_to_uint8, [MD_FLOAT32] = int64_to_float32},
         [MD_FLOAT32] = {[MD_UINT8] = float32_to_uint8, [MD_UINT16] = float32_to_uint16,
-                        [MD_INT32] = float32_to_int32, [MD_INT64] = float32_to_int64},
+                        [MD_INT32] = float32_to_int32, [MD_INT64] = float32_to_int64,
+                        [MD_BOOL] = float32_to_bool, [MD_FLOAT64] = float32_to_float64},
+        [MD_FLOAT64] = {[MD_FLOAT32] = float64_to_float32},
     },
     .uniform = draw_uniform,
     .normal = draw_normal,

@@ -60,6 +60,7 @@ local function draw_operation(nodes)
   if choice == 15 then return a.clamp, a, 0, pick { 1, 255 } end
   if choice == 16 then return function(x, y, z) return md.where(x:gt(0.5), y, z) end, a, b, c end
   local dtype = pick(DTYPES)
+  if choice == 17 and a.ndim >= 3 then return function(x) return F.to_dtype(x, dtype):as_tensor() end, a end
   return function(x) return x:to(dtype) end, a
 end
 

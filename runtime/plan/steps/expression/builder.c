@@ -140,8 +140,23 @@ int md_build_inline(md_builder *builder, const md_plan *plan, int channel) {
 
 // ---- The step
 
-// Whether each value of the result depends on nothing but the same value of the one input.
-static bool maps_values(const md_builder *builder) {
+static bool is_costly(const md_instruction *instruction) {
+  md_arithmetic op = instruction->op;
+  bool is_function = op >= MD_OP_EXP && op <= MD_OP_ERF;
+  bool divides_whole = op >= MD_OP_FLOOR_DIVIDE && op <= MD_OP_FMOD;
+  return instruction->kind == MD_DO_ARITHMETIC &&
+         (is_function || divides_whole || op == MD_OP_POW || op == MD_OP_ATAN2);
+}
+
+bool md_is_better_looked_up(const md_plan *plan) {
+  if (plan->step != &md_value_expression_step || plan->input->raster.dtype != MD_UINT8) return false;
+  const md_expression *expression = plan->params;
+  for (int value = 0; value < expression->count; value++)
+    if (is_costly(&MD_INSTRUCTIONS_OF(expression)[value])) return true;
+  return false;
+}
+
+bool md_maps_values(const md_builder *builder) {
   if (builder->input_count != 1 || !have_one_shape(&builder->inputs[0]->raster, &builder->raster))
     return false;
   bool shares_result = builder->raster.channels > MD_MAX_RESULTS;
@@ -169,7 +184,7 @@ static bool only_casts(const md_builder *builder) {
 }
 
 void md_add_expression(md_chain *chain, const md_builder *builder) {
-  bool has_main_input = maps_values(builder);
+  bool has_main_input = md_maps_values(builder);
   if (has_main_input) {
     chain->plan = md_plan_retain(builder->inputs[0]);
     chain->raster = chain->plan->raster;

@@ -1,6 +1,7 @@
 #include "runtime/plan/steps/values/convert.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/kernels/arithmetic/arithmetic.h"
 #include "runtime/kernels/convert/convert.h"
 
 #include <math.h>
@@ -46,6 +47,7 @@ static md_status convert_rows(md_step_run *run, const md_tile *in, const md_tile
   md_dtype from = run->input.dtype, to = run->output.dtype;
   bool scales = conversion == MD_CONVERT_SCALE;
   bool is_cast = conversion == MD_CONVERT_CAST || (md_dtype_is_float(from) && md_dtype_is_float(to));
+  md_arithmetic_kernel *cast = md_arithmetic_kernels_for(run->context->cpu)->casts[from][to];
   int width = out->rect.width;
   for (int c = 0; c < run->output.channels; c++) {
     for (int y = out->rect.y; y < out->rect.y + out->rect.height; y++) {
@@ -54,6 +56,7 @@ static md_status convert_rows(md_step_run *run, const md_tile *in, const md_tile
       if (from == MD_UINT8 && to == MD_FLOAT32)
         kernels.to_float(target, source, width, scales ? level_scale : 1);
       else if (from == MD_FLOAT32 && to == MD_UINT8 && scales) kernels.to_levels(target, source, width);
+      else if (is_cast && cast) cast(target, source, NULL, NULL, width);
       else if (is_cast) md_cast_row(to, target, from, source, width);
       else
         for (int x = 0; x < width; x += CHUNK)

@@ -98,11 +98,14 @@ static bool is_off_input(const md_mesh *mesh, md_bounds reach, double margin) {
          reach.low.y > mesh->input.height + margin;
 }
 
-// Whether the parts of a cell need no further split, given the true sources of its middles.
-static bool is_settled(const md_mesh *mesh, const md_cell *cell, const md_point middles[MIDDLES]) {
+// What it takes for the map to be nearly linear on a cell.
+typedef enum remedy { NO_SPLIT, ONE_SPLIT, MORE_SPLITS } remedy;
+
+// Tells that from the true sources of its middles. A split leaves a quarter of a smooth map's miss.
+static remedy judge(const md_mesh *mesh, const md_cell *cell, const md_point middles[MIDDLES]) {
   const md_point *corners = cell->sources;
   int finite = count_finite(corners, 4) + count_finite(middles, MIDDLES);
-  if (finite < 4 + MIDDLES) return finite == 0;
+  if (finite < 4 + MIDDLES) return finite == 0 ? ONE_SPLIT : MORE_SPLITS;
   md_point linear[MIDDLES];
   find_middles(corners, linear);
   double miss = 0;
@@ -110,8 +113,10 @@ static bool is_settled(const md_mesh *mesh, const md_cell *cell, const md_point 
   md_bounds place = cell->place;
   double across = squared_distance(corners[0], corners[1]) / pow(place.high.x - place.low.x, 2),
          down = squared_distance(corners[0], corners[3]) / pow(place.high.y - place.low.y, 2);
-  if (miss <= TOLERANCE * TOLERANCE * MD_MIN(across, down) + 1e-6) return true;
-  return is_off_input(mesh, joined(around(corners, 4), around(middles, MIDDLES)), sqrt(miss));
+  double allowed = TOLERANCE * TOLERANCE * MD_MIN(across, down) + 1e-6;
+  if (miss <= allowed) return miss <= allowed / 16 ? NO_SPLIT : ONE_SPLIT;
+  return is_off_input(mesh, joined(around(corners, 4), around(middles, MIDDLES)), sqrt(miss)) ? ONE_SPLIT
+                                                                                              : MORE_SPLITS;
 }
 
 // A cell whose `first_child` is this waits to be split.
@@ -127,7 +132,12 @@ static void start_cell(md_cell *cell, md_bounds place, const md_point sources[4]
 static void split(md_mesh *mesh, md_cell *cell, const md_point m[MIDDLES], int depth) {
   double side = longer_side(cell->place);
   bool untested = depth < LEAST_DEPTH || (depth < MOST_UNTESTED_DEPTH && side > TESTED_SIDE);
-  int next = untested || (side > 2 && !is_settled(mesh, cell, m)) ? PENDING : 0;
+  remedy needed = untested ? MORE_SPLITS : side > 2 ? judge(mesh, cell, m) : ONE_SPLIT;
+  if (needed == NO_SPLIT) {
+    cell->first_child = 0;
+    return;
+  }
+  int next = needed == MORE_SPLITS ? PENDING : 0;
   const md_point *c = cell->sources, low = cell->place.low, high = cell->place.high, at = between(low, high);
   md_cell *parts = mesh->cells + mesh->count;
   start_cell(&parts[0], (md_bounds){low, at}, (md_point[]){c[0], m[0], m[4], m[3]}, next);

@@ -225,7 +225,7 @@ static void view_half(const md_mesh *mesh, const md_cell *cell, bool lower, bool
   md_point room[2][2 * MD_MOST_VIEW_VERTICES], sides = minus(cell->place.high, cell->place.low);
   md_point corners[] = {{0, 0}, lower ? (md_point){0, sides.y} : (md_point){sides.x, 0}, sides};
   md_ring part = is_within ? (md_ring){corners, 3} : shown_part(v, &half, (md_ring){corners, 3}, room);
-  double area = fabs(md_ring_area(part));
+  double area = is_within ? sides.x * sides.y / 2 : fabs(md_ring_area(part));
   if (!(area > 1e-12)) return;
   md_bounds *extent = &v->view.extent, canvas = mesh->cells->place;
   for (int i = 0; i < part.count; i++) {

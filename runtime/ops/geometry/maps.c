@@ -15,12 +15,14 @@ typedef struct row_lists {
   size_t *next;  // for each position
 } row_lists;
 
-static md_status read_listed(md_row_reader *reader, const md_plane *pair, char *room, int height,
-                             row_lists lists, const md_point *positions, double *values) {
+static md_status read_listed(md_row_reader *reader, int width, int height, char *room, row_lists lists,
+                             const md_point *positions, double *values) {
+  const md_plane pair = {room, MD_FLOAT32, {width, 2}, {sizeof(float), width * (ptrdiff_t)sizeof(float)}};
   for (int row = 0; row < height - 1; row++) {
     if (lists.first[row]) MD_TRY(md_read_rows(reader, row, 2, room));
     for (size_t i = lists.first[row]; i; i = lists.next[i - 1])
-      values[i - 1] = md_plane_at(pair, (md_point){positions[i - 1].x, positions[i - 1].y - row});
+      values[i - 1] =
+          md_plane_at_as(&pair, MD_FLOAT32, (md_point){positions[i - 1].x, positions[i - 1].y - row});
   }
   return MD_OK;
 }
@@ -40,8 +42,7 @@ static md_status read_formula(md_context *context, md_plan *plan, const md_point
       lists.next[i] = *first;
       *first = i + 1;
     }
-    md_plane pair = {room, raster->dtype, {raster->width, 2}, {dense.column_stride, dense.row_stride}};
-    status = read_listed(reader, &pair, room, raster->height, lists, positions, values);
+    status = read_listed(reader, raster->width, raster->height, room, lists, positions, values);
   }
   md_close_rows(reader);
   md_free(room);
@@ -52,8 +53,8 @@ static md_status read_formula(md_context *context, md_plan *plan, const md_point
 md_status md_read_map(md_context *context, const md_tensor *map, const md_point *positions, size_t count,
                       double *values) {
   md_plan *plan = md_pending_plan(map);
-  if (md_can_skip_rows(plan) && md_tensor_is_whole(map) && plan->raster.height == map->shape[0] &&
-      plan->raster.width == map->shape[1] && map->shape[0] > 1)
+  if (md_can_skip_rows(plan) && map->dtype == MD_FLOAT32 && md_tensor_is_whole(map) &&
+      plan->raster.height == map->shape[0] && plan->raster.width == map->shape[1] && map->shape[0] > 1)
     return read_formula(context, plan, positions, count, values);
   MD_TRY(md_tensor_settle(context, map));
   md_plane plane = md_plane_of(map, 0);

@@ -130,11 +130,10 @@ static const md_step_class drawing_step = {"draw",
 // ---- Building
 
 void md_drawing_add_segment(md_drawing *drawing, md_point from, md_point to, int ring) {
-  enum { MOST_SEGMENTS = 1 << 24 };
   md_chain *chain = drawing->chain;
-  if (chain->status == MD_OK && drawing->open_segments == MOST_SEGMENTS)
+  if (chain->status == MD_OK && drawing->open_segments == MD_MOST_SEGMENTS)
     md_chain_fail(chain,
-                  md_fail(chain->context, MD_ERROR_LIMIT, "a shape has at most %d points", MOST_SEGMENTS));
+                  md_fail(chain->context, MD_ERROR_LIMIT, "a shape has at most %d points", MD_MOST_SEGMENTS));
   if (chain->status != MD_OK) return;
   md_segment *segments =
       md_grow(chain->context, drawing->segments, drawing->segment_count + 1, sizeof *segments);

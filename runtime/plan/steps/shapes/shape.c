@@ -123,13 +123,12 @@ static md_cover cover_strokes(const md_shape_kernels *kernels, const md_shape *s
 
 // ---- Areas
 
-typedef struct crossing {
-  int64_t position; // in PARTS, from the first column that is wanted
-  int ring;
-} crossing;
+// Where an edge crosses a line, in PARTS from the first column that is wanted, times MD_MOST_SEGMENTS, plus
+// its ring. As one number it sorts faster.
+typedef uint64_t crossing;
 
 static int compare_crossings(const void *a, const void *b) {
-  int64_t first = ((const crossing *)a)->position, second = ((const crossing *)b)->position;
+  crossing first = *(const crossing *)a, second = *(const crossing *)b;
   return (first > second) - (first < second);
 }
 
@@ -142,7 +141,7 @@ static void sort_crossings(crossing *crossings, int count) {
   for (int i = 1; i < count; i++) {
     crossing moved = crossings[i];
     int k = i;
-    for (; k > 0 && crossings[k - 1].position > moved.position; k--) crossings[k] = crossings[k - 1];
+    for (; k > 0 && crossings[k - 1] > moved; k--) crossings[k] = crossings[k - 1];
     crossings[k] = moved;
   }
 }
@@ -168,16 +167,17 @@ static void scan_line(scan *s, double y) {
     double x = x_at(edge, y);
     int64_t position = s->is_hard ? (int64_t)pixel_from(x, s->left, s->right) * PARTS
                                   : (int64_t)(MD_CLAMP(x, s->left, s->right) * PARTS + 0.5);
-    s->crossings[count++] = (crossing){position - (int64_t)s->left * PARTS, edge->ring};
+    s->crossings[count++] =
+        (crossing)(position - (int64_t)s->left * PARTS) * MD_MOST_SEGMENTS + (crossing)edge->ring;
     s->is_inside[edge->ring] = false;
   }
   sort_crossings(s->crossings, count);
   for (int i = 0, depth = 0; i < count; i++) {
-    crossing c = s->crossings[i];
-    int sign = (s->is_inside[c.ring] ^= true) ? 1 : -1;
+    uint64_t position = s->crossings[i] / MD_MOST_SEGMENTS, ring = s->crossings[i] % MD_MOST_SEGMENTS;
+    int sign = (s->is_inside[ring] ^= true) ? 1 : -1;
     depth += sign;
     if (depth != (sign > 0)) continue; // it stays within another ring
-    int column = (int)(c.position / PARTS), part = (int)(c.position % PARTS);
+    int column = (int)(position / PARTS), part = (int)(position % PARTS);
     s->changes[column] += sign * (PARTS - part);
     s->changes[column + 1] += sign * part;
     s->first = MD_MIN(s->first, column);
@@ -217,7 +217,8 @@ static md_cover cover_area(const md_shape *shape, int y, int left, int right, ch
       s.edges[s.count++] = edge;
   memset(s.changes, 0, row_size(width));
   int lines = s.is_hard ? 1 : LINES;
-  for (int i = 0; i < lines; i++) scan_line(&s, y + (i + 0.5) / lines);
+  double spacing = 1.0 / lines;
+  for (int i = 0; i < lines; i++) scan_line(&s, y + (i + 0.5) * spacing);
 
   float *shares = (float *)scratch, scale = 1.0F / (float)(lines * PARTS);
   md_cover cover = {left + s.first, MD_MAX(MD_MIN(s.end, width) - s.first, 0), shares};

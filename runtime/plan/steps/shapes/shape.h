@@ -13,6 +13,8 @@
 
 #include <stdbool.h>
 
+enum { MD_MOST_SEGMENTS = 1 << 24 }; // of one shape
+
 typedef struct md_segment {
   md_point from, to;
   md_point direction; // of length 1

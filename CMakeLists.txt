@@ -3,7 +3,7 @@ project(moondog VERSION 0.1.0 DESCRIPTION "An embeddable image-augmentation runt
 
 string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" moondog_is_top_level)
 option(MOONDOG_PROGRAM "Build the moondog program" ${moondog_is_top_level})
-option(MOONDOG_DATASETS "Read and write data sets (needs expat, libyaml, yajl and libarchive)" ${MOONDOG_PROGRAM})
+option(MOONDOG_DATASETS "Read and write data sets (needs expat, libyaml, yajl, libcsv and libarchive)" ${MOONDOG_PROGRAM})
 option(MOONDOG_REPL "Give the program its REPL (needs libedit)" ${MOONDOG_PROGRAM})
 option(MOONDOG_CUDA "Build the CUDA library if the toolkit is found" ${moondog_is_top_level})
 option(MOONDOG_LIBRARIES "Build libmoondog, shared and static" ON)

@@ -4,6 +4,7 @@
 #include "bindings/cli/commands.h"
 #include "bindings/cli/job_options.h"
 #include "bindings/cli/progress.h"
+#include "bindings/engine/loader/scripts.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/inspect.h"
 #include "runtime/os/threads.h"
@@ -200,7 +201,7 @@ static int check_dataset(const char *path, const md_dataset_options *choice, int
   md_dataset *dataset = NULL;
   md_status status = md_context_init(&context, NULL);
   r.text.context = &context;
-  if (status == MD_OK) status = md_dataset_open(&context, path, choice, &dataset);
+  if (status == MD_OK) status = md_open_input(&context, path, choice, &dataset);
   if (status == MD_OK) status = md_inspect_begin(&context, dataset, &r.inspection);
   if (status == MD_OK && !quick) inspect_all(&r.inspection, workers, r.json);
   if (status == MD_OK) status = md_inspect_finish(&context, &r.inspection);

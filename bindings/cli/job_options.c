@@ -1,5 +1,6 @@
 #include "bindings/cli/job_options.h"
 
+#include "bindings/engine/loader/scripts.h"
 #include "bindings/engine/module.h"
 #include "runtime/text/text.h"
 
@@ -62,7 +63,7 @@ int md_job_options_open(md_job_options *options) {
 int md_job_options_reread_input(md_job_options *options) {
   md_job *job = &options->job;
   md_dataset *dataset;
-  if (md_dataset_open(&options->context, options->input, &options->choice, &dataset) != MD_OK)
+  if (md_open_input(&options->context, options->input, &options->choice, &dataset) != MD_OK)
     return md_complain(options->command, options->context.message);
   md_dataset_release(job->dataset);
   job->dataset = dataset;

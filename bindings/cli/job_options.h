@@ -32,7 +32,7 @@ extern const char *const md_output_names[];
   {"RECIPE", MD_OPTION_TEXT, &(o)->recipe, .doc = "a Lua file, or the name of a ready recipe",               \
    .required = (needed)},                                                                                    \
   {"INPUT", MD_OPTION_TEXT, &(o)->input,                                                                     \
-   .doc = "a picture, a folder, a COCO .json, a YOLO .yaml or tar shards", .required = (needed)}
+   .doc = "a picture, a folder, a file of annotations, tar shards or a .lua of records", .required = (needed)}
 
 #define MD_INPUT_OPTIONS(choice, split_doc)                                                                  \
   {"--mode", MD_OPTION_TEXT, &(choice)->mode, "MODE", "of the pictures: RGB, GRAY, RGBA, unchanged (auto)"}, \

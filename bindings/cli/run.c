@@ -194,8 +194,8 @@ int md_pack_command(int count, char **words) {
       .copies = 1, .augment = "all", .format = "webdataset", .image_format = MD_PACKED_PICTURES};
   report r = {.packs = true};
   const md_option options[] = {
-      {"INPUT", MD_OPTION_TEXT, &job.input, .doc = "a folder, a COCO .json, a YOLO .yaml or tar shards",
-       .required = true},
+      {"INPUT", MD_OPTION_TEXT, &job.input,
+       .doc = "a folder, a file of annotations, tar shards or a .lua of records", .required = true},
       {"--output", MD_OPTION_TEXT, &run.target.folder, "DIR", "the folder to write to", 'o',
        .required = true},
       {"--overwrite", MD_OPTION_FLAG, &run.target.overwrite,

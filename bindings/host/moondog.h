@@ -348,7 +348,7 @@ typedef enum mdog_collation {
 // Nothing that it points to is needed once the loader is made.
 typedef struct mdog_loader_options {
   size_t struct_size;
-  const char *dataset; // a picture, a folder, a COCO .json, a YOLO .yaml, a VOC folder or tar shards
+  const char *dataset; // a picture, a folder, a file of annotations, tar shards, or a .lua of records
   const char *split;   // the one to serve, by default the training split; "all" mixes them
   const char *images;  // the folder of the pictures, where the annotations do not lead to it
 

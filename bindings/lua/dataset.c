@@ -83,6 +83,7 @@ static int open_dataset(lua_State *L) {
   md_dataset_options options = {luaL_optstring(L, 2, NULL), luaL_optstring(L, 3, NULL),
                                 luaL_optstring(L, 4, NULL), luaL_optstring(L, 5, NULL),
                                 luaL_optstring(L, 6, NULL), luaL_optstring(L, 7, NULL)};
+  options.run_script = md_lua_state(L)->run_script;
   md_dataset **handle = md_lua_new_dataset_handle(L);
   MD_LUA_TRY(L, "dataset", md_dataset_open(md_lua_context(L), path, &options, handle));
   return md_lua_adopt_dataset(L, *handle);

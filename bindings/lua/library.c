@@ -32,6 +32,7 @@ static void (*const parts[])(lua_State *L) = {
     md_lua_open_cuda,
     md_lua_open_limits,
     md_lua_open_json,
+    md_lua_open_records,
     md_lua_open_explain,
     md_lua_open_draw,
     NULL,

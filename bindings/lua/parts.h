@@ -18,6 +18,7 @@ void md_lua_open_dataset(lua_State *L);
 void md_lua_open_cuda(lua_State *L);
 void md_lua_open_limits(lua_State *L);
 void md_lua_open_json(lua_State *L);
+void md_lua_open_records(lua_State *L);
 void md_lua_open_explain(lua_State *L);
 void md_lua_open_draw(lua_State *L);
 

@@ -1,4 +1,4 @@
-// Replaces dataset.c and json.c in a build without data sets.
+// Replaces dataset.c, json.c and records.c in a build without data sets.
 #include "bindings/lua/parts.h"
 
 static int open_dataset(lua_State *L) {
@@ -16,3 +16,17 @@ void md_lua_open_dataset(lua_State *L) {
 }
 
 void md_lua_open_json(lua_State *L) { md_lua_set_function(L, "read_json", read_json); }
+
+// Every function of the table "moondog.core".records fails.
+static int find_stand_in(lua_State *L) {
+  lua_pushcfunction(L, open_dataset);
+  return 1;
+}
+
+void md_lua_open_records(lua_State *L) {
+  lua_newtable(L);
+  lua_newtable(L);
+  md_lua_set_function(L, "__index", find_stand_in);
+  lua_setmetatable(L, -2);
+  lua_setfield(L, -2, "records");
+}

@@ -12,6 +12,8 @@ local t = {}
 
 ---@class moondog
 ---@field version string
+---@field records table<string, function> reads files for a data set that is written in Lua
+---@field formats table<string, fun(path: string, options?: table): moondog.RecordSet>
 ---@field cuda { is_available: (fun(): boolean, string?), device_count: fun(): integer }
 local md = { transforms = T, functional = F }
 
@@ -2828,7 +2830,7 @@ function md.context() end
 function md.coordinates(image, ...) end
 
 ---@class moondog.options.md.dataset
----@field path? string # a picture, a folder, a COCO `.json`, a YOLO `.yaml`, or tar shards
+---@field path? string # a picture, a folder, a file of annotations, tar shards, or a `.lua` of records
 ---@field split? string # read only this split
 ---@field images? string # the folder of the pictures, if the annotations do not lead to it
 ---@field masks? string # the masks' folder, the name of such folders, or their names' end
@@ -2839,7 +2841,7 @@ function md.coordinates(image, ...) end
 --- Opens a data set of any kind. `#dataset` counts its samples, `dataset:get(i)` gives the values of one, and `dataset.classes` has the names of the labels.
 ---
 --- `function(path) return md.dataset(path, { split = "train" }):get(1) end`
----@param path moondog.options.md.dataset|string # a picture, a folder, a COCO `.json`, a YOLO `.yaml`, or tar shards
+---@param path moondog.options.md.dataset|string # a picture, a folder, a file of annotations, tar shards, or a `.lua` of records
 ---@param split? moondog.options.md.dataset|string # read only this split
 ---@param images? moondog.options.md.dataset|string # the folder of the pictures, if the annotations do not lead to it
 ---@param masks? moondog.options.md.dataset|string # the masks' folder, the name of such folders, or their names' end

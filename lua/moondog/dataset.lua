@@ -12,7 +12,7 @@ local valid = require "moondog.args.validators"
 ---@field sample? integer
 
 ---@class moondog.Dataset
----@field kind "images"|"classes"|"masks"|"coco"|"yolo"|"voc"|"webdataset"
+---@field kind string what `--kind` takes, such as "coco", or "lua"
 ---@field reason string why it is taken for that kind
 ---@field classes table<integer, string> names by label
 ---@field channels? integer of every picture, unless the mode is "unchanged"
@@ -94,7 +94,7 @@ function metatable.__tostring(dataset)
 end
 
 local declarations = {
-  { "path", valid.string, doc = "a picture, a folder, a COCO `.json`, a YOLO `.yaml`, or tar shards" },
+  { "path", valid.string, doc = "a picture, a folder, a file of annotations, tar shards, or a `.lua` of records" },
   { "split", valid.string, optional = true, doc = "read only this split" },
   { "images", valid.string, optional = true, doc = "the folder of the pictures, if the annotations do not lead to it" },
   { "masks", valid.string, optional = true, doc = "the masks' folder, the name of such folders, or their names' end" },

@@ -8,6 +8,7 @@
 --   functional/  `F`: operations on one tensor, with no randomness
 --   pipeline/    what every transform and container is made of: the walk over a sample, steps and draws
 --   transforms/  `T`: each draws its parameters, and calls `F`
+--   records/, formats/   `md.records`, which reads files for a data set that is written in Lua, and such data sets
 --   inspect/, trace/, show/, repl/   values as text, records of a run, pictures of samples, and the prompt
 --   audit/       what a trace shows to be wrong, and `moondog check RECIPE INPUT`
 --
@@ -26,6 +27,8 @@ local md = {
   cuda = require "moondog.tensor.cuda",
   limits = require "moondog.limits",
   dataset = require("moondog.dataset").open,
+  records = require "moondog.records",
+  formats = require "moondog.formats",
   loader = require "moondog.loader",
   show = require "moondog.show",
   read_image = images.read_image,

@@ -380,6 +380,7 @@ static uint64_t hash_number(uint64_t hash, double value) {
 static uint64_t hash_object(uint64_t hash, const md_object *object) {
   const md_packed *runs[] = {object->outline, object->runs, object->points, object->corners};
   hash = md_hash_text(md_random_at(hash + object->crowd, (uint64_t)object->label), object->id);
+  if (object->fields) hash = md_hash_text(hash, object->fields);
   for (int i = 0; i < 4; i++) hash = hash_number(hash, object->box[i]);
   for (size_t r = 0; r < MD_COUNT(runs); r++)
     for (size_t i = 0; runs[r] && i < runs[r]->count; i++) hash = hash_number(hash, md_packed_at(runs[r], i));
@@ -392,6 +393,7 @@ static uint64_t fingerprint(const md_dataset *dataset) {
   for (int64_t i = 0; i < dataset->facts.length; i++) {
     const md_sample *sample = &dataset->samples[i];
     hash = md_hash_text(md_hash_text(hash, sample->name), dataset->splits[sample->split].name);
+    if (sample->fields) hash = md_hash_text(hash, sample->fields);
     hash = md_random_at(hash + (uint64_t)sample->object_count, (uint64_t)sample->label);
   }
   for (int64_t i = 0; i < dataset->object_count; i++) hash = hash_object(hash, dataset->objects[i]);
@@ -421,6 +423,8 @@ md_status md_build_finish(md_builder *builder, md_dataset **out) {
   if (dataset->facts.split_count == 0) add_split(builder, "");
   group_objects(builder);
   keep_arrays(builder);
+  if (builder->status == MD_OK && !dataset->facts.written_as)
+    dataset->facts.written_as = dataset->format->name;
   if (builder->status == MD_OK) dataset->facts.fingerprint = fingerprint(dataset);
   dataset->memory = builder->kept.chunks;
   md_arena_release(&builder->scratch);

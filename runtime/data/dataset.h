@@ -21,10 +21,21 @@ typedef struct md_format_list {
 } md_format_list;
 md_format_list md_list_formats(void);
 
-// What a recipe is called with: the image alone, or the image and a label, mask or target.
-typedef enum md_call_shape { MD_CALL_IMAGE, MD_CALL_LABEL, MD_CALL_MASK, MD_CALL_TARGET } md_call_shape;
+// What a recipe is called with: the image alone, or the image and a label, mask, second picture or target.
+typedef enum md_call_shape {
+  MD_CALL_IMAGE,
+  MD_CALL_LABEL,
+  MD_CALL_MASK,
+  MD_CALL_PICTURE,
+  MD_CALL_TARGET,
+} md_call_shape;
 
 typedef struct md_dataset md_dataset;
+struct md_builder;
+
+// Fills the builder from the Lua file at `path` or, with a `kind`, by the Lua format of that name. The
+// runtime has no Lua, so whoever opens a data set brings this.
+typedef void md_script_runner(struct md_builder *builder, const char *kind, const char *path);
 
 // All zero asks for the defaults.
 typedef struct md_dataset_options {
@@ -34,6 +45,7 @@ typedef struct md_dataset_options {
   const char *kind;   // what to read it as, whatever else is there
   const char *mode;   // of the pictures: "auto", or one that md.read_image takes
   const char *range;  // their black and white, as "0,4095"
+  md_script_runner *run_script;
 } md_dataset_options;
 
 typedef struct md_class {
@@ -86,7 +98,8 @@ typedef struct md_dataset_facts {
   const char *kind;   // the name of its format
   const char *reason; // why it is taken for that, as a clause
   md_call_shape shape;
-  const char *root; // the folder that holds the data set
+  const char *written_as; // the format of its outputs, unless another is asked for
+  const char *root;       // the folder that holds the data set
   int64_t length;
   int channels;            // of every picture; 0 if each is given as it is stored
   const char *dtype;       // likewise, or NULL

@@ -11,7 +11,7 @@ static const char *path_on_disk(const md_sample *sample, int which) {
   md_source_file file = which == 0   ? sample->picture
                         : which == 1 ? sample->mask
                                      : (md_source_file){sample->instances};
-  return file.archive ? file.archive : file.path;
+  return file.bytes ? NULL : file.archive ? file.archive : file.path;
 }
 
 // The pictures, the masks or the pictures of instances: one sort at a time, so that a folder's files come

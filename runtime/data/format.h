@@ -12,6 +12,9 @@ typedef enum md_split_folders { MD_FOLDER_FOR_EACH, MD_FOLDERS_IF_SEVERAL, MD_NO
 // The class numbers that files can hold. Other labels are numbered afresh.
 typedef enum md_numbering { MD_ANY_NUMBERS, MD_CONSECUTIVE_FROM_0, MD_MASK_VALUES } md_numbering;
 
+// Which results' fields it writes. For the second, their source must have had fields.
+typedef enum md_field_room { MD_NO_FIELDS, MD_FIELDS_OF_RECORDS, MD_FIELDS_OF_ANY_RESULT } md_field_room;
+
 // Whatever does not apply is left 0.
 struct md_format {
   const char *name;
@@ -26,7 +29,7 @@ struct md_format {
   bool names_pictures;    // so two splits can name the same one, which shows only when both are read
   bool has_class_folders; // a sample's name is relative to the folder of its class
 
-  // ---- Writing
+  // ---- Writing. Without `write`, outputs get the format that the data set names as `written_as`.
   // Stores the picture and the sample's other files.
   md_status (*write)(md_output *output);
   // Writes the annotation files. Records that it leaves unread are read afterwards.
@@ -35,6 +38,8 @@ struct md_format {
   md_path (*fit_stem)(const char *stem);
   unsigned holds;         // md_loss bits
   bool holds_coco_fields; // even unknown ones, from any source that has COCO's JSON
+  md_field_room holds_fields;
+  bool holds_pictures;    // further ones, where it holds fields
   bool is_read_by_opencv; // which knows no NPY, and more than four bands only as the pages of a TIFF
   bool needs_objects;     // see md_output_need_objects
   bool needs_jpeg;        // its readers look for no other name than NAME.jpg
@@ -44,11 +49,11 @@ struct md_format {
 };
 
 extern const md_format md_images_format, md_classes_format, md_masks_format, md_coco_format, md_yolo_format,
-    md_voc_format, md_webdataset_format;
+    md_voc_format, md_webdataset_format, md_hugging_face_format, md_records_format;
 
 // Ends with NULL.
 extern const md_format *const md_formats[];
-// An unknown name is an error that lists the known ones.
+// One that can be written. Any other name is an error that lists the known ones.
 md_status md_format_named(md_context *context, const char *name, const md_format **out);
 
 #endif

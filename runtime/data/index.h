@@ -27,25 +27,40 @@ typedef struct md_object {
   const char *id;           // COCO: as JSON; "" for none
   const char *extra;
   const char *parts;
+  const char *fields; // of a record, as a JSON object; may be NULL
   int64_t sample;
   float area;
-  int32_t instance; // VOC: its value in the picture of instances
+  int32_t instance; // its value in the picture of instances
   bool crowd;
   bool difficult;
 } md_object;
 
-// A file, or a member of a tar shard.
+// A file, a member of a tar shard, or bytes in memory.
 typedef struct md_source_file {
   const char *path;    // NULL for none; inside a shard, "train-000.tar/0001.jpg"
   const char *archive; // NULL for a plain file
   int64_t offset;
   int64_t size;
+  const void *bytes; // the file itself, if it is held in memory; `path` then only names it
 } md_source_file;
+
+typedef struct md_further_picture {
+  const char *name;
+  md_source_file file;
+} md_further_picture;
+
+// A field of the objects.
+typedef struct md_column {
+  const char *name;
+  md_dtype dtype; // that holds all of its values; MD_DTYPE_COUNT unless they are numbers
+  int64_t width;  // of each value if it is a list, else 0
+  int64_t filled; // how many objects have it
+} md_column;
 
 typedef struct md_sample {
   md_source_file picture;
   md_source_file mask;
-  const char *instances; // VOC: the path of the picture of instances, or NULL
+  const char *instances; // the path of the picture of instances, or NULL
   const char *name;      // relative to its split or class, with its extension; outputs are named after it
   const char *id;        // COCO: as JSON; "" for none
   const char *extra;
@@ -53,11 +68,15 @@ typedef struct md_sample {
   const char *attributes;        // VOC: of <annotation>, as XML
   const char *error;             // the first of its errors, or NULL
   const md_source_file *members; // WebDataset: those that moondog does not know
+  const char *fields;            // of a record, as a JSON object; may be NULL
+  md_further_picture *pictures;
+  int picture_count;
   int member_count;
   int split;
   int32_t instance_count; // VOC: the objects in its file, those that were left out included
   uint32_t lists;         // VOC: a bit for each of the image sets that name it
   md_size size;           // as annotated; 0 x 0 if it is not
+  bool has_label;         // of a record
   int64_t label;
   int64_t first_object;
   int64_t object_count;
@@ -92,7 +111,25 @@ struct md_dataset {
   bool has_rotation_attributes; // as CVAT writes them, in COCO or VOC
   bool has_coco_fields;         // it was read from COCO's JSON, so it has areas, crowds and JSON `extra`s
   bool has_difficult;
+
+  // What only records have: see records/records.h.
+  md_names picture_names;  // of the further pictures
+  md_name_map field_names; // of the samples' fields
+  md_column *columns;
+  md_name_map column_positions;
+  int column_count;
+  int64_t column_rows; // how many objects were read
+  bool has_labels;     // classes of whole pictures
+  bool has_crowds;
+  bool has_instance_ids; // its pictures of instances hold the objects' ids, not their positions as in VOC
+  bool lacks_objects;    // so its targets have no boxes
 };
+
+// Whether its targets hold more than objects and a class mask.
+static inline bool md_has_fields(const md_dataset *dataset) {
+  return dataset->field_names.count > 0 || dataset->column_count > 0 || dataset->picture_names.count > 0 ||
+         (dataset->has_labels && dataset->facts.shape == MD_CALL_TARGET);
+}
 
 // An id without its quotes, if it has any.
 static inline md_span md_id_text(const char *id) {

@@ -33,13 +33,15 @@ typedef struct md_output {
   int64_t index, copy;
   md_result result;
   const char *split_folder;
-  md_path stem;          // includes the copy's number
-  const char *extension; // of the picture
-  md_band_layout layout; // of its channels
-  md_buffer *packed;     // the file to store for the picture, where that is not encoded afresh
-  md_path picture;       // where it was stored, within the output folder
-  md_string payload;     // the part of the record that the format fills
-  unsigned losses;       // md_loss bits that the format's `holds` does not explain
+  md_path stem;            // includes the copy's number
+  const char *extension;   // of the picture
+  md_band_layout layout;   // of its channels
+  md_buffer *packed;       // the file to store for the picture, where that is not encoded afresh
+  md_path picture;         // where it was stored, within the output folder
+  md_string payload;       // the part of the record that the format fills
+  unsigned losses;         // md_loss bits that the format's `holds` does not explain
+  struct md_extra *extras; // the result's fields and further pictures; NULL unless the format holds them
+  int extra_count;
 } md_output;
 
 // The records while they are read back.

@@ -2,6 +2,7 @@
 #include "runtime/core/file.h"
 #include "runtime/data/format.h"
 #include "runtime/data/kinds/kinds.h"
+#include "runtime/data/records/records.h"
 #include "runtime/data/subsets.h"
 #include "runtime/data/words.h"
 
@@ -30,14 +31,13 @@ static void read_as(md_builder *builder, const md_verdict *verdict, bool is_near
   const md_format *const *format = md_formats;
   while (*format && strcmp((*format)->name, verdict->kind) != 0) format++;
   md_build_at(builder, verdict->path, -1);
-  if (!*format) {
-    md_build_fail(builder, "%s, which this program has no reader for. --kind images reads the pictures alone",
-                  verdict->reason);
+  dataset->facts.reason = md_build_keep(builder, verdict->reason);
+  if (!*format || !((*format)->read_folder || (*format)->read_file)) {
+    md_read_script(builder, verdict->kind, verdict->path);
     return;
   }
   dataset->format = *format;
   dataset->facts.kind = (*format)->name;
-  dataset->facts.reason = md_build_keep(builder, verdict->reason);
   if (verdict->survey.site_count > 0) {
     bool is_surveyed = strcmp(verdict->path, verdict->survey.sites[0]->path) == 0 &&
                        !md_is_one_of(verdict->kind, "images classes");
@@ -65,6 +65,7 @@ static bool is_part(md_builder *builder, const char *folder) {
 static bool has_labels(const md_dataset *dataset) {
   bool found = dataset->object_count > 0;
   for (int64_t i = 0; i < dataset->facts.length; i++) found |= dataset->samples[i].mask.path != NULL;
+  found |= md_has_fields(dataset);
   for (int64_t i = 0; i < dataset->facts.problem_count; i++)
     found |= dataset->facts.problems[i].severity == MD_ERROR && dataset->facts.problems[i].sample >= 0;
   return found || (dataset->facts.shape == MD_CALL_LABEL && dataset->facts.length > 0);

@@ -66,8 +66,23 @@ static const md_field *find_labels(const md_fields *fields) {
   return NULL;
 }
 
-static void find_in(found *f, const md_fields *fields) {
+// A record's field is no label, whatever it is called.
+static bool is_field_of_source(const md_dataset *source, const md_field *field) {
+  return md_name_map_find(&source->field_names, field->name) >= 0 && !field->tensor &&
+         (source->lacks_objects || field->role != MD_ROLE_PER_OBJECT);
+}
+
+static const md_field *find_label_of_record(const md_fields *fields) {
+  for (const md_field *field = fields->all + 1; field < fields->all + fields->count; field++)
+    if (strcmp(field->name, "label") == 0) return field;
+  return NULL;
+}
+
+static void find_in(found *f, const md_dataset *source, const md_fields *fields) {
   const md_field *labels = find_labels(fields);
+  if (labels && *labels->name && source->lacks_objects && md_has_fields(source) &&
+      !fields->all[labels->parent].holds_objects)
+    labels = find_label_of_record(fields);
   for (const md_field *field = fields->all + 1; field < fields->all + fields->count; field++) {
     int column = field == labels ? LABELS : COLUMN_COUNT;
     for (int c = LABELS + 1; c < COLUMN_COUNT; c++)
@@ -75,7 +90,8 @@ static void find_in(found *f, const md_fields *fields) {
     bool only_holds_fields =
         field + 1 < fields->all + fields->count && &fields->all[field[1].parent] == field;
     bool is_map = md_type_has(field->type, MD_TRAIT_QUANTITY); // for take_maps
-    if (column < COLUMN_COUNT) f->columns[column] = field->value;
+    if (is_field_of_source(source, field)) f->has_others = true;
+    else if (column < COLUMN_COUNT) f->columns[column] = field->value;
     else if (md_is_one_of(field->name, "area image_id") || only_holds_fields || is_map) continue;
     else if (field->role == MD_ROLE_PICTURE) find_picture(f, field);
     else if (field->is_untyped && md_type_has(field->type, MD_TRAIT_LABEL)) f->untyped = field;
@@ -258,6 +274,7 @@ static void keep_object(md_result *result, md_result_object object, int64_t own_
 static md_status take_objects(md_context *context, const md_dataset *source, int64_t own_sample,
                               const found *f, int count, md_result *result) {
   result->has_objects = true;
+  result->rows = count;
   if (f->polygons) MD_TRY(md_polygons_open(context, f->polygons, &result->polygons));
   if (f->masks) MD_TRY(md_tensor_dense(context, f->masks, MD_BOOL, &result->masks));
   if (f->points) MD_TRY(md_tensor_dense(context, f->points, MD_FLOAT32, &result->points));
@@ -328,12 +345,24 @@ static md_status take_maps(md_context *context, const md_fields *fields, md_resu
 static md_status take_apart(md_context *context, const md_dataset *source, int64_t own_sample,
                             const md_fields *fields, md_result *out) {
   found f = {0};
-  find_in(&f, fields);
+  find_in(&f, source, fields);
   out->image = f.image;
+  out->image_count = f.images;
+  const void *taken[] = {f.image,
+                         f.boxes,
+                         f.polygons,
+                         f.masks,
+                         f.points,
+                         f.mask,
+                         f.void_mask,
+                         f.columns[LABELS],
+                         f.columns[SOURCES],
+                         f.columns[CROWDS],
+                         f.columns[DIFFICULT]};
+  memcpy(out->taken, taken, sizeof taken);
   if (f.untyped) return refuse_untyped(context, f.untyped);
-  if (!out->image || f.images > 1)
-    return md_fail(context, MD_ERROR_ARGUMENT, "the recipe must give one image to write, and gave %d",
-                   f.images);
+  if (!out->image)
+    return md_fail(context, MD_ERROR_ARGUMENT, "the recipe must give one image to write, and gave 0");
   if (out->image->ndim != 3 || md_tensor_count(out->image) == 0 ||
       MD_MAX(out->image->shape[1], out->image->shape[2]) > INT32_MAX)
     return md_fail(context, MD_ERROR_ARGUMENT, "cannot write %s as a picture",
@@ -359,7 +388,7 @@ static md_status take_apart(md_context *context, const md_dataset *source, int64
 
 md_status md_result_open(md_context *context, const md_dataset *source, int64_t own_sample,
                          const md_value *call, md_result *out) {
-  *out = (md_result){0};
+  *out = (md_result){call};
   md_fields fields;
   MD_TRY(md_fields_open(context, call, &fields));
   md_status status = take_apart(context, source, own_sample, &fields, out);

@@ -35,6 +35,7 @@ typedef enum md_loss {
   MD_LOSS_AS_JPEG = 1 << 23,
   MD_LOSS_NAMED_JPEG = 1 << 24,
   MD_LOSS_EMPTY_CLASS = 1 << 25,
+  MD_LOSS_STALE_FIELDS = 1 << 26,
 } md_loss;
 
 typedef struct md_result_object {
@@ -60,7 +61,10 @@ typedef struct md_result_map {
 
 // Tensors are dense, and empty (all zero) where the result has none.
 typedef struct md_result {
+  const md_value *call;
+  const void *taken[12]; // the values and tensors of `call` that the members below stand for
   const md_tensor *image;
+  int image_count; // of all that have the type
   md_size size;
   unsigned has; // what it would lose in a format that holds nothing, as md_loss bits
   int64_t label;
@@ -68,6 +72,7 @@ typedef struct md_result {
   bool has_rotated_boxes;
   md_result_object *objects; // those that are still in the picture
   int count;
+  int64_t rows; // of each per-object value
   md_polygons polygons;
   md_tensor masks;     // bool, N x H x W
   md_tensor points;    // float32, N x K x 2 or 3

@@ -1,6 +1,6 @@
 // From the index to the values that a recipe is called with.
 #include "runtime/core/numbers.h"
-#include "runtime/data/index.h"
+#include "runtime/data/records/records.h"
 #include "runtime/data/rle.h"
 #include "runtime/geometry/box.h"
 #include "runtime/geometry/contours.h"
@@ -223,16 +223,23 @@ static md_status add_instances(const maker *m) {
   return MD_OK;
 }
 
+static md_status add_instances_by_id(const maker *m) {
+  uint8_t *planes;
+  MD_TRY(add_masks(m, &planes));
+  return md_paint_instance_ids(m->context, m->dataset, m->sample, m->size, planes);
+}
+
 static md_status add_target(const maker *m) {
   const md_dataset *dataset = m->dataset;
   *m->target = md_table();
-  MD_TRY(add_boxes_and_labels(m));
+  if (!dataset->lacks_objects) MD_TRY(add_boxes_and_labels(m));
   if (dataset->has_coco_fields) MD_TRY(add_coco_fields(m));
   if (dataset->has_difficult) MD_TRY(add_difficult(m));
   if (dataset->facts.joint_count > 0) MD_TRY(add_points(m));
-  if (m->sample->instances) MD_TRY(add_instances(m));
+  if (m->sample->instances) MD_TRY(dataset->has_instance_ids ? add_instances_by_id(m) : add_instances(m));
   else if (dataset->has_outlines) MD_TRY(add_polygons(m));
   else if (dataset->has_runs) MD_TRY(add_run_masks(m));
+  MD_TRY(md_add_fields(m->context, dataset, m->sample, m->target));
   if (!m->sample->mask.path) return MD_OK;
   return read_mask(m, &m->sample->mask, true, md_value_field(m->context, m->target, "mask"));
 }
@@ -266,6 +273,8 @@ static md_status make_call(md_context *context, const md_dataset *dataset, int64
   if (!m.target) return MD_ERROR_MEMORY;
   if (dataset->facts.shape == MD_CALL_MASK && !sample->mask.path) return blank_mask(&m);
   if (dataset->facts.shape == MD_CALL_MASK) return read_mask(&m, &sample->mask, true, m.target);
+  if (dataset->facts.shape == MD_CALL_PICTURE)
+    return md_read_further_picture(context, sample->pictures, m.target);
   if (dataset->facts.shape == MD_CALL_TARGET) return add_target(&m);
   *m.target = md_integer(sample->label);
   return MD_OK;

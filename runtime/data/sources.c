@@ -20,6 +20,11 @@ static md_status read_stretch(md_context *context, const md_source_file *file, m
 }
 
 md_status md_source_read(md_context *context, const md_source_file *file, md_buffer **out) {
+  if (file->bytes) {
+    *out = md_buffer_new(context, (size_t)file->size);
+    if (*out) memcpy((*out)->data, file->bytes, (size_t)file->size);
+    return *out ? MD_OK : MD_ERROR_MEMORY;
+  }
   if (!file->archive) return md_file_read(context, file->path, context->limits.tensor_bytes, out);
   if (file->size < 0 || file->size > context->limits.tensor_bytes)
     return md_fail(context, MD_ERROR_LIMIT, "%s: its %" PRId64 " bytes are past the limit", file->path,

@@ -1,6 +1,6 @@
 // Hands each result to its format, and makes the record that the annotation files are later written from.
 #include "runtime/core/numbers.h"
-#include "runtime/data/format.h"
+#include "runtime/data/records/records.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -35,6 +35,8 @@ static const char *const loss_texts[] = {
     "has its pictures as .jpg, where its readers look; those that must lose nothing are PNG under that name",
     "has no folder for a class without pictures in a split; readers that count folders shift the later "
     "classes",
+    "gets fields that are named like coordinates, which the recipe has not moved; their names now start with "
+    "original_",
 };
 
 static md_status check_options(md_context *context, const md_writer_options *options) {
@@ -63,8 +65,8 @@ static bool has_any_outlines(const md_dataset *source) {
 
 md_status md_writer_open(md_context *context, md_dataset *source, const md_writer_options *options,
                          md_writer **out) {
-  const md_format *format = source->format;
-  if (options->format) MD_TRY(md_format_named(context, options->format, &format));
+  const md_format *format;
+  MD_TRY(md_format_named(context, options->format ? options->format : source->facts.written_as, &format));
   MD_TRY(check_options(context, options));
   md_writer *writer = md_alloc_zeroed(context, sizeof *writer);
   if (!writer) return MD_ERROR_MEMORY;
@@ -131,9 +133,11 @@ static unsigned losses_of(const md_output *output) {
   unsigned has = output->result.has, holds = writer->format->holds;
   if (*output->sample->extra || *output->sample->parts) has |= MD_LOSS_UNKNOWN_FIELDS;
   if (writer->has_masks_dir) holds |= MD_LOSS_CLASS_MASK;
+  if (output->extras) holds |= MD_LOSS_OTHER_VALUES;
   if (writer->keeps_unknown_fields) holds |= MD_LOSS_UNKNOWN_FIELDS;
   // Only the source's own format has a place for a split's fields, or for unknown members of a shard.
-  bool has_members = output->sample->member_count > (writer->source->facts.shape == MD_CALL_LABEL);
+  bool has_members = output->sample->member_count >
+                     (writer->source->facts.shape == MD_CALL_LABEL || output->sample->has_label);
   bool loses_rest = writer->format != writer->source->format &&
                     (has_members || writer->source->splits[output->sample->split].has_info);
   return (has & ~holds) | output->losses | (writer->first_number >= 0 ? MD_LOSS_CLASS_NUMBERS : 0) |
@@ -149,6 +153,26 @@ static md_status gather_unnamed(const md_output *output, md_string *unnamed) {
       md_string_add_n(unnamed, &(uint16_t){(uint16_t)label}, sizeof(uint16_t));
   }
   return unnamed->status;
+}
+
+static md_status find_extras(md_output *output) {
+  const md_format *format = output->writer->format;
+  md_field_room needed =
+      md_has_fields(output->writer->source) ? MD_FIELDS_OF_RECORDS : MD_FIELDS_OF_ANY_RESULT;
+  if (format->holds_fields >= needed) MD_TRY(md_extras_open(output));
+  if (output->extras && format->holds_pictures) {
+    output->result.map_count = 0; // they are among the further pictures
+    return MD_OK;
+  }
+  for (const md_extra *extra = output->extras; extra < output->extras + output->extra_count; extra++)
+    if (extra->kind == MD_EXTRA_PICTURE && !md_type_has(extra->value->tensor->meta.type, MD_TRAIT_QUANTITY))
+      output->losses |= MD_LOSS_OTHER_VALUES;
+  if (output->result.image_count <= 1) return MD_OK;
+  return md_fail(
+      output->context, MD_ERROR_ARGUMENT,
+      "the recipe must give one image to write, and gave %d. Choose --format hugging-face, which holds "
+      "several",
+      output->result.image_count);
 }
 
 static md_status make_record(const md_output *output, const md_string *unnamed, md_buffer **out) {
@@ -179,6 +203,7 @@ md_status md_writer_write(md_context *context, const md_writer *writer, int64_t 
   md_string unnamed = {context};
   md_status status = md_result_open(context, writer->source, copy == 0 && writer->keeps_ids ? index : -1,
                                     result, &output.result);
+  if (status == MD_OK) status = find_extras(&output);
   if (status == MD_OK && writer->format->needs_objects && !writer->has_masks_dir)
     status = md_output_need_objects(&output);
   if (status == MD_OK) status = gather_unnamed(&output, &unnamed);
@@ -190,6 +215,7 @@ md_status md_writer_write(md_context *context, const md_writer *writer, int64_t 
   md_buffer_release(output.packed);
   md_string_release(&unnamed);
   md_string_release(&output.payload);
+  md_extras_close(&output);
   md_result_close(&output.result);
   return status;
 }

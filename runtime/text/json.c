@@ -156,7 +156,7 @@ static int on_object(void *user) {
 
 static int on_list(void *user) {
   parser *p = user;
-  if (p->in_document && p->depth == 0 && p->list < 0) {
+  if (p->handler->lists && p->in_document && p->depth == 0 && p->list < 0) {
     p->list = position_in(p->handler->lists, md_string_text(&p->member));
     if (p->list >= 0) p->handler->lists_seen |= 1U << p->list;
     if (p->list >= 0) return true;
@@ -211,6 +211,8 @@ static md_status begin(parser *p, md_context *context, const char *name, md_json
   static const yajl_callbacks callbacks = {on_null,   on_boolean, NULL,   NULL,    on_number, on_string,
                                            on_object, on_key,     on_end, on_list, on_end};
   *p = (parser){context, handler, name, yajl_alloc(&callbacks, NULL, p), .list = -1, .member = {context}};
+  p->lines = handler->lines_before;
+  p->in_document = !handler->lists;
   return p->yajl ? MD_OK : md_fail(context, MD_ERROR_MEMORY, "not enough memory");
 }
 

@@ -43,11 +43,14 @@ bool md_json_integer(const md_json *value, int64_t *out);
 void md_json_add(md_string *json, const md_json *value);
 
 typedef struct md_json_handler {
-  const char *const *lists; // the members that are streamed element by element; ends with NULL
+  // The members that are streamed element by element; ends with NULL. Without any such array, the text may be
+  // a value of any kind, and is handed over whole.
+  const char *const *lists;
   // `list` is the position in `lists`, or -1 for any other member. The tree holds only during the call.
   md_status (*take)(void *user, int list, const char *name, const md_json *value);
   void *user;
-  unsigned lists_seen; // set by the parse: a bit for each
+  unsigned lists_seen;  // set by the parse: a bit for each
+  int64_t lines_before; // for messages, where the text is a part of a file
 } md_json_handler;
 
 // A syntax error names the line. The file is held to the limit annotation_bytes.

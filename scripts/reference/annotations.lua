@@ -15,6 +15,8 @@ local t = {}
 
 ---@class moondog
 ---@field version string
+---@field records table<string, function> reads files for a data set that is written in Lua
+---@field formats table<string, fun(path: string, options?: table): moondog.RecordSet>
 ---@field cuda { is_available: (fun(): boolean, string?), device_count: fun(): integer }
 local md = { transforms = T, functional = F }
 ]]

@@ -28,8 +28,8 @@ local PORTABLE_HEADERS = set_of [[
   assert.h ctype.h errno.h fenv.h float.h inttypes.h limits.h locale.h math.h setjmp.h stdalign.h stdarg.h stdatomic.h
   signal.h stdbool.h stddef.h stdint.h stdio.h stdlib.h stdnoreturn.h string.h time.h wchar.h wctype.h
   arm_neon.h cpuid.h immintrin.h
-  archive.h archive_entry.h dlpack/dlpack.h expat.h gif_lib.h histedit.h iconv.h jerror.h jpegint.h jpeglib.h lauxlib.h
-  lua.h lualib.h png.h tiffio.h webp/decode.h webp/demux.h yajl/yajl_gen.h yajl/yajl_parse.h yaml.h zlib.h]]
+  archive.h archive_entry.h csv.h dlpack/dlpack.h expat.h gif_lib.h histedit.h iconv.h jerror.h jpegint.h jpeglib.h
+  lauxlib.h lua.h lualib.h png.h tiffio.h webp/decode.h webp/demux.h yajl/yajl_gen.h yajl/yajl_parse.h yaml.h zlib.h]]
 
 -- The system's functions that glibc declares in ISO C's headers, where no #include gives them away.
 local HIDDEN_SYSTEM_CALLS = words [[

@@ -32,7 +32,9 @@ local function list_lua()
   for key, value in pairs(md) do
     if type(value) ~= "function" then add("lua:md." .. key) end
   end
-  for key in pairs(md.cuda) do add("lua:md.cuda." .. key) end
+  for _, part in ipairs { "cuda", "records", "formats" } do
+    for key in pairs(md[part]) do add(("lua:md.%s.%s"):format(part, key)) end
+  end
   local classes = output_of("cd lua/moondog; cat dataset.lua loader.lua trace/init.lua")
   for class, method in classes:gmatch("\nfunction (%u%a+):([%w_]+)") do
     add(("lua:%s:%s"):format(class, method))

@@ -1,5 +1,6 @@
 #include "bindings/engine/loader/split.h"
 
+#include "bindings/engine/loader/scripts.h"
 #include "runtime/text/text.h"
 
 #include <string.h>
@@ -51,10 +52,10 @@ md_status md_choose_split(md_context *context, const md_dataset *dataset, const 
 
 md_status md_open_split(md_context *context, const char *path, md_dataset_options options, md_dataset **out) {
   const char *name = options.split;
-  if (name && strcmp(name, MD_ALL_SPLITS) != 0) return md_dataset_open(context, path, &options, out);
+  if (name && strcmp(name, MD_ALL_SPLITS) != 0) return md_open_input(context, path, &options, out);
   md_dataset *whole;
   options.split = NULL;
-  MD_TRY(md_dataset_open(context, path, &options, &whole));
+  MD_TRY(md_open_input(context, path, &options, &whole));
   md_dataset_split split = {0};
   md_status status = md_check_layout(context, whole, false);
   if (status == MD_OK) status = md_choose_split(context, whole, name, &split);
@@ -64,7 +65,7 @@ md_status md_open_split(md_context *context, const char *path, md_dataset_option
   }
   // Opened again, so that indices, states and random streams are the same as if the split had been named.
   options.split = status == MD_OK ? split.name : NULL;
-  if (status == MD_OK) status = md_dataset_open(context, path, &options, out);
+  if (status == MD_OK) status = md_open_input(context, path, &options, out);
   md_dataset_release(whole);
   return status;
 }

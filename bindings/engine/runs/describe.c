@@ -70,7 +70,7 @@ md_status md_describe_run(md_arena *memory, const md_run_options *options, md_ru
       .samples = facts->length,
       .fingerprint = md_arena_text(memory, md_run_fingerprint(job->dataset).text),
       .copies = MD_MAX(options->copies, 1),
-      .format = options->format ? options->format : facts->kind,
+      .format = options->format ? options->format : facts->written_as,
       .image_format = options->image_format,
       .quality = options->quality,
       .fast = job->fast,

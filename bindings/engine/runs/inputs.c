@@ -44,6 +44,7 @@ void md_inputs_close(md_inputs *inputs) {
 
 static uint64_t hash_file(md_context *context, uint64_t hash, md_source_file file) {
   if (!file.path) return hash;
+  if (file.bytes) return md_random_at(hash, crc32_z(0, file.bytes, (size_t)file.size));
   return md_random_at(hash, (uint64_t)(file.archive
                                            ? stretch_checksum(context, file.archive, file.offset, file.size)
                                            : md_file_checksum(context, file.path)));
@@ -70,6 +71,8 @@ static int64_t source_checksum(md_context *context, md_inputs *inputs, int64_t i
   uint64_t hash = hash_file(context, hash_annotations(inputs->dataset, sample), sample->picture);
   hash = hash_file(context, hash_file(context, hash, sample->mask), (md_source_file){sample->instances});
   for (int i = 0; i < sample->member_count; i++) hash = hash_file(context, hash, sample->members[i]);
+  for (int i = 0; i < sample->picture_count; i++)
+    hash = hash_file(context, md_hash_text(hash, sample->pictures[i].name), sample->pictures[i].file);
   if (md_poll(context) == MD_OK) inputs->source_checksums[index] = (int64_t)(uint32_t)hash + 1;
   return (uint32_t)hash;
 }
@@ -82,7 +85,7 @@ static size_t root_size(const md_dataset *dataset, const char *path) {
 }
 
 static int64_t size_of(md_source_file file) {
-  return !file.path ? 0 : file.archive ? file.size : md_os_facts(file.path).size;
+  return !file.path ? 0 : file.archive || file.bytes ? file.size : md_os_facts(file.path).size;
 }
 
 void md_note_sources(md_context *context, md_inputs *inputs, md_manifest_entry *entry) {

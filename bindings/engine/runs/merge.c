@@ -1,4 +1,5 @@
 // The shards of a run are stretches of its samples, so their journals, one after the other, are the whole's.
+#include "bindings/engine/loader/scripts.h"
 #include "bindings/engine/runs/audit.h"
 #include "bindings/engine/runs/finish.h"
 #include "bindings/engine/runs/guard.h"
@@ -84,7 +85,7 @@ static md_status open_input(merger *m, md_run_header *header, md_dataset **datas
   MD_TRY(m->status);
   md_dataset_options choice = {header->split, header->images, header->masks,
                                header->kind,  header->mode,   header->range};
-  md_status status = md_dataset_open(m->context, header->input, &choice, dataset);
+  md_status status = md_open_input(m->context, header->input, &choice, dataset);
   if (status != MD_OK)
     return md_fail(m->context, status,
                    "%s\nA merge needs the run's input. If that has moved, name it by --input",

@@ -4,6 +4,8 @@
 
 #include "bindings/lua/base/owners.h"
 
+struct md_builder;
+
 typedef struct md_lua {
   md_context context;
   bool has_core;          // "moondog.core" has been built
@@ -14,6 +16,9 @@ typedef struct md_lua {
   md_status raised;       // the cause of the last error that the binding raised
   size_t live_when_paced; // md_heap_live when the collector was last stepped
   size_t live_when_swept; // the lowest live_when_paced since the binding last ran a full collection
+  // For md.dataset: an md_script_runner, or NULL.
+  void (*run_script)(struct md_builder *builder, const char *kind, const char *path);
+  struct md_builder *builder; // of the data set that this interpreter is reading, or NULL
 } md_lua;
 
 // Gives `L` its state, over `heap` (NULL for a heap of its own), unless it has one. May raise.

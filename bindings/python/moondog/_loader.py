@@ -108,7 +108,7 @@ class Loader:
     """Batches of a data set on disk, made ahead on C threads. Each `for` over it is one epoch.
 
     Args:
-        dataset: a folder of pictures or of classes, a COCO .json, a YOLO .yaml, a VOC folder or tar shards.
+        dataset: a folder of pictures or of classes, a file of annotations, tar shards, or a .lua file of records.
         recipe: a Lua file, the name of a ready recipe, or a Recipe, whose source, parameters and limits are used.
         batch_size: samples in a batch.
         shuffle: gives each epoch an order of its own.

@@ -3,6 +3,7 @@
 // Finishing streams those lines into the annotation file as they are.
 #include "runtime/core/numbers.h"
 #include "runtime/data/coco/coco.h"
+#include "runtime/data/records/records.h"
 #include "runtime/data/rle.h"
 
 #include <inttypes.h>
@@ -29,6 +30,8 @@ void md_coco_put_image(md_json_writer *json, md_output *output) {
   md_json_put_string(json, "file_name", md_path_format("%s.%s", output->stem.text, output->extension).text);
   md_json_put_integer(json, "width", output->result.size.width);
   md_json_put_integer(json, "height", output->result.size.height);
+  if (output->writer->format == &md_coco_format)
+    md_put_extras(json, output, NULL, "id file_name width height");
   // The source's unknown fields are kept as `,"name":value`, so they can end any object that has a member.
   if (output->writer->source->has_coco_fields)
     md_string_format(json->text, "%s%s", output->sample->extra, md_output_parts(output, NULL));
@@ -193,6 +196,7 @@ md_status md_coco_put_annotation(md_json_writer *json, md_output *output, const 
   MD_TRY(put_segmentation(json, output, object, &area));
   md_string_add_number(md_json_put(json, "area"), area, 4);
   if (output->result.points.storage) put_points(json, output, object);
+  md_put_extras(json, output, object, "id image_id category_id bbox segmentation keypoints num_keypoints");
   add_unknown_fields(json, output, object, degrees);
   md_json_close_object(json);
   return json->text->status;
@@ -345,6 +349,7 @@ const md_format md_coco_format = {"coco",
                                   .write = write_coco,
                                   .finish = finish_coco,
                                   .holds_coco_fields = true,
+                                  .holds_fields = MD_FIELDS_OF_RECORDS,
                                   .needs_objects = true,
                                   .split_folders = MD_FOLDERS_IF_SEVERAL,
                                   .holds = MD_LOSS_BOXES | MD_LOSS_OUTLINES | MD_LOSS_POINTS |

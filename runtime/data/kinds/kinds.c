@@ -38,7 +38,10 @@ static const char *title_or_null(const char *kind) {
   return NULL;
 }
 
-const char *md_kind_title(const char *kind) { return title_or_null(kind) ? title_or_null(kind) : kind; }
+const char *md_kind_title(const char *kind) {
+  if (strcmp(kind, "lua") == 0) return "records in Lua";
+  return title_or_null(kind) ? title_or_null(kind) : kind;
+}
 
 bool md_is_kind(const char *name) { return title_or_null(name) != NULL; }
 
@@ -62,6 +65,8 @@ static bool decide(md_builder *builder, md_verdict *verdict, const char *kind, m
 // ---- A file
 
 static const char *kind_of_file(md_builder *builder, const char *path) {
+  // Only a Lua file that is named is run. No folder is ever of this kind.
+  if (md_path_has_extension(path, "lua")) return "lua";
   if (md_path_has_extension(path, "yaml yml")) return "yolo";
   if (md_path_has_extension(path, "tar tgz gz")) return "webdataset";
   if (md_path_has_extension(path, "csv tsv") && !md_is_one_of(md_path_base(path), "metadata.csv"))
@@ -77,7 +82,8 @@ static const char *kind_of_file(md_builder *builder, const char *path) {
   else if (kind && md_is_kind(kind)) return kind;
   else if (md_path_has_extension(path, "json")) return "coco";
   else if (md_path_has_extension(path, "csv")) return "table";
-  md_build_fail(builder, "is no data set: expected a picture, a folder, a file of annotations or a .tar");
+  md_build_fail(builder,
+                "is no data set: expected a picture, a folder, a file of annotations, a .tar or a .lua");
   return NULL;
 }
 

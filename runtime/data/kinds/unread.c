@@ -107,7 +107,7 @@ static bool is_accounted_for(const audit *a, const md_finding *finding) {
       is_used(a, finding->site, md_path_extension(finding->path)))
     return true;
   if (strcmp(kind, a->kind) != 0) return false;
-  return !md_is_one_of(kind, "yolo voc") || a->builder->options.split ||
+  return md_is_one_of(kind, "coco masks") || a->builder->options.split ||
          is_used(a, finding->site, md_path_extension(finding->path));
 }
 
@@ -129,6 +129,8 @@ static void report_findings(audit *a) {
 static bool is_surplus_folder(const audit *a, const md_site *site) {
   if (is_coco_download(a)) return is_below(site, "train val test unlabeled panoptic stuff");
   if (strcmp(a->kind, "voc") == 0) return is_below(site, "segmentation");
+  if (strcmp(a->kind, "kitti") == 0) return md_is_one_of(site->name, "image_3 prev_2 prev_3");
+  if (strcmp(a->kind, "coco-panoptic") == 0) return is_below(site, "test unlabeled stuff");
   return strcmp(a->kind, "masks") == 0 && is_below(site, "coarse disparity right extra demo");
 }
 

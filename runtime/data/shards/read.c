@@ -67,6 +67,63 @@ static md_call_shape take_member(md_builder *builder, md_sample *sample, const m
   return MD_CALL_MASK;
 }
 
+// Takes the member with that extension out of those that moondog does not know. Its path is NULL if there is
+// none.
+static md_source_file take_unknown(const shard *s, md_sample *sample, const char *extension) {
+  for (int i = 0; i < sample->member_count; i++) {
+    md_source_file member = s->members[i];
+    if (strcmp(md_member_extension(member.path), extension) != 0) continue;
+    memmove(s->members + i, s->members + i + 1, (size_t)(--sample->member_count - i) * sizeof member);
+    return member;
+  }
+  return (md_source_file){0};
+}
+
+// Where a sample has fields, those that COCO's reader does not know are its objects' own.
+static void adopt_object_fields(md_builder *builder) {
+  md_dataset *dataset = builder->dataset;
+  int64_t first = dataset->object_count;
+  while (first > 0 && dataset->objects[first - 1]->sample == builder->place.sample) first--;
+  for (int64_t i = first; i < dataset->object_count && builder->status == MD_OK; i++) {
+    md_object *object = dataset->objects[i];
+    md_string text = {builder->context};
+    md_value fields = {0};
+    md_string_format(&text, "{%s}", object->extra + (*object->extra == ','));
+    if (md_build_check(builder, text.status) &&
+        md_build_check(builder, md_json_parse_value(builder->context, builder->place.file,
+                                                    md_string_span(&text), &fields)))
+      md_build_object_fields(builder, object, &fields, "");
+    object->extra = "";
+    md_value_release(&fields);
+    md_string_release(&text);
+  }
+}
+
+static void read_fields(const shard *s, md_sample *sample, md_source_file member) {
+  md_builder *builder = s->builder;
+  md_buffer *text = NULL;
+  md_value listed = {0};
+  md_build_at(builder, member.path, builder->place.sample);
+  md_status status = md_source_read(builder->context, &member, &text);
+  if (status == MD_OK)
+    status = md_json_parse_value(builder->context, member.path, (md_span){text->data, text->size}, &listed);
+  if (status != MD_OK) md_build_blame(builder, "unreadable annotation files", status);
+  md_build_sample_fields(builder, md_value_find(&listed, "fields"), "");
+  adopt_object_fields(builder);
+  for (int i = 0; i < sample->member_count; i++)
+    sample->has_label |= md_is_one_of(md_member_extension(s->members[i].path), MD_LABEL_MEMBERS);
+  const md_value *pictures = md_value_find(&listed, "pictures");
+  for (size_t i = 0; pictures && pictures->kind == MD_VALUE_TABLE && i < pictures->length; i++) {
+    const md_entry *entry = &pictures->entries[i];
+    bool is_named = entry->key.kind == MD_VALUE_STRING && entry->value.kind == MD_VALUE_STRING;
+    md_source_file file = is_named ? take_unknown(s, sample, entry->value.string) : (md_source_file){0};
+    if (file.path) md_build_further_picture(builder, entry->key.string, file);
+    else md_build_error(builder, "missing pictures", "names a picture that the sample does not have");
+  }
+  md_value_release(&listed);
+  md_buffer_release(text);
+}
+
 static void finish_sample(shard *s) {
   md_builder *builder = s->builder;
   const md_source_file *picture = find_picture(s);
@@ -86,6 +143,8 @@ static void finish_sample(shard *s) {
       // A class number is carried along too, for data sets whose recipes get a mask or objects.
       if (shape == MD_CALL_IMAGE || shape == MD_CALL_LABEL) s->members[sample->member_count++] = member;
     }
+    md_source_file fields = take_unknown(s, sample, MD_FIELDS_MEMBER);
+    if (fields.path) read_fields(s, sample, fields);
     sample->members =
         md_arena_copy(&builder->kept, s->members, (size_t)sample->member_count * sizeof *s->members);
   }
@@ -154,8 +213,26 @@ static bool has_label_member(const md_sample *sample) {
   return false;
 }
 
+// Fields and further pictures make a target of any sample, unless one picture is all that there is.
+static void widen_shape(md_dataset *dataset) {
+  md_call_shape *shape = &dataset->facts.shape;
+  bool has_both = false;
+  for (int64_t i = 0; i < dataset->facts.length; i++)
+    has_both |= dataset->samples[i].has_label && dataset->samples[i].mask.path;
+  if (!md_has_fields(dataset) && !has_both) {
+    for (int64_t i = 0; i < dataset->facts.length; i++) dataset->samples[i].has_label = false;
+    return;
+  }
+  dataset->lacks_objects = *shape != MD_CALL_TARGET;
+  dataset->has_labels = *shape == MD_CALL_LABEL || has_both;
+  bool is_pair =
+      *shape == MD_CALL_IMAGE && dataset->picture_names.count == 1 && dataset->field_names.count == 0;
+  *shape = is_pair ? MD_CALL_PICTURE : MD_CALL_TARGET;
+}
+
 static void check_samples(md_builder *builder) {
   md_dataset *dataset = builder->dataset;
+  widen_shape(dataset);
   for (int64_t i = 0; i < dataset->facts.length; i++) {
     const md_sample *sample = &dataset->samples[i];
     md_build_at(builder, sample->picture.path, i);
@@ -163,6 +240,8 @@ static void check_samples(md_builder *builder) {
       md_build_error(builder, "unknown classes", "has no class number (.cls), as the other samples do");
     if (dataset->facts.shape == MD_CALL_MASK && !sample->mask.path)
       md_build_error(builder, "missing masks", "has no mask (.mask.png), as the other samples do");
+    if (dataset->facts.shape == MD_CALL_PICTURE && sample->picture_count == 0)
+      md_build_error(builder, "missing pictures", "has no second picture, as the other samples do");
   }
 }
 

@@ -57,6 +57,28 @@ static md_status copy_member(md_output *output, const md_source_file *member) {
   return md_store_buffer(output, add_member(output, extension).text, status, &bytes);
 }
 
+static md_status store_extras(md_output *output) {
+  md_string text = {output->context};
+  md_json_writer json;
+  md_json_begin_object(&json, &text);
+  md_json_open_object(&json, "fields");
+  md_put_extras(&json, output, NULL, "");
+  md_json_close_object(&json);
+  md_json_open_object(&json, "pictures");
+  for (int i = 0; i < output->extra_count && text.status == MD_OK; i++) {
+    const md_extra *extra = &output->extras[i];
+    if (extra->kind != MD_EXTRA_PICTURE) continue;
+    // The number keeps it from the extensions that stand for a mask.
+    md_path extension = md_path_format("%s-%d.%s", md_path_base(md_path_confine(extra->name).text), i + 1,
+                                       md_extra_extension(output, extra));
+    md_json_put_string(&json, extra->name, extension.text);
+    text.status = md_store_extra_picture(output, extra, add_member(output, extension.text).text);
+  }
+  md_json_close_object(&json);
+  md_json_end_object(&json, "\n");
+  return md_store_text(output->writer, add_member(output, MD_FIELDS_MEMBER).text, &text);
+}
+
 static md_status write_members(md_output *output) {
   const md_result *result = &output->result;
   md_string text = {output->context};
@@ -66,6 +88,7 @@ static md_status write_members(md_output *output) {
     MD_TRY(md_store_mask(output, add_member(output, "mask.png").text, &result->mask, false));
   for (int i = 0; i < output->sample->member_count; i++)
     MD_TRY(copy_member(output, &output->sample->members[i]));
+  if (output->extras) MD_TRY(store_extras(output));
   if (result->has & MD_LOSS_LABEL) {
     md_string_format(&text, "%" PRId64, result->label);
     return md_store_text(output->writer, add_member(output, "cls").text, &text);
@@ -174,6 +197,8 @@ const md_format md_webdataset_format = {"webdataset",
                                         .finish = finish_shards,
                                         .fit_stem = without_dots,
                                         .holds_coco_fields = true,
+                                        .holds_fields = MD_FIELDS_OF_RECORDS,
+                                        .holds_pictures = true,
                                         .holds = MD_LOSS_LABEL | MD_LOSS_BOXES | MD_LOSS_OUTLINES |
                                                  MD_LOSS_POINTS | MD_LOSS_CLASS_MASK | MD_LOSS_CROWDS |
                                                  MD_LOSS_DIFFICULT};

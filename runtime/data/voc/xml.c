@@ -41,13 +41,17 @@ static void on_start(void *user, const char *name, const char **attributes) {
     return;
   }
   md_string_cut(&p->text, 0);
+  size_t count = 0;
+  while (attributes[count]) count++;
+  const char **pairs = md_arena_copy(p->arena, attributes, (count + 1) * sizeof *pairs);
+  for (size_t i = 0; pairs && i < count; i++) pairs[i] = md_arena_text(p->arena, attributes[i]);
   for (; *attributes; attributes += 2) {
     md_string_format(&p->text, " %s=\"", attributes[0]);
     md_string_add_xml(&p->text, attributes[1], strlen(attributes[1]));
     md_string_add(&p->text, "\"");
   }
   *element = (md_xml){md_arena_text(p->arena, name), keep_text(p, false), "",
-                      (int64_t)XML_GetCurrentLineNumber(p->expat)};
+                      (int64_t)XML_GetCurrentLineNumber(p->expat), .pairs = pairs};
   md_xml **last = &p->last_child[p->depth];
   *(*last ? &(*last)->next : &p->open[p->depth]->first_child) = element;
   *last = element;

@@ -11,6 +11,7 @@ typedef struct md_xml {
   const char *text;       // trimmed; "" for an element that has children
   int64_t line;
   struct md_xml *first_child, *next;
+  const char **pairs; // the attributes again, as name, value, name ...; ends with NULL
 } md_xml;
 
 // The tree lives in `arena`. A syntax error names the line, and a file that declares entities is refused.

@@ -22,8 +22,7 @@ static const char *const loss_texts[] = {
     "cannot hold an object in several pieces; they are joined by lines of no width",
     "cannot mix boxes and polygons; an object with only a box gets that as its polygon",
     "cannot hold objects that overlap in its masks; the smaller lies on top",
-    "cannot hold the source's other coordinates, such as <part> boxes, once they have moved; they are left "
-    "out",
+    "cannot hold the source's other coordinates, such as <part> boxes, after a move; they are left out",
     "cannot hold the source's class ids; classes are numbered afresh, and keep their names",
     "cannot hold crowd regions (iscrowd); they are marked as difficult",
     "carries the samples' other pictures and arrays along as they are: the recipe has not moved them",
@@ -33,10 +32,8 @@ static const char *const loss_texts[] = {
     "cannot hold a rotated box that spans more than the picture's width or height; it is shrunk to that",
     "has its pictures as .jpg, where its readers look; others are encoded so, unless --image-format says png",
     "has its pictures as .jpg, where its readers look; those that must lose nothing are PNG under that name",
-    "has no folder for a class without pictures in a split; readers that count folders shift the later "
-    "classes",
-    "gets fields that are named like coordinates, which the recipe has not moved; their names now start with "
-    "original_",
+    "has no folder for a class without pictures in a split; readers that count folders shift the rest",
+    "gets fields named like coordinates that the recipe has not moved; their names start with original_",
 };
 
 static md_status check_options(md_context *context, const md_writer_options *options) {

@@ -59,7 +59,8 @@ describe("YOLO rows of four corners", function()
 
   it("are polygons otherwise, or where all are upright, unless data.yaml names the task", function()
     local square_in_fractions = "0 .2 .1 .4 .3 .3 .4 .1 .2\n"
-    for _, rows in ipairs { UPRIGHT, square_in_fractions, SLANTED .. "0 .5 .5 .1 .1", SLANTED .. "0 .1 .1 .2 .1 .2 .2" } do
+    local box, triangle = "0 .5 .5 .1 .1", "0 .1 .1 .2 .1 .2 .2"
+    for _, rows in ipairs { UPRIGHT, square_in_fractions, SLANTED .. box, SLANTED .. triangle } do
       assert.are.equal("Polygons", md.type(target_of(yolo(rows)).polygons), rows)
     end
     assert.are.equal("XYXY", target_of(yolo(SLANTED, "task: segment")).boxes.format)
@@ -133,7 +134,8 @@ describe("ToRotatedBoxes", function()
     local canvas = { canvas_size = { 100, 200 } }
     local notched = { 80, 40, 100, 50, 94, 58, 54, 28, 60, 20 }
     local polygons = md.Polygons({ { notched }, {} }, canvas)
-    local boxes = md.BoundingBoxes({ { 54, 20, 100, 58 }, { 0, 0, 4, 2 } }, { format = "XYXY", canvas_size = { 100, 200 } })
+    local boxes = md.BoundingBoxes({ { 54, 20, 100, 58 }, { 0, 0, 4, 2 } },
+      { format = "XYXY", canvas_size = { 100, 200 } })
     local fitted = T.ToRotatedBoxes() { boxes = boxes, polygons = polygons }
     assert.is_nil(fitted.polygons)
     close({ { 77, 39, 50, 10, ANGLE }, { 2, 1, 4, 2, 0 } }, fitted.boxes, 1e-3)
@@ -146,18 +148,23 @@ describe("ToRotatedBoxes", function()
 end)
 
 describe("coordinates in unknown fields", function()
-  local placed = { '"vis_bbox":[4,4,4,8]', '"head":[1,2,3,4]', '"centerX":5', '"tip":{"x":1,"y":2}', '"points":"1,2;3,4"' }
+  local placed = {
+    '"vis_bbox":[4,4,4,8]', '"head":[1,2,3,4]', '"centerX":5', '"tip":{"x":1,"y":2}', '"points":"1,2;3,4"',
+  }
   local plain = '"track_id":7,"bbox_score":0.5,"attribute_ids":[1,2,3,4],"note":{"by":["a"]}'
   -- A mirror leaves this box where it is, and not what is in it.
   local function source()
-    return coco('"bbox": [90, 0, 20, 20], ' .. plain .. "," .. table.concat(placed, ","), ',"roi":[0,0,5,5],"license":3')
+    return coco('"bbox": [90, 0, 20, 20], ' .. plain .. "," .. table.concat(placed, ","),
+      ',"roi":[0,0,5,5],"license":3')
   end
 
   it("are kept while nothing moves", function()
     local output, warnings = run("T.ColorJitter(0.5)", source())
     local text = support.read(output .. "/annotations/a.json")
     assert.are.equal("", warnings)
-    for _, field in ipairs { plain, '"roi":[0,0,5,5]', table.unpack(placed) } do assert.matches(field, text, 1, true) end
+    for _, field in ipairs { plain, '"roi":[0,0,5,5]', table.unpack(placed) } do
+      assert.matches(field, text, 1, true)
+    end
   end)
 
   it("are left out after a move, with a warning", function()
@@ -210,7 +217,8 @@ describe("VOC", function()
 
   it("reads the encoding that a file declares, or names it", function()
     local function declaring(encoding, name)
-      return md.dataset(voc(('<?xml version="1.0" encoding="%s"?>'):format(encoding) .. files.voc { { name, 2, 4, 12, 8 } }))
+      local declaration = ('<?xml version="1.0" encoding="%s"?>'):format(encoding)
+      return md.dataset(voc(declaration .. files.voc { { name, 2, 4, 12, 8 } }))
     end
     assert.are.same({ "кот" }, declaring("windows-1251", "\xea\xee\xf2").classes)
     assert.are.same({ "猫" }, declaring("GB2312", "\xc3\xa8").classes)

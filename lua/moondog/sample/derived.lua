@@ -102,8 +102,8 @@ end
 --- After a step that has replaced leaves of the surveyed tables, and has kept their rows.
 ---@param all? moondog.Objects[]
 function derived.refresh(all)
-  for i = 1, all and #all or 0 do
-    local objects = all[i] --[[@as moondog.Objects]]
+  if not all then return end
+  for _, objects in ipairs(all) do
     tighten(objects, objects.values.BoundingBoxes)
     measure(objects, objects.values.BoundingBoxes)
   end
@@ -135,7 +135,10 @@ end
 ---@param new moondog.Objects
 local function measure_after_user(old, new)
   local before = old.values.BoundingBoxes
-  if rawequal(old.area, new.area) then return measure(new, before) end
+  if rawequal(old.area, new.area) then
+    measure(new, before)
+    return
+  end
   local height, width = size_of(old)
   local new_height, new_width = size_of(new)
   local rows = (height ~= new_height or width ~= new_width) and selected_rows(as_tensor(old.area), as_tensor(new.area))
@@ -152,7 +155,7 @@ function derived.refresh_after_user(before, opened)
   local all, edited = derived.survey(opened) or {}, false
   for i, new in ipairs(all) do
     local old, moved = #all == #before and before[i], false
-    for kind, value in next, old and new.values or {} do moved = moved or not rawequal(value, old.values[kind]) end
+    for kind, value in next, new.values do moved = moved or old and not rawequal(value, old.values[kind]) end
     if moved then
       tighten(new)
       if new.area then measure_after_user(old --[[@as moondog.Objects]], new) end

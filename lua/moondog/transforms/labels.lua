@@ -120,7 +120,9 @@ define {
   make_params = function() return recipe.context().output == "tensors" end,
   forward = function(_, opened)
     local keep
-    for _, holder in next, opened.copies or {} do keep = keep or single_objects(rawget(holder, "iscrowd")) end
+    for _, holder in next, opened.copies or {} do
+      keep = keep or holder and single_objects(rawget(holder, "iscrowd"))
+    end
     if not keep then return end
     instances.select(instances.fields("DropCrowds", opened, { instances.default_labels(opened) }), core.tensor(keep))
   end,
@@ -157,7 +159,7 @@ define {
     local outlines, own = instances.find(opened, "Polygons", "polygons")
     if not outlines then outlines, own = instances.find(opened, "Mask", "masks") end
     transform.replace(opened, slot, internal.to_rotated_boxes(boxes, outlines))
-    if outlines and type(opened.keys[own]) == "string" then sample.replace(opened, own, nil) end
+    if own and type(opened.keys[own]) == "string" then sample.replace(opened, own, nil) end
   end,
 }
 

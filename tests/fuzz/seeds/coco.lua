@@ -2,6 +2,10 @@ local files = require "datasets.files"
 
 return {
   files.coco {
+    '{"id": 1, "image_id": 1, "category_id": 1, "bbox": [1, 2, 9, 8], "attributes": {"rotation": 30}, "tip": [[1, 2]]}',
+    '{"image_id": 1, "category_id": 1, "segmentation": [[5, 0, 9, 4, 5, 8, 1, 4]], "segmentation_from": "rotated_box"}',
+  },
+  files.coco {
     before = '"info": {"year": 2024}, ',
     '{"id": 1, "image_id": 1, "category_id": 1, "bbox": [1, 2, 9.5, 8], "segmentation": [[1, 2, 9, 2, 9, 9]]}',
     '{"id": 2, "image_id": 1, "category_id": 2, "iscrowd": 1, "area": 4, "note": [true, null],'

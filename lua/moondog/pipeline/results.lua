@@ -67,6 +67,9 @@ end
 ---@param fields moondog.Field[]
 ---@return boolean
 local function have_one_length(fields)
+  local are_equal = true
+  for i = 2, #fields do are_equal = are_equal and #fields[i].value == #fields[1].value end
+  if are_equal then return true end
   local lengths = {}
   for _, field in ipairs(fields) do
     local kind = core.traits.spatial[field.type] and field.type or field

@@ -227,8 +227,8 @@ function steps.call(step, given)
   if not step.may_lose_types then
     return collect_in_place(step, given, xpcall(step.callable, core.note_error, table.unpack(given, 1, given.n)))
   end
-  local labels = stale.survey(table.unpack(given, 1, given.n))
-  local before = alignment.survey(table.unpack(given, 1, given.n))
+  local before, opened = alignment.survey(table.unpack(given, 1, given.n))
+  local labels = opened and stale.survey(opened)
   transform.checked_by_container = step.keeps_shape and step.callable or nil
   local results = collect(step, given, xpcall(step.callable, core.note_error, table.unpack(given, 1, given.n)))
   if not has_call_shape(step, given, results) then refuse_shape(step, given, results) end

@@ -74,15 +74,16 @@ function alignment.start(survey, anew)
   end
 end
 
---- Call it before a user's code runs. Gives nil unless the sample has both a picture and labels that lie on it.
+--- Call it before a user's code runs.
 ---@param ... any
----@return moondog.Survey?
+---@return moondog.Survey? survey nil unless the sample has both a picture and labels that lie on it
+---@return moondog.Sample? opened nil for a lone picture
 function alignment.survey(...)
   if core.lone_picture_type(...) then return nil end
   local survey = alignment.look(...)
-  if not (survey.pictures[1] and survey.labels[1]) then return nil end
+  if not (survey.pictures[1] and survey.labels[1]) then return nil, survey.opened end
   alignment.start(survey)
-  return survey
+  return survey, survey.opened
 end
 
 --- Whether the coordinates count the pixels of a canvas. A canvas of 1 x 1 stands for shares of the sides.

@@ -63,18 +63,19 @@ local function copy_table(opened, original, depth)
     core.fail(("the sample has tables nested past the limit of %d (sample_depth)"):format(core.sample_depth()))
   end
   opened.copies[original], copy = false, {}
-  local keys, count = {}, 0
+  local keys, count, are_names = {}, 0, true
   for key, value in next, original do
     copy[key] = value
     if type(value) == "table" or type_of(value) then
-      if not KEY_RANKS[type(key)] then
+      are_names = are_names and type(key) == "string"
+      if not (are_names or KEY_RANKS[type(key)]) then
         core.fail(("a key in a sample must be a string, number or boolean, got %s"):format(core.describe(key)))
       end
       count = count + 1
       keys[count] = key
     end
   end
-  if count > 1 then table.sort(keys, precedes) end
+  if count > 1 then table.sort(keys, not are_names and precedes or nil) end
   for i = 1, count do visit(opened, copy, keys[i], depth) end
   core.copy_metatable(copy, original)
   opened.copies[original] = copy

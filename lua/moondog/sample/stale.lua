@@ -12,16 +12,14 @@ local LABELS, MAPS = core.traits.label, core.traits.map
 local marks = setmetatable({}, { __mode = "k" })
 
 --- The labels of a sample, and the plain tensors that once were, for `stale.compare`. Gives nil if there are none.
----@param ... any
+---@param opened moondog.Sample
 ---@return table?
-function stale.survey(...)
-  if core.lone_picture_type(...) then return nil end
-  local opened = sample.open(...)
+function stale.survey(opened)
   local labels
   for slot, leaf in ipairs(opened.leaves) do
     if LABELS[opened.types[slot]] or marks[leaf] then
       labels = labels or { known = opened.leaves, opened = opened }
-      labels[#labels + 1] = { leaf = leaf, type = core.type(leaf), path = sample.path(opened, slot) }
+      labels[#labels + 1] = { leaf = leaf, type = core.type(leaf), opened = opened, slot = slot }
     end
   end
   return labels
@@ -46,7 +44,8 @@ local function find_heir(label, after, is_gone, is_old)
   local moved
   for slot, leaf in ipairs(after.leaves) do
     if core.type(leaf) == "Tensor" and not is_old[leaf] then
-      if sample.path(after, slot) == label.path and (is_gone or has_form_of(leaf, label.leaf)) then return leaf end
+      local is_in_place = sample.path(after, slot) == sample.path(label.opened, label.slot)
+      if is_in_place and (is_gone or has_form_of(leaf, label.leaf)) then return leaf end
       if is_gone and has_form_of(leaf, label.leaf) then moved = moved or leaf end
     end
   end
@@ -68,8 +67,8 @@ function stale.compare(labels, after, name_step)
   for _, label in ipairs(labels) do
     local heir = find_heir(label, after, lost[label.type] > 0, is_old)
     if heir then
-      marks[heir] = marks[label.leaf]
-        or ("%s turned the %s in %s into a plain Tensor"):format(name_step(), label.type, label.path)
+      marks[heir] = marks[label.leaf] or ("%s turned the %s in %s into a plain Tensor"):format(
+        name_step(), label.type, sample.path(label.opened, label.slot))
     end
   end
 end

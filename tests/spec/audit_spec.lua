@@ -303,6 +303,36 @@ describe("a trace's other findings", function()
     assert.are.equal("", summary(md.trace(T.Resize(200), swell(sample()))))
   end)
 
+  it("are none, and raise nothing, on unusual samples", function()
+    local canvas = { canvas_size = { HEIGHT, WIDTH } }
+    local function copied(value)
+      if md.type(value) == "Polygons" or value:numel() == 0 then return value end
+      return md.wrap(md.tensor(value:tolist(), { dtype = value.dtype }), value)
+    end
+    local step = T.Lambda(function(value) return copied(F.horizontal_flip(value)) end)
+    local picture = support.image(HEIGHT, WIDTH)
+    local pictures = {
+      picture, md.Video(md.stack { picture, picture }), T.ToModelInput()(picture), md.Image(picture[1]:float() / 255),
+      md.Image(picture:to("uint16")), md.Image(md.zeros(3, HEIGHT, WIDTH)), md.Image(picture:half() / 255),
+      { left = picture, right = picture, small = F.resize(picture, 20) },
+    }
+    local labels = {
+      support.boxes({}, HEIGHT, WIDTH),
+      support.boxes({ { 5, 5, 5, 9 }, { -40, -9, 200, 30 }, { 0.2, 0.2, 0.4, 9 } }, HEIGHT, WIDTH),
+      md.BoundingBoxes({ { 30, 30, 20, 10, 35.0 } }, { format = "CXCYWHR", canvas_size = { HEIGHT, WIDTH } }),
+      md.BoundingBoxes({ { 10, 20, 30, 10 } }, { format = "XYWH", canvas_size = { HEIGHT, WIDTH } }),
+      md.KeyPoints({ { 0, 0 }, { 20, 30 }, { -9, 300 } }, canvas),
+      md.KeyPoints({ { { 0 / 0, 4, 0 }, { 9, 9, 1 } } }, canvas),
+      md.Polygons({ {}, { { 4, 4, 30, 4, 9, 30 } } }, canvas), md.Mask(md.zeros(2, HEIGHT, WIDTH):bool()),
+      md.Mask(md.zeros(0, HEIGHT, WIDTH):byte()), md.Mask(picture[1]:gt(200)), md.Mask(md.ones(9, 12):long()),
+    }
+    for i, given in ipairs(pictures) do
+      for j = 1 + i % 2, #labels, 2 do
+        assert.are.equal("", summary(md.audit(step, given, labels[j])), i .. ", " .. j)
+      end
+    end
+  end)
+
   it("are saved with it", function()
     local folder, remove = support.folder()
     finally(remove)

@@ -96,7 +96,8 @@ local function loosenesses(least, margin)
       local inset = around and math.min(around[1], around[2], width - around[3], height - around[4])
       if around and (margin == 0 or shares[i] > 0.99 and inset > 0) then
         local w, h = around[3] - around[1], around[4] - around[2]
-        if areas[i] > least * (w + 2 * margin) * (h + 2 * margin) then sizes[#sizes + 1] = areas[i] / (w * h) end
+        local is_loose = areas[i] > least * (w + 2 * margin) * (h + 2 * margin) and areas[i] < math.huge
+        if is_loose then sizes[#sizes + 1] = areas[i] / (w * h) end
       end
     end
     return sizes
@@ -182,13 +183,13 @@ local CHECKS = {
 local function repeater(steps)
   return function(...)
     local values = table.pack(...)
+    local _ <close> = setmetatable({}, { __close = function() transform.checked_by_container = nil end })
     for _, step in ipairs(steps) do
       local callable = record.calls[step].callable
       core.set_stream(step.stream)
       foreign.rewind(step)
-      transform.checked_by_container = callable
+      transform.checked_by_container = callable -- a later step may bring the labels back
       values = table.pack(callable(table.unpack(values, 1, values.n)))
-      transform.checked_by_container = nil
     end
     return table.unpack(values, 1, values.n)
   end

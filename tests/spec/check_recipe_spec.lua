@@ -120,7 +120,8 @@ describe("moondog check with a recipe", function()
     end
     support.write(folder .. "/pose/data.yaml", "train: images\nnames: [person]\nkpt_shape: [2, 3]\nflip_idx: [1, 0]\n")
     local inputs = {
-      yolo = SHAPES, ssd = SHAPES, lsj = SHAPES, pose = folder .. "/pose/data.yaml", semantic = folder .. "/dense",
+      yolo = SHAPES, ssd = SHAPES, lsj = SHAPES, obb = SHAPES,
+      pose = folder .. "/pose/data.yaml", semantic = folder .. "/dense",
     }
     local extras = { yolo = { "--set", "mixup=0.5", "--set", "degrees=30" }, lsj = { "--set", "copy_paste=0.5" } }
     local count = 0

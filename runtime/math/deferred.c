@@ -259,6 +259,45 @@ md_status md_defer_cast(md_context *context, const md_tensor *tensor, md_dtype d
   return md_defer_channels(context, &tensor, 1, dtype, tensor->ndim, tensor->shape, out);
 }
 
+// `detail` says which channels of the first source are replaced by the second.
+static int build_assignment(const deferral *d, md_builder *builder, int channel) {
+  const source *written = d->detail;
+  for (int i = 0; i < written->channels; i++)
+    if (written->first_channel + i * written->channel_step == channel)
+      return md_build_cast(builder, read_source(builder, &d->sources[1], i), d->raster.dtype);
+  return read_source(builder, &d->sources[0], channel);
+}
+
+static bool fits_into(const md_tensor *values, const md_tensor *target) {
+  bool fits = values->ndim <= target->ndim && (!values->location || values->location == target->location);
+  for (int back = 1; back <= values->ndim && fits; back++) {
+    int64_t size = values->shape[values->ndim - back];
+    fits = size == 1 || size == target->shape[target->ndim - back];
+  }
+  return fits;
+}
+
+md_status md_assign(md_context *context, const md_tensor *target, const md_tensor *values) {
+  const md_plan *plan = md_pending_plan(target);
+  md_tensor view = without_repeats(target), whole = *target, result = {0};
+  source written = {.channels = (int)view.shape[view.ndim - 3]};
+  if (!plan || plan->raster.frames > 1 || plan->raster.channels > MD_MAX_RESULTS ||
+      md_tensor_is_whole(target) || md_tensor_count(target) == 0 ||
+      md_tensor_count(&view) != md_tensor_count(target) || !find_channels(&view, plan, &written) ||
+      !fits_into(values, target))
+    return md_tensor_assign(context, target, values);
+  whole.offset = 0;
+  md_tensor_set_dense_shape(&whole, 3,
+                            (int64_t[]){plan->raster.channels, plan->raster.height, plan->raster.width});
+  deferral d = deferral_of(context, whole.dtype, whole.ndim, whole.shape);
+  d.build = build_assignment;
+  d.detail = &written;
+  MD_TRY(defer(&d, (const md_tensor *[]){&whole, values}, 2, &result));
+  md_status status = md_tensor_assign(context, &whole, &result);
+  md_tensor_release(&result);
+  return status;
+}
+
 typedef struct random_field {
   md_random stream;
   int draws; // for each element

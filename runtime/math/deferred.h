@@ -17,6 +17,8 @@ md_status md_defer_cast(md_context *context, const md_tensor *tensor, md_dtype d
 // The channels of the parts, one after another. They are at most MD_MAX_RESULTS in all.
 md_status md_defer_channels(md_context *context, const md_tensor *const *parts, int count, md_dtype dtype,
                             int ndim, const int64_t *shape, md_tensor *out);
+// As md_tensor_assign, for any tensors. A picture that is pending stays so when its channels are written.
+md_status md_assign(md_context *context, const md_tensor *target, const md_tensor *values);
 // What md_generate would draw as float32, in the shape and location of `like`. It moves the context's stream
 // past them.
 md_status md_defer_random(md_context *context, bool is_normal, const md_tensor *like, md_tensor *out);

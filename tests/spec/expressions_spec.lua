@@ -28,6 +28,18 @@ describe("a formula", function()
     assert.matches("arithmetic +#1 +uint8 3x240x320", explain(result))
   end)
 
+  it("goes on through writes to its channels, which views see and copies do not", function()
+    local v = night():float()
+    local red, before = v[1], v:clone()
+    v[1] = v[3] * 2
+    v[2]:add_(1)
+    v[3] = 7
+    assert.are.equal(2, steps_of(v))
+    assert.is_true(red:equal(before[3] * 2) and v[2]:equal(before[2] + 1) and v[3]:eq(7):all())
+    assert.is_true(before:equal(night()))
+    support.assert_fails(function() night()[1] = md.ones { 3, 3 } end, "3x3")
+  end)
+
   it("is shown by md.explain, with each shared value once", function()
     local v = night()[1]:float() / 255
     local text = explain((v * v * (3 - 2 * (night()[2] + 1))):gt(v))

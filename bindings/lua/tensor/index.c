@@ -4,6 +4,7 @@
 #include "runtime/device/location.h"
 #include "runtime/geometry/follow.h"
 #include "runtime/geometry/polygons.h"
+#include "runtime/math/deferred.h"
 #include "runtime/math/select.h"
 #include "runtime/math/shape.h"
 
@@ -231,7 +232,7 @@ static int assign(lua_State *L) {
   target t;
   apply_key(&call, &t);
   MD_CALL_TRY(&call, t.has_picks ? md_put(call.context, &t.view, &t.picks, values)
-                                 : md_tensor_assign(call.context, &t.view, values));
+                                 : md_assign(call.context, &t.view, values));
   md_follow_write(md_lua_to_tensor(L, 1), t.has_picks ? NULL : &t.view, values);
   note_assigned(&t.view, values, !t.has_picks);
   return 0;
@@ -323,7 +324,7 @@ static int overwrite(const md_call *call) {
   lua_pushinteger(call->L, 0);
   const md_tensor *values =
       md_call_tensor(call, call->variant ? -1 : call->given[0].integer, call->self->dtype);
-  MD_CALL_TRY(call, md_tensor_assign(call->context, call->self, values));
+  MD_CALL_TRY(call, md_assign(call->context, call->self, values));
   md_follow_write(md_lua_to_tensor(call->L, 1), call->self, values);
   note_assigned(call->self, values, true);
   md_call_push_view(call, call->self);

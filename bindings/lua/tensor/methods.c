@@ -4,6 +4,7 @@
 #include "runtime/core/range.h"
 #include "runtime/geometry/follow.h"
 #include "runtime/math/bounds.h"
+#include "runtime/math/deferred.h"
 #include "runtime/math/shape.h"
 
 #include <string.h>
@@ -187,7 +188,7 @@ static void store_in_receiver(const md_call *call) {
                  md_shape_text(result->ndim, result->shape).text, md_tensor_text(self).text);
   md_tensor *cast = md_lua_new_tensor(call->L);
   MD_CALL_TRY(call, md_cast(call->context, result, self->dtype, cast));
-  MD_CALL_TRY(call, md_tensor_assign(call->context, self, cast));
+  MD_CALL_TRY(call, md_assign(call->context, self, cast));
   md_follow_write(md_lua_to_tensor(call->L, 1), self, result);
   if (md_dtype_is_float(self->dtype) || md_range_is_stated(&self->meta.range))
     md_note_new_range(self, cast->meta.range);

@@ -58,7 +58,7 @@ static inline vector store_vector(char *at, vector values) {
   goto *labels[move->kind]
 
 // clang-format off
-#define LABEL(name, result) &&name,
+#define LABEL(name, result) &&name, // NOLINT(bugprone-macro-parentheses): a label takes none
 #define CODE(name, result)                                                                                   \
   name:                                                                                                      \
   SET(0, result) SET(1, result) SET(2, result) SET(3, result)                                                \

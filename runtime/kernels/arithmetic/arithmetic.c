@@ -65,7 +65,7 @@ static bool can_cast_terms(const md_formula *formula, const md_term *terms) {
 }
 
 #define REPEAT(size)                                                                                         \
-  for (int i = 0; i < count; i++) memcpy((char *)target + (ptrdiff_t)i * size, value, size);                 \
+  for (int i = 0; i < count; i++) memcpy((char *)target + (ptrdiff_t)i * (size), value, size);               \
   break
 
 void md_repeat(void *restrict target, const void *restrict value, ptrdiff_t size, int count) {

@@ -74,6 +74,12 @@ local function stack_channels(nodes, f, c, h, w)
   return md.cat(planes, -3)
 end
 
+local function write_channel(nodes)
+  local picture = pick(nodes) * 1
+  pcall(picture.copy_, pick_channel(picture), pick_channel(pick(nodes))) -- which may be too large
+  return picture
+end
+
 --- The same operation on vectors, which are computed at once by other code than an expression's.
 local function on_vectors(result, operation, ...)
   local operands = { ... }
@@ -98,8 +104,11 @@ local function build(device, check)
   local nodes = {}
   for i = 1, pick { 1, 2, 3, 4, 12 } do nodes[i] = SOURCES[random(i == 1 and 7 or #SOURCES)](f, c, h, w):to(device) end
   for _ = 1, random(25) == 1 and 400 or random(25) do
-    if random(10) == 1 then
-      nodes[#nodes + 1] = random(2) == 1 and pick_channel(pick(nodes)) or stack_channels(nodes, f, c, h, w)
+    local choice = random(20)
+    if choice == 1 then
+      nodes[#nodes + 1] = pick_channel(pick(nodes))
+    elseif choice <= 3 then
+      nodes[#nodes + 1] = (choice == 2 and stack_channels or write_channel)(nodes, f, c, h, w)
     else
       local call = { draw_operation(nodes) }
       local is_defined, result = pcall(table.unpack(call)) -- not, for one, the bits of floats

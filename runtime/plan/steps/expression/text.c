@@ -33,7 +33,6 @@ MD_PRINTF(2) static void print(printer *p, const char *format, ...) {
 }
 
 static void print_leaf(printer *p, const md_instruction *instruction) {
-  static const char *const positions[] = {"x", "y", "channel", "frame"};
   if (instruction->kind == MD_DO_CONSTANT) {
     double number;
     md_cast_row(MD_FLOAT64, &number, instruction->dtype, &instruction->number, 1);
@@ -41,8 +40,10 @@ static void print_leaf(printer *p, const md_instruction *instruction) {
   } else if (instruction->kind == MD_DO_LOAD) {
     print(p, "input%d", instruction->input + 1);
     if (instruction->number != MD_OWN_CHANNEL) print(p, "[%d]", (int)instruction->number + 1);
+  } else if (instruction->kind <= MD_DO_ROW) {
+    print(p, "%s", instruction->kind == MD_DO_COLUMN ? "x" : "y");
   } else {
-    print(p, "%s", positions[instruction->kind - MD_DO_COLUMN]);
+    print(p, "%s", instruction->kind == MD_DO_CHANNEL ? "channel" : "frame");
   }
 }
 

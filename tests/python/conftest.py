@@ -56,3 +56,24 @@ def classes(tmp_path):
         noise = np.random.default_rng(index).integers(0, 128, (12, 20, 3), np.uint8)
         PIL.Image.fromarray(noise + index // 5 * 128).save(path)
     return tmp_path / "classes"
+
+
+@pytest.fixture(scope="session")
+def yolo_dataset(tmp_path_factory):
+    """Opens an output's training split as Ultralytics' trainer does. It stays offline, and reports nothing."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("YOLO_OFFLINE", "true")
+        patch.setenv("YOLO_AUTOINSTALL", "false")
+        patch.setenv("YOLO_CONFIG_DIR", str(tmp_path_factory.mktemp("ultralytics")))
+        pytest.importorskip("ultralytics", reason="library: Ultralytics").settings.update(sync=False)
+        from ultralytics.data import YOLODataset
+        from ultralytics.data.utils import check_det_dataset
+        from ultralytics.utils import USER_CONFIG_DIR
+
+        (USER_CONFIG_DIR / "Arial.ttf").touch()  # it would be downloaded
+
+        def read(output, task, **options):
+            data = check_det_dataset(str(output / "data.yaml"), autodownload=False)
+            return YOLODataset(data["train"], data=data, task=task, augment=False, **options)
+
+        yield read

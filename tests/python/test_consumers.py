@@ -167,28 +167,16 @@ def convert(tmp_path):
 # ---- Ultralytics
 
 
-@pytest.fixture(scope="session")
-def ultralytics(tmp_path_factory):
-    """Reads an output's training labels as a task's trainer does. It stays offline, and reports nothing."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("YOLO_OFFLINE", "true")
-        patch.setenv("YOLO_AUTOINSTALL", "false")
-        patch.setenv("YOLO_CONFIG_DIR", str(tmp_path_factory.mktemp("ultralytics")))
-        pytest.importorskip("ultralytics", reason="library: Ultralytics").settings.update(sync=False)
-        from ultralytics.data import YOLODataset
-        from ultralytics.data.utils import check_det_dataset
-        from ultralytics.utils import USER_CONFIG_DIR
+@pytest.fixture
+def ultralytics(yolo_dataset):
+    def read(output, task):
+        dataset = yolo_dataset(output, task)
+        (labels,) = dataset.labels
+        names = [dataset.data["names"][int(label)] for label in labels["cls"].ravel()]
+        assert sorted(names) == NAMES
+        return PIL.Image.open(labels["im_file"]), names, labels
 
-        (USER_CONFIG_DIR / "Arial.ttf").touch()  # it would be downloaded
-
-        def read(output, task):
-            data = check_det_dataset(str(output / "data.yaml"), autodownload=False)
-            (labels,) = YOLODataset(data["train"], data=data, task=task, augment=False).labels
-            names = [data["names"][int(label)] for label in labels["cls"].ravel()]
-            assert sorted(names) == NAMES
-            return PIL.Image.open(labels["im_file"]), names, labels
-
-        yield read
+    return read
 
 
 @every_source

@@ -189,16 +189,30 @@ def make_yolo(root, extension, save, array, more=""):
     (root / "data.yaml").write_text(f"train: images/train\nval: images/val\nnames: [a]\n{more}")
 
 
-@pytest.mark.parametrize(("extension", "save"), [("tif", tiff(**BANDS)), ("npy", np.save)])
-def test_yolo_gets_bands_as_pages(tmp_path, program, extension, save):
-    """Ultralytics reads them with OpenCV, which takes no more than four from one page."""
-    array = noise(LAST, "u1")
+@pytest.mark.parametrize(
+    ("extension", "save", "channels", "dtype"),
+    [
+        ("tif", tiff(**BANDS), 10, "u1"),
+        ("tif", tiff(**BANDS), 2, "u1"),
+        ("tif", tiff(**BANDS), 6, "u2"),
+        ("npy", np.save, 10, "u1"),
+        ("npy", np.save, 4, "u1"),
+        ("npy", np.save, 3, "u1"),
+        ("png", opencv, 3, "u2"),
+        ("png", opencv, 1, "u2"),
+    ],
+)
+def test_ultralytics_reads_every_band(tmp_path, program, yolo_dataset, extension, save, channels, dtype):
+    array = noise((32, 32, channels), dtype)
     make_yolo(tmp_path / "in", extension, save, array)
     program("run", "flip.lua", "in", "-o", "out")
-    assert "channels: 10" in (tmp_path / "out/data.yaml").read_text()
-    for split, expected in (("train", array[:, ::-1]), ("val", array)):
-        _, pages = cv2.imreadmulti(str(tmp_path / f"out/images/{split}/a.tif"), flags=cv2.IMREAD_UNCHANGED)
-        np.testing.assert_array_equal(np.dstack(pages), expected)
+    dataset = yolo_dataset(tmp_path / "out", "detect", imgsz=32)
+    assert len(dataset) == 2 and dataset.data["channels"] == channels
+    expected = array >> 8 if dtype == "u2" else array  # it trains on 8 bits
+    np.testing.assert_array_equal(dataset[0]["img"].permute(1, 2, 0), expected[:, ::-1])
+    (copied,) = (tmp_path / "out/images/val").glob("a.*")
+    _, pages = cv2.imreadmulti(str(copied), flags=cv2.IMREAD_UNCHANGED)
+    np.testing.assert_array_equal(np.dstack(pages), array[..., ::-1] if channels == 3 else array)
 
 
 def test_yolo_channels(tmp_path, program):

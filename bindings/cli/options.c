@@ -63,7 +63,7 @@ static int refuse_option(const parser *p, const char *name) {
 // Any other word with a dash more likely means that the value was left out, as by an empty shell variable.
 static bool can_be_value(const char *word) {
   double number;
-  return *word != '-' || md_parse_number(word, strlen(word), &number);
+  return *word != '-' || md_parse_number(word, strcspn(word, ","), &number);
 }
 
 // Moves `*at` past a value that is a word of its own.

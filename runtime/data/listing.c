@@ -122,6 +122,11 @@ static bool is_picture_array(md_builder *builder, const char *folder, const char
   return status == MD_OK;
 }
 
+// A few arrays beside folders are about those: their statistics, a projection.
+static bool is_beside_folders(md_builder *builder, const char *folder, const char *name) {
+  return !strchr(name, '/') && md_peek_folder(builder, folder).folders.count > 0;
+}
+
 bool md_has_picture_arrays(md_builder *builder, const char *folder, const md_names *files) {
   int64_t surplus = 0;
   for (size_t i = 0; i < files->count; i++) {
@@ -131,7 +136,8 @@ bool md_has_picture_arrays(md_builder *builder, const char *folder, const md_nam
   }
   for (size_t i = 0, tried = 0; surplus > 0 && i < files->count && tried < MOST_ARRAYS_TRIED; i++) {
     if (!is_array(files->items[i])) continue;
-    if (is_picture_array(builder, folder, files->items[i])) return true;
+    if (is_picture_array(builder, folder, files->items[i]))
+      return surplus > MOST_ARRAYS_TRIED || !is_beside_folders(builder, folder, files->items[i]);
     tried++;
   }
   return false;

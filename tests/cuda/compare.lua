@@ -37,6 +37,7 @@ local GEOMETRY = {
 
 local VALUES = {
   brightness = function(x) return F.adjust_brightness(x, 1.3) end,
+  contrast_of_bands = function(x) return F.adjust_contrast(md.Image(md.cat({ x, x:flip(-1) }, -3)), 0.6) end,
   contrast = function(x) return F.crop(F.adjust_contrast(x, 0.6), 2, 2, 9, 9) end,
   saturation = function(x) return F.adjust_saturation(x, 1.7) end,
   hue = function(x) return F.adjust_hue(x, -0.2) end,

@@ -45,7 +45,7 @@ def load(path, source=FLIP, **options):
             return [np.array(batch[0] if isinstance(batch, (tuple, list)) else batch)[0] for batch in loader]
     except moondog.Error as error:
         if "this build" in str(error):
-            pytest.skip("only a wheel's library reads TIFF")
+            pytest.skip("library: only a wheel's reads TIFF")
         raise
 
 
@@ -139,6 +139,11 @@ def test_photographs_stay_rgb(tmp_path, program):
     assert "z.png: has 1 channel of uint16, and most" in program("run", "flip.lua", "in", "-o", "black", status=1)
 
 
+def test_arrays_beside_class_folders_are_no_pictures(classes):
+    np.save(classes / "projection.npy", np.eye(3))
+    assert len(load(classes)) == 10
+
+
 def test_modes_and_ranges(tmp_path, program):
     scan = noise(GRAY, "u2", white=4095)
     pillow(at(tmp_path / "in/train/a.png"), scan)
@@ -152,6 +157,7 @@ def test_modes_and_ranges(tmp_path, program):
     program("run", "flip.lua", "in", "-o", "out", "--mode", "GRAY", "--range", "0,4095")
     np.testing.assert_array_equal(read_back(tmp_path / "out/train/a.png"), expected)
     np.testing.assert_array_equal(read_back(tmp_path / "out/val/b.png"), expected[:, ::-1])
+    assert "fit uint16" in program("run", "flip.lua", "in", "-o", "signed", "--range", "-1000,5000", status=1)
     assert "--mode was" in program("run", "flip.lua", "in", "-o", "out", "--resume", status=1)
 
 

@@ -129,7 +129,9 @@ describe("ready recipes", function()
 
   it("warn where 12 bits are taken for 16", function()
     local root = yolo(md.encode_image(noise(1, "uint16", 4095), "png"), "png")
-    local function said(...) return (select(2, support.moondog { "run", "yolo", root, "-q", "--set", "size=64", ... })) end
+    local function said(...)
+      return (select(2, support.moondog { "run", "yolo", root, "-q", "--set", "size=64", ... }))
+    end
     assert.is_truthy(said("-o", trees.make {}):find("--range 0,4095", 1, true))
     assert.are.equal("", said("-o", trees.make {}, "--range", "0,4095"))
   end)

@@ -310,6 +310,10 @@ static md_status read_pages(session *s, const md_image_info *info, md_tensor *ou
     MD_TRY(read_page(s, &(destination){(char *)md_tensor_bytes(out) + plane * out->strides[0], out->dtype,
                                        out->strides[0], out->strides[1], out->strides[2]}));
   }
+  // As in a single page, samples of under a byte become levels of 255.
+  uint8_t *levels = md_tensor_bytes(out);
+  for (int64_t i = 0, count = first.bits < 8 ? md_tensor_count(out) : 0; i < count; i++)
+    levels[i] = (uint8_t)(levels[i] * UINT8_MAX / ((1 << first.bits) - 1));
   if (lies_across) md_move_dimension(out, 2, 0);
   return MD_OK;
 }

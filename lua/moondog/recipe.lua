@@ -14,6 +14,7 @@ local recipe = {}
 ---@field split? string the name of the sample's split, if it is in one
 ---@field length? integer the number of samples in that split, or in a data set that has none
 ---@field classes? table<integer, string> class names by id
+---@field binary_masks? true the data set's masks are background (0) and one class (1), with no label to ignore
 ---@field draw? fun(index?: integer): ... gives an untransformed sample of that split, at random unless `index` names it
 
 ---@class moondog.Loading

@@ -16,6 +16,9 @@ local p = md.parameters {
 local size = type(p.size) == "table" and p.size or { p.size, p.size }
 local side = math.min(size[1], size[2])
 
+-- Black-and-white masks have no label to ignore, so what lies outside the picture is background.
+local outside = md.context().binary_masks and p.ignore_index == 255 and 0 or p.ignore_index
+
 local balanced = T.ClassBalancedCrop(size, { cat_max_ratio = p.cat_max_ratio, ignore_index = p.ignore_index })
 local anywhere = T.RandomCrop(size, { pad_if_needed = true, fill = p.fill })
 local sanitize = T.SanitizeBoundingBoxes()
@@ -31,6 +34,6 @@ return T.Compose {
   crop,
   T.RandomHorizontalFlip(p.flip),
   T.RandomPhotometricDistort(),
-  T.PadIfNeeded { min_height = size[1], min_width = size[2], fill = p.fill, fill_mask = p.ignore_index },
+  T.PadIfNeeded { min_height = size[1], min_width = size[2], fill = p.fill, fill_mask = outside },
   T.ToModelInput(p.mean, p.std),
 }

@@ -35,7 +35,8 @@ static md_storage *new_storage(md_context *context, size_t size, md_buffer *buff
   return storage;
 }
 
-md_status md_dense_size(md_context *context, md_dtype dtype, int ndim, const int64_t *shape, size_t *size) {
+static md_status size_within(md_context *context, md_dtype dtype, int ndim, const int64_t *shape, int factor,
+                             size_t *size) {
   if (ndim > MD_MAX_DIMS)
     return md_fail(context, MD_ERROR_LIMIT, "a tensor has at most %d dimensions, got %d", MD_MAX_DIMS, ndim);
   int64_t bytes = md_dtype_size(dtype); // as if empty dimensions were 1, so that strides cannot overflow
@@ -48,12 +49,20 @@ md_status md_dense_size(md_context *context, md_dtype dtype, int ndim, const int
     empty |= shape[i] == 0;
     overflowed |= __builtin_mul_overflow(bytes, MD_MAX(shape[i], 1), &bytes);
   }
-  if (overflowed || bytes > context->limits.tensor_bytes)
+  if (overflowed || (bytes - 1) / factor >= context->limits.tensor_bytes)
     return md_fail(context, MD_ERROR_LIMIT,
                    "a %s tensor of %s is past the limit of %" PRId64 " bytes (tensor_bytes)",
                    md_dtype_names[dtype], md_shape_text(ndim, shape).text, context->limits.tensor_bytes);
   *size = empty ? 0 : (size_t)bytes;
   return MD_OK;
+}
+
+md_status md_dense_size(md_context *context, md_dtype dtype, int ndim, const int64_t *shape, size_t *size) {
+  return size_within(context, dtype, ndim, shape, 1, size);
+}
+
+md_status md_compact_size(md_context *context, md_dtype dtype, int ndim, const int64_t *shape, size_t *size) {
+  return size_within(context, dtype, ndim, shape, MD_COMPACT_FACTOR, size);
 }
 
 void md_tensor_set_dense_shape(md_tensor *tensor, int ndim, const int64_t *shape) {
@@ -85,7 +94,7 @@ md_status md_tensor_over(md_context *context, md_buffer *buffer, md_dtype dtype,
 md_status md_tensor_deferred(md_context *context, md_deferred *deferred, md_dtype dtype, int ndim,
                              const int64_t *shape, md_tensor *out) {
   size_t size;
-  MD_TRY(md_dense_size(context, dtype, ndim, shape, &size));
+  MD_TRY((deferred->is_compact ? md_compact_size : md_dense_size)(context, dtype, ndim, shape, &size));
   return make_dense(new_storage(context, size, NULL, deferred), dtype, ndim, shape, out);
 }
 

@@ -25,6 +25,7 @@ typedef struct md_deferred_class {
 struct md_deferred {
   const md_deferred_class *class;
   atomic_int references;
+  bool is_compact; // it can be read piece by piece, so tensor_bytes counts only once it is settled
 };
 
 md_deferred *md_deferred_retain(md_deferred *deferred);
@@ -89,6 +90,10 @@ typedef struct md_tensor {
 
 // The bytes of a dense tensor, or an error if the shape is invalid or past the limit.
 md_status md_dense_size(md_context *context, md_dtype dtype, int ndim, const int64_t *shape, size_t *size);
+
+// The same for values that `is_compact`, which may be MD_COMPACT_FACTOR times as many.
+#define MD_COMPACT_FACTOR 1024
+md_status md_compact_size(md_context *context, md_dtype dtype, int ndim, const int64_t *shape, size_t *size);
 
 // A dense plain tensor whose values are undefined. md_tensor_bytes gives its memory.
 md_status md_tensor_new(md_context *context, md_dtype dtype, int ndim, const int64_t *shape, md_tensor *out);

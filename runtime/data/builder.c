@@ -389,7 +389,8 @@ static uint64_t hash_object(uint64_t hash, const md_object *object) {
 
 static uint64_t fingerprint(const md_dataset *dataset) {
   uint64_t hash = dataset->format->number;
-  for (int i = 0; i < dataset->facts.class_count; i++) hash = md_hash_text(hash, dataset->classes[i].name);
+  for (int i = 0; i < dataset->facts.class_count - dataset->has_implied_class; i++)
+    hash = md_hash_text(hash, dataset->classes[i].name);
   for (int64_t i = 0; i < dataset->facts.length; i++) {
     const md_sample *sample = &dataset->samples[i];
     hash = md_hash_text(md_hash_text(hash, sample->name), dataset->splits[sample->split].name);

@@ -1,5 +1,9 @@
 // The text files that name a data set's classes.
+#include "runtime/core/numbers.h"
+#include "runtime/data/class_masks.h"
 #include "runtime/data/listing.h"
+
+#define COLOR_TABLES "class_dict.csv label_colors.txt"
 
 // Takes CVAT's ":R,G,B:PARTS:ACTIONS" off a line, and gives the colour of `label`.
 static void take_color(md_builder *builder, md_span *line, int64_t label) {
@@ -35,7 +39,34 @@ static bool take_number(md_span *line, char separator, int64_t *label) {
   return true;
 }
 
+static bool lists_background(md_span rest) {
+  for (md_span line; md_span_next_line(&rest, &line);)
+    if (md_is_background_name(md_path_format("%.*s", (int)MD_MIN(line.length, 40), line.text).text))
+      return true;
+  return false;
+}
+
+// CamVid's and DeepGlobe's "NAME,R,G,B" and "R G B NAME". Other lines, such as a header, are passed over.
+static void add_colored_classes(md_builder *builder, md_span rest) {
+  md_palette *colors = &builder->dataset->colors;
+  for (md_span line; md_span_next_line(&rest, &line) && colors->count < 255 && md_build_goes_on(builder);) {
+    md_path cells = md_path_format("%.*s", (int)MD_MIN(line.length, 1000), line.text), name = {""};
+    for (char *at = cells.text; (at = strpbrk(at, ",;\""));) *at = ' ';
+    int channels = 0;
+    int64_t value;
+    for (md_span words = {cells.text, strlen(cells.text)}, word; md_span_next_word(&words, &word);) {
+      if (md_parse_integer(word.text, word.length, &value) && channels < 3)
+        colors->colors[colors->count][channels++] = (uint8_t)value;
+      else name = md_path_format("%s%s%.*s", name.text, *name.text ? " " : "", (int)word.length, word.text);
+    }
+    if (channels == 3) md_build_class(builder, colors->count++, name.text);
+  }
+}
+
 static void add_listed_classes(md_builder *builder, md_span rest, int first) {
+  // A list that has the background counts from 0, wherever that stands.
+  bool hides_background = first == 1;
+  if (lists_background(rest)) first = 0;
   bool is_label_map = md_is_one_of(md_path_base(builder->place.file), "labelmap.txt");
   bool is_table = md_path_has_extension(builder->place.file, "csv");
   int64_t position = 0;
@@ -48,24 +79,24 @@ static void add_listed_classes(md_builder *builder, md_span rest, int first) {
     bool is_numbered = take_number(&line, is_table ? ',' : '\t', &label);
     const char *name = md_arena_text_n(&builder->scratch, line.text, line.length);
     if (strcmp(name, "__ignore__") == 0 || (is_table && !is_numbered)) continue;
-    if (first == 1 && position == 0 && !is_numbered &&
-        md_is_one_of(name, "background _background_ __background__"))
-      first = 0;
-    else md_build_class(builder, label, md_build_plain_name(builder, name));
+    if (!hides_background || label != 0 || is_numbered || !md_is_background_name(name))
+      md_build_class(builder, label, name);
     position++;
   }
 }
 
 const char *md_find_class_list(md_builder *builder, const char *folder, const md_listing *listing) {
-  return md_find_usual(
-      builder, folder, &listing->files,
-      "labelmap.txt class_names.txt classes.txt obj.names _darknet.labels labels.txt _classes.csv codes.txt");
+  return md_find_usual(builder, folder, &listing->files,
+                       "labelmap.txt class_names.txt classes.txt obj.names _darknet.labels labels.txt "
+                       "_classes.csv codes.txt " COLOR_TABLES);
 }
 
 bool md_read_class_list(md_builder *builder, const char *folder, const md_listing *listing, int first) {
   const char *path = md_find_class_list(builder, folder, listing);
   if (!path) return false;
   md_build_at(builder, path, -1);
-  add_listed_classes(builder, md_build_load_text(builder, path), first);
+  if (md_is_one_of(md_path_base(path), COLOR_TABLES))
+    add_colored_classes(builder, md_build_load_text(builder, path));
+  else add_listed_classes(builder, md_build_load_text(builder, path), first);
   return builder->dataset->facts.class_count > 0;
 }

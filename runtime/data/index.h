@@ -100,9 +100,12 @@ struct md_dataset {
   md_names lists;                  // VOC: the image sets, as "Main/train"
   const char *extra;               // YOLO: all of data.yaml
   md_picture_form pictures;
-  md_palette colors;  // of the classes, where masks are RGB pictures; count 0 if the data set gives none
-  int point_columns;  // YOLO: 2 or 3
-  bool has_masks_dir; // YOLO: class masks lie beside the labels, or in their place
+  md_palette colors;      // of the classes, where masks are RGB pictures; count 0 if the data set gives none
+  int point_columns;      // YOLO: 2 or 3
+  int stored_background;  // the background's value in mask files. Samples have it as 0, and the values below
+                          // it raised by 1
+  bool has_implied_class; // its last, which binary masks have and no file names
+  bool has_masks_dir;     // YOLO: class masks lie beside the labels, or in their place
   bool normalized;
   bool has_class_list; // without one, any label that occurs becomes a class
   bool has_outlines;
@@ -134,6 +137,17 @@ static inline bool md_has_fields(const md_dataset *dataset) {
 // An id without its quotes, if it has any.
 static inline md_span md_id_text(const char *id) {
   return *id == '"' ? (md_span){id + 1, strlen(id) - 2} : (md_span){id, strlen(id)};
+}
+
+static inline int64_t md_label_of_stored(const md_dataset *dataset, int64_t value) {
+  return value == dataset->stored_background ? 0 : value + (value >= 0 && value < dataset->stored_background);
+}
+
+static inline void md_move_color_first(md_palette *palette, int position) {
+  uint8_t color[3];
+  memcpy(color, palette->colors[position], sizeof color);
+  memmove(palette->colors + 1, palette->colors, (size_t)position * sizeof color);
+  memcpy(palette->colors, color, sizeof color);
 }
 
 // By label, for qsort and bsearch.

@@ -1,5 +1,6 @@
 // Has a data set read, and keeps its splits apart.
 #include "runtime/core/file.h"
+#include "runtime/data/class_masks.h"
 #include "runtime/data/format.h"
 #include "runtime/data/subsets.h"
 
@@ -55,6 +56,24 @@ static void report_fractions(md_builder *builder) {
       first->box[0], first->box[1], first->box[2], first->box[3], count, dataset->object_count);
 }
 
+// One split has the labels that it has in the whole, so the masks of the others count too.
+static void settle_masks(md_builder *builder, const char *path) {
+  if (builder->status != MD_OK) return;
+  md_put_background_first(builder);
+  const md_dataset *dataset = builder->dataset;
+  bool has_white = dataset->other_splits.count > 0, is_binary = md_are_masks_binary(builder, &has_white);
+  md_builder whole;
+  if (is_binary && dataset->other_splits.count > 0 &&
+      md_build_check(builder, md_build_begin(builder->context, &dataset->options, &whole))) {
+    md_read_path(&whole, path);
+    if (whole.status == MD_OK) is_binary = md_are_masks_binary(&whole, &(bool){false});
+    if (whole.status == MD_ERROR_MEMORY || whole.status == MD_ERROR_INTERRUPTED)
+      builder->status = whole.status;
+    md_build_abandon(&whole);
+  }
+  if (is_binary) md_take_masks_as_binary(builder);
+}
+
 md_status md_dataset_open(md_context *context, const char *path, const md_dataset_options *options,
                           md_dataset **out) {
   MD_TRY(md_check_access(context, "reading a data set"));
@@ -81,6 +100,7 @@ md_status md_dataset_open(md_context *context, const char *path, const md_datase
   md_report_shared_pictures(&builder);
   report_fractions(&builder);
   md_survey_pictures(&builder);
+  settle_masks(&builder, path);
   md_status status = md_build_finish(&builder, out);
   if (status != MD_OK) md_set_message(context, "%s", md_make_printable(context->message).text);
   md_heap_trim(context->heap); // the scratch arena is of no use to the pool

@@ -5,6 +5,7 @@
 #include "runtime/codec/npy.h"
 #include "runtime/codec/picture.h"
 #include "runtime/core/numbers.h"
+#include "runtime/data/class_masks.h"
 #include "runtime/data/format.h"
 #include "runtime/geometry/follow.h"
 
@@ -126,9 +127,35 @@ static md_status encode_grey(md_context *context, const md_tensor *mask, md_buff
   return status;
 }
 
+// As in the source, the class is white. That leaves no value for pixels to ignore, which become background.
+static md_status store_binary(const md_output *output, const char *path, const md_tensor *mask) {
+  md_tensor levels = {0};
+  MD_TRY(md_tensor_new(output->context, MD_UINT8, mask->ndim, mask->shape, &levels));
+  const int32_t *values = md_tensor_bytes(mask);
+  uint8_t *to = md_tensor_bytes(&levels);
+  for (int64_t i = 0, count = md_tensor_count(mask); i < count; i++) to[i] = values[i] == 1 ? 255 : 0;
+  md_buffer *bytes = NULL;
+  md_status status = md_image_encode(output->context, &levels, &(md_encode_options){MD_IMAGE_PNG}, &bytes);
+  md_tensor_release(&levels);
+  return md_store_buffer(output, path, status, &bytes);
+}
+
+static bool has_further_classes(const md_tensor *mask) {
+  const int32_t *values = md_tensor_bytes(mask);
+  for (int64_t i = 0, count = md_tensor_count(mask); i < count; i++)
+    if (values[i] != 0 && values[i] != 1 && values[i] != 255) return true;
+  return false;
+}
+
 md_status md_store_mask(const md_output *output, const char *path, const md_tensor *mask, bool colored) {
+  bool is_binary = output->writer->source->facts.has_binary_masks;
+  if (is_binary && !colored && has_further_classes(mask))
+    return md_fail(
+        output->context, MD_ERROR_ARGUMENT,
+        "the data set's masks are black and white, read as 0 and 1, and the recipe gave other labels");
+  if (is_binary && !colored) return store_binary(output, path, mask);
   md_palette palette = {0};
-  if (output->sample->mask.path) MD_TRY(find_palette(output, &palette, &colored));
+  if (output->sample->mask.path && !is_binary) MD_TRY(find_palette(output, &palette, &colored));
   md_buffer *bytes = NULL;
   md_status status = colored ? md_mask_encode(output->context, mask, &palette, &bytes)
                              : encode_grey(output->context, mask, &bytes);
@@ -146,8 +173,7 @@ static int compare_layers(const void *a, const void *b) {
                                      : first->position - second->position;
 }
 
-static md_status paint_layers(md_output *output, bool instances, layer *layers, uint8_t *plane,
-                              int32_t *values) {
+static md_status paint_layers(md_output *output, bool instances, layer *layers, int32_t *values) {
   const md_result *result = &output->result;
   for (int i = 0; i < result->count; i++) {
     const double *box = result->objects[i].box;
@@ -159,12 +185,14 @@ static md_status paint_layers(md_output *output, bool instances, layer *layers, 
     int64_t number = layers[i].position + 1;
     if (!instances) MD_TRY(md_class_number(output->context, output->writer, object->label, &number));
     if (!object->has_rings && !object->has_mask) output->losses |= MD_LOSS_UNPAINTED;
-    MD_TRY(md_result_paint(output->context, result, object, plane));
-    for (size_t at = 0; at < md_result_pixels(result); at++) {
-      if (!plane[at]) continue;
-      if (values[at] != 0 && values[at] != number) output->losses |= MD_LOSS_OVERLAP;
-      values[at] = (int32_t)MD_MIN(number, INT32_MAX);
-    }
+    MD_TRY(md_result_paint(output->context, result, object, output->easel));
+    md_rect rect = output->easel->rect;
+    for (ptrdiff_t y = rect.y; y < rect.y + rect.height; y++)
+      for (ptrdiff_t at = y * result->size.width + rect.x, end = at + rect.width; at < end; at++) {
+        if (!output->easel->plane[at]) continue;
+        if (values[at] != 0 && values[at] != number) output->losses |= MD_LOSS_OVERLAP;
+        values[at] = (int32_t)MD_MIN(number, INT32_MAX);
+      }
   }
   const uint8_t *void_mask = result->void_mask.storage ? md_tensor_bytes(&result->void_mask) : NULL;
   for (size_t at = 0; void_mask && at < md_result_pixels(result); at++)
@@ -177,10 +205,7 @@ md_status md_paint_objects(md_output *output, bool instances, md_tensor *out) {
   MD_TRY(md_tensor_zeros(output->context, MD_INT32, 2, (int64_t[]){result->size.height, result->size.width},
                          out));
   layer *layers = md_alloc(output->context, (size_t)result->count * sizeof *layers);
-  uint8_t *plane = layers ? md_alloc(output->context, md_result_pixels(result)) : NULL;
-  md_status status =
-      plane ? paint_layers(output, instances, layers, plane, md_tensor_bytes(out)) : MD_ERROR_MEMORY;
-  md_free(plane);
+  md_status status = layers ? paint_layers(output, instances, layers, md_tensor_bytes(out)) : MD_ERROR_MEMORY;
   md_free(layers);
   if (status != MD_OK) md_tensor_release(out);
   return status;
@@ -198,7 +223,7 @@ md_status md_store_class_mask(md_output *output, const char *path, bool colored)
 md_status md_store_class_list(md_records *records, const char *path, bool with_background) {
   const md_writer *writer = records->writer;
   const md_dataset_facts *facts = &writer->source->facts;
-  if (facts->class_count == 0) return MD_OK;
+  if (facts->class_count == 0 || (writer->source->has_implied_class && !with_background)) return MD_OK;
   int64_t first = writer->first_number >= 0 ? writer->first_number : facts->classes[0].label;
   bool in_a_row = first == (with_background ? 1 : 0) &&
                   (writer->first_number >= 0 ||
@@ -255,6 +280,10 @@ md_status md_sink_close(md_sink *sink, md_status status) {
   return status;
 }
 
+static bool names_nothing(const char *name) {
+  return md_is_one_of(name, "0 void unlabeled unlabelled unknown other none null nothing empty ignore");
+}
+
 md_status md_output_need_objects(md_output *output) {
   const md_dataset *source = output->writer->source;
   md_result *result = &output->result;
@@ -265,9 +294,14 @@ md_status md_output_need_objects(md_output *output) {
     return md_fail(output->context, MD_ERROR_ARGUMENT,
                    "the format %s needs boxes or masks, and the recipe gave none",
                    output->writer->format->name);
-  // Where no classes are named, 255 may well be the white of a black-and-white mask.
-  bool has_void = source->facts.class_count > 0 && md_class_position(source, 255) < 0;
-  return md_result_split_mask(output->context, result, has_void ? 255 : 0);
+  int first = md_class_position(source, 0);
+  int32_t background = first < 0 || names_nothing(source->classes[first].name) ? 0 : -1;
+  for (int i = 0; i < source->facts.class_count; i++)
+    if (md_is_background_name(source->classes[i].name))
+      background = (int32_t)MD_CLAMP(source->classes[i].label, -1, INT32_MAX);
+  if (source->facts.has_binary_masks) background = 0;
+  return md_result_split_mask(output->context, result, background,
+                              md_class_position(source, 255) < 0 ? 255 : -1);
 }
 
 static bool has_picture_moved(const md_output *output) {

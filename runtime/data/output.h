@@ -32,6 +32,7 @@ typedef struct md_output {
   const md_sample *sample;
   int64_t index, copy;
   md_result result;
+  md_easel *easel; // for its objects
   const char *split_folder;
   md_path stem;            // includes the copy's number
   const char *extension;   // of the picture

@@ -3,6 +3,7 @@
 #include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
 #include "runtime/geometry/extent.h"
+#include "runtime/plan/sparse.h"
 #include "runtime/sample/fields.h"
 #include "runtime/text/paths.h"
 
@@ -181,13 +182,8 @@ static md_status count_objects(md_context *context, const found *f, int64_t *cou
   return *count > INT32_MAX ? md_fail(context, MD_ERROR_LIMIT, "the recipe gave too many objects") : MD_OK;
 }
 
-static const uint8_t *mask_of(const md_result *result, int row) {
-  return (const uint8_t *)md_tensor_bytes(&result->masks) + (size_t)row * md_result_pixels(result);
-}
-
 static void mask_bounds(const md_result *result, int row, double box[4]) {
-  md_rect whole = {0, 0, result->size.width, result->size.height};
-  md_rect rect = md_find_object(mask_of(result, row), whole.width, whole);
+  md_rect rect = result->masks.storage[row].rect;
   memcpy(box, (double[]){rect.x, rect.y, rect.x + rect.width, rect.y + rect.height}, 4 * sizeof *box);
 }
 
@@ -255,7 +251,7 @@ static md_status describe_object(md_context *context, const md_dataset *source, 
   if (f->polygons)
     for (int r = polygons->first_ring[object->row]; r < polygons->first_ring[object->row + 1]; r++)
       object->has_rings |= md_polygons_ring(polygons, r).count >= 3;
-  object->has_mask = f->masks && memchr(mask_of(result, object->row), 1, md_result_pixels(result));
+  object->has_mask = f->masks && result->masks.storage[object->row].rect.width > 0;
   return MD_OK;
 }
 
@@ -276,7 +272,7 @@ static md_status take_objects(md_context *context, const md_dataset *source, int
   result->has_objects = true;
   result->rows = count;
   if (f->polygons) MD_TRY(md_polygons_open(context, f->polygons, &result->polygons));
-  if (f->masks) MD_TRY(md_tensor_dense(context, f->masks, MD_BOOL, &result->masks));
+  if (f->masks) MD_TRY(md_patches_of(context, f->masks, &result->masks));
   if (f->points) MD_TRY(md_tensor_dense(context, f->points, MD_FLOAT32, &result->points));
   result->has_rotated_boxes = f->boxes && md_box_format_is_rotated(f->boxes->meta.format);
   result->objects = md_alloc(context, (size_t)count * sizeof *result->objects);
@@ -399,46 +395,75 @@ md_status md_result_open(md_context *context, const md_dataset *source, int64_t 
 void md_result_close(md_result *result) {
   md_free(result->objects);
   md_polygons_close(&result->polygons);
-  md_tensor_release(&result->masks);
+  md_patches_release(&result->masks);
   md_tensor_release(&result->points);
   md_tensor_release(&result->mask);
   md_tensor_release(&result->void_mask);
 }
 
-md_status md_result_split_mask(md_context *context, md_result *result, int32_t ignored) {
+// `extents` has room for each value up to the largest, and starts empty.
+static md_status add_class_objects(md_context *context, md_result *result, md_rect *extents, int32_t largest,
+                                   int32_t background, int32_t ignored) {
   const int32_t *values = md_tensor_bytes(&result->mask);
-  size_t pixels = md_result_pixels(result);
-  for (int32_t last = 0;;) {
-    int32_t next = INT32_MAX;
-    for (size_t i = 0; i < pixels; i++) next = values[i] > last && values[i] < next ? values[i] : next;
-    if (next == INT32_MAX) break;
+  int width = result->size.width, count = 0;
+  for (int y = 0; y < result->size.height; y++)
+    for (int x = 0, end; x < width; x = end) {
+      const int32_t *row = values + (ptrdiff_t)y * width;
+      for (end = x + 1; end < width && row[end] == row[x];) end++;
+      if (row[x] < 0 || row[x] == background) continue;
+      if (row[x] == ignored) result->has |= MD_LOSS_VOID;
+      else extents[row[x]] = md_rect_union(extents[row[x]], (md_rect){x, y, end - x, 1});
+    }
+  for (int32_t label = 0; label <= largest; label++) count += extents[label].width > 0;
+  MD_TRY(md_patches_begin(context, count, result->size, &result->masks));
+  if (!(result->objects = md_alloc(context, (size_t)count * sizeof *result->objects))) return MD_ERROR_MEMORY;
+  for (int32_t label = 0; label <= largest; label++) {
+    md_rect rect = extents[label];
+    if (rect.width == 0) continue;
+    uint8_t *to = md_patches_place(context, &result->masks, result->count, rect);
+    if (!to) return MD_ERROR_MEMORY;
+    for (ptrdiff_t y = rect.y; y < rect.y + rect.height; y++)
+      for (int x = rect.x; x < rect.x + rect.width; x++) *to++ = values[y * width + x] == label;
+    md_result_object *object = &result->objects[result->count];
+    *object = (md_result_object){result->count++, label, .has_mask = true};
+    mask_bounds(result, object->row, object->box);
     MD_TRY(md_poll(context));
-    last = next;
-    md_result_object *objects = md_grow(context, result->objects, (size_t)result->count + 1, sizeof *objects);
-    if (!objects) return MD_ERROR_MEMORY;
-    result->objects = objects;
-    objects[result->count] = (md_result_object){result->count, next, .has_mask = true};
-    result->count += next != ignored;
-    if (next == ignored) result->has |= MD_LOSS_VOID;
   }
-  MD_TRY(md_tensor_new(context, MD_BOOL, 3,
-                       (int64_t[]){result->count, result->size.height, result->size.width}, &result->masks));
-  uint8_t *plane = md_tensor_bytes(&result->masks);
-  for (int row = 0; row < result->count; row++) {
-    for (size_t i = 0; i < pixels; i++) *plane++ = values[i] == result->objects[row].label;
-    mask_bounds(result, row, result->objects[row].box);
-  }
-  result->has_objects = true;
-  result->has &= ~(unsigned)MD_LOSS_CLASS_MASK;
   return MD_OK;
 }
 
+md_status md_result_split_mask(md_context *context, md_result *result, int32_t background, int32_t ignored) {
+  const int32_t *values = md_tensor_bytes(&result->mask);
+  int32_t largest = 0;
+  for (size_t i = 0, pixels = md_result_pixels(result); i < pixels; i++)
+    largest = values[i] > largest ? values[i] : largest;
+  if (largest >= MD_MOST_UNNAMED_CLASSES)
+    return md_fail(context, MD_ERROR_ARGUMENT, "the mask has the label %d, which is no class of the data set",
+                   largest);
+  md_rect *extents = md_alloc_zeroed(context, ((size_t)largest + 1) * sizeof *extents);
+  md_status status =
+      extents ? add_class_objects(context, result, extents, largest, background, ignored) : MD_ERROR_MEMORY;
+  md_free(extents);
+  result->has_objects = true;
+  result->has &= ~(unsigned)MD_LOSS_CLASS_MASK;
+  return status;
+}
+
 md_status md_result_paint(md_context *context, const md_result *result, const md_result_object *object,
-                          uint8_t *plane) {
-  if (object->has_mask && !object->has_rings)
-    memcpy(plane, mask_of(result, object->row), md_result_pixels(result));
-  else memset(plane, 0, md_result_pixels(result));
-  return object->has_rings ? md_polygons_paint(context, &result->polygons, object->row, 1, plane) : MD_OK;
+                          md_easel *easel) {
+  int width = result->size.width;
+  if (!easel->plane && !(easel->plane = md_alloc_zeroed(context, md_result_pixels(result))))
+    return MD_ERROR_MEMORY;
+  md_erase_rect(easel->plane, width, easel->rect);
+  if (object->has_rings) {
+    easel->rect = md_polygons_extent(&result->polygons, object->row);
+    return md_polygons_paint(context, &result->polygons, object->row, 1, easel->plane);
+  }
+  md_rect rect = easel->rect = object->has_mask ? result->masks.storage[object->row].rect : (md_rect){0};
+  for (ptrdiff_t y = 0; y < rect.height; y++)
+    memcpy(easel->plane + (rect.y + y) * width + rect.x,
+           md_patch_pixels(result->masks.storage, object->row) + y * rect.width, (size_t)rect.width);
+  return MD_OK;
 }
 
 double md_result_unturned_box(const md_result_object *object, double box[4]) {

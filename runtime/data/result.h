@@ -5,6 +5,7 @@
 #include "runtime/data/index.h"
 #include "runtime/geometry/box.h"
 #include "runtime/geometry/polygons.h"
+#include "runtime/plan/steps/values/patches.h"
 
 // What can be lost in writing: first what a result may have and a format may not hold, then other
 // compromises. writer.c has a warning for each. Records hold these bits, so new ones go at the end.
@@ -74,7 +75,7 @@ typedef struct md_result {
   int count;
   int64_t rows; // of each per-object value
   md_polygons polygons;
-  md_tensor masks;     // bool, N x H x W
+  md_patches masks;
   md_tensor points;    // float32, N x K x 2 or 3
   md_tensor mask;      // int32, H x W: a class for each pixel
   md_tensor void_mask; // bool, H x W: the pixels that VOC leaves unlabelled, along the objects' borders
@@ -88,16 +89,23 @@ md_status md_result_open(md_context *context, const md_dataset *source, int64_t 
 void md_result_close(md_result *result);
 bool md_result_has_map(const md_result *result, const char *extension);
 
-// Makes an object of each class in the class mask, for formats that have only objects. 0 is the background,
-// and `ignored` is left out too.
-md_status md_result_split_mask(md_context *context, md_result *result, int32_t ignored);
+// Makes an object of each class in the class mask, for formats that have only objects. `background` is left
+// out, and so is `ignored`. Either may be -1.
+md_status md_result_split_mask(md_context *context, md_result *result, int32_t background, int32_t ignored);
 
 static inline size_t md_result_pixels(const md_result *result) {
   return (size_t)result->size.height * (size_t)result->size.width;
 }
-// Fills a plane of the picture's size: 1 for the object's pixels, else 0.
+
+// A plane of the picture's size on which objects are painted one after another. All zero is a new one.
+typedef struct md_easel {
+  uint8_t *plane; // 1 for the object's pixels, else 0
+  md_rect rect;   // holds all of them
+} md_easel;
+
+// Paints the object in place of the last. The easel's plane is freed with md_free.
 md_status md_result_paint(md_context *context, const md_result *result, const md_result_object *object,
-                          uint8_t *plane);
+                          md_easel *easel);
 // An object's box as CVAT states it: an XYXY box, and the degrees from 0 to 360 that it is turned clockwise
 // about its centre.
 double md_result_unturned_box(const md_result_object *object, double box[4]);

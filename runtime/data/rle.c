@@ -49,13 +49,20 @@ void md_rle_include(const md_packed *runs, double box[4]) {
   }
 }
 
-void md_rle_paint(const md_packed *runs, uint8_t *plane) {
+md_rect md_rle_extent(const md_packed *runs) {
+  double box[4] = {INFINITY, INFINITY, 0, 0};
+  md_rle_include(runs, box);
+  return box[2] > 0 ? (md_rect){(int)box[0], (int)box[1], (int)(box[2] - box[0]), (int)(box[3] - box[1])}
+                    : (md_rect){0};
+}
+
+void md_rle_paint(const md_packed *runs, md_rect rect, uint8_t *pixels) {
   md_size size = md_rle_size(runs);
   int64_t at = 0;
   for (size_t i = 2; i < runs->count; i++) {
     int64_t end = at + (int64_t)md_packed_at(runs, i);
     for (int64_t x = at / size.height, y = at % size.height; i % 2 == 1 && at < end; at++) {
-      plane[y * size.width + x] = 1;
+      pixels[(y - rect.y) * rect.width + x - rect.x] = 1;
       if (++y == size.height) y = 0, x++;
     }
     at = end;
@@ -89,13 +96,13 @@ static void add_run(run_writer *writer, int64_t length) {
 }
 
 void md_rle_put_json(md_json_writer *json, const char *key, const uint8_t *plane, md_size size,
-                     bool compressed) {
+                     md_rect within, bool compressed) {
   run_writer writer = {json, compressed};
   md_json_open_object(json, key);
   md_string_format(md_json_put(json, "size"), "[%d,%d]", size.height, size.width);
   if (compressed) md_json_put_raw(json, "counts", "\""); // the string is written as its runs are found
   else md_json_open_list(json, "counts");
-  md_rect object = md_find_object(plane, size.width, (md_rect){0, 0, size.width, size.height});
+  md_rect object = md_find_object(plane, size.width, within);
   // A run of ones can go on from the foot of one column to the head of the next.
   int top = object.y + object.height == size.height ? 0 : object.y;
   int bottom = MD_MIN(object.y + object.height + 1, size.height);

@@ -5,6 +5,7 @@
 
 #include "runtime/core/arena.h"
 #include "runtime/core/meta.h"
+#include "runtime/geometry/extent.h"
 #include "runtime/text/json_writer.h"
 
 // Reads the compressed form, one length at a time. Starts as {text}.
@@ -23,11 +24,14 @@ static inline md_size md_rle_size(const md_packed *runs) {
 }
 // Widens an XYXY box to take in the mask.
 void md_rle_include(const md_packed *runs, double box[4]);
-// Sets the mask's pixels to 1 in a dense plane of its size.
-void md_rle_paint(const md_packed *runs, uint8_t *plane);
+// The smallest rectangle that holds the mask.
+md_rect md_rle_extent(const md_packed *runs);
+// Sets the mask's pixels to 1 among the dense pixels of a rectangle that holds it.
+void md_rle_paint(const md_packed *runs, md_rect rect, uint8_t *pixels);
 
-// Writes the mask of a plane's pixels that are not 0. Its counts are a string if `compressed`, else a list.
+// Writes the mask of a plane's pixels that are not 0, which lie `within`. Its counts are a string if
+// `compressed`, else a list.
 void md_rle_put_json(md_json_writer *json, const char *key, const uint8_t *plane, md_size size,
-                     bool compressed);
+                     md_rect within, bool compressed);
 
 #endif

@@ -4,6 +4,7 @@
 #include "runtime/data/rle.h"
 #include "runtime/geometry/box.h"
 #include "runtime/geometry/contours.h"
+#include "runtime/plan/steps/values/patches.h"
 
 #include <math.h>
 #include <string.h>
@@ -111,14 +112,13 @@ static md_status add_points(const maker *m) {
   return MD_OK;
 }
 
-static md_status paint_runs(const maker *m, const md_object *object, uint8_t *plane) {
+static md_status check_runs(const maker *m, const md_object *object) {
   md_size size = md_rle_size(object->runs);
   if (size.height != m->size.height || size.width != m->size.width)
     return md_fail(m->context, MD_ERROR_FORMAT,
                    "%s: is %d wide and %d high, and the RLE mask of annotation %s %d and %d",
                    m->sample->picture.path, m->size.width, m->size.height, object->id, size.width,
                    size.height);
-  md_rle_paint(object->runs, plane);
   return MD_OK;
 }
 
@@ -136,11 +136,15 @@ static md_status add_rings(const maker *m, const md_packed *outline, md_polygons
 
 // Among polygons, an RLE mask (COCO's crowds) travels as its exact outline. So all samples have the same
 // fields, and one crowd does not cost a mask for every object.
-static md_status add_traced(const maker *m, const md_object *object, md_polygons_builder *builder) {
-  uint8_t *plane = md_alloc_zeroed(m->context, pixels_of(m->size));
-  md_status status = plane ? paint_runs(m, object, plane) : MD_ERROR_MEMORY;
-  if (status == MD_OK) status = md_trace_mask(plane, m->size, builder);
-  md_free(plane);
+// `plane` is NULL or blank, and stays so.
+static md_status add_traced(const maker *m, const md_object *object, uint8_t **plane,
+                            md_polygons_builder *builder) {
+  MD_TRY(check_runs(m, object));
+  if (!*plane && !(*plane = md_alloc_zeroed(m->context, pixels_of(m->size)))) return MD_ERROR_MEMORY;
+  md_rect extent = md_rle_extent(object->runs);
+  md_rle_paint(object->runs, (md_rect){0, 0, m->size.width, m->size.height}, *plane);
+  md_status status = md_trace_mask(*plane, m->size, extent, builder);
+  md_erase_rect(*plane, m->size.width, extent);
   return status;
 }
 
@@ -148,11 +152,13 @@ static md_status add_polygons(const maker *m) {
   md_tensor *tensor = md_value_set_tensor(m->context, md_value_field(m->context, m->target, "polygons"));
   md_polygons_builder builder = {m->context};
   md_status status = tensor ? MD_OK : MD_ERROR_MEMORY;
+  uint8_t *plane = NULL;
   for (int64_t i = 0; i < m->count && status == MD_OK; i++) {
     md_polygons_add_object(&builder);
     if (m->objects[i]->outline) status = add_rings(m, m->objects[i]->outline, &builder);
-    else if (m->objects[i]->runs) status = add_traced(m, m->objects[i], &builder);
+    else if (m->objects[i]->runs) status = add_traced(m, m->objects[i], &plane, &builder);
   }
+  md_free(plane);
   if (status == MD_OK) return md_polygons_finish(&builder, MD_FLOAT64, m->size, tensor);
   md_polygons_discard(&builder);
   return status;
@@ -162,12 +168,25 @@ static md_status add_masks(const maker *m, uint8_t **planes) {
   return add_field(m, "masks", MD_MASK, MD_UINT8, 3, (int64_t[]){m->size.height, m->size.width}, planes);
 }
 
+static md_status add_patch(const maker *m, int position, md_patches *patches) {
+  const md_object *object = m->objects[position];
+  MD_TRY(check_runs(m, object));
+  md_rect extent = md_rle_extent(object->runs);
+  uint8_t *pixels = md_patches_place(m->context, patches, position, extent);
+  if (pixels) md_rle_paint(object->runs, extent, pixels);
+  return pixels ? md_poll(m->context) : MD_ERROR_MEMORY;
+}
+
 static md_status add_run_masks(const maker *m) {
-  uint8_t *planes;
-  MD_TRY(add_masks(m, &planes));
-  for (int64_t i = 0; i < m->count; i++, planes += pixels_of(m->size))
-    if (m->objects[i]->runs) MD_TRY(paint_runs(m, m->objects[i], planes));
-  return MD_OK;
+  md_tensor *masks = md_value_set_tensor(m->context, md_value_field(m->context, m->target, "masks"));
+  if (!masks) return MD_ERROR_MEMORY;
+  md_patches patches;
+  md_status status = md_patches_begin(m->context, m->count, m->size, &patches);
+  for (int i = 0; i < patches.count && status == MD_OK; i++)
+    if (m->objects[i]->runs) status = add_patch(m, i, &patches);
+  if (status == MD_OK) status = md_patches_to_masks(m->context, &patches, masks);
+  md_patches_release(&patches);
+  return status;
 }
 
 static md_status read_mask(const maker *m, const md_source_file *file, bool of_classes, md_value *slot) {

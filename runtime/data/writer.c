@@ -137,7 +137,8 @@ static unsigned losses_of(const md_output *output) {
                      (writer->source->facts.shape == MD_CALL_LABEL || output->sample->has_label);
   bool loses_rest = writer->format != writer->source->format &&
                     (has_members || writer->source->splits[output->sample->split].has_info);
-  return (has & ~holds) | output->losses | (writer->first_number >= 0 ? MD_LOSS_CLASS_NUMBERS : 0) |
+  return (has & ~holds) | output->losses |
+         (writer->first_number >= 0 && !writer->source->has_implied_class ? MD_LOSS_CLASS_NUMBERS : 0) |
          (loses_rest ? MD_LOSS_UNKNOWN_FIELDS : 0);
 }
 
@@ -189,11 +190,13 @@ static md_status make_record(const md_output *output, const md_string *unnamed, 
 md_status md_writer_write(md_context *context, const md_writer *writer, int64_t index, int64_t copy,
                           const md_value *result, md_buffer **record) {
   const md_sample *sample = &writer->source->samples[index];
+  md_easel easel = {0};
   md_output output = {context,
                       writer,
                       sample,
                       index,
                       copy,
+                      .easel = &easel,
                       .split_folder = writer->split_folders[sample->split],
                       .stem = stem_of(writer, index, copy),
                       .payload = {context}};
@@ -214,6 +217,7 @@ md_status md_writer_write(md_context *context, const md_writer *writer, int64_t 
   md_string_release(&output.payload);
   md_extras_close(&output);
   md_result_close(&output.result);
+  md_free(easel.plane);
   return status;
 }
 

@@ -245,7 +245,8 @@ static md_status trace_object(const md_mesh *mesh, const md_polygons *polygons, 
   md_status status = md_polygons_paint(mesh->context, polygons, object, 1, painted);
   if (status == MD_OK) status = warp_plane(mesh, painted, window, painted + input_size);
   if (status == MD_OK)
-    status = md_trace_mask(painted + input_size, (md_size){window.height, window.width}, builder);
+    status = md_trace_mask(painted + input_size, (md_size){window.height, window.width},
+                           (md_rect){0, 0, window.width, window.height}, builder);
   for (int i = first; i < builder->vertices; i++)
     builder->points[i] = (md_point){builder->points[i].x + left, builder->points[i].y + top};
   md_free(painted);

@@ -93,8 +93,8 @@ static md_status walk_all(tracer *t, md_polygons_builder *builder) {
   return MD_OK;
 }
 
-md_status md_trace_mask(const uint8_t *plane, md_size size, md_polygons_builder *builder) {
-  md_rect object = md_find_object(plane, size.width, (md_rect){0, 0, size.width, size.height});
+md_status md_trace_mask(const uint8_t *plane, md_size size, md_rect within, md_polygons_builder *builder) {
+  md_rect object = md_find_object(plane, size.width, within);
   size_t pixels = (size_t)object.height * (size_t)object.width;
   tracer t = {builder->context, plane, size, object, md_alloc_zeroed(builder->context, pixels)};
   if (!t.marks) return MD_ERROR_MEMORY;
@@ -107,13 +107,13 @@ md_status md_trace_mask(const uint8_t *plane, md_size size, md_polygons_builder 
 }
 
 // Floods the background from the object's bounds; what stays dry is the mask and its holes.
-md_status md_fill_holes(md_context *context, uint8_t *plane, md_size size, bool *had_holes) {
+md_status md_fill_holes(md_context *context, uint8_t *plane, md_size size, md_rect within, bool *had_holes) {
   enum { OUTSIDE = 2 };
   typedef struct cell {
     int x, y;
   } cell;
   ptrdiff_t stride = size.width;
-  md_rect object = md_find_object(plane, stride, (md_rect){0, 0, size.width, size.height});
+  md_rect object = md_find_object(plane, stride, within);
   int width = object.width, height = object.height;
   plane += object.y * stride + object.x;
   size_t count = 0;

@@ -4,6 +4,7 @@
 #define MD_GEOMETRY_POLYGONS_H
 
 #include "runtime/core/tensor.h"
+#include "runtime/geometry/extent.h"
 #include "runtime/geometry/ring.h"
 
 // Polygons opened for reading:
@@ -80,7 +81,7 @@ void md_polygons_bounds(const md_polygons *polygons, int object, double box[4]);
 // They are the pixels that pycocotools gives it.
 md_status md_polygons_paint(md_context *context, const md_polygons *polygons, int object, uint8_t value,
                             uint8_t *plane);
-// A uint8 Mask, N x H x W, of 0 and 1.
-md_status md_polygons_to_masks(md_context *context, const md_tensor *tensor, md_tensor *out);
+// A rectangle of the canvas, which may be empty, that holds all those pixels.
+md_rect md_polygons_extent(const md_polygons *polygons, int object);
 
 #endif

@@ -115,16 +115,13 @@ md_status md_polygons_paint(md_context *context, const md_polygons *polygons, in
   return status;
 }
 
-md_status md_polygons_to_masks(md_context *context, const md_tensor *tensor, md_tensor *out) {
-  md_polygons polygons;
-  MD_TRY(md_polygons_open(context, tensor, &polygons));
-  int64_t shape[] = {polygons.objects, tensor->meta.canvas.height, tensor->meta.canvas.width};
-  md_status status = md_tensor_zeros(context, MD_UINT8, 3, shape, out);
-  for (int object = 0; object < polygons.objects && status == MD_OK; object++)
-    status = md_polygons_paint(context, &polygons, object, 1,
-                               (uint8_t *)md_tensor_bytes(out) + object * out->strides[0]);
-  md_polygons_close(&polygons);
-  if (status == MD_OK) out->meta.type = MD_MASK;
-  else md_tensor_release(out);
-  return status;
+md_rect md_polygons_extent(const md_polygons *polygons, int object) {
+  double box[4];
+  md_polygons_bounds(polygons, object, box);
+  md_size canvas = polygons->held.meta.canvas;
+  int left = (int)fmin(fmax(box[0] - 2, 0), canvas.width),
+      top = (int)fmin(fmax(box[1] - 2, 0), canvas.height);
+  int right = (int)fmax(fmin(box[2] + 3, canvas.width), 0),
+      bottom = (int)fmax(fmin(box[3] + 3, canvas.height), 0);
+  return left < right && top < bottom ? (md_rect){left, top, right - left, bottom - top} : (md_rect){0};
 }

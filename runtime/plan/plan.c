@@ -53,7 +53,7 @@ static md_status store(md_context *context, md_deferred *deferred, void *target)
   md_plan *plan = (md_plan *)deferred;
   if (is_empty(&plan->raster)) return MD_OK;
   if (plan->location) return plan->location->store(context, deferred, target);
-  if (plan->raster.channels > MOST_PICTURE_CHANNELS && md_is_sparse(plan))
+  if ((plan->raster.channels > MOST_PICTURE_CHANNELS || deferred->is_compact) && md_is_sparse(plan))
     return md_sparse_store(context, plan, target);
   return md_execute_region(context, plan, md_whole_rect(&plan->raster), target);
 }
@@ -187,10 +187,19 @@ void md_chain_operand_plan(md_chain *chain, md_plan *plan) {
   if (chain->status == MD_OK) chain->operands[chain->operand_count++] = md_plan_retain(plan);
 }
 
-static md_status check_step(const md_chain *chain, const md_step_class *step, const md_raster *output) {
+static bool stays_compact(const md_chain *chain, const md_step_class *step, const void *params) {
+  if (step->reach == MD_REACH_SOURCE) return step->role == MD_ROLE_PATCHES;
+  return chain->plan->step && chain->plan->deferred.is_compact && chain->operand_count == 0 &&
+         (step->role == MD_ROLE_PLANES || (step->keeps_blank && step->keeps_blank(params)));
+}
+
+static md_status check_step(const md_chain *chain, const md_step_class *step, const md_raster *output,
+                            bool is_compact) {
   md_context *context = chain->context;
   size_t size;
-  MD_TRY(raster_size(context, output, &size));
+  int64_t planes[] = {output->channels, output->height, output->width};
+  MD_TRY(is_compact ? md_compact_size(context, output->dtype, 3, planes, &size)
+                    : raster_size(context, output, &size));
   if (MD_MAX(output->height, output->width) > MD_MAX_SIDE)
     return md_fail(context, MD_ERROR_LIMIT, "the result would have a side longer than %d", MD_MAX_SIDE);
   if (step->reach == MD_REACH_SOURCE) return MD_OK;
@@ -216,7 +225,8 @@ void md_chain_add(md_chain *chain, const md_step_class *step, md_raster output, 
 
 void md_chain_add_with_tail(md_chain *chain, const md_step_class *step, md_raster output, void *params,
                             size_t size, const void *tail, size_t tail_size) {
-  if (chain->status == MD_OK) chain->status = check_step(chain, step, &output);
+  bool is_compact = chain->status == MD_OK && stays_compact(chain, step, params);
+  if (chain->status == MD_OK) chain->status = check_step(chain, step, &output, is_compact);
   md_plan *plan = chain->status == MD_OK ? new_plan(chain->context, output, size + tail_size) : NULL;
   if (!plan) {
     md_chain_fail(chain, MD_ERROR_MEMORY);
@@ -224,6 +234,7 @@ void md_chain_add_with_tail(md_chain *chain, const md_step_class *step, md_raste
     return;
   }
   plan->step = step;
+  plan->deferred.is_compact = is_compact;
   plan->depth = 1;
   plan->location = chain->like ? chain->like->location : NULL;
   if (size) memcpy(plan->params, params, size);

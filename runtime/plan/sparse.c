@@ -16,12 +16,14 @@ enum {
 typedef struct lone_plane {
   md_plan steps[MD_MAX_CHAIN + 1]; // from the last to the settled pixels
   md_plan *source;
+  md_patches_params patch; // the source's, where that is a step
 } lone_plane;
 
 bool md_is_sparse(const md_plan *plan) {
   if (!plan || !plan->step || plan->raster.frames != 1 || md_dtype_size(plan->raster.dtype) != 1)
     return false;
   for (; plan->step; plan = plan->input) {
+    if (plan->step->role == MD_ROLE_PATCHES) return !plan->location;
     bool keeps_blank = plan->step->keeps_blank && plan->step->keeps_blank(plan->params);
     if (plan->location || plan->operand_count > 0 || !(keeps_blank || plan->step->role == MD_ROLE_PLANES))
       return false;
@@ -38,9 +40,14 @@ static void isolate(const md_plan *plan, int64_t plane, lone_plane *out) {
     *copy =
         (md_plan){.raster = plan->raster, .pixels = plan->pixels, .step = plan->step, .params = plan->params};
     copy->raster.channels = 1;
+    out->source = copy;
     if (!plan->step) {
       copy->pixels.offset += plane * plan->pixels.plane_stride;
-      out->source = copy;
+      return;
+    }
+    if (plan->step->role == MD_ROLE_PATCHES) {
+      out->patch = (md_patches_params){((const md_patches_params *)plan->params)->patches, plane};
+      copy->params = &out->patch;
       return;
     }
     copy->input = copy + 1;
@@ -51,7 +58,16 @@ static void isolate(const md_plan *plan, int64_t plane, lone_plane *out) {
 static md_rect source_of(md_context *context, lone_plane *plane, md_rect region) {
   md_route route;
   md_route_plan(context, NULL, plane->steps, region, &route);
-  return route.start_region;
+  bool reads_patch = route.count > 0 && route.links->plan == plane->source;
+  return reads_patch ? route.links->run.region : route.start_region;
+}
+
+static md_rect find_object(const lone_plane *plane, md_rect region) {
+  const md_pixels *pixels = &plane->source->pixels;
+  if (!plane->source->step)
+    return md_find_object((const uint8_t *)pixels->buffer->data + pixels->offset, pixels->row_stride, region);
+  return md_rect_intersection(((const md_patch *)plane->patch.patches->data)[plane->patch.first].rect,
+                              region);
 }
 
 // Takes a strip off one of the four sides of `rect`, and gives it.
@@ -70,10 +86,8 @@ static md_rect cut_strip(md_rect *rect, int side, int thickness) {
 // by trimming off ever thinner strips of the output whose input misses it.
 static md_rect locate(md_context *context, lone_plane *plane) {
   md_rect rect = md_whole_rect(&plane->steps->raster);
-  const md_pixels *pixels = &plane->source->pixels;
-  md_rect object = md_find_object((const uint8_t *)pixels->buffer->data + pixels->offset, pixels->row_stride,
-                                  source_of(context, plane, rect));
-  if (object.width == 0) return object;
+  md_rect object = find_object(plane, source_of(context, plane, rect));
+  if (object.width == 0 || plane->source == plane->steps) return object;
   for (int side = 0; side < 4 * CUTTING_ROUNDS; side++)
     for (int thickness = (side % 2 ? rect.height : rect.width) / 2; thickness >= THINNEST_CUT;
          thickness /= 2) {
@@ -104,5 +118,30 @@ md_status md_sparse_store(md_context *context, const md_plan *plan, uint8_t *tar
       memcpy(target + (rect.y + y) * (ptrdiff_t)width + rect.x, inside + y * rect.width, (size_t)rect.width);
   }
   md_free(inside);
+  return status;
+}
+
+md_status md_patches_of(md_context *context, const md_tensor *masks, md_patches *out) {
+  md_rect whole = {0, 0, (int)masks->shape[2], (int)masks->shape[1]};
+  size_t area = (size_t)whole.width * (size_t)whole.height;
+  MD_TRY(md_patches_begin(context, masks->shape[0], (md_size){whole.height, whole.width}, out));
+  md_plan *plan = NULL;
+  md_tensor dense = {0};
+  if (md_is_sparse(md_pending_plan(masks))) MD_TRY(md_plan_of(context, masks, &plan));
+  uint8_t *inside = md_is_sparse(plan) ? md_alloc(context, area) : NULL;
+  md_status status =
+      !md_is_sparse(plan)
+          ? md_tensor_dense(context, masks, masks->dtype == MD_UINT8 ? MD_UINT8 : MD_BOOL, &dense)
+      : inside ? MD_OK
+               : MD_ERROR_MEMORY;
+  for (int plane = 0; plane < out->count && status == MD_OK; plane++) {
+    md_rect rect = whole;
+    if (inside) status = md_sparse_plane(context, plan, plane, &rect, inside);
+    const uint8_t *first = inside ? inside : (const uint8_t *)md_tensor_bytes(&dense) + (size_t)plane * area;
+    if (status == MD_OK) status = md_patches_take(context, out, plane, rect, first, rect.width);
+  }
+  md_free(inside);
+  md_tensor_release(&dense);
+  md_plan_release(plan);
   return status;
 }

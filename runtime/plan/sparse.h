@@ -3,9 +3,10 @@
 #ifndef MD_PLAN_SPARSE_H
 #define MD_PLAN_SPARSE_H
 
-#include "runtime/plan/plan.h"
+#include "runtime/plan/steps/values/patches.h"
 
-// Whether the functions below can run `plan`: steps that keep blank areas blank, over settled bytes.
+// Whether the functions below can run `plan`: steps that keep blank areas blank, over settled bytes or
+// patches.
 bool md_is_sparse(const md_plan *plan);
 
 // Gives a rectangle, which may be empty, outside which the plane is 0, and writes what is inside densely to
@@ -14,5 +15,7 @@ md_status md_sparse_plane(md_context *context, const md_plan *plan, int plane, m
                           uint8_t *target);
 // Writes all of `plan` densely to `target`.
 md_status md_sparse_store(md_context *context, const md_plan *plan, uint8_t *target);
+// The objects of N x H x W masks of any dtype, as 0 and 1. `out` must be released also after a failure.
+md_status md_patches_of(md_context *context, const md_tensor *masks, md_patches *out);
 
 #endif

@@ -89,7 +89,13 @@ typedef struct md_step_run {
 } md_step_run;
 
 // The steps that the executors treat specially.
-typedef enum md_step_role { MD_ROLE_NONE, MD_ROLE_CONVERT, MD_ROLE_NORMALIZE, MD_ROLE_PLANES } md_step_role;
+typedef enum md_step_role {
+  MD_ROLE_NONE,
+  MD_ROLE_CONVERT,
+  MD_ROLE_NORMALIZE,
+  MD_ROLE_PLANES,
+  MD_ROLE_PATCHES
+} md_step_role;
 
 typedef struct md_step_class {
   const char *name;

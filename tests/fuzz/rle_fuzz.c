@@ -29,13 +29,13 @@ static void check_runs(md_arena *arena, const uint8_t *plane, md_size size) {
   md_string json = {arena->context};
   md_json_writer writer;
   md_json_begin(&writer, &json);
-  md_rle_put_json(&writer, NULL, plane, size, true);
+  md_rle_put_json(&writer, NULL, plane, size, (md_rect){0, 0, size.width, size.height}, true);
   md_json_end(&writer);
   char *counts = strstr(json.data, ":\"") + 2, *end = counts;
   for (const char *at = counts; *at != '"'; at++) *end++ = *at == '\\' ? *++at : *at;
   const md_packed *runs = read_runs(arena, (md_span){counts, (size_t)(end - counts)}, size.height);
   uint8_t again[MOST_PIXELS] = {0};
-  if (runs) md_rle_paint(runs, again);
+  if (runs) md_rle_paint(runs, (md_rect){0, 0, md_rle_size(runs).width, size.height}, again);
   if (memcmp(plane, again, MOST_PIXELS) != 0) abort();
   md_string_release(&json);
 }
@@ -46,7 +46,7 @@ static void check_outline(md_context *context, const uint8_t *plane, md_size siz
   md_polygons polygons;
   uint8_t again[MOST_PIXELS] = {0};
   md_polygons_add_object(&builder);
-  if (md_trace_mask(plane, size, &builder) != MD_OK ||
+  if (md_trace_mask(plane, size, (md_rect){0, 0, size.width, size.height}, &builder) != MD_OK ||
       md_polygons_finish(&builder, MD_FLOAT64, size, &traced) != MD_OK ||
       md_polygons_open(context, &traced, &polygons) != MD_OK ||
       md_polygons_paint(context, &polygons, 0, 1, again) != MD_OK || memcmp(plane, again, MOST_PIXELS) != 0)
@@ -63,7 +63,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   const md_packed *runs = read_runs(&arena, (md_span){(const char *)data + 1, size - 1}, *data % 32 + 1);
   if (runs) {
     uint8_t plane[MOST_PIXELS] = {0};
-    md_rle_paint(runs, plane);
+    md_rle_paint(runs, (md_rect){0, 0, md_rle_size(runs).width, md_rle_size(runs).height}, plane);
     md_rle_include(runs, (double[4]){0});
     check_runs(&arena, plane, md_rle_size(runs));
     check_outline(&context, plane, md_rle_size(runs));

@@ -123,6 +123,10 @@ static void push_surroundings(lua_State *L, const md_recipe_source *source, int 
     push_classes(L, &source->data);
     lua_setfield(L, -2, "classes");
   }
+  if (source->data.has_binary_masks) {
+    lua_pushboolean(L, true);
+    lua_setfield(L, -2, "binary_masks");
+  }
   if (!source->data.read) return;
   loaded *own = lua_touserdata(L, recipe);
   set_split(L, own, &own->data.split);
@@ -278,7 +282,13 @@ const md_dataset_split *md_main_split(const md_dataset *dataset) {
 
 md_recipe_data md_recipe_data_of(md_dataset *dataset) {
   const md_dataset_facts *facts = md_dataset_describe(dataset);
-  return (md_recipe_data){*md_main_split(dataset), read_sample,   dataset,           facts->classes,
-                          facts->class_count,      facts->splits, facts->split_count};
+  return (md_recipe_data){*md_main_split(dataset),
+                          read_sample,
+                          dataset,
+                          facts->classes,
+                          facts->class_count,
+                          facts->splits,
+                          facts->split_count,
+                          facts->has_binary_masks};
 }
 #endif

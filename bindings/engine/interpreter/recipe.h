@@ -21,6 +21,7 @@ typedef struct md_recipe_data {
   int class_count;
   const md_dataset_split *splits;
   int split_count;
+  bool has_binary_masks;
 } md_recipe_data;
 
 // These two are only in builds with MD_DATASETS.

@@ -48,16 +48,15 @@ static void put_numbers(md_json_writer *json, const char *key, const double *val
 static md_status put_runs(md_json_writer *json, const md_output *output, const md_result_object *object,
                           double *area) {
   const md_result *result = &output->result;
-  uint8_t *plane = md_alloc(output->context, md_result_pixels(result));
-  md_status status = plane ? md_result_paint(output->context, result, object, plane) : MD_ERROR_MEMORY;
-  if (status == MD_OK) {
-    size_t set = 0;
-    for (size_t i = 0; i < md_result_pixels(result); i++) set += plane[i];
-    *area = (double)set;
-    md_rle_put_json(json, "segmentation", plane, result->size, !object->crowd);
-  }
-  md_free(plane);
-  return status;
+  MD_TRY(md_result_paint(output->context, result, object, output->easel));
+  const uint8_t *plane = output->easel->plane;
+  md_rect rect = output->easel->rect;
+  size_t set = 0;
+  for (ptrdiff_t y = rect.y; y < rect.y + rect.height; y++)
+    for (int x = rect.x; x < rect.x + rect.width; x++) set += plane[y * result->size.width + x];
+  *area = (double)set;
+  md_rle_put_json(json, "segmentation", plane, result->size, rect, !object->crowd);
+  return MD_OK;
 }
 
 // The points of a class with fewer joints than others were padded when they were read.

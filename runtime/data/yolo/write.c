@@ -103,14 +103,12 @@ static md_status add_rings(md_string *row, md_output *output, const md_polygons 
 
 static md_status trace(md_output *output, const md_result_object *object, md_polygons_builder *builder) {
   const md_result *result = &output->result;
-  uint8_t *plane = md_alloc(output->context, md_result_pixels(result));
+  md_easel *easel = output->easel;
   bool had_holes = false;
-  md_status status = plane ? md_result_paint(output->context, result, object, plane) : MD_ERROR_MEMORY;
-  if (status == MD_OK) status = md_fill_holes(output->context, plane, result->size, &had_holes);
-  if (status == MD_OK) status = md_trace_mask(plane, result->size, builder);
+  MD_TRY(md_result_paint(output->context, result, object, easel));
+  MD_TRY(md_fill_holes(output->context, easel->plane, result->size, easel->rect, &had_holes));
   if (had_holes) output->losses |= MD_LOSS_HOLES;
-  md_free(plane);
-  return status;
+  return md_trace_mask(easel->plane, result->size, easel->rect, builder);
 }
 
 static md_status add_traced(md_string *row, md_output *output, const md_result_object *object) {

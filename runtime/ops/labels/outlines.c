@@ -287,7 +287,27 @@ static md_status to_boxes(md_context *context, const md_tensor *input, const md_
 static md_status to_masks(md_context *context, const md_tensor *input, const md_argument *arguments,
                           md_tensor *out) {
   (void)arguments;
-  return md_polygons_to_masks(context, input, out);
+  md_polygons polygons;
+  MD_TRY(md_polygons_open(context, input, &polygons));
+  md_size canvas = input->meta.canvas;
+  md_patches patches = {0};
+  md_tensor plane = {0};
+  md_status status = md_tensor_zeros(context, MD_UINT8, 2, (int64_t[]){canvas.height, canvas.width}, &plane);
+  if (status == MD_OK) status = md_patches_begin(context, polygons.objects, canvas, &patches);
+  for (int object = 0; object < polygons.objects && status == MD_OK; object++) {
+    uint8_t *pixels = md_tensor_bytes(&plane);
+    md_rect rect = md_polygons_extent(&polygons, object);
+    status = md_polygons_paint(context, &polygons, object, 1, pixels);
+    if (status == MD_OK)
+      status = md_patches_take(context, &patches, object, rect,
+                               pixels + (ptrdiff_t)rect.y * canvas.width + rect.x, canvas.width);
+    md_erase_rect(pixels, canvas.width, rect);
+  }
+  if (status == MD_OK) status = md_patches_to_masks(context, &patches, out);
+  md_tensor_release(&plane);
+  md_patches_release(&patches);
+  md_polygons_close(&polygons);
+  return status;
 }
 
 static const md_parameter refit_parameters[] = {

@@ -77,6 +77,7 @@ function recipe.context()
     split = surroundings.split,
     length = surroundings.length,
     classes = surroundings.classes,
+    binary_masks = surroundings.binary_masks,
     draw = surroundings.draw,
   }
 end

@@ -35,6 +35,7 @@ typedef struct md_builder {
   double *numbers;      // gathered by md_build_add_number
   size_t number_count;
   md_names held_out, held_out_splits; // see md_note_held_out
+  bool drops_class_masks;             // of samples that were read and dropped, which are not black and white
   bool has_bare_objects;              // with a box, and no outline or mask
   // YOLO: what data.yaml and the rows so far tell about rows of four corners
   bool must_be_rotated, cannot_be_rotated, has_slanted_rectangle;

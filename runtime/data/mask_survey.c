@@ -41,7 +41,7 @@ static bool may_be_binary(const md_dataset *dataset) {
 
 bool md_are_masks_binary(md_builder *builder, bool *has_white) {
   const md_dataset *dataset = builder->dataset;
-  if (builder->status != MD_OK || !may_be_binary(dataset)) return false;
+  if (builder->status != MD_OK || builder->drops_class_masks || !may_be_binary(dataset)) return false;
   int64_t length = dataset->facts.length, pixels = 0, stride = MD_MAX(length / 16, 1);
   // Far apart at first, so that the limit does not end the survey within one folder.
   for (int64_t start = 0; start < stride; start++)

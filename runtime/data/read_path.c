@@ -1,5 +1,6 @@
 // Hands a path to the reader of its kind.
 #include "runtime/core/file.h"
+#include "runtime/data/class_masks.h"
 #include "runtime/data/format.h"
 #include "runtime/data/kinds/kinds.h"
 #include "runtime/data/records/records.h"
@@ -97,6 +98,7 @@ static bool read_share(md_builder *builder, const char *whole, const char *folde
   if (builder->status != MD_OK) return is_bare;
   md_report_unread(builder, &verdict, false);
   int64_t length = dataset->facts.length;
+  builder->drops_class_masks = !md_are_masks_binary(builder, &(bool){false});
   md_keep_within(builder, folder);
   keep_problems_within(&dataset->facts, folder, dataset->facts.length == length);
   if (!is_bare && dataset->facts.split_count == 1)

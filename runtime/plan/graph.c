@@ -55,7 +55,8 @@ static md_sharing choose_sharing(const md_graph *graph, const md_node *node) {
   const md_plan *plan = node->plan;
   if (node->region.width == 0) return MD_INLINED;
   bool is_wanted_elsewhere = plan->was_run || atomic_load(&plan->readers) > node->known_readers;
-  bool repeats = is_formula_of_lines(plan);
+  // Compact masks are cheaper to make again than to hold.
+  bool repeats = is_formula_of_lines(plan) || (plan->deferred.is_compact && !plan->location);
   if (!graph->rules) {
     if (node->is_downloaded) return MD_KEPT;
     if (!repeats && (is_wanted_elsewhere || (node->uses > 1 && is_all(node->region, &plan->raster))))

@@ -54,7 +54,7 @@ describe("black-and-white masks", function()
     local root = with_mask(encode(white))
     same(white[1], md.read_mask(run(SAME, root) .. "/masks/a.png"))
     local padded = { "--set", "size=80", "--set", "scale={0.25,0.25}", "--set", "flip=0" }
-    assert.are.equal(64 * 255, md.read_mask(run("semantic", root, table.unpack(padded)) .. "/masks/a.png"):sum(), nil)
+    assert.are.equal(64 * 255, md.read_mask(run("semantic", root, table.unpack(padded)) .. "/masks/a.png"):sum())
     local loader <close> = md.loader(root, "semantic", { parameters = { size = 128, scale = { 0.25, 0.25 } } })
     assert.are.same({ 0, 1 }, select(2, loader:next()):unique():tolist())
     for _, format in ipairs { "yolo", "coco" } do

@@ -103,6 +103,15 @@ typedef struct md_easel {
   md_rect rect;   // holds all of them
 } md_easel;
 
+// The number of pixels of the object that was painted last.
+static inline int64_t md_easel_area(const md_easel *easel, md_size size) {
+  md_rect rect = easel->rect;
+  int64_t area = 0;
+  for (ptrdiff_t y = rect.y; y < rect.y + rect.height; y++)
+    for (int x = rect.x; x < rect.x + rect.width; x++) area += easel->plane[y * size.width + x];
+  return area;
+}
+
 // Paints the object in place of the last. The easel's plane is freed with md_free.
 md_status md_result_paint(md_context *context, const md_result *result, const md_result_object *object,
                           md_easel *easel);

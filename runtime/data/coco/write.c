@@ -49,13 +49,9 @@ static md_status put_runs(md_json_writer *json, const md_output *output, const m
                           double *area) {
   const md_result *result = &output->result;
   MD_TRY(md_result_paint(output->context, result, object, output->easel));
-  const uint8_t *plane = output->easel->plane;
-  md_rect rect = output->easel->rect;
-  size_t set = 0;
-  for (ptrdiff_t y = rect.y; y < rect.y + rect.height; y++)
-    for (int x = rect.x; x < rect.x + rect.width; x++) set += plane[y * result->size.width + x];
-  *area = (double)set;
-  md_rle_put_json(json, "segmentation", plane, result->size, rect, !object->crowd);
+  *area = (double)md_easel_area(output->easel, result->size);
+  md_rle_put_json(json, "segmentation", output->easel->plane, result->size, output->easel->rect,
+                  !object->crowd);
   return MD_OK;
 }
 

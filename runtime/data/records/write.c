@@ -60,30 +60,23 @@ static md_status put_rings(md_json_writer *json, const md_output *output, const 
   return MD_OK;
 }
 
-static uint8_t *paint(const md_output *output, const md_result_object *object, md_status *status) {
-  uint8_t *plane = md_alloc(output->context, md_result_pixels(&output->result));
-  *status = plane ? md_result_paint(output->context, &output->result, object, plane) : MD_ERROR_MEMORY;
-  return plane;
-}
-
 static md_status put_runs(md_json_writer *json, const md_output *output, const md_result_object *object) {
-  md_status status;
-  uint8_t *plane = paint(output, object, &status);
-  if (status == MD_OK) md_rle_put_json(json, NULL, plane, output->result.size, true);
-  md_free(plane);
-  return status;
+  MD_TRY(md_result_paint(output->context, &output->result, object, output->easel));
+  md_rle_put_json(json, NULL, output->easel->plane, output->result.size, output->easel->rect, true);
+  return MD_OK;
 }
 
 static md_status put_area(md_json_writer *json, const md_output *output, const md_result_object *object) {
-  md_status status = MD_OK;
-  double area = object->has_rings  ? md_polygons_area(&output->result.polygons, object->row)
-                : object->has_mask ? 0
-                                   : (object->box[2] - object->box[0]) * (object->box[3] - object->box[1]);
-  uint8_t *plane = object->has_mask && !object->has_rings ? paint(output, object, &status) : NULL;
-  for (size_t i = 0; plane && status == MD_OK && i < md_result_pixels(&output->result); i++) area += plane[i];
-  md_free(plane);
+  const md_result *result = &output->result;
+  double area = (object->box[2] - object->box[0]) * (object->box[3] - object->box[1]);
+  if (object->has_rings) {
+    area = md_polygons_area(&result->polygons, object->row);
+  } else if (object->has_mask) {
+    MD_TRY(md_result_paint(output->context, result, object, output->easel));
+    area = (double)md_easel_area(output->easel, result->size);
+  }
   md_string_add_number(md_json_put(json, NULL), area, 4);
-  return status;
+  return MD_OK;
 }
 
 static md_status put_points(md_json_writer *json, const md_output *output, const md_result_object *object) {

@@ -122,6 +122,26 @@ static bool is_picture_array(md_builder *builder, const char *folder, const char
   return status == MD_OK;
 }
 
+md_names md_without_maps(md_builder *builder, md_names files) {
+  bool has_arrays = false;
+  for (size_t i = 0; i < files.count && !has_arrays; i++) has_arrays = is_array(files.items[i]);
+  if (!has_arrays) return files;
+  md_arena arena = {builder->context, &builder->status};
+  md_name_map stems = {0};
+  for (size_t i = 0; i < files.count; i++)
+    if (md_file_format_for_name(files.items[i]) != MD_IMAGE_UNKNOWN)
+      *md_name_map_at(&arena, &stems, md_path_without_extension(files.items[i]).text) = (int64_t)i;
+  md_names kept = {0};
+  for (size_t i = 0; i < files.count; i++) {
+    md_path stem = md_path_without_extension(files.items[i]), owner = md_path_without_extension(stem.text);
+    bool has_key = is_array(files.items[i]) && strcmp(stem.text, owner.text) != 0;
+    if (!has_key || md_name_map_find(&stems, owner.text) < 0)
+      MD_APPEND(&builder->scratch, kept.items, kept.count, files.items[i]);
+  }
+  md_arena_release(&arena);
+  return kept;
+}
+
 // A few arrays beside folders are about those: their statistics, a projection.
 static bool is_beside_folders(md_builder *builder, const char *folder, const char *name) {
   return !strchr(name, '/') && md_peek_folder(builder, folder).folders.count > 0;
@@ -167,6 +187,7 @@ md_names md_list_pictures(md_builder *builder, const char *folder) {
 }
 
 md_names md_pick_pictures(md_builder *builder, const char *folder, md_names files) {
+  files = md_without_maps(builder, files);
   md_names pictures = {files.items};
   bool takes_arrays = md_has_picture_arrays(builder, folder, &files);
   for (size_t i = 0; i < files.count; i++) {

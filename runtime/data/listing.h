@@ -23,6 +23,9 @@ const char *md_find_usual(md_builder *builder, const char *folder, const md_name
 
 // By its extension or, where that says nothing, by its content.
 bool md_is_picture(md_builder *builder, const char *folder, const char *name);
+// Leaves out the arrays that are named after a picture and a key, as writers name dense maps: 1.depth.npy
+// beside 1.jpg.
+md_names md_without_maps(md_builder *builder, md_names files);
 // Whether the NPY files among these are pictures. Beside as many other pictures they are something else:
 // depth maps, or Ultralytics' cache.
 bool md_has_picture_arrays(md_builder *builder, const char *folder, const md_names *files);

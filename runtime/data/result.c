@@ -3,7 +3,7 @@
 #include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
 #include "runtime/geometry/extent.h"
-#include "runtime/plan/sparse.h"
+#include "runtime/plan/mask_patches.h"
 #include "runtime/sample/fields.h"
 #include "runtime/text/paths.h"
 

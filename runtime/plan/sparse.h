@@ -15,7 +15,5 @@ md_status md_sparse_plane(md_context *context, const md_plan *plan, int plane, m
                           uint8_t *target);
 // Writes all of `plan` densely to `target`.
 md_status md_sparse_store(md_context *context, const md_plan *plan, uint8_t *target);
-// The objects of N x H x W masks of any dtype, as 0 and 1. `out` must be released also after a failure.
-md_status md_patches_of(md_context *context, const md_tensor *masks, md_patches *out);
 
 #endif

@@ -117,7 +117,7 @@ describe("conversion", function()
 
   it("warns when a mask's 255 is left out", function()
     local source = trees.make {
-      ["images/a.jpg"] = jpeg, ["masks/a.png"] = files.mask { { 255, 2, 4, 12, 8 } },
+      ["images/a.jpg"] = jpeg, ["masks/a.png"] = files.mask { { 255, 2, 4, 12, 8 }, { 1, 14, 4, 18, 8 } },
       ["classes.txt"] = "background\nroad",
     }
     assert.matches("cannot hold a class mask's 255", select(2, convert(source, "yolo")), 1, true)

@@ -53,10 +53,11 @@ local IMAGENET = { mean = { 0.485, 0.456, 0.406 }, std = { 0.229, 0.224, 0.225 }
 
 --- A statistic for the channels that a picture has. ImageNet's three, and three equal ones, suit any by their mean.
 ---@param name "mean"|"std"
----@param values number[]
+---@param values number|number[]
 ---@param picture moondog.Tensor
----@return number[]
+---@return number|number[]
 local function statistic_for(name, values, picture)
+  if type(values) == "number" then return values end
   if #values == 1 or picture.ndim < 3 or #values == picture:size(-3) then return values end
   local is_usual, is_uniform = #values == 3, #values == 3
   for c, value in ipairs(values) do
@@ -80,7 +81,8 @@ define {
   make_params = function() return recipe.context().output == "tensors" end,
   transform = function(self, leaf)
     -- Floats are not scaled unless they know their range, so statistics for 0 to 1 need a look at them.
-    if leaf:is_floating_point() and self.std[1] <= 1 then core.require_range("ToModelInput", leaf) end
+    local first_std = type(self.std) == "number" and self.std or self.std[1]
+    if leaf:is_floating_point() and first_std <= 1 then core.require_range("ToModelInput", leaf) end
     local mean, std = statistic_for("mean", self.mean, leaf), statistic_for("std", self.std, leaf)
     return F.normalize(F.to_dtype(leaf, "float32", true), mean, std)
   end,

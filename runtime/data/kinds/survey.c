@@ -49,7 +49,8 @@ static size_t visit(md_builder *builder, md_data_survey *survey, md_site given, 
       has_split_folders(&site->parent->listing.folders))
     site->split = site;
   site->listing = md_peek_folder(builder, site->path);
-  const md_names *files = &site->listing.files, *folders = &site->listing.folders;
+  const md_names candidates = md_without_maps(builder, site->listing.files);
+  const md_names *files = &candidates, *folders = &site->listing.folders;
   md_image_format (*format_for_name)(const char *) =
       md_has_picture_arrays(builder, site->path, files) ? md_file_format_for_name : md_image_format_for_name;
   for (size_t i = 0; i < files->count; i++)

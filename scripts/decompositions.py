@@ -18,7 +18,8 @@ def main() -> None:
     target.write_text(
         "// Written by scripts/decompositions.py. Each letter with a mark, in rising order, and its two parts.\n"
         "#ifndef MD_DATA_DECOMPOSITIONS_H\n#define MD_DATA_DECOMPOSITIONS_H\n\n#include <stdint.h>\n\n"
-        f"// clang-format off\nstatic const uint16_t md_decompositions[][3] = {{\n{rows}\n}};\n// clang-format on\n\n#endif\n"
+        f"// clang-format off\nstatic const uint16_t md_decompositions[][3] = {{\n{rows}\n}};\n"
+        "// clang-format on\n\n#endif\n"
     )
 
 

@@ -131,7 +131,8 @@ static md_status decode(md_context *context, reading *r, const md_source_file *f
   MD_TRY(md_source_read(context, file, &bytes));
   md_status status = md_image_probe(context, bytes, r->path, &r->info);
   const md_image_info *info = &r->info;
-  bool is_plain = info->indexed || info->is_array || info->channels == 1 || info->channels > 4 || info->dtype != MD_UINT8;
+  bool is_plain =
+      info->indexed || info->is_array || info->channels == 1 || info->channels > 4 || info->dtype != MD_UINT8;
   if (status == MD_OK && is_plain && info->format != MD_IMAGE_JPEG) {
     md_tensor stored = {0};
     status = md_mask_decode(context, bytes, &(md_decode_options){.name = r->path}, palette, &stored);

@@ -99,7 +99,7 @@ FILES = {
 @pytest.mark.parametrize(("extension", "save", "shape", "dtype"), FILES.values(), ids=FILES)
 def test_pictures_stay_as_they_are(tmp_path, program, extension, save, shape, dtype):
     arrays = [noise(shape, dtype, seed) for seed in range(2)]
-    for name, array in zip("ab", arrays):
+    for name, array in zip("ab", arrays, strict=True):
         save(at(tmp_path / f"in/{name}.{extension}"), array)
     flipped = [np.flip(array, 2 if shape == FIRST else 1) for array in arrays]
     planes = [array if shape == FIRST else np.atleast_3d(array).transpose(2, 0, 1) for array in flipped]
@@ -164,7 +164,9 @@ def test_modes_and_ranges(tmp_path, program):
 def test_other_bands_than_the_rest_are_an_error(tmp_path, program):
     for name, bands in (("a", 6), ("b", 6), ("c", 5)):
         tifffile.imwrite(at(tmp_path / f"in/{name}.tif"), noise((24, 40, bands), "u2"), **BANDS)
-    assert "c.tif: has 5 channels of uint16, and most pictures of the data set have 6" in program("check", "in", status=1)
+    assert "c.tif: has 5 channels of uint16, and most pictures of the data set have 6" in program(
+        "check", "in", status=1
+    )
     assert [len(picture) for picture in load(tmp_path / "in", mode="unchanged")] == [6, 6, 5]
 
 
@@ -250,7 +252,9 @@ def test_scans_are_told_from_their_masks(tmp_path, program, extension, save, mas
         save(at(tmp_path / f"in/images/{seed}.{extension}"), noise(GRAY, "u2", seed, 4095))
         save(at(tmp_path / f"in/{masks}/{seed}.{extension}"), labels)
     program("run", "flip.lua", "in", "-o", "out")
-    np.testing.assert_array_equal(read_back(tmp_path / f"out/images/0.{extension}"), noise(GRAY, "u2", 0, 4095)[:, ::-1])
+    np.testing.assert_array_equal(
+        read_back(tmp_path / f"out/images/0.{extension}"), noise(GRAY, "u2", 0, 4095)[:, ::-1]
+    )
     np.testing.assert_array_equal(np.array(PIL.Image.open(tmp_path / "out/masks/0.png")), labels[:, ::-1])
 
 

@@ -53,7 +53,8 @@ end
 describe("masks", function()
   for name, case in pairs {
     PennFudan = { "PNGImages/Ped01.png *PedMasks/Ped01_mask.png", "Ped01.png" },
-    ["CamVid on Kaggle"] = { "train/a.png *train_labels/a_L.png val/a.png *val_labels/a_L.png", "train:a.png val:a.png" },
+    ["CamVid on Kaggle"] = { "train/a.png *train_labels/a_L.png val/a.png *val_labels/a_L.png",
+      "train:a.png val:a.png" },
     ["CamVid of SegNet"] = { "test/b.png *testannot/b.png train/a.png *trainannot/a.png", "test:b.png train:a.png" },
     ["CamVid as first published"] = { "701_StillsRaw_full/a.png *LabeledApproved_full/a_L.png", "a.png" },
     ADE20K = { "ADE/images/training/a.jpg *ADE/annotations/training/a.png", "training:a.jpg" },
@@ -64,7 +65,8 @@ describe("masks", function()
     Carvana = { "train/a_01.jpg train/a_02.jpg *train_masks/a_01_mask.png *train_masks/a_02_mask.png",
       "train:a_01.jpg train:a_02.jpg" },
     DAVIS = { "JPEGImages/480p/bear/0.jpg JPEGImages/480p/bus/0.jpg JPEGImages/480p/train/0.jpg "
-      .. "*Annotations/480p/bear/0.png *Annotations/480p/bus/0.png *Annotations/480p/train/0.png", "0.jpg 0.jpg 0.jpg" },
+      .. "*Annotations/480p/bear/0.png *Annotations/480p/bus/0.png *Annotations/480p/train/0.png",
+      "0.jpg 0.jpg 0.jpg" },
     DeepGlobe = { "train/1_sat.jpg *train/1_mask.png", "train:1_sat.jpg" },
     ["a folder for each case"] = { "p1/x.png *p1/x_mask.png p2/x.png *p2/x_mask.png", "x.png x.png" },
     ["Keras' folders"] = { "train_images/img/a.jpg *train_masks/img/a.png", "train_images:a.jpg" },
@@ -98,9 +100,11 @@ describe("masks", function()
   end)
 
   it("of MVTec are blank for its good pictures", function()
-    local dataset = md.dataset(tree("train/good/000.png test/good/000.png test/bent/000.png *ground_truth/bent/000_mask.png"))
+    local dataset = md.dataset(tree("train/good/000.png test/good/000.png test/bent/000.png "
+      .. "*ground_truth/bent/000_mask.png"))
     assert.are.same({ "test:000.png test:000.png train:000.png", 8, 0, 0 },
-      { listed(dataset), trees.second(dataset, 1):sum(), trees.second(dataset, 2):sum(), trees.second(dataset, 3):sum() })
+      { listed(dataset), trees.second(dataset, 1):sum(), trees.second(dataset, 2):sum(),
+        trees.second(dataset, 3):sum() })
   end)
 
   it("in two folders, as in DRIVE, need a choice", function()
@@ -165,7 +169,9 @@ describe("annotations", function()
   end)
 
   it("of COCO's download open with only some of its pictures", function()
-    local contents = { ["annotations/panoptic_val2017.json"] = '{"images": [], "annotations": [{"segments_info": []}]}' }
+    local contents = {
+      ["annotations/panoptic_val2017.json"] = '{"images": [], "annotations": [{"segments_info": []}]}',
+    }
     for name in ("instances_train instances_val person_keypoints_val captions_val"):gmatch("%S+") do
       contents[("annotations/%s2017.json"):format(name)] = COCO
     end
@@ -173,7 +179,8 @@ describe("annotations", function()
     assert.are.same({ "coco", "val2017:a.jpg" }, { dataset.kind, listed(dataset) })
     trees.assert_problems({
       { "warning", "instances_train2017.json", "no folder train2017" }, { "warning", "person_keypoints" },
-      { "warning", "COCO captions" }, { "warning", "COCO panoptic" }, { "warning", "annotations" }, { "warning", "test2017" },
+      { "warning", "COCO captions" }, { "warning", "COCO panoptic" }, { "warning", "annotations" },
+      { "warning", "test2017" },
     }, dataset)
   end)
 
@@ -182,7 +189,8 @@ describe("annotations", function()
     local pictures = "VOCdevkit/VOC2007/JPEGImages/a.jpg *VOCdevkit/VOC2007/SegmentationClass/a.png"
     trees.assert_problems({}, assert_opens(tree(pictures, contents)))
     contents["VOCdevkit/VOC2012/Annotations/a.xml"] = XML
-    fails(function() md.dataset(tree(pictures .. " VOCdevkit/VOC2012/JPEGImages/a.jpg", contents)) end, "not one data set")
+    fails(function() md.dataset(tree(pictures .. " VOCdevkit/VOC2012/JPEGImages/a.jpg", contents)) end,
+      "not one data set")
   end)
 
   it("name pictures in other spellings", function()
@@ -207,7 +215,8 @@ end)
 
 describe("data.yaml", function()
   it("has its masks_dir read and written", function()
-    local root = tree("images/train/a.jpg *seg/train/a.png", { ["data.yaml"] = "train: images/train\nmasks_dir: seg\nnames: [a, b]" })
+    local root = tree("images/train/a.jpg *seg/train/a.png",
+      { ["data.yaml"] = "train: images/train\nmasks_dir: seg\nnames: [a, b]" })
     local out = trees.path()
     local recipe = trees.make { ["same.lua"] = IDENTITY.recipe_source } .. "/same.lua"
     assert.are.equal(0, (support.moondog { "run", recipe, root, "-o", out }))
@@ -221,7 +230,8 @@ describe("data.yaml", function()
   it("has its path taken from the working folder too", function()
     local root = tree("pets/images/train/a.jpg", { ["pets/labels/train/a.txt"] = ROW,
       ["configs/pets.yaml"] = "path: pets\ntrain: images/train\nnames: [cat]" })
-    local _, output = support.shell(("p=$(realpath %s) && cd %s && $p check configs/pets.yaml"):format(support.program, root))
+    local command = "p=$(realpath %s) && cd %s && $p check configs/pets.yaml"
+    local _, output = support.shell(command:format(support.program, root))
     assert.matches("yolo, 1 sample.*1  cat", output)
   end)
 
@@ -233,7 +243,8 @@ end)
 
 describe("a folder within a data set", function()
   it("has the labels and classes that lie beside it", function()
-    local yolo = tree("train/images/a.jpg valid/images/b.jpg", { ["train/labels/a.txt"] = ROW, ["valid/labels/b.txt"] = ROW,
+    local yolo = tree("train/images/a.jpg valid/images/b.jpg",
+      { ["train/labels/a.txt"] = ROW, ["valid/labels/b.txt"] = ROW,
       ["data.yaml"] = "train: ../train/images\nval: ../valid/images\nnames: [cat]" })
     local voc = tree("JPEGImages/a.jpg", { ["Annotations/a.xml"] = XML })
     local coco = tree("images/val/a.jpg", { ["annotations/val.json"] = COCO })
@@ -249,7 +260,8 @@ describe("a folder within a data set", function()
 
   it("numbers its classes as the whole does", function()
     local root = tree("train/a/x.jpg train/b/x.jpg train/c/x.jpg val/c/x.jpg test/images/x.jpg")
-    assert.are.same({ { [0] = "a", "b", "c" }, 2 }, { md.dataset(root .. "/val").classes, trees.second(md.dataset(root .. "/val")) })
+    assert.are.same({ { [0] = "a", "b", "c" }, 2 },
+      { md.dataset(root .. "/val").classes, trees.second(md.dataset(root .. "/val")) })
     root = tree("train/a.jpg val/a.jpg", { ["train/a.xml"] = XML, ["val/a.xml"] = files.voc { { "dog", 1, 1, 2, 2 } } })
     assert.are.same({ 2 }, trees.second(md.dataset(root .. "/val")).labels:tolist())
   end)
@@ -264,8 +276,10 @@ describe("folders of pictures", function()
   it("that are classes raise no alarm", function()
     for _, paths in ipairs {
       "cat/1.jpg dog/1.jpg", "cat/1.png dog/1.png", "with_mask/1.jpg without_mask/1.jpg", "face/1.jpg mask/1.jpg",
-      "face/1.png mask/1.png", "mask/1.png nomask/1.png", "a/1.png b/1.png", "high/1.jpg low/1.jpg", "*0/1.png *1/1.png",
-      "label/1.jpg logo/1.jpg", "train/mask/1.jpg train/none/1.jpg val/mask/1.jpg", "images/mask/1.jpg images/none/1.jpg",
+      "face/1.png mask/1.png", "mask/1.png nomask/1.png", "a/1.png b/1.png", "high/1.jpg low/1.jpg",
+      "*0/1.png *1/1.png",
+      "label/1.jpg logo/1.jpg", "train/mask/1.jpg train/none/1.jpg val/mask/1.jpg",
+      "images/mask/1.jpg images/none/1.jpg",
       "faces/man.jpg faces/man_mask.jpg pets/dog.jpg", "seg_train/sea/1.jpg seg_test/sea/1.jpg",
     } do
       local dataset = md.dataset(tree(paths, { ["LICENSE.txt"] = "free", ["info.json"] = '{"name": "x"}',

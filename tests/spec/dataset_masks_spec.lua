@@ -111,7 +111,8 @@ describe("masks of several classes", function()
 
   it("give an object for class 0 where that is no background", function()
     local root = with_mask(encode(square(1)), { ["classes.txt"] = "sky\ncat" })
-    trees.assert_objects({ { "sky", 0, 0, 40, 20 }, { "cat", 8, 8, 16, 16 } }, md.dataset(run(SAME, root, "--format", "coco")))
+    trees.assert_objects({ { "sky", 0, 0, 40, 20 }, { "cat", 8, 8, 16, 16 } },
+      md.dataset(run(SAME, root, "--format", "coco")))
   end)
 end)
 
@@ -128,7 +129,8 @@ describe("many small RLE objects", function()
         .. '{"size": [%d, %d], "counts": [%d, %s30, %d]}}'):format(i, x, y, SIDE, SIDE, first,
         ("30, %d, "):format(SIDE - 30):rep(29), SIDE * SIDE - first - 29 * SIDE - 30)
     end
-    return trees.make { ["a.json"] = files.coco(objects), ["a.png"] = encode(md.zeros({ 1, SIDE, SIDE }, { dtype = "uint8" })) }
+    return trees.make { ["a.json"] = files.coco(objects),
+      ["a.png"] = encode(md.zeros({ 1, SIDE, SIDE }, { dtype = "uint8" })) }
   end
 
   it("go through a recipe and every writer in 150 MB", function()

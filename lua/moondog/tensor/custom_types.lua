@@ -97,7 +97,8 @@ end
 ---@return function
 function custom_types.need_kernel(operation, input)
   local kernel = custom_types.kernel(operation, input) or args.fail(operation,
-    'has no kernel for %s. Add one: F.register_kernel("%s", "%s", fn)', core.describe(input), operation, core.type(input))
+    'has no kernel for %s. Add one: F.register_kernel("%s", "%s", fn)', core.describe(input), operation,
+    core.type(input))
   return kernel --[[@as function]]
 end
 

@@ -202,6 +202,7 @@ static void index_pictures(stem_index *index, const md_mask_pairs *pairs, const 
 }
 
 static const entry *find_stem(const stem_index *index, const char *stem, bool is_exact) {
+  if (!index->entries) return NULL;
   md_path folded = is_exact ? (md_path){""} : md_name_key(stem);
   for (int kind = is_exact ? EXACT : FOLDED; kind < (is_exact ? FOLDED : KEY_KINDS) && *stem; kind++) {
     int64_t position = md_name_map_find(&index->keys[kind], is_exact ? stem : folded.text);

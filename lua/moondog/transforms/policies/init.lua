@@ -39,7 +39,8 @@ define {
   },
   geometric = true,
   make_params = function(self, leaves)
-    local policy, ranges = require("moondog.transforms.policies.learned")[self.policy], usual_ranges("AutoAugment", leaves)
+    local policy = require("moondog.transforms.policies.learned")[self.policy]
+    local ranges = usual_ranges("AutoAugment", leaves)
     local drawn = {}
     for name, chance, level in policy[random.integer(1, #policy)]:gmatch("(%a+) ([%d.]+) ?(%d?)") do
       if random.chance(assert(tonumber(chance))) then

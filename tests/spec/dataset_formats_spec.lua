@@ -144,6 +144,30 @@ describe("Label Studio", function()
     assert.are.equal("cat", dataset.classes[label])
   end)
 
+  it("reads the export CSV, and finds an upload whose name had spaces", function()
+    local root = tree("", { ["images/my cat.jpg"] = photo, ["project-1.csv"] = [[
+"annotation_id","annotator","id","image","label","lead_time"
+1,"1",1,"/data/upload/1/8f3a2b1c-my_cat.jpg","[{""x"":25,""y"":25,""width"":50,""height"":50,""rotation"":0,]]
+      .. '""rectanglelabels"":[""cat""],""original_width"":40,""original_height"":20}]",3.2\n' })
+    trees.assert_objects({ CAT }, md.dataset(root))
+  end)
+
+  it("makes the points under a region its joints", function()
+    local size = '"original_width": 40, "original_height": 20'
+    local dataset, target = open_sample("label-studio", task(([[
+      {"id": "p", "parentID": "b", "type": "keypointlabels", %s,
+       "value": {"x": 50, "y": 50, "width": 0.3, "keypointlabels": ["nose"]}},
+      {"id": "b", "type": "rectanglelabels", %s,
+       "value": {"x": 25, "y": 25, "width": 50, "height": 50, "rectanglelabels": ["cat"]}}]]):format(size, size)))
+    trees.assert_objects({ CAT }, dataset)
+    assert.are.same({ { "nose" }, { { { 20, 10, 2 } } } }, { dataset.joints, target.keypoints:tolist() })
+  end)
+
+  it("takes no rectangle that lacks its height for a point", function()
+    trees.assert_problems({ { "error", "height is missing" } },
+      md.dataset(sample_of("label-studio", region("rectanglelabels", '"x": 5, "y": 5, "width": 5, "height": null'))))
+  end)
+
   it("unpacks a brush", function()
     -- As Label Studio's own converter packs a mask that has the columns 3 to 5 of the rows 1 and 2.
     local dataset, target = open_sample("label-studio", region("brushlabels",
@@ -206,6 +230,11 @@ describe("COCO's panoptic annotations", function()
     assert.are.same({ 200, 80, 200, { true, false }, { "val2017" } }, { target.masks[1]:sum(), target.masks[2]:sum(),
       target.masks[{ 1, { 6, 15 }, { 11, 30 } }]:sum(), target.isthing:tolist(), dataset.splits })
   end)
+
+  it("call a category without a name by its id", function()
+    local dataset = open_sample("coco-panoptic", (samples["coco-panoptic"].text:gsub('"name": "cat", ', "")))
+    assert.are.equal("17", dataset.classes[17])
+  end)
 end)
 
 describe("Hugging Face's metadata", function()
@@ -213,6 +242,12 @@ describe("Hugging Face's metadata", function()
     local dataset, target = open_sample "hugging-face"
     trees.assert_objects({ CAT }, dataset)
     assert.are.same({ "a cat", { 7 } }, { target.text, target.id:tolist() })
+  end)
+
+  it("takes a bbox for two corners where only those fit the picture", function()
+    local dataset = md.dataset(sample_of("hugging-face", (samples["hugging-face"].text:gsub("20, 10", "38, 19"))))
+    trees.assert_objects({ { "cat", 10, 5, 38, 19 } }, dataset)
+    trees.assert_problems({ { "warning", "metadata.jsonl:1", "only as left, top, right and bottom" } }, dataset)
   end)
 
   it("gives labels with the card's names, splits and further pictures", function()
@@ -238,9 +273,59 @@ describe("a table", function()
     for _, text in ipairs { "image_id,bbox,label\na,\"[10.0, 5.0, 20, 10]\",cat",
       "path,x,y,w,h,class\na.jpg,10,5,20,10,cat",
       "file,x_center,y_center,width,height,label\na.jpg,20,10,20,10,cat", "a.jpg,10,5,30,15,cat",
+      "Width,Height,Roi.X1,Roi.Y1,Roi.X2,Roi.Y2,Class,Path\n40,20,10,5,30,15,cat,a.jpg",
+      "file,width,height,bbox_x,bbox_y,bbox_width,bbox_height,label\na.jpg,40,20,10,5,20,10,cat",
+      "file,xmin,ymin,xmax,ymax,bbox_width,bbox_height,label\na.jpg,10,5,30,15,20,10,cat",
+      "file,left,top,width,height,label\na.jpg,10,5,20,10,cat",
+      'file,label,polygon\na.jpg,cat,"[(10, 5), (30, 5), (20, 15)]"',
+      'file,label,segmentation\na.jpg,cat,"[[10, 5, 30, 5, 20, 9], [10, 15, 12, 15, 12, 12]]"',
+      "file,x1,y1,x2,y2,x3,y3,x4,y4,label\na.jpg,10,5,30,5,22,15,18,15,cat",
       "ImageID,LabelName,XMin,XMax,YMin,YMax\na,cat,0.25,0.75,0.25,0.75" } do
       trees.assert_objects({ CAT }, (read(text)))
     end
+  end)
+
+  it("gives the boxes of a list, and crowds", function()
+    local dataset, target = read 'file,label,boxes,IsGroupOf\na.jpg,cat,"[[10, 5, 20, 10], [1, 1, 2, 2]]",1'
+    trees.assert_objects({ CAT, { "cat", 1, 1, 3, 3 } }, dataset)
+    assert.are.same({ 1, 1 }, target.iscrowd:tolist())
+  end)
+
+  it("takes a bbox for two corners only where all can be, and some must", function()
+    local function boxes(second)
+      local text = ('file,bbox\na.jpg,"(10, 5, 38, 19)"\nb.jpg,%s'):format(second)
+      return trees.second(md.dataset(tree("a.jpg b.jpg", { ["t.csv"] = text }) .. "/t.csv")).boxes:tolist()
+    end
+    assert.are.same({ { 10, 5, 38, 19 } }, boxes "1 1 5 5")
+    assert.are.same({ { 10, 5, 40, 20 } }, boxes "9 9 5 5")
+  end)
+
+  it("gives rotated boxes from corners, and from angles once it is told which way they turn", function()
+    local _, target = read "file,x1,y1,x2,y2,x3,y3,x4,y4\na.jpg,4.5,0.5,8.5,4.5,6.5,6.5,2.5,2.5"
+    support.assert_close({ 4.5, 0.5, 8.5, 4.5, 6.5, 6.5, 2.5, 2.5 }, corners_of(target), 1e-4)
+    for options, angle in pairs { ["clockwise = true"] = 30, ["clockwise = false, radians = true"] = -math.pi / 6 } do
+      local root = tree("a.jpg", { ["t.csv"] = "file,cx,cy,w,h,angle\na.jpg,20,10,20,10," .. angle,
+        ["t.lua"] = ('return require("moondog").formats.table("t.csv", { %s })'):format(options) })
+      support.assert_fails(function() md.dataset(root .. "/t.csv") end, "t.csv:2", "which way the angle")
+      support.assert_close({ 13.84, 0.67 }, corners_of(trees.second(md.dataset(root .. "/t.lua")))[{ 1, { 1, 2 } }],
+        0.01)
+    end
+  end)
+
+  it("gives numbered points as joints", function()
+    local _, target = read "file,x1,y1,x2,y2,x3,y3\na.jpg,3,4,5,6,7,8"
+    support.assert_close({ 3, 4, 2, 5, 6, 2, 7, 8, 2 }, target.keypoints)
+  end)
+
+  it("reads thousands that spaces or apostrophes set apart", function()
+    for _, cell in ipairs { "1 234,5", "1\u{a0}234,5", "1\u{202f}234,5", "1'234.5" } do
+      assert.are.same({ weight = 1234.5 }, (select(2, read("file;weight\na.jpg;" .. cell))), cell)
+    end
+  end)
+
+  it("warns of classes that only look the same", function()
+    local root = tree("a.jpg b.jpg", { ["t.csv"] = "file,label\na.jpg,caf\u{e9}\nb.jpg,cafe\u{301}" })
+    trees.assert_problems({ { "warning", "how accents are encoded" } }, md.dataset(root .. "/t.csv"))
   end)
 
   it("gives labels, and keeps ids as they are written", function()
@@ -296,6 +381,7 @@ describe("a table", function()
       ["file,label\na.jpg,big, cat\n"] = "labels.csv:2: has 3 cells, and the header 2",
       ['file,label\na.jpg,"cat\nb.jpg,dog\n'] = "labels.csv:2: a quote",
       ["file,label\na.jpg,caf\xe9\n"] = "labels.csv:2: is not UTF-8",
+      ['filename,region_shape_attributes\na.jpg,"{""name"":""rect""}"'] = "VGG Image Annotator",
       ["x,y\n1,2\n"] = "has no column that names the pictures",
     } do
       support.assert_fails(function() read(text) end, cause)
@@ -319,6 +405,13 @@ describe("pairs of pictures", function()
       local dataset = md.dataset(tree(pair[1], { [pair[2]] = files.picture("png", 8, 8) }), { kind = "pairs" })
       assert.are.same({ 1, 8, pair[1] }, { #dataset, trees.second(dataset).shape[3], dataset:path(1):sub(-#pair[1]) })
     end
+  end)
+
+  it("have a label beside both as their mask", function()
+    local root = tree("A/1.jpg B/1.jpg", { ["label/1.png"] = files.mask { { 1, 0, 0, 4, 2 } } })
+    local dataset = md.dataset(root, { kind = "pairs" })
+    local target = trees.second(dataset)
+    assert.are.same({ 1, "Image", 8 }, { #dataset, md.type(target.target), target.mask:sum() })
   end)
 
   it("are told apart by --images where names do not", function()

@@ -45,7 +45,8 @@ end
 local function add_document(file, document, options, set)
   local is_thing, annotations, segments = {}, {}, nil
   for _, category in ipairs(R.sequence(document.categories, '"categories"')) do
-    local name, label = tostring(category.name), R.number(category.id, "a category's id")
+    local label = R.number(category.id, "a category's id")
+    local name = tostring(category.name or key_of(label))
     set.classes[(set.classes[name] or label) == label and name or name .. " " .. label] = label
     is_thing[key_of(label)] = category.isthing == true or tonumber(category.isthing or 0) ~= 0
   end

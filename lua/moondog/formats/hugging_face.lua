@@ -136,6 +136,7 @@ return function(path, options)
     end
   end
   take_labels(records)
+  R.settle_boxes(records)
   local set = { records = records, format = "hugging-face", classes = R.read_classes(0, home) }
   if not set.classes and R.is_file(R.join(home, "README.md")) then
     set.classes = read_card(R.join(home, "README.md"))

@@ -1,5 +1,5 @@
--- Label Studio's exports "JSON" and "JSON-MIN": a list of tasks, each with a picture's address and its annotations.
--- Coordinates are in percent of the picture.
+-- Label Studio's exports "JSON", "JSON-MIN", "CSV" and "TSV": a list of tasks, each with a picture's address and its
+-- annotations. Coordinates are in percent of the picture.
 local R = require("moondog").records
 
 --- A brush stroke is the RGBA picture of it, in runs that are packed bit by bit.
@@ -47,7 +47,7 @@ local function read_shape(v, width, height)
     return { polygon = polygon }
   end
   if not v.x then return nil end
-  if not v.height then return { keypoints = { { x "x", y "y" } } } end
+  if not (v.height or v.rotation or v.rectanglelabels) then return { keypoints = { { x "x", y "y" } } } end
   -- A rectangle is turned about its top left corner, and a record's about its centre.
   local w, h, sine, cosine = x "width", y "height", math.sin(math.rad(degrees)), math.cos(math.rad(degrees))
   local centre_x, centre_y = x "x" + (w * cosine - h * sine) / 2, y "y" + (w * sine + h * cosine) / 2
@@ -65,11 +65,16 @@ local function answer_of(result)
   return answer
 end
 
+---@param object moondog.Object
+---@return boolean
+local function is_point(object) return not (object.box or object.polygon or object.runs) end
+
 --- Results with one id are about one region.
 ---@param record moondog.Record
 ---@param results table[]
-local function read_results(record, results)
-  local regions, fields = {}, record.fields
+---@param joints table
+local function read_results(record, results, joints)
+  local regions, drawn, fields = {}, {}, record.fields
   for i, result in ipairs(results) do
     local v, name = result.value, result.from_name or "label"
     local object = result.id and regions[result.id]
@@ -83,7 +88,7 @@ local function read_results(record, results)
         or R.fail(nil, "has a %s, which cannot be read", result.type)
       object.label, object.fields = name, { region = result.id, score = result.score }
       regions[result.id or i] = object
-      table.insert(record.objects, object)
+      drawn[#drawn + 1] = { object = object, parent = result.parentID }
     end
     local answer = v and answer_of(result)
     if not object then
@@ -95,6 +100,15 @@ local function read_results(record, results)
       object.fields.all_labels = type(answer) == "table" and answer or nil
     else
       object.fields[name] = answer
+    end
+  end
+  -- A point that stands under a box or an outline is a joint of that.
+  for _, region in ipairs(drawn) do
+    local object, owner = region.object, regions[region.parent]
+    if is_point(object) and owner and not is_point(owner) then
+      R.add_joint(owner, joints, object.label, object.keypoints[1])
+    else
+      table.insert(record.objects, object)
     end
   end
   for _, object in ipairs(fields.relations and {} or record.objects) do object.fields.region = nil end
@@ -125,6 +139,22 @@ local function widen(task)
     or nil } }
 end
 
+--- CSV has the tasks of JSON-MIN, with JSON in its cells.
+---@param file string
+---@return any
+local function read_export(file)
+  if R.extension(file) == "json" then return R.read_json(file) end
+  local sheet, tasks = R.read_csv(file, { text = { "choice" } }), {}
+  for i, row in ipairs(sheet) do
+    tasks[i] = {}
+    for name, cell in pairs(row) do
+      local is_json = type(cell) == "string" and (cell:find('^%[{"') or cell:find('^{"'))
+      tasks[i][tostring(name)] = is_json and R.parse_json(cell, sheet.places[i]) or cell
+    end
+  end
+  return tasks
+end
+
 --- The one that is marked as the truth, or else the latest that was not skipped.
 ---@param task table
 ---@return table? annotation
@@ -139,7 +169,8 @@ local function choose_annotation(task)
   return chosen, chosen and chosen.ground_truth and 1 or count
 end
 
---- An address is that of a server, of a bucket, or "/data/local-files/?d=PATH". An upload's name gets a random start.
+--- An address is that of a server, of a bucket, or "/data/local-files/?d=PATH". An upload's name gets a random start,
+--- and "_" for its spaces.
 ---@param address string
 ---@param find fun(name: string): string, boolean
 ---@return string
@@ -148,14 +179,19 @@ local function locate(address, find)
     :gsub("%%(%x%x)", function(code) return string.char(tonumber(code, 16)) end)
   local picture, is_found = find(name)
   if is_found then return picture end
-  return (find((R.base(name):gsub("^%x%x%x%x%x%x%x%x%-", ""))))
+  name = R.base(name):gsub("^%x%x%x%x%x%x%x%x%-", "")
+  picture, is_found = find(name)
+  if is_found then return picture end
+  local spaced, is_spaced = find((name:gsub("_", " ")))
+  return is_spaced and spaced or picture
 end
 
 ---@param record moondog.Record
 ---@param task table
 ---@param annotation table
 ---@param find fun(name: string): string, boolean
-local function read_task(record, task, annotation, find)
+---@param joints table
+local function read_task(record, task, annotation, find, joints)
   for name, value in pairs(task.data) do
     local is_picture = type(value) == "string" and (name == "image" or R.is_picture((value:gsub("%?[^d].*", ""))))
     if is_picture and (name == "image" or not (record.image or task.data.image)) then
@@ -165,15 +201,16 @@ local function read_task(record, task, annotation, find)
     end
   end
   if not record.image then R.fail(nil, "names no picture") end
-  read_results(record, R.sequence(annotation.result, '"result"'))
+  read_results(record, R.sequence(annotation.result, '"result"'), joints)
 end
 
 ---@param file string
 ---@param options? {images: string?}
 ---@param records moondog.Record[]
 ---@param finders table<string, function>
-local function add_tasks(file, options, records, finders)
-  local document, unlabelled, disputed = R.read_json(file), 0, 0
+---@param joints table
+local function add_tasks(file, options, records, finders, joints)
+  local document, unlabelled, disputed = read_export(file), 0, 0
   if type(document) ~= "table" then return end
   local key = R.parent(file) .. " " .. (R.split_of(file, true) or "")
   finders[key] = finders[key] or R.finder(file, options)
@@ -184,7 +221,7 @@ local function add_tasks(file, options, records, finders)
       task = task.data and task or widen(task)
       local annotation, count = choose_annotation(task)
       unlabelled, disputed = unlabelled + (count == 0 and 1 or 0), disputed + (count > 1 and 1 or 0)
-      if annotation then read_task(record, task, annotation, finders[key]) end
+      if annotation then read_task(record, task, annotation, finders[key], joints) end
     end)
     records[#records + 1] = (record.image or record.error) and record or nil
   end
@@ -205,8 +242,8 @@ end
 ---@param options? {images: string?}
 ---@return moondog.RecordSet
 return function(path, options)
-  local records, finders, has_shapes = {}, {}, false
-  for _, file in ipairs(R.files(path, "json")) do add_tasks(file, options, records, finders) end
+  local records, finders, joints, has_shapes = {}, {}, {}, false
+  for _, file in ipairs(R.files(path, "json")) do add_tasks(file, options, records, finders, joints) end
   -- Where nothing is drawn and each picture has one choice, that is its class.
   local is_classified = true
   for _, record in ipairs(records) do
@@ -219,6 +256,6 @@ return function(path, options)
     end
     record.choice = nil
   end
-  return { records = records, classes = R.read_classes(has_shapes and 1 or 0,
-    R.is_folder(path) and path or R.parent(path)) }
+  local classes = R.read_classes(has_shapes and 1 or 0, R.is_folder(path) and path or R.parent(path))
+  return { records = records, classes = classes, joints = joints[1] and joints }
 end

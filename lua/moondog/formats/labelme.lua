@@ -63,7 +63,7 @@ end
 --- Polygons of one group and label are the pieces of one object. A point in a group is a joint of that group's object.
 ---@param record moondog.Record
 ---@param shapes moondog.Object[]
----@param joints table<string|integer, string|integer> positions by name, and names by position
+---@param joints string[]
 local function add_objects(record, shapes, joints)
   local groups = {}
   for _, shape in ipairs(shapes) do
@@ -73,12 +73,7 @@ local function add_objects(record, shapes, joints)
   for _, shape in ipairs(shapes) do
     local owner = groups[shape.fields.group_id]
     if owner and shape.shape == "point" then
-      local name = tostring(shape.label)
-      if not joints[name] then joints[#joints + 1], joints[name] = name, #joints + 1 end
-      owner.keypoints = owner.keypoints or {}
-      for i = #owner.keypoints + 1, joints[name] do owner.keypoints[i] = { 0, 0, 0 } end
-      if #owner.keypoints[joints[name]] == 2 then R.fail(nil, 'a group has two points called "%s"', name) end
-      owner.keypoints[joints[name]] = shape.keypoints[1]
+      R.add_joint(owner, joints, shape.label, shape.keypoints[1] --[[@as number[] ]])
     elseif owner and owner ~= shape and owner.polygons and shape.polygons and owner.label == shape.label then
       table.insert(owner.polygons, shape.polygons[1])
     else
@@ -144,5 +139,5 @@ return function(path, options)
   for _, record in ipairs(classes and records or {}) do
     for _, object in ipairs(record.objects or {}) do classes.__ignore__ = object.crowd and -1 or classes.__ignore__ end
   end
-  return { records = records, classes = classes, joints = joints[1] and table.move(joints, 1, #joints, 1, {}) }
+  return { records = records, classes = classes, joints = joints[1] and joints }
 end

@@ -8,8 +8,9 @@ local ROLES = {}
 for role, words in pairs {
   image = "a input inputs in source src lr lq low blur blurry blurred noisy noise rain rainy hazy haze "
     .. "degraded left before image images img imgs rgb color photo photos",
-  target = "b target targets output outputs out label labels gt groundtruth truth reference hr hq high "
-    .. "sharp clean clear norain after",
+  target = "b target targets output outputs out gt groundtruth truth reference hr hq high sharp clean clear norain "
+    .. "after",
+  mask = "label labels mask masks",
   right = "right",
   depth = "depth depths disparity",
 } do
@@ -77,6 +78,10 @@ return function(folder, options)
   local paired = 0
   for _, record in ipairs(records) do
     record.image, record.pictures.image = record.pictures.image, nil
+    -- Beside two pictures, as in change detection, a label is their mask. Beside one it is the second picture.
+    local label = record.pictures.mask
+    record.pictures.mask = nil
+    if next(record.pictures) then record.mask = label else record.pictures.target = label end
     if not record.image then record.error = "is the second picture of a pair, and has no first one" end
     if record.image and next(record.pictures) then paired = paired + 1 end
   end

@@ -1,6 +1,8 @@
--- CSV and TSV tables. A row names a picture, and has its class, or one of its objects: a box, key points, or a mask as
--- run lengths. The names of the columns tell which is which, and those that are left are fields.
-local R = require("moondog").records
+-- CSV and TSV tables. A row names a picture, and has its class, or one of its objects: a box, an outline, key points,
+-- or a mask as run lengths. The names of the columns tell which is which, and those that are left are fields.
+local md = require "moondog"
+
+local R = md.records
 
 -- For each part, the names that its column may have, without "_" and "-", the likeliest first.
 local NAMES = {
@@ -11,24 +13,44 @@ local NAMES = {
   mask = "mask maskpath maskfile maskname maskfilename segmentation seg label labelpath annotation",
   split = "split subset set partition usage phase dataset",
   runs = "encodedpixels rle rlemask maskrle encoding annotation segmentation",
-  bbox = "bbox box boundingbox",
+  polygon = "polygon polygons poly segmentation outline contour",
+  crowd = "iscrowd crowd isgroupof", difficult = "difficult", rotation = "rotation angle theta",
+  bbox = "bbox box boundingbox bboxes boxes",
   left = "xmin x1 left xtl x0", top = "ymin y1 top ytl y0", right = "xmax x2 right xbr", bottom = "ymax y2 bottom ybr",
-  x = "x bboxx", y = "y bboxy", centre_x = "xcenter centerx cx xc", centre_y = "ycenter centery cy yc",
-  w = "w bboxwidth bboxw boxwidth width", h = "h bboxheight bboxh boxheight height",
+  x = "x left xmin x1", y = "y top ymin y1", centre_x = "xcenter centerx cx xc", centre_y = "ycenter centery cy yc",
+  w = "w width", h = "h height",
   width = "imagewidth imgwidth width", height = "imageheight imgheight height",
 }
 -- The parts that come together or not at all.
 local GROUPS = { "left top right bottom", "centre_x centre_y w h", "x y w h", "bbox", "width height" }
+-- These parts may have a word for "box" before their names, as in "Roi.X1".
+local OF_BOX = " left top right bottom x y centre_x centre_y w h rotation "
+local BOX_WORDS = { "bbox", "box", "bndbox", "bb", "roi", "" }
 
 ---@param columns (string|integer)[]
 ---@param part string
 ---@return string?
 local function find_column(columns, part)
-  for name in NAMES[part]:gmatch("%S+") do
-    for _, column in ipairs(columns) do
-      if tostring(column):gsub("[_.-]", "") == name then return tostring(column) end
+  local by_name = {}
+  for i = #columns, 1, -1 do by_name[tostring(columns[i]):gsub("[_.-]", "")] = tostring(columns[i]) end
+  for _, word in ipairs(OF_BOX:find(" " .. part .. " ") and BOX_WORDS or { "" }) do
+    for name in NAMES[part]:gmatch("%S+") do
+      if by_name[word .. name] then return by_name[word .. name] end
     end
   end
+end
+
+--- The columns of x1, y1, x2, y2, x3, y3 and so on. Two points alone are a box.
+---@param columns string[]
+---@return string[][]? pairs of columns
+local function find_numbered_points(columns)
+  local by_name, points = {}, {}
+  for _, column in ipairs(columns) do by_name[column:gsub("[_.-]", "")] = column end
+  for number = by_name.x0 and 0 or 1, #columns do
+    if not (by_name["x" .. number] and by_name["y" .. number]) then break end
+    points[#points + 1] = { by_name["x" .. number], by_name["y" .. number] }
+  end
+  return #points > 2 and points or nil
 end
 
 --- Whether `test` holds for each value of a column.
@@ -73,20 +95,21 @@ local function read_sheet(file, id)
   return sheet
 end
 
---- Which column has which part. `pictures` lists those that name further ones, `joints` those of key points without
---- their "_x" and "_y", and `rest` all others.
+--- Which column has which part. `pictures` lists those that name further ones, `corners` and `joints` the x and y of
+--- each point, and `rest` all others.
 ---@param sheet moondog.Table
----@param chosen table<string, string>
+---@param chosen table<string, string|false>
 ---@return table
 local function find_parts(sheet, chosen)
   local pictures, rest = {}, {}
-  local parts = { pictures = pictures, joints = {}, rest = rest }
+  local parts = { pictures = pictures, joints = {}, joint_names = {}, rest = rest }
   for _, column in ipairs(sheet.columns) do
     local first = sheet[1] and sheet[1][column]
     if type(first) == "string" and R.is_picture(first) then pictures[#pictures + 1] = column
     elseif type(column) == "string" and column ~= "unnamed:_0" then rest[#rest + 1] = column end
   end
   local function take(part, column)
+    if chosen[part] == false then return end
     column = chosen[part] and chosen[part]:lower():gsub(" +", "_") or column
     for _, list in ipairs { pictures, rest } do
       for i = #list, 1, -1 do parts[part] = list[i] == column and table.remove(list, i) or parts[part] end
@@ -104,21 +127,34 @@ local function find_parts(sheet, chosen)
     function(value) return value == -1 or tostring(value):find("^%-?%d[%d%s]*$") and not tonumber(value) end
   )
   take_if("split", function(value) return R.split_of(tostring(value) .. "/") end)
+  take_if("polygon", function(value) return tostring(value):find("^[%[(][-%d%s.,eE%[%]()]*$") end)
+  local points = not chosen.left and find_numbered_points(rest) or {}
+  for i, point in ipairs(points) do
+    take("point", point[1])
+    take("point", point[2])
+    if #points == 4 then parts.corners = points else parts.joints[i], parts.joint_names[i] = point, tostring(i) end
+  end
   for _, group in ipairs(GROUPS) do
     local has_box = parts.left or parts.w or parts.bbox
-    local is_whole = group == "width height" and (has_box or parts.runs) or group ~= "width height" and not has_box
+    local is_whole = group == "width height" and (has_box or parts.runs or parts.corners or parts.polygon)
+      or group ~= "width height" and not has_box
     for part in group:gmatch("%S+") do is_whole = is_whole and (chosen[part] or find_column(rest, part)) end
     for part in (is_whole and group or ""):gmatch("%S+") do take(part, find_column(rest, part)) end
   end
   for _, column in ipairs(table.move(rest, 1, #rest, 1, {})) do
     local joint = column:match("^(.+)_x$")
     if joint and (" " .. table.concat(rest, " ") .. " "):find(" " .. joint .. "_y ", 1, true) then
-      take("joint", column)
-      take("joint", joint .. "_y")
-      table.insert(parts.joints, joint)
+      take("point", column)
+      take("point", joint .. "_y")
+      table.insert(parts.joints, { column, joint .. "_y" })
+      table.insert(parts.joint_names, joint)
     end
   end
-  parts.has_objects = parts.left or parts.w or parts.bbox or parts.runs or parts.joint
+  parts.has_objects = parts.left or parts.w or parts.bbox or parts.runs or parts.polygon or parts.point
+  if parts.left or parts.w or parts.bbox then take_if("rotation", tonumber) end
+  for _, flag in ipairs(parts.has_objects and { "crowd", "difficult" } or {}) do
+    take_if(flag, function(value) return tonumber(value) or type(R.typed(value:lower())) == "boolean" end)
+  end
   -- Whatever it is called, the only other column is the label, unless it holds sentences or scores.
   local only = #rest == 1 and not (parts.has_objects or parts.mask or pictures[1]) and rest[1]
   local is_text = only and (only:find("caption") or only:find("text") or only:find("prompt") or only:find("descr"))
@@ -150,40 +186,86 @@ local function read_runs(text, size, votes)
   return counts
 end
 
+--- The numbers of a cell, as Python or JSON prints a list. Each innermost list is one of those that this gives.
+---@param cell? string|number
+---@param what string
+---@return number[][]
+local function read_lists(cell, what)
+  local lists = {}
+  for inner in tostring(cell or ""):gmatch("[^%[%]()]+") do
+    local numbers = {}
+    for word in inner:gmatch("[^%s,;]+") do numbers[#numbers + 1] = R.number(word, what) end
+    lists[#lists + 1] = numbers[1] and numbers
+  end
+  return lists
+end
+
+---@param row table
+---@param columns string[] of x and of y
+---@return number[]?
+local function read_point(row, columns)
+  local x, y = row[columns[1]], row[columns[2]]
+  return (x or y) and { R.number(x, columns[1]), R.number(y, columns[2]) }
+end
+
 ---@param row table
 ---@param parts table
----@return number[]?
-local function read_box(row, parts)
+---@return number[][] boxes one at most, unless a cell has a list of them
+local function read_boxes(row, parts)
   local values = {}
   if parts.left then
     values = { row[parts.left], row[parts.top], row[parts.right], row[parts.bottom] }
     for i = 1, next(values) and 4 or 0 do values[i] = R.number(values[i], "a coordinate of the box") end
-    return values[1] and values
+    return { values[1] and values }
   elseif parts.w then
     values = { row[parts.x or parts.centre_x], row[parts.y or parts.centre_y], row[parts.w], row[parts.h] }
-    return next(values) and (parts.x and R.box_at or R.box_around)(table.unpack(values, 1, 4))
+    return { next(values) and (parts.x and R.box_at or R.box_around)(table.unpack(values, 1, 4)) }
   end
-  for word in tostring(row[parts.bbox] or ""):gmatch("[^%s,;%[%]()]+") do values[#values + 1] = word end
-  if #values ~= 4 and #values ~= 0 then R.fail(nil, "a box must be 4 numbers: x, y, width and height") end
-  return values[1] and R.box_at(table.unpack(values))
+  for i, numbers in ipairs(read_lists(row[parts.bbox], "a coordinate of the box")) do
+    if #numbers ~= 4 then R.fail(nil, "a box must be 4 numbers: x, y, width and height") end
+    values[i] = R.box_at(table.unpack(numbers))
+  end
+  return values
+end
+
+--- Four corners, or a cell with a list of points or of rings.
+---@param row table
+---@param parts table
+---@return number[][]? rings
+local function read_outline(row, parts)
+  local lists = read_lists(row[parts.polygon], "a coordinate of the polygon")
+  for _, columns in ipairs(not lists[1] and parts.corners or {}) do lists[#lists + 1] = read_point(row, columns) end
+  if not lists[1] or #lists[1] > 2 then return lists[1] and lists end
+  local ring = {}
+  for _, point in ipairs(lists) do table.move(point, 1, #point, #ring + 1, ring) end
+  return { ring }
 end
 
 ---@param record moondog.Record
 ---@param row table
 ---@param parts table
 ---@param state table
+---@param box? number[]
 ---@return moondog.Object
-local function read_object(record, row, parts, state)
+local function read_object(record, row, parts, state, box)
   local object = { where = record.where, label = row[parts.label] or not parts.label and "object" or nil }
-  object.box = read_box(row, parts)
-  for i, joint in ipairs(parts.joints) do
-    local x, y = row[joint .. "_x"], row[joint .. "_y"]
+  object.box, object.polygons = box, read_outline(row, parts)
+  object.rotation = box and row[parts.rotation] and R.number(row[parts.rotation], parts.rotation)
+  for i, columns in ipairs(parts.joints) do
     object.keypoints = object.keypoints or {}
-    object.keypoints[i] = x and { R.number(x, joint .. "_x"), R.number(y, joint .. "_y") } or { 0, 0, 0 }
+    object.keypoints[i] = read_point(row, columns) or { 0, 0, 0 }
   end
-  for _, numbers in ipairs { object.box or {}, table.unpack(object.keypoints or {}) } do
-    state.largest = math.max(state.largest, table.unpack(numbers))
+  for _, flag in ipairs { "crowd", "difficult" } do
+    local value = row[parts[flag]]
+    if parts[flag] then object[flag] = value == 1 or tostring(value):lower() == "true" end
   end
+  for _, lists in ipairs { { box }, object.polygons or {}, object.keypoints or {} } do
+    for _, numbers in ipairs(lists) do
+      for _, number in ipairs(numbers) do state.largest = math.max(state.largest, number) end
+    end
+  end
+  if object.rotation then table.insert(state.turned, object) end
+  if parts.corners and object.polygons then table.insert(state.cornered, object) end
   if type(row[parts.runs]) == "string" and row[parts.runs] ~= "-1" then
     record.image_size = record.image_size or R.picture_size(record.image --[[@as string]])
     object.runs = { counts = read_runs(row[parts.runs], record.image_size, state.votes) }
@@ -205,13 +287,16 @@ local function read_row(record, row, parts, state)
   if row[parts.width] then
     record.image_size = { R.number(row[parts.height], "the height"), R.number(row[parts.width], "the width") }
   end
-  local object = parts.has_objects and read_object(record, row, parts, state) or {}
-  if object.box or object.runs or object.keypoints then
-    object.fields = fields
-    table.insert(record.objects, object)
-  else -- among objects, such a row says that the picture has none, or none of that class
-    record.fields = fields
-    if not parts.has_objects and row[parts.label] then table.insert(record.labels, row[parts.label]) end
+  local boxes = parts.has_objects and read_boxes(row, parts) or {}
+  for i = 1, math.max(#boxes, 1) do
+    local object = parts.has_objects and read_object(record, row, parts, state, boxes[i]) or {}
+    if object.box or object.runs or object.keypoints or object.polygons then
+      object.fields = fields
+      table.insert(record.objects, object)
+    else -- among objects, such a row says that the picture has none, or none of that class
+      record.fields = fields
+      if not parts.has_objects and row[parts.label] then table.insert(record.labels, row[parts.label]) end
+    end
   end
 end
 
@@ -242,13 +327,22 @@ end
 ---@return boolean? is_labelled
 local function read_table(file, options, state)
   local sheet = read_sheet(file)
+  local header = " " .. table.concat(sheet.columns, " ") .. " "
+  if header:find(" annotation_id ") and header:find(" annotator ") and header:find(" lead_time ") then
+    local export = md.formats.label_studio(file, options)
+    state.classes = export.classes or state.classes
+    state.joints = export.joints or state.joints
+    return export.records --[[@as moondog.Record[] ]], true
+  elseif header:find(" region_shape_attributes ") then
+    R.fail(file, "holds VGG Image Annotator's annotations, which moondog has no reader for. Export them as COCO")
+  end
   local parts, first = find_parts(sheet, options), sheet.columns[1]
   if not parts.image and sheet[1] and select(2, R.finder(file, options)(tostring(sheet[1][first]))) then
     sheet = read_sheet(file, tostring(first)) -- whatever it is called, the first column names the pictures
     parts = find_parts(sheet, setmetatable({ image = tostring(first) }, { __index = options }))
   end
   if not parts.image then return nil end
-  state.home, state.joints = R.parent(file), parts.joints[1] and parts.joints or state.joints
+  state.home, state.joints = R.parent(file), parts.joints[1] and parts.joint_names or state.joints
   state.classes = take_one_hot(sheet, parts) or state.classes
   local records, by_name, finders, of_file = {}, {}, {}, R.split_of(file, true)
   for i, row in ipairs(sheet) do
@@ -270,6 +364,7 @@ local function read_table(file, options, state)
       R.try(record, read_row, row, parts, state)
     end
   end
+  if parts.bbox then R.settle_boxes(records) end
   return records, select(2, are_all(sheet, parts.label or false, tostring)) or parts.has_objects or parts.mask
 end
 
@@ -278,18 +373,50 @@ end
 local function settle_labels(records)
   local has_several = false
   for _, record in ipairs(records) do
-    for _, label in ipairs(record.labels) do has_several = has_several or label ~= record.labels[1] end
+    for _, label in ipairs(record.labels or {}) do has_several = has_several or label ~= record.labels[1] end
   end
-  for _, record in ipairs(has_several and {} or records) do record.label, record.labels = record.labels[1], nil end
+  for _, record in ipairs(has_several and {} or records) do
+    if record.labels then record.label, record.labels = record.labels[1], nil end
+  end
 end
 
---- `options` may name the column of any part in NAMES, and say whether run lengths go `by_rows`.
+--- Tools count angles either way round, in degrees or radians, and a table does not say which.
+---@param objects moondog.Object[]
+---@param options table
+local function settle_angles(objects, options)
+  for _, object in ipairs(objects) do
+    if object.rotation ~= 0 and options.clockwise == nil then
+      R.fail(object.where, "there is no telling which way the angle %s turns its box. Write a Lua file that returns "
+        .. "md.formats.table(FILE, { clockwise = true, radians = false }), or with rotation = false if it turns none",
+        object.rotation)
+    end
+    local degrees = options.radians and math.deg(object.rotation) or object.rotation
+    object.rotation = degrees ~= 0 and (options.clockwise and degrees or -degrees) or nil
+  end
+end
+
+--- Four corners are rotated boxes if all are rectangles to within rounding: their diagonals are alike, and halve each
+--- other. Any others stay outlines.
+---@param objects moondog.Object[]
+local function settle_corners(objects)
+  for _, object in ipairs(objects) do
+    local ax, ay, bx, by, cx, cy, dx, dy = table.unpack(object.polygons[1], 1, 8)
+    if not dy then return end
+    local first, second = math.sqrt((cx - ax) ^ 2 + (cy - ay) ^ 2), math.sqrt((dx - bx) ^ 2 + (dy - by) ^ 2)
+    local flaw = math.max(math.abs(first - second), math.abs(ax + cx - bx - dx), math.abs(ay + cy - by - dy))
+    if flaw > 2 then return end
+  end
+  for _, object in ipairs(objects) do object.corners, object.polygons = object.polygons[1], nil end
+end
+
+--- `options` may name the column of any part in NAMES, or say by false that there is none. They also say whether run
+--- lengths go `by_rows`, and whether angles are `clockwise` and in `radians`.
 ---@param path string a table, or a folder with one for each split
 ---@param options? table
 ---@return moondog.RecordSet
 return function(path, options)
   options = options or {}
-  local state = { votes = { [true] = 0, [false] = 0 }, runs = {}, largest = 0 }
+  local state = { votes = { [true] = 0, [false] = 0 }, runs = {}, turned = {}, cornered = {}, largest = 0 }
   local labelled, unlabelled, taken = {}, {}, {}
   local function is_table(file)
     local name, extension = R.base(file):lower(), R.extension(file)
@@ -313,11 +440,14 @@ return function(path, options)
   if by_rows == nil then by_rows = state.votes[true] > 2 * state.votes[false] end
   for _, runs in ipairs(state.runs) do runs.by_rows = by_rows end
   local records, home = labelled[1] and labelled or unlabelled, R.is_folder(path) and path or R.parent(path)
+  local is_normalized = state.largest > 0 and state.largest <= 1.01 and #state.runs == 0
   settle_labels(records)
+  settle_angles(state.turned, options)
+  if not is_normalized then settle_corners(state.cornered) end
   return {
     records = records,
     classes = state.classes or R.is_file(R.join(home, "classes.txt")) and R.read_classes(0, home) or nil,
     joints = state.joints,
-    normalized = state.largest > 0 and state.largest <= 1.01 and #state.runs == 0,
+    normalized = is_normalized,
   }
 end

@@ -94,11 +94,23 @@ local function find_decimal_mark(rows, first, separator)
   return separator == "," and "." or nil
 end
 
+--- French and Swiss spreadsheets set thousands apart by a space or an apostrophe. A plain space counts only before a
+--- decimal part, since "12 345" may be two numbers, as in run lengths.
+---@param cell string
+---@return string
+local function without_group_marks(cell)
+  local marked = cell:gsub("\u{a0}", "'"):gsub("\u{202f}", "'"):gsub("\u{2019}", "'")
+  if marked:find("[.,]%d+$") then marked = marked:gsub(" ", "'") end
+  local is_grouped = marked:gsub("^[-+]?[1-9]%d?%d?'", "'"):gsub("'%d%d%d", ""):gsub("^[.,]%d+$", "") == ""
+  return is_grouped and (marked:gsub("'", "")) or cell
+end
+
 --- Gives false for a number that may as well have a thousands separator, such as 1,234.
 ---@param cell string
 ---@param decimal? string
 ---@return number|false|nil
 local function to_number(cell, decimal)
+  if cell:find("[^%d.,]%d%d%d") then cell = without_group_marks(cell) end
   if not cell:find("^[-+]?[%d.,]+[eE]?[-+]?%d*$") or cell:find("^0%d") then return nil end -- 007 is a name
   local mark, groups = cell:match("^[-+]?[1-9]%d?%d?([.,])(%d%d%d.*)")
   local is_grouped = mark and (groups:gsub("^%d%d%d", ""):gsub("%" .. mark .. "%d%d%d", ""):gsub("^[.,]%d+$", "")) == ""

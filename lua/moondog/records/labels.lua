@@ -69,6 +69,20 @@ function public.add_run(counts, is_set, length)
   if (#counts % 2 == 0) == is_set then counts[#counts] = counts[#counts] + length else counts[#counts + 1] = length end
 end
 
+--- Gives an object the joint `name`. A name that is new to the list `joints` is added to it.
+---@param object moondog.Object
+---@param joints string[]
+---@param name string|number
+---@param point number[]
+function public.add_joint(object, joints, name, point)
+  local position = 1
+  while joints[position] and joints[position] ~= tostring(name) do position = position + 1 end
+  joints[position], object.keypoints = tostring(name), object.keypoints or {}
+  for i = #object.keypoints + 1, position do object.keypoints[i] = { 0, 0, 0 } end
+  if object.keypoints[position][3] ~= 0 then fault.fail(nil, 'an object has two points called "%s"', name) end
+  object.keypoints[position] = point
+end
+
 --- Text that stands for a number or a boolean as that, and any other as it is.
 ---@param text string
 ---@return string|number|boolean

@@ -6,6 +6,8 @@ local paths = require "moondog.records.paths"
 local path = paths.public
 local public = {}
 
+local MOST_MEASURED = 256 -- pictures whose headers are read to tell how boxes are given
+
 ---@param name string in lower case
 ---@return boolean
 local function names_pictures(name)
@@ -75,6 +77,37 @@ end
 ---@param picture string
 ---@return integer[]
 function public.picture_size(picture) return { native.picture_size(path.full_path(picture)) } end
+
+--- A `bbox` is x, y, width and height by COCO's custom, and two corners in many other data sets. This takes boxes that
+--- `box_at` has made for corners where the numbers show it: all would be boxes within their pictures, and as they are
+--- some reach far outside.
+---@param records moondog.Record[]
+function public.settle_boxes(records)
+  local boxes, looked_at, witness = {}, 0, nil
+  for _, record in ipairs(records) do
+    local first = #boxes + 1
+    for _, object in ipairs(not record.error and record.objects or {}) do
+      local box = object.box
+      if box and (box[3] <= 2 * box[1] or box[4] <= 2 * box[2]) then return end
+      boxes[#boxes + 1] = box
+    end
+    local size = boxes[first] and record.image_size
+    if boxes[first] and not size and looked_at < MOST_MEASURED and path.is_file(record.image --[[@as string]]) then
+      local ok, measured = pcall(public.picture_size, record.image) -- a damaged picture is its sample's error
+      looked_at, size = looked_at + 1, ok and measured or nil
+    end
+    local height, width = tonumber(size and size[1]), tonumber(size and size[2])
+    for i = first, height and width and #boxes or 0 do
+      local box = boxes[i]
+      if box[3] - box[1] > width + 1 or box[4] - box[2] > height + 1 then return end
+      witness = witness or (box[3] > 1.1 * width or box[4] > 1.1 * height) and record
+    end
+  end
+  if not witness then return end
+  for _, box in ipairs(boxes) do box[3], box[4] = box[3] - box[1], box[4] - box[2] end
+  fault.warn(witness.where or witness.image --[[@as string]], "boxes given by corners",
+    "has a box that fits its picture only as left, top, right and bottom, so all are read that way")
+end
 
 --- How well a picture's place fits that of a label file: the more, the better.
 ---@param file string

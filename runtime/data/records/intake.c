@@ -3,6 +3,7 @@
 #include "runtime/data/coco/coco.h"
 #include "runtime/data/records/records.h"
 #include "runtime/data/subsets.h"
+#include "runtime/data/words.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -245,10 +246,10 @@ static void number_classes(md_intake *intake) {
     if (intake->has_named_labels || !md_parse_integer(name, strlen(name), label))
       *label = (int64_t)i + !dataset->lacks_objects;
     md_build_class(builder, *label, name);
-    int64_t *twin = md_name_map_at(&builder->scratch, &folded, md_path_tidy(name, true).text);
+    int64_t *twin = md_name_map_at(&builder->scratch, &folded, md_name_key(name).text);
     if (*twin >= 0)
       md_build_layout_warning(builder, "classes with alike names",
-                              "has the classes \"%s\" and \"%s\", which differ only in letter case",
+                              "has the classes \"%s\" and \"%s\", which differ only in letter case or in how accents are encoded",
                               sorted.items[*twin], name);
     *twin = (int64_t)i;
   }

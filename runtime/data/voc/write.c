@@ -133,7 +133,9 @@ static md_status write_voc(md_output *output) {
   // A picture with only boxes gets no masks: blank ones would say that it has no objects.
   bool has_shapes = (result->polygons.first_ring || result->masks.storage) && !writes_polygons(output) &&
                     (result->count == 0 || (result->has & MD_LOSS_OUTLINES));
-  bool has_mask = result->mask.storage || (has_shapes && !output->sample->instances);
+  // A VOC picture with only a SegmentationObject file stays that way.
+  bool only_instances = output->sample->instances && !output->writer->source->has_instance_ids;
+  bool has_mask = result->mask.storage || (has_shapes && !only_instances);
   if (!result->has_objects && !has_mask) MD_TRY(md_output_need_objects(output));
   MD_TRY(store_picture(output));
   if (has_mask)

@@ -32,6 +32,9 @@ def corners(x, y, width, height, clockwise):
     return [(x + u * cos - v * sin, y + u * sin + v * cos) for u, v in halves]
 
 
+TURNED = {name: corners(*box) for name, box in RECTANGLES.items()}
+
+
 def bounds(points):
     return [*np.min(points, axis=0).tolist(), *np.max(points, axis=0).tolist()]
 
@@ -129,18 +132,153 @@ def mask_source(root):
 
 
 def yolo_obb_source(root):
-    yolo_source(root, {name: corners(*box) for name, box in RECTANGLES.items()})
+    yolo_source(root, TURNED)
 
 
 def cvat_source(root):
-    put(root / "a.png", paint({name: corners(*box) for name, box in RECTANGLES.items()}))
+    put(root / "a.png", paint(TURNED))
     boxes = [
         {"bbox": [x - w / 2, y - h / 2, w, h], "attributes": {"rotation": r}} for x, y, w, h, r in RECTANGLES.values()
     ]
     put(root / "instances.json", coco_text(boxes))
 
 
-every_source = pytest.mark.parametrize("source", [coco_source, shard_source, yolo_source, voc_source, mask_source])
+def joined(values, separator=" "):
+    return separator.join(map(str, np.ravel(values)))
+
+
+def labelme_source(root):
+    put(root / "a.png", paint(SHAPES))
+    shapes = [{"label": name, "points": points, "shape_type": "polygon"} for name, points in SHAPES.items()]
+    put(root / "a.json", json.dumps({"shapes": shapes, "imagePath": "a.png", "imageData": None}))
+
+
+def put_cvat_xml(root, shapes, elements):
+    put(root / "images/a.png", paint(shapes))
+    image = f'<image id="0" name="a.png" width="{WIDTH}" height="{HEIGHT}">{"".join(elements)}</image>'
+    put(root / "annotations.xml", f"<annotations><version>1.1</version>{image}</annotations>")
+
+
+def cvat_xml_source(root):
+    rings = {name: ";".join(joined(point, ",") for point in points) for name, points in SHAPES.items()}
+    put_cvat_xml(root, SHAPES, [f'<polygon label="{name}" points="{ring}"/>' for name, ring in rings.items()])
+
+
+def cvat_xml_obb_source(root):
+    boxes = [
+        f'<box label="{name}" xtl="{x - w / 2}" ytl="{y - h / 2}" xbr="{x + w / 2}" ybr="{y + h / 2}" rotation="{r}"/>'
+        for name, (x, y, w, h, r) in RECTANGLES.items()
+    ]
+    put_cvat_xml(root, TURNED, boxes)
+
+
+def put_label_studio(root, shapes, kind, values):
+    put(root / "images/a.png", paint(shapes))
+    results = [
+        {"type": kind, "original_width": WIDTH, "original_height": HEIGHT, "value": {kind: [name], **value}}
+        for name, value in zip(shapes, values, strict=True)
+    ]
+    task = {"data": {"image": "/data/upload/1/0a1b2c3d-a.png"}, "annotations": [{"result": results}]}
+    put(root / "export.json", json.dumps([task]))
+
+
+def percent(points):
+    return (np.array(points) * 100 / (WIDTH, HEIGHT)).tolist()
+
+
+def label_studio_source(root):
+    put_label_studio(root, SHAPES, "polygonlabels", [{"points": percent(points)} for points in SHAPES.values()])
+
+
+def label_studio_obb_source(root):
+    keys = "x", "y", "width", "height", "rotation"
+    rows = [(*percent(corners(*box)[0]), *percent(box[2:4]), box[4]) for box in RECTANGLES.values()]
+    put_label_studio(root, TURNED, "rectanglelabels", [dict(zip(keys, row, strict=True)) for row in rows])
+
+
+def dota_source(root):
+    put(root / "images/a.png", paint(TURNED))
+    put(root / "labelTxt/a.txt", "".join(f"{joined(points)} {name} 0\n" for name, points in TURNED.items()))
+
+
+def kitti_source(root):
+    put(root / "image_2/a.png", paint(SHAPES))
+    rows = [f"{name} 0 0 0 {joined(bounds(points))} 1 1 1 0 0 9 0\n" for name, points in SHAPES.items()]
+    put(root / "label_2/a.txt", "".join(rows))
+
+
+def panoptic_source(root):
+    put(root / "images/a.png", paint(SHAPES))
+    put(root / "panoptic/a.png", paint(SHAPES))  # the colours serve as ids
+    segments = [
+        {"id": int(np.dot(COLOURS[name], [1, 1 << 8, 1 << 16])), "category_id": i, "bbox": outlined(points)["bbox"]}
+        for i, (name, points) in enumerate(SHAPES.items(), 1)
+    ]
+    put(root / "panoptic.json", coco_text([{"file_name": "a.png", "segments_info": segments}]))
+
+
+def hugging_face_source(root):
+    put(root / "a.png", paint(SHAPES))
+    objects = {key: [outlined(points)[key] for points in SHAPES.values()] for key in ("bbox", "segmentation")}
+    put(root / "metadata.jsonl", json.dumps({"file_name": "a.png", "objects": {"category": NAMES, **objects}}))
+
+
+def put_table(root, shapes, columns, cells):
+    put(root / "images/a.png", paint(shapes))
+    rows = [f"a.png,{name},{cells(points)}\n" for name, points in shapes.items()]
+    put(root / "labels.csv", f"filename,class,{columns}\n{''.join(rows)}")
+
+
+def box_table_source(root):
+    put_table(root, SHAPES, "xmin,ymin,xmax,ymax", lambda points: joined(bounds(points), ","))
+
+
+def corner_table_source(root):
+    put_table(root, TURNED, "x1,y1,x2,y2,x3,y3,x4,y4", lambda points: joined(points, ","))
+
+
+def run_length_table_source(root):
+    def runs(points):
+        edges = np.flatnonzero(np.diff(fill(points, (WIDTH, HEIGHT)).T.ravel(), prepend=False, append=False))
+        return joined(np.stack([edges[::2] + 1, edges[1::2] - edges[::2]], axis=1))
+
+    put_table(root, SHAPES, "EncodedPixels", runs)
+
+
+def darknet_source(root):
+    put(root / "obj/a.png", paint(SHAPES))
+    boxes = [np.reshape(bounds(points), (2, 2)) / (WIDTH, HEIGHT) for points in SHAPES.values()]
+    put(root / "obj/a.txt", "".join(f"{i} {joined([(a + b) / 2, b - a])}\n" for i, (a, b) in enumerate(boxes)))
+    put(root / "obj.data", "classes = 2\ntrain = data/train.txt\nnames = data/obj.names\n")
+    put(root / "obj.names", "\n".join(NAMES))
+    put(root / "train.txt", "data/obj/a.png\n")
+
+
+def lua_source(root):
+    put(root / "a.png", paint(SHAPES))
+    objects = [f'{{ label = "{name}", polygon = {{ {joined(points, ", ")} }} }}' for name, points in SHAPES.items()]
+    put(root / "pets.lua", f'return {{ {{ image = "a.png", objects = {{ {", ".join(objects)} }} }} }}')
+    return root / "pets.lua"
+
+
+OUTLINE_SOURCES = [
+    coco_source,
+    shard_source,
+    yolo_source,
+    voc_source,
+    labelme_source,
+    cvat_xml_source,
+    label_studio_source,
+    panoptic_source,
+    hugging_face_source,
+    run_length_table_source,
+    lua_source,
+]
+OBB_SOURCES = [yolo_obb_source, cvat_xml_obb_source, label_studio_obb_source, dota_source, corner_table_source]
+BOX_SOURCES = [kitti_source, box_table_source, darknet_source]
+UPRIGHT_MOVES = "T.RandomHorizontalFlip(1), T.Pad { 9, 4, 0, 0 }, T.Resize { 175, 237 }"  # bare boxes stay tight
+
+every_source = pytest.mark.parametrize("source", [*OUTLINE_SOURCES, mask_source])
 
 
 @pytest.fixture
@@ -187,7 +325,14 @@ def test_ultralytics_finds_outlines(convert, ultralytics, source):
         assert_bounds(np.array([x - w / 2, y - h / 2, x + w / 2, y + h / 2]) * (picture.size * 2), picture, name)
 
 
-@pytest.mark.parametrize("source", [yolo_obb_source, cvat_source])
+@pytest.mark.parametrize("source", BOX_SOURCES)
+def test_ultralytics_finds_boxes(convert, ultralytics, source):
+    picture, names, labels = ultralytics(convert(source, "yolo", UPRIGHT_MOVES), "detect")
+    for name, (x, y, w, h) in zip(names, labels["bboxes"], strict=True):
+        assert_bounds(np.array([x - w / 2, y - h / 2, x + w / 2, y + h / 2]) * (picture.size * 2), picture, name)
+
+
+@pytest.mark.parametrize("source", [*OBB_SOURCES, cvat_source])
 def test_ultralytics_finds_oriented_boxes(convert, ultralytics, source):
     picture, names, labels = ultralytics(convert(source, "yolo", MOVES), "obb")
     for name, ring in zip(names, labels["segments"], strict=True):
@@ -244,11 +389,7 @@ def open_coco(output):
 @pytest.mark.parametrize(
     ("source", "format"),
     [(mask_source, "coco")]
-    + [
-        (source, format)
-        for source in (coco_source, shard_source, yolo_source, voc_source, yolo_obb_source)
-        for format in ("coco", "webdataset")
-    ],
+    + [(source, format) for source in OUTLINE_SOURCES + OBB_SOURCES for format in ("coco", "webdataset")],
 )
 def test_pycocotools_finds_objects(convert, source, format):
     coco, named, picture = open_coco(convert(source, format))
@@ -257,6 +398,23 @@ def test_pycocotools_finds_objects(convert, source, format):
         assert_bounds([x, y, x + w, y + h], picture, name)
         assert_covers(coco.annToMask(annotation), picture, name)
         assert annotation["area"] == pytest.approx(painted(picture, name).sum(), rel=0.1)
+
+
+@pytest.mark.parametrize("source", BOX_SOURCES)
+def test_pycocotools_finds_boxes(convert, source):
+    _, named, picture = open_coco(convert(source, "coco", UPRIGHT_MOVES))
+    for name, annotation in named.items():
+        x, y, w, h = annotation["bbox"]
+        assert_bounds([x, y, x + w, y + h], picture, name)
+
+
+@every_source
+def test_pycocotools_finds_objects_that_went_through_hugging_face(convert, tmp_path, source):
+    between = convert(source, "hugging-face", output="between")
+    (tmp_path / "in").rename(tmp_path / "first")
+    coco, named, picture = open_coco(convert(lambda _: between, "coco", "T.RandomVerticalFlip(1)"))
+    for name, annotation in named.items():
+        assert_covers(coco.annToMask(annotation), picture, name)
 
 
 def test_cvats_rotation_is_in_place(convert):
@@ -279,16 +437,16 @@ def test_pycocotools_paints_a_box_among_outlines(convert):
 # ---- torchvision
 
 
-@pytest.mark.parametrize("source", [coco_source, shard_source, yolo_source, voc_source])
+@pytest.mark.parametrize("source", OUTLINE_SOURCES + BOX_SOURCES)
 def test_torchvision_finds_voc_boxes(convert, tmp_path, source):
-    convert(source, "voc", output="VOCdevkit/VOC2012")
+    convert(source, "voc", UPRIGHT_MOVES if source in BOX_SOURCES else f"{MOVES}, refit", output="VOCdevkit/VOC2012")
     ((picture, target),) = datasets.wrap_dataset_for_transforms_v2(datasets.VOCDetection(tmp_path))
     assert target["labels"].tolist() == [8, 12]
     for name, box in zip(NAMES, target["boxes"], strict=True):
         assert_bounds(box, picture, name)
 
 
-@pytest.mark.parametrize("source", [coco_source, shard_source, yolo_source, mask_source])
+@pytest.mark.parametrize("source", [*(s for s in OUTLINE_SOURCES if s is not voc_source), mask_source])
 def test_torchvision_finds_voc_masks(convert, tmp_path, source):
     convert(source, "voc", output="VOCdevkit/VOC2012")
     ((picture, mask),) = datasets.VOCSegmentation(tmp_path)

@@ -244,6 +244,14 @@ describe("Hugging Face's metadata", function()
     assert.are.same({ "a cat", { 7 } }, { target.text, target.id:tolist() })
   end)
 
+  it("reads the same as spreadsheets save it", function()
+    for _, text in ipairs { "file_name,text,score\na.jpg,a cat,0.5\n", "File Name\tTEXT\tScore\r\na.jpg\ta cat\t0.5",
+      "Captions;;\n;;\nfile_name;text;score\n;;\na.jpg;a cat;0,5\n;;\n" } do
+      local dataset = md.dataset(tree("a.jpg", { ["metadata.csv"] = text }))
+      assert.are.same({ 1, { text = "a cat", score = 0.5 } }, { #dataset, trees.second(dataset) }, text)
+    end
+  end)
+
   it("takes a bbox for two corners where only those fit the picture", function()
     local dataset = md.dataset(sample_of("hugging-face", (samples["hugging-face"].text:gsub("20, 10", "38, 19"))))
     trees.assert_objects({ { "cat", 10, 5, 38, 19 } }, dataset)

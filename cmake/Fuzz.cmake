@@ -18,5 +18,6 @@ foreach(source ${fuzzers})
   target_link_options(${target} PRIVATE -fsanitize=fuzzer)
   target_link_libraries(${target} PRIVATE moondog_data moondog_formats)
 endforeach()
+target_link_libraries(records_fuzz PRIVATE moondog_host)
 target_sources(manifest_fuzz PRIVATE
   ${PROJECT_SOURCE_DIR}/bindings/engine/runs/header.c ${PROJECT_SOURCE_DIR}/bindings/engine/runs/manifest.c)

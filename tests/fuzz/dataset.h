@@ -67,16 +67,18 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
   return remove(path);
 }
 
-static void require_whole(md_context *context, const char *folder, int count) {
+static void require_whole(md_context *context, const char *folder, int count, md_script_runner *run_script) {
   md_dataset *dataset;
-  require(context, md_dataset_open(context, folder, NULL, &dataset) == MD_OK, "the output to open");
+  md_dataset_options options = {.run_script = run_script};
+  require(context, md_dataset_open(context, folder, &options, &dataset) == MD_OK, "the output to open");
   for (int64_t i = 0; i < dataset->facts.problem_count; i++)
     require(context, dataset->facts.problems[i].severity != MD_ERROR, dataset->facts.problems[i].message);
   require(context, dataset->facts.length == count, "all samples in the output");
   md_dataset_release(dataset);
 }
 
-static void write_again(md_context *context, md_dataset *dataset, const char *kind) {
+static void write_again(md_context *context, md_dataset *dataset, const char *kind,
+                        md_script_runner *run_script) {
   md_path folder = scratch_path("out");
   md_writer *writer;
   md_writer_options options = {folder.text, kind};
@@ -94,8 +96,8 @@ static void write_again(md_context *context, md_dataset *dataset, const char *ki
     md_value_release(&call);
   }
   md_status status = md_writer_finish(context, writer, &(md_record_source){next_record, NULL, &w});
-  if (status == MD_OK && strcmp(kind, dataset->facts.kind) == 0 && w.count > 0)
-    require_whole(context, folder.text, w.count);
+  if (status == MD_OK && strcmp(kind, dataset->facts.written_as) == 0 && w.count > 0)
+    require_whole(context, folder.text, w.count, run_script);
   while (w.count > 0) md_buffer_release(w.records[--w.count]);
   md_writer_close(writer);
   nftw(folder.text, remove_entry, MOST_OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
@@ -109,18 +111,23 @@ static md_context new_context(void) {
 }
 
 // Opens `name` within the scratch folder "in", and releases the context. `size` chooses the format to write.
-static void try_dataset(md_context *context, const char *name, size_t size) {
+static void try_dataset_with(md_context *context, const char *name, size_t size, md_dataset_options options) {
   md_dataset *dataset;
-  if (md_dataset_open(context, md_path_join(scratch_path("in").text, name).text, NULL, &dataset) == MD_OK) {
+  if (md_dataset_open(context, md_path_join(scratch_path("in").text, name).text, &options, &dataset) ==
+      MD_OK) {
     md_format_list formats = md_list_formats();
     size_t count = 1;
     while (formats.names[count]) count++;
     const char *other = formats.names[size / 2 % count];
     if (dataset->facts.class_count <= MOST_CLASSES)
-      write_again(context, dataset, size % 2 ? other : dataset->facts.kind);
+      write_again(context, dataset, size % 2 ? other : dataset->facts.written_as, options.run_script);
     md_dataset_release(dataset);
   }
   md_context_release(context);
+}
+
+static inline void try_dataset(md_context *context, const char *name, size_t size) {
+  try_dataset_with(context, name, size, (md_dataset_options){0});
 }
 
 #endif

@@ -252,6 +252,16 @@ describe("Hugging Face's metadata", function()
     end
   end)
 
+  it("finds objects under another name, in the row itself, or in a row each", function()
+    for _, members in ipairs { '"faces": {"bbox": [[10, 5, 20, 10]], "category": ["cat"]}',
+      '"annotations": [{"bbox": [10, 5, 20, 10], "category": "cat"}]', '"bbox": [10, 5, 20, 10], "label": "cat"',
+      '"bboxes": [[10, 5, 20, 10]], "labels": ["cat"]' } do
+      trees.assert_objects({ CAT }, (open_sample("hugging-face", ('{"file_name": "a.jpg", %s}'):format(members))))
+    end
+    trees.assert_objects({ CAT, { "dog", 1, 2, 4, 5 } }, md.dataset(tree("a.jpg",
+      { ["metadata.csv"] = "file_name,xmin,ymin,xmax,ymax,label\na.jpg,10,5,30,15,cat\na.jpg,1,2,4,5,dog\n" })))
+  end)
+
   it("takes a bbox for two corners where only those fit the picture", function()
     local dataset = md.dataset(sample_of("hugging-face", (samples["hugging-face"].text:gsub("20, 10", "38, 19"))))
     trees.assert_objects({ { "cat", 10, 5, 38, 19 } }, dataset)
@@ -318,6 +328,18 @@ describe("a table", function()
       support.assert_close({ 13.84, 0.67 }, corners_of(trees.second(md.dataset(root .. "/t.lua")))[{ 1, { 1, 2 } }],
         0.01)
     end
+  end)
+
+  it("gives an object for each row with a point", function()
+    local dataset, target = read "file,x,y,label\na.jpg,3,4,cell\na.jpg,5,6,cell\nb.jpg,,,\n"
+    support.assert_close({ 3, 4, 2, 5, 6, 2 }, target.keypoints)
+    trees.assert_objects({}, dataset, 2)
+  end)
+
+  it("keeps the fields of all of a picture's rows", function()
+    local dataset, target = read "file,label,note,age\na.jpg,cat,one,3\na.jpg,cat,two,3\nb.jpg,dog,three,4\n"
+    assert.are.same({ { label = 0, note = { "one", "two" }, age = 3 }, { "three" } },
+      { target, trees.second(dataset, 2).note })
   end)
 
   it("gives numbered points as joints", function()

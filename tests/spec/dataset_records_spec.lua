@@ -62,6 +62,16 @@ describe("a data set that is a Lua file", function()
     support.assert_fails(function() open(source, nil, { split = "test" }) end, 'no split "test"; it has train, val')
   end)
 
+  it("takes `boxes` and `labels` in a record itself for its objects", function()
+    trees.assert_objects({ { "cat", 1, 2, 11, 12 } },
+      open 'return { { image = "a.jpg", boxes = { { 1, 2, 11, 12 } }, labels = { "cat" } } }')
+  end)
+
+  it("takes a missing further picture for an error, and not for text", function()
+    trees.assert_problems({ { "error", "record 1: there is no file", "gone.png" } }, open [[return {
+      { image = "a.jpg", label = 0, sharp = "gone.png" }, { image = "b.jpg", label = 1, sharp = "t.png" } }]])
+  end)
+
   local OBJECTS = [[return { joints = { "left_eye", "right_eye" },
     { image = "a.jpg", weather = "rain", wind = { 1, 2 }, objects = {
     { label = "dog", box = { 1, 2, 11, 12 }, age = 3, colour = "brown", keypoints = { { 2, 3 }, { 9, 3, 1 } } },

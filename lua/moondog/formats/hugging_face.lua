@@ -1,6 +1,8 @@
 -- Hugging Face's image folder: metadata.jsonl or metadata.csv beside the pictures, with a row for each. `file_name` is
 -- its picture, each NAME_file_name is a further one, `objects` has COCO's boxes, and all else is a field.
-local R = require("moondog").records
+local md = require "moondog"
+
+local R = md.records
 
 local CLASS_KEYS = { "categories", "category", "category_id", "label", "labels", "class", "classes", "category_name" }
 
@@ -40,11 +42,32 @@ local function read_object(row)
   return object
 end
 
+--- Data sets also call their objects `faces` or the like, or have the lists of boxes and classes in the row itself.
+---@param row table
+local function gather_objects(row)
+  for key, value in pairs(row.objects == nil and row or {}) do
+    local first = type(value) == "table" and (value[1] or value)
+    if type(first) == "table" and first.bbox then
+      row.objects, row[key] = value, nil
+      return
+    end
+  end
+  local key = row.bboxes and "bboxes" or "bbox"
+  if row.objects or type(row[key]) ~= "table" then return end
+  local is_one = type(row[key][1]) == "number"
+  local objects = { bbox = row[key] }
+  for _, name in ipairs(CLASS_KEYS) do
+    if (type(row[name]) ~= "table") == is_one then objects[name], row[name] = row[name], nil end
+  end
+  row.objects, row[key] = is_one and { objects } or objects, nil
+end
+
 ---@param record moondog.Record
 ---@param row table
 ---@param find fun(name: string): string
 local function read_row(record, row, find)
   if type(row) ~= "table" then R.fail(nil, 'must be an object with "file_name"') end
+  gather_objects(row)
   local fields, pictures = {}, {}
   for key, value in pairs(row) do
     local name = type(key) == "string" and key:lower()
@@ -115,6 +138,17 @@ end
 ---@return boolean
 local function is_header(names) return (table.concat(names, " ") .. " "):find("file_name ") ~= nil end
 
+--- Whether a CSV file has a row for each object, with its shape in columns of its own.
+---@param sheet moondog.Table
+---@return boolean
+local function has_shapes(sheet)
+  local header = " " .. table.concat(sheet.columns, " "):gsub("_", "") .. " "
+  for name in ("xmin x1 xcenter bbox bboxx encodedpixels polygon"):gmatch("%S+") do
+    if header:find(" " .. name .. " ") then return not header:find(" objects ") end
+  end
+  return false
+end
+
 ---@param path string a folder, or one metadata file
 ---@param options? {images: string?}
 ---@return moondog.RecordSet
@@ -132,6 +166,7 @@ return function(path, options)
       for line, where in R.read_lines(file) do add(where, function() return R.parse_json(line, where) end) end
     else
       local sheet = R.read_csv(file, { header = is_header, text = { "file_name" } })
+      if has_shapes(sheet) then return md.formats.table(path, options) end
       for i, row in ipairs(sheet) do add(sheet.places[i], function() return row end) end
     end
   end

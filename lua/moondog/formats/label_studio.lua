@@ -148,7 +148,7 @@ local function read_export(file)
   for i, row in ipairs(sheet) do
     tasks[i] = {}
     for name, cell in pairs(row) do
-      local is_json = type(cell) == "string" and (cell:find('^%[{"') or cell:find('^{"'))
+      local is_json = type(cell) == "string" and cell:find('^%s*%[?%s*{%s*"')
       tasks[i][tostring(name)] = is_json and R.parse_json(cell, sheet.places[i]) or cell
     end
   end

@@ -150,6 +150,16 @@ local function find_parts(sheet, chosen)
       table.insert(parts.joint_names, joint)
     end
   end
+  if not (parts.left or parts.w or parts.bbox or parts.point) then -- a row for each point, as where things are counted
+    for _, group in ipairs { { "x", "y" }, { "centre_x", "centre_y" } } do
+      local x, y = find_column(rest, group[1]), find_column(rest, group[2])
+      if x and y and not parts.point and are_all(sheet, x, tonumber) and are_all(sheet, y, tonumber) then
+        take("point", x)
+        take("point", y)
+        parts.joints[1], parts.joint_names[1] = { x, y }, "point"
+      end
+    end
+  end
   parts.has_objects = parts.left or parts.w or parts.bbox or parts.runs or parts.polygon or parts.point
   if parts.left or parts.w or parts.bbox then take_if("rotation", tonumber) end
   for _, flag in ipairs(parts.has_objects and { "crowd", "difficult" } or {}) do
@@ -251,9 +261,10 @@ local function read_object(record, row, parts, state, box)
   local object = { where = record.where, label = row[parts.label] or not parts.label and "object" or nil }
   object.box, object.polygons = box, read_outline(row, parts)
   object.rotation = box and row[parts.rotation] and R.number(row[parts.rotation], parts.rotation)
+  local points = {}
   for i, columns in ipairs(parts.joints) do
-    object.keypoints = object.keypoints or {}
-    object.keypoints[i] = read_point(row, columns) or { 0, 0, 0 }
+    local point = read_point(row, columns)
+    points[i], object.keypoints = point or { 0, 0, 0 }, point and points or object.keypoints
   end
   for _, flag in ipairs { "crowd", "difficult" } do
     local value = row[parts[flag]]
@@ -295,6 +306,7 @@ local function read_row(record, row, parts, state)
       table.insert(record.objects, object)
     else -- among objects, such a row says that the picture has none, or none of that class
       record.fields = fields
+      if not parts.has_objects then table.insert(state.rows[record], fields) end
       if not parts.has_objects and row[parts.label] then table.insert(record.labels, row[parts.label]) end
     end
   end
@@ -357,7 +369,7 @@ local function read_table(file, options, state)
       record = { where = sheet.places[i], split = split, pictures = {}, labels = {},
         objects = parts.has_objects and {} }
       if name == "" then record.error = "names no picture" else record.image = finders[split or ""](name) end
-      records[#records + 1], by_name[key] = record, record
+      records[#records + 1], by_name[key], state.rows[record] = record, record, {}
     end
     if not record.error then
       record.where = sheet.places[i]
@@ -377,6 +389,27 @@ local function settle_labels(records)
   end
   for _, record in ipairs(has_several and {} or records) do
     if record.labels then record.label, record.labels = record.labels[1], nil end
+  end
+end
+
+--- A field in which the rows of some picture differ is a list for every picture, with false for an empty cell.
+---@param records moondog.Record[]
+---@param rows_of table<moondog.Record, table[]> the fields of each row
+local function settle_fields(records, rows_of)
+  local varies = {}
+  for _, record in ipairs(records) do
+    local rows = rows_of[record] or {}
+    for i = 2, #rows do
+      for name, value in pairs(rows[i]) do varies[name] = value ~= rows[1][name] or varies[name] end
+      for name, value in pairs(rows[1]) do varies[name] = value ~= rows[i][name] or varies[name] end
+    end
+  end
+  for name in pairs(varies) do
+    for _, record in ipairs(records) do
+      local list = {}
+      for i, fields in ipairs(rows_of[record] or {}) do list[i] = fields[name] or false end
+      if #list > 0 then record.fields[name] = list end
+    end
   end
 end
 
@@ -416,7 +449,7 @@ end
 ---@return moondog.RecordSet
 return function(path, options)
   options = options or {}
-  local state = { votes = { [true] = 0, [false] = 0 }, runs = {}, turned = {}, cornered = {}, largest = 0 }
+  local state = { votes = { [true] = 0, [false] = 0 }, runs = {}, rows = {}, turned = {}, cornered = {}, largest = 0 }
   local labelled, unlabelled, taken = {}, {}, {}
   local function is_table(file)
     local name, extension = R.base(file):lower(), R.extension(file)
@@ -442,6 +475,7 @@ return function(path, options)
   local records, home = labelled[1] and labelled or unlabelled, R.is_folder(path) and path or R.parent(path)
   local is_normalized = state.largest > 0 and state.largest <= 1.01 and #state.runs == 0
   settle_labels(records)
+  settle_fields(records, state.rows)
   settle_angles(state.turned, options)
   if not is_normalized then settle_corners(state.cornered) end
   return {

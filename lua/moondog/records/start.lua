@@ -7,6 +7,8 @@ local paths = require "moondog.records.paths"
 local path = paths.public
 
 local DESCRIPTION = { "classes", "format", "joints", "normalized", "records", "skeleton" }
+local OWN_KEYS = names.set { "image", "mask", "instances", "output_name", "label", "where", "error" }
+local COLUMNS = { "boxes", "labels", "iscrowd", "difficult", "keypoints", "polygons" }
 local OBJECT_KEYS = { boxes = "box", labels = "label", iscrowd = "crowd" }
 
 ---@param value any
@@ -16,7 +18,8 @@ local function plain(value) return type(value) == "userdata" and value:tolist() 
 --- A `target` has the objects column by column, as a recipe gets them.
 ---@param record moondog.Record
 local function take_target(record)
-  local target, objects, fields = record.target, {}, record.fields or {}
+  local target, objects, fields = record.target, {}, {}
+  for name, value in pairs(record.fields or {}) do fields[name] = value end
   local count = #plain(target.labels or target.boxes or {})
   for name, value in pairs(target) do
     local column = plain(value)
@@ -37,34 +40,52 @@ local function take_target(record)
   record.target, record.fields, record.objects = nil, fields, (target.labels or target.boxes) and objects
 end
 
---- Any other key of a record would be a field, and text is seldom meant where it names a picture that is there.
+--- Any other key of a record would be a field, and text is seldom meant where it names a picture that is there. Once
+--- a key has done so, a missing file is an error, and no text.
 ---@param record moondog.Record
-local function take_pictures(record)
+---@param name any
+---@param picture_keys table<string, true>
+---@return boolean
+local function has_picture(record, name, picture_keys)
+  local value = record[name]
+  if OWN_KEYS[name] or type(value) ~= "string" or not (path.is_picture(value) or value:find("%.npy$")) then
+    return false
+  end
+  picture_keys[name] = picture_keys[name] or path.is_file(value) or nil
+  return picture_keys[name] or false
+end
+
+---@param record moondog.Record
+---@param picture_keys table<string, true>
+local function take_pictures(record, picture_keys)
+  local pictures
   for name, value in pairs(record) do
-    local is_own = name == "image" or name == "mask" or name == "instances" or name == "output_name" or name == "label"
-      or name == "where" or name == "error"
-    if not is_own and type(value) == "string" and (path.is_picture(value) or value:find("%.npy$"))
-      and path.is_file(value) then
-      local pictures = { [name] = value }
-      for other, picture in pairs(record.pictures or {}) do pictures[other] = picture end
-      record[name], record.pictures = nil, pictures
-      return take_pictures(record)
+    if has_picture(record, name, picture_keys) then
+      pictures = pictures or {}
+      pictures[name], record[name] = value, nil
     end
   end
+  for name, picture in pairs(pictures and record.pictures or {}) do pictures[name] = picture end
+  record.pictures = pictures or record.pictures
 end
 
 --- A table may stand in the list twice, so it is not changed.
 ---@param given any
 ---@param images? string
+---@param picture_keys table<string, true>
 ---@return any
-local function complete(given, images)
+local function complete(given, images, picture_keys)
   if type(given) == "string" then given = { image = given } end
   if type(given) ~= "table" then return given end
   local record = {}
   for key, value in pairs(given) do record[key] = value end
+  if record.boxes and not (record.target or record.objects) then
+    record.target = {}
+    for _, name in ipairs(COLUMNS) do record.target[name], record[name] = record[name], nil end
+  end
   if type(record.target) == "table" and not record.objects then take_target(record) end
   if images and type(record.image) == "string" then record.image = path.join(images, record.image) end
-  take_pictures(record)
+  take_pictures(record, picture_keys)
   return record
 end
 
@@ -111,9 +132,13 @@ return function(source, root, input, options)
   check(path.full_path(input), set)
   local description, list, position = {}, set.records or set, 0
   for _, key in ipairs(DESCRIPTION) do description[key] = key ~= "records" and set[key] or nil end
+  local picture_keys = {}
+  for _, record in ipairs(type(source) ~= "string" and type(list) == "table" and list or {}) do
+    for name in pairs(type(record) == "table" and record or {}) do has_picture(record, name, picture_keys) end
+  end
   return description, function()
     position = position + 1
-    if type(list) == "function" then return complete(list(), images) end
-    return complete(list[position], images)
+    if type(list) == "function" then return complete(list(), images, picture_keys) end
+    return complete(list[position], images, picture_keys)
   end
 end

@@ -81,8 +81,9 @@ __device__ inline float warp_position(const md_pass &pass, const md_warp_line &l
   const auto &params = pass.params.warp;
   float position = md_warp_along(&line, axis, x);
   if (md_warp_line_divides(&line)) position /= md_warp_along(&line, 2, x);
-  if (pass.operands[axis].frames > 0)
-    position += params.gains[axis] * as_float(operand_at(pass, axis, 0, x, y));
+  const int map = pass.operands[0].channels > 1 ? 0 : axis; // both may be the channels of one operand
+  if (pass.operands[map].frames > 0)
+    position += params.gains[axis] * as_float(operand_at(pass, map, axis - pass.first_plane, x, y));
   if (params.border >= MD_BORDER_REFLECT)
     position = md_warp_mirror(params.border, position, axis ? pass.input_height : pass.input_width);
   int start = axis ? pass.in.y : pass.in.x, length = axis ? pass.in.height : pass.in.width;

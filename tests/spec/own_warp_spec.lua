@@ -86,7 +86,12 @@ describe("T.Warp", function()
     local image, mask = T.Warp(swirl)(picture(), md.Mask(picture()[1]), boxes)
     mask:sum()
     local plan = support.internal "moondog.inspect.explain"(image)
-    assert.are.equal(2, select(2, plan:gsub(" arithmetic ", "")), plan)
+    assert.are.equal(1, select(2, plan:gsub(" arithmetic ", "")), plan)
+  end)
+
+  it("computes what the two maps share once", function()
+    local plan = support.internal "moondog.inspect.explain"(T.Warp(swirl)(picture()))
+    assert.are.equal(1, select(2, plan:gsub("exp%(", "")), plan)
   end)
 
   it("empties the labels that the result does not show", function()

@@ -1,8 +1,10 @@
 // Warps that give each pixel of the result its own source.
 #include "runtime/core/numbers.h"
+#include "runtime/math/deferred.h"
 #include "runtime/ops/geometry/frame.h"
 #include "runtime/ops/geometry/maps.h"
 #include "runtime/ops/geometry/warp.h"
+#include "runtime/plan/steps/expression/expression.h"
 
 static void add_map(md_chain *chain, const md_tensor *map) {
   if (map->dtype == MD_FLOAT32 || chain->status != MD_OK) {
@@ -101,13 +103,33 @@ static md_status size_of_maps(md_context *context, const md_argument *arguments,
   return MD_OK;
 }
 
+static bool is_formula_of(const md_tensor *map, md_size size) {
+  const md_plan *plan = md_pending_plan(map);
+  return plan && md_is_expression(plan) && md_tensor_is_whole(map) && map->shape[0] == size.height &&
+         map->shape[1] == size.width;
+}
+
+// Two formulas become the channels of one, so that what they share, such as a radius, is computed once.
+static void add_maps(md_chain *chain, const md_tensor *x, const md_tensor *y, md_size size) {
+  if (chain->status != MD_OK) return;
+  if (!is_formula_of(x, size) || !is_formula_of(y, size) || x->location != y->location) {
+    add_map(chain, x);
+    add_map(chain, y);
+    return;
+  }
+  md_tensor both = {0};
+  chain->status = md_defer_channels(chain->context, (const md_tensor *[]){x, y}, 2, MD_FLOAT32, 3,
+                                    (int64_t[]){2, size.height, size.width}, &both);
+  md_chain_operand(chain, &both);
+  md_tensor_release(&both);
+}
+
 static md_status remap(md_context *context, const md_tensor *input, const md_argument *arguments,
                        md_tensor *out) {
   md_size size;
   MD_TRY(size_of_maps(context, arguments, &size));
   md_chain chain = md_chain_begin(context, input);
-  add_map(&chain, arguments[MAP_X].tensor);
-  add_map(&chain, arguments[MAP_Y].tensor);
+  add_maps(&chain, arguments[MAP_X].tensor, arguments[MAP_Y].tensor, size);
   md_warp_params params = {{[8] = 1}, true, {1, 1}, .border = (md_border)arguments[PADDING_MODE].integer};
   return md_end_with_warp(&chain, size, &params, &arguments[REMAP_INTERPOLATION], &arguments[REMAP_FILL],
                           out);

@@ -92,6 +92,11 @@ local STEPS = {
     local y = md.arange(height):to("float32"):reshape { height, 1 }
     return F.remap(a, (x * 0.9 + y * 0.1):to(a.device), (y + 2.5):to(a.device))
   end,
+  function(a)
+    local x, y = md.coordinates(a)
+    local shift = random(2) == 1 and 3 * (x:hypot(y) / 7):sin() or 5 * md.smooth_noise(a, 20)
+    return F.remap(a, x + shift, y - shift, { padding_mode = pick { "constant", "reflect" } })
+  end,
 }
 
 --- Gives a few results of one graph, none of them computed: mostly small parts, which see little of it.

@@ -71,6 +71,10 @@ static md_rect warp_need(const md_step_run *run) {
 
 // ---- Running
 
+static const md_step_operand *map_of(const md_step_run *run, int axis) {
+  return &run->operands[run->operand_count > 1 ? axis : 0];
+}
+
 static md_status prepare_warp(md_step_run *run) {
   warp_state *state = run->state = md_step_scratch(run, sizeof *state);
   if (!state) return MD_ERROR_MEMORY;
@@ -78,7 +82,7 @@ static md_status prepare_warp(md_step_run *run) {
   bool is_plain = params->has_maps && params->matrix[8] == 1;
   for (int i = 0; i < 8 && is_plain; i++) is_plain = params->matrix[i] == 0;
   for (int axis = 0; axis < 2 && is_plain; axis++)
-    is_plain = params->gains[axis] == 1 && run->operands[axis].raster.width > 1;
+    is_plain = params->gains[axis] == 1 && map_of(run, axis)->raster.width > 1;
   state->maps_are_positions = is_plain;
   return md_sampler_prepare(&state->sampler, run);
 }
@@ -89,8 +93,8 @@ static md_status begin_warp(md_step_run *run, const md_tile *in) {
 }
 
 static void add_map(const md_step_run *run, int axis, float *restrict positions, int x, int y, int width) {
-  const md_step_operand *map = &run->operands[axis];
-  const float *restrict values = md_operand_at(map, 0, x, y);
+  const md_step_operand *map = map_of(run, axis);
+  const float *restrict values = md_operand_at(map, axis, x, y);
   float gain = ((const md_warp_params *)run->params)->gains[axis];
   if (map->raster.width > 1)
     for (int i = 0; i < width; i++) positions[i] += gain * values[i];
@@ -117,8 +121,8 @@ static void find_cells(const md_step_run *run, md_warp_span *span, int x, int y,
     return;
   }
   if (state->maps_are_positions && !mirrors && width == span->count) {
-    sampler->kernels.locate(span, md_operand_at(&run->operands[0], 0, x, y),
-                            md_operand_at(&run->operands[1], 0, x, y), &sampler->grid, nearest);
+    sampler->kernels.locate(span, md_operand_at(map_of(run, 0), 0, x, y),
+                            md_operand_at(map_of(run, 1), 1, x, y), &sampler->grid, nearest);
     return;
   }
   sampler->kernels.project(span, &line, x);

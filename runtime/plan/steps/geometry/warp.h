@@ -12,8 +12,8 @@ typedef struct md_warp_params {
   // Takes (column, row, 1) of the result to a position, projectively. Pixel centres are whole numbers in
   // both.
   double matrix[9];
-  // With maps, the two operands times these are added to x and y. They are float32 planes of the result's
-  // size, in which a side of 1 is broadcast.
+  // With maps, two float32 planes times these are added to x and y. They are two operands, or the channels
+  // of one, and have the result's size, but for a side of 1, which is broadcast.
   bool has_maps;
   float gains[2];
   md_sampling sampling;

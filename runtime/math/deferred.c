@@ -259,6 +259,64 @@ md_status md_defer_cast(md_context *context, const md_tensor *tensor, md_dtype d
   return md_defer_channels(context, &tensor, 1, dtype, tensor->ndim, tensor->shape, out);
 }
 
+static int build_pair(md_builder *builder, md_arithmetic op, md_dtype common, int a, int b) {
+  return md_build_arithmetic(builder, &(md_formula){op, 2, common, op >= MD_OP_EQ ? MD_BOOL : common},
+                             (int[]){a, b});
+}
+
+static int build_number(md_builder *builder, md_dtype dtype, int64_t number) {
+  md_wide element;
+  md_cast_row(dtype, &element, MD_INT64, &number, 1);
+  return md_build_constant(builder, dtype, &element);
+}
+
+// An extreme keeps its place against an equal value, and a NaN against any.
+static int build_position(md_builder *builder, const md_channel_fold *fold, int extreme, int position,
+                          int value, int channel) {
+  md_dtype dtype = fold->total_dtype;
+  int stays = build_pair(builder, fold->op == MD_OP_MAXIMUM ? MD_OP_GE : MD_OP_LE, dtype, extreme, value);
+  if (md_dtype_is_float(dtype))
+    stays =
+        build_pair(builder, MD_OP_OR, MD_BOOL, stays, build_pair(builder, MD_OP_NE, dtype, extreme, extreme));
+  return md_build_arithmetic(builder, &(md_formula){MD_OP_WHERE, 3, MD_UINT8, MD_UINT8},
+                             (int[]){stays, position, build_number(builder, MD_UINT8, channel + 1)});
+}
+
+typedef struct folding {
+  md_channel_fold fold;
+  int channels;
+} folding;
+
+static int build_fold(const deferral *d, md_builder *builder, int only_channel) {
+  (void)only_channel;
+  const folding *f = d->detail;
+  const md_channel_fold *fold = &f->fold;
+  md_dtype dtype = fold->total_dtype;
+  int total = md_build_cast(builder, read_source(builder, d->sources, 0), dtype);
+  if (fold->op == MD_OP_ADD && md_dtype_is_float(dtype)) // a sum starts at 0, and so is never -0
+    total = build_pair(builder, MD_OP_ADD, dtype, total, build_number(builder, dtype, 0));
+  int position = fold->gives_position ? build_number(builder, MD_UINT8, 1) : 0;
+  for (int channel = 1; channel < f->channels; channel++) {
+    int value = md_build_cast(builder, read_source(builder, d->sources, channel), dtype);
+    if (fold->gives_position) position = build_position(builder, fold, total, position, value, channel);
+    // Of equal extremes the second operand is taken. The last one has no bearing on the position.
+    if (!fold->gives_position || channel + 1 < f->channels)
+      total = build_pair(builder, fold->op, dtype, value, total);
+  }
+  if (fold->averages)
+    total = build_pair(builder, MD_OP_DIV, dtype, total, build_number(builder, dtype, f->channels));
+  return md_build_cast(builder, fold->gives_position ? position : total, d->raster.dtype);
+}
+
+md_status md_defer_fold(md_context *context, const md_tensor *tensor, md_channel_fold fold, md_dtype dtype,
+                        md_tensor *out) {
+  deferral d = deferral_of(context, dtype, tensor->ndim, tensor->shape);
+  d.like.shape[tensor->ndim - 3] = 1;
+  d.build = build_fold;
+  d.detail = &(folding){fold, (int)md_channel_count(tensor)};
+  return defer(&d, &tensor, 1, out);
+}
+
 // `detail` says which channels of the first source are replaced by the second.
 static int build_assignment(const deferral *d, md_builder *builder, int channel) {
   const source *written = d->detail;
@@ -268,7 +326,7 @@ static int build_assignment(const deferral *d, md_builder *builder, int channel)
   return read_source(builder, &d->sources[0], channel);
 }
 
-static bool fits_into(const md_tensor *values, const md_tensor *target) {
+bool md_fits_into(const md_tensor *values, const md_tensor *target) {
   bool fits = values->ndim <= target->ndim && (!values->location || values->location == target->location);
   for (int back = 1; back <= values->ndim && fits; back++) {
     int64_t size = values->shape[values->ndim - back];
@@ -284,7 +342,7 @@ md_status md_assign(md_context *context, const md_tensor *target, const md_tenso
   if (!plan || plan->raster.frames > 1 || plan->raster.channels > MD_MAX_RESULTS ||
       md_tensor_is_whole(target) || md_tensor_count(target) == 0 ||
       md_tensor_count(&view) != md_tensor_count(target) || !find_channels(&view, plan, &written) ||
-      !fits_into(values, target))
+      !md_fits_into(values, target))
     return md_tensor_assign(context, target, values);
   whole.offset = 0;
   md_tensor_set_dense_shape(&whole, 3,
@@ -306,18 +364,16 @@ typedef struct random_field {
 static int build_random(const deferral *d, md_builder *builder, int channel) {
   const random_field *field = d->detail;
   const md_raster *raster = &d->raster;
-  static const md_formula sum = {MD_OP_ADD, 2, MD_INT64, MD_INT64},
-                          product = {MD_OP_MUL, 2, MD_INT64, MD_INT64};
   // The column comes last, so that only one sum is left for each pixel.
   static const md_instruction_kind axes[] = {MD_DO_FRAME, MD_DO_CHANNEL, MD_DO_ROW, MD_DO_COLUMN};
   int64_t row = (int64_t)field->draws * raster->width, plane = row * raster->height;
   int64_t strides[] = {plane * raster->channels, plane, row, field->draws};
   int position = md_build_constant(builder, MD_INT64, &field->stream.counter);
   for (size_t axis = 0; axis < MD_COUNT(axes); axis++) {
-    int factors[] = {md_build_cast(builder, md_build_position(builder, axes[axis], channel), MD_INT64), 0};
-    factors[1] = md_build_constant(builder, MD_INT64, &strides[axis]);
-    position = md_build_arithmetic(builder, &sum,
-                                   (int[]){position, md_build_arithmetic(builder, &product, factors)});
+    int index = md_build_cast(builder, md_build_position(builder, axes[axis], channel), MD_INT64);
+    int offset =
+        build_pair(builder, MD_OP_MUL, MD_INT64, index, build_number(builder, MD_INT64, strides[axis]));
+    position = build_pair(builder, MD_OP_ADD, MD_INT64, position, offset);
   }
   return md_build(builder,
                   (md_instruction){field->draws == 2 ? MD_DO_NORMAL : MD_DO_UNIFORM, MD_FLOAT32, .count = 1,

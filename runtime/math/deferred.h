@@ -17,6 +17,21 @@ md_status md_defer_cast(md_context *context, const md_tensor *tensor, md_dtype d
 // The channels of the parts, one after another. They are at most MD_MAX_RESULTS in all.
 md_status md_defer_channels(md_context *context, const md_tensor *const *parts, int count, md_dtype dtype,
                             int ndim, const int64_t *shape, md_tensor *out);
+
+// Joins the channels of each pixel, from the first to the last.
+typedef struct md_channel_fold {
+  md_arithmetic op; // a sum, a minimum, a maximum, `and` or `or`
+  md_dtype total_dtype;
+  bool averages;
+  bool gives_position; // of the first extreme, from 1
+} md_channel_fold;
+
+// `tensor` has at most MD_MAX_RESULTS channels, and the result has one.
+md_status md_defer_fold(md_context *context, const md_tensor *tensor, md_channel_fold fold, md_dtype dtype,
+                        md_tensor *out);
+
+// Whether `values` broadcast to the shape of `target`, and are on the CPU or where it is.
+bool md_fits_into(const md_tensor *values, const md_tensor *target);
 // As md_tensor_assign, for any tensors. A picture that is pending stays so when its channels are written.
 md_status md_assign(md_context *context, const md_tensor *target, const md_tensor *values);
 // What md_generate would draw as float32, in the shape and location of `like`. It moves the context's stream

@@ -1,7 +1,10 @@
 #include "runtime/math/reduce.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/core/range.h"
+#include "runtime/kernels/arithmetic/program.h"
 #include "runtime/kernels/reduce/reduce.h"
+#include "runtime/math/deferred.h"
 #include "runtime/math/elementwise.h"
 #include "runtime/math/shape.h"
 
@@ -292,7 +295,7 @@ static md_status make_results(md_context *context, const md_tensor *tensor, md_r
   return out.positions ? md_tensor_new(context, MD_INT64, ndim, shape, out.positions) : MD_OK;
 }
 
-static md_status run(md_context *context, const md_tensor *tensor, md_reduction reduction, results out) {
+static md_status run_now(md_context *context, const md_tensor *tensor, md_reduction reduction, results out) {
   md_reducer reducer = reduction.reducer;
   // The sum for a mean of int64 must not wrap.
   md_dtype dtype =
@@ -304,6 +307,60 @@ static md_status run(md_context *context, const md_tensor *tensor, md_reduction 
   if (status == MD_OK && (!out.running || l.values.count > 0))
     status = run_batches(context, &l, reduction, out);
   md_tensor_release(&l.held);
+  return status;
+}
+
+// ---- Over the channels of a picture
+
+// Gives false if there is no formula with the values of the kernels.
+static bool find_fold(md_reducer reducer, md_dtype dtype, md_channel_fold *out) {
+  // float32 holds the sum of a few levels, and a quotient that is rounded to double first comes out the same.
+  md_dtype for_mean = dtype <= MD_UINT16 ? MD_FLOAT32 : MD_FLOAT64;
+  switch (reducer) {
+  case MD_REDUCE_SUM: *out = (md_channel_fold){MD_OP_ADD, md_wide_dtype(dtype)}; return true;
+  case MD_REDUCE_MEAN: *out = (md_channel_fold){MD_OP_ADD, for_mean, .averages = true}; return true;
+  case MD_REDUCE_ANY: *out = (md_channel_fold){MD_OP_OR, MD_BOOL}; return true;
+  case MD_REDUCE_ALL: *out = (md_channel_fold){MD_OP_AND, MD_BOOL}; return true;
+  case MD_REDUCE_MIN:
+  case MD_REDUCE_ARGMIN: *out = (md_channel_fold){MD_OP_MINIMUM, dtype}; return true;
+  case MD_REDUCE_MAX:
+  case MD_REDUCE_ARGMAX: *out = (md_channel_fold){MD_OP_MAXIMUM, dtype}; return true;
+  default: return false;
+  }
+}
+
+static md_status defer(md_context *context, const md_tensor *tensor, md_reduction reduction,
+                       md_channel_fold fold, results out) {
+  if (out.totals)
+    MD_TRY(md_defer_fold(context, tensor, fold, result_dtype(reduction.reducer, tensor->dtype), out.totals));
+  fold.gives_position = true;
+  if (out.positions) MD_TRY(md_defer_fold(context, tensor, fold, MD_INT64, out.positions));
+  if (!reduction.keepdim && out.totals) md_drop_dimension(out.totals, tensor->ndim - 3);
+  if (!reduction.keepdim && out.positions) md_drop_dimension(out.positions, tensor->ndim - 3);
+  return MD_OK;
+}
+
+static md_status run_over_channels(md_context *context, const md_tensor *tensor, md_reduction reduction,
+                                   results out) {
+  md_channel_fold fold;
+  bool is_formula = md_channel_count(tensor) <= MD_MAX_RESULTS &&
+                    md_can_defer(tensor->ndim, tensor->shape, &tensor, 1) &&
+                    find_fold(reduction.reducer, tensor->dtype, &fold);
+  MD_TRY(is_formula ? defer(context, tensor, reduction, fold, out)
+                    : run_now(context, tensor, reduction, out));
+  bool stays_in_range = reduction.reducer == MD_REDUCE_MEAN || is_extreme(reduction.reducer);
+  if (out.totals && stays_in_range && !tensor->meta.range.alpha) {
+    out.totals->meta.range = md_range_after_cast(tensor, out.totals->dtype);
+    md_range_mix_channels(&out.totals->meta.range);
+  }
+  return MD_OK;
+}
+
+// ---- Either way
+
+static md_status run(md_context *context, const md_tensor *tensor, md_reduction reduction, results out) {
+  bool is_over_channels = !out.running && tensor->ndim >= 3 && reduction.dims == 1U << (tensor->ndim - 3);
+  md_status status = (is_over_channels ? run_over_channels : run_now)(context, tensor, reduction, out);
   md_tensor *made[] = {out.totals, out.positions, out.running};
   for (size_t i = 0; i < MD_COUNT(made); i++)
     if (made[i]) md_release_on_failure(status, made[i]);

@@ -22,7 +22,8 @@ typedef struct md_reduction {
   double correction; // a variance divides by the count less this
 } md_reduction;
 
-// Floats are accumulated as doubles, in an order that depends on the shape alone.
+// Floats are accumulated as doubles, in an order that depends on the shape alone. Over the few channels
+// of a picture, the result may be a plan.
 md_status md_reduce(md_context *context, const md_tensor *tensor, md_reduction reduction, md_tensor *out);
 // MD_REDUCE_MIN or MD_REDUCE_MAX, and its positions from the same pass.
 md_status md_find_extremes(md_context *context, const md_tensor *tensor, md_reduction reduction,

@@ -2,6 +2,7 @@
 
 #include "runtime/core/range.h"
 #include "runtime/core/walk.h"
+#include "runtime/math/deferred.h"
 #include "runtime/math/elementwise.h"
 #include "runtime/math/shape.h"
 
@@ -193,9 +194,53 @@ md_status md_pick(md_context *context, const md_tensor *tensor, const md_picks *
   return md_release_on_failure(status, out);
 }
 
+// The one pick, if it is a mask over the last dimensions of a picture whose elements are all distinct.
+static const md_tensor *mask_of_picture(const md_tensor *tensor, const md_picks *picks) {
+  const md_tensor *mask = NULL;
+  for (int dim = 0; dim < tensor->ndim; dim++) {
+    const md_tensor *index = picks->indices[dim];
+    if (tensor->strides[dim] == 0 && tensor->shape[dim] > 1) return NULL;
+    if (!index) continue;
+    if (mask || index->dtype != MD_BOOL || dim + index->ndim != tensor->ndim ||
+        memcmp(index->shape, tensor->shape + dim, (size_t)index->ndim * sizeof *index->shape) != 0)
+      return NULL;
+    mask = index;
+  }
+  bool is_fused = mask && !picks->one_by_one && mask->location == tensor->location &&
+                  md_can_defer(tensor->ndim, tensor->shape, &tensor, 1);
+  return is_fused ? mask : NULL;
+}
+
+// Whether the values are the same all over the mask, as a number or a colour is. If so, `fill` is a borrowed
+// view of them that broadcasts to the tensor.
+static bool find_fill(const md_tensor *tensor, const md_tensor *mask, const md_tensor *values,
+                      md_tensor *fill) {
+  *fill = *values;
+  if (values->location && values->location != tensor->location) return false;
+  if (values->ndim == 0) return true;
+  if (values->shape[values->ndim - 1] != 1 || values->ndim - 1 + mask->ndim > tensor->ndim) return false;
+  for (int dim = 1; dim < mask->ndim; dim++) md_insert_dimension(fill, fill->ndim);
+  return md_fits_into(fill, tensor);
+}
+
+static md_status fill_masked(md_context *context, const md_tensor *tensor, const md_tensor *mask,
+                             const md_tensor *fill) {
+  md_tensor cast = {0}, filled = {0};
+  MD_TRY(md_cast(context, fill, tensor->dtype, &cast));
+  md_operand operands[] = {md_tensor_operand(mask), md_tensor_operand(&cast), md_tensor_operand(tensor)};
+  md_status status = md_elementwise(context, MD_OP_WHERE, 3, operands, &filled);
+  if (status == MD_OK) status = md_assign(context, tensor, &filled);
+  md_tensor_release(&filled);
+  md_tensor_release(&cast);
+  return status;
+}
+
 md_status md_put(md_context *context, const md_tensor *tensor, const md_picks *picks,
                  const md_tensor *values) {
   MD_TRY(md_check_writable(context, tensor, md_tensor_count(values) == 1));
+  const md_tensor *mask = mask_of_picture(tensor, picks);
+  md_tensor fill;
+  if (mask && find_fill(tensor, mask, values, &fill)) return fill_masked(context, tensor, mask, &fill);
   selection s;
   md_tensor own = {0};
   md_status status = select_picks(context, tensor, picks, &s);

@@ -40,6 +40,27 @@ describe("a formula", function()
     support.assert_fails(function() night()[1] = md.ones { 3, 3 } end, "3x3")
   end)
 
+  it("goes on through writes under a mask, which give what a list of positions gives", function()
+    local colour = md.tensor { { 10 }, { 20 }, { 30 } }
+    local picture, flat = night(), night():flatten(2):clone()
+    local green = picture[2]
+    picture[picture:gt(200)] = 7
+    picture[{ {}, picture[1]:lt(30) }] = colour
+    green[green:eq(20)] = 21
+    assert.are.equal(2, steps_of(picture))
+    flat:flatten()[flat:flatten():gt(200)] = 7
+    flat[{ {}, flat[1]:lt(30):nonzero(true) }] = colour
+    flat[{ 2, flat[2]:eq(20) }] = 21
+    assert.is_true(picture:flatten(2):equal(flat) and green:equal(picture[2]))
+
+    local part = picture:narrow(3, 5, 100)
+    part[part:ge(0)] = 0
+    assert.are.equal(0, picture:narrow(3, 5, 100):max())
+    assert.is_true(picture:narrow(3, 105, 216):equal(flat:reshape(picture.shape):narrow(3, 105, 216)))
+    support.assert_fails(function() picture[{ {}, green:gt(9) }] = md.ones { 2, 1 } end, "2x1")
+    support.assert_fails(function() picture[green:gt(9)] = 0 end, "do not match")
+  end)
+
   it("is shown by md.explain, with each shared value once", function()
     local v = night()[1]:float() / 255
     local text = explain((v * v * (3 - 2 * (night()[2] + 1))):gt(v))
@@ -114,6 +135,47 @@ describe("a formula", function()
   end)
 end)
 
+describe("a reduction over channels", function()
+  it("is part of the formula", function()
+    local v = night() / 255
+    local result = v:mean(1, true) + (v - v:max(1)) * v:amin(1) + v:sum(1) * v:gt(0.5):any(1) + v:argmax(1)
+    assert.are.equal(2, steps_of(result))
+  end)
+
+  it("gives the bytes of a reduction over the rows of a matrix", function()
+    md.seed(3)
+    local values = md.cat { md.tensor { 0, -0.0, 0, -0.0, 1, 1, 255, 1 / 0, -1 / 0, 0 / 0, 1e20 }, md.randn(9) * 99 }
+    local function assert_same(expected, got, what)
+      got = got:reshape(expected.shape)
+      local same = got:eq(expected) & (1 / got):eq(1 / expected) | got:isnan() & expected:isnan()
+      assert.is_true(got.dtype == expected.dtype and same:all(), what)
+    end
+    for dtype in ("bool uint8 uint16 int32 int64 float16 bfloat16 float32 float64"):gmatch "%S+" do
+      for channels = 1, 4 do
+        local frames = values[md.randint(1, #values + 1, { 2, channels, 20, 70 })]:to(dtype)
+        for name in ("sum mean amin amax min max argmin argmax any all"):gmatch "%S+" do
+          local got = { frames[name](frames, 2) }
+          assert.are.same({ 2, 20, 70 }, got[1].shape)
+          for i, expected in ipairs { frames[name](frames[2]:flatten(2), 1) } do
+            assert_same(expected, got[i][2], ("%s of %d channels of %s"):format(name, channels, dtype))
+          end
+        end
+      end
+    end
+  end)
+
+  it("keeps the range of the picture in a mean or an extreme", function()
+    assert.are.same({ 0, 255 }, night():mean(1, true).range)
+    assert.are.same({ 0, 1 }, (night() / 255):amax(1, true).range)
+    assert.is_nil((night() / 255):sum(1, true).range)
+  end)
+
+  it("points to maximum and minimum where a number is no dimension", function()
+    support.assert_fails(function() night():max(0.5) end, "t:maximum(0.5)")
+    support.assert_fails(function() night():min(255) end, "t:minimum(255)")
+  end)
+end)
+
 describe("float32 arithmetic", function()
   local SPECIAL = { 0, -0.0, 1, -1, 0.5, 255, 256, -300, 3e9, 1e19, -1e19, 1e-40, 1 / 0, -1 / 0, 0 / 0, 2 }
 
@@ -136,6 +198,7 @@ describe("float32 arithmetic", function()
       function(x) return x:clamp(-1, 1) end,
       function(x) return x:clamp_min(-0.0) end,
       function(x) return x:clamp_max(0 / 0) end,
+      function(x) return x:asin() + x:acos() end,
       function(x, y) return x * 2 - y * -0.0 + x * 3 end,
       function(x, y) return md.where(x:le(y), -x, y / x) end,
       function(x, y) return md.where(y:ge(0), 1, x:sqrt()) end,
@@ -153,7 +216,7 @@ describe("float32 arithmetic", function()
   it("gives functions to the last bit or its neighbour", function()
     md.seed(1)
     local x, y = md.randn(100, 200) * (md.randn(100, 200) * 3):exp(), md.randn(100, 200) * 4
-    local names = "exp log log2 log10 log1p sin cos tan atan tanh sigmoid pow atan2 hypot fmod remainder"
+    local names = "exp log log2 log10 log1p sin cos tan asin acos atan tanh sigmoid pow atan2 hypot fmod remainder"
     for name in names:gmatch "%S+" do
       local has_two = pcall(x[name], x, y)
       local got = has_two and x[name](x, y) or x[name](x)

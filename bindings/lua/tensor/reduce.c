@@ -92,6 +92,15 @@ static int extreme(const md_call *call) {
                     (md_operand[]){md_tensor_operand(call->self), md_tensor_operand(other)});
     return 1;
   }
+  // As math.max(t, 0) would be written.
+  double dim = lua_tonumber(call->L, first->integer);
+  if (lua_type(call->L, first->integer) == LUA_TNUMBER &&
+      (dim == 0 || dim != floor(dim) || fabs(dim) > call->self->ndim))
+    md_lua_error(
+        call->L,
+        "%s: %g is no dimension of %s: they count from 1. To compare each element with a number, use "
+        "t:%simum(%g)",
+        call->who, dim, md_tensor_text(call->self).text, call->who, dim);
   md_lua_arguments read;
   md_lua_read_argument(call->L, call->who, first->integer, along_dim, &read, 0);
   md_reduction reduction = {(md_reducer)call->variant,

@@ -83,6 +83,9 @@ MD_PIXEL double md_series_atan2(double y, double x) {
   return copysign(x < 0 ? MD_HALF_TURN - angle : angle, y);
 }
 
+// Of a right triangle whose hypotenuse is 1. Past 1 it is NaN, which md_series_atan2 passes on.
+MD_PIXEL double md_other_leg(double leg) { return sqrt((1 - leg) * (1 + leg)); }
+
 MD_PIXEL double md_series_tanh(double x) {
   double grown = md_series_exp(2 * x);
   return fabs(x) < 1e-5 ? x : (grown - 1) / (grown + 1);

@@ -32,7 +32,8 @@
   X(FLOOR_DIVIDE, 2, __VA_ARGS__) X(POW, 2, __VA_ARGS__) X(HYPOT, 2, __VA_ARGS__) X(ATAN2, 2, __VA_ARGS__)   \
   X(ATAN, 1, __VA_ARGS__) X(EXP, 1, __VA_ARGS__) X(SIGMOID, 1, __VA_ARGS__) X(TANH, 1, __VA_ARGS__)          \
   X(LOG, 1, __VA_ARGS__) X(LOG2, 1, __VA_ARGS__) X(LOG10, 1, __VA_ARGS__) X(LOG1P, 1, __VA_ARGS__)           \
-  X(SIN, 1, __VA_ARGS__) X(COS, 1, __VA_ARGS__) X(TAN, 1, __VA_ARGS__)
+  X(SIN, 1, __VA_ARGS__) X(COS, 1, __VA_ARGS__) X(TAN, 1, __VA_ARGS__) X(ASIN, 1, __VA_ARGS__) \
+  X(ACOS, 1, __VA_ARGS__) X(DEG2RAD, 1, __VA_ARGS__) X(RAD2DEG, 1, __VA_ARGS__)
 // clang-format on
 
 // ---- Loops
@@ -48,6 +49,12 @@
     for (int i = 0; unusual && i < count; i++)                                                               \
       if (!md_are_ordinary(MD_OP_##op, OPERAND(float, a, 1, terms), OPERAND(float, b, 2, terms)))            \
         ((result *)out)[i] = (result)md_real_result(MD_OP_##op, OPERANDS(float, terms));                     \
+  }
+
+// For sums and means over channels.
+#define DOUBLE_LOOP(op)                                                                                      \
+  KERNEL(float64_##op) {                                                                                     \
+    for (int i = 0; i < count; i++) ((double *)out)[i] = md_real_result(MD_OP_##op, OPERANDS(double, 2));    \
   }
 
 #define INTEGER_LOOP(op, terms, prefix, type, result)                                                        \
@@ -112,6 +119,8 @@ NUMBER_OPERATIONS(FLOAT_LOOP, float32, float)
 FLOAT_OPERATIONS(FLOAT_LOOP, float32, float)
 COMPARISONS(FLOAT_LOOP, float32, uint8_t)
 WHERE_LOOP(float32, float)
+DOUBLE_LOOP(ADD)
+DOUBLE_LOOP(DIV)
 INTEGER_LOOPS(uint8, uint8_t)
 INTEGER_LOOPS(int32, int32_t)
 INTEGER_LOOPS(int64, int64_t)
@@ -178,6 +187,7 @@ static const md_arithmetic_kernels arithmetic_loops = {
         [MD_INT32] = {INTEGER_ENTRIES(int32)},
         [MD_INT64] = {INTEGER_ENTRIES(int64)},
         [MD_FLOAT32] = {SHARED_ENTRIES(float32) FLOAT_OPERATIONS(ENTRY, float32)},
+        [MD_FLOAT64] = {ENTRY(ADD, 2, float64) ENTRY(DIV, 2, float64)},
     },
     .casts = {
         [MD_BOOL] = {[MD_UINT8] = uint8_to_bool, CASTS_OF_BYTES},

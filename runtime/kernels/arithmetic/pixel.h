@@ -179,6 +179,8 @@ MD_PIXEL float md_ordinary_result(md_arithmetic op, float a, float b, float c) {
   case MD_OP_HYPOT: return (float)sqrt((double)a * a + (double)b * b);
   case MD_OP_ATAN2: return (float)md_series_atan2(a, b);
   case MD_OP_ATAN: return (float)md_series_atan2(a, 1);
+  case MD_OP_ASIN: return (float)md_series_atan2(a, md_other_leg(a));
+  case MD_OP_ACOS: return (float)md_series_atan2(md_other_leg(a), a);
   case MD_OP_EXP: return (float)md_series_exp(a);
   case MD_OP_SIGMOID: return (float)(1 / (1 + md_series_exp(-a)));
   case MD_OP_TANH: return (float)md_series_tanh(a);

@@ -80,6 +80,17 @@ local function write_channel(nodes)
   return picture
 end
 
+local function write_masked(nodes)
+  local picture = pick(nodes) * 1
+  pcall(function() picture[picture:gt(pick(nodes))] = 1 end) -- whose mask may be too large
+  return picture
+end
+
+local function reduce_channels(nodes)
+  local node = pick(nodes)
+  return node.ndim >= 3 and node[pick(words "sum mean amin amax argmin argmax any all")](node, -3, true) or node
+end
+
 --- The same operation on vectors, which are computed at once by other code than an expression's.
 local function on_vectors(result, operation, ...)
   local operands = { ... }
@@ -107,8 +118,8 @@ local function build(device, check)
     local choice = random(20)
     if choice == 1 then
       nodes[#nodes + 1] = pick_channel(pick(nodes))
-    elseif choice <= 3 then
-      nodes[#nodes + 1] = (choice == 2 and stack_channels or write_channel)(nodes, f, c, h, w)
+    elseif choice <= 4 then
+      nodes[#nodes + 1] = pick { stack_channels, write_channel, write_masked, reduce_channels }(nodes, f, c, h, w)
     else
       local call = { draw_operation(nodes) }
       local is_defined, result = pcall(table.unpack(call)) -- not, for one, the bits of floats

@@ -167,7 +167,7 @@ static md_status add_step(deferral *d, md_tensor *out) {
     md_builder_begin(&builder, d->raster);
     for (int result = 0; result < builder.expression.result_count; result++)
       builder.expression.results[result] = d->build(d, &builder, md_result_channel(&builder, result));
-    if (builder.is_full) MD_TRY(split(d, builder.input_count > MD_MAX_OPERANDS / 2));
+    if (!md_builder_fits(&builder)) MD_TRY(split(d, builder.input_count > MD_MAX_OPERANDS / 2));
     else if (md_maps_values(&builder) || !keep_tables(d)) break;
   }
   for (const source *s = d->sources; s < d->sources + d->count; s++)

@@ -313,6 +313,20 @@ TEST(another_thread_cancels_lua_and_kernels) {
   OK(call_with(0));
 }
 
+TEST(another_thread_cancels_a_formula) {
+  start((mdog_options){0},
+        PRELUDE "local x = md.coordinates(md.zeros { 1, 1 }:expand { 1, 50000000 }):double() "
+                "for _ = 1, 300 do x = x:cos() end x = x:byte() "
+                "return function(n) return n == 1 and x:max() or n end");
+  atomic_bool done = false;
+  pthread_t thread;
+  pthread_create(&thread, NULL, cancel_until, &done);
+  FAILS(call_with(1), MDOG_ERROR_INTERRUPTED, "cancelled");
+  done = true;
+  pthread_join(thread, NULL);
+  OK(call_with(0));
+}
+
 static void keep_line(void *user, const char *line) { snprintf(user, 32, "%s", line); }
 
 TEST(a_recipe_prints_to_the_log_and_cannot_exit) {
@@ -429,6 +443,7 @@ int main(void) {
       CASE(a_seeded_call_repeats),
       CASE(the_runtime_works_after_every_kind_of_stop),
       CASE(another_thread_cancels_lua_and_kernels),
+      CASE(another_thread_cancels_a_formula),
       CASE(a_recipe_prints_to_the_log_and_cannot_exit),
       CASE(structs_may_be_older_or_newer),
       CASE(mistakes_of_the_host_are_errors),

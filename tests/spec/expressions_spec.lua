@@ -133,6 +133,18 @@ describe("a formula", function()
     assert.matches("arithmetic +#1 +uint8 1x40x40 +all +cuda", text)
     assert.is_nil(text:find "cpu")
   end)
+
+  it("stays on a GPU when it holds more values than that has registers", function()
+    local text = eager.run([[
+      local md = require "moondog"
+      local x = md.coordinates(md.zeros({ 40, 40 }):to("cuda"))
+      local sum = x
+      for k = 1, 100 do sum = (x + k) + sum end
+      md.explain(sum)
+      assert(sum:equal(101 * x + 5050))]], support.stand_in_gpu)
+    assert.matches("cuda", text)
+    assert.is_nil(text:find "cpu")
+  end)
 end)
 
 describe("a reduction over channels", function()

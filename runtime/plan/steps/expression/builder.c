@@ -140,6 +140,29 @@ int md_build_inline(md_builder *builder, const md_plan *plan, int channel) {
 
 // ---- The step
 
+// A value takes the lowest register whose value is no longer read.
+bool md_choose_slots(const md_expression *expression, const md_instruction *instructions, uint16_t *slots) {
+  int last_readers[MD_MAX_INSTRUCTIONS] = {0}, taken_until[MD_DEVICE_SLOTS] = {0};
+  for (int value = 0; value < expression->count; value++)
+    for (int i = 0; i < instructions[value].count; i++) last_readers[instructions[value].operands[i]] = value;
+  for (int result = 0; result < expression->result_count; result++)
+    last_readers[expression->results[result]] = expression->count;
+  for (int value = 0; value < expression->count; value++) {
+    slots[value] = 0;
+    if (instructions[value].kind == MD_DO_CONSTANT) continue;
+    while (slots[value] < MD_DEVICE_SLOTS && taken_until[slots[value]] > value) slots[value]++;
+    if (slots[value] == MD_DEVICE_SLOTS) return false;
+    taken_until[slots[value]] = last_readers[value];
+  }
+  return true;
+}
+
+bool md_builder_fits(const md_builder *builder) {
+  uint16_t slots[MD_MAX_INSTRUCTIONS];
+  return !builder->is_full && (builder->expression.count <= MD_DEVICE_SLOTS ||
+                               md_choose_slots(&builder->expression, builder->instructions, slots));
+}
+
 static bool is_costly(const md_instruction *instruction) {
   md_arithmetic op = instruction->op;
   bool is_function = op >= MD_OP_EXP && op <= MD_OP_ERF;

@@ -49,12 +49,18 @@ int md_build_inline(md_builder *builder, const md_plan *plan, int channel);
 // How many instructions `plan`'s last step has, or 0 if md_build_inline does not take it.
 int md_inline_size(const md_plan *plan);
 
+// Gives each value one of MD_DEVICE_SLOTS registers. Fails if they are too few, as they are for no step.
+bool md_choose_slots(const md_expression *expression, const md_instruction *instructions, uint16_t *slots);
+// Whether the program can be a step: it has all its instructions and inputs, and a GPU has the registers. Any
+// plan may yet be moved to one.
+bool md_builder_fits(const md_builder *builder);
+
 // Whether each value of the result depends on nothing but the same value of the one input.
 bool md_maps_values(const md_builder *builder);
 // Whether `plan`'s last step is a formula of one uint8 value that takes longer than its lookup table.
 bool md_is_better_looked_up(const md_plan *plan);
 
-// Adds the step to a chain that has no plan yet. The builder is not full.
+// Adds the step to a chain that has no plan yet. The program fits.
 void md_add_expression(md_chain *chain, const md_builder *builder);
 
 #endif

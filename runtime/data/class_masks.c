@@ -189,10 +189,31 @@ static md_mask_look look_at(const reading *r, const md_tensor *mask) {
   return shades >= 32 && classes <= 8 && brightest >= MIDDLE / 2 ? MD_MASK_SMOOTHED_CLASSES : MD_MASK_CLASSES;
 }
 
+// A wider file of only black and white, be that 255 or 65535, becomes one of 8 bits. Any other stays.
+static md_status narrow_black_and_white(md_context *context, md_tensor *mask) {
+  if (mask->dtype != MD_INT32) return MD_OK;
+  const int32_t *values = (const int32_t *)md_tensor_bytes(mask);
+  int64_t count = md_tensor_count(mask);
+  int32_t white = 0;
+  for (int64_t i = 0; i < count; i++) {
+    if (white == 0) white = values[i];
+    if (values[i] != 0 && (values[i] != white || (white != UINT8_MAX && white != UINT16_MAX))) return MD_OK;
+  }
+  md_tensor narrow;
+  MD_TRY(md_tensor_new(context, MD_UINT8, 2, mask->shape, &narrow));
+  uint8_t *bytes = md_tensor_bytes(&narrow);
+  for (int64_t i = 0; i < count; i++) bytes[i] = values[i] ? UINT8_MAX : 0;
+  narrow.meta.type = MD_MASK;
+  md_tensor_release(mask);
+  *mask = narrow;
+  return MD_OK;
+}
+
 md_status md_peek_mask(md_context *context, const md_dataset *dataset, const md_source_file *file,
                        md_mask_look *look, md_tensor *out) {
   reading r = {dataset, file->path, &dataset->colors};
   MD_TRY(decode(context, &r, file, NULL, out));
+  MD_TRY(narrow_black_and_white(context, out));
   *look = is_blank(out) ? MD_MASK_BLACK_AND_WHITE : look_at(&r, out);
   return MD_OK;
 }
@@ -206,6 +227,7 @@ static md_status refuse(md_context *context, const char *path, const char *cause
 static md_status relabel(md_context *context, const reading *r, md_tensor *mask) {
   const md_dataset *dataset = r->dataset;
   bool is_binary = dataset->facts.has_binary_masks;
+  if (is_binary) MD_TRY(narrow_black_and_white(context, mask));
   if (is_blank(mask) && (is_binary || dataset->stored_background == 0)) return MD_OK;
   // Looking costs a pass over the pixels, which masks with a palette or with named classes are spared.
   bool is_known = !is_binary && (dataset->facts.class_count > 2 || r->info.indexed);

@@ -47,7 +47,8 @@ static md_status read_whole(md_context *context, md_inspection *inspection, int6
   const md_value *second = md_value_at(call, 1);
   const md_tensor *mask =
       md_value_tensor(second) ? second->tensor : md_value_tensor(md_value_find(second, "mask"));
-  return mask ? count_mask(context, inspection, sample, mask) : MD_OK;
+  // The second value of a pair is a picture.
+  return mask && mask->meta.type == MD_MASK ? count_mask(context, inspection, sample, mask) : MD_OK;
 }
 
 bool md_inspect_next(md_inspection *inspection) {

@@ -3,6 +3,7 @@
 #include "runtime/data/class_masks.h"
 #include "runtime/data/format.h"
 #include "runtime/data/kinds/kinds.h"
+#include "runtime/data/kinds/split_lists.h"
 #include "runtime/data/records/records.h"
 #include "runtime/data/subsets.h"
 #include "runtime/data/words.h"
@@ -87,6 +88,16 @@ static void keep_problems_within(md_dataset_facts *facts, const char *folder, bo
   facts->problem_count = kept;
 }
 
+// Any table that mentions picture files is a finding, and the folder around "photos" may be a home folder.
+static bool has_table_about(md_builder *builder, const md_data_survey *whole, const char *folder) {
+  md_data_survey own = md_take_survey(builder, folder, MD_SURVEY_ALL);
+  for (const md_finding *finding = whole->findings; finding < whole->findings + whole->finding_count;
+       finding++)
+    if (strcmp(finding->kind, "table") == 0 && md_table_names_pictures(builder, finding->path, &own))
+      return true;
+  return builder->status != MD_OK;
+}
+
 // `own_kind` is what the folder is by itself. False if the whole tells nothing more of it.
 static bool read_share(md_builder *builder, const char *whole, const char *folder, const char *own_kind) {
   md_dataset *dataset = builder->dataset;
@@ -94,6 +105,7 @@ static bool read_share(md_builder *builder, const char *whole, const char *folde
   md_verdict verdict = md_tell_kind(builder, whole, MD_SURVEY_NEAR);
   if (!verdict.kind || md_is_one_of(verdict.kind, "images classes webdataset")) return false;
   if (!is_bare && strcmp(verdict.kind, own_kind) != 0) return false;
+  if (strcmp(verdict.kind, "table") == 0 && !has_table_about(builder, &verdict.survey, folder)) return false;
   read_as(builder, &verdict, true);
   if (builder->status != MD_OK) return is_bare;
   md_report_unread(builder, &verdict, false);
@@ -155,8 +167,13 @@ static void read_own(md_builder *builder, const char *path) {
     builder->options.images = md_arena_text(&builder->scratch, inside.text);
   }
   md_verdict verdict = md_tell_kind(builder, path, MD_SURVEY_SAMPLE);
+  md_names lists = md_find_split_lists(builder, &verdict);
+  const char *split = builder->options.split;
+  if (lists.count > 0) builder->options.split = NULL;
   read_as(builder, &verdict, false);
   md_report_unread(builder, &verdict, md_is_settled(builder));
+  if (lists.count > 0) md_split_by_lists(builder, &lists);
+  if (lists.count > 0 && split) md_keep_split(builder, split);
   if (verdict.survey.site_count == 0) report_unlisted(builder, verdict);
   builder->options.images = images;
 }

@@ -88,6 +88,30 @@ void md_keep_within(md_builder *builder, const char *folder) {
   if (moved) md_drop_samples(builder, moved);
 }
 
+void md_regroup_samples(md_builder *builder, const md_names *names, int64_t *moved) {
+  md_dataset *dataset = builder->dataset;
+  int64_t length = dataset->facts.length;
+  md_sample *old = md_arena_copy(&builder->scratch, dataset->samples, (size_t)length * sizeof *old);
+  if (!old || builder->status != MD_OK) return;
+  for (int64_t i = 0; i < length; i++) old[i].split = (int)moved[i];
+  md_dataset_split whole = dataset->splits[0];
+  dataset->facts.length = dataset->facts.split_count = 0;
+  dataset->splits = NULL;
+  for (int s = 0; s < (int)names->count && md_build_split(builder, names->items[s]); s++) {
+    md_dataset_split *split = &dataset->splits[s];
+    split->extra = whole.extra;
+    split->has_info = whole.has_info;
+    md_path prefix = md_path_format("%s/", split->name);
+    for (int64_t i = 0; i < length; i++) {
+      if (old[i].split != s) continue;
+      if (strncmp(old[i].name, prefix.text, strlen(prefix.text)) == 0) old[i].name += strlen(prefix.text);
+      dataset->samples[moved[i] = dataset->facts.length++] = old[i];
+      split->length++;
+    }
+  }
+  if (builder->status == MD_OK) follow_samples(dataset, moved);
+}
+
 // "images/train" and "train/images" both give "train". Otherwise "".
 static md_path split_of_folder(md_builder *builder, const char *folder) {
   md_path_facts root = md_os_facts(builder->dataset->facts.root);
@@ -116,25 +140,5 @@ void md_split_by_folders(md_builder *builder) {
     }
     moved[i] = *position;
   }
-  md_sample *old = names.count > 1
-                       ? md_arena_copy(&builder->scratch, dataset->samples, (size_t)length * sizeof *old)
-                       : NULL;
-  if (!old || builder->status != MD_OK) return;
-  for (int64_t i = 0; i < length; i++) old[i].split = (int)moved[i];
-  md_dataset_split whole = dataset->splits[0];
-  dataset->facts.length = dataset->facts.split_count = 0;
-  dataset->splits = NULL;
-  for (int s = 0; s < (int)names.count && md_build_split(builder, names.items[s]); s++) {
-    md_dataset_split *split = &dataset->splits[s];
-    split->extra = whole.extra;
-    split->has_info = whole.has_info;
-    md_path prefix = md_path_format("%s/", split->name);
-    for (int64_t i = 0; i < length; i++) {
-      if (old[i].split != s) continue;
-      if (strncmp(old[i].name, prefix.text, strlen(prefix.text)) == 0) old[i].name += strlen(prefix.text);
-      dataset->samples[moved[i] = dataset->facts.length++] = old[i];
-      split->length++;
-    }
-  }
-  if (builder->status == MD_OK) follow_samples(dataset, moved);
+  if (names.count > 1) md_regroup_samples(builder, &names, moved);
 }

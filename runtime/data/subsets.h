@@ -12,6 +12,9 @@ void md_drop_samples(md_builder *builder, int64_t *moved);
 void md_keep_split(md_builder *builder, const char *name);
 // Drops the samples whose pictures are not in the folder or below it.
 void md_keep_within(md_builder *builder, const char *folder);
+// Divides a data set of one split among `names`. `moved` has each sample's position in those, and gets its
+// new index. The option `split` must be unset.
+void md_regroup_samples(md_builder *builder, const md_names *names, int64_t *moved);
 // Where the pictures of a data set without splits all lie in the folders of several, makes those its splits.
 // The option `split` must be unset.
 void md_split_by_folders(md_builder *builder);

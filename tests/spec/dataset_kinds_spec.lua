@@ -70,6 +70,8 @@ describe("masks", function()
     DeepGlobe = { "train/1_sat.jpg *train/1_mask.png", "train:1_sat.jpg" },
     ["a folder for each case"] = { "p1/x.png *p1/x_mask.png p2/x.png *p2/x_mask.png", "x.png x.png" },
     ["Keras' folders"] = { "train_images/img/a.jpg *train_masks/img/a.png", "train_images:a.jpg" },
+    ["nnU-Net"] = { "imagesTr/la_001_0000.png *labelsTr/la_001.png", "la_001_0000.png" },
+    ["a suffix that is no word for masks"] = { "a.jpg *a_1stHO.png b.jpg *b_1stHO.png", "a.jpg b.jpg" },
     prefixes = { "images/img01.jpg *ground_truth/mask01.png", "img01.jpg" },
     ["folders without telling names"] = { "one/a.jpg one/b.jpg *two/a.png *two/b.png", "a.jpg b.jpg" },
     ["PNG beside JPEG"] = { "a.jpg *a.png b.jpg *b.png", "a.jpg b.jpg" },
@@ -114,6 +116,28 @@ describe("masks", function()
     assert_masks("test:01_test.png training:21_training.png", assert_opens(root, { masks = "1st_manual" }))
   end)
 
+  it("are found where most pictures are of unlabelled splits", function()
+    assert_masks("train:1_sat.jpg", assert_opens(tree("train/1_sat.jpg *train/1_mask.png valid/2_sat.jpg test/3_sat.jpg")))
+  end)
+
+  it("in several renderings, as in KITTI, need a choice", function()
+    local root = tree("training/image_2/a.png *training/semantic/a.png *training/semantic_rgb/a.png *training/instance/a.png")
+    assert_stops(root, "semantic_rgb", "--masks")
+    assert_masks("training:a.png", assert_opens(root, { masks = "semantic" }))
+  end)
+
+  it("that fit two pictures, as in change detection, need a choice", function()
+    local root = tree("A/1.jpg B/1.jpg *label/1.png")
+    assert_stops(root, "label/1.png", "A/1.jpg", "B/1.jpg", "--images")
+    assert_masks("1.jpg", assert_opens(root, { images = "B" }))
+  end)
+
+  it("are not asked of the files that are named after a picture", function()
+    local root = tree("data/a.jpg data/a_superpixels.png *truth/a_segmentation.png")
+    assert_stops(root, "a_superpixels.png", "--kind masks")
+    assert_masks("a.jpg", assert_opens(root, { kind = "masks" }))
+  end)
+
   it("are wherever the options say", function()
     local root = tree("x/a.jpg x/b.jpg *y/z/a.png *y/z/b.png other/c.jpg")
     assert_masks("a.jpg b.jpg", assert_opens(root, { images = "x", masks = "y/z" }))
@@ -153,6 +177,11 @@ describe("annotations", function()
       ["metadata.jsonl"] = { '{"file_name": "a.jpg", "label": 1}\n', "Hugging Face" },
       ["labels.csv"] = { "Title\r\n\r\nid;label\r\na;cat\r\n", "a table of labels" },
       ["via.json"] = { '{"a.jpg1": {"regions": [{"shape_attributes": {}}]}}', "VGG Image Annotator" },
+      ["imagelabels.mat"] = { "MATLAB 5.0 MAT-file", "MATLAB" },
+      ["bounding_boxes.txt"] = { "1 60.0 27.0 325.0 304.0\n", "unknown format" },
+      ["bboxes.json"] = { '{"a": {"bbox": [{"xmin": 1}]}}', "unknown format" },
+      ["_annotations.txt"] = { "a.jpg 1,2,30,30,0\n", "unknown format" },
+      ["_classes.csv"] = { "filename, cat, dog\na.jpg, 0, 1\n", "a table of labels" },
       ["more.json"] = { COCO, "COCO" },
     } do
       local root = tree("images/a.jpg", { ["Annotations/a.xml"] = XML, [name] = case[1] })
@@ -266,6 +295,14 @@ describe("a folder within a data set", function()
     assert.are.same({ 2 }, trees.second(md.dataset(root .. "/val")).labels:tolist())
   end)
 
+  it("has a table beside it read only if that names one of its pictures", function()
+    local pictures = "photos/cat/a.jpg photos/dog/b.jpg"
+    local dataset = assert_opens(tree(pictures, { ["log.tsv"] = "other/x.jpg\tok\t3\n" }) .. "/photos")
+    assert.are.same({ "classes", 2 }, { dataset.kind, #dataset })
+    local root = tree(pictures, { ["log.tsv"] = ("x.jpg\tok\t3\n"):rep(50) .. "cat/a.jpg\tok\t3\n" })
+    fails(function() md.dataset(root .. "/photos") end, "log.tsv", "--kind classes")
+  end)
+
   it("stays plain where the labels beside it are those of other pictures", function()
     local root = tree("train/images/a.jpg test/images/b.jpg", { ["train/labels/a.txt"] = ROW })
     assert.are.equal("images", assert_opens(root .. "/test/images").kind)
@@ -312,8 +349,50 @@ describe("folders of pictures", function()
     end
   end)
 
+  it("are no classes where they are named for what they hold", function()
+    assert.are.equal("images", md.dataset(tree("jpg/a.jpg", { ["setid.mat"] = "x" })).kind)
+    assert_stops(tree("train/images/a.jpg val/images/b.jpg", { ["train/annotations/a.txt"] = "6,8,27,11,0,0,0,0\n" }),
+      "unknown format", "--kind images")
+    local root = tree("DIV2K_train_HR/0001.png DIV2K_train_LR_bicubic/X2/0001x2.png")
+    assert.are.same({ "pairs", "train:0001x2.png" }, { md.dataset(root).kind, listed(md.dataset(root)) })
+    assert.not_matches("no name", (select(2, support.moondog { "check", root })))
+  end)
+
+  it("are not labelled by Kaggle's sample submission", function()
+    local dataset = md.dataset(tree("train/cat.1.jpg test/1.jpg", { ["sampleSubmission.csv"] = "id,label\n1,0\n" }))
+    assert.are.same({ "images", 2 }, { dataset.kind, #dataset })
+  end)
+
   it("are refused under a kind that is unknown, or not there", function()
     fails(function() md.dataset(tree("a.jpg"), { kind = "cocco" }) end, 'did you mean "coco"')
     fails(function() md.dataset(tree("a.jpg"), { kind = "voc" }) end, "has no Pascal VOC annotations")
+  end)
+end)
+
+describe("lists of splits", function()
+  local CLASSES = "images/pie/1.jpg images/pie/2.jpg images/soup/1.jpg"
+
+  it("divide class folders, whose labels stay", function()
+    local root = tree(CLASSES, { ["meta/train.txt"] = "pie/1\r\npie/2\r\n", ["meta/test.txt"] = "soup\\1.jpg 7\n" })
+    assert.are.equal("train:1.jpg train:2.jpg test:1.jpg", listed(md.dataset(root)))
+    local test = md.dataset(root, { split = "test" })
+    assert.are.same({ 1, 1 }, { #test, trees.second(test) })
+    fails(function() md.dataset(root, { split = "val" }) end, "val", "test")
+  end)
+
+  it("divide masks, by stems or by folders", function()
+    local flat = "images/a.jpg images/b.jpg images/c.jpg *masks/a.png *masks/b.png *masks/c.png"
+    assert_masks("train:a.jpg train:c.jpg valid:b.jpg", md.dataset(tree(flat, { ["valid.txt"] = "b.jpg" })))
+    assert_masks("train:a.jpg val:b.jpg unlisted:c.jpg",
+      md.dataset(tree(flat, { ["trainval.txt"] = "a 1 1\nb 1 1", ["val.txt"] = "b 1 1" })))
+    assert_masks("train:0.jpg val:0.jpg", md.dataset(tree("JPEGImages/bear/0.jpg JPEGImages/bus/0.jpg "
+      .. "*Annotations/bear/0.png *Annotations/bus/0.png", { ["ImageSets/train.txt"] = "bear", ["ImageSets/val.txt"] = "bus" })))
+  end)
+
+  it("that are folds give no splits, and are no YOLO labels", function()
+    local dataset = md.dataset(tree(CLASSES, { ["labels/train1.txt"] = "pie/1.jpg", ["labels/test1.txt"] = "pie/2.jpg",
+      ["labels/train2.txt"] = "pie/2.jpg", ["labels/test2.txt"] = "pie/1.jpg" }))
+    assert.are.same({ "classes", "1.jpg 2.jpg 1.jpg" }, { dataset.kind, listed(dataset) })
+    trees.assert_problems({ { "warning", "test2.txt", "train1.txt" } }, dataset)
   end)
 end)

@@ -42,6 +42,7 @@ describe("black-and-white masks", function()
     for name, bytes in pairs {
       grey = encode(white), rgb = encode(md.cat({ white, white, white }, 1)), smoothed = encode(smoothed(white)),
       jpeg = encode(white, "jpeg"), alpha = encode(md.cat({ black, black, black, white }, 1)),
+      ["16 bits"] = md.encode_image(md.Mask(white[1]:to("int32") * 257)),
       ["white with alpha"] = encode(md.cat({ black + 255, white }, 1)),
     } do
       local dataset = md.dataset(with_mask(bytes))

@@ -1,5 +1,6 @@
 // Pictures with a mask each.
 #include "runtime/data/folders/folders.h"
+#include "runtime/data/kinds/kinds.h"
 #include "runtime/data/words.h"
 
 #include <inttypes.h>
@@ -25,7 +26,7 @@ static bool is_flawless(const md_shelf *shelf, const md_mask_pairs *pairs) {
 
 static void add_shelf(md_builder *builder, const md_shelf *shelf, bool is_blank) {
   for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
-    if (file->is_mask || file->is_left_out) continue;
+    if (file->is_mask || file->is_left_out || file->original) continue;
     md_sample *sample =
         md_build_sample(builder, md_shelved_path(file).text, md_path_join(shelf->rest, file->name).text);
     if (!sample) return;
@@ -49,13 +50,43 @@ static void report_rivals(md_builder *builder, const md_mask_pairs *pairs) {
     }
 }
 
+static void report_candidates(md_builder *builder, const md_mask_pairs *pairs) {
+  for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++)
+    for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+      if (!file->candidates[0]) continue;
+      md_build_at_file(builder, md_shelved_path(file).text);
+      md_build_layout_error(
+          builder, "conflicting masks",
+          "could be the mask of both %s and %s. Choose a folder with --images, or give both "
+          "pictures in a Lua data set",
+          md_shelved_path(file->candidates[0]).text, md_shelved_path(file->candidates[1]).text);
+      return;
+    }
+}
+
+static void report_companions(md_builder *builder, const md_mask_pairs *pairs) {
+  bool is_settled = md_is_settled(builder);
+  for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++)
+    for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+      if (!file->original) continue;
+      md_build_at_file(builder, md_shelved_path(file).text);
+      md_build_layout_problem(builder, is_settled ? MD_WARNING : MD_ERROR, "other files not read",
+                              "is named after %s and has no mask, so it and all like it %s",
+                              file->original->name,
+                              is_settled ? "are left out"
+                                         : "would go unread. --kind masks leaves them out, and --masks takes "
+                                           "the end of their names if they are the masks");
+      return;
+    }
+}
+
 static void report_spare_masks(md_builder *builder, const md_mask_pairs *pairs) {
   const md_shelved *left_out = NULL;
   const char *split = builder->options.split;
   for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++)
     for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
       if (file->is_left_out && !left_out) left_out = file;
-      if (!file->is_mask || file->is_left_out || file->partner) continue;
+      if (!file->is_mask || file->is_left_out || file->partner || file->candidates[0]) continue;
       if ((split && shelf->role != md_split_role_of(split)) || (shelf->paired == 0 && pairs->paired > 0))
         continue;
       md_build_at_file(builder, md_shelved_path(file).text);
@@ -110,6 +141,8 @@ bool md_read_mask_folders(md_builder *builder, const md_layout *layout) {
         add_shelf(builder, shelf, is_flawless(shelf, &pairs));
   }
   report_rivals(builder, &pairs);
+  report_candidates(builder, &pairs);
+  report_companions(builder, &pairs);
   report_spare_masks(builder, &pairs);
   return true;
 }

@@ -33,9 +33,15 @@ static void add_pictures(md_builder *builder, const char *folder, int64_t label,
   }
 }
 
+// "images" is no class by itself, nor beside "annotations".
 static bool has_class_folders(const md_folder *folder) {
   const md_names *folders = &folder->listing.folders;
-  return folders->count > 1 || (folders->count == 1 && !md_is_one_of(folders->items[0], MD_PICTURE_FOLDERS));
+  size_t of_pictures = 0, of_labels = 0;
+  for (size_t i = 0; i < folders->count; i++) {
+    of_pictures += md_is_one_of(folders->items[i], MD_PICTURE_FOLDERS " jpg");
+    of_labels += md_is_one_of(folders->items[i], "annotations labels");
+  }
+  return folders->count > 0 && (of_pictures != 1 || of_pictures + of_labels < folders->count);
 }
 
 static bool has_classes(md_builder *builder, const md_folder *folder) {
@@ -151,7 +157,7 @@ static void doubt_plainness(md_builder *builder, const md_folder *part, int64_t 
   int64_t loose = 0;
   for (size_t i = 0; i < part->listing.files.count; i++)
     loose += md_image_format_for_name(part->listing.files.items[i]) != MD_IMAGE_UNKNOWN;
-  if (builder->options.kind || part->listing.folders.count < 2 || loose == pictures) return;
+  if (builder->options.kind || part->listing.folders.count < 2 || loose == 0 || loose == pictures) return;
   md_build_at(builder, part->path, -1);
   md_build_layout_problem(builder, 2 * loose < pictures ? MD_ERROR : MD_WARNING, "pictures without a class",
                           "has pictures beside its folders, so those are not taken for classes. Choose with "

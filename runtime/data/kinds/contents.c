@@ -84,7 +84,8 @@ typedef struct row_facts {
   int cells;
   int numbers;
   int pictures;      // cells with a picture's extension
-  bool names_stem;   // the first or second cell is a picture's name without it
+  bool names_file;   // one of those is the name of a picture that is there
+  bool names_stem;   // the first or second cell is a picture's name without its extension
   bool names_number; // the same for a first cell that is a number, which may as well count the rows
   bool names_folder; // a cell, or a part of its path, is a folder that holds pictures
 } row_facts;
@@ -111,8 +112,11 @@ static row_facts read_row(const excerpt *e, md_span row, const char *separators)
     if (++facts.cells > 2 && is_number) continue;
     md_path text =
         md_path_tidy(md_path_format("%.*s", (int)MD_MIN(cell.length, 1000), cell.text).text, false);
-    facts.pictures += md_image_format_for_name(text.text) != MD_IMAGE_UNKNOWN;
-    if (facts.cells <= (is_number ? 1 : 2) && site_of_picture(e, md_path_base(text.text)))
+    const char *name = md_path_base(text.text);
+    bool is_picture = md_image_format_for_name(name) != MD_IMAGE_UNKNOWN && *name != '.';
+    facts.pictures += is_picture;
+    facts.names_file |= is_picture && site_of_picture(e, md_path_without_extension(name).text);
+    if (facts.cells <= (is_number ? 1 : 2) && site_of_picture(e, name))
       *(is_number ? &facts.names_number : &facts.names_stem) = true;
     facts.names_folder |=
         is_class_folder(e, text.text) || is_class_folder(e, md_path_base(md_path_parent(text.text).text));
@@ -120,10 +124,11 @@ static row_facts read_row(const excerpt *e, md_span row, const char *separators)
   return facts;
 }
 
-static bool names_pictures(const excerpt *e) {
-  md_span start = {e->text.text, MD_MIN(e->text.length, OTHER_BYTES)};
-  return read_row(e, start, "\"<>").pictures > 0;
+static row_facts read_start(const excerpt *e) {
+  return read_row(e, (md_span){e->text.text, MD_MIN(e->text.length, OTHER_BYTES)}, "\"<>,;\t\r\n");
 }
+
+static bool names_pictures(const excerpt *e) { return read_start(e).pictures > 0; }
 
 static bool has_column(const excerpt *e, const char *words) {
   return md_has_word(md_path_format("%.*s", (int)MD_MIN(e->text.length, 200), e->text.text).text, words);
@@ -134,7 +139,8 @@ static bool is_class_list(const excerpt *e) {
 }
 
 static const char *tell_table(const excerpt *e) {
-  if (strstr(e->name, "submission") || md_is_one_of(e->name, "results.csv") || is_class_list(e)) return NULL;
+  if (strcasestr(e->name, "submission") || md_is_one_of(e->name, "results.csv") || is_class_list(e))
+    return NULL;
   if (md_is_one_of(e->name, "metadata.csv") && has(e, "file_name")) return "hugging-face";
   int rows = 0, about_pictures = 0, of_folders = 0, with_labels = 0;
   md_span rest = e->text;
@@ -166,8 +172,11 @@ static const char *tell_row(const excerpt *e, md_span line) {
         md_image_format_for_name(md_path_format("%.*s", (int)MD_MIN(line.length, 1000), line.text).text))
       return MD_PICTURE_LIST;
     if (row.names_folder && row.cells == 2) return MD_CLASS_TABLE;
-    return row.cells == 2 ? "table" : UNKNOWN;
+    return row.cells == 2 && read_row(e, line, ", \t").numbers < 4 ? "table" : UNKNOWN;
   }
+  // As in CUB-200, where a row's number stands for its picture.
+  if (row.numbers >= 4 && !is_named_like_picture(e) && md_has_word(e->name, "boxes bboxes bbox landmarks"))
+    return UNKNOWN;
   if (!starts_with_number && (row.cells == 15 || row.cells == 16) && row.numbers == row.cells - 1)
     return "kitti";
   if (starts_with_number && (row.cells == 9 || row.cells == 10) && row.numbers == row.cells - 1)
@@ -219,7 +228,8 @@ static const char *tell_json(const excerpt *e) {
     return "CreateML's annotations";
   bool has_labels =
       has_any_key(e, "bbox box boxes box2d xmin points polygon polygons keypoints label labels");
-  return has_labels && (is_named_like_picture(e) || names_pictures(e)) ? UNKNOWN : NULL;
+  return has_labels && (is_named_like_picture(e) || names_pictures(e) || read_start(e).names_stem) ? UNKNOWN
+                                                                                                   : NULL;
 }
 
 static const char *tell_xml(const excerpt *e) {
@@ -229,12 +239,24 @@ static const char *tell_xml(const excerpt *e) {
   return has(e, "<box") || has(e, "<object") || has(e, "<polygon") ? UNKNOWN : NULL;
 }
 
+// Their contents are compressed, so only names can tell.
+static const char *tell_matlab(const excerpt *e) {
+  bool is_named = strcasestr(e->name, "label") || md_has_word(e->name, MD_LABEL_WORDS);
+  md_path folder = md_path_format("%s", e->path);
+  for (int level = 0; level < 2; level++) {
+    folder = md_path_parent(folder.text);
+    is_named |= md_has_word(md_path_base(folder.text), "annotation annotations gt groundtruth truth");
+  }
+  return is_named ? "annotations in MATLAB's format" : NULL;
+}
+
 static const char *tell(const excerpt *e) {
   const char *extension = md_path_extension(e->name);
   if (starts_with(e->name, "moondog")) return NULL;
   if (md_is_one_of(extension, "json")) return tell_json(e);
   if (md_is_one_of(extension, "xml")) return tell_xml(e);
   if (md_is_one_of(extension, "csv tsv")) return tell_table(e);
+  if (md_is_one_of(extension, "mat")) return tell_matlab(e);
   if (md_is_one_of(extension, "txt")) return tell_text(e);
   if (md_is_one_of(extension, "data")) return has(e, "train") && has(e, "=") ? MD_DARKNET_CONFIG : NULL;
   if (md_is_one_of(extension, "jsonl"))
@@ -257,4 +279,16 @@ const char *md_tell_contents(md_builder *builder, const char *path, const md_dat
   const char *kind = tell(&e);
   md_free(room);
   return kind;
+}
+
+bool md_table_names_pictures(md_builder *builder, const char *path, const md_data_survey *survey) {
+  md_name_map stems = {0};
+  excerpt e = {builder, path, md_path_base(path), survey, &stems};
+  md_span rest = md_build_load_text(builder, path);
+  for (md_span line; md_span_next_line(&rest, &line) && md_build_goes_on(builder);) {
+    row_facts row = read_row(&e, line, ",;\t|\"");
+    if (row.names_file || row.names_stem || row.names_number || read_row(&e, line, " ").names_file)
+      return true;
+  }
+  return false;
 }

@@ -133,12 +133,22 @@ static const md_site *find_shards(const md_data_survey *survey) {
   return NULL;
 }
 
+static bool has_picture_list(const md_data_survey *survey, const md_site *site) {
+  for (size_t i = 0; i < survey->finding_count; i++) {
+    const md_finding *finding = &survey->findings[i];
+    if (finding->site == site &&
+        (!strcmp(finding->kind, MD_PICTURE_LIST) || !strcmp(finding->kind, MD_CLASS_TABLE)))
+      return true;
+  }
+  return false;
+}
+
 // Label files may be empty or broken, and then only their place tells what they are.
 static const md_site *find_yolo_layout(md_builder *builder, const md_data_survey *survey) {
   for (size_t i = 0; i < survey->site_count; i++) {
     const md_site *site = survey->sites[i], *folder = site->split == site ? site->parent : site;
     if (md_is_one_of(folder->name, "labels") && has_file(site, "txt") && find_site(survey, "images") &&
-        site->pictures.count == 0)
+        site->pictures.count == 0 && !has_picture_list(survey, site))
       return site;
     if (i > 0 && site->split != site) continue;
     if (md_find_usual(builder, site->path, &site->listing.files, "obj.names _darknet.labels")) return site;
@@ -148,6 +158,23 @@ static const md_site *find_yolo_layout(md_builder *builder, const md_data_survey
               md_path_format("%s/%s.txt", site->path, md_path_without_extension(site->pictures.items[p]).text)
                   .text))
         return site;
+  }
+  return NULL;
+}
+
+// DIV2K and its like have "HR/0001.png" and "LR/X2/0001x2.png", which no rule for masks would pair.
+static const md_site *find_reduced_pictures(const md_data_survey *survey) {
+  for (size_t i = 1; i < survey->site_count; i++) {
+    const md_site *sharp = survey->sites[i];
+    if (sharp->pictures.count == 0 || !md_has_word(sharp->name, "hr")) continue;
+    md_path start = md_path_format("%sx", md_path_without_extension(sharp->pictures.items[0]).text);
+    for (size_t j = 1; j < survey->site_count; j++) {
+      const md_site *site = survey->sites[j];
+      if (site->pictures.count > 0 &&
+          (md_has_word(site->name, "lr") || md_has_word(site->parent->name, "lr")) &&
+          strncmp(site->pictures.items[0], start.text, strlen(start.text)) == 0)
+        return site;
+    }
   }
   return NULL;
 }
@@ -201,7 +228,8 @@ static bool decide_for(md_builder *builder, md_verdict *verdict, const char *kin
   if (strcmp(kind, "yolo") == 0)
     return !verdict->masks.kind && decide_by_site(builder, verdict, kind, find_yolo_layout(builder, survey));
   if (strcmp(kind, "webdataset") == 0) return decide_by_site(builder, verdict, kind, find_shards(survey));
-  return decide_by_masks(builder, verdict, kind);
+  if (decide_by_masks(builder, verdict, kind)) return true;
+  return strcmp(kind, "pairs") == 0 && decide_by_site(builder, verdict, kind, find_reduced_pictures(survey));
 }
 
 // What --masks names.

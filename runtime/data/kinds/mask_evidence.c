@@ -106,6 +106,8 @@ static tally look_at_pairs(md_builder *builder, const md_mask_pairs *pairs) {
   return t;
 }
 
+static bool are_clear(tally t) { return t.clear > 0 && t.photographs + t.other_size == 0; }
+
 static md_mask_evidence find_example(const md_mask_pairs *pairs, md_mask_rule rule) {
   md_mask_evidence evidence = {.rule = rule};
   for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++)
@@ -121,6 +123,8 @@ static md_mask_evidence find_example(const md_mask_pairs *pairs, md_mask_rule ru
 static bool has_stray_masks(md_builder *builder, const md_mask_pairs *pairs, const md_shelved *mask) {
   bool has_picture_folder = false;
   for (size_t s = 0; s < pairs->shelf_count; s++) has_picture_folder |= pairs->shelves[s].is_of_pictures;
+  if (mask->candidates[0])
+    has_picture_folder |= glance_at(builder, mask->candidates[0]).look == LIKE_PHOTOGRAPH;
   return has_picture_folder && md_has_word(mask->shelf->label_name, MD_LABEL_WORDS) &&
          glance_at(builder, mask).look != LIKE_PHOTOGRAPH;
 }
@@ -139,7 +143,10 @@ static md_mask_evidence weigh_names(md_builder *builder, const md_data_survey *p
   bool is_classic = name && !evidence.mask->shelf->is_of_pictures &&
                     (first->is_of_pictures || pictures != survey || first->site->split == first->site);
   // Photographs of people in masks can have such names too, but not one for each of the others.
-  if (!name && 3 * pairs.paired <= pairs.pictures) return evidence;
+  if (!name && 3 * pairs.paired <= pairs.pictures) {
+    if (are_clear(look_at_pairs(builder, &pairs))) evidence.kind = "masks";
+    return evidence;
+  }
   if (!is_classic && name && strcasestr(first->site->name, "mask")) return evidence; // "mask" and "nomask"
   if ((is_classic && md_has_word(name, "mask masks annotations")) ||
       (!name && strstr(evidence.mask->name, "_mask.png"))) {
@@ -156,7 +163,8 @@ static md_mask_evidence weigh_names(md_builder *builder, const md_data_survey *p
 static md_mask_evidence weigh_rule(md_builder *builder, const md_data_survey *survey, md_mask_rule rule) {
   md_mask_pairs pairs = md_pair_masks(builder, survey, survey, rule);
   md_mask_evidence evidence = find_example(&pairs, rule);
-  if (!evidence.picture || 10 * pairs.paired < 9 * MD_MAX(pairs.masks, pairs.pictures)) return evidence;
+  size_t pictures = rule.name ? pairs.pictures_near_masks : pairs.pictures;
+  if (!evidence.picture || 10 * pairs.paired < 9 * MD_MAX(pairs.masks, pictures)) return evidence;
   const char *first = evidence.picture->shelf->site->name, *second = rule.name ? rule.name : "";
   bool is_named = md_has_word(first, FIRST_WORDS " " MD_PICTURE_WORDS) && md_has_word(second, SECOND_WORDS);
   bool may_be_named = md_has_word(first, FIRST_WORDS " " DOUBTFUL_FIRST_WORDS) &&
@@ -164,9 +172,22 @@ static md_mask_evidence weigh_rule(md_builder *builder, const md_data_survey *su
   if (!is_named && !may_be_named && md_image_format_for_name(evidence.mask->name) == MD_IMAGE_JPEG)
     return evidence;
   tally t = look_at_pairs(builder, &pairs);
-  if (t.clear > 0 && t.photographs + t.other_size == 0) evidence.kind = "masks";
+  if (are_clear(t)) evidence.kind = "masks";
   else if (is_named || (may_be_named && t.alike == t.seen)) evidence.kind = "pairs";
   return evidence;
+}
+
+// What the first few names of a folder add to the name before them, as "_1stHO" in CHASE_DB1; or NULL.
+static const char *find_ending(md_builder *builder, const md_names *files) {
+  for (size_t i = 1; i < files->count && i <= MOST_EXAMPLES; i++) {
+    md_path stem = md_path_without_extension(files->items[i]);
+    const char *suffix = md_mask_suffix(stem.text);
+    md_path rest = md_path_format("%.*s", suffix ? (int)(suffix - stem.text) : 0, stem.text);
+    for (size_t other = i - 1; suffix && other <= i + 1 && other < files->count; other += 2)
+      if (strcmp(md_path_without_extension(files->items[other]).text, rest.text) == 0)
+        return md_arena_text(&builder->scratch, suffix);
+  }
+  return NULL;
 }
 
 md_mask_evidence md_weigh_masks(md_builder *builder, const md_data_survey *pictures,
@@ -175,16 +196,19 @@ md_mask_evidence md_weigh_masks(md_builder *builder, const md_data_survey *pictu
   if (evidence.kind || !by_pixels || pictures != survey) return evidence;
   md_names names = {0};
   bool has_two_formats = false;
+  const char *ending = NULL;
   for (size_t s = 0; s < survey->site_count && names.count <= MOST_UNNAMED_FOLDERS; s++) {
     const md_site *site = survey->sites[s];
     const md_names *files = &site->pictures;
     has_two_formats |=
         files->count > 1 && strcmp(md_path_key(files->items[0]).text, md_path_key(files->items[1]).text) == 0;
+    if (!ending) ending = find_ending(builder, files);
     bool is_outer = site->parent && site->split != site && (site->top == site || site->parent == site->split);
     if (is_outer && site->pictures_below > 0 && !md_names_have(&names, site->name))
       md_names_add(&builder->scratch, &names, site->name);
   }
   if (has_two_formats) evidence = weigh_rule(builder, survey, (md_mask_rule){.ending = ".png"});
+  if (ending && !evidence.kind) evidence = weigh_rule(builder, survey, (md_mask_rule){.ending = ending});
   for (size_t i = 0;
        !evidence.kind && names.count > 1 && names.count <= MOST_UNNAMED_FOLDERS && i < names.count; i++)
     evidence = weigh_rule(builder, survey, (md_mask_rule){.name = names.items[i]});

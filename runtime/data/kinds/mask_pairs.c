@@ -153,7 +153,7 @@ typedef struct entry {
   md_shelved *file;
   int closeness;
   int64_t twin; // the entry before it for the same folder and key: "a.jpg" and "a.png" share a mask
-  bool is_ambiguous;
+  const md_shelved *rival; // a picture in another folder that has the key with as much right; or NULL
 } entry;
 
 enum { EXACT, FOLDED, BARE, KEY_KINDS };
@@ -173,7 +173,7 @@ static void add_key(stem_index *index, int kind, const char *key, entry own) {
     if (other->closeness > own.closeness) return;
     if (other->closeness == own.closeness && kind == EXACT && other->file->shelf == own.file->shelf)
       own.twin = *position;
-    else own.is_ambiguous = other->closeness == own.closeness;
+    else if (other->closeness == own.closeness) own.rival = other->file;
   }
   MD_APPEND(&index->memory, index->entries, index->count, own);
   if (*index->memory.status == MD_OK) *position = (int64_t)index->count - 1;
@@ -197,7 +197,11 @@ static void index_pictures(stem_index *index, const md_mask_pairs *pairs, const 
       md_path stem = md_path_without_extension(own.file->name), folded = md_name_key(stem.text);
       add_key(index, EXACT, stem.text, own);
       add_key(index, FOLDED, folded.text, own);
-      add_key(index, BARE, without_words(folded.text, MD_PICTURE_WORDS).text, own);
+      md_path bare = without_words(folded.text, MD_PICTURE_WORDS);
+      // nnU-Net numbers a picture's channels.
+      if (ends_with(bare.text, "_0000") && md_is_one_of(pairs->shelves[s].site->name, "imagesTr imagesTs"))
+        bare.text[strlen(bare.text) - strlen("_0000")] = '\0';
+      add_key(index, BARE, bare.text, own);
     }
 }
 
@@ -206,7 +210,7 @@ static const entry *find_stem(const stem_index *index, const char *stem, bool is
   md_path folded = is_exact ? (md_path){""} : md_name_key(stem);
   for (int kind = is_exact ? EXACT : FOLDED; kind < (is_exact ? FOLDED : KEY_KINDS) && *stem; kind++) {
     int64_t position = md_name_map_find(&index->keys[kind], is_exact ? stem : folded.text);
-    if (position >= 0 && !index->entries[position].is_ambiguous) return &index->entries[position];
+    if (position >= 0 && !index->entries[position].rival) return &index->entries[position];
   }
   return NULL;
 }
@@ -254,6 +258,42 @@ static void pair_shelf(stem_index *index, md_shelf *shelf) {
   }
 }
 
+static void note_candidates(const stem_index *index, md_shelf *shelf) {
+  for (md_shelved *mask = shelf->files; mask < shelf->files + shelf->count; mask++) {
+    if (!mask->is_mask || mask->partner) continue;
+    int64_t position = md_name_map_find(&index->keys[EXACT], md_path_without_extension(mask->name).text);
+    if (position < 0 || !index->entries[position].rival) continue;
+    mask->candidates[0] = index->entries[position].rival;
+    mask->candidates[1] = index->entries[position].file;
+  }
+}
+
+// "a_superpixels.png" beside "a.jpg" is something about that picture, and needs no mask of its own.
+static void note_originals(md_builder *builder, md_shelf *shelf) {
+  md_arena memory = {builder->context, &builder->status};
+  md_name_map stems = {0};
+  for (size_t i = 0; i < shelf->count; i++)
+    if (shelf->files[i].partner && !shelf->files[i].is_mask)
+      *md_name_map_at(&memory, &stems, md_path_without_extension(shelf->files[i].name).text) = (int64_t)i;
+  for (md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+    if (file->partner || file->is_mask || file->is_left_out) continue;
+    md_path stem = md_path_without_extension(file->name);
+    const char *suffix = md_mask_suffix(stem.text);
+    if (!suffix) continue;
+    stem.text[suffix - stem.text] = '\0';
+    int64_t position = md_name_map_find(&stems, stem.text);
+    if (position >= 0) file->original = &shelf->files[position];
+  }
+  md_arena_release(&memory);
+}
+
+const char *md_mask_suffix(const char *stem) {
+  const char *suffix = stem + strlen(stem);
+  while (suffix > stem && (!*suffix || !strchr(SEPARATORS, *suffix))) suffix--;
+  const char *rest = suffix;
+  return suffix > stem && md_next_word(&rest, &(md_word){""}) ? suffix : NULL;
+}
+
 md_mask_pairs md_pair_masks(md_builder *builder, const md_data_survey *pictures, const md_data_survey *masks,
                             md_mask_rule rule) {
   size_t most = pictures->site_count + masks->site_count;
@@ -270,15 +310,21 @@ md_mask_pairs md_pair_masks(md_builder *builder, const md_data_survey *pictures,
       has_masks |= shelf->files[i].is_mask || shelf->files[i].is_by_name;
     if (!has_masks || !md_build_goes_on(builder)) continue;
     index_pictures(&index, &pairs, shelf);
-    if (builder->status == MD_OK) pair_shelf(&index, shelf);
+    if (builder->status != MD_OK) break;
+    pair_shelf(&index, shelf);
+    note_candidates(&index, shelf);
   }
   md_arena_release(&index.memory);
-  for (md_shelf *shelf = pairs.shelves; shelf < pairs.shelves + pairs.shelf_count; shelf++)
+  for (md_shelf *shelf = pairs.shelves; shelf < pairs.shelves + pairs.shelf_count; shelf++) {
+    size_t before = pairs.pictures;
+    note_originals(builder, shelf);
     for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
-      if (file->is_left_out) continue;
+      if (file->is_left_out || file->original) continue;
       *(file->is_mask ? &pairs.masks : &pairs.pictures) += 1;
       shelf->paired += file->partner != NULL;
       pairs.paired += file->partner && !file->is_mask;
     }
+    if (shelf->paired > 0) pairs.pictures_near_masks += pairs.pictures - before;
+  }
   return pairs;
 }

@@ -22,6 +22,9 @@ typedef struct md_shelved {
   bool is_left_out;                 // another of the renderings that Cityscapes has of each mask
   const struct md_shelved *partner; // a picture's mask, or a mask's picture; or NULL
   const struct md_shelved *rival;   // a second mask that fits the picture as well; or NULL
+  const struct md_shelved
+      *candidates[2];                // of a mask without a partner: pictures that fit it equally; or NULL
+  const struct md_shelved *original; // of a picture without a mask: one with a mask, whose name it extends
 } md_shelved;
 
 // A folder with pictures or masks.
@@ -40,12 +43,15 @@ typedef struct md_mask_pairs {
   md_shelf *shelves;
   size_t shelf_count;
   size_t pictures, masks, paired; // `paired` counts pictures
+  size_t pictures_near_masks;     // in the folders where some have a mask
 } md_mask_pairs;
 
 // `masks` is the survey of the rule's folder, or else of the place in which the rule applies. It may be
 // `pictures` itself.
 md_mask_pairs md_pair_masks(md_builder *builder, const md_data_survey *pictures, const md_data_survey *masks,
                             md_mask_rule rule);
+// The last part of a stem with its separator, as "_gt" of "a_1_gt". NULL if there is none, or it is a number.
+const char *md_mask_suffix(const char *stem);
 
 static inline md_path md_shelved_path(const md_shelved *file) {
   return md_path_join(file->shelf->site->path, file->name);

@@ -52,6 +52,8 @@ const md_finding *md_first_finding(const md_data_survey *survey, const char *kin
 // about. `stems` starts empty, and keeps their names from call to call.
 const char *md_tell_contents(md_builder *builder, const char *path, const md_data_survey *survey,
                              md_name_map *stems);
+// Whether any row of a table names one of the survey's pictures.
+bool md_table_names_pictures(md_builder *builder, const char *path, const md_data_survey *survey);
 
 // Kinds of findings that only support others.
 #define MD_YOLO_CONFIG "data.yaml"

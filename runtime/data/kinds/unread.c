@@ -81,7 +81,7 @@ static void report_labels(audit *a, const char *path, const char *kind, bool sto
   md_path text;
   if (!stops || a->is_settled) text = md_path_format("holds %s, left unread", title);
   else if (strcmp(kind, a->kind) == 0)
-    text = md_path_format("holds more %s, which would go unread. Name the folder of one data set, or leave "
+    text = md_path_format("holds %s too, which would go unread. Name the folder of one data set, or leave "
                           "them out with --kind %s",
                           title, kind);
   else if (md_is_kind(kind))

@@ -59,6 +59,7 @@ typedef struct md_image_info {
   int channels;    // as mode "unchanged" gives them
   md_dtype dtype;  // likewise
   bool indexed;    // it has a palette
+  bool is_bilevel; // one bit of grey, whose white is 1 in a mask
   bool has_alpha;  // a channel of it, or a palette's or colour key's transparency
   bool is_array;   // only mode "unchanged" gives all of it
   md_band_layout layout;

@@ -46,7 +46,8 @@ typedef struct reading {
   const char *path;
   const md_palette *colors;
   md_image_info info;
-  bool is_by_colors; // so the values are labels already
+  bool is_by_colors;  // so the values are labels already
+  md_palette palette; // the file's own
 } reading;
 
 // Gives whether any pixel is not opaque. Those that are mostly transparent become black.
@@ -135,7 +136,8 @@ static md_status decode(md_context *context, reading *r, const md_source_file *f
       info->indexed || info->is_array || info->channels == 1 || info->channels > 4 || info->dtype != MD_UINT8;
   if (status == MD_OK && is_plain && info->format != MD_IMAGE_JPEG) {
     md_tensor stored = {0};
-    status = md_mask_decode(context, bytes, &(md_decode_options){.name = r->path}, palette, &stored);
+    status = md_mask_decode(context, bytes, &(md_decode_options){.name = r->path}, &r->palette, &stored);
+    if (palette) *palette = r->palette;
     if (status == MD_OK) status = md_tensor_dense(context, &stored, stored.dtype, out);
     if (status == MD_OK) out->meta.type = MD_MASK;
     md_tensor_release(&stored);
@@ -209,12 +211,43 @@ static md_status narrow_black_and_white(md_context *context, md_tensor *mask) {
   return MD_OK;
 }
 
+// Whether 0 or 1 stands for white, in a file that has only those values and can show nothing but black and
+// white; -1 for any other file. Encoders order so small a palette as they like, and differently for each
+// file.
+static int value_of_white(const reading *r, const md_tensor *mask) {
+  static const uint8_t black[3] = {0}, white[3] = {255, 255, 255};
+  const md_palette *palette = &r->palette;
+  if (mask->dtype != MD_UINT8 || r->dataset->format->has_colored_masks) return -1;
+  if (r->info.is_bilevel) return 1;
+  if (!r->info.indexed) return -1;
+  int found = -1;
+  for (int i = 0; i < palette->count; i++) {
+    if (found < 0 && i < 2 && memcmp(palette->colors[i], white, 3) == 0) found = i;
+    else if (memcmp(palette->colors[i], black, 3) != 0) return -1;
+  }
+  const uint8_t *values = md_tensor_bytes(mask);
+  for (int64_t i = 0, count = md_tensor_count(mask); i < count && found >= 0; i++)
+    if (values[i] > 1) return -1;
+  return found;
+}
+
+static md_status paint_white(md_context *context, md_tensor *mask, int white) {
+  MD_TRY(md_tensor_own(context, mask));
+  uint8_t *values = md_tensor_bytes(mask);
+  for (int64_t i = 0, count = md_tensor_count(mask); i < count; i++)
+    values[i] = values[i] == white ? UINT8_MAX : 0;
+  return MD_OK;
+}
+
 md_status md_peek_mask(md_context *context, const md_dataset *dataset, const md_source_file *file,
                        md_mask_look *look, md_tensor *out) {
   reading r = {dataset, file->path, &dataset->colors};
   MD_TRY(decode(context, &r, file, NULL, out));
   MD_TRY(narrow_black_and_white(context, out));
-  *look = is_blank(out) ? MD_MASK_BLACK_AND_WHITE : look_at(&r, out);
+  // With 1 for white, it is right as stored, unless other files make the data set one of 0 and 255.
+  int white = value_of_white(&r, out);
+  if (white == 0) MD_TRY(paint_white(context, out, white));
+  *look = white >= 0 || is_blank(out) ? MD_MASK_BLACK_AND_WHITE : look_at(&r, out);
   return MD_OK;
 }
 
@@ -228,6 +261,8 @@ static md_status relabel(md_context *context, const reading *r, md_tensor *mask)
   const md_dataset *dataset = r->dataset;
   bool is_binary = dataset->facts.has_binary_masks;
   if (is_binary) MD_TRY(narrow_black_and_white(context, mask));
+  int white = is_binary ? value_of_white(r, mask) : -1;
+  if (white >= 0) MD_TRY(paint_white(context, mask, white));
   if (is_blank(mask) && (is_binary || dataset->stored_background == 0)) return MD_OK;
   // Looking costs a pass over the pixels, which masks with a palette or with named classes are spared.
   bool is_known = !is_binary && (dataset->facts.class_count > 2 || r->info.indexed);

@@ -97,7 +97,7 @@ void md_regroup_samples(md_builder *builder, const md_names *names, int64_t *mov
   md_dataset_split whole = dataset->splits[0];
   dataset->facts.length = dataset->facts.split_count = 0;
   dataset->splits = NULL;
-  for (int s = 0; s < (int)names->count && md_build_split(builder, names->items[s]); s++) {
+  for (int s = 0; s < (int)names->count && md_build_split(builder, names->items[s]) && dataset->splits; s++) {
     md_dataset_split *split = &dataset->splits[s];
     split->extra = whole.extra;
     split->has_info = whole.has_info;

@@ -12,7 +12,8 @@
   "mask masks label labels annot annots annotation annotations anno annos ann anns gt gts groundtruth truth"
 // These also name whole data sets, or classes.
 #define MD_WEAK_LABEL_WORDS                                                                                  \
-  "seg segs segmentation segmentations semantic labeled labelled manual trimap trimaps matte mattes gtfine " \
+  "masken masques mascaras seg segs segmentation segmentations semantic labeled labelled manual trimap "     \
+  "trimaps matte mattes gtfine "                                                                             \
   "gtcoarse"
 
 // In lower case. A longer word is cut off.

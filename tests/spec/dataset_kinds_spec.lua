@@ -72,6 +72,8 @@ describe("masks", function()
     ["Keras' folders"] = { "train_images/img/a.jpg *train_masks/img/a.png", "train_images:a.jpg" },
     ["nnU-Net"] = { "imagesTr/la_001_0000.png *labelsTr/la_001.png", "la_001_0000.png" },
     ["a suffix that is no word for masks"] = { "a.jpg *a_1stHO.png b.jpg *b_1stHO.png", "a.jpg b.jpg" },
+    BDD100K = { "images/10k/train/a.jpg *labels/sem_seg/masks/train/a.png", "train:a.jpg" },
+    ["x and y"] = { "x_train/a.jpg *y_train/a.png x_val/b.jpg *y_val/b.png", "x_train:a.jpg x_val:b.jpg" },
     prefixes = { "images/img01.jpg *ground_truth/mask01.png", "img01.jpg" },
     ["folders without telling names"] = { "one/a.jpg one/b.jpg *two/a.png *two/b.png", "a.jpg b.jpg" },
     ["PNG beside JPEG"] = { "a.jpg *a.png b.jpg *b.png", "a.jpg b.jpg" },
@@ -117,13 +119,21 @@ describe("masks", function()
   end)
 
   it("are found where most pictures are of unlabelled splits", function()
-    assert_masks("train:1_sat.jpg", assert_opens(tree("train/1_sat.jpg *train/1_mask.png valid/2_sat.jpg test/3_sat.jpg")))
+    local root = tree("train/1_sat.jpg *train/1_mask.png valid/2_sat.jpg test/3_sat.jpg")
+    assert_masks("train:1_sat.jpg", assert_opens(root))
   end)
 
   it("in several renderings, as in KITTI, need a choice", function()
-    local root = tree("training/image_2/a.png *training/semantic/a.png *training/semantic_rgb/a.png *training/instance/a.png")
+    local root = tree("training/image_2/a.png *training/semantic/a.png "
+      .. "*training/semantic_rgb/a.png *training/instance/a.png")
     assert_stops(root, "semantic_rgb", "--masks")
     assert_masks("training:a.png", assert_opens(root, { masks = "semantic" }))
+  end)
+
+  it("of each lung, as in Montgomery's X-rays, need a choice", function()
+    local root = tree("CXR_png/a.png *ManualMask/leftMask/a.png *ManualMask/rightMask/a.png")
+    assert_stops(root, "leftMask", "rightMask", "--masks")
+    assert_masks("a.png", assert_opens(root, { masks = "leftMask" }))
   end)
 
   it("that fit two pictures, as in change detection, need a choice", function()
@@ -182,6 +192,10 @@ describe("annotations", function()
       ["bboxes.json"] = { '{"a": {"bbox": [{"xmin": 1}]}}', "unknown format" },
       ["_annotations.txt"] = { "a.jpg 1,2,30,30,0\n", "unknown format" },
       ["_classes.csv"] = { "filename, cat, dog\na.jpg, 0, 1\n", "a table of labels" },
+      ["list_attr.txt"] = { "1\nBald Bangs\na.jpg -1 1\n", "unknown format" },
+      ["faces.txt"] = { "a.jpg\n1\n44 33 12 14 0 0\n", "unknown format" },
+      ["gt/gt.txt"] = { "1,1,91,48,97,109,0,7,1\n", "unknown format" },
+      ["labels.xlsx"] = { "PK", "CSV" }, ["a.geojson"] = { "{}", "GeoJSON" }, ["a.pts"] = { "version: 1", "PTS" },
       ["more.json"] = { COCO, "COCO" },
     } do
       local root = tree("images/a.jpg", { ["Annotations/a.xml"] = XML, [name] = case[1] })
@@ -386,7 +400,8 @@ describe("lists of splits", function()
     assert_masks("train:a.jpg val:b.jpg unlisted:c.jpg",
       md.dataset(tree(flat, { ["trainval.txt"] = "a 1 1\nb 1 1", ["val.txt"] = "b 1 1" })))
     assert_masks("train:0.jpg val:0.jpg", md.dataset(tree("JPEGImages/bear/0.jpg JPEGImages/bus/0.jpg "
-      .. "*Annotations/bear/0.png *Annotations/bus/0.png", { ["ImageSets/train.txt"] = "bear", ["ImageSets/val.txt"] = "bus" })))
+      .. "*Annotations/bear/0.png *Annotations/bus/0.png",
+      { ["ImageSets/train.txt"] = "bear", ["ImageSets/val.txt"] = "bus" })))
   end)
 
   it("that are folds give no splits, and are no YOLO labels", function()

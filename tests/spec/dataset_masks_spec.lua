@@ -51,6 +51,21 @@ describe("black-and-white masks", function()
     end
   end)
 
+  it("go by their colours where a palette has no others", function()
+    local BLACK, WHITE = "\0\0\0\0", "\255\255\255\0"
+    local function bmp(palette, inside, outside)
+      local plain = outside:rep(40)
+      local rows = plain:rep(4) .. (outside:rep(8) .. inside:rep(8) .. outside:rep(24)):rep(8) .. plain:rep(8)
+      return "BM" .. ("<I4I4I4I4i4i4I2I2I4I4I4I4I4I4"):pack(862, 0, 62, 40, 40, 20, 1, 8, 0, 800, 0, 0, 2, 0)
+        .. palette .. rows
+    end
+    for _, other in ipairs { bmp(WHITE .. BLACK, "\0", "\1"), encode(white) } do
+      local dataset = md.dataset(with_mask(other,
+        { ["images/b.jpg"] = jpeg, ["masks/b.bmp"] = bmp(BLACK .. WHITE, "\1", "\0") }))
+      for i = 1, 2 do same(square(1)[1], trees.second(dataset, i)) end
+    end
+  end)
+
   it("are written as they came, padded with background, and become one class", function()
     local root = with_mask(encode(white))
     same(white[1], md.read_mask(run(SAME, root) .. "/masks/a.png"))

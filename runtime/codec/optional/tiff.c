@@ -133,6 +133,7 @@ static md_status describe(session *s, md_image_info *out) {
   out->channels = is_plain(&first) ? pages * first.channels : 4;
   out->dtype = is_plain(&first) ? dtype_of(&first) : MD_UINT8;
   out->indexed = is_plain(&first) && first.photometric == PHOTOMETRIC_PALETTE;
+  out->is_bilevel = is_plain(&first) && first.bits == 1 && !out->indexed;
   out->has_alpha = !is_plain(&first) || (first.has_alpha && pages == 1);
   out->is_array = pages > 1 || !is_picture(&first);
   out->layout.is_planar = first.planar == PLANARCONFIG_SEPARATE;

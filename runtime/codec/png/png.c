@@ -75,6 +75,7 @@ static md_status probe(md_context *context, md_bytes file, md_image_info *out) {
       out->dtype = chunk.data[8] == 16 ? MD_UINT16 : MD_UINT8;
       out->channels = channels[chunk.data[9]];
       out->indexed = chunk.data[9] == PNG_COLOR_TYPE_PALETTE;
+      out->is_bilevel = chunk.data[8] == 1 && !out->indexed;
     }
     if (memcmp(type, "eXIf", 4) == 0 && !out->orientation) out->orientation = md_exif_orientation(chunk);
     has_key |= memcmp(type, "tRNS", 4) == 0 && !has_pixels;

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { JSON_BYTES = 1 << 18, OTHER_BYTES = 1 << 13, MOST_ROWS = 12 };
+enum { JSON_BYTES = 1 << 18, OTHER_BYTES = 1 << 13, MOST_ROWS = 12, MOST_OPENING_ROWS = 3 };
 
 #define UNKNOWN "annotations of an unknown format"
 
@@ -197,9 +197,19 @@ static const char *tell_text(const excerpt *e) {
   if (has(e, "PASCAL Annotation Version")) return "PASCAL's text annotations";
   if (has(e, "imagesource:") || has(e, "gsd:")) return "dota";
   md_span rest = e->text;
-  for (md_span line; md_span_next_line(&rest, &line);)
-    if (line.length > 0 && *line.text != '#') return tell_row(e, line);
-  return NULL;
+  const char *kind = NULL;
+  int rows = 0;
+  for (md_span line; rows < MOST_OPENING_ROWS && md_span_next_line(&rest, &line);) {
+    if (line.length == 0 || *line.text == '#') continue;
+    if (rows++ == 0) kind = tell_row(e, line);
+    if (kind && strcmp(kind, MD_PICTURE_LIST) != 0) return kind;
+    // CelebA starts with a count and a header. WIDER FACE and MOT have rows of numbers alone.
+    row_facts row = read_row(e, line, ", \t");
+    if (kind ? row.numbers >= 4 && row.pictures == 0
+             : (row.names_file && row.numbers >= 2) || (row.numbers >= 4 && md_has_word(e->name, "gt")))
+      return UNKNOWN;
+  }
+  return kind;
 }
 
 // ---- JSON and XML
@@ -239,15 +249,15 @@ static const char *tell_xml(const excerpt *e) {
   return has(e, "<box") || has(e, "<object") || has(e, "<polygon") ? UNKNOWN : NULL;
 }
 
-// Their contents are compressed, so only names can tell.
-static const char *tell_matlab(const excerpt *e) {
+// Of a compressed file, only the name can tell.
+static bool is_named_for_labels(const excerpt *e) {
   bool is_named = strcasestr(e->name, "label") || md_has_word(e->name, MD_LABEL_WORDS);
   md_path folder = md_path_format("%s", e->path);
   for (int level = 0; level < 2; level++) {
     folder = md_path_parent(folder.text);
     is_named |= md_has_word(md_path_base(folder.text), "annotation annotations gt groundtruth truth");
   }
-  return is_named ? "annotations in MATLAB's format" : NULL;
+  return is_named;
 }
 
 static const char *tell(const excerpt *e) {
@@ -256,7 +266,11 @@ static const char *tell(const excerpt *e) {
   if (md_is_one_of(extension, "json")) return tell_json(e);
   if (md_is_one_of(extension, "xml")) return tell_xml(e);
   if (md_is_one_of(extension, "csv tsv")) return tell_table(e);
-  if (md_is_one_of(extension, "mat")) return tell_matlab(e);
+  if (md_is_one_of(extension, "mat")) return is_named_for_labels(e) ? "annotations in MATLAB's format" : NULL;
+  if (md_is_one_of(extension, "xls xlsx"))
+    return is_named_for_labels(e) ? "labels in a workbook (save them as CSV)" : NULL;
+  if (md_is_one_of(extension, "geojson")) return "GeoJSON annotations";
+  if (md_is_one_of(extension, "pts")) return is_named_like_picture(e) ? "landmarks in the PTS format" : NULL;
   if (md_is_one_of(extension, "txt")) return tell_text(e);
   if (md_is_one_of(extension, "data")) return has(e, "train") && has(e, "=") ? MD_DARKNET_CONFIG : NULL;
   if (md_is_one_of(extension, "jsonl"))

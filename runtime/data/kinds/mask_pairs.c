@@ -8,7 +8,7 @@
 #define ALL_LABEL_WORDS MD_LABEL_WORDS " " MD_WEAK_LABEL_WORDS
 #define SEPARATORS "_-. "
 
-enum { MOST_CUTS = 4 };
+enum { MOST_CUTS = 4, MOST_LOOSE_SHELVES = 64 };
 
 // ---- Sorting the files into pictures and masks
 
@@ -25,7 +25,7 @@ static void read_path(md_shelf *shelf, const md_site *site, md_path *rest) {
   read_path(shelf, site->parent, rest);
   const char *name = site->name;
   bool is_first = !shelf->label_name && !shelf->is_of_pictures;
-  bool names_labels = md_has_word(name, ALL_LABEL_WORDS),
+  bool names_labels = md_has_word(name, ALL_LABEL_WORDS) || (site->split == site && md_has_word(name, "y")),
        names_pictures = md_has_word(name, MD_PICTURE_WORDS);
   bool is_plain = md_is_one_of(name, MD_PICTURE_WORDS " " ALL_LABEL_WORDS);
   // Below "images", "with_mask" is a class.
@@ -117,7 +117,8 @@ static bool is_tail(const char *whole, const char *tail) {
 // 0 if the masks cannot be those of the pictures.
 static int closeness(const md_shelf *masks, const md_shelf *pictures) {
   if (pictures->holds_masks || (masks->role && pictures->role && masks->role != pictures->role)) return 0;
-  if (!is_tail(masks->rest, pictures->rest) && !is_tail(pictures->rest, masks->rest)) return 0;
+  if (!masks->is_loose && !is_tail(masks->rest, pictures->rest) && !is_tail(pictures->rest, masks->rest))
+    return 0;
   int score = 1 + (strcmp(masks->rest, pictures->rest) == 0) + (masks == pictures);
   for (const md_site *own = masks->site; own->parent; own = own->parent)
     for (const md_site *other = pictures->site; other->parent; other = other->parent)
@@ -268,6 +269,24 @@ static void note_candidates(const stem_index *index, md_shelf *shelf) {
   }
 }
 
+// Tells whether any mask has found a picture.
+static bool pair_shelves(md_builder *builder, stem_index *index, const md_mask_pairs *pairs) {
+  bool found = false;
+  for (md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++) {
+    bool has_masks = false;
+    for (size_t i = 0; i < shelf->count; i++)
+      has_masks |= shelf->files[i].is_mask || shelf->files[i].is_by_name;
+    if (!has_masks || !md_build_goes_on(builder)) continue;
+    index_pictures(index, pairs, shelf);
+    if (builder->status != MD_OK) break;
+    pair_shelf(index, shelf);
+    note_candidates(index, shelf);
+    for (size_t i = 0; i < shelf->count; i++)
+      found |= shelf->files[i].partner || shelf->files[i].candidates[0];
+  }
+  return found;
+}
+
 // "a_superpixels.png" beside "a.jpg" is something about that picture, and needs no mask of its own.
 static void note_originals(md_builder *builder, md_shelf *shelf) {
   md_arena memory = {builder->context, &builder->status};
@@ -304,15 +323,10 @@ md_mask_pairs md_pair_masks(md_builder *builder, const md_data_survey *pictures,
   memset(index.closeness, 0, most * sizeof(int));
   add_shelves(builder, &pairs, pictures, rule, true, masks == pictures);
   if (masks != pictures) add_shelves(builder, &pairs, masks, rule, false, true);
-  for (md_shelf *shelf = pairs.shelves; shelf < pairs.shelves + pairs.shelf_count; shelf++) {
-    bool has_masks = false;
-    for (size_t i = 0; i < shelf->count; i++)
-      has_masks |= shelf->files[i].is_mask || shelf->files[i].is_by_name;
-    if (!has_masks || !md_build_goes_on(builder)) continue;
-    index_pictures(&index, &pairs, shelf);
-    if (builder->status != MD_OK) break;
-    pair_shelf(&index, shelf);
-    note_candidates(&index, shelf);
+  // As with "images/10k" and "labels/sem_seg", the paths may have nothing in common.
+  if (!pair_shelves(builder, &index, &pairs) && pairs.shelf_count <= MOST_LOOSE_SHELVES) {
+    for (size_t s = 0; s < pairs.shelf_count; s++) pairs.shelves[s].is_loose = pairs.shelves[s].holds_masks;
+    pair_shelves(builder, &index, &pairs);
   }
   md_arena_release(&index.memory);
   for (md_shelf *shelf = pairs.shelves; shelf < pairs.shelves + pairs.shelf_count; shelf++) {

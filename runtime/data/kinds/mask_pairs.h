@@ -35,6 +35,7 @@ struct md_shelf {
   const char *label_name; // the part of its path that names labels, or NULL
   bool is_of_pictures;    // a part of its path names pictures
   bool holds_masks;       // and nothing else
+  bool is_loose;          // its masks may be those of any folder of their split
   md_shelved *files;
   size_t count, paired;
 };

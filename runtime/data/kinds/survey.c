@@ -96,7 +96,7 @@ static void look_into(md_builder *builder, md_data_survey *survey, md_site *site
 
 md_data_survey md_take_survey(md_builder *builder, const char *path, md_survey_reach reach) {
   static const char *const extensions[] = {"yaml yml", "json", "jsonl", "xml",
-                                           "csv tsv",  "data", "txt",   "mat"};
+                                           "csv tsv",  "data", "txt",   "mat xls xlsx geojson pts"};
   md_data_survey survey = {0};
   md_name_map stems = {0};
   visit(builder, &survey, (md_site){md_arena_text(&builder->scratch, path), ""}, reach);

@@ -23,6 +23,9 @@ local NAMES = {
 }
 -- The parts that come together or not at all.
 local GROUPS = { "left top right bottom", "centre_x centre_y w h", "x y w h", "bbox", "width height" }
+local MOST_FRACTION = 1.01
+local NONE = {}
+local FLAGS = { "crowd", "difficult" }
 -- These parts may have a word for "box" before their names, as in "Roi.X1".
 local OF_BOX = " left top right bottom x y centre_x centre_y w h rotation "
 local BOX_WORDS = { "bbox", "box", "bndbox", "bb", "roi", "" }
@@ -162,7 +165,7 @@ local function find_parts(sheet, chosen)
   end
   parts.has_objects = parts.left or parts.w or parts.bbox or parts.runs or parts.polygon or parts.point
   if parts.left or parts.w or parts.bbox then take_if("rotation", tonumber) end
-  for _, flag in ipairs(parts.has_objects and { "crowd", "difficult" } or {}) do
+  for _, flag in ipairs(parts.has_objects and FLAGS or {}) do
     take_if(flag, function(value) return tonumber(value) or type(R.typed(value:lower())) == "boolean" end)
   end
   -- Whatever it is called, the only other column is the label, unless it holds sentences or scores.
@@ -220,6 +223,18 @@ end
 
 ---@param row table
 ---@param parts table
+---@return number[][]? points nil if the row has none of them
+local function read_joints(row, parts)
+  local points, has_point = {}, false
+  for i, columns in ipairs(parts.joints) do
+    local point = read_point(row, columns)
+    points[i], has_point = point or { 0, 0, 0 }, has_point or point ~= nil
+  end
+  return has_point and points or nil
+end
+
+---@param row table
+---@param parts table
 ---@return number[][] boxes one at most, unless a cell has a list of them
 local function read_boxes(row, parts)
   local values = {}
@@ -259,18 +274,15 @@ end
 ---@return moondog.Object
 local function read_object(record, row, parts, state, box)
   local object = { where = record.where, label = row[parts.label] or not parts.label and "object" or nil }
-  object.box, object.polygons = box, read_outline(row, parts)
+  object.box, object.polygons = box, (parts.polygon or parts.corners) and read_outline(row, parts)
   object.rotation = box and row[parts.rotation] and R.number(row[parts.rotation], parts.rotation)
-  local points = {}
-  for i, columns in ipairs(parts.joints) do
-    local point = read_point(row, columns)
-    points[i], object.keypoints = point or { 0, 0, 0 }, point and points or object.keypoints
-  end
-  for _, flag in ipairs { "crowd", "difficult" } do
+  object.keypoints = parts.joints[1] and read_joints(row, parts)
+  for _, flag in ipairs(FLAGS) do
     local value = row[parts[flag]]
     if parts[flag] then object[flag] = value == 1 or tostring(value):lower() == "true" end
   end
-  for _, lists in ipairs { { box }, object.polygons or {}, object.keypoints or {} } do
+  for _, lists in ipairs(state.largest <= MOST_FRACTION and { { box }, object.polygons or {}, object.keypoints or {} }
+    or NONE) do
     for _, numbers in ipairs(lists) do
       for _, number in ipairs(numbers) do state.largest = math.max(state.largest, number) end
     end
@@ -369,7 +381,8 @@ local function read_table(file, options, state)
       record = { where = sheet.places[i], split = split, pictures = {}, labels = {},
         objects = parts.has_objects and {} }
       if name == "" then record.error = "names no picture" else record.image = finders[split or ""](name) end
-      records[#records + 1], by_name[key], state.rows[record] = record, record, {}
+      records[#records + 1], by_name[key] = record, record
+      state.rows[record] = not parts.has_objects and {} or nil
     end
     if not record.error then
       record.where = sheet.places[i]
@@ -398,7 +411,7 @@ end
 local function settle_fields(records, rows_of)
   local varies = {}
   for _, record in ipairs(records) do
-    local rows = rows_of[record] or {}
+    local rows = rows_of[record] or NONE
     for i = 2, #rows do
       for name, value in pairs(rows[i]) do varies[name] = value ~= rows[1][name] or varies[name] end
       for name, value in pairs(rows[1]) do varies[name] = value ~= rows[i][name] or varies[name] end
@@ -473,7 +486,7 @@ return function(path, options)
   if by_rows == nil then by_rows = state.votes[true] > 2 * state.votes[false] end
   for _, runs in ipairs(state.runs) do runs.by_rows = by_rows end
   local records, home = labelled[1] and labelled or unlabelled, R.is_folder(path) and path or R.parent(path)
-  local is_normalized = state.largest > 0 and state.largest <= 1.01 and #state.runs == 0
+  local is_normalized = state.largest > 0 and state.largest <= MOST_FRACTION and #state.runs == 0
   settle_labels(records)
   settle_fields(records, state.rows)
   settle_angles(state.turned, options)

@@ -110,7 +110,8 @@ end
 ---@param decimal? string
 ---@return number|false|nil
 local function to_number(cell, decimal)
-  if cell:find("[^%d.,]%d%d%d") then cell = without_group_marks(cell) end
+  if cell:find("^[1-9]%d?%d?$") then return tonumber(cell) end -- the commonest, and the same in every locale
+  if cell:find("^[-+]?%d%d?%d?[ '\xc2\xe2]") then cell = without_group_marks(cell) end
   if not cell:find("^[-+]?[%d.,]+[eE]?[-+]?%d*$") or cell:find("^0%d") then return nil end -- 007 is a name
   local mark, groups = cell:match("^[-+]?[1-9]%d?%d?([.,])(%d%d%d.*)")
   local is_grouped = mark and (groups:gsub("^%d%d%d", ""):gsub("%" .. mark .. "%d%d%d", ""):gsub("^[.,]%d+$", "")) == ""

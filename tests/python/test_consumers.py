@@ -5,6 +5,7 @@ import json
 import math
 import subprocess
 import tarfile
+from xml.etree import ElementTree
 
 import numpy as np
 import PIL.Image
@@ -201,6 +202,16 @@ def dota_source(root):
     put(root / "labelTxt/a.txt", "".join(f"{joined(points)} {name} 0\n" for name, points in TURNED.items()))
 
 
+def rolabelimg_source(root):
+    objects = ""
+    for name, (*box, degrees) in RECTANGLES.items():
+        numbers = zip(("cx", "cy", "w", "h", "angle"), (*box, math.radians(degrees)), strict=True)
+        elements = "".join(f"<{key}>{value}</{key}>" for key, value in numbers)
+        objects += f"<object><type>robndbox</type><name>{name}</name><robndbox>{elements}</robndbox></object>"
+    put(root / "a.png", paint(TURNED))
+    put(root / "a.xml", f"<annotation>{objects}</annotation>")
+
+
 def kitti_source(root):
     put(root / "image_2/a.png", paint(SHAPES))
     rows = [f"{name} 0 0 0 {joined(bounds(points))} 1 1 1 0 0 9 0\n" for name, points in SHAPES.items()]
@@ -274,7 +285,14 @@ OUTLINE_SOURCES = [
     run_length_table_source,
     lua_source,
 ]
-OBB_SOURCES = [yolo_obb_source, cvat_xml_obb_source, label_studio_obb_source, dota_source, corner_table_source]
+OBB_SOURCES = [
+    yolo_obb_source,
+    cvat_xml_obb_source,
+    label_studio_obb_source,
+    dota_source,
+    rolabelimg_source,
+    corner_table_source,
+]
 BOX_SOURCES = [kitti_source, box_table_source, darknet_source]
 UPRIGHT_MOVES = "T.RandomHorizontalFlip(1), T.Pad { 9, 4, 0, 0 }, T.Resize { 175, 237 }"  # bare boxes stay tight
 
@@ -423,6 +441,16 @@ def test_cvats_rotation_is_in_place(convert):
         x, y, w, h = annotation["bbox"]
         ring = corners(x + w / 2, y + h / 2, w, h, annotation["attributes"]["rotation"])
         assert_covers(fill(ring, picture.size), picture, name)
+
+
+def test_a_robndbox_is_in_place_in_both_its_forms(convert):
+    output = convert(rolabelimg_source, "voc", MOVES)
+    picture, objects = PIL.Image.open(output / "JPEGImages/a.jpg"), ElementTree.parse(output / "Annotations/a.xml")
+    assert [element.text for element in objects.findall("object/name")] == NAMES
+    for name, element in zip(NAMES, objects.findall("object/robndbox"), strict=True):
+        x, y, w, h, radians, *ring = (float(child.text) for child in element)
+        assert_covers(fill(corners(x, y, w, h, math.degrees(radians)), picture.size), picture, name)
+        assert_covers(fill(np.reshape(ring, (4, 2)), picture.size), picture, name)
 
 
 def test_pycocotools_paints_a_box_among_outlines(convert):

@@ -129,6 +129,25 @@ describe("CVAT's rotation", function()
   end)
 end)
 
+describe("VOC's <robndbox>", function()
+  local function source(numbers)
+    local elements = numbers:gsub("(%S+)=(%S+)", "<%1>%2</%1>")
+    return voc(("<annotation><object><name>cat</name><robndbox>%s</robndbox></object></annotation>"):format(elements))
+  end
+
+  it("is a rotated box from reader to writer, by its centre or its corners", function()
+    for _, numbers in ipairs { "cx=12 cy=10 w=10 h=5 angle=0.6435011", "x_left_top=9.5 y_left_top=5 x_right_top=17.5 "
+      .. "y_right_top=11 x_left_bottom=6.5 y_left_bottom=9 x_right_bottom=14.5 y_right_bottom=15" } do
+      close({ { 12, 10, 10, 5, -36.87 } }, target_of(source(numbers)).boxes, 1e-2)
+      close({ { 28, 10, 10, 5, 36.87 } }, target_of((run(FLIP, source(numbers)))).boxes, 1e-2)
+    end
+  end)
+
+  it("says what it lacks", function()
+    trees.assert_problems({ { "error", "a.xml:1: <robndbox> needs" } }, md.dataset(source "cx=12 cy=10 w=10 h=5"))
+  end)
+end)
+
 describe("ToRotatedBoxes", function()
   it("fits the least rectangle to polygons or masks, and keeps a bare box", function()
     local canvas = { canvas_size = { 100, 200 } }

@@ -5,6 +5,11 @@
 #include <math.h>
 #include <string.h>
 
+const char *const md_voc_centre_names[5] = {"cx", "cy", "w", "h", "angle"};
+const char *const md_voc_corner_names[8] = {"x_left_top",    "y_left_top",     "x_right_top",
+                                            "y_right_top",   "x_right_bottom", "y_right_bottom",
+                                            "x_left_bottom", "y_left_bottom"};
+
 static bool read_number(const md_xml *element, double *out) {
   return element && md_parse_number(element->text, strlen(element->text), out) && fabs(*out) < INT32_MAX;
 }
@@ -121,6 +126,29 @@ static void read_rotation(md_builder *builder, const md_xml *attributes, md_obje
   }
 }
 
+static bool read_all(const md_xml *element, const char *const *names, int count, double *out) {
+  for (int i = 0; i < count; i++)
+    if (!read_number(md_xml_child(element, names[i]), &out[i])) return false;
+  return true;
+}
+
+// DIOR-R gives its corners, and roLabelImg its centre, size and angle in radians clockwise.
+static bool read_rotated_box(md_builder *builder, const md_xml *element, md_object *object) {
+  double row[MD_MAX_BOX_COLUMNS];
+  if (!read_all(element, md_voc_corner_names, 8, row)) {
+    builder->place.line = element->line;
+    if (!read_all(element, md_voc_centre_names, 5, row) || row[2] < 0 || row[3] < 0)
+      return md_build_error(builder, "broken boxes",
+                            "<robndbox> needs the numbers <cx>, <cy>, <w>, <h> and <angle>, or four corners "
+                            "as <x_left_top> and so on");
+    row[4] *= -180 / M_PI;
+    md_box box = md_box_read(MD_CXCYWHR, row);
+    md_box_write(&box, MD_XYXYXYXY, row);
+  }
+  md_build_corners(builder, object, row);
+  return true;
+}
+
 static void read_object(md_builder *builder, const md_xml *element) {
   int32_t instance = ++builder->dataset->samples[builder->place.sample].instance_count;
   builder->place.line = element->line;
@@ -131,15 +159,18 @@ static void read_object(md_builder *builder, const md_xml *element) {
   }
   md_object *object = md_build_new_object(builder);
   if (!object || !read_outline(builder, element, object)) return;
-  if ((!object->outline || md_xml_child(element, "bndbox")) && !read_box(builder, element, object->box))
-    return;
-  if (!object->outline) read_rotation(builder, md_xml_child(element, "attributes"), object);
+  const md_xml *rotated = object->outline ? NULL : md_xml_child(element, "robndbox");
+  bool needs_box = !rotated && (!object->outline || md_xml_child(element, "bndbox"));
+  if (rotated && !read_rotated_box(builder, rotated, object)) return;
+  if (needs_box && !read_box(builder, element, object->box)) return;
+  if (!object->outline && !rotated) read_rotation(builder, md_xml_child(element, "attributes"), object);
   double flag;
   object->difficult =
       read_number(difficult, &flag) ? flag != 0 : difficult && md_is_one_of(difficult->text, "true");
   object->instance = instance;
   object->label = md_build_mention(builder, name->text);
-  keep_unknown(builder, element, "name bndbox difficult polygon", 2, &object->extra, &object->parts);
+  const char *known = rotated ? "name bndbox difficult polygon robndbox" : "name bndbox difficult polygon";
+  keep_unknown(builder, element, known, 2, &object->extra, &object->parts);
   md_build_object(builder, object);
 }
 

@@ -29,4 +29,7 @@ md_image_sets md_resolve_image_sets(md_builder *builder, const uint32_t *named, 
 // Whether the split has the picture. `lists` gets those that name it as a sample of that split.
 bool md_image_sets_have(const md_image_sets *sets, const char *split, size_t picture, uint32_t *lists);
 
+// The children of a <robndbox>, in its two forms.
+extern const char *const md_voc_centre_names[5], *const md_voc_corner_names[8];
+
 #endif

@@ -35,6 +35,26 @@ static void add_box(md_string *xml, const double box[4]) {
   md_string_add(xml, "\t\t</bndbox>\n");
 }
 
+static void add_numbers(md_string *xml, const char *const *names, const double *numbers, int count) {
+  for (int i = 0; i < count; i++) {
+    md_string_format(xml, "\t\t\t<%s>", names[i]);
+    md_string_add_number(xml, numbers[i], DECIMALS);
+    md_string_format(xml, "</%s>\n", names[i]);
+  }
+}
+
+// In both forms at once, since the readers of each look only for their own elements.
+static void add_rotated_box(md_string *xml, const md_result_object *object) {
+  double box[4], corners[8], radians = md_result_unturned_box(object, box) * M_PI / 180;
+  md_box_write(&object->corners, MD_XYXYXYXY, corners);
+  md_string_add(xml, "\t\t<robndbox>\n");
+  add_numbers(
+      xml, md_voc_centre_names,
+      (double[]){(box[0] + box[2]) / 2, (box[1] + box[3]) / 2, box[2] - box[0], box[3] - box[1], radians}, 5);
+  add_numbers(xml, md_voc_corner_names, corners, 8);
+  md_string_add(xml, "\t\t</robndbox>\n");
+}
+
 static void add_polygons(md_string *xml, const md_polygons *polygons, int object) {
   for (int r = polygons->first_ring[object]; r < polygons->first_ring[object + 1]; r++) {
     md_ring ring = md_polygons_ring(polygons, r);
@@ -70,7 +90,8 @@ static void add_object(md_string *xml, md_output *output, const md_result_object
   double box[4], degrees = md_result_unturned_box(object, box);
   bool is_bare = !object->has_rings && !object->has_mask;
   bool is_turned = output->result.has_rotated_boxes && is_bare && rotation;
-  if (!is_turned && is_bare && fmod(degrees, 90) != 0) output->losses |= MD_LOSS_ROTATION;
+  bool had_robndbox = source && source->corners && !rotation;
+  if (!is_turned && !had_robndbox && is_bare && fmod(degrees, 90) != 0) output->losses |= MD_LOSS_ROTATION;
   md_string_add(xml, "\t<object>\n");
   add_text(xml, "\t\t", "name", md_class_text(output->writer, object->label).text);
   if (rotation && (is_turned || source->corners || md_output_has_moved(output, object))) {
@@ -81,6 +102,7 @@ static void add_object(md_string *xml, md_output *output, const md_result_object
   md_string_add(xml, extra);
   md_string_format(xml, "\t\t<difficult>%d</difficult>\n", object->difficult || object->crowd);
   add_box(xml, is_turned ? box : object->box);
+  if (had_robndbox) add_rotated_box(xml, object);
   if (writes_polygons(output)) add_polygons(xml, &output->result.polygons, object->row);
   md_string_add(xml, md_output_parts(output, object));
   if (object->crowd) output->losses |= MD_LOSS_CROWD_AS_DIFFICULT;

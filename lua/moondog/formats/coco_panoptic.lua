@@ -62,7 +62,7 @@ local function add_document(file, document, options, set)
     local record = { where = ("%s: image %s"):format(file, image.id), split = split, objects = {} }
     local annotation = annotations[key_of(image.id)]
     annotations[key_of(image.id)] = nil
-    table.insert(set.records, R.try(record, function()
+    table.insert(set.records --[[@as table]], R.try(record, function()
       record.image = find(image.file_name or R.fail(nil, 'has no "file_name"'))
       record.image_size = image.height and { R.number(image.height, "height"), R.number(image.width, "width") }
       if not annotation then R.fail(nil, "has no annotation") end

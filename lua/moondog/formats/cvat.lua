@@ -5,8 +5,8 @@ local R = require("moondog").records
 ---@param ... string names of attributes
 ---@return number ...
 local function numbers(a, ...)
-  local values = { ... }
-  for i, name in ipairs(values) do values[i] = R.number(a[name], name) end
+  local values = {}
+  for i, name in ipairs { ... } do values[i] = R.number(a[name], name) end
   return table.unpack(values)
 end
 
@@ -105,7 +105,7 @@ end
 
 --- The labels that the task or project declares, in its order, and apart from them the points of its skeletons.
 ---@param meta? moondog.Element
----@param names string[]
+---@param names table
 ---@param joints table
 local function add_labels(meta, names, joints)
   local owner = R.child(meta, "project") or R.child(meta, "task") or R.child(meta, "job")

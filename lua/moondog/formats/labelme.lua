@@ -7,7 +7,7 @@ local R = md.records
 ---@param shape table
 ---@return moondog.Runs
 local function read_mask(shape)
-  local plane, counts = md.decode_image(R.from_base64(shape.mask), { mode = "gray" })[1], {}
+  local plane, counts = md.decode_image(R.from_base64(shape.mask), { mode = "GRAY" })[1], {}
   for _, row in ipairs(plane:tolist()) do
     for _, value in ipairs(row) do R.add_run(counts, value > 0, 1) end
   end

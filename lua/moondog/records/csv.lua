@@ -187,7 +187,9 @@ local function read_csv(file, options)
   end
   if options.text ~= true then
     local stays, decimal = {}, find_decimal_mark(rows, at + 1, separator)
-    for _, name in ipairs(options.text or {}) do stays[type(name) == "string" and column_key(name) or name] = true end
+    for _, name in ipairs(options.text --[[@as string[]?]] or {}) do
+      stays[type(name) == "string" and column_key(name) or name] = true
+    end
     for _, column in ipairs(columns) do
       if not stays[column] then convert_column(sheet, column, decimal) end
     end

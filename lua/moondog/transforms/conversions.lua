@@ -63,9 +63,11 @@ local function statistic_for(name, values, picture)
   for c, value in ipairs(values) do
     is_usual, is_uniform = is_usual and value == IMAGENET[name][c], is_uniform and value == values[1]
   end
-  if is_usual or is_uniform then return { (values[1] + values[2] + values[3]) / 3 } end
-  return args.fail("ToModelInput", "%s has %d values, and the picture has %d channels. Set `mean` and `std` to one "
-    .. "value, or to one for each", name, #values, picture:size(-3))
+  if not (is_usual or is_uniform) then
+    args.fail("ToModelInput", "%s has %d values, and the picture has %d channels. Set `mean` and `std` to one "
+      .. "value, or to one for each", name, #values, picture:size(-3))
+  end
+  return (values[1] + values[2] + values[3]) / 3
 end
 
 define {

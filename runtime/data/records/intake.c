@@ -160,7 +160,7 @@ static void read_objects(md_intake *intake, const md_value *objects) {
     if (where) place = md_path_join(intake->root, where);
     builder->place = (md_place){where ? place.text : of_record.file, .noun = where ? NULL : "object",
                                 .position = (int64_t)i + 1, .sample = of_record.sample};
-    int64_t label;
+    int64_t label = -1;
     if (read_label(intake, md_value_find(object, "label"), &label))
       md_read_record_object(builder, object, label);
   }

@@ -45,9 +45,9 @@ static void on_start(void *user, const char *name, const char **attributes) {
   while (attributes[count]) count++;
   const char **pairs = md_arena_copy(p->arena, attributes, (count + 1) * sizeof *pairs);
   for (size_t i = 0; pairs && i < count; i++) pairs[i] = md_arena_text(p->arena, attributes[i]);
-  for (; *attributes; attributes += 2) {
-    md_string_format(&p->text, " %s=\"", attributes[0]);
-    md_string_add_xml(&p->text, attributes[1], strlen(attributes[1]));
+  for (size_t i = 0; i + 1 < count; i += 2) {
+    md_string_format(&p->text, " %s=\"", attributes[i]);
+    md_string_add_xml(&p->text, attributes[i + 1], strlen(attributes[i + 1]));
     md_string_add(&p->text, "\"");
   }
   *element = (md_xml){md_arena_text(p->arena, name), keep_text(p, false), "",

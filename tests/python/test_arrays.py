@@ -1,5 +1,8 @@
 """Arrays and PIL images without a type are read as people mean them, or refused."""
 
+import dataclasses
+import types
+
 import numpy as np
 import PIL.Image
 import pytest
@@ -119,3 +122,60 @@ def test_maps_and_flow_keep_their_classes(grow):
     assert np.array_equal(sparse.data, grown(depth))
     assert isinstance(flow, moondog.OpticalFlow)
     assert flow.data[:, 9, 9].tolist() == [-2, 2]
+
+
+@pytest.mark.parametrize("wrap", [np.asarray, PIL.Image.fromarray])
+def test_a_mask_may_come_before_its_picture(grow, wrap):
+    assert np.array_equal(grow(wrap(MASK), wrap(IMAGE))[0], grown(MASK))
+    for image in (IMAGE, IMAGE[..., 0]):
+        result = grow({"label": wrap(MASK), "image": wrap(image)})
+        assert np.array_equal(result["label"], grown(MASK))
+        assert np.array_equal(result["image"], grow(wrap(image)))
+
+
+def test_masks_of_floats_are_never_blended(grow):
+    share, one_hot = (MASK > 0).astype(np.float32), np.eye(8, dtype=np.float32)[MASK]
+    assert np.array_equal(grow(PLANES, torch.from_numpy(share)[None])[1], grown(share[None]))
+    assert np.array_equal(grow(IMAGE, share[..., None])[1], grown(share[..., None], -2))
+    assert np.array_equal(grow(IMAGE, one_hot)[1], grown(one_hot, -2))
+
+
+def test_grey_frames_are_all_pictures_and_many_cells_are_a_mask(grow):
+    first, second = IMAGE[..., 0], IMAGE[..., 1]
+    assert np.array_equal(grow([first, second])[1], grow(second))
+    assert np.array_equal(grow({"left_image": first, "right_image": MASK})["right_image"], grow(MASK))
+    cells = np.arange(100, dtype=np.uint8).reshape(10, 10).repeat(4, 0).repeat(6, 1)
+    assert np.array_equal(grow(first, cells)[1], grown(cells))
+
+
+@pytest.mark.parametrize("shape", [(2, 40, 60), (40, 60, 2)])
+def test_flow_without_a_name_is_refused(flip, shape):
+    with pytest.raises(ValueError, match="OpticalFlow"):
+        flip(IMAGE, IMAGE, RNG.random(shape, np.float32))
+
+
+def test_bytes_in_wide_integers_keep_their_white(recipe):
+    assert np.array_equal(recipe("T.RandomInvert(1)")(IMAGE.astype(np.int64)), 255 - IMAGE)
+
+
+@dataclasses.dataclass(frozen=True)
+class Target:
+    mask: object
+    name: str
+
+
+@pytest.mark.parametrize("record", [Target, types.SimpleNamespace])
+def test_the_fields_of_a_record_move(grow, record):
+    given, settings = record(mask=MASK, name="a"), record(mask=None, name="b")
+    _, target, same = grow(IMAGE, given, settings)
+    assert (type(target), target.name) == (record, "a")
+    assert np.array_equal(target.mask, grown(MASK))
+    assert given.mask is MASK
+    assert same is settings
+
+
+def test_a_remedy_is_given_in_python_too(grow):
+    with pytest.raises(moondog.Error, match=r"moondog\.BoundingBoxes\(data, format"):
+        grow({"image": IMAGE, "bboxes": [[5, 5, 20, 15]]})
+    with pytest.raises(moondog.Error, match=r"moondog\.Image\(data, range"):
+        grow(IMAGE.astype(np.float32))

@@ -12,12 +12,14 @@ import numpy as np
 
 from moondog import _library as c
 from moondog import _typed as typed
-from moondog._samples import DEEPEST
+from moondog._samples import DEEPEST, as_table
 from moondog._tensors import is_instance, is_torch
 
 _MOST_COLOURS = 4
 _MOST_BANDS = 16  # more channels than these are known only by being much fewer than the rows and columns
 _MOST_CLASSES = 64  # in one mask; a photograph has more levels
+_MOST_EDGES = 0.25  # the share of a mask's pixels that differ from their neighbour
+_PROBED = 4096
 _PIL_AS_IT_IS = ("L", "LA", "RGB", "RGBA", "I", "I;16", "F")
 _MAPS = ("Mask", "DenseMap", "OpticalFlow")
 _PICTURE_WORDS = ("image", "img", "picture", "photo", "frame")
@@ -29,6 +31,7 @@ class Reading:
 
     type: str
     channels_last: bool = False
+    white: int = 0  # where the dtype does not tell it
 
 
 def is_pil(value: object) -> bool:
@@ -56,15 +59,31 @@ def _shape(value: Any) -> tuple[int, ...]:
     return (len(value.getbands()), value.height, value.width) if is_pil(value) else tuple(np.shape(value))
 
 
-def _levels(value: Any) -> int:
-    """How many different values it has. Floats count as many."""
-    if is_pil(value) and value.mode == "L":
-        return len(value.getcolors())
-    array = np.asarray(value) if is_pil(value) else value
-    if "float" in _dtype(array) or (is_torch(array) and str(array.device) != "cpu"):
-        return 2**24
-    values = np.asarray(array).ravel()
-    return int(np.count_nonzero(np.bincount(values))) if values.dtype == np.uint8 else len(np.unique(values))
+def _values(value: Any) -> Any:
+    """As a NumPy array. A tensor that is not on the CPU has none here, and is refused when it is described."""
+    if not is_torch(value):
+        return np.asarray(value)
+    if str(value.device) != "cpu":
+        return np.empty(0)
+    return (value.float() if _dtype(value) == "bfloat16" else value).detach().numpy()
+
+
+def _has_more_levels(value: Any, most: int) -> bool:
+    """Whether it has more than `most` different values. For a photograph, a few of them settle that."""
+    values = _values(value)
+    if len(np.unique(values.flat[:: values.size // _PROBED + 1])) > most:
+        return True
+    levels = np.count_nonzero(np.bincount(values.ravel())) if values.dtype == np.uint8 else len(np.unique(values))
+    return bool(levels > most)
+
+
+def _is_photograph(plane: Any) -> bool:
+    """A mask of many objects has many levels too, but in flat regions."""
+    return _has_more_levels(plane, _MOST_CLASSES) and bool(np.mean(plane[:, 1:] != plane[:, :-1]) > _MOST_EDGES)
+
+
+def _names_picture(key: Any) -> bool:
+    return isinstance(key, str) and any(word in key.lower() for word in _PICTURE_WORDS)
 
 
 def _has_channels_last(array: Any) -> bool:
@@ -89,13 +108,14 @@ def _has_channels_last(array: Any) -> bool:
 
 
 def _leaves(value: Any, key: Any = None, depth: int = 0) -> Iterator[tuple[Any, Any]]:
-    if isinstance(value, Mapping | list | tuple):
-        pairs = value.items() if isinstance(value, Mapping) else ((key, each) for each in value)
-        for own_key, each in pairs if depth <= DEEPEST else ():
-            if not isinstance(each, int | float | str):
-                yield from _leaves(each, own_key, depth + 1)
-    else:
+    table = as_table(value)
+    if table is None:
         yield value, key
+        return
+    pairs = table.items() if isinstance(table, Mapping) else ((key, each) for each in table)
+    for own_key, each in pairs if depth <= DEEPEST else ():
+        if not isinstance(each, int | float | str):
+            yield from _leaves(each, own_key, depth + 1)
 
 
 def _may_be_picture(value: Any, key: Any, is_first: bool) -> bool:
@@ -106,21 +126,41 @@ def _may_be_picture(value: Any, key: Any, is_first: bool) -> bool:
     return is_pil(value) or value.ndim >= 3 or (value.ndim == 2 and is_first and not is_torch(value))
 
 
+def _is_plane(value: Any) -> bool:
+    return not is_typed(value) and (len(shape := _shape(value)) == 2 or (len(shape) == 3 and 1 in shape[::2]))
+
+
+def _has_sides_of(picture: Any, plane: Any) -> bool:
+    shape = _shape(picture.data if isinstance(picture, typed.Typed) else picture)
+    return tuple(side for side in _shape(plane) if side != 1) in (shape[-2:], shape[-3:-1])
+
+
+def _find_picture(sample: tuple[Any, ...]) -> Any:
+    """The first picture, unless that is the mask of a later one, as in {"label": ..., "image": ...}."""
+    plane, is_first = None, True
+    for value, key in _leaves(sample):
+        if plane is None and _may_be_picture(value, key, is_first):
+            if _names_picture(key) or not _is_plane(value):
+                return value
+            plane = value
+        elif plane is not None and _may_be_picture(value, key, _names_picture(key)):
+            is_surer = (_names_picture(key) or not _is_plane(value)) and _has_sides_of(value, plane)
+            if is_surer and not _has_more_levels(plane, _MOST_CLASSES):
+                return value
+        is_first &= not ((is_typed(value) or is_array(value)) and _type_by_name(key) == "Tensor")
+    return plane
+
+
 class Reader:
     """Reads the leaves of one call. Its first picture settles what is ambiguous about the rest."""
 
     def __init__(self, sample: tuple[Any, ...]) -> None:
         self.picture: Any = None
-        self.first: Any = None
         self.channels_last = False
         self._size: tuple[int, ...] | None = None
         self._channels = 0
-        for value, key in _leaves(sample):
-            if _may_be_picture(value, key, self.first is None):
-                self._take_picture(value)
-                return
-            if self.first is None and (is_typed(value) or is_array(value)) and _type_by_name(key) == "Tensor":
-                self.first = value
+        if (picture := _find_picture(sample)) is not None:
+            self._take_picture(picture)
 
     def _take_picture(self, picture: Any) -> None:
         self.picture = picture
@@ -134,15 +174,15 @@ class Reader:
 
     def _holds_classes(self, plane: Any, key: Any) -> bool:
         """Whether one plane of the picture's size is its mask, and not a second picture."""
-        if plane is self.picture or (isinstance(key, str) and any(word in key.lower() for word in _PICTURE_WORDS)):
-            return False
-        if _levels(plane) > _MOST_CLASSES:
+        if plane is self.picture or _names_picture(key) or _has_more_levels(plane, _MOST_CLASSES):
             return False
         picture = self.picture.data if isinstance(self.picture, typed.Typed) else self.picture
-        return (
-            self._channels > 1
-            or _levels(picture if is_pil(picture) or is_torch(picture) else np.asarray(picture)) > 2 * _MOST_CLASSES
-        )
+        return self._channels > 1 or _has_more_levels(picture, 2 * _MOST_CLASSES)
+
+    def _is_second_plane(self, plane: Any, key: Any) -> bool:
+        """Whether H x W beside a picture of H x W is another one, as in a stereo pair or a list of frames."""
+        is_alike = isinstance(self.picture, np.ndarray) and self.picture.ndim == 2 and plane.dtype == self.picture.dtype
+        return is_alike and (_names_picture(key) or _is_photograph(plane))
 
     def read_pil(self, image: Any, key: Any) -> tuple[Reading, Any]:
         """Also gives its pixels: H x W for one plane, and else H x W x C."""
@@ -163,6 +203,8 @@ class Reader:
         if array is self.picture:
             return self._as_picture(array, self.channels_last)
         if array.ndim == 2 and shape == self._size:
+            if self._is_second_plane(array, key):
+                return self._as_picture(array, False)
             is_mask = not is_torch(array) or "float" not in _dtype(array)
             return Reading("Mask" if is_mask else "Tensor")
         if array.ndim < 3 or self.picture is None:
@@ -173,15 +215,24 @@ class Reader:
         channels_last = fits_last and (self.channels_last or not fits_first)
         # Beside a picture with its channels last, planes that come first are those of objects.
         is_stack = self.channels_last and not channels_last and shape[-3] != self._channels
-        is_plane = shape[-1 if channels_last else -3] == 1
-        if _dtype(array) == "bool" or ((is_stack or is_plane) and self._holds_classes(array, key)):
+        channels = shape[-1 if channels_last else -3]
+        if channels == 2 and self._channels == 3 and "float" in _dtype(array) and not _names_picture(key):
+            raise ValueError(
+                f"floats of {' x '.join(map(str, shape))} beside the picture may be optical flow, whose vectors must "
+                'turn with it. Give them the key "flow", or wrap them in moondog.OpticalFlow, moondog.Mask, '
+                "moondog.DenseMap or moondog.Image, with the channels first"
+            )
+        has_no_colours = channels == 1 or channels not in (self._channels, 3, _MOST_COLOURS)
+        if _dtype(array) == "bool" or ((is_stack or has_no_colours) and self._holds_classes(array, key)):
             return Reading("Mask", channels_last)
         return self._as_picture(array, channels_last)
 
     def _as_picture(self, array: Any, channels_last: bool) -> Reading:
-        if array.ndim > 3 and channels_last:
-            return Reading("Tensor" if is_torch(array) else "Video", True)
-        return Reading("Tensor" if is_torch(array) or array.ndim > 3 else "Image", channels_last)
+        if is_torch(array) or (array.ndim > 3 and not channels_last):
+            return Reading("Tensor", channels_last)
+        # NumPy makes wide integers by default, and bytes that stand in them are not all black.
+        holds_bytes = _dtype(array) in ("int32", "int64") and array.size > 0 and 0 <= array.min() <= array.max() <= 255
+        return Reading("Video" if array.ndim > 3 else "Image", channels_last, 255 if holds_bytes else 0)
 
     def _read_other_size(self, array: Any) -> Reading:
         """A second picture, as in super-resolution, or else numbers such as N x 17 x 3 key points."""

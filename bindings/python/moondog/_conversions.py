@@ -68,6 +68,7 @@ class Converter:
         self._readings[id(value)] = reading
         tensor = describe_array(_move_axis(array, -1, -3) if reading.channels_last else array, held)
         tensor.type = c.TYPES.index(reading.type)
+        tensor.white = reading.white
         tensor.semantic = reading.type == "Mask" and reading.channels_last
         tensor.sparse = is_pil(value)  # a depth map in a file may have holes
         tensor.alpha = reading.type == "Image" and is_pil(value) and value.mode in ("LA", "RGBA")

@@ -49,6 +49,20 @@ def _worker_seed() -> int:
     return int(worker.seed) % 2**63 if worker else 0
 
 
+# The runtime's remedies are Lua, but the value at fault may be the caller's.
+_PYTHON_REMEDIES = {
+    "Give it a type": "moondog.BoundingBoxes(data, format, canvas_size), moondog.Mask(data) or the like",
+    "State its range": "moondog.Image(data, range=(0, 255)), with the channels first",
+}
+
+
+def _with_python_remedy(error: c.Error) -> c.Error:
+    for words, wrapper in _PYTHON_REMEDIES.items():
+        if words in error.message:
+            return c.Error(f"{error.message}\nFrom Python, pass it as {wrapper}.", error.status, error.traceback)
+    return error
+
+
 class Recipe:
     """A Lua recipe as a callable that stands where a torchvision Compose stood.
 
@@ -145,6 +159,8 @@ class Recipe:
                     values.add(None, value, converter.describe)
                 c.call(runtime, values.handle, place)
                 return values.read(converter.convert, sample)
+        except c.Error as error:
+            raise _with_python_remedy(error) from None
         finally:
             self._idle.append(runtime)
 

@@ -1,14 +1,18 @@
 """Nested Python values into an mdog_sample, and back in the containers that they came in."""
 
+import copy
 import ctypes
+import dataclasses
 import secrets
 from collections.abc import Callable, Mapping
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 
 from moondog import _library as c
-from moondog._tensors import Result
+from moondog import _typed as typed
+from moondog._tensors import Result, is_instance, is_torch
 
 # Starts the string that stands in Lua for an object that has no meaning there.
 _STAND_IN = f"\0python object {secrets.token_hex(8)} "
@@ -26,6 +30,25 @@ def _encode(text: str) -> bytes:
 
 def _is_int64(value: object) -> bool:
     return isinstance(value, int | np.integer) and -(2**63) <= int(value) < 2**63
+
+
+def _holds_tensors(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return len(value) > 0 and _holds_tensors(value[0])
+    return isinstance(value, np.ndarray | typed.Typed) or is_torch(value) or is_instance(value, "PIL.Image", "Image")
+
+
+def as_table(value: Any) -> Mapping[Any, Any] | list[Any] | tuple[Any, ...] | None:
+    """What a recipe sees as a table: a container, or the fields of a dataclass or namespace that has tensors."""
+    if isinstance(value, Mapping | list | tuple):
+        return value
+    if isinstance(value, SimpleNamespace):
+        fields = vars(value)
+    elif dataclasses.is_dataclass(value) and not isinstance(value, type | typed.Typed):
+        fields = {field.name: getattr(value, field.name, None) for field in dataclasses.fields(value)}
+    else:
+        return None
+    return fields if any(map(_holds_tensors, fields.values())) else None
 
 
 class Sample:
@@ -63,8 +86,8 @@ class Sample:
         elif isinstance(value, str | bytes):
             text = _encode(value) if isinstance(value, str) else value
             c.add_string(handle, name, text, len(text))
-        elif isinstance(value, Mapping | list | tuple):
-            self._add_table(name, value, describe, depth + 1, list_key if key is None else key)
+        elif (table := as_table(value)) is not None:
+            self._add_table(name, table, describe, depth + 1, list_key if key is None else key)
         elif tensor := describe(value, list_key if key is None else key, self._held):
             c.add_tensor(handle, name, tensor)
         else:
@@ -110,6 +133,8 @@ class Sample:
         return c.get_boolean(value) if kind == c.BOOLEAN else None
 
     def _read_table(self, table: int, before: Any, convert: Convert) -> Any:
+        if (fields := as_table(before)) is not None and fields is not before:
+            return _like_record(before, fields, self._read_table(table, dict(fields), convert))
         is_sequence, is_mapping = isinstance(before, list | tuple), isinstance(before, Mapping)
         earlier = dict(enumerate(before, 1)) if is_sequence else before if is_mapping else None
         # Lua's tables drop nils, and have no order.
@@ -132,7 +157,17 @@ class Sample:
 def _like_mapping(before: Any, entries: dict[Any, Any]) -> Any:
     if not isinstance(before, dict):
         return entries
-    copy = before.copy()  # keeps a defaultdict's factory
-    copy.clear()
-    copy.update(entries)
-    return copy
+    result = before.copy()  # keeps a defaultdict's factory
+    result.clear()
+    result.update(entries)
+    return result
+
+
+def _like_record(before: Any, fields: Any, entries: dict[Any, Any]) -> Any:
+    """It stays a dict if the recipe has changed which fields there are."""
+    if entries.keys() != fields.keys():
+        return entries
+    result = copy.copy(before)
+    for name, value in entries.items():
+        object.__setattr__(result, name, value)  # also of a frozen one
+    return result

@@ -181,6 +181,68 @@ describe("labels that stay while a picture without a mapping moves", function()
   end)
 end)
 
+describe("objects that are reordered", function()
+  local image, order = support.image(HEIGHT, WIDTH), md.tensor { 2, 1 }
+  local function traced(labels, step)
+    local boxes = support.boxes({ { 4, 4, 20, 20 }, { 50, 30, 80, 60 } }, HEIGHT, WIDTH)
+    return md.trace(step, image, { boxes = boxes, labels = labels })
+  end
+  local function only_boxes(picture, target)
+    target.boxes = F.horizontal_flip(md.wrap(target.boxes[order], target.boxes))
+    return F.horizontal_flip(picture), target
+  end
+
+  it("are found if their classes stay", function()
+    for _, labels in ipairs { md.tensor { 3, 7 }, { "cat", "dog" } } do
+      assert.matches("objects of value 2.boxes, and leaves value 2.labels in the old order",
+        traced(labels, only_boxes).findings[1].message)
+    end
+  end)
+
+  it("pass with all their fields, or if they are of one class", function()
+    local function all(picture, target) return picture, md.select_instances(target, order) end
+    assert.are.equal("", summary(traced(md.tensor { 3, 7 }, all)))
+    assert.are.equal("", summary(traced(md.tensor { 3, 3 }, only_boxes)))
+  end)
+end)
+
+describe("an emptied box", function()
+  it("is a dropped object, and no label that has strayed", function()
+    local function roughen(image, target)
+      target.boxes = md.wrap(target.boxes + md.tensor { { 3, 0, 0, 0 }, { 2, 0, 2, 0 } }, target.boxes)
+      return image, target
+    end
+    local boxes = support.boxes({ { 4, 4, 7, 7 }, { 50, 30, 80, 60 } }, HEIGHT, WIDTH)
+    assert.matches("at 50, 30 to 80, 60, and the nearest label is 2 pixels off",
+      md.trace(roughen, support.image(HEIGHT, WIDTH), { boxes = boxes }).findings[1].message)
+  end)
+end)
+
+describe("optical flow that is moved by hand", function()
+  local function traced(move, move_flow)
+    local x, y = md.coordinates(support.image(HEIGHT, WIDTH))
+    local flow = md.OpticalFlow(md.stack { 3 + x / 50 + y * 0, x * 0 + y / 40 - 4 }:reshape(2, HEIGHT, WIDTH))
+    local function step(picture, given) return move(picture), md.wrap(move_flow(given), given) end
+    return summary(md.trace(step, support.image(HEIGHT, WIDTH), flow))
+  end
+
+  for name, move in pairs {
+    mirror = F.horizontal_flip,
+    turn = function(x) return F.rotate(x, 90, { expand = true }) end,
+    zoom = function(x) return F.resize(x, { 2 * HEIGHT, 2 * WIDTH }) end,
+  } do
+    it("must have its vectors changed: " .. name, function()
+      assert.are.equal("", traced(move, move))
+      assert.are.equal("1 labels parted", traced(move, function(flow) return move(flow:as_tensor()) end))
+    end)
+  end
+
+  it("passes with the right sign", function()
+    local signs = md.tensor({ -1, 1 }):reshape(2, 1, 1)
+    assert.are.equal("", traced(F.horizontal_flip, function(flow) return flow:flip(-1) * signs end))
+  end)
+end)
+
 describe("right code raises no alarm", function()
   local function objects() return with_fields("boxes", "polygons", "keypoints") end
 

@@ -2,13 +2,16 @@
 --
 -- Each object of the input leaves a footprint in the result. It is computed if the picture's mapping tells all that
 -- happened, and else found by markers.lua. The code may drop, reorder, add, grow and shrink labels, so rows are never
--- paired: it takes a footprint without a label and a label without a footprint to make a fault.
+-- paired here: it takes a footprint without a label and a label without a footprint to make a fault. rows.lua finds
+-- fields that were reordered alone, and vectors.lua flow that was moved as a picture.
 local F = require "moondog.functional"
 local alignment = require "moondog.sample.alignment"
 local core = require "moondog.core"
 local extents = require "moondog.audit.extents"
 local markers = require "moondog.audit.markers"
+local rows = require "moondog.audit.rows"
 local sample = require "moondog.sample"
+local vectors = require "moondog.audit.vectors"
 
 local parting = {}
 
@@ -32,6 +35,11 @@ local MOST_MARKERS, MOST_CLASSES = 32, 4 -- for one field
 ---@field field string the path of the labels
 ---@field size number how far they are from their pixels, as a share of the picture's longer side
 ---@field message string
+
+---@class moondog.PartingFault
+---@field size number
+---@field detail? string how the labels lie beside their pixels
+---@field message? string in place of that, for another kind of fault
 
 -- ---- Footprints against labels
 
@@ -74,8 +82,8 @@ end
 ---@return number? shift, moondog.Rectangle? around
 local function find_worst(footprints, labels, is_stranger)
   local height, width = core.spatial_size(labels)
-  local rows, kept, fitting, sides = extents.of(labels), {}, {}, { width, height }
-  for _, row in ipairs(rows) do kept[#kept + 1] = row and clipped(row, height, width) or nil end
+  local arounds, kept, fitting, sides = extents.of(labels), {}, {}, { width, height }
+  for _, row in ipairs(arounds) do kept[#kept + 1] = row and clipped(row, height, width) or nil end
   local unseen, followed, worst, where = 0, 0, 0, nil
   for i, footprint in ipairs(footprints) do
     local least = math.huge
@@ -85,10 +93,10 @@ local function find_worst(footprints, labels, is_stranger)
       least, fitting[position] = math.min(least, shift), fitting[position] or shift <= footprint.slack
     end
     if not footprint then
-      unseen = unseen + ((#rows ~= #footprints or rows[i]) and 1 or 0)
+      unseen = unseen + ((#arounds ~= #footprints or arounds[i]) and 1 or 0)
     elseif least <= footprint.slack then
       followed = followed + 1
-    elseif least > worst then
+    elseif least > worst and (#arounds ~= #footprints or arounds[i]) then -- an emptied row is a dropped object
       worst, where = least, footprint.core
     end
   end
@@ -102,7 +110,7 @@ local function find_worst(footprints, labels, is_stranger)
     end
   end
   -- A large footprint holds many labels, and explains only one unless the code repeats objects.
-  if #rows <= #footprints then explained = math.min(explained, followed) end
+  if #arounds <= #footprints then explained = math.min(explained, followed) end
   if #kept > explained + strangers + unseen then return worst, where end
 end
 
@@ -247,7 +255,7 @@ end
 ---@param field moondog.Placed
 ---@return boolean
 local function counts_pixels(field)
-  if is_class_mask(field) then return true end
+  if is_class_mask(field) or field.type == "OpticalFlow" and vectors.can_read(field.value) then return true end
   if not extents.can_read(field) then return false end
   if core.type(field.value) == "Mask" or field.value:numel() == 0 then return true end
   return alignment.has_canvas(field) and field.value:as_tensor():narrow(-1, 1, 2):max() > 1.5
@@ -319,7 +327,7 @@ local function about_objects(labels, shift, around)
   }
 end
 
---- Gives { size, detail } if the labels do not lie on this picture, false if they may, and nil if it takes markers.
+--- Gives a fault if the labels do not lie on this picture, false if they may, and nil if it takes markers.
 ---@param scene moondog.AuditScene
 ---@param labels moondog.Placed
 ---@param picture moondog.Placed
@@ -329,10 +337,17 @@ local function judge(scene, labels, picture, pasts)
   local given, earlier = pasts[1], pictures_under(scene.sources[1], pasts[1])
   if not earlier[1] or is_newly_excused(given, labels) or is_newly_excused(earlier[1], picture) then return false end
   local matrix = #scene.sources == 1 and #earlier == 1 and matrix_between(earlier[1], picture)
-  if matrix and matrix_between(given, labels) then return false end -- alignment.lua has compared the two
-  if matrix and not is_class_mask(labels) then
-    return about_objects(labels, find_worst(computed_footprints(matrix, given.value, labels.value), labels.value))
+  if labels.type == "OpticalFlow" then
+    local path = sample.path_to(scene.result.opened, labels)
+    return matrix and vectors.find_unturned(matrix, given.value, labels.value, path) or false
   end
+  local is_compared = matrix and matrix_between(given, labels) -- by alignment.lua
+  if matrix and not is_class_mask(labels) then
+    local footprints = computed_footprints(matrix, given.value, labels.value)
+    return not is_compared and about_objects(labels, find_worst(footprints, labels.value))
+      or rows.find_disorder(scene, labels, footprints) or false
+  end
+  if is_compared then return false end
   if not scene.run then return nil end
   local canvas = picture.value.device == "cpu" and markers.prepare(scene, picture, labels)
   if not canvas then return false end
@@ -373,7 +388,8 @@ function parting.find(scene)
     local fault = labels.value:numel() > 0 and counts_pixels(labels) and judge_field(scene, labels)
     if fault then
       local path = sample.path_to(scene.result.opened, labels)
-      local message = ("parts the %s in %s from the pixels: %s"):format(core.type(labels.value), path, fault.detail)
+      local message = fault.message
+        or ("parts the %s in %s from the pixels: %s"):format(core.type(labels.value), path, fault.detail)
       return { field = path, size = fault.size, message = message }
     end
     is_known = is_known and fault ~= nil

@@ -135,6 +135,7 @@ static void push_field(lua_State *L, const md_field *field, int position, bool i
     md_lua_set_flag(L, "fits_picture", field->fits_picture);
     md_lua_set_flag(L, "was_typed", field->tensor && field->tensor->meta.stands_for != MD_TENSOR);
   }
+  if (field->name_kind == MD_NAME_ORIGINAL) md_lua_set_flag(L, "is_original", true);
   if (field->is_labels) md_lua_set_flag(L, "is_labels", true);
   if (is_main_labels) md_lua_set_flag(L, "is_main_labels", true);
   if (field->is_undecided) md_lua_set_flag(L, "is_undecided", true);

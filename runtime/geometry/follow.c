@@ -406,6 +406,15 @@ void md_follow_write(md_tensor *tensor, const md_tensor *part, const md_tensor *
   }
 }
 
+void md_follow_revaluing(const md_tensor *tensor, const md_tensor *guide, uint32_t writes) {
+  md_placement own = md_placement_of(tensor), given = md_placement_of(guide);
+  bool is_as_sure = given.doubts.patches <= own.doubts.patches &&
+                    given.doubts.mixtures <= own.doubts.mixtures && given.doubts.writes <= own.doubts.writes;
+  if (is_upright(&own) && is_upright(&given) && own.origin == given.origin && is_as_sure &&
+      md_placements_coincide(&own, &given))
+    tensor->storage->doubts.writes = writes;
+}
+
 // ---- Index tensors
 
 // Indices from 1 along one axis, for each pixel of a result. They are broadcast where a stride is 0.

@@ -44,5 +44,8 @@ md_status md_follow_picks(md_context *context, md_tensor *out, const md_tensor *
                           const md_tensor *const *indices, bool one_by_one);
 // `values` were written to `part`, which is a view of `tensor`, or NULL for elements that indices pick.
 void md_follow_write(md_tensor *tensor, const md_tensor *part, const md_tensor *values);
+// Each pixel of `tensor` was changed by what `guide` has in its place, as in `mask[mask:eq(2)] = 255`. If the
+// two stand in one place, that has moved nothing, and the storage's count of writes goes back to `writes`.
+void md_follow_revaluing(const md_tensor *tensor, const md_tensor *guide, uint32_t writes);
 
 #endif

@@ -8,6 +8,7 @@
 enum { MOST_SIZES = 8 };
 // Up to this size, the last two dimensions are likelier those of a matrix than of pixels.
 enum { MOST_COLUMNS = 4 };
+enum { MOST_UNNAMED_BOXES = 1000 };
 
 typedef struct sample {
   md_field *fields;
@@ -151,9 +152,19 @@ static bool is_scaled_picture(const sample *s, const md_tensor *tensor) {
   return false;
 }
 
+// How many values a table has, if all are single ones, as in { xmin = 5, ymin = 5, xmax = 20, ymax = 15 }.
+static int64_t count_single_values(const sample *s, int table) {
+  int64_t count = 0;
+  for (int i = table + 1; i < s->count && s->fields[i].parent == table; i++, count++)
+    if (s->fields[i].form != MD_FIELD_NUMBER && s->fields[i].form != MD_FIELD_TEXT) return 0;
+  return count;
+}
+
 // The length of a tensor's or list's innermost rows, or 0. The tensors in a list speak for themselves.
 static int64_t columns_of(const sample *s, int position) {
   const md_field *field = &s->fields[position];
+  if (field->form == MD_FIELD_TABLE && type_by_kind(field->name_kind) == MD_BOXES)
+    return count_single_values(s, position);
   if (!has_rows(field)) return 0;
   if (field->tensor) return size_from_end(field->tensor, 1);
   if (field->form == MD_FIELD_NUMBERS) return field->length;
@@ -181,6 +192,20 @@ static bool suits_name(const md_field *field, md_name_kind kind, int64_t columns
   return kind >= MD_NAME_OBJECT_MASKS && (is_plane || field->fits_picture);
 }
 
+// Rows of four numbers right after a lone picture, as in (image, boxes, labels). A camera's matrix and a
+// cloud of points have four columns too.
+static bool are_unnamed_boxes(const sample *s, int position) {
+  const md_field *field = &s->fields[position];
+  if (field->parent != 0 || field->index != 2 || s->fields[1].role != MD_ROLE_PICTURE ||
+      s->fields[1].tensor->ndim != 3 || columns_of(s, position) != 4)
+    return false;
+  if (!field->tensor) return field->form == MD_FIELD_LIST;
+  int64_t rows = field->tensor->shape[0];
+  bool may_be_matrix = md_dtype_is_float(field->tensor->dtype) && (rows == 3 || rows == 4);
+  return is_plain(field) && field->tensor->ndim == 2 && field->tensor->dtype != MD_BOOL && !may_be_matrix &&
+         rows <= MOST_UNNAMED_BOXES && !field->fits_picture;
+}
+
 // Of a field that stands for boxes, masks or the like.
 static md_role role_of_untyped(const md_field *field, md_name_kind kind) {
   const md_tensor *tensor = field->tensor;
@@ -206,6 +231,7 @@ static void find_untyped(const sample *s, int position) {
   if (field->role != MD_ROLE_OPAQUE || field->is_metadata) return;
   if (kind == MD_NAME_PER_PICTURE || field->type == MD_PER_INSTANCE) return;
   if (!md_type_has(field->type, MD_TRAIT_SPATIAL)) {
+    if (are_unnamed_boxes(s, position)) kind = MD_NAME_OTHER_BOXES;
     bool is_named = kind >= MD_NAME_BOXES && suits_name(field, kind, columns_of(s, position));
     if (!is_named && !field->fits_picture && !is_scaled_picture(s, field->tensor) &&
         !fits_with_channels_last(s, field->tensor))

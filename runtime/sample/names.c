@@ -24,9 +24,9 @@ static const struct {
                                "seg_map", "label_map")},
     {MD_NAME_KEYPOINTS,
      NAMES("keypoints", "key_points", "keypoints2d", "keypoints_2d", "joints_2d", "kpts", "landmarks")},
-    {MD_NAME_OTHER_BOXES, NAMES("box", "rois", "proposals", "bboxes_ignore", "xyxy", "xywh")},
-    {MD_NAME_POINTS, NAMES("points", "joints")},
-    {MD_NAME_POLYGONS, NAMES("polygons")},
+    {MD_NAME_OTHER_BOXES, NAMES("box", "bndbox", "rois", "proposals", "bboxes_ignore", "xyxy", "xywh")},
+    {MD_NAME_POINTS, NAMES("points", "joints", "keypoint", "landmark")},
+    {MD_NAME_POLYGONS, NAMES("polygons", "polygon")},
     {MD_NAME_VALUE_MAP, NAMES("depth", "depth_map", "heatmap", "heatmaps")},
     {MD_NAME_FLOW, NAMES("flow", "optical_flow")},
     {MD_NAME_OTHER_MAP, NAMES("disparity", "density_map", "normals")},
@@ -60,7 +60,12 @@ static md_name_kind kind_of_pattern(const char *name) {
   if (strstr(name, "label") && !starts_with(name, "num_")) return MD_NAME_HAS_LABEL;
   bool are_boxes = ends_with(name, "_boxes") || ends_with(name, "_bboxes") || ends_with(name, "_xyxy") ||
                    ends_with(name, "_xywh");
-  return are_boxes ? MD_NAME_OTHER_BOXES : MD_NAME_UNKNOWN;
+  // "crop_box" tells where an earlier step has cut the source.
+  bool is_box = (ends_with(name, "_box") || ends_with(name, "_bbox")) && !starts_with(name, "crop_");
+  if (are_boxes || is_box) return MD_NAME_OTHER_BOXES;
+  bool are_points =
+      ends_with(name, "_keypoints") || ends_with(name, "_landmarks") || ends_with(name, "_kpts");
+  return are_points ? MD_NAME_POINTS : MD_NAME_UNKNOWN;
 }
 
 md_name_kind md_name_kind_of(const char *name) {

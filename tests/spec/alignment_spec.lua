@@ -125,6 +125,59 @@ describe("a custom step", function()
     end
   end)
 
+  for name, rename in pairs {
+    ["assignment"] = function(mask) mask[mask:eq(2)] = 255 end,
+    ["masked_fill_"] = function(mask) mask:masked_fill_(mask:eq(2), 255) end,
+    ["arithmetic"] = function(mask) mask:sub_(1) end,
+  } do
+    it("cannot leave a mask behind whose classes it renames in place by " .. name, function()
+      local function step(move)
+        return T.Compose { function(picture, mask)
+          rename(mask)
+          return flip(picture), move(mask)
+        end } (image, new_target().mask)
+      end
+      assert.is_true(step(flip):equal(flip(image)))
+      support.assert_fails(function() step(function(mask) return mask end) end, "Mask in value 2 behind")
+    end)
+  end
+
+  it("may divide boxes by the sides, but not before a geometric step", function()
+    local function divide(picture, boxes)
+      local centred = F.convert_bounding_box_format(boxes, { new_format = "CXCYWH" })
+      return picture, md.wrap(centred / md.tensor { WIDTH, HEIGHT, WIDTH, HEIGHT }, centred)
+    end
+    local function multiply(picture, boxes)
+      boxes:mul_(md.tensor { WIDTH, HEIGHT, WIDTH, HEIGHT })
+      return picture, boxes
+    end
+    local function sliver(picture) return picture, support.boxes({ { 0, 0, 0.5, 0.9 } }, HEIGHT, WIDTH) end
+    local function boxes_after(...) return select(2, T.Compose { ... } (image, new_target().boxes)) end
+    local mirrors = T.RandomHorizontalFlip(1)
+    assert.is_true(boxes_after(mirrors, divide, T.ColorJitter(0.2)):max() < 1)
+    support.assert_close({ 39, 17, 26, 22 }, boxes_after(divide, multiply, mirrors)[1], 1e-4)
+    assert.are.equal(WIDTH, boxes_after(sliver, mirrors):max())
+    support.assert_fails(function() boxes_after(divide, T.ColorJitter(0.2), mirrors) end, "(divide, ", "as pixels")
+  end)
+
+  it("may move a mask in place, class by class", function()
+    local _, moved = T.Compose { function(picture, mask)
+      local mirrored = flip(mask)
+      for id = 0, 3 do mask[mirrored:eq(id)] = id end
+      return flip(picture), mask
+    end } (image, new_target().mask)
+    assert.is_true(moved:equal(flip(new_target().mask)))
+  end)
+
+  it("may keep the labels that it was given under a name that says so", function()
+    local _, target = run(function(picture, given)
+      local resized, moved = T.Resize(20)(picture, given)
+      moved.orig_boxes, moved.original_mask = given.boxes, given.mask
+      return resized, moved
+    end)
+    assert.is_true(target.orig_boxes:equal(new_target().boxes))
+  end)
+
   it("must move the labels of each view with that view", function()
     local function views(move)
       return T.Restructure(function(picture, boxes)

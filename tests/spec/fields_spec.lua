@@ -147,9 +147,13 @@ describe("what lies on the picture without a type", function()
       boxes = { { 1, 2, 3, 4 } }, ignore_boxes = md.ones { 2, 4 }, keypoints = md.ones { 2, 17, 3 },
       points = md.ones { 9, 2 }, flow = md.ones { 2, 12, 16 }, mask = md.ones { 12, 16 }, weights = plane,
       boxes_xyxy = md.ones { 2, 4 }, box = { 1, 2, 3, 4 }, rgb = image:permute(2, 3, 1),
-      original = image // 1, small = md.ones { 3, 12, 16 },
+      original = image // 1, small = md.ones { 3, 12, 16 }, face_bbox = { 1, 2, 3, 4 },
+      face_landmarks = md.ones { 5, 2 }, bndbox = { xmin = "1", ymin = "2", xmax = "3", ymax = "4" },
     } do
       fails(function() flip(image, { [name] = value }) end, "value 2." .. name, "would not move", "md.PerImage")
+    end
+    for _, boxes in ipairs { { { 1, 2, 3, 4 } }, md.ones { 2, 4 } } do
+      fails(function() flip(image, boxes, { 1, 2 }) end, "value 2", "md.BoundingBoxes")
     end
     fails(function() flip(T.ToPureTensor()(image, support.boxes { { 1, 2, 3, 4 } })) end, "value 2", "ToPureTensor")
     fails(function() T.Mosaic { draw = print }(image, { mask = plane }) end, "value 2.mask")
@@ -166,12 +170,15 @@ describe("what lies on the picture without a type", function()
   it("raises no false alarm", function()
     local others = {
       depth = md.ones { 5 }, points = md.ones { 9, 3 }, mask = md.ones { 77 }, boxes = {},
-      intrinsics = md.ones { 3, 3 },
+      intrinsics = md.ones { 3, 3 }, crop_box = md.ones { 4 }, visible_keypoints = md.ones { 2, 17 },
       orig_boxes = md.ones { 2, 4 }, per_image_copy = image // 1, kept = md.PerImage(plane), meta = { plane = plane },
     }
     local _, same = flip(image, others)
     for name, value in pairs(others) do
       if md.type(value) then assert.are.equal(value, same[name]) end
+    end
+    for _, numbers in ipairs { md.eye(4), md.ones { 4 }, md.ones { 5000, 4 }, md.PerImage(md.ones { 2, 4 }) } do
+      assert.are.equal(numbers, last(flip(image, numbers)))
     end
     local scores = md.rand { 8, 8 }
     assert.are.equal(scores, last(flip(md.Image(md.rand { 8, 3, 8, 8 }), scores)))

@@ -231,8 +231,12 @@ static int assign(lua_State *L) {
   const md_tensor *values = md_call_tensor(&call, 3, call.self->dtype);
   target t;
   apply_key(&call, &t);
+  uint32_t writes = call.self->storage->doubts.writes;
   MD_CALL_TRY(&call, t.has_picks ? md_put(call.context, &t.view, &t.picks, values)
                                  : md_assign(call.context, &t.view, values));
+  const md_tensor *flags = t.has_picks ? t.picks.indices[0] : NULL;
+  if (flags && flags->dtype == MD_BOOL && md_tensor_count(values) == 1)
+    md_follow_revaluing(call.self, flags, writes);
   md_follow_write(md_lua_to_tensor(L, 1), t.has_picks ? NULL : &t.view, values);
   note_assigned(&t.view, values, !t.has_picks);
   return 0;

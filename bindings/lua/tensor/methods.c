@@ -188,7 +188,9 @@ static void store_in_receiver(const md_call *call) {
                  md_shape_text(result->ndim, result->shape).text, md_tensor_text(self).text);
   md_tensor *cast = md_lua_new_tensor(call->L);
   MD_CALL_TRY(call, md_cast(call->context, result, self->dtype, cast));
+  uint32_t writes = self->storage->doubts.writes;
   MD_CALL_TRY(call, md_assign(call->context, self, cast));
+  md_follow_revaluing(self, result, writes);
   md_follow_write(md_lua_to_tensor(call->L, 1), self, result);
   if (md_dtype_is_float(self->dtype) || md_range_is_stated(&self->meta.range))
     md_note_new_range(self, cast->meta.range);

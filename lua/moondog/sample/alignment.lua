@@ -43,7 +43,8 @@ function alignment.look(...)
   local opened = sample.open(...)
   local fields, pictures, labels = core.classify(opened.values, "all"), {}, {}
   for _, field in ipairs(fields) do
-    if core.type(field.value) and (SPATIAL[field.type] or field.role == "dense_map") then
+    local is_placed = core.type(field.value) and (SPATIAL[field.type] or field.role == "dense_map")
+    if is_placed and (field.role == "picture" or not field.is_original) then
       local list = field.role == "picture" and pictures or labels
       list[#list + 1] = field
       read(field)

@@ -31,6 +31,7 @@ local type_of, PICTURES, MAPS = core.type, core.traits.picture, core.traits.map
 ---@field is_untyped? boolean
 ---@field fits_picture? boolean of an untyped one
 ---@field was_typed? boolean of an untyped one
+---@field is_original? boolean its name says that it is kept from before the steps
 ---@field is_labels? boolean in its table
 ---@field is_main_labels? boolean of the whole sample
 ---@field is_undecided? boolean

@@ -11,6 +11,10 @@ local LABELS, MAPS = core.traits.label, core.traits.map
 ---@type table<moondog.Tensor, string>
 local marks = setmetatable({}, { __mode = "k" })
 
+--- Boxes that have become shares of the sides and kept their canvas, each with a note of where.
+---@type table<moondog.Tensor, string>
+local shares = setmetatable({}, { __mode = "k" })
+
 --- The labels of a sample, and the plain tensors that once were, for `stale.compare`. Gives nil if there are none.
 ---@param opened moondog.Sample
 ---@return table?
@@ -52,13 +56,59 @@ local function find_heir(label, after, is_gone, is_old)
   return moved
 end
 
---- Marks the labels that a custom step turned into plain tensors.
+local UPRIGHT = { XYXY = true, XYWH = true, CXCYWH = true }
+
+--- `md.wrap` puts the type on any shape.
+---@param boxes moondog.Tensor
+---@return boolean
+local function has_upright_boxes(boxes)
+  return UPRIGHT[boxes.format] and boxes.ndim == 2 and boxes:size(2) == 4 and #boxes > 0 and boxes.device == "cpu"
+end
+
+--- The share of their canvas that boxes cover, counting overlaps twice.
+---@param boxes moondog.Tensor
+---@return number
+local function coverage(boxes)
+  local height, width = core.spatial_size(boxes)
+  local x1, y1, x2, y2 = core.internal.box_bounds(boxes):double():unbind(2)
+  return ((x2 - x1) * (y2 - y1)):sum() / (height * width)
+end
+
+--- Whether `made` are the boxes `given`, divided by the sides of their canvas. A sliver in the corner is not.
+---@param made moondog.Tensor
+---@param given moondog.Tensor
+---@return boolean
+local function are_shares_of(made, given)
+  if not (has_upright_boxes(made) and has_upright_boxes(given)) then return false end
+  local height, width = core.spatial_size(made)
+  if made:max() > 1.5 or math.min(height, width) <= 2 then return false end
+  local before = coverage(given)
+  return math.abs(coverage(made) * height * width - before) < before / 1000
+end
+
+---@param labels table from `stale.survey`, before a custom step
+---@param after moondog.Sample
+---@param is_old table<moondog.Tensor, boolean>
+---@param name_step fun(): string
+local function mark_shares(labels, after, is_old, name_step)
+  for slot, leaf in ipairs(after.leaves) do
+    for _, label in ipairs(after.types[slot] == "BoundingBoxes" and not is_old[leaf] and labels or {}) do
+      if label.type == "BoundingBoxes" and are_shares_of(leaf, label.leaf) then
+        shares[leaf] = ("%s divided the BoundingBoxes in %s by the sides of their canvas"):format(
+          name_step(), sample.path(after, slot))
+      end
+    end
+  end
+end
+
+--- Marks the labels that a custom step turned into plain tensors, or into shares of the sides.
 ---@param labels table from `stale.survey`, before the step
 ---@param after moondog.Sample
 ---@param name_step fun(): string
 function stale.compare(labels, after, name_step)
   local lost, is_old = {}, {}
   for _, leaf in ipairs(labels.known) do is_old[leaf] = true end
+  mark_shares(labels, after, is_old, name_step)
   for _, label in ipairs(labels) do lost[label.type] = (lost[label.type] or 0) + 1 end
   for _, leaf in ipairs(after.leaves) do
     local kind = core.type(leaf)
@@ -111,6 +161,10 @@ function stale.check(who, opened, counts_pixels)
     if marks[leaves[slot]] then
       args.fail(who, "%s, which would not move with the picture. Arithmetic and indexing give plain tensors: "
         .. "put the type back with md.wrap(result, original)", marks[leaves[slot]])
+    end
+    if shares[leaves[slot]] and leaves[slot]:max() <= 1.5 then
+      args.fail(who, "%s, and this step would move them as pixels. Divide them after the last geometric step",
+        shares[leaves[slot]])
     end
     if LABELS[types[slot]] and (counts_pixels or not MAPS[types[slot]]) then check_canvas(who, opened, slot) end
   end

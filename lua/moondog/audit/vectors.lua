@@ -20,7 +20,7 @@ end
 ---@return number? u, number? v
 local function vector_at(flow, x, y)
   if not (x >= 0 and x < flow:size(-1) and y >= 0 and y < flow:size(-2)) then return end
-  local pair = flow:select(-1, math.floor(x) + 1):select(-1, math.floor(y) + 1):flatten()
+  local pair = flow:narrow(-1, math.floor(x) + 1, 1):narrow(-2, math.floor(y) + 1, 1):flatten()
   return pair[1], pair[2]
 end
 

@@ -1785,7 +1785,7 @@ function F.dilate(input, kernel, shape, iterations, ...) end
 ---@class moondog.options.F.draw_circles
 ---@field centers? moondog.Tensor|table # `{ x, y }`, or N x 2, or any ... x 2
 ---@field radius? moondog.Tensor|number|number[] # in pixels, for all circles or for each
----@field color? moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@field color? moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "#rgb" or a name such as "white" or "red", which suit any range. By default white, and 1 in a mask
 ---@field width? moondog.Tensor|number|number[] # draws only an outline of this width
 ---@field opacity? moondog.Tensor|number|number[] # from 0 to 1, for all shapes or for each
 ---@field softness? number # the width in pixels over which the edge fades: 1 antialiases, 0 is hard, and more glows
@@ -1796,7 +1796,7 @@ function F.dilate(input, kernel, shape, iterations, ...) end
 ---@param input moondog.Tensor # Tensor, Image, Video, Mask
 ---@param centers? moondog.options.F.draw_circles|moondog.Tensor|table # `{ x, y }`, or N x 2, or any ... x 2
 ---@param radius? moondog.options.F.draw_circles|moondog.Tensor|number|number[] # in pixels, for all circles or for each
----@param color? moondog.options.F.draw_circles|moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@param color? moondog.options.F.draw_circles|moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "#rgb" or a name such as "white" or "red", which suit any range. By default white, and 1 in a mask
 ---@param width? moondog.options.F.draw_circles|moondog.Tensor|number|number[] # draws only an outline of this width
 ---@param opacity? moondog.options.F.draw_circles|moondog.Tensor|number|number[] # from 0 to 1, for all shapes or for each (default 1)
 ---@param softness? moondog.options.F.draw_circles|number # the width in pixels over which the edge fades: 1 antialiases, 0 is hard, and more glows (default 1)
@@ -1806,7 +1806,7 @@ function F.draw_circles(input, centers, radius, color, width, opacity, softness,
 
 ---@class moondog.options.F.draw_lines
 ---@field lines? moondog.Tensor|table # N x 4 as x1, y1, x2, y2; or paths through K points: K x 2, N x K x 2, or a list of them
----@field color? moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@field color? moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "#rgb" or a name such as "white" or "red", which suit any range. By default white, and 1 in a mask
 ---@field width? moondog.Tensor|number|number[] # in pixels, for all lines or for each
 ---@field opacity? moondog.Tensor|number|number[] # from 0 to 1, for all shapes or for each
 ---@field softness? number # the width in pixels over which the edge fades: 1 antialiases, 0 is hard, and more glows
@@ -1816,7 +1816,7 @@ function F.draw_circles(input, centers, radius, color, width, opacity, softness,
 --- `F.draw_lines(image, { { 4, 4, 60, 40 }, { 4, 40, 60, 4 } }, "#ff8000", { width = 2.5 })`
 ---@param input moondog.Tensor # Tensor, Image, Video, Mask
 ---@param lines? moondog.options.F.draw_lines|moondog.Tensor|table # N x 4 as x1, y1, x2, y2; or paths through K points: K x 2, N x K x 2, or a list of them
----@param color? moondog.options.F.draw_lines|moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@param color? moondog.options.F.draw_lines|moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "#rgb" or a name such as "white" or "red", which suit any range. By default white, and 1 in a mask
 ---@param width? moondog.options.F.draw_lines|moondog.Tensor|number|number[] # in pixels, for all lines or for each (default 1)
 ---@param opacity? moondog.options.F.draw_lines|moondog.Tensor|number|number[] # from 0 to 1, for all shapes or for each (default 1)
 ---@param softness? moondog.options.F.draw_lines|number # the width in pixels over which the edge fades: 1 antialiases, 0 is hard, and more glows (default 1)
@@ -1826,7 +1826,7 @@ function F.draw_lines(input, lines, color, width, opacity, softness, ...) end
 
 ---@class moondog.options.F.draw_polygons
 ---@field polygons? moondog.Tensor|table # the corners as x, y: K x 2, N x K x 2, a list of them, or `md.Polygons`
----@field color? moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@field color? moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "#rgb" or a name such as "white" or "red", which suit any range. By default white, and 1 in a mask
 ---@field width? moondog.Tensor|number|number[] # draws only an outline of this width
 ---@field opacity? moondog.Tensor|number|number[] # from 0 to 1, for all shapes or for each
 ---@field softness? number # 1 antialiases, and 0 is hard; an outline takes any value
@@ -1836,7 +1836,7 @@ function F.draw_lines(input, lines, color, width, opacity, softness, ...) end
 --- `F.draw_polygons(image, { { 0, 48 }, { 30, 10 }, { 64, 48 } }, "black", { opacity = 0.4 })`
 ---@param input moondog.Tensor # Tensor, Image, Video, Mask
 ---@param polygons? moondog.options.F.draw_polygons|moondog.Tensor|table # the corners as x, y: K x 2, N x K x 2, a list of them, or `md.Polygons`
----@param color? moondog.options.F.draw_polygons|moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@param color? moondog.options.F.draw_polygons|moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "#rgb" or a name such as "white" or "red", which suit any range. By default white, and 1 in a mask
 ---@param width? moondog.options.F.draw_polygons|moondog.Tensor|number|number[] # draws only an outline of this width
 ---@param opacity? moondog.options.F.draw_polygons|moondog.Tensor|number|number[] # from 0 to 1, for all shapes or for each (default 1)
 ---@param softness? moondog.options.F.draw_polygons|number # 1 antialiases, and 0 is hard; an outline takes any value (default 1)
@@ -1847,7 +1847,7 @@ function F.draw_polygons(input, polygons, color, width, opacity, softness, ...) 
 ---@class moondog.options.F.draw_text
 ---@field text? string # in UTF-8; a newline starts a line
 ---@field position? number[] # `{ x, y }` of the top left corner
----@field color? moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@field color? moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "#rgb" or a name such as "white" or "red", which suit any range. By default white, and 1 in a mask
 ---@field size? number # the height of a line in pixels; capitals take 7 ninths of it
 ---@field width? number # of the strokes; by default a ninth of `size`
 ---@field angle? number # in degrees, anticlockwise about `position`
@@ -1860,7 +1860,7 @@ function F.draw_polygons(input, polygons, color, width, opacity, softness, ...) 
 ---@param input moondog.Tensor # Tensor, Image, Video, Mask
 ---@param text? moondog.options.F.draw_text|string # in UTF-8; a newline starts a line
 ---@param position? moondog.options.F.draw_text|number[] # `{ x, y }` of the top left corner
----@param color? moondog.options.F.draw_text|moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", "black" or "gray", which suit any range. By default white, and 1 in a mask
+---@param color? moondog.options.F.draw_text|moondog.Tensor|string|number|number[]|number[][] # the picture's own values: one, one for each channel, or a row for each shape; or "#rrggbb", "#rgb" or a name such as "white" or "red", which suit any range. By default white, and 1 in a mask
 ---@param size? moondog.options.F.draw_text|number # the height of a line in pixels; capitals take 7 ninths of it (default 18)
 ---@param width? moondog.options.F.draw_text|number # of the strokes; by default a ninth of `size`
 ---@param angle? moondog.options.F.draw_text|number # in degrees, anticlockwise about `position` (default 0)

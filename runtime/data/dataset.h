@@ -108,6 +108,7 @@ typedef struct md_dataset_facts {
   int class_count;
   const md_dataset_split *splits; // at least one
   int split_count;
+  bool has_outside_labels;        // a folder of pictures was named, and these lie around it
   bool has_binary_masks;          // its files hold only 0 and 255, which samples have as 0 and 1
   int joint_count;                // key points of each object
   const char *const *joint_names; // NULL where the data set gives none

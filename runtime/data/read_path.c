@@ -115,6 +115,7 @@ static bool read_share(md_builder *builder, const char *whole, const char *folde
   keep_problems_within(&dataset->facts, folder, dataset->facts.length == length);
   if (!is_bare && dataset->facts.split_count == 1)
     dataset->splits[0] = (md_dataset_split){"", .length = dataset->facts.length, .file = "", .extra = ""};
+  dataset->facts.has_outside_labels = strcmp(own_kind, "images") == 0;
   return is_bare ? has_labels(dataset) : dataset->facts.length > 0;
 }
 

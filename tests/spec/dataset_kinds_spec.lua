@@ -285,6 +285,15 @@ describe("data.yaml", function()
 end)
 
 describe("a folder within a data set", function()
+  it("is written as pictures by a recipe that gives nothing else, where the whole is refused", function()
+    local root, output = tree("images/a.jpg", { ["labels/a.txt"] = ROW, ["classes.txt"] = "cat" }), trees.path()
+    local recipe = support.write(output .. ".lua", "return function(image) return image:flip(-1) end")
+    local status, text = support.moondog { "run", recipe, root .. "/images", "-o", output }
+    assert.are.same({ 0, "images" }, { status, md.dataset(output).kind }, text)
+    assert.matches("labels beside the input are not written", text, 1, true)
+    assert.are.equal(1, (support.moondog { "run", recipe, root, "-o", trees.path() }))
+  end)
+
   it("has the labels and classes that lie beside it", function()
     local yolo = tree("train/images/a.jpg valid/images/b.jpg",
       { ["train/labels/a.txt"] = ROW, ["valid/labels/b.txt"] = ROW,

@@ -51,6 +51,7 @@ static md_status store(md_context *context, void *user, md_value *results) {
   task *t = user;
   slot *s = t->slot;
   md_run_output *output = t->maker->order->output;
+  s->made.is_bare = results->length == 1 && results->entries[0].value.kind == MD_VALUE_TENSOR;
   if (!output) return MD_OK;
   md_file_access recipe_access = md_take_file_access(context);
   s->files = s->checksums = (md_string){context};

@@ -10,6 +10,7 @@ typedef struct md_made {
   md_manifest_entry entry; // without `error`, and with no checksums in `reads`
   md_failure failure;
   bool is_random; // the recipe drew a random number for it
+  bool is_bare;   // the recipe gave one tensor and nothing else
 } md_made;
 
 // Which results to make, and what becomes of them.

@@ -102,6 +102,34 @@ md_status md_choose_treatments(md_arena *memory, const md_run_options *options, 
   return choose_by_name(memory->context, facts, options->augment, treatments);
 }
 
+// ---- Whether labels are written
+
+static md_status look_at_first_result(md_order *order, int64_t position, md_made *made) {
+  (void)position;
+  order->is_enough = made->failure.status == MD_OK;
+  *(bool *)order->user = order->is_enough && made->is_bare;
+  return MD_OK;
+}
+
+md_status md_choose_pictures_alone(md_context *context, const md_run_options *options,
+                                   const md_treatment *treatments, bool *out, md_failure *failure) {
+  const md_dataset_facts *facts = md_dataset_describe(options->job.dataset);
+  *out = false;
+  if (options->format || !facts->has_outside_labels) return MD_OK;
+  const md_dataset_split *split = facts->splits, *end = split + facts->split_count;
+  while (split < end && (split->length == 0 || treatments[split - facts->splits] == MD_COPIED)) split++;
+  if (split == end) return MD_OK;
+  md_numbering numbering = {facts, treatments, options->copies};
+  md_order order = {&numbering, .first = md_first_result_of(&numbering, split->first),
+                    .end = md_first_result_of(&numbering, split->first + split->length),
+                    .take = look_at_first_result, .user = out};
+  md_maker maker;
+  md_status status = md_maker_open(context, options, true, &maker, failure);
+  if (status == MD_OK) status = md_maker_fill(&maker, &order);
+  md_maker_close(&maker);
+  return status;
+}
+
 // ---- Showing that a result can be written
 
 typedef struct trial {

@@ -10,6 +10,11 @@
 md_status md_choose_treatments(md_arena *memory, const md_run_options *options, const md_treatment **out,
                                md_failure *failure);
 
+// Whether a folder of pictures is to be written without the labels that were found around it, since the
+// recipe gives only a picture. In the labels' format those would count as pictures of nothing.
+md_status md_choose_pictures_alone(md_context *context, const md_run_options *options,
+                                   const md_treatment *treatments, bool *out, md_failure *failure);
+
 // Writes a result of each split into a hidden folder within the output's, and removes that again. Fails if
 // the run would.
 md_status md_try_writing(const md_run_output *output, const md_run_options *options, md_failure *failure);

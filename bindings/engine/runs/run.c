@@ -159,6 +159,17 @@ static md_status try_writing(void *user) {
   return md_try_writing(&r->output, r->options, r->failure);
 }
 
+static md_status choose_format(runner *r, const md_treatment *treatments) {
+  bool is_alone;
+  MD_TRY(md_choose_pictures_alone(r->output.context, r->options, treatments, &is_alone, r->failure));
+  if (!is_alone) return MD_OK;
+  r->header.format = "images";
+  const md_run_target *target = &r->options->target;
+  target->warn(target->user,
+               "the recipe gives only a picture, so the labels beside the input are not written");
+  return MD_OK;
+}
+
 // The recipe is loaded before the folder is touched, since what it loads is part of what the run is.
 static md_status prepare(runner *r, md_arena *memory) {
   const md_treatment *treatments;
@@ -167,6 +178,7 @@ static md_status prepare(runner *r, md_arena *memory) {
   MD_TRY(md_describe_run(memory, r->options, &r->header));
   MD_TRY(md_maker_open(memory->context, r->options, false, &r->maker, r->failure));
   MD_TRY(md_choose_treatments(memory, r->options, &treatments, r->failure));
+  MD_TRY(choose_format(r, treatments));
   MD_TRY(md_run_output_prepare(&r->output, treatments));
   r->header.splits = md_treatments_text(memory, &r->output.numbering);
   r->header.recipe_files = md_describe_loading(memory, &r->output.inputs, &r->maker.loading.entry);

@@ -7,7 +7,10 @@ local types = require "moondog.tensor.types"
 local valid = require "moondog.args.validators"
 
 local RASTERS = { "Tensor", "Image", "Video", "Mask" }
-local NAMED_COLORS = { white = "#ffffff", black = "#000000", gray = "#727272", grey = "#727272" }
+local NAMED_COLORS = {
+  white = "#ffffff", black = "#000000", gray = "#727272", grey = "#727272", red = "#ff0000", green = "#008000",
+  blue = "#0000ff", yellow = "#ffff00", cyan = "#00ffff", magenta = "#ff00ff", orange = "#ffa500",
+}
 
 --- A number that stands for the shape of nested lists of numbers, or nil if they are uneven or hold anything else.
 ---@param value any
@@ -45,7 +48,8 @@ local color_values = numbers("string|number|number[]|number[][]", 'numbers, or a
 local color = {
   type = color_values.type,
   check = function(value, who)
-    local code = type(value) == "string" and (NAMED_COLORS[value:lower()] or value):match("^#(%x%x%x%x%x%x)$")
+    local code = type(value) == "string"
+      and (NAMED_COLORS[value:lower()] or value:gsub("^#(%x)(%x)(%x)$", "#%1%1%2%2%3%3")):match("^#(%x%x%x%x%x%x)$")
     if code then return code end
     return color_values.check(value, who)
   end,
@@ -53,8 +57,8 @@ local color = {
 
 local COLOR = {
   "color", color, optional = true,
-  doc = 'the picture\'s own values: one, one for each channel, or a row for each shape; or "#rrggbb", "white", '
-    .. '"black" or "gray", which suit any range. By default white, and 1 in a mask',
+  doc = 'the picture\'s own values: one, one for each channel, or a row for each shape; or "#rrggbb", "#rgb" '
+    .. 'or a name such as "white" or "red", which suit any range. By default white, and 1 in a mask',
 }
 local OPACITY = { "opacity", for_each, default = 1, doc = "from 0 to 1, for all shapes or for each" }
 local SOFTNESS = {

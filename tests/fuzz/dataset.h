@@ -38,7 +38,7 @@ static void put(md_context *context, const char *name, const void *data, size_t 
 static void put_picture(md_context *context, const char *name) {
   if (md_is_file(scratch_path(name).text)) return;
   md_tensor image;
-  md_buffer *bytes;
+  md_buffer *bytes = NULL;
   require(context,
           md_tensor_zeros(context, MD_UINT8, 3, (int64_t[]){3, HEIGHT, WIDTH}, &image) == MD_OK &&
               md_image_encode(context, &image, &(md_encode_options){MD_IMAGE_JPEG}, &bytes) == MD_OK,

@@ -141,7 +141,9 @@ local function find_parts(sheet, chosen)
     local has_box = parts.left or parts.w or parts.bbox
     local is_whole = group == "width height" and (has_box or parts.runs or parts.corners or parts.polygon)
       or group ~= "width height" and not has_box
-    for part in group:gmatch("%S+") do is_whole = is_whole and (chosen[part] or find_column(rest, part)) end
+    for part in group:gmatch("%S+") do
+      if not (chosen[part] or chosen[part] == nil and find_column(rest, part)) then is_whole = false end
+    end
     for part in (is_whole and group or ""):gmatch("%S+") do take(part, find_column(rest, part)) end
   end
   for _, column in ipairs(table.move(rest, 1, #rest, 1, {})) do
@@ -273,6 +275,7 @@ end
 ---@param box? number[]
 ---@return moondog.Object
 local function read_object(record, row, parts, state, box)
+  ---@type table<string, any>
   local object = { where = record.where, label = row[parts.label] or not parts.label and "object" or nil }
   object.box, object.polygons = box, (parts.polygon or parts.corners) and read_outline(row, parts)
   object.rotation = box and row[parts.rotation] and R.number(row[parts.rotation], parts.rotation)

@@ -46,6 +46,7 @@ static void read_as(md_builder *builder, const md_verdict *verdict, bool is_near
     md_layout layout = md_lay_out(builder, verdict->path, is_surveyed ? &verdict->survey : NULL);
     layout.masks = verdict->masks.rule;
     layout.is_near = is_near;
+    layout.has_masks = verdict->masks.kind && strcmp(verdict->masks.kind, "masks") == 0;
     if (builder->status == MD_OK && !(*format)->read_folder(builder, &layout))
       refuse_layout(builder, verdict);
   } else if (*format == &md_images_format) {

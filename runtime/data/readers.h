@@ -20,7 +20,8 @@ typedef struct md_layout {
   size_t split_count;
   const md_data_survey *survey; // of the root; NULL for class folders
   md_mask_rule masks;
-  bool is_near; // the user has named a folder within, so the root may hold much that is unrelated
+  bool has_masks; // by the evidence, whatever it is read as
+  bool is_near;   // the user has named a folder within, so the root may hold much that is unrelated
 } md_layout;
 
 // Splits that `survey` has passed over are left out. It may be NULL.

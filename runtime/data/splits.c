@@ -39,10 +39,21 @@ static bool take_split_word(md_split_name *r, const char *word) {
   return false;
 }
 
+// As in "DUTS-TR". In lower case, or by themselves, these letters are also the codes of languages.
+static bool take_abbreviation(md_split_name *r, const char *written) {
+  unsigned roles = !strncmp(written, "TR", 2)   ? TRAINING
+                   : !strncmp(written, "VD", 2) ? VALIDATION
+                   : !strncmp(written, "TE", 2) ? TEST
+                                                : 0;
+  r->roles |= roles;
+  return roles != 0;
+}
+
 md_split_name md_read_split_name(const char *name) {
   md_split_name r = {0};
   bool names_labels = false;
   for (md_word word; md_next_word(&name, &word);) {
+    if (*r.rest.text && !r.roles && strlen(word.text) == 2 && take_abbreviation(&r, name - 2)) continue;
     names_labels |= md_has_word(word.text, MD_LABEL_WORDS); // "train_masks" belongs to a split, and is none
     // Single letters are versions and sizes: "train_v2", "trainA", "val5k".
     if (!take_split_word(&r, word.text) && word.text[1] && !md_is_one_of(word.text, FILLERS))

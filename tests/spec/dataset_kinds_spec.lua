@@ -50,6 +50,135 @@ local function assert_opens(root, options)
   return md.dataset(root, options)
 end
 
+describe("public layouts", function()
+  local function depth_map(dtype)
+    local ramp = md.arange(0, 800):reshape { 1, 40, 20 }:transpose(2, 3) * (dtype == "uint8" and 0.3 or 9)
+    return md.encode_image(md.Image(ramp:to(dtype)), "png")
+  end
+
+  local function labels(dataset)
+    local names = {}
+    for i = 1, #dataset do names[i] = dataset.classes[trees.second(dataset, i)] end
+    return table.concat(names, ",")
+  end
+
+  it("have splits called TR, VD and TE, unlike languages", function()
+    local dataset = md.dataset(tree("DUTS-TR/DUTS-TR-Image/a.jpg *DUTS-TR/DUTS-TR-Mask/a.png "
+      .. "DUTS-TE/DUTS-TE-Image/b.jpg *DUTS-TE/DUTS-TE-Mask/b.png"))
+    assert_masks("DUTS-TE:b.jpg DUTS-TR:a.jpg", dataset)
+    assert_masks("DIS-TR:a.jpg", md.dataset(tree("DIS-TR/im/a.jpg *DIS-TR/gt/a.png DIS-VD/im/b.jpg *DIS-VD/gt/b.png"),
+      { split = "DIS-TR" }))
+    assert.are.equal("TE,TR", labels(assert_opens(tree("TE/a.jpg TR/b.jpg"))))
+    assert.are.equal("sign_te,sign_tr", labels(assert_opens(tree("sign_te/a.jpg sign_tr/b.jpg"))))
+  end)
+
+  it("have VOC files without an extension, and splits that cannot be read", function()
+    local contents = { ["Annotation/pug/a"] = XML, ["Annotation/README"] = "Boxes." }
+    local dataset = assert_opens(tree("Images/pug/a.jpg", contents))
+    trees.assert_objects({ { "cat", 10, 5, 30, 15 } }, dataset)
+    trees.assert_problems({}, dataset)
+    contents["test_list.mat"] = "MATLAB 5.0"
+    assert_stops(tree("Images/pug/a.jpg", contents), "test_list.mat", "lists of splits", "--kind voc")
+  end)
+
+  it("have lists of stems and labels", function()
+    local lists = { ["images_variant_train.txt"] = "0034 Boeing 707\r\n", ["images_variant_test.txt"] = "0056 A300\n",
+      ["images_train.txt"] = "0034\n" }
+    local dataset = assert_opens(tree("images/0034.jpg images/0056.jpg", lists))
+    assert.are.same({ "test:0056.jpg train:0034.jpg", "A300,Boeing 707" }, { listed(dataset), labels(dataset) })
+    lists["images_family_train.txt"] = "0034 Boeing\n"
+    local root = tree("images/0034.jpg images/0056.jpg", lists)
+    fails(function() md.dataset(root) end, "images_family_train.txt", "Name one")
+    assert.are.equal("Boeing", labels(assert_opens(root .. "/images_family_train.txt")))
+    assert_stops(tree("images/0034.jpg", { ["box.txt"] = "0034 1 2 30 15\n" }), "box.txt", "--kind images")
+  end)
+
+  it("take no list of class folders or of class numbers for a table", function()
+    assert.are.equal("classes", assert_opens(tree("cat/tom.jpg dog/rex.jpg", { ["all.txt"] = "tom 0\nrex 1\n" })).kind)
+    trees.assert_problems({}, md.dataset(tree("images/0.jpg images/1.jpg *masks/0.png *masks/1.png",
+      { ["labels.txt"] = "0 sky\n1 road\n" })))
+  end)
+
+  it("have classes around pictures and masks, of which the user chooses", function()
+    for _, paths in ipairs {
+      "benign/benign_1.png *benign/benign_1_mask.png normal/normal_1.png *normal/normal_1_mask.png",
+      "benign/images/benign_1.png *benign/masks/benign_1.png normal/images/normal_1.png *normal/masks/normal_1.png",
+    } do
+      local root = tree(paths)
+      assert_stops(root, "benign", "is a class", "--kind masks or --kind classes")
+      assert_masks("benign_1.png normal_1.png", assert_opens(root, { kind = "masks" }))
+      assert.are.equal("benign,normal", labels(assert_opens(root, { kind = "classes" })))
+    end
+    trees.assert_problems({ { "warning", "Rural", "may be a class" } },
+      assert_opens(tree("Rural/images/1.png *Rural/masks/1.png Urban/images/2.png *Urban/masks/2.png")))
+    assert_masks("a.png", assert_opens(tree("a.png *a_mask.png *a_mask_1.png"), { masks = "_mask" }))
+  end)
+
+  it("have depth maps beside their pictures", function()
+    for _, case in ipairs {
+      { "room/1.jpg", "room/1.png", "uint16" }, { "room/1.jpg", "room/1.png", "uint8" },
+      { "1_colors.png", "1_depth.png", "uint16" }, { "frame-1.color.png", "frame-1.depth.png", "uint16" },
+    } do
+      local dataset = assert_opens(tree(case[1], { [case[2]] = depth_map(case[3]) }))
+      local depth = trees.second(dataset)
+      assert.are.same({ 1, "DenseMap", case[3] }, { #dataset, md.type(depth), depth.dtype })
+      trees.assert_problems({}, dataset)
+    end
+    assert.are.equal("images", md.dataset(tree("1.jpg 1.png")).kind)
+  end)
+
+  it("have a mask for each object", function()
+    local root = tree("stage1_train/ab/images/ab.png *stage1_train/ab/masks/x.png stage1_test/cd/images/cd.png",
+      { ["stage1_train/ab/masks/y.png"] = files.mask { { 255, 30, 10, 40, 20 } } })
+    local dataset = assert_opens(root, { split = "train" })
+    trees.assert_objects({ { "object", 0, 0, 4, 2 }, { "object", 30, 10, 40, 20 } }, dataset)
+    assert.are.same({ 1, 108 }, { #dataset, trees.second(dataset).masks:sum() })
+    trees.assert_problems({ { "error", "stage1_test", "--split" } }, md.dataset(root))
+    fails(function() md.dataset(tree("img/1.jpg *mask-anno/00001_hair.png")):get(1) end, "has no mask", "Lua data set")
+  end)
+
+  it("have a split whose list names the class folders", function()
+    local dataset = assert_opens(tree("train/n1/images/a.jpg train/n2/images/b.jpg val/images/c.jpg val/images/d.jpg",
+      { ["val/val_annotations.txt"] = "c.jpg\tn2\t0\t3\t9\t9\nd.jpg\tn1\t0\t3\t9\t9\n" }), { kind = "classes" })
+    assert.are.same({ "train:a.jpg train:b.jpg val:c.jpg val:d.jpg", "n1,n2,n2,n1" },
+      { listed(dataset), labels(dataset) })
+  end)
+
+  it("have maps that are not passed over", function()
+    local root = tree("cat/1.jpg dog/2.jpg")
+    md.save(md.ones { 20, 40 }, root .. "/cat/1.depth.npy")
+    assert_stops(root, "1.depth.npy", "--kind classes", "Lua data set")
+    trees.assert_problems({ { "warning", "1.depth.npy", "left out" } }, assert_opens(root, { kind = "classes" }))
+    local output, recipe = trees.path(), support.write(trees.path() .. ".lua", [[
+      local md = require "moondog"
+      return function(image) return image, { depth = md.DenseMap(md.ones { 20, 40 }) } end]])
+    assert.are.equal(0, (support.moondog { "run", recipe, tree("1.jpg"), "-o", output, "--format", "hugging-face" }))
+    local depth = trees.second(assert_opens(output))
+    assert.are.same({ "DenseMap", 800 }, { md.type(depth), depth:sum() })
+  end)
+
+  it("have parts that are no classes", function()
+    for _, paths in ipairs {
+      "our485/low/1.png our485/high/1.png eval15/low/2.png eval15/high/2.png",
+      "bounding_box_train/a.jpg bounding_box_test/b.jpg query/c.jpg more/d.jpg",
+      "train/train_A/1.png train/train_C/1.png test/test_A/2.png test/test_C/2.png",
+    } do
+      local root = tree(paths)
+      assert_stops(root, "is named like a split", "--kind classes")
+      assert_opens(root, { kind = "classes" })
+    end
+    trees.assert_problems({}, md.dataset(tree("bus/red/a.jpg train/old/b.jpg test_tube/new/c.jpg")))
+    assert_stops(tree("clean/cave/1.png final/cave/1.png", { ["flow/cave/1.flo"] = "PIEH" }), "1.flo", "no reader")
+  end)
+
+  it("have lists of splits with further words, or that name nothing", function()
+    local lists = { ["clipart_train.txt"] = "clipart/axe/a.jpg 0\n", ["clipart_test.txt"] = "clipart/bat/b.jpg 1\n" }
+    assert.are.equal("train:a.jpg test:b.jpg", listed(md.dataset(tree("clipart/axe/a.jpg clipart/bat/b.jpg", lists))))
+    trees.assert_problems({ { "warning", "TestSplit.txt", "no splits" } }, md.dataset(tree("seq-01/a.jpg seq-02/b.jpg",
+      { ["TrainSplit.txt"] = "sequence1\n", ["TestSplit.txt"] = "sequence2\n" })))
+  end)
+end)
+
 describe("masks", function()
   for name, case in pairs {
     PennFudan = { "PNGImages/Ped01.png *PedMasks/Ped01_mask.png", "Ped01.png" },

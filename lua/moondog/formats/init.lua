@@ -5,7 +5,8 @@
 local names = require "moondog.args.names"
 
 local KINDS = {
-  "coco_panoptic", "cvat", "darknet", "dota", "hugging_face", "kitti", "label_studio", "labelme", "pairs", "table",
+  "coco_panoptic", "cvat", "darknet", "dota", "hugging_face", "kitti", "label_studio", "labelme", "object_masks",
+  "pairs", "table",
 }
 
 local formats = {}

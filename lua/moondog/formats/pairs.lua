@@ -1,13 +1,15 @@
 -- Pairs of pictures, such as what a model gets and what it should give. Words in the names of their folders, or in
 -- their own, tell the first from the second. What is left of the two paths is the same.
-local R = require("moondog").records
+local md = require "moondog"
+
+local R = md.records
 
 local ADVICE = "Name the folder of the first pictures by --images"
 
 local ROLES = {}
 for role, words in pairs {
   image = "a input inputs in source src lr lq low blur blurry blurred noisy noise rain rainy hazy haze "
-    .. "degraded left before image images img imgs rgb color photo photos",
+    .. "degraded left before image images img imgs rgb color colors photo photos",
   target = "b target targets output outputs out gt groundtruth truth reference hr hq high sharp clean clear norain "
     .. "after",
   mask = "label labels mask masks",
@@ -58,10 +60,16 @@ end
 ---@return moondog.RecordSet
 return function(folder, options)
   local records, by_key, chosen = {}, {}, options and options.images
+  local beside_jpeg -- the role of "1.png" beside "1.jpg"
   local function add(picture, role, key, split)
     local record = by_key[key] or { where = picture, split = split, pictures = {} }
     if not by_key[key] then by_key[key], records[#records + 1] = record, record end
     local other = record.pictures[role]
+    if role == "image" and R.extension(picture) == "png" and other and other:lower():find("%.jpe?g$") then
+      beside_jpeg = beside_jpeg or md.read_image(R.full_path(picture), { mode = "unchanged" }).shape[1] == 1 and "depth"
+        or "target"
+      role, other = beside_jpeg, record.pictures[beside_jpeg]
+    end
     -- Of "blur" and "blur_gamma", the plain one is meant.
     if other and #other == #picture then record.error = ("has the same partner as %s. %s"):format(picture, ADVICE) end
     if not other or #picture < #other then record.pictures[role] = picture end

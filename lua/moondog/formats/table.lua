@@ -71,6 +71,24 @@ local function are_all(sheet, column, test)
   return true, has_any
 end
 
+--- The rows of a text file whose lines have a picture's name without its extension, and then its label; or nil.
+---@param file string
+---@param options table
+---@return moondog.Table?
+local function read_stem_list(file, options)
+  local sheet = { columns = { "file", "label" }, places = {} }
+  for line, place in R.read_lines(file) do
+    local name, label = line:match("^%s*(%S+)%s*(.-)%s*$")
+    local is_label = label ~= "" and not label:find("^[%d.-]+%s[%d%s.-]+$")
+    if not sheet[1] and not (is_label and not R.is_picture(name) and select(2, R.finder(file, options)(name))) then
+      return nil
+    end
+    sheet[#sheet + 1] = { file = name, label = label:find("^%d+$") and math.tointeger(tonumber(label)) or label }
+    sheet.places[#sheet] = place
+  end
+  return sheet[1] and sheet
+end
+
 --- A table without a header has a picture and its label or, as for Keras RetinaNet, a picture, a box and its label.
 ---@param file string
 ---@param id? string a column that holds the pictures' names
@@ -353,7 +371,7 @@ end
 ---@return moondog.Record[]? records
 ---@return boolean? is_labelled
 local function read_table(file, options, state)
-  local sheet = read_sheet(file)
+  local sheet = R.extension(file) == "txt" and read_stem_list(file, options) or read_sheet(file)
   local header = " " .. table.concat(sheet.columns, " ") .. " "
   if header:find(" annotation_id ") and header:find(" annotator ") and header:find(" lead_time ") then
     local export = md.formats.label_studio(file, options)
@@ -469,6 +487,7 @@ return function(path, options)
   local labelled, unlabelled, taken = {}, {}, {}
   local function is_table(file)
     local name, extension = R.base(file):lower(), R.extension(file)
+    if extension == "txt" and read_stem_list(file, options) then return true end
     if extension == "txt" then return R.is_picture((R.read_lines(file)() or ""):match("^(.-%.%a+)[%s,;]+%S") or "") end
     return (extension == "csv" or extension == "tsv") and not name:find("submission") and name ~= "results.csv"
   end

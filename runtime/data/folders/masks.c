@@ -24,7 +24,8 @@ static bool is_flawless(const md_shelf *shelf, const md_mask_pairs *pairs) {
   return false;
 }
 
-static void add_shelf(md_builder *builder, const md_shelf *shelf, bool is_blank) {
+static void add_shelf(md_builder *builder, const md_shelf *shelf, const md_mask_pairs *pairs) {
+  bool is_blank = is_flawless(shelf, pairs);
   for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
     if (file->is_mask || file->is_left_out || file->original) continue;
     md_sample *sample =
@@ -32,7 +33,12 @@ static void add_shelf(md_builder *builder, const md_shelf *shelf, bool is_blank)
     if (!sample) return;
     md_build_at(builder, sample->picture.path, builder->place.sample);
     if (file->partner) sample->mask.path = md_build_keep(builder, md_shelved_path(file->partner).text);
-    else if (!is_blank) md_build_error(builder, "missing masks", "has no mask");
+    else if (!is_blank)
+      md_build_error(
+          builder, "missing masks", "has no mask%s",
+          pairs->paired > 0
+              ? ""
+              : ", since none is named after a picture. Name them alike, or pair them in a Lua data set");
   }
 }
 
@@ -100,6 +106,37 @@ static void report_spare_masks(md_builder *builder, const md_mask_pairs *pairs) 
       "ending, such as _labelTrainIds");
 }
 
+// The folder around both the pictures and their masks, if it is named like a class; or NULL. Those of
+// patients and of videos have numbers in their names.
+static const md_site *class_folder(const md_shelf *shelf) {
+  const md_site *site = shelf->site;
+  if (shelf->holds_masks || shelf->paired == 0 || !*shelf->rest || strpbrk(shelf->rest, "/0123456789"))
+    return NULL;
+  while (site->parent && strcmp(site->name, shelf->rest) != 0) site = site->parent;
+  const md_site *outer = site->parent == site->split ? site->parent : site; // as in "train/benign"
+  return site->parent && outer->top == outer ? site : NULL;
+}
+
+// Such folders may also be places or sources. Where the pictures are named after them, they are surely
+// classes.
+static void report_class_folders(md_builder *builder, const md_mask_pairs *pairs) {
+  const md_site *first = NULL, *second = NULL;
+  bool are_named_so = true;
+  for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++) {
+    const md_site *site = class_folder(shelf);
+    if (!site) continue;
+    if (!first) first = site;
+    else if (!second && strcmp(site->name, first->name) != 0) second = site;
+    are_named_so &= strcasestr(shelf->files[0].name, site->name) == shelf->files[0].name;
+  }
+  if (!second || md_is_settled(builder)) return;
+  md_build_at_file(builder, first->path);
+  md_build_layout_problem(builder, are_named_so ? MD_ERROR : MD_WARNING, "classes not read",
+                          "%s a class, like %s, and is not read as one. Choose with --kind masks or --kind "
+                          "classes, or give both `mask` and `label` in a Lua data set",
+                          are_named_so ? "is" : "may be", second->name);
+}
+
 static void read_classes(md_builder *builder, const md_layout *layout, const md_data_survey *survey) {
   if (md_read_class_list(builder, layout->root.path, &layout->root.listing, 0)) return;
   for (size_t i = 1; i < survey->site_count; i++) {
@@ -138,11 +175,12 @@ bool md_read_mask_folders(md_builder *builder, const md_layout *layout) {
     for (const md_shelf *shelf = pairs.shelves; shelf < pairs.shelves + pairs.shelf_count; shelf++)
       if (!shelf->holds_masks && strcmp(split_of(shelf).text, splits.items[s]) == 0 &&
           (shelf->paired > 0 || pairs.paired == 0 || is_flawless(shelf, &pairs)))
-        add_shelf(builder, shelf, is_flawless(shelf, &pairs));
+        add_shelf(builder, shelf, &pairs);
   }
   report_rivals(builder, &pairs);
   report_candidates(builder, &pairs);
   report_companions(builder, &pairs);
   report_spare_masks(builder, &pairs);
+  report_class_folders(builder, &pairs);
   return true;
 }

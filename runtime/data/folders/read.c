@@ -1,7 +1,10 @@
 // Plain pictures, and class folders.
 #include "runtime/data/folders/folders.h"
+#include "runtime/data/kinds/mask_pairs.h"
 
 #include <string.h>
+
+enum { MOST_PARTS = 6 }; // among more folders, a few names like those of splits are chance
 
 // Captions and metadata are no annotations, but the results will be without them. Tells whether it warned.
 static bool warn_of_sidecars(md_builder *builder, const char *folder, const md_names *files) {
@@ -31,6 +34,29 @@ static void add_pictures(md_builder *builder, const char *folder, int64_t label,
         md_build_sample(builder, md_path_join(folder, pictures.items[i]).text, pictures.items[i]);
     if (sample) sample->label = label;
   }
+}
+
+// A class folder that has masks for its own pictures, of which only the pictures are wanted. False if it has
+// none.
+static bool add_masked_pictures(md_builder *builder, const char *folder, int64_t label, bool *warned) {
+  md_data_survey survey = md_take_survey(builder, folder, MD_SURVEY_ALL);
+  md_mask_pairs pairs = md_pair_masks(builder, &survey, &survey, (md_mask_rule){0});
+  if (pairs.paired == 0) return false;
+  for (const md_shelf *shelf = pairs.shelves; shelf < pairs.shelves + pairs.shelf_count; shelf++) {
+    md_build_input(builder, MD_INPUT_TREE, shelf->site->path);
+    for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+      md_path path = md_shelved_path(file);
+      if (!file->is_mask) {
+        md_sample *sample = md_build_sample(builder, path.text, md_path_join(shelf->rest, file->name).text);
+        if (sample) sample->label = label;
+      } else if (!shelf->holds_masks && !*warned) { // whole folders are reported as unread
+        md_build_at_file(builder, path.text);
+        md_build_layout_warning(builder, "annotation files not read", "is left unread, like all masks");
+        *warned = true;
+      }
+    }
+  }
+  return true;
 }
 
 // "images" is no class by itself, nor beside "annotations".
@@ -103,7 +129,8 @@ static void add_classes(md_builder *builder, const md_folder *parts, size_t coun
   }
 }
 
-static void add_class_folders(md_builder *builder, const md_folder *part, const md_name_map *labels) {
+static void add_class_folders(md_builder *builder, const md_folder *part, const md_name_map *labels,
+                              bool has_masks) {
   const md_listing *listing = &part->listing;
   if (!*part->split && md_has_picture(builder, part->path, &listing->files)) {
     md_build_at(builder, part->path, -1);
@@ -111,9 +138,48 @@ static void add_class_folders(md_builder *builder, const md_folder *part, const 
                      "has pictures outside class folders; they are left out");
   }
   bool warned = false;
-  for (size_t i = 0; i < listing->folders.count; i++)
-    add_pictures(builder, md_path_join(part->path, listing->folders.items[i]).text,
-                 md_name_map_find(labels, listing->folders.items[i]), &warned);
+  for (size_t i = 0; i < listing->folders.count; i++) {
+    md_path folder = md_path_join(part->path, listing->folders.items[i]);
+    int64_t label = md_name_map_find(labels, listing->folders.items[i]);
+    if (!has_masks || !add_masked_pictures(builder, folder.text, label, &warned))
+      add_pictures(builder, folder.text, label, &warned);
+  }
+}
+
+// From a picture's name to its label, by the lines of a split's text files that start with a picture and the
+// name of a class folder, as Tiny ImageNet's val_annotations.txt does.
+static md_name_map read_listed_labels(md_builder *builder, const md_folder *part, const md_name_map *labels) {
+  md_name_map listed = {0};
+  for (size_t i = 0; i < part->listing.files.count; i++) {
+    const char *file = part->listing.files.items[i];
+    if (!md_path_has_extension(file, "txt") || !md_names_part(file)) continue;
+    md_span rest = md_build_load_text(builder, md_path_join(part->path, file).text);
+    for (md_span line, name, class; md_span_next_line(&rest, &line);) {
+      if (line.length > MD_PATH_MAX || !md_span_next_word(&line, &name) || !md_span_next_word(&line, &class))
+        continue;
+      md_path picture = md_path_format("%.*s", (int)name.length, name.text);
+      int64_t label = md_name_map_find(labels, md_path_format("%.*s", (int)class.length, class.text).text);
+      if (label >= 0 && md_image_format_for_name(picture.text) != MD_IMAGE_UNKNOWN)
+        *md_name_map_at(&builder->scratch, &listed, md_path_base(picture.text)) = label;
+    }
+  }
+  return listed;
+}
+
+static void add_listed_pictures(md_builder *builder, const md_folder *part, const md_name_map *labels) {
+  md_name_map listed = read_listed_labels(builder, part, labels);
+  if (listed.count == 0 || !md_build_split(builder, part->split)) return;
+  md_names pictures = md_list_pictures(builder, part->path);
+  for (size_t i = 0; i < pictures.count; i++) {
+    const char *name = md_path_base(pictures.items[i]);
+    md_sample *sample = md_build_sample(builder, md_path_join(part->path, pictures.items[i]).text, name);
+    if (!sample) return;
+    int64_t label = md_name_map_find(&listed, name);
+    sample->label = label < 0 ? 0 : label;
+    md_build_at(builder, sample->picture.path, builder->place.sample);
+    if (label < 0)
+      md_build_error(builder, "unknown classes", "is not listed with the name of a class folder");
+  }
 }
 
 // "train" is also a class of vehicles: folders are splits if all are named so, or if several are, and those
@@ -139,6 +205,28 @@ const char *md_find_class_folders(md_builder *builder, const md_layout *layout) 
   return NULL;
 }
 
+// The parts of a data set are no classes: "bounding_box_train" and "bounding_box_test" beside "query", or
+// "eval15", which has only folders, beside "our485".
+static void doubt_classes(md_builder *builder, const md_folder *part) {
+  const md_names *folders = &part->listing.folders;
+  if (builder->options.kind || folders->count < 2 || folders->count > MOST_PARTS) return;
+  md_names splits = md_pick_splits(builder, part->path, folders);
+  const char *doubtful = splits.count > 1 ? splits.items[0] : NULL;
+  for (size_t i = 0; i < folders->count && !doubtful; i++) {
+    md_split_name name = md_read_split_name(folders->items[i]);
+    if (!name.may_be_split || *name.rest.text || !md_is_held_out(md_split_role_of(folders->items[i])))
+      continue;
+    md_listing inside = md_peek_folder(builder, md_path_join(part->path, folders->items[i]).text);
+    if (inside.files.count == 0 && inside.folders.count > 0) doubtful = folders->items[i];
+  }
+  if (!doubtful) return;
+  md_build_at_file(builder, md_path_join(part->path, doubtful).text);
+  md_build_layout_error(
+      builder, "splits taken for classes",
+      "is named like a split, and would be a class. Name one of these folders, or describe them "
+      "in a Lua data set. --kind classes takes them for classes");
+}
+
 bool md_read_class_folders(md_builder *builder, const md_layout *layout) {
   const md_folder *parts;
   size_t count = select_parts(builder, layout, &parts);
@@ -147,8 +235,10 @@ bool md_read_class_folders(md_builder *builder, const md_layout *layout) {
   if (labels.count == 0) return false;
   md_build_set_shape(builder, MD_CALL_LABEL, layout->root.path);
   for (size_t p = 0; p < count; p++)
-    if (has_class_folders(&parts[p]) && md_build_split(builder, parts[p].split))
-      add_class_folders(builder, &parts[p], &labels);
+    if (!has_class_folders(&parts[p])) add_listed_pictures(builder, &parts[p], &labels);
+    else if (md_build_split(builder, parts[p].split))
+      add_class_folders(builder, &parts[p], &labels, layout->has_masks);
+  for (size_t p = 0; p < count; p++) doubt_classes(builder, &parts[p]);
   return true;
 }
 

@@ -6,7 +6,13 @@
 
 #include <string.h>
 
-enum { JSON_BYTES = 1 << 18, OTHER_BYTES = 1 << 13, MOST_ROWS = 12, MOST_OPENING_ROWS = 3 };
+enum {
+  JSON_BYTES = 1 << 18,
+  OTHER_BYTES = 1 << 13,
+  MOST_ROWS = 12,
+  MOST_OPENING_ROWS = 3,
+  MOST_LABEL_CELLS = 6
+};
 
 #define UNKNOWN "annotations of an unknown format"
 
@@ -192,6 +198,35 @@ static const char *tell_row(const excerpt *e, md_span line) {
   return is_yolo && md_has_word(md_path_base(md_path_parent(e->path).text), MD_LABEL_WORDS) ? "yolo" : NULL;
 }
 
+// A picture's name without its extension, and then its class. Short numbers may as well count classes.
+static const char *tell_stem_row(const excerpt *e, md_span line) {
+  row_facts row = read_row(e, line, " \t");
+  md_span first, rest = line;
+  int64_t number;
+  if (row.cells < 2 || row.cells > MOST_LABEL_CELLS || !md_span_next_word(&rest, &first) ||
+      (first.length < 3 && md_parse_integer(first.text, first.length, &number)))
+    return NULL;
+  const md_site *site =
+      site_of_picture(e, md_path_format("%.*s", (int)MD_MIN(first.length, 1000), first.text).text);
+  row_facts label = read_row(e, rest, " \t");
+  if (!site || label.names_stem || (label.names_number && md_span_trim(rest).length >= 3)) return NULL;
+  if (label.numbers >= 4) return UNKNOWN;
+  if (is_class_folder(e, site->name)) return MD_CLASS_TABLE;
+  return label.numbers > 1 && label.numbers == label.cells ? UNKNOWN : "table";
+}
+
+static const char *tell_stem_list(const excerpt *e) {
+  const char *kind = NULL;
+  md_span rest = e->text;
+  int rows = 0;
+  for (md_span line; rows < MOST_OPENING_ROWS && md_span_next_line(&rest, &line);) {
+    if (line.length == 0 || *line.text == '#') continue;
+    if (!(kind = tell_stem_row(e, line))) return NULL;
+    rows++;
+  }
+  return kind && !is_named_like_picture(e) ? kind : NULL;
+}
+
 static const char *tell_text(const excerpt *e) {
   if (md_has_word(e->name, "readme license licence attribution") || is_class_list(e)) return NULL;
   if (has(e, "PASCAL Annotation Version")) return "PASCAL's text annotations";
@@ -209,7 +244,7 @@ static const char *tell_text(const excerpt *e) {
              : (row.names_file && row.numbers >= 2) || (row.numbers >= 4 && md_has_word(e->name, "gt")))
       return UNKNOWN;
   }
-  return kind;
+  return kind ? kind : tell_stem_list(e);
 }
 
 // ---- JSON and XML
@@ -266,11 +301,16 @@ static const char *tell(const excerpt *e) {
   if (md_is_one_of(extension, "json")) return tell_json(e);
   if (md_is_one_of(extension, "xml")) return tell_xml(e);
   if (md_is_one_of(extension, "csv tsv")) return tell_table(e);
-  if (md_is_one_of(extension, "mat")) return is_named_for_labels(e) ? "annotations in MATLAB's format" : NULL;
+  if (!*extension) return has(e, "<annotation>") && is_named_like_picture(e) ? "voc" : NULL;
+  if (md_is_one_of(extension, "mat") && is_named_for_labels(e)) return "annotations in MATLAB's format";
+  if (md_is_one_of(extension, "mat"))
+    return md_has_word(e->name, "list split splits setid") ? "lists of splits in MATLAB's format" : NULL;
   if (md_is_one_of(extension, "xls xlsx"))
     return is_named_for_labels(e) ? "labels in a workbook (save them as CSV)" : NULL;
   if (md_is_one_of(extension, "geojson")) return "GeoJSON annotations";
   if (md_is_one_of(extension, "pts")) return is_named_like_picture(e) ? "landmarks in the PTS format" : NULL;
+  if (md_is_one_of(extension, "flo pfm"))
+    return is_named_like_picture(e) ? "flow or disparity in the FLO or PFM format" : NULL;
   if (md_is_one_of(extension, "txt")) return tell_text(e);
   if (md_is_one_of(extension, "data")) return has(e, "train") && has(e, "=") ? MD_DARKNET_CONFIG : NULL;
   if (md_is_one_of(extension, "jsonl"))

@@ -24,6 +24,7 @@ static const struct {
     {"kitti", "KITTI annotations"},
     {"yolo", "YOLO labels"},
     {"darknet", "Darknet lists"},
+    {"object-masks", "masks of single objects"},
     {"masks", "masks"},
     {"table", "a table of labels"},
     {"pairs", "pairs of pictures"},
@@ -73,6 +74,12 @@ static const char *kind_of_file(md_builder *builder, const char *path) {
     return "table";
   if (md_is_picture(builder, "", path)) return "images";
   const char *kind = md_tell_contents(builder, path, &(md_data_survey){0}, &(md_name_map){0});
+  if (!kind &&
+      md_path_has_extension(path, "txt")) { // names without extensions tell only beside their pictures
+    md_data_survey around = md_take_survey(builder, md_path_parent(path).text, MD_SURVEY_NEAR);
+    kind = md_tell_contents(builder, path, &around, &(md_name_map){0});
+    if (kind && strcmp(kind, "table") != 0) kind = NULL;
+  }
   if (kind && (strcmp(kind, MD_DARKNET_CONFIG) == 0 || strcmp(kind, MD_PICTURE_LIST) == 0))
     return md_path_has_extension(path, "csv") ? "table" : "darknet";
   if (kind && md_is_one_of(kind, "voc yolo dota kitti"))
@@ -179,6 +186,31 @@ static const md_site *find_reduced_pictures(const md_data_survey *survey) {
   return NULL;
 }
 
+// Every other picture of a folder says that it is a depth map: "1_colors.png" and "1_depth.png".
+static const md_site *find_depth_maps(const md_data_survey *survey) {
+  for (size_t i = 0; i < survey->site_count; i++) {
+    const md_names *pictures = &survey->sites[i]->pictures;
+    size_t count = 0;
+    for (size_t p = 0; p < pictures->count; p++)
+      count += md_has_word(pictures->items[p], "depth disparity") &&
+               md_image_format_for_name(pictures->items[p]) != MD_IMAGE_JPEG;
+    if (count > 0 && 2 * count == pictures->count) return survey->sites[i];
+  }
+  return NULL;
+}
+
+// "ID/images/ID.png" is alone in its folder, and the several pictures in "ID/masks" can only be its own.
+static const md_site *find_object_masks(const md_data_survey *survey) {
+  for (size_t i = 2; i < survey->site_count; i++) {
+    const md_site *masks = survey->sites[i], *own = survey->sites[i - 1];
+    if (masks->pictures.count > 1 && md_is_one_of(masks->name, "mask masks") &&
+        own->parent == masks->parent && md_is_one_of(own->name, "image images") && own->pictures.count == 1 &&
+        strcmp(md_path_without_extension(own->pictures.items[0]).text, own->parent->name) == 0)
+      return masks;
+  }
+  return NULL;
+}
+
 // CVAT's export has Darknet's files too, but its folders say all.
 static const md_finding *find_darknet(const md_data_survey *survey) {
   for (size_t i = 0; i < survey->site_count; i++)
@@ -228,8 +260,12 @@ static bool decide_for(md_builder *builder, md_verdict *verdict, const char *kin
   if (strcmp(kind, "yolo") == 0)
     return !verdict->masks.kind && decide_by_site(builder, verdict, kind, find_yolo_layout(builder, survey));
   if (strcmp(kind, "webdataset") == 0) return decide_by_site(builder, verdict, kind, find_shards(survey));
+  if (strcmp(kind, "object-masks") == 0)
+    return !builder->options.images && decide_by_site(builder, verdict, kind, find_object_masks(survey));
   if (decide_by_masks(builder, verdict, kind)) return true;
-  return strcmp(kind, "pairs") == 0 && decide_by_site(builder, verdict, kind, find_reduced_pictures(survey));
+  return strcmp(kind, "pairs") == 0 &&
+         (decide_by_site(builder, verdict, kind, find_reduced_pictures(survey)) ||
+          decide_by_site(builder, verdict, kind, find_depth_maps(survey)));
 }
 
 // What --masks names.

@@ -64,6 +64,13 @@ static glance glance_at(md_builder *builder, const md_shelved *file) {
   return result;
 }
 
+static bool is_deep(md_builder *builder, const md_shelved *file) {
+  md_image_info info;
+  md_status status = md_source_probe(builder->context, &(md_source_file){md_shelved_path(file).text}, &info);
+  if (status == MD_ERROR_MEMORY) md_build_check(builder, status);
+  return status == MD_OK && info.dtype != MD_UINT8;
+}
+
 // By the correlation of their coarse brightness. Copies of one file are no pair.
 static bool show_one_scene(const glance *a, const glance *b) {
   double sums[2] = {0}, squares[2] = {0}, product = 0, count = GRID * GRID;
@@ -86,6 +93,7 @@ typedef struct tally {
   int other_size;
   int clear; // a mask of a photograph, beyond doubt
   int alike;
+  int measured; // a grey map of many levels, such as depth, beside a colour picture that it is no copy of
 } tally;
 
 static tally look_at_pairs(md_builder *builder, const md_mask_pairs *pairs) {
@@ -101,6 +109,8 @@ static tally look_at_pairs(md_builder *builder, const md_mask_pairs *pairs) {
       t.colored += mask.look == LIKE_PHOTOGRAPH && !mask.is_grey;
       t.other_size += !fits;
       t.clear += fits && mask.look == LIKE_MASK && !mask.is_jpeg && picture.look == LIKE_PHOTOGRAPH;
+      t.measured += fits && mask.look == LIKE_PHOTOGRAPH && mask.is_grey && !picture.is_grey &&
+                    (is_deep(builder, file->partner) || !show_one_scene(&picture, &mask));
       t.alike += show_one_scene(&picture, &mask);
     }
   return t;
@@ -173,7 +183,9 @@ static md_mask_evidence weigh_rule(md_builder *builder, const md_data_survey *su
     return evidence;
   tally t = look_at_pairs(builder, &pairs);
   if (are_clear(t)) evidence.kind = "masks";
-  else if (is_named || (may_be_named && t.alike == t.seen)) evidence.kind = "pairs";
+  else if (is_named || (may_be_named && t.alike == t.seen) ||
+           (rule.ending && strcmp(rule.ending, ".png") == 0 && t.measured == t.seen))
+    evidence.kind = "pairs";
   return evidence;
 }
 

@@ -66,7 +66,10 @@ static void sort_file(md_shelved *file, md_mask_rule rule, bool may_be_mask) {
   if (rule.ending) {
     file->is_mask = may_be_mask && (ends_with(file->name, rule.ending) ||
                                     ends_with(md_path_without_extension(file->name).text, rule.ending));
-    file->is_left_out = !file->is_mask && shelf->label_name;
+    // "a_mask_1" is no picture where "a_mask" is chosen.
+    file->is_left_out =
+        !file->is_mask &&
+        (shelf->label_name || (md_has_word(rule.ending, MD_LABEL_WORDS) && strstr(file->name, rule.ending)));
   } else {
     file->is_mask = shelf->holds_masks;
     file->is_by_name =

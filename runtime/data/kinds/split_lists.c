@@ -9,22 +9,30 @@
 enum { MOST_LISTS = 62, LONGEST_LINE = 1000 };
 
 md_names md_find_split_lists(md_builder *builder, const md_verdict *verdict) {
-  md_names lists = {0};
-  if (!verdict->kind || !md_is_one_of(verdict->kind, "images classes masks")) return lists;
+  md_names lists = {0}, wordy = {0}; // "clipart_train.txt" counts only where there is no "train.txt"
+  if (!verdict->kind || !md_is_one_of(verdict->kind, "images classes masks pairs")) return lists;
   for (size_t s = 0; s < verdict->survey.site_count; s++) {
     const md_site *site = verdict->survey.sites[s];
     if (site->split && site->pictures_below > 0) return (md_names){0};
     if (site->pictures.count > 0) continue; // there it would be a caption
     for (size_t i = 0; i < site->listing.files.count && lists.count < MOST_LISTS; i++) {
       const char *name = site->listing.files.items[i];
-      if (md_path_has_extension(name, "txt") && md_is_split_name(md_path_without_extension(name).text))
-        md_names_add(&builder->scratch, &lists, md_path_join(site->path, name).text);
+      if (!md_path_has_extension(name, "txt")) continue;
+      bool is_plain = md_is_split_name(md_path_without_extension(name).text);
+      if (is_plain || (wordy.count < MOST_LISTS && md_is_split_name(md_path_split_word(name).text)))
+        md_names_add(&builder->scratch, is_plain ? &lists : &wordy, md_path_join(site->path, name).text);
     }
   }
-  return lists;
+  return lists.count > 0 ? lists : wordy;
 }
 
-static md_path name_of(const char *list) { return md_path_without_extension(md_path_base(list)); }
+static bool is_wordy(const char *list) {
+  return !md_is_split_name(md_path_without_extension(md_path_base(list)).text);
+}
+
+static md_path name_of(const char *list) {
+  return is_wordy(list) ? md_path_split_word(list) : md_path_without_extension(md_path_base(list));
+}
 
 // A picture's stem, after its folder's name if the path has one.
 static md_path key_of(const char *written) {
@@ -90,6 +98,12 @@ void md_split_by_lists(md_builder *builder, const md_names *lists) {
                             dataset->samples[i].picture.path,
                             lists->items[__builtin_ctzll((uint64_t)(homes[i] & ~held_out))]);
     return;
+  }
+  const char *first_held_out = lists->items[__builtin_ctzll((uint64_t)held_out)];
+  if (!used && lists->count > 1 && !is_wordy(first_held_out)) {
+    md_build_at_file(builder, first_held_out);
+    md_build_layout_warning(builder, "lists of splits not read",
+                            "names none of the pictures or their folders, so there are no splits");
   }
   if (!(used & held_out)) return;
   md_names splits = {0};

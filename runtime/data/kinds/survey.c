@@ -51,6 +51,11 @@ static size_t visit(md_builder *builder, md_data_survey *survey, md_site given, 
   site->listing = md_peek_folder(builder, site->path);
   const md_names candidates = md_without_maps(builder, site->listing.files);
   const md_names *files = &candidates, *folders = &site->listing.folders;
+  if (files->count < site->listing.files.count) {
+    size_t first = 0;
+    while (first < files->count && files->items[first] == site->listing.files.items[first]) first++;
+    site->map = site->listing.files.items[first];
+  }
   md_image_format (*format_for_name)(const char *) =
       md_has_picture_arrays(builder, site->path, files) ? md_file_format_for_name : md_image_format_for_name;
   for (size_t i = 0; i < files->count; i++)
@@ -75,7 +80,7 @@ static void look_into(md_builder *builder, md_data_survey *survey, md_site *site
   const char *last = "";
   for (size_t i = 0, opened = 0; i < site->listing.files.count && md_build_goes_on(builder); i++) {
     const char *name = site->listing.files.items[i];
-    if (!md_path_has_extension(name, extensions)) continue;
+    if (*extensions ? !md_path_has_extension(name, extensions) : *md_path_extension(name)) continue;
     bool stands_out = strstr(name, "annot") || strstr(name, "instances") || strstr(name, "coco");
     if (opened >= (stands_out ? 2 : 1) * (size_t)MOST_FILES_OPENED) continue;
     md_path path = md_path_join(site->path, name);
@@ -95,8 +100,8 @@ static void look_into(md_builder *builder, md_data_survey *survey, md_site *site
 }
 
 md_data_survey md_take_survey(md_builder *builder, const char *path, md_survey_reach reach) {
-  static const char *const extensions[] = {"yaml yml", "json", "jsonl", "xml",
-                                           "csv tsv",  "data", "txt",   "mat xls xlsx geojson pts"};
+  static const char *const extensions[] = {
+      "yaml yml", "json", "jsonl", "xml", "csv tsv", "data", "txt", "mat xls xlsx geojson pts flo pfm", ""};
   md_data_survey survey = {0};
   md_name_map stems = {0};
   visit(builder, &survey, (md_site){md_arena_text(&builder->scratch, path), ""}, reach);

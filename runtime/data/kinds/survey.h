@@ -17,6 +17,7 @@ struct md_site {
   const md_site *split;  // the folder that names its split, which may be itself; or NULL
   md_listing listing;
   md_names pictures;     // those of its files that are named like pictures
+  const char *map;       // the first of its files that md_without_maps leaves out, or NULL
   size_t pictures_below; // in it and in the folders below
   bool has_findings;     // likewise
 };

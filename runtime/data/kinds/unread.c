@@ -33,7 +33,7 @@ static void note_use(audit *a, const char *file, const char *extension, const ch
 
 static void note_uses(audit *a) {
   const md_dataset *dataset = a->builder->dataset;
-  const char *last[4] = {0};
+  const char *last[5] = {0};
   for (const md_sample *sample = dataset->samples; sample < dataset->samples + dataset->facts.length;
        sample++) {
     note_use(a, sample->picture.path, "", &last[0]);
@@ -44,6 +44,7 @@ static void note_uses(audit *a) {
   for (size_t i = 0; i < files->count; i++) {
     bool is_picture = md_image_format_for_name(files->items[i]) != MD_IMAGE_UNKNOWN;
     note_use(a, files->items[i], is_picture ? "" : md_path_extension(files->items[i]), &last[3]);
+    if (md_file_format_for_name(files->items[i]) == MD_IMAGE_NPY) note_use(a, files->items[i], "", &last[4]);
   }
 }
 
@@ -119,10 +120,29 @@ static void report_findings(audit *a) {
     const char *kind = finding->kind;
     if (md_names_have(&told, kind) || is_accounted_for(a, finding)) continue;
     md_names_add(&a->builder->scratch, &told, kind);
-    bool is_surplus = strcmp(kind, MD_COCO_CAPTIONS) == 0 ||
-                      (strcmp(kind, MD_CITYSCAPES_POLYGONS) == 0 && strcmp(a->kind, "masks") == 0) ||
-                      (strcmp(kind, "coco-panoptic") == 0 && is_coco_download(a));
+    bool is_surplus =
+        strcmp(kind, MD_COCO_CAPTIONS) == 0 ||
+        (strcmp(kind, MD_CITYSCAPES_POLYGONS) == 0 && strcmp(a->kind, "masks") == 0) ||
+        (md_is_one_of(md_path_base(finding->path), "sceneCategories.txt") && strcmp(a->kind, "masks") == 0) ||
+        (strcmp(kind, "coco-panoptic") == 0 && is_coco_download(a));
     report_labels(a, finding->path, kind, !is_surplus);
+  }
+}
+
+static void report_maps(audit *a) {
+  const md_data_survey *survey = &a->verdict->survey;
+  for (size_t i = 0; i < survey->site_count; i++) {
+    const md_site *site = survey->sites[i];
+    if (!site->map || !is_used(a, site, "") || is_used(a, site, md_path_extension(site->map))) continue;
+    md_path remedy = md_path_format(
+        "would go unread. --kind %s leaves them out. A Lua data set can give them as `pictures`, and a run "
+        "with --format hugging-face writes maps so that they are read again",
+        a->kind);
+    report(a, md_path_join(site->path, site->map).text, true, "other files not read",
+           md_path_format("is a map of the picture beside it, and all such maps %s",
+                          a->is_settled ? "are left out" : remedy.text)
+               .text);
+    return;
   }
 }
 
@@ -150,13 +170,14 @@ static void report_folder(audit *a, const md_site *site, const md_site *outer) {
     report_labels(a, site->path, masks->kind, stops);
     return;
   }
-  md_path text =
-      md_path_format("has pictures that are no part of the %s, and are left out", md_kind_title(a->kind));
+  const char *title = md_kind_title(a->kind);
+  if (strncmp(title, "a ", 2) == 0) title += 2;
+  md_path text = md_path_format("has pictures that are no part of the %s, and are left out", title);
   bool is_split = site->split && outer->split == outer;
   if (stops && !a->is_settled)
     text = md_path_format(
-        "has pictures that would go unread, since the %s do not take them in. --kind %s leaves them out%s",
-        md_kind_title(a->kind), a->kind, is_split ? ", and so does --split" : "");
+        "has pictures that would go unread, since they are no part of the %s. --kind %s leaves them out%s",
+        title, a->kind, is_split ? ", and so does --split" : "");
   report(a, outer->path, stops, is_split ? MD_UNREAD_SPLITS : "folders not read", text.text);
 }
 
@@ -178,6 +199,7 @@ static void report_folders(audit *a) {
   for (size_t i = 1; i < survey->site_count; i++) {
     const md_site *site = survey->sites[i];
     if (site->pictures.count == 0 || is_used(a, site, "") || is_beside_project(a, site)) continue;
+    if (strcmp(a->kind, "object-masks") == 0 && md_has_word(site->name, "mask masks")) continue;
     // The other splits may have any of the pictures. Masks that are passed over still matter.
     const md_mask_evidence *masks = &a->verdict->masks;
     if (a->builder->options.split &&
@@ -193,6 +215,7 @@ void md_report_unread(md_builder *builder, const md_verdict *verdict, bool is_se
   if (builder->status != MD_OK || verdict->survey.site_count == 0) return;
   note_uses(&a);
   report_findings(&a);
+  report_maps(&a);
   a.is_settled |= builder->options.images != NULL;
   report_folders(&a);
 }

@@ -27,11 +27,21 @@ typedef struct part {
   bool has_split_folders;
 } part;
 
+// Stanford Dogs' files have no extension.
+static bool is_bare_xml(md_builder *builder, const char *folder, const char *name) {
+  md_path path = md_path_join(folder, name);
+  if (*md_path_extension(name) || !md_is_file(path.text)) return false;
+  md_span start = md_build_peek(builder, path.text, 256);
+  return start.length > 0 && memmem(start.text, start.length, "<annotation>", strlen("<annotation>"));
+}
+
 // In a folder, which may be NULL, and below it.
 static md_names list_files(md_builder *builder, const char *folder, const char *extension) {
   md_names all = folder ? md_list_tree(builder, folder).files : (md_names){0}, files = {all.items};
   for (size_t i = 0; i < all.count; i++)
-    if (md_path_has_extension(all.items[i], extension)) files.items[files.count++] = all.items[i];
+    if (md_path_has_extension(all.items[i], extension) ||
+        (strcmp(extension, "xml") == 0 && is_bare_xml(builder, folder, all.items[i])))
+      files.items[files.count++] = all.items[i];
   return files;
 }
 

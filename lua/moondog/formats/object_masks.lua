@@ -10,7 +10,8 @@ local R = md.records
 local function read_runs(file)
   local plane = md.read_image(R.full_path(file), { mode = "unchanged" })
   local height, width = plane.shape[2], plane.shape[3]
-  local pixels = plane:narrow(1, 1, plane.shape[1] > 2 and 3 or 1):amax(1):ne(0):flatten()
+  local is_set = plane:narrow(1, 1, plane.shape[1] > 2 and 3 or 1):any(1) --[[@as moondog.Tensor]]
+  local pixels = is_set:flatten()
   local changes = pixels:narrow(1, 1, height * width - 1):ne(pixels:narrow(1, 2, height * width - 1))
   local counts, done = { pixels:narrow(1, 1, 1):tolist()[1] and 0 or nil }, 0
   for _, last in ipairs(changes:nonzero():flatten():tolist()) do counts[#counts + 1], done = last - done, last end

@@ -25,6 +25,8 @@ local recipe = {}
 local loading
 local surroundings = { output = "tensors" }
 local epoch, index, copy, path
+---@type table[]?
+local drawn
 
 --- Refuses a word for a number, and anything but a boolean for `true`. Other changes of type are useful: a list for a
 --- size, a value for a `false`, and `false` for "none".
@@ -115,6 +117,21 @@ function recipe.draw_with(draw, ...)
   return filter(draw(...))
 end
 
+local MOST_DRAWS_KEPT = 32 -- more than any collage takes, and a bound for a recipe that goes through them all
+
+--- The samples that were last drawn for the one in hand, each packed. They are input as much as it is.
+---@return table[]
+function recipe.drawn() return drawn or {} end
+
+---@param ... any
+---@return any ...
+local function note_drawn(...)
+  drawn = drawn or {}
+  if #drawn == MOST_DRAWS_KEPT then table.remove(drawn, 1) end
+  drawn[#drawn + 1] = table.pack(...)
+  return ...
+end
+
 ---@param name string
 ---@param loaded moondog.Loading
 local function refuse_undeclared(name, loaded)
@@ -149,14 +166,14 @@ end
 function recipe.load(chunk, name, parameters, own)
   local draw = own and own.draw
   own = own or surroundings
-  if draw then own.draw = core.anchor(function(...) return recipe.draw_with(draw, ...) end) end
+  if draw then own.draw = core.anchor(function(...) return note_drawn(recipe.draw_with(draw, ...)) end) end
   ---@type any[]
   local outer = { loading, surroundings, epoch, index, copy, path }
   local _ <close> = setmetatable({}, {
     __close = function() loading, surroundings, epoch, index, copy, path = table.unpack(outer, 1, 6) end,
   })
   local function enter(...)
-    surroundings, epoch, index, copy, path = own, ...
+    surroundings, drawn, epoch, index, copy, path = own, nil, ...
   end
 
   local this = { given = parameters or {}, declared = {} }

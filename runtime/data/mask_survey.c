@@ -36,7 +36,9 @@ static bool may_be_binary(const md_dataset *dataset) {
     if (dataset->classes[i].label > 1) return false;
     others++;
   }
-  return dataset->facts.shape == MD_CALL_MASK && others <= 2 && dataset->colors.count == 0;
+  bool has_only_masks =
+      dataset->facts.shape == MD_CALL_MASK || (dataset->object_count == 0 && has_class_masks(dataset));
+  return has_only_masks && others <= 2 && dataset->colors.count == 0;
 }
 
 bool md_are_masks_binary(md_builder *builder, bool *has_white) {

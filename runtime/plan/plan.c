@@ -225,20 +225,22 @@ void md_chain_add(md_chain *chain, const md_step_class *step, md_raster output, 
 
 void md_chain_add_with_tail(md_chain *chain, const md_step_class *step, md_raster output, void *params,
                             size_t size, const void *tail, size_t tail_size) {
-  bool is_compact = chain->status == MD_OK && stays_compact(chain, step, params);
-  if (chain->status == MD_OK) chain->status = check_step(chain, step, &output, is_compact);
   md_plan *plan = chain->status == MD_OK ? new_plan(chain->context, output, size + tail_size) : NULL;
-  if (!plan) {
+  if (plan) {
+    if (size) memcpy(plan->params, params, size);
+    if (tail_size) memcpy((char *)plan->params + size, tail, tail_size);
+    plan->deferred.is_compact = stays_compact(chain, step, plan->params);
+    chain->status = check_step(chain, step, &output, plan->deferred.is_compact);
+  }
+  if (!plan || chain->status != MD_OK) {
+    md_free(plan);
     md_chain_fail(chain, MD_ERROR_MEMORY);
     if (step->release) step->release(params);
     return;
   }
   plan->step = step;
-  plan->deferred.is_compact = is_compact;
   plan->depth = 1;
   plan->location = chain->like ? chain->like->location : NULL;
-  if (size) memcpy(plan->params, params, size);
-  if (tail_size) memcpy((char *)plan->params + size, tail, tail_size);
   if (step->reach == MD_REACH_SOURCE) md_plan_release(chain->plan);
   else plan->input = take_source(plan, &chain->plan);
   for (int i = 0; i < chain->operand_count; i++) plan->operands[i] = take_source(plan, &chain->operands[i]);

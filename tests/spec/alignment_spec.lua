@@ -458,6 +458,18 @@ describe("a recipe's result", function()
       support.assert_fails(function() results.of(T.Lambda(small, "Image"), image, mask) end, "Mask for a picture")
     end)
 
+    it("may have the NaN of a sample that was drawn, until the next sample", function()
+      local partner = md.tensor { 0 / 0 }
+      local draws, enter = support.internal("moondog.recipe").load(function()
+        return function(image) return image, require("moondog").context().draw() + 1 end
+      end, "draws", nil, { output = "tensors", draw = function() return partner end })
+      enter(1, 1)
+      assert.are.equal(2, select("#", results.of(draws, support.image())))
+      enter(1, 2)
+      support.assert_fails(function() results.of(function(x) return x, partner + 1 end, support.image()) end, "NaN")
+      enter()
+    end)
+
     it("stays a plan, which is searched for NaN when it is computed", function()
       local given = md.Image(md.full({ 3, 8, 8 }, -1.0))
       local picture = results.of(function(x) return flip(md.Image(x:sqrt())) end, given)

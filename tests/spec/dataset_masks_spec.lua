@@ -51,6 +51,11 @@ describe("black-and-white masks", function()
     end
   end)
 
+  it("are 0 and 1 beside a second picture too", function()
+    local root = trees.make { ["A/a.jpg"] = jpeg, ["B/a.jpg"] = jpeg, ["label/a.png"] = encode(white) }
+    same(square(1)[1], trees.second(md.dataset(root, { kind = "pairs" })).mask)
+  end)
+
   it("go by their colours where a palette has no others", function()
     local BLACK, WHITE = "\0\0\0\0", "\255\255\255\0"
     local function bmp(palette, inside, outside)

@@ -119,7 +119,8 @@ describe("the output folder of a run", function()
   end)
 
   it("is on the disk before its manifest is", function()
-    local calls = "strace -f -o calls -e trace=syncfs,fsync,rename,renameat,renameat2 "
+    -- The leak checker of a sanitized build cannot run in a process that is traced.
+    local calls = "LSAN_OPTIONS=detect_leaks=0 strace -f -o calls -e trace=syncfs,fsync,rename,renameat,renameat2 "
     if here:try(calls .. "true") ~= 0 then return pending("system: strace is missing, or may not trace") end
     here:ok(calls .. '"$M" run recipe.lua in -o out')
     local ending = "instances%.json.*syncfs%(.*fsync%(.*moondog%-manifest%.jsonl.*fsync%("

@@ -2,6 +2,7 @@
 -- the recipe's, and passes.
 local alignment = require "moondog.sample.alignment"
 local core = require "moondog.core"
+local drawn = require("moondog.recipe").drawn
 local sample = require "moondog.sample"
 local transform = require "moondog.pipeline.transform"
 
@@ -128,13 +129,24 @@ local function has_pixels(tensor)
   return core.traits.raster[kind] or not core.traits.per_object[kind] and tensor.ndim >= 2 and tensor:size(-1) > 8
 end
 
---- Whether a NaN in `result` may have been in the input.
+---@param floats moondog.Tensor[]
+---@param result moondog.Tensor
+---@return boolean
+local function could_pass_on_nan(floats, result)
+  for _, given in ipairs(floats) do
+    if (has_pixels(given) or not has_pixels(result)) and core.holds_nan(given) then return true end
+  end
+  return false
+end
+
+--- Whether a NaN in `result` may have been in the input, or in a sample that was drawn.
 ---@param floats moondog.Tensor[] of the input
 ---@param result moondog.Tensor
 ---@return boolean
 function results.came_with_nan(floats, result)
-  for _, given in ipairs(floats) do
-    if (has_pixels(given) or not has_pixels(result)) and core.holds_nan(given) then return true end
+  if could_pass_on_nan(floats, result) then return true end
+  for _, values in ipairs(drawn()) do
+    if could_pass_on_nan(keep_floats(sample.open(table.unpack(values, 1, values.n))), result) then return true end
   end
   return false
 end

@@ -510,6 +510,27 @@ describe("folders of pictures", function()
     assert.not_matches("no name", (select(2, support.moondog { "check", root })))
   end)
 
+  it("are labelled by a table wherever its row names them", function()
+    for picture, sheet in pairs {
+      ["train/a.jpg"] = 'source,bbox,image_id\nfield,"[10,5,20,10]",a\n',
+      ["train_images/a.jpg"] = "ImageId_ClassId,EncodedPixels\na.jpg_1,21 4\n",
+      ["Train/20/a.jpg Train/7/b.jpg"] = "Roi.X1,Roi.Y1,Roi.X2,Roi.Y2,ClassId,Path\n10,5,30,15,20,Train/20/a.jpg\n"
+        .. "1,1,4,4,7,Train/7/b.jpg\n",
+    } do
+      local dataset = md.dataset(tree(picture, { ["train.csv"] = sheet }))
+      assert.are.same({ "table", 1 }, { dataset.kind, #trees.second(dataset).boxes }, picture)
+    end
+  end)
+
+  it("are pairs in a folder for each scene", function()
+    local ramp = md.arange(0, 200, 5):view(1, 1, 40):expand(3, 20, 40) + md.arange(0, 20):view(1, 20, 1)
+    local function encode(values) return md.encode_image(md.Image(values:to("uint8")), "jpeg") end
+    local sharp, blurred = encode(ramp), encode(ramp * 0.9)
+    local dataset = trees.open { ["train/x/blur/1.jpg"] = blurred, ["train/x/sharp/1.jpg"] = sharp,
+      ["train/y/blur/1.jpg"] = blurred, ["train/y/sharp/1.jpg"] = sharp }
+    assert.are.same({ "pairs", 2 }, { dataset.kind, #dataset })
+  end)
+
   it("are not labelled by Kaggle's sample submission", function()
     local dataset = md.dataset(tree("train/cat.1.jpg test/1.jpg", { ["sampleSubmission.csv"] = "id,label\n1,0\n" }))
     assert.are.same({ "images", 2 }, { dataset.kind, #dataset })

@@ -74,7 +74,7 @@ local function is_point(object) return not (object.box or object.polygon or obje
 ---@param results table[]
 ---@param joints table
 local function read_results(record, results, joints)
-  local regions, drawn, fields = {}, {}, record.fields
+  local regions, drawn, fields = {}, {}, assert(record.fields)
   for i, result in ipairs(results) do
     local v, name = result.value, result.from_name or "label"
     local object = result.id and regions[result.id]

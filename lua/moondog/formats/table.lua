@@ -105,7 +105,8 @@ local function read_sheet(file, id)
     return is_bare or filled > 1 and find_column(names, "image") ~= nil
   end
   local ok, sheet = pcall(R.read_csv, file, { header = is_header, text = text })
-  if not is_bare then return ok and sheet or error(sheet, 0) end
+  if not (ok or is_bare) then error(sheet, 0) end
+  if not is_bare then return sheet end
   sheet = R.read_csv(file, { header = false })
   if #sheet.columns == 1 then sheet = R.read_csv(file, { header = false, separator = " " }) end
   local known = { { "file" }, { "file", "label" }, [6] = { "file", "x1", "y1", "x2", "y2", "label" } }

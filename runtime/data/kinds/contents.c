@@ -92,6 +92,7 @@ typedef struct row_facts {
   int pictures;      // cells with a picture's extension
   bool names_file;   // one of those is the name of a picture that is there
   bool names_stem;   // the first or second cell is a picture's name without its extension
+  bool may_name;     // any other word is, or starts with a picture's whole name, as in "a.jpg_1"
   bool names_number; // the same for a first cell that is a number, which may as well count the rows
   bool names_folder; // a cell, or a part of its path, is a folder that holds pictures
 } row_facts;
@@ -124,6 +125,8 @@ static row_facts read_row(const excerpt *e, md_span row, const char *separators)
     facts.names_file |= is_picture && site_of_picture(e, md_path_without_extension(name).text);
     if (facts.cells <= (is_number ? 1 : 2) && site_of_picture(e, name))
       *(is_number ? &facts.names_number : &facts.names_stem) = true;
+    facts.may_name |=
+        !is_number && (site_of_picture(e, name) || site_of_picture(e, md_path_without_extension(name).text));
     facts.names_folder |=
         is_class_folder(e, text.text) || is_class_folder(e, md_path_base(md_path_parent(text.text).text));
   }
@@ -154,14 +157,14 @@ static const char *tell_table(const excerpt *e) {
     row_facts row = read_row(e, line, ",;\t|\"");
     rows += row.cells > 0;
     if (row.pictures == 0 && !row.names_stem &&
-        !(row.names_number && has_column(e, "id image img file filename")))
+        !((row.names_number || row.may_name) && has_column(e, "id image img file filename")))
       continue;
     about_pictures++;
     of_folders += row.names_folder;
     with_labels += row.cells > 1 && row.pictures < 2; // two pictures are a picture and its mask
   }
   if (about_pictures == 0 || (2 * about_pictures < rows - 3 && !names_pictures(e))) return NULL;
-  if (of_folders == about_pictures && !has_column(e, "xmin bbox box boxes encoded rle polygon points"))
+  if (of_folders == about_pictures && !has_column(e, "xmin roi bbox box boxes encoded rle polygon points"))
     return MD_CLASS_TABLE;
   return with_labels > 0 ? "table" : MD_PICTURE_LIST;
 }

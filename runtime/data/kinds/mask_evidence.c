@@ -208,7 +208,7 @@ md_mask_evidence md_weigh_masks(md_builder *builder, const md_data_survey *pictu
   if (evidence.kind || !by_pixels || pictures != survey) return evidence;
   md_names names = {0};
   bool has_two_formats = false;
-  const char *ending = NULL;
+  const char *ending = NULL, *inner = NULL;
   for (size_t s = 0; s < survey->site_count && names.count <= MOST_UNNAMED_FOLDERS; s++) {
     const md_site *site = survey->sites[s];
     const md_names *files = &site->pictures;
@@ -216,6 +216,10 @@ md_mask_evidence md_weigh_masks(md_builder *builder, const md_data_survey *pictu
         files->count > 1 && strcmp(md_path_key(files->items[0]).text, md_path_key(files->items[1]).text) == 0;
     if (!ending) ending = find_ending(builder, files);
     bool is_outer = site->parent && site->split != site && (site->top == site || site->parent == site->split);
+    // GoPro has "blur" and "sharp" in a folder for each scene, and there may be many scenes.
+    bool is_second =
+        site->parent && files->count > 0 && md_has_word(site->name, SECOND_WORDS " " DOUBTFUL_SECOND_WORDS);
+    if (!is_outer && is_second && !inner) inner = site->name;
     if (is_outer && site->pictures_below > 0 && !md_names_have(&names, site->name))
       md_names_add(&builder->scratch, &names, site->name);
   }
@@ -224,5 +228,6 @@ md_mask_evidence md_weigh_masks(md_builder *builder, const md_data_survey *pictu
   for (size_t i = 0;
        !evidence.kind && names.count > 1 && names.count <= MOST_UNNAMED_FOLDERS && i < names.count; i++)
     evidence = weigh_rule(builder, survey, (md_mask_rule){.name = names.items[i]});
+  if (inner && !evidence.kind) evidence = weigh_rule(builder, survey, (md_mask_rule){.name = inner});
   return evidence;
 }

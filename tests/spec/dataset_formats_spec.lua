@@ -418,6 +418,13 @@ describe("a table", function()
     end
   end)
 
+  it("tells of pictures that have no row, and keeps those whose row is empty", function()
+    local rows = "image,xmin,ymin,xmax,ymax,label\na.jpg,10,5,30,15,cat\nb.jpg\n"
+    local dataset = md.dataset(tree("images/a.jpg images/b.jpg images/c.jpg", { ["boxes.csv"] = rows }))
+    assert.are.same({ 2, 0 }, { #dataset, #trees.second(dataset, 2).boxes })
+    trees.assert_problems({ { "warning", "c.jpg: has no row in the table" } }, dataset)
+  end)
+
   it("leaves out the one without labels beside others, and says so", function()
     local dataset = md.dataset(tree("images/a.jpg images/b.jpg",
       { ["train.csv"] = "id,label\na,x\n", ["test.csv"] = "id\nb\n",

@@ -477,6 +477,26 @@ local function settle_corners(objects)
   for _, object in ipairs(objects) do object.corners, object.polygons = object.polygons[1], nil end
 end
 
+--- Such a picture may show no object, or may never have been looked at, so it is not taken for an empty one.
+---@param folder string
+---@param ... moondog.Record[]
+local function warn_of_pictures_without_rows(folder, ...)
+  local named, folders, left_over = {}, {}, {}
+  for _, records in ipairs { ... } do
+    for _, record in ipairs(records) do
+      if type(record.image) == "string" then named[record.image], folders[R.parent(record.image)] = true, true end
+      if type(record.mask) == "string" then named[record.mask] = true end
+      for _, picture in pairs(record.pictures or NONE) do named[picture] = true end
+    end
+  end
+  for _, file in ipairs(R.files(folder, R.is_picture)) do
+    if not named[file] and folders[R.parent(file)] then left_over[#left_over + 1] = file end
+  end
+  if #left_over == 0 then return end
+  R.warn(left_over[1], "pictures without a row", "has no row in the table, and is left out (%d such in all). A row "
+    .. "with only its name keeps a picture that has no objects", #left_over)
+end
+
 --- `options` may name the column of any part in NAMES, or say by false that there is none. They also say whether run
 --- lengths go `by_rows`, and whether angles are `clockwise` and in `radians`.
 ---@param path string a table, or a folder with one for each split
@@ -510,6 +530,7 @@ return function(path, options)
   for _, runs in ipairs(state.runs) do runs.by_rows = by_rows end
   local records, home = labelled[1] and labelled or unlabelled, R.is_folder(path) and path or R.parent(path)
   local is_normalized = state.largest > 0 and state.largest <= MOST_FRACTION and #state.runs == 0
+  if R.is_folder(path) then warn_of_pictures_without_rows(path, labelled, unlabelled) end
   settle_labels(records)
   settle_fields(records, state.rows)
   settle_angles(state.turned, options)

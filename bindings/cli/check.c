@@ -140,8 +140,7 @@ static void print_json(report *r) {
     md_json_put_integer(json, facts->splits[i].name, facts->splits[i].length);
   md_json_close_object(json);
   md_json_open_list(json, "classes");
-  for (const md_class_count *counted = seen->classes; counted < seen->classes + seen->class_count;
-       counted++) {
+  MD_EACH(const md_class_count, counted, seen->classes, seen->class_count) {
     json->new_line = true;
     md_json_open_object(json, NULL);
     md_json_put_integer(json, "label", counted->class.label);
@@ -174,7 +173,7 @@ static void print_classes(const md_inspection *seen, bool has_objects) {
 static void print_text(report *r, const char *path) {
   const md_dataset_facts *facts = md_dataset_describe(r->inspection.dataset);
   print_problems(r);
-  for (const kind_count *k = r->kinds; k < r->kinds + r->kind_count && !r->lists_all; k++)
+  for (const kind_count *k = r->kinds; k && k < r->kinds + r->kind_count && !r->lists_all; k++)
     if (k->count > MOST_REPEATS)
       printf("%s: and %" PRId64 " more like it (%s); --all lists them\n", severity_names[k->severity],
              k->count - MOST_REPEATS, k->kind);

@@ -1,6 +1,7 @@
 #include "bindings/cli/watchlist.h"
 
 #include "bindings/engine/runs/manifest.h"
+#include "runtime/core/numbers.h"
 #include "runtime/data/index.h"
 #include "runtime/os/clock.h"
 #include "runtime/os/files.h"
@@ -23,7 +24,7 @@ void md_watchlist_add_missing(md_watchlist *list, const md_watchlist *other) {
 }
 
 void md_watchlist_add_dataset(md_watchlist *list, const md_dataset *dataset) {
-  for (const md_names *names = dataset->inputs; names < dataset->inputs + MD_INPUT_KINDS; names++)
+  MD_EACH(const md_names, names, dataset->inputs, MD_INPUT_KINDS)
     for (size_t i = 0; i < names->count; i++) md_watchlist_add(list, names->items[i]);
   const char *last = "";
   for (int64_t i = 0; i < dataset->facts.length; i++) {
@@ -63,6 +64,6 @@ static bool has_changed(md_watchlist *list) {
 
 md_watchlist *md_watchlist_wait(md_watchlist *lists, int count) {
   for (;; md_sleep(pause_seconds))
-    for (md_watchlist *list = lists; list < lists + count; list++)
+    MD_EACH(md_watchlist, list, lists, count)
       if (md_seconds() >= list->due && has_changed(list)) return list;
 }

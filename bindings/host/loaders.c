@@ -3,6 +3,7 @@
 
 #ifdef MD_DATASETS
 #include "bindings/engine/loader/loader.h"
+#include "runtime/core/numbers.h"
 #include "runtime/os/threads.h"
 
 _Static_assert((int)MDOG_COLLATE_LIST == (int)MD_COLLATE_LIST, "mdog_collation is md_collation");
@@ -52,7 +53,7 @@ static md_status make_tables(mdog_loader *loader) {
   md_value *classes = md_value_field(context, &loader->facts, "classes");
   if (!classes) return MD_ERROR_MEMORY;
   *classes = md_table();
-  for (const md_class *class = facts->classes; class < facts->classes + facts->class_count; class ++) {
+  MD_EACH(const md_class, class, facts->classes, facts->class_count) {
     md_entry *entry = md_value_add_entry(context, classes);
     if (!entry) return MD_ERROR_MEMORY;
     entry->key = md_integer(class->label);

@@ -5,6 +5,9 @@
 #include <stddef.h>
 
 #define MD_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+// Points `item` at each element in turn. An empty list may be NULL, to which C does not even allow adding 0.
+// NOLINTNEXTLINE(bugprone-macro-parentheses): a type cannot stand in them
+#define MD_EACH(type, item, items, count) for (type *item = (items); item && item < (items) + (count); item++)
 #define MD_PI 3.14159265358979323846
 
 // Each argument may be evaluated twice.

@@ -66,8 +66,9 @@ md_status md_output_take_source(md_output *output) {
                                   : info.format == MD_IMAGE_JPEG || info.format == MD_IMAGE_PNG;
   const md_dataset *source = output->writer->source;
   const md_tensor *image = output->result.image;
+  bool has_bands = info.is_array || (info.format == MD_IMAGE_TIFF && info.channels == 2);
   bool is_unreadable =
-      output->writer->format->is_read_by_opencv && info.is_array && info.layout.page_channels != 1;
+      output->writer->format->is_read_by_opencv && has_bands && info.layout.page_channels != 1;
   is_written_format |= !wanted && info.format == source->pictures.format && !is_unreadable;
   bool is_as_read = source->pictures.rule == MD_PHOTOGRAPHS && md_is_photograph(&info);
   is_as_read |= !info.indexed && info.channels == image->shape[0] && info.dtype == image->dtype;

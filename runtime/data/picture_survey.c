@@ -124,7 +124,7 @@ static void look_at_some(survey *s) {
 // Arrays of one data set share a layout, which the sizes of a single one may hide.
 static void settle_layouts(survey *s) {
   int arrays = 0, planar = 0;
-  for (const finding *f = s->findings; f < s->findings + s->count; f++) {
+  MD_EACH(const finding, f, s->findings, s->count) {
     arrays += f->info.format == MD_IMAGE_NPY && !f->info.layout.has_no_axis;
     planar += f->info.format == MD_IMAGE_NPY && f->info.layout.is_planar;
   }
@@ -136,9 +136,9 @@ static void settle_layouts(survey *s) {
 static const md_image_info *find_commonest(const survey *s) {
   const md_image_info *best = NULL;
   int best_votes = 0;
-  for (const finding *f = s->findings; f < s->findings + s->count; f++) {
+  MD_EACH(const finding, f, s->findings, s->count) {
     int votes = 0;
-    for (const finding *other = s->findings; other < s->findings + s->count; other++)
+    MD_EACH(const finding, other, s->findings, s->count)
       votes += other->info.channels == f->info.channels && other->info.dtype == f->info.dtype;
     if (md_is_photograph(&f->info)) continue;
     if (!best || votes > best_votes || (votes == best_votes && f->info.channels > best->channels)) {
@@ -157,7 +157,7 @@ static void warn(survey *s, const finding *found, const char *kind, const char *
 static void decide_on_alpha(survey *s) {
   const finding *first[MD_ALPHA_DRAWS + 1] = {0};
   int uses[MD_ALPHA_DRAWS + 1] = {0}, judged = 0, with_alpha = 0;
-  for (const finding *f = s->findings; f < s->findings + s->count; f++) {
+  MD_EACH(const finding, f, s->findings, s->count) {
     judged += f->is_judged;
     with_alpha += f->info.has_alpha;
     if (f->is_judged && uses[f->alpha]++ == 0) first[f->alpha] = f;
@@ -183,7 +183,7 @@ static void decide(survey *s) {
   const finding *photograph = NULL, *sixteen_bits = NULL;
   int photographs = 0, stated = form->stated_channels;
   bool has_colour = false;
-  for (const finding *f = s->findings; f < s->findings + s->count; f++) {
+  MD_EACH(const finding, f, s->findings, s->count) {
     has_colour |= f->info.channels == 3;
     if (md_is_photograph(&f->info) && photographs++ == 0) photograph = f;
     if (f->info.dtype == MD_UINT16 && !sixteen_bits) sixteen_bits = f;

@@ -1,5 +1,6 @@
 // Hands a path to the reader of its kind.
 #include "runtime/core/file.h"
+#include "runtime/core/numbers.h"
 #include "runtime/data/class_masks.h"
 #include "runtime/data/format.h"
 #include "runtime/data/kinds/kinds.h"
@@ -77,8 +78,7 @@ static bool has_labels(const md_dataset *dataset) {
 // What is wrong elsewhere is of no concern, unless it casts doubt on the labels.
 static void keep_problems_within(md_dataset_facts *facts, const char *folder, bool is_whole) {
   int64_t kept = 0;
-  for (const md_problem *problem = facts->problems; problem < facts->problems + facts->problem_count;
-       problem++) {
+  MD_EACH(const md_problem, problem, facts->problems, facts->problem_count) {
     bool is_of_pictures =
         strcmp(problem->kind, "folders not read") == 0 || strcmp(problem->kind, MD_UNREAD_SPLITS) == 0;
     bool is_within = strncmp(problem->message, folder, strlen(folder)) == 0 &&
@@ -92,8 +92,7 @@ static void keep_problems_within(md_dataset_facts *facts, const char *folder, bo
 // Any table that mentions picture files is a finding, and the folder around "photos" may be a home folder.
 static bool has_table_about(md_builder *builder, const md_data_survey *whole, const char *folder) {
   md_data_survey own = md_take_survey(builder, folder, MD_SURVEY_ALL);
-  for (const md_finding *finding = whole->findings; finding < whole->findings + whole->finding_count;
-       finding++)
+  MD_EACH(const md_finding, finding, whole->findings, whole->finding_count)
     if (strcmp(finding->kind, "table") == 0 && md_table_names_pictures(builder, finding->path, &own))
       return true;
   return builder->status != MD_OK;

@@ -1,5 +1,6 @@
 #include "runtime/data/readers.h"
 
+#include "runtime/core/numbers.h"
 #include "runtime/data/words.h"
 
 static md_folder open_folder(md_builder *builder, const char *parent, const char *name) {
@@ -52,8 +53,7 @@ const char *md_find_annotations(md_builder *builder, const md_layout *layout, co
   const md_data_survey *survey = layout->survey;
   const md_site *own = site_at(survey, folder->path);
   const char *pictures = md_find_pictures(builder, layout, folder);
-  for (const md_finding *finding = survey->findings; finding < survey->findings + survey->finding_count;
-       finding++) {
+  MD_EACH(const md_finding, finding, survey->findings, survey->finding_count) {
     const md_site *site = finding->site, *outer = site;
     while (outer && outer != own && outer->parent != own) outer = outer->parent;
     if (!own || !outer || strcmp(finding->kind, kind) != 0) continue;

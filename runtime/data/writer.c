@@ -162,7 +162,7 @@ static md_status find_extras(md_output *output) {
     output->result.map_count = 0; // they are among the further pictures
     return MD_OK;
   }
-  for (const md_extra *extra = output->extras; extra < output->extras + output->extra_count; extra++)
+  MD_EACH(const md_extra, extra, output->extras, output->extra_count)
     if (extra->kind == MD_EXTRA_PICTURE && !md_type_has(extra->value->tensor->meta.type, MD_TRAIT_QUANTITY))
       output->losses |= MD_LOSS_OTHER_VALUES;
   if (output->result.image_count <= 1) return MD_OK;

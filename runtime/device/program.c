@@ -123,7 +123,7 @@ static void give_address(md_surface *surface, char *feeds, char *scratch) {
 }
 
 static void give_addresses(md_program *program, char *constants, char *feeds, char *scratch) {
-  for (md_pass *pass = program->passes; pass < program->passes + program->pass_count; pass++) {
+  MD_EACH(md_pass, pass, program->passes, program->pass_count) {
     pass->constants = constants;
     give_address(&pass->in, feeds, scratch);
     give_address(&pass->out, feeds, scratch);
@@ -133,7 +133,7 @@ static void give_addresses(md_program *program, char *constants, char *feeds, ch
 
 static md_status fill_and_send(md_program *program, md_block *pinned, size_t feeds_at, size_t size) {
   if (program->constants_size) memcpy(pinned->data, program->constants, program->constants_size);
-  for (const md_fed_region *feed = program->feeds; feed < program->feeds + program->feed_count; feed++) {
+  MD_EACH(const md_fed_region, feed, program->feeds, program->feed_count) {
     char *target = pinned->data + feeds_at + feed->at;
     if (feed->plan) MD_TRY(md_execute_region(program->context, feed->plan, feed->region, target));
     else memset(target, 0, (size_t)feed->region.width * (size_t)feed->region.height);

@@ -173,7 +173,7 @@ static double area_along(md_point along, md_ring points) {
 // The corner of the convex hull that follows `from`.
 static md_point next_on_hull(md_ring points, md_point from) {
   md_point next = from;
-  for (const md_point *p = points.vertices; p < points.vertices + points.count; p++) {
+  MD_EACH(const md_point, p, points.vertices, points.count) {
     double side = (next.x - from.x) * (p->y - from.y) - (next.y - from.y) * (p->x - from.x);
     if (side < 0 || (side == 0 && distance(from, *p) > distance(from, next))) next = *p;
   }

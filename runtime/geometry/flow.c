@@ -23,7 +23,7 @@ typedef struct carrier {
 
 static void project(const md_projection *projection, md_point *points, int count) {
   const double(*m)[3] = projection->at;
-  for (md_point *p = points; p < points + count; p++) {
+  MD_EACH(md_point, p, points, count) {
     double w = m[2][0] * p->x + m[2][1] * p->y + m[2][2];
     *p = (md_point){(m[0][0] * p->x + m[0][1] * p->y + m[0][2]) / w,
                     (m[1][0] * p->x + m[1][1] * p->y + m[1][2]) / w};

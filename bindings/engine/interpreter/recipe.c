@@ -4,6 +4,7 @@
 #include "bindings/lua/values.h"
 #include "runtime/core/file.h"
 #include "runtime/core/names.h"
+#include "runtime/core/numbers.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -272,7 +273,7 @@ static md_status read_sample(md_context *context, void *dataset, int64_t index, 
 const md_dataset_split *md_main_split(const md_dataset *dataset) {
   const md_dataset_facts *facts = md_dataset_describe(dataset);
   const md_dataset_split *largest = facts->splits, *training = NULL;
-  for (const md_dataset_split *split = facts->splits; split < facts->splits + facts->split_count; split++) {
+  MD_EACH(const md_dataset_split, split, facts->splits, facts->split_count) {
     if (split->length > largest->length) largest = split;
     if (split->role == MD_SPLIT_TRAINING && split->length > (training ? training->length : 0))
       training = split;

@@ -3,6 +3,7 @@
 #include "bindings/engine/loader/loader.h"
 
 #include "bindings/engine/loader/pool.h"
+#include "runtime/core/numbers.h"
 #include "runtime/device/location.h"
 
 #include <string.h>
@@ -220,7 +221,7 @@ bool md_loader_owns_thread(const md_loader *loader) { return loader && md_pool_o
 void md_loader_close(md_loader *loader) {
   if (!loader || md_loader_was_forked(loader)) return;
   md_pool_close(loader->pool);
-  for (slot *s = loader->slots; s < loader->slots + loader->slot_count; s++) {
+  MD_EACH(slot, s, loader->slots, loader->slot_count) {
     clear_slot(loader, s);
     md_launcher_release(&s->batch.launcher);
     md_mutex_destroy(&s->batch.lock);

@@ -1,6 +1,7 @@
 #include "bindings/engine/loader/split.h"
 
 #include "bindings/engine/loader/scripts.h"
+#include "runtime/core/numbers.h"
 #include "runtime/text/text.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ static const md_dataset_split *find_split(const md_dataset_facts *facts, const c
 static const md_dataset_split *default_split(const md_dataset_facts *facts) {
   const md_dataset_split *training = NULL;
   int training_count = 0;
-  for (const md_dataset_split *split = facts->splits; split < facts->splits + facts->split_count; split++) {
+  MD_EACH(const md_dataset_split, split, facts->splits, facts->split_count) {
     if (split->length == facts->length) return split;
     if (split->length == 0 || split->role != MD_SPLIT_TRAINING) continue;
     if (strcmp(split->name, "train") == 0) return split;

@@ -1,4 +1,5 @@
 // Pictures with a mask each.
+#include "runtime/core/numbers.h"
 #include "runtime/data/folders/folders.h"
 #include "runtime/data/kinds/kinds.h"
 #include "runtime/data/words.h"
@@ -26,7 +27,7 @@ static bool is_flawless(const md_shelf *shelf, const md_mask_pairs *pairs) {
 
 static void add_shelf(md_builder *builder, const md_shelf *shelf, const md_mask_pairs *pairs) {
   bool is_blank = is_flawless(shelf, pairs);
-  for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+  MD_EACH(const md_shelved, file, shelf->files, shelf->count) {
     if (file->is_mask || file->is_left_out || file->original) continue;
     md_sample *sample =
         md_build_sample(builder, md_shelved_path(file).text, md_path_join(shelf->rest, file->name).text);
@@ -43,8 +44,8 @@ static void add_shelf(md_builder *builder, const md_shelf *shelf, const md_mask_
 }
 
 static void report_rivals(md_builder *builder, const md_mask_pairs *pairs) {
-  for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++)
-    for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+  MD_EACH(const md_shelf, shelf, pairs->shelves, pairs->shelf_count)
+    MD_EACH(const md_shelved, file, shelf->files, shelf->count) {
       if (!file->rival) continue;
       md_build_at_file(builder, md_shelved_path(file).text);
       md_build_layout_error(
@@ -57,8 +58,8 @@ static void report_rivals(md_builder *builder, const md_mask_pairs *pairs) {
 }
 
 static void report_candidates(md_builder *builder, const md_mask_pairs *pairs) {
-  for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++)
-    for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+  MD_EACH(const md_shelf, shelf, pairs->shelves, pairs->shelf_count)
+    MD_EACH(const md_shelved, file, shelf->files, shelf->count) {
       if (!file->candidates[0]) continue;
       md_build_at_file(builder, md_shelved_path(file).text);
       md_build_layout_error(
@@ -72,8 +73,8 @@ static void report_candidates(md_builder *builder, const md_mask_pairs *pairs) {
 
 static void report_companions(md_builder *builder, const md_mask_pairs *pairs) {
   bool is_settled = md_is_settled(builder);
-  for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++)
-    for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+  MD_EACH(const md_shelf, shelf, pairs->shelves, pairs->shelf_count)
+    MD_EACH(const md_shelved, file, shelf->files, shelf->count) {
       if (!file->original) continue;
       md_build_at_file(builder, md_shelved_path(file).text);
       md_build_layout_problem(builder, is_settled ? MD_WARNING : MD_ERROR, "other files not read",
@@ -89,8 +90,8 @@ static void report_companions(md_builder *builder, const md_mask_pairs *pairs) {
 static void report_spare_masks(md_builder *builder, const md_mask_pairs *pairs) {
   const md_shelved *left_out = NULL;
   const char *split = builder->options.split;
-  for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++)
-    for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+  MD_EACH(const md_shelf, shelf, pairs->shelves, pairs->shelf_count)
+    MD_EACH(const md_shelved, file, shelf->files, shelf->count) {
       if (file->is_left_out && !left_out) left_out = file;
       if (!file->is_mask || file->is_left_out || file->partner || file->candidates[0]) continue;
       if ((split && shelf->role != md_split_role_of(split)) || (shelf->paired == 0 && pairs->paired > 0))
@@ -122,7 +123,7 @@ static const md_site *class_folder(const md_shelf *shelf) {
 static void report_class_folders(md_builder *builder, const md_mask_pairs *pairs) {
   const md_site *first = NULL, *second = NULL;
   bool are_named_so = true;
-  for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++) {
+  MD_EACH(const md_shelf, shelf, pairs->shelves, pairs->shelf_count) {
     const md_site *site = class_folder(shelf);
     if (!site) continue;
     if (!first) first = site;
@@ -160,7 +161,7 @@ bool md_read_mask_folders(md_builder *builder, const md_layout *layout) {
   md_build_set_shape(builder, MD_CALL_MASK, layout->root.path);
   read_classes(builder, layout, &own);
   md_names splits = {0};
-  for (const md_shelf *shelf = pairs.shelves; shelf < pairs.shelves + pairs.shelf_count; shelf++) {
+  MD_EACH(const md_shelf, shelf, pairs.shelves, pairs.shelf_count) {
     md_build_input(builder, shelf->site->parent || images ? MD_INPUT_TREE : MD_INPUT_FOLDER,
                    shelf->site->path);
     if (shelf->site->top) md_build_input(builder, MD_INPUT_TREE, shelf->site->top->path);
@@ -172,7 +173,7 @@ bool md_read_mask_folders(md_builder *builder, const md_layout *layout) {
   if (rule.folder) md_build_input(builder, MD_INPUT_TREE, rule.folder);
   for (size_t s = 0; s < splits.count; s++) {
     if (!md_build_split(builder, splits.items[s])) continue;
-    for (const md_shelf *shelf = pairs.shelves; shelf < pairs.shelves + pairs.shelf_count; shelf++)
+    MD_EACH(const md_shelf, shelf, pairs.shelves, pairs.shelf_count)
       if (!shelf->holds_masks && strcmp(split_of(shelf).text, splits.items[s]) == 0 &&
           (shelf->paired > 0 || pairs.paired == 0 || is_flawless(shelf, &pairs)))
         add_shelf(builder, shelf, &pairs);

@@ -1,4 +1,5 @@
 // Plain pictures, and class folders.
+#include "runtime/core/numbers.h"
 #include "runtime/data/folders/folders.h"
 #include "runtime/data/kinds/mask_pairs.h"
 
@@ -42,9 +43,9 @@ static bool add_masked_pictures(md_builder *builder, const char *folder, int64_t
   md_data_survey survey = md_take_survey(builder, folder, MD_SURVEY_ALL);
   md_mask_pairs pairs = md_pair_masks(builder, &survey, &survey, (md_mask_rule){0});
   if (pairs.paired == 0) return false;
-  for (const md_shelf *shelf = pairs.shelves; shelf < pairs.shelves + pairs.shelf_count; shelf++) {
+  MD_EACH(const md_shelf, shelf, pairs.shelves, pairs.shelf_count) {
     md_build_input(builder, MD_INPUT_TREE, shelf->site->path);
-    for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+    MD_EACH(const md_shelved, file, shelf->files, shelf->count) {
       md_path path = md_shelved_path(file);
       if (!file->is_mask) {
         md_sample *sample = md_build_sample(builder, path.text, md_path_join(shelf->rest, file->name).text);

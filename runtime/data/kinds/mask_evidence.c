@@ -98,8 +98,8 @@ typedef struct tally {
 
 static tally look_at_pairs(md_builder *builder, const md_mask_pairs *pairs) {
   tally t = {0};
-  for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++)
-    for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+  MD_EACH(const md_shelf, shelf, pairs->shelves, pairs->shelf_count)
+    MD_EACH(const md_shelved, file, shelf->files, shelf->count) {
       if (file->is_mask || !file->partner) continue;
       if (t.seen++ == MOST_EXAMPLES) return t.seen--, t;
       glance picture = glance_at(builder, file), mask = glance_at(builder, file->partner);
@@ -120,8 +120,8 @@ static bool are_clear(tally t) { return t.clear > 0 && t.photographs + t.other_s
 
 static md_mask_evidence find_example(const md_mask_pairs *pairs, md_mask_rule rule) {
   md_mask_evidence evidence = {.rule = rule};
-  for (const md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++)
-    for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+  MD_EACH(const md_shelf, shelf, pairs->shelves, pairs->shelf_count)
+    MD_EACH(const md_shelved, file, shelf->files, shelf->count) {
       if (!file->is_mask || file->is_left_out) continue;
       if (file->partner) return (md_mask_evidence){NULL, rule, file->partner, file};
       if (!evidence.mask) evidence.mask = file;

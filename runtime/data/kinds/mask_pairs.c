@@ -1,5 +1,6 @@
 #include "runtime/data/kinds/mask_pairs.h"
 
+#include "runtime/core/numbers.h"
 #include "runtime/data/splits.h"
 #include "runtime/data/words.h"
 
@@ -243,7 +244,7 @@ static const entry *find_picture(const stem_index *index, const md_shelved *mask
 // The closer spellings go first, and within one folder leave nothing to the others.
 static void pair_shelf(stem_index *index, md_shelf *shelf) {
   for (int pass = 0; pass < 4; pass++) {
-    for (md_shelved *mask = shelf->files; mask < shelf->files + shelf->count; mask++) {
+    MD_EACH(md_shelved, mask, shelf->files, shelf->count) {
       if (!(mask->is_mask || mask->is_by_name) || mask->is_left_out || mask->partner) continue;
       const entry *found = find_picture(index, mask, pass < 2, pass % 2);
       for (; found; found = found->twin < 0 ? NULL : &index->entries[found->twin]) {
@@ -263,7 +264,7 @@ static void pair_shelf(stem_index *index, md_shelf *shelf) {
 }
 
 static void note_candidates(const stem_index *index, md_shelf *shelf) {
-  for (md_shelved *mask = shelf->files; mask < shelf->files + shelf->count; mask++) {
+  MD_EACH(md_shelved, mask, shelf->files, shelf->count) {
     if (!mask->is_mask || mask->partner) continue;
     int64_t position = md_name_map_find(&index->keys[EXACT], md_path_without_extension(mask->name).text);
     if (position < 0 || !index->entries[position].rival) continue;
@@ -275,7 +276,7 @@ static void note_candidates(const stem_index *index, md_shelf *shelf) {
 // Tells whether any mask has found a picture.
 static bool pair_shelves(md_builder *builder, stem_index *index, const md_mask_pairs *pairs) {
   bool found = false;
-  for (md_shelf *shelf = pairs->shelves; shelf < pairs->shelves + pairs->shelf_count; shelf++) {
+  MD_EACH(md_shelf, shelf, pairs->shelves, pairs->shelf_count) {
     bool has_masks = false;
     for (size_t i = 0; i < shelf->count; i++)
       has_masks |= shelf->files[i].is_mask || shelf->files[i].is_by_name;
@@ -297,7 +298,7 @@ static void note_originals(md_builder *builder, md_shelf *shelf) {
   for (size_t i = 0; i < shelf->count; i++)
     if (shelf->files[i].partner && !shelf->files[i].is_mask)
       *md_name_map_at(&memory, &stems, md_path_without_extension(shelf->files[i].name).text) = (int64_t)i;
-  for (md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+  MD_EACH(md_shelved, file, shelf->files, shelf->count) {
     if (file->partner || file->is_mask || file->is_left_out) continue;
     md_path stem = md_path_without_extension(file->name);
     const char *suffix = md_mask_suffix(stem.text);
@@ -332,10 +333,10 @@ md_mask_pairs md_pair_masks(md_builder *builder, const md_data_survey *pictures,
     pair_shelves(builder, &index, &pairs);
   }
   md_arena_release(&index.memory);
-  for (md_shelf *shelf = pairs.shelves; shelf < pairs.shelves + pairs.shelf_count; shelf++) {
+  MD_EACH(md_shelf, shelf, pairs.shelves, pairs.shelf_count) {
     size_t before = pairs.pictures;
     note_originals(builder, shelf);
-    for (const md_shelved *file = shelf->files; file < shelf->files + shelf->count; file++) {
+    MD_EACH(const md_shelved, file, shelf->files, shelf->count) {
       if (file->is_left_out || file->original) continue;
       *(file->is_mask ? &pairs.masks : &pairs.pictures) += 1;
       shelf->paired += file->partner != NULL;

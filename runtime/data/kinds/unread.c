@@ -1,5 +1,6 @@
 // Whatever the reader has passed over. It stops runs and loaders, unless the user has chosen what to read, or
 // it is the usual surplus of a standard download.
+#include "runtime/core/numbers.h"
 #include "runtime/data/kinds/kinds.h"
 #include "runtime/data/words.h"
 
@@ -34,8 +35,7 @@ static void note_use(audit *a, const char *file, const char *extension, const ch
 static void note_uses(audit *a) {
   const md_dataset *dataset = a->builder->dataset;
   const char *last[5] = {0};
-  for (const md_sample *sample = dataset->samples; sample < dataset->samples + dataset->facts.length;
-       sample++) {
+  MD_EACH(const md_sample, sample, dataset->samples, dataset->facts.length) {
     note_use(a, sample->picture.path, "", &last[0]);
     note_use(a, sample->mask.path, "", &last[1]);
     note_use(a, sample->instances, "", &last[2]);
@@ -115,8 +115,7 @@ static bool is_accounted_for(const audit *a, const md_finding *finding) {
 static void report_findings(audit *a) {
   const md_data_survey *survey = &a->verdict->survey;
   md_names told = {0};
-  for (const md_finding *finding = survey->findings; finding < survey->findings + survey->finding_count;
-       finding++) {
+  MD_EACH(const md_finding, finding, survey->findings, survey->finding_count) {
     const char *kind = finding->kind;
     if (md_names_have(&told, kind) || is_accounted_for(a, finding)) continue;
     md_names_add(&a->builder->scratch, &told, kind);

@@ -171,7 +171,7 @@ static bool is_blank(const md_extra *extra, const md_result_object *object) {
 
 void md_put_extras(md_json_writer *json, const md_output *output, const md_result_object *object,
                    const char *reserved) {
-  for (const md_extra *extra = output->extras; extra < output->extras + output->extra_count; extra++) {
+  MD_EACH(const md_extra, extra, output->extras, output->extra_count) {
     if (extra->kind != (object ? MD_EXTRA_COLUMN : MD_EXTRA_FIELD)) continue;
     if (object && (is_blank(extra, object) || strcmp(extra->name, "area") == 0)) continue; // computed afresh
     md_path name = md_path_format("%s%s", md_is_one_of(extra->name, reserved) ? "source_" : "", extra->name);

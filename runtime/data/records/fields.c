@@ -169,7 +169,7 @@ static void move(md_value *from, md_value *to) {
 // like coordinates keeps its name, and transforms then refuse to leave it stale.
 static md_status add_picture_fields(md_context *context, const md_dataset *dataset, md_value *fields,
                                     md_value *target) {
-  for (md_entry *entry = fields->entries; entry < fields->entries + fields->length; entry++) {
+  MD_EACH(md_entry, entry, fields->entries, fields->length) {
     const char *name = entry->key.string;
     bool is_placed = md_name_kind_of(name) >= MD_NAME_BOXES;
     bool is_unclear = !dataset->lacks_objects && entry->value.kind == MD_VALUE_TABLE && !is_placed;

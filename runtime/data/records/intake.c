@@ -183,7 +183,7 @@ static void read_labels(md_intake *intake, const md_value *record, md_sample *sa
   if ((value = md_value_find(record, "objects"))) read_objects(intake, value);
   if ((value = md_value_find(record, "pictures")) &&
       is_table_of(builder, value, false, "`pictures` must be a table of paths by name"))
-    for (const md_entry *entry = value->entries; entry < value->entries + value->length; entry++)
+    MD_EACH(const md_entry, entry, value->entries, value->length)
       md_build_further_picture(builder, entry->key.string,
                                read_file(intake, &entry->value, entry->key.string));
   md_build_sample_fields(builder, record, record_keys);
@@ -248,9 +248,10 @@ static void number_classes(md_intake *intake) {
     md_build_class(builder, *label, name);
     int64_t *twin = md_name_map_at(&builder->scratch, &folded, md_name_key(name).text);
     if (*twin >= 0)
-      md_build_layout_warning(builder, "classes with alike names",
-                              "has the classes \"%s\" and \"%s\", which differ only in letter case or in how accents are encoded",
-                              sorted.items[*twin], name);
+      md_build_layout_warning(
+          builder, "classes with alike names",
+          "has the classes \"%s\" and \"%s\", which differ only in letter case or in how accents are encoded",
+          sorted.items[*twin], name);
     *twin = (int64_t)i;
   }
   for (int64_t i = 0; i < dataset->facts.length; i++)
@@ -280,8 +281,7 @@ static void gather_splits(md_intake *intake) {
   dataset->facts.split_count = (int)count;
   for (int64_t i = 0; i < dataset->object_count; i++)
     dataset->objects[i]->sample = moved[dataset->objects[i]->sample];
-  for (md_problem *problem = dataset->facts.problems;
-       problem < dataset->facts.problems + dataset->facts.problem_count; problem++)
+  MD_EACH(md_problem, problem, dataset->facts.problems, dataset->facts.problem_count)
     if (problem->sample >= 0) problem->sample = moved[problem->sample];
 }
 

@@ -1,5 +1,6 @@
 // Hugging Face's image folder: for each split its pictures, and a metadata.jsonl with a line for each. It has
 // a place for any field and for further pictures. A record's payload is that line.
+#include "runtime/core/numbers.h"
 #include "runtime/data/records/records.h"
 #include "runtime/data/rle.h"
 
@@ -124,7 +125,7 @@ static md_status put_objects(md_json_writer *json, const md_output *output) {
   if (result->points.storage) MD_TRY(put_column(json, output, "keypoints", put_points));
   if (source->has_crowds || source->has_coco_fields) MD_TRY(put_column(json, output, "iscrowd", put_crowd));
   if (source->has_difficult) MD_TRY(put_column(json, output, "difficult", put_difficult));
-  for (const md_extra *extra = output->extras; extra < output->extras + output->extra_count; extra++) {
+  MD_EACH(const md_extra, extra, output->extras, output->extra_count) {
     if (extra->kind != MD_EXTRA_COLUMN || strcmp(extra->name, "area") == 0) continue;
     bool clashes =
         md_is_one_of(extra->name, "bbox categories corners segmentation keypoints iscrowd difficult");
@@ -153,7 +154,7 @@ static md_status put_sample(md_json_writer *json, md_output *output) {
   if (result->mask.storage)
     MD_TRY(md_store_mask(output, put_file(json, output, "mask_file_name", "masks", "png").text, &result->mask,
                          false));
-  for (const md_extra *extra = output->extras; extra < output->extras + output->extra_count; extra++) {
+  MD_EACH(const md_extra, extra, output->extras, output->extra_count) {
     if (extra->kind != MD_EXTRA_PICTURE) continue;
     md_path name =
         md_path_format("%s%s", md_is_one_of(extra->name, "images mask masks") ? "source_" : "", extra->name);

@@ -238,7 +238,7 @@ static md_status write_sets(md_records *records, image_set *sets, int count) {
   for (int i = 0; i < count; i++)
     if (!sets[i].is_derived) MD_TRY(open_set(records, &sets[i]));
   while (records->picture) {
-    for (image_set *set = sets; set < sets + count; set++) {
+    MD_EACH(image_set, set, sets, count) {
       if (!belongs_to(records, set)) continue;
       MD_TRY(open_set(records, set));
       md_string_add_n(&set->sink.text, records->payload.text, records->payload.length);

@@ -42,7 +42,7 @@ static void add_corners(md_string *row, md_output *output, const md_result_objec
   centre = md_box_centre(&box);
   double scale = fmin(1.009 / fmax((b[2] - b[0]) / size.width, (b[3] - b[1]) / size.height), 1);
   if (scale < 1) output->losses |= MD_LOSS_LARGE_ROTATED;
-  for (const md_point *p = box.corners; p < box.corners + 4; p++)
+  MD_EACH(const md_point, p, box.corners, 4)
     add_pair(row, (centre.x + (p->x - centre.x) * scale) / size.width,
              (centre.y + (p->y - centre.y) * scale) / size.height);
 }

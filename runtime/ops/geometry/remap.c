@@ -62,7 +62,7 @@ static md_point displacement_at(const md_mapping *mapping, md_point at) {
 
 static md_status displace(md_context *context, const md_mapping *mapping, md_point *points, size_t count) {
   (void)context;
-  for (md_point *p = points; p < points + count; p++) {
+  MD_EACH(md_point, p, points, count) {
     md_point by = displacement_at(mapping, (md_point){p->x - 0.5, p->y - 0.5});
     *p = (md_point){p->x + by.x, p->y + by.y};
   }

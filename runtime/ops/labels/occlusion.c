@@ -1,4 +1,5 @@
 // What becomes of boxes and key points when rectangles of their picture are covered.
+#include "runtime/core/numbers.h"
 #include "runtime/geometry/boxes.h"
 #include "runtime/ops/operation.h"
 
@@ -45,11 +46,10 @@ static void add_seen(remainder_of_box *seen, extent part) {
 // Adds the gaps between holes from `rest.top` down to where the next hole starts or ends, and gives that
 // height.
 static double scan_band(remainder_of_box *seen, extent rest, const hole_list *holes) {
-  const extent *end = holes->items + holes->count;
-  for (const extent *hole = holes->items; hole < end; hole++)
+  MD_EACH(const extent, hole, holes->items, holes->count)
     if (hole->bottom > rest.top)
       rest.bottom = fmin(rest.bottom, hole->top > rest.top ? hole->top : hole->bottom);
-  for (const extent *hole = holes->items; hole < end; hole++) {
+  MD_EACH(const extent, hole, holes->items, holes->count) {
     if (hole->top > rest.top || hole->bottom <= rest.top) continue;
     add_seen(seen, (extent){rest.left, rest.top, fmin(hole->left, rest.right), rest.bottom});
     rest.left = fmax(rest.left, hole->right);
@@ -97,7 +97,7 @@ static md_status cover_boxes(md_context *context, const md_tensor *input, const 
 static bool is_covered(double x, double y, md_size canvas, const hole_list *holes) {
   x -= x == canvas.width ? 0.5 : 0;
   y -= y == canvas.height ? 0.5 : 0;
-  for (const extent *hole = holes->items; hole < holes->items + holes->count; hole++)
+  MD_EACH(const extent, hole, holes->items, holes->count)
     if (x >= hole->left && x < hole->right && y >= hole->top && y < hole->bottom) return true;
   return false;
 }

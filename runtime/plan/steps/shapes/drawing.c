@@ -49,7 +49,7 @@ static void enter_band(const drawing_params *params, drawing_state *state, md_re
   state->band = strip;
   state->band.height = MD_MAX(strip.height, BAND_ROWS);
   state->count = 0;
-  for (const md_inked_shape *inked = params->shapes; inked < params->shapes + params->count; inked++)
+  MD_EACH(const md_inked_shape, inked, params->shapes, params->count)
     if (md_rect_intersection(inked->shape.bounds, state->band).width > 0)
       state->in_band[state->count++] = inked;
 }

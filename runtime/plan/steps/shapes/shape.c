@@ -35,7 +35,7 @@ static int pixel_from(double position, int low, int high) {
 
 md_rect md_shape_bounds(const md_shape *shape, md_size picture) {
   md_point low = {INFINITY, INFINITY}, high = {-INFINITY, -INFINITY};
-  for (const md_segment *s = shape->segments; s < shape->segments + shape->count; s++) {
+  MD_EACH(const md_segment, s, shape->segments, shape->count) {
     low = (md_point){MD_MIN(low.x, MD_MIN(s->from.x, s->to.x)), MD_MIN(low.y, MD_MIN(s->from.y, s->to.y))};
     high = (md_point){MD_MAX(high.x, MD_MAX(s->from.x, s->to.x)), MD_MAX(high.y, MD_MAX(s->from.y, s->to.y))};
   }
@@ -98,7 +98,7 @@ static void widen(md_cover *cover, float *row, int origin, int first, int end) {
 static md_cover cover_strokes(const md_shape_kernels *kernels, const md_shape *shape, int y, int left,
                               int right, float *row, float *spare) {
   md_cover cover = {left};
-  for (const md_segment *s = shape->segments; s < shape->segments + shape->count; s++) {
+  MD_EACH(const md_segment, s, shape->segments, shape->count) {
     int start, end;
     if (!find_span(shape, s, y, &start, &end)) continue;
     int first = MD_MAX(start, left);
@@ -212,7 +212,7 @@ static md_cover cover_area(const md_shape *shape, int y, int left, int right, ch
   s.crossings = (crossing *)(scratch + 2 * row_size(width));
   s.edges = (const md_segment **)(s.crossings + shape->count);
   s.is_inside = (bool *)(s.edges + shape->count);
-  for (const md_segment *edge = shape->segments; edge < shape->segments + shape->count; edge++)
+  MD_EACH(const md_segment, edge, shape->segments, shape->count)
     if (MD_MIN(edge->from.y, edge->to.y) < y + 1 && MD_MAX(edge->from.y, edge->to.y) > y)
       s.edges[s.count++] = edge;
   memset(s.changes, 0, row_size(width));

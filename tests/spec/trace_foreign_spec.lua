@@ -11,6 +11,8 @@ local PRELUDE = [[
 ]]
 
 describe("under stock Lua", function()
+  local modules = support.program:gsub("[^/]*$", "lua/?.so", 1)
+  if not package.searchpath("moondog", modules) then return pending("build: there is no module for stock Lua") end
   local folder, remove
   before_each(function() folder, remove = support.folder() end)
   after_each(function() remove() end)
@@ -19,7 +21,6 @@ describe("under stock Lua", function()
     return support.write(folder .. "/script.lua", ("%s local path = %q\n%s"):format(PRELUDE, folder .. "/t.json", code))
   end
   local function stock(code)
-    local modules = support.program:gsub("[^/]*$", "lua/?.so", 1)
     local command = ("LUA_CPATH=%s lua5.4 %s"):format(support.quote(modules), support.quote(script(code)))
     return select(2, support.shell(command))
   end

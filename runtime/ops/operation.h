@@ -18,6 +18,7 @@
 #define MD_RASTERS (MD_PICTURES | MD_TYPES_WITH(MD_TRAIT_MAP))
 #define MD_COORDINATES MD_TYPES_WITH(MD_TRAIT_COORDINATES)
 #define MD_SPATIAL (MD_RASTERS | MD_COORDINATES)
+#define MD_ANY_TYPE (MD_TYPE_BIT(MD_CUSTOM + 1) - 1)
 
 // `arguments` has one element for each parameter, in their order. Messages do not repeat the operation's
 // name.

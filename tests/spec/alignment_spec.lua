@@ -461,7 +461,7 @@ describe("a recipe's result", function()
     it("may have the NaN of a sample that was drawn, until the next sample", function()
       local partner = md.tensor { 0 / 0 }
       local draws, enter = support.internal("moondog.recipe").load(function()
-        return function(image) return image, require("moondog").context().draw() + 1 end
+        return function(x) return x, require("moondog").context().draw() + 1 end
       end, "draws", nil, { output = "tensors", draw = function() return partner end })
       enter(1, 1)
       assert.are.equal(2, select("#", results.of(draws, support.image())))

@@ -155,8 +155,7 @@ static const md_parameter normalize_parameters[] = {
 };
 
 const md_operation md_convert_operations[] = {
-    {"to_dtype", "Converts the dtype.", "F.to_dtype(image, \"float32\", { scale = true })",
-     MD_SPATIAL | MD_TYPE_BIT(MD_PER_INSTANCE) | MD_TYPE_BIT(MD_PER_IMAGE) | MD_TYPE_BIT(MD_CUSTOM),
+    {"to_dtype", "Converts the dtype.", "F.to_dtype(image, \"float32\", { scale = true })", MD_ANY_TYPE,
      to_dtype_parameters, to_dtype, .makes_no_nan = true},
     {"normalize", "Subtracts a mean from each channel and divides by a deviation. Gives a plain Tensor.",
      "F.normalize(F.to_dtype(image, \"float32\", { scale = true }), { 0.5 }, { 0.25 })", MD_PICTURES,

@@ -180,13 +180,22 @@ local function name_of(recipe)
   return source and ("the recipe (%s)"):format(source) or "the recipe"
 end
 
+--- A picture, or the plain tensor that Normalize makes of it, with perhaps a class: nothing there can be misplaced.
+---@param ... any
+---@return boolean
+local function has_no_labels(...)
+  local first, second = ...
+  return core.lone_picture_type(...) ~= nil
+    or core.type(first) == "Tensor" and select("#", ...) <= 2 and (second == nil or math.type(second) == "integer")
+end
+
 ---@param recipe any
 ---@param given moondog.Survey
 ---@param floats moondog.Tensor[]
 ---@param ... any
 ---@return any ...
 local function checked(recipe, given, floats, ...)
-  if core.lone_picture_type(...) and not core.may_hold_new_nan((...)) then return ... end
+  if has_no_labels(...) and not core.may_hold_new_nan((...)) then return ... end
   local made = alignment.look(...)
   local fault = not transform.spec_of(recipe) and alignment.find_fault(given, made) -- a transform checks its own steps
   if fault then error(alignment.explain(name_of(recipe), fault), 0) end

@@ -12,7 +12,10 @@ local PRELUDE = [[
 
 describe("under stock Lua", function()
   local modules = support.program:gsub("[^/]*$", "lua/?.so", 1)
-  if not package.searchpath("moondog", modules) then return pending("build: there is no module for stock Lua") end
+  if not package.searchpath("moondog", modules) then
+    it("traces replay", function() pending("build: there is no module for stock Lua") end)
+    return
+  end
   local folder, remove
   before_each(function() folder, remove = support.folder() end)
   after_each(function() remove() end)

@@ -173,8 +173,8 @@ static void print_classes(const md_inspection *seen, bool has_objects) {
 static void print_text(report *r, const char *path) {
   const md_dataset_facts *facts = md_dataset_describe(r->inspection.dataset);
   print_problems(r);
-  for (const kind_count *k = r->kinds; k && k < r->kinds + r->kind_count && !r->lists_all; k++)
-    if (k->count > MOST_REPEATS)
+  MD_EACH(const kind_count, k, r->kinds, r->kind_count)
+    if (k->count > MOST_REPEATS && !r->lists_all)
       printf("%s: and %" PRId64 " more like it (%s); --all lists them\n", severity_names[k->severity],
              k->count - MOST_REPEATS, k->kind);
   printf("%s%s: %s, %" PRId64 " sample%s", r->kind_count ? "\n" : "", md_make_printable(path).text,

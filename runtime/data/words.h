@@ -13,8 +13,7 @@
 // These also name whole data sets, or classes.
 #define MD_WEAK_LABEL_WORDS                                                                                  \
   "masken masques mascaras seg segs segmentation segmentations semantic labeled labelled manual trimap "     \
-  "trimaps matte mattes gtfine "                                                                             \
-  "gtcoarse"
+  "trimaps matte mattes gtfine gtcoarse"
 
 // In lower case. A longer word is cut off.
 typedef struct md_word {

@@ -9,12 +9,11 @@ md_status md_patches_of(md_context *context, const md_tensor *masks, md_patches 
   md_plan *plan = NULL;
   md_tensor dense = {0};
   if (md_is_sparse(md_pending_plan(masks))) MD_TRY(md_plan_of(context, masks, &plan));
-  uint8_t *inside = md_is_sparse(plan) ? md_alloc(context, area) : NULL;
-  md_status status =
-      !md_is_sparse(plan)
-          ? md_tensor_dense(context, masks, masks->dtype == MD_UINT8 ? MD_UINT8 : MD_BOOL, &dense)
-      : inside ? MD_OK
-               : MD_ERROR_MEMORY;
+  uint8_t *inside = NULL;
+  md_status status = MD_OK;
+  if (!md_is_sparse(plan))
+    status = md_tensor_dense(context, masks, masks->dtype == MD_UINT8 ? MD_UINT8 : MD_BOOL, &dense);
+  else if (!(inside = md_alloc(context, area))) status = MD_ERROR_MEMORY;
   for (int plane = 0; plane < out->count && status == MD_OK; plane++) {
     md_rect rect = whole;
     if (inside) status = md_sparse_plane(context, plan, plane, &rect, inside);

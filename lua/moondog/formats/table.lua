@@ -30,12 +30,16 @@ local FLAGS = { "crowd", "difficult" }
 local OF_BOX = " left top right bottom x y centre_x centre_y w h rotation "
 local BOX_WORDS = { "bbox", "box", "bndbox", "bb", "roi", "" }
 
+---@param column string|integer
+---@return string
+local function bare_name(column) return (tostring(column):gsub("[_.-]", "")) end
+
 ---@param columns (string|integer)[]
 ---@param part string
 ---@return string?
 local function find_column(columns, part)
   local by_name = {}
-  for i = #columns, 1, -1 do by_name[tostring(columns[i]):gsub("[_.-]", "")] = tostring(columns[i]) end
+  for i = #columns, 1, -1 do by_name[bare_name(columns[i])] = tostring(columns[i]) end
   for _, word in ipairs(OF_BOX:find(" " .. part .. " ") and BOX_WORDS or { "" }) do
     for name in NAMES[part]:gmatch("%S+") do
       if by_name[word .. name] then return by_name[word .. name] end
@@ -48,7 +52,7 @@ end
 ---@return string[][]? pairs of columns
 local function find_numbered_points(columns)
   local by_name, points = {}, {}
-  for _, column in ipairs(columns) do by_name[column:gsub("[_.-]", "")] = column end
+  for _, column in ipairs(columns) do by_name[bare_name(column)] = column end
   for number = by_name.x0 and 0 or 1, #columns do
     if not (by_name["x" .. number] and by_name["y" .. number]) then break end
     points[#points + 1] = { by_name["x" .. number], by_name["y" .. number] }
@@ -372,7 +376,8 @@ end
 ---@return moondog.Record[]? records
 ---@return boolean? is_labelled
 local function read_table(file, options, state)
-  local sheet = R.extension(file) == "txt" and read_stem_list(file, options) or read_sheet(file)
+  local sheet = state.stem_lists[file] or R.extension(file) == "txt" and read_stem_list(file, options)
+    or read_sheet(file)
   local header = " " .. table.concat(sheet.columns, " ") .. " "
   if header:find(" annotation_id ") and header:find(" annotator ") and header:find(" lead_time ") then
     local export = md.formats.label_studio(file, options)
@@ -504,11 +509,14 @@ end
 ---@return moondog.RecordSet
 return function(path, options)
   options = options or {}
-  local state = { votes = { [true] = 0, [false] = 0 }, runs = {}, rows = {}, turned = {}, cornered = {}, largest = 0 }
+  local state = {
+    votes = { [true] = 0, [false] = 0 }, runs = {}, rows = {}, turned = {}, cornered = {}, stem_lists = {}, largest = 0,
+  }
   local labelled, unlabelled, taken = {}, {}, {}
   local function is_table(file)
     local name, extension = R.base(file):lower(), R.extension(file)
-    if extension == "txt" and read_stem_list(file, options) then return true end
+    state.stem_lists[file] = extension == "txt" and read_stem_list(file, options) or nil
+    if state.stem_lists[file] then return true end
     if extension == "txt" then return R.is_picture((R.read_lines(file)() or ""):match("^(.-%.%a+)[%s,;]+%S") or "") end
     return (extension == "csv" or extension == "tsv") and not name:find("submission") and name ~= "results.csv"
   end

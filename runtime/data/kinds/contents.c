@@ -92,8 +92,8 @@ typedef struct row_facts {
   int pictures;      // cells with a picture's extension
   bool names_file;   // one of those is the name of a picture that is there
   bool names_stem;   // the first or second cell is a picture's name without its extension
-  bool may_name;     // any other word is, or starts with a picture's whole name, as in "a.jpg_1"
   bool names_number; // the same for a first cell that is a number, which may as well count the rows
+  bool may_name;     // any word is a picture's stem, or starts with its whole name, as in "a.jpg_1"
   bool names_folder; // a cell, or a part of its path, is a folder that holds pictures
 } row_facts;
 
@@ -122,11 +122,12 @@ static row_facts read_row(const excerpt *e, md_span row, const char *separators)
     const char *name = md_path_base(text.text);
     bool is_picture = md_image_format_for_name(name) != MD_IMAGE_UNKNOWN && *name != '.';
     facts.pictures += is_picture;
-    facts.names_file |= is_picture && site_of_picture(e, md_path_without_extension(name).text);
-    if (facts.cells <= (is_number ? 1 : 2) && site_of_picture(e, name))
+    bool is_stem = site_of_picture(e, name),
+         has_stem = site_of_picture(e, md_path_without_extension(name).text);
+    facts.names_file |= is_picture && has_stem;
+    if (facts.cells <= (is_number ? 1 : 2) && is_stem)
       *(is_number ? &facts.names_number : &facts.names_stem) = true;
-    facts.may_name |=
-        !is_number && (site_of_picture(e, name) || site_of_picture(e, md_path_without_extension(name).text));
+    facts.may_name |= !is_number && (is_stem || has_stem);
     facts.names_folder |=
         is_class_folder(e, text.text) || is_class_folder(e, md_path_base(md_path_parent(text.text).text));
   }

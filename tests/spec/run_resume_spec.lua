@@ -242,3 +242,18 @@ describe("moondog merge", function()
     here:same("whole", "out")
   end)
 end)
+
+describe("shards of class folders", function()
+  local support, trees = require "support", require("datasets.trees")()
+
+  it("merge into the bytes of a whole run", function()
+    local jpeg = require("datasets.files").picture()
+    local root, output = trees.make { ["a/1.jpg"] = jpeg, ["b/1.jpg"] = jpeg, ["c/1.jpg"] = jpeg }, trees.path()
+    for name, shard in pairs { whole = {}, first = { "--shard", "1/2" }, second = { "--shard", "2/2" } } do
+      assert.are.equal(0, (support.moondog { "run", "classify", root, "-o", output .. name, table.unpack(shard) }))
+    end
+    assert.are.equal(0, (support.moondog { "merge", output .. "first", output .. "second", "-o", output .. "merged" }))
+    local status, text = support.shell(("diff -r %swhole %smerged"):format(output, output))
+    assert.are.equal(0, status, text)
+  end)
+end)

@@ -38,6 +38,7 @@ static bool has_folder(const md_writer *writer, int split, int position) {
 static md_status note_empty_classes(md_records *records) {
   const md_writer *writer = records->writer;
   const md_dataset_facts *facts = &writer->source->facts;
+  while (records->picture) MD_TRY(md_records_next(records)); // a merge brings each file with its record
   md_string list = {records->context};
   for (int i = 0; i < facts->class_count; i++) {
     bool occurs = false;

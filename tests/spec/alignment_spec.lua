@@ -33,6 +33,50 @@ local function on_picture(change)
   return function(picture, target) return md.wrap(change(picture), picture), target end
 end
 
+describe("boxes and points in plain lists", function()
+  local function step(move, target) return T.Compose { function(x, t) return move(x, t), t end } (image, target) end
+  local function mirror(x) return flip(x) end
+  local function halve(x) return F.resize(x, { HEIGHT // 2, WIDTH // 2 }) end
+
+  it("may not stay behind", function()
+    for name, list in pairs {
+      boxes = { { 4, 6, 12, 28 }, { 2, 10, 9, 36 } }, bbox = { 4, 6, 12, 28 }, keypoints = { { 9, 9, 2 }, { 5, 7, 1 } },
+      bndbox = { xmin = 4, ymin = 6, xmax = 12, ymax = 28 },
+    } do
+      for _, move in ipairs { mirror, halve } do
+        support.assert_fails(function() step(move, { [name] = list }) end, "left the list", name, "on_purpose(picture)")
+      end
+    end
+    support.assert_fails(function() step(mirror, { boxes = { { 0.2, 0.5, 0.1, 0.1 } } }) end, "left the list")
+  end)
+
+  it("are held to a resize like those in plain tensors", function()
+    support.assert_fails(function() step(halve, { boxes = md.tensor { { 4, 6, 12, 28 } } }) end, "value 2.boxes")
+    local shares = md.tensor { { 0.25, 0.25, 0.5, 0.75 } }
+    support.assert_close(shares, select(2, step(halve, { boxes = shares })).boxes)
+  end)
+
+  it("pass if they were moved by hand, or need not move", function()
+    local function by_hand(x, target)
+      for _, box in ipairs(target.boxes) do box[1], box[3] = WIDTH - box[3], WIDTH - box[1] end
+      return flip(x)
+    end
+    for _, case in ipairs {
+      { by_hand, { 4, 6, 12, 28 }, { 44, 6, 52, 28 } },
+      { by_hand, { 0, 6, WIDTH, 28 } },
+      { halve, { 0.2, 0.5, 0.1, 0.1 } },
+      { halve, { 3, 0.2, 0.5, 0.1, 0.1 } },
+      { function(x) return F.invert(x) end, { 4, 6, 12, 28 } },
+      { function(x) return F.pad(x, { 0, 0, 8, 8 }) end, { 4, 6, 12, 28 } },
+      { function(x) return md.on_purpose(flip(x)) end, { 4, 6, 12, 28 } },
+    } do
+      local _, target = step(case[1], { boxes = { { table.unpack(case[2]) } } })
+      assert.are.same({ case[3] or case[2] }, target.boxes)
+    end
+    assert.are.same({}, select(2, step(mirror, { boxes = {} })).boxes)
+  end)
+end)
+
 describe("a custom step", function()
   local function mirror(picture, target) return flip(picture), target end
 

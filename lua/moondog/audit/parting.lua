@@ -9,6 +9,7 @@ local alignment = require "moondog.sample.alignment"
 local core = require "moondog.core"
 local extents = require "moondog.audit.extents"
 local markers = require "moondog.audit.markers"
+local matrices = require "moondog.sample.matrices"
 local rows = require "moondog.audit.rows"
 local sample = require "moondog.sample"
 local vectors = require "moondog.audit.vectors"
@@ -122,11 +123,9 @@ end
 local function project(matrix, around)
   local corners = {}
   for i = 0, 3 do
-    local x, y = around[i % 2 == 0 and 1 or 3], around[i < 2 and 2 or 4]
-    local w = matrix[7] * x + matrix[8] * y + matrix[9]
-    if w * matrix[9] <= 0 then return false end
-    x, y = matrix[1] * x + matrix[2] * y + matrix[3], matrix[4] * x + matrix[5] * y + matrix[6]
-    corners[i + 1] = { x / w, y / w }
+    local x, y, is_in_front = matrices.project(matrix, around[i % 2 == 0 and 1 or 3], around[i < 2 and 2 or 4])
+    if not is_in_front then return false end
+    corners[i + 1] = { x, y }
   end
   return extents.around(corners)
 end

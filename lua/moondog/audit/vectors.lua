@@ -1,17 +1,10 @@
 -- Whether a user's code has moved optical flow as if it were a picture, so that its vectors point as they did.
+local project = require("moondog.sample.matrices").project
+
 local vectors = {}
 
 local GRID = 8 -- vectors are compared at this many places along each side
 local LEAST_CHANGE = 0.5 -- in pixels; a vector that should change less tells nothing
-
----@param matrix number[]
----@param x number
----@param y number
----@return number x, number y
-local function project(matrix, x, y)
-  local w = matrix[7] * x + matrix[8] * y + matrix[9]
-  return (matrix[1] * x + matrix[2] * y + matrix[3]) / w, (matrix[4] * x + matrix[5] * y + matrix[6]) / w
-end
 
 --- The vector at a point, in the first frame. Gives nothing off the canvas.
 ---@param flow moondog.Tensor

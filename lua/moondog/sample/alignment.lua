@@ -6,6 +6,7 @@
 local args = require "moondog.args"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
+local lists = require "moondog.sample.lists"
 local sample = require "moondog.sample"
 
 local COORDINATES, SPATIAL = core.traits.coordinates, core.traits.spatial
@@ -25,9 +26,10 @@ local alignment = {}
 ---@field fields moondog.Field[] all that the classifier knows
 ---@field pictures moondog.Placed[]
 ---@field labels moondog.Placed[]
+---@field lists? moondog.Field[] boxes and points that are no tensors
 
 ---@class moondog.Misalignment
----@field kind "labels stayed"|"picture stayed"|"moved apart"
+---@field kind "labels stayed"|"picture stayed"|"moved apart"|"list stayed"
 ---@field path string of the labels
 ---@field type string theirs
 
@@ -41,16 +43,19 @@ end
 ---@return moondog.Survey
 function alignment.look(...)
   local opened = sample.open(...)
-  local fields, pictures, labels = core.classify(opened.values, "all"), {}, {}
+  local fields, pictures, labels, plain = core.classify(opened.values, "all"), {}, {}, nil
   for _, field in ipairs(fields) do
     local is_placed = core.type(field.value) and (SPATIAL[field.type] or field.role == "dense_map")
     if is_placed and (field.role == "picture" or not field.is_original) then
       local list = field.role == "picture" and pictures or labels
       list[#list + 1] = field
       read(field)
+    elseif field.is_untyped and COORDINATES[field.type] and type(field.value) == "table" then
+      plain = plain or {}
+      plain[#plain + 1] = field
     end
   end
-  return { opened = opened, fields = fields, pictures = pictures, labels = labels }
+  return { opened = opened, fields = fields, pictures = pictures, labels = labels, lists = plain }
 end
 
 --- Gives a record to the tensors that have none, or to all. Pictures share an origin, so that a blend of two of them is
@@ -82,7 +87,7 @@ end
 function alignment.survey(...)
   if core.lone_picture_type(...) then return nil end
   local survey = alignment.look(...)
-  if not (survey.pictures[1] and survey.labels[1]) then return nil, survey.opened end
+  if not (survey.pictures[1] and (survey.labels[1] or survey.lists)) then return nil, survey.opened end
   alignment.start(survey)
   return survey, survey.opened
 end
@@ -141,7 +146,9 @@ local function judge(before, after, labels)
   local own_pasts = pasts_of(labels, before.labels)
   if not own_pasts[1] and not labels.is_untyped then own_pasts = pasts_of(labels, before.pictures) end
   if not own_pasts[1] or labels.value:numel() == 0 then return nil end
+  -- Plain coordinates have no canvas, but count pixels all the same unless they are shares of the sides.
   local first, has_canvas = nil, alignment.has_canvas(labels)
+    or labels.is_untyped and COORDINATES[labels.type] and labels.value:max() > 1.5
   for _, picture in ipairs(after.pictures) do
     if alignment.may_lie_on(after, labels, picture) then
       local picture_pasts = pasts_of(picture, before.pictures)
@@ -158,6 +165,34 @@ local function judge(before, after, labels)
   return first
 end
 
+--- Whether a plain list has its old numbers, and every picture that it may lie on has moved from under it.
+---@param before moondog.Survey
+---@param after moondog.Survey
+---@param list moondog.Placed
+---@return boolean
+local function has_list_stayed(before, after, list)
+  local is_as_before, has_picture = false, false
+  for _, earlier in ipairs(before.lists) do
+    is_as_before = is_as_before or lists.are_equal(earlier.value, list.value)
+  end
+  for _, picture in ipairs(is_as_before and after.pictures or {}) do
+    if alignment.may_lie_on(after, list, picture) then
+      local has_past = false
+      for _, past in ipairs(before.pictures) do
+        if picture.origin and past.origin == picture.origin then
+          local from, to = past.placement, picture.placement
+          if not core.compare_moves(from, to, from, from, true) then return false end
+          if lists.may_stay(list, core.move_matrix(from, to), past, picture) then return false end
+          has_past = true
+        end
+      end
+      if not has_past then return false end
+      has_picture = true
+    end
+  end
+  return has_picture
+end
+
 --- The labels that have parted from their picture between two moments. Of several, it gives the first by their path.
 ---@param before moondog.Survey
 ---@param after moondog.Survey
@@ -171,6 +206,11 @@ function alignment.find_fault(before, after)
       fault = { kind = kind, path = path, type = core.type(labels.value) }
     end
   end
+  for _, list in ipairs(not fault and before.lists and after.lists or {}) do
+    if has_list_stayed(before, after, list --[[@as moondog.Placed]]) then
+      return { kind = "list stayed", path = sample.path_to(after.opened, list), type = list.type }
+    end
+  end
   return fault
 end
 
@@ -181,6 +221,8 @@ local COMPLAINTS = {
     .. "give the whole sample to a transform of T.",
   ["moved apart"] = "moved the %s in %s in another way than the picture.\nMake the same calls of F on both, with the "
     .. "same numbers. A random transform draws anew in each call, so give it the whole sample at once.",
+  ["list stayed"] = "moved the picture, and left the list of %s in %s behind.\nGive it a type, so that F and T move "
+    .. "it, or move its numbers by hand.",
 }
 
 --- What to tell the user.
@@ -188,8 +230,9 @@ local COMPLAINTS = {
 ---@param fault moondog.Misalignment
 ---@return string
 function alignment.explain(who, fault)
-  return ("%s %s If it is meant, return the labels as md.on_purpose(labels)."):format(
-    who, COMPLAINTS[fault.kind]:format(fault.type, fault.path))
+  local marked = fault.kind == "list stayed" and "picture" or "labels" -- only a tensor can carry the mark
+  return ("%s %s If it is meant, return the %s as md.on_purpose(%s)."):format(
+    who, COMPLAINTS[fault.kind]:format(fault.type, fault.path), marked, marked)
 end
 
 ---@param who string

@@ -179,3 +179,13 @@ def test_a_remedy_is_given_in_python_too(grow):
         grow({"image": IMAGE, "bboxes": [[5, 5, 20, 15]]})
     with pytest.raises(moondog.Error, match=r"moondog\.Image\(data, range"):
         grow(IMAGE.astype(np.float32))
+
+
+@pytest.mark.parametrize("kind", [np.asarray, PIL.Image.fromarray])
+def test_a_mask_in_colours_needs_no_name(grow, kind):
+    painted = np.zeros_like(IMAGE)
+    painted[5:15, 5:20] = (128, 64, 0)
+    expected = painted[:, ::-1].repeat(2, axis=0).repeat(2, axis=1)
+    np.testing.assert_array_equal(grow(kind(IMAGE), kind(painted))[1], expected)
+    dark = IMAGE // 8  # has few values too, as the first of a pair in low light
+    assert np.asarray(grow(kind(IMAGE), kind(dark))[1]).min() > 200

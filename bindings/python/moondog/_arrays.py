@@ -179,6 +179,15 @@ class Reader:
         picture = self.picture.data if isinstance(self.picture, typed.Typed) else self.picture
         return self._channels > 1 or _has_more_levels(picture, 2 * _MOST_CLASSES)
 
+    def _is_painted(self, pixels: Any, key: Any, channels_last: bool) -> bool:
+        """Whether RGB of the picture's size is its mask in colours: a few flat regions, beside a photograph."""
+        if _dtype(pixels) != "uint8" or pixels.ndim != 3 or not self._holds_classes(pixels, key):
+            return False
+        values = np.moveaxis(_values(pixels), -1, 0) if channels_last else _values(pixels)
+        picture = self.picture.data if isinstance(self.picture, typed.Typed) else self.picture
+        edges = np.mean((values[..., 1:] != values[..., :-1]).any(axis=0)) if values.size > 0 else 1
+        return bool(edges <= _MOST_EDGES / 2) and _has_more_levels(picture, 2 * _MOST_CLASSES)
+
     def _is_second_plane(self, plane: Any, key: Any) -> bool:
         """Whether H x W beside a picture of H x W is another one, as in a stereo pair or a list of frames."""
         is_alike = isinstance(self.picture, np.ndarray) and self.picture.ndim == 2 and plane.dtype == self.picture.dtype
@@ -190,6 +199,8 @@ class Reader:
         if kind not in _MAPS:
             is_plane = image.mode in ("L", "I", "I;16") and (image.height, image.width) == self._size
             has_ids = image.mode in ("P", "1") and image is not self.picture
+            fits_in_colour = image.mode == "RGB" and image is not self.picture and _shape(image)[1:] == self._size
+            has_ids = has_ids or (fits_in_colour and self._is_painted(np.asarray(image), key, True))
             kind = "Mask" if has_ids or (is_plane and self._holds_classes(image, key)) else "Image"
         if image.mode not in _PIL_AS_IT_IS and not (kind != "Image" and image.mode in ("P", "1")):
             image = image.convert("L" if image.mode == "1" else "RGB")
@@ -224,6 +235,8 @@ class Reader:
             )
         has_no_colours = channels == 1 or channels not in (self._channels, 3, _MOST_COLOURS)
         if _dtype(array) == "bool" or ((is_stack or has_no_colours) and self._holds_classes(array, key)):
+            return Reading("Mask", channels_last)
+        if channels == 3 and self._is_painted(array, key, channels_last):
             return Reading("Mask", channels_last)
         return self._as_picture(array, channels_last)
 

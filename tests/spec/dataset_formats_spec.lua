@@ -356,6 +356,10 @@ describe("a table", function()
   it("warns of classes that only look the same", function()
     local root = tree("a.jpg b.jpg", { ["t.csv"] = "file,label\na.jpg,caf\u{e9}\nb.jpg,cafe\u{301}" })
     trees.assert_problems({ { "warning", "how accents are encoded" } }, md.dataset(root .. "/t.csv"))
+    for _, twin in ipairs { "cat.", "\u{ff43}\u{ff41}\u{ff54}" } do
+      root = tree("a.jpg b.jpg", { ["t.csv"] = "file,label\na.jpg,cat\nb.jpg," .. twin })
+      trees.assert_problems({ { "warning", ('"cat" and "%s"'):format(twin) } }, md.dataset(root .. "/t.csv"))
+    end
   end)
 
   it("gives labels, and keeps ids as they are written", function()

@@ -522,6 +522,12 @@ describe("folders of pictures", function()
     end
   end)
 
+  it("stop at numbers that are named after them, where both names have a role", function()
+    local root = tree("frame-0.color.png frame-1.color.png",
+      { ["frame-0.pose.txt"] = ("1.0\t0.0\t0.5\t0.25\n"):rep(4) })
+    assert_stops(root, "frame-0.pose.txt", "--kind images")
+  end)
+
   it("are pairs in a folder for each scene", function()
     local ramp = md.arange(0, 200, 5):view(1, 1, 40):expand(3, 20, 40) + md.arange(0, 20):view(1, 20, 1)
     local function encode(values) return md.encode_image(md.Image(values:to("uint8")), "jpeg") end

@@ -78,9 +78,14 @@ static const md_site *site_of_picture(const excerpt *e, const char *stem) {
   return position < 0 ? NULL : survey->sites[position];
 }
 
+// "a.pose.txt" goes with "a.png", and with "a.color.png" beside it.
 static bool is_named_like_picture(const excerpt *e) {
-  md_path stem = md_path_without_extension(e->name);
-  return site_of_picture(e, stem.text) || site_of_picture(e, md_path_without_extension(stem.text).text);
+  md_path stem = md_path_without_extension(e->name), start = md_path_without_extension(stem.text);
+  if (site_of_picture(e, stem.text) || site_of_picture(e, start.text)) return true;
+  static const char *const roles[] = {"color", "colour", "rgb", "image", "img"};
+  for (size_t i = 0; i < MD_COUNT(roles); i++)
+    if (site_of_picture(e, md_path_format("%s.%s", start.text, roles[i]).text)) return true;
+  return false;
 }
 
 // ---- Tables and lists
@@ -191,7 +196,8 @@ static const char *tell_row(const excerpt *e, md_span line) {
     return "kitti";
   if (starts_with_number && (row.cells == 9 || row.cells == 10) && row.numbers == row.cells - 1)
     return "dota";
-  if (row.cells < 5) return read_row(e, line, ", ").numbers >= 4 && is_named_like_picture(e) ? UNKNOWN : NULL;
+  if (row.cells < 5)
+    return read_row(e, line, ", \t").numbers >= 4 && is_named_like_picture(e) ? UNKNOWN : NULL;
   if (row.numbers < row.cells)
     return row.numbers >= 4 && 2 * row.numbers > row.cells && is_named_like_picture(e) &&
                    !(first.text[first.length - 1] == ':')

@@ -231,6 +231,24 @@ void md_intake_add(md_intake *intake, const md_value *record) {
 
 // Numbers stand as they are. Names are numbered in their order: objects' from 1, since 0 is the background of
 // masks and of most detectors.
+// What is left of a class's name without the slips of typing: letter case, the encoding of accents, the wide
+// letters of East Asian keyboards, and marks at its end.
+static md_path typing_key(const char *name) {
+  enum { FIRST_WIDE = 0xff01, LAST_WIDE = 0xff5e };
+  md_path narrow;
+  size_t count = 0;
+  for (size_t at = 0, length = strlen(name); at < length && count + 1 < sizeof narrow.text;) {
+    uint32_t code = 0;
+    bool is_wide =
+        md_utf8_next(name + at, length - at, &code) == 3 && code >= FIRST_WIDE && code <= LAST_WIDE;
+    narrow.text[count++] = (char)(is_wide ? code - FIRST_WIDE + '!' : (unsigned char)name[at]);
+    at += is_wide ? 3 : 1;
+  }
+  while (count > 1 && strchr(".,; ", narrow.text[count - 1])) count--;
+  narrow.text[count] = '\0';
+  return md_name_key(narrow.text);
+}
+
 static void number_classes(md_intake *intake) {
   md_builder *builder = intake->builder;
   md_dataset *dataset = builder->dataset;
@@ -246,12 +264,12 @@ static void number_classes(md_intake *intake) {
     if (intake->has_named_labels || !md_parse_integer(name, strlen(name), label))
       *label = (int64_t)i + !dataset->lacks_objects;
     md_build_class(builder, *label, name);
-    int64_t *twin = md_name_map_at(&builder->scratch, &folded, md_name_key(name).text);
+    int64_t *twin = md_name_map_at(&builder->scratch, &folded, typing_key(name).text);
     if (*twin >= 0)
-      md_build_layout_warning(
-          builder, "classes with alike names",
-          "has the classes \"%s\" and \"%s\", which differ only in letter case or in how accents are encoded",
-          sorted.items[*twin], name);
+      md_build_layout_warning(builder, "classes with alike names",
+                              "has the classes \"%s\" and \"%s\", which differ only in letter case or width, "
+                              "in a mark at the end, or in how accents are encoded",
+                              sorted.items[*twin], name);
     *twin = (int64_t)i;
   }
   for (int64_t i = 0; i < dataset->facts.length; i++)

@@ -35,7 +35,7 @@ list(TRANSFORM moondog_archives REPLACE "FILE:moondog_formats" "OBJECTS:moondog_
 set(moondog_object ${PROJECT_BINARY_DIR}/moondog.o)
 add_custom_command(OUTPUT ${moondog_object}
   COMMAND ${CMAKE_LINKER} -r --unique -o ${moondog_object} --whole-archive ${moondog_archives}
-  COMMAND ${CMAKE_OBJCOPY} --wildcard -G "mdog_*" -G luaopen_moondog ${moondog_object}
+  COMMAND ${CMAKE_OBJCOPY} --wildcard -G "mdog_*" -G "luaopen_moondog*" ${moondog_object}
   DEPENDS ${moondog_own} COMMENT "Joining the library's objects" COMMAND_EXPAND_LISTS VERBATIM)
 add_custom_target(moondog_object DEPENDS ${moondog_object})
 
@@ -57,7 +57,7 @@ set(moondog_include ${PROJECT_BINARY_DIR}/include)
 configure_file(${PROJECT_SOURCE_DIR}/bindings/host/moondog.h ${moondog_include}/moondog.h COPYONLY)
 
 if(MOONDOG_LIBRARIES)
-  moondog_add_library(moondog_shared SHARED "mdog_*; luaopen_moondog")
+  moondog_add_library(moondog_shared SHARED "mdog_*; luaopen_moondog*")
   set_target_properties(moondog_shared PROPERTIES
     EXPORT_NAME moondog VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
   target_link_libraries(moondog_shared PRIVATE ${moondog_system})
@@ -79,7 +79,7 @@ endif()
 
 if(MOONDOG_LUA_MODULE)
   # It takes Lua from the program that loads it: linking liblua would bring a second one.
-  moondog_add_library(moondog_module MODULE luaopen_moondog)
+  moondog_add_library(moondog_module MODULE "luaopen_moondog*")
   set_target_properties(moondog_module PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lua)
   set(without_lua ${moondog_system})
   list(REMOVE_ITEM without_lua PkgConfig::LUA)

@@ -30,6 +30,7 @@ MDOG_API const char *mdog_version(void);
 // For a host that has a Lua 5.4 state of its own: luaL_requiref(L, "moondog", luaopen_moondog, 0).
 struct lua_State;
 MDOG_API int luaopen_moondog(struct lua_State *L);
+MDOG_API int luaopen_moondog_albumentations(struct lua_State *L);
 
 // ---- Errors
 

@@ -1,8 +1,15 @@
 // Runtimes: making them, and giving them recipes and parameters.
 #include "bindings/host/runtime.h"
 #include "bindings/engine/module.h"
+#include "bindings/lua/binding.h"
 
-int luaopen_moondog(lua_State *L) { return md_open_module(L); }
+int luaopen_moondog(lua_State *L) {
+  md_lua_preload(L, md_open_module);
+  return md_open_module(L);
+}
+
+// Stock Lua looks for this name in moondog.so when a script requires the part before the whole.
+int luaopen_moondog_albumentations(lua_State *L) { return md_open_module(L); }
 
 static mdog_status report_own(mdog_runtime *runtime, md_status status, mdog_error *error) {
   return md_report(error, status, runtime->own.message, NULL);

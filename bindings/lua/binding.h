@@ -23,7 +23,12 @@
 // Pushes "moondog.core". The first call builds it, and must come before any use of tensors or
 // md_lua_require in this interpreter.
 void md_lua_open_core(lua_State *L);
-// Pushes the table `md`. md_open_module is this, with the loader's functions added to the core first.
+// The names that users may require. The list ends with NULL.
+extern const char *const md_lua_public_modules[];
+// Has `require` call `open_module` for each of them.
+void md_lua_preload(lua_State *L, lua_CFunction open_module);
+// Pushes the public module that its first argument names, or else the table `md`. md_open_module is this,
+// with the loader's functions added to the core first.
 int md_lua_open_library(lua_State *L);
 
 #endif

@@ -2,6 +2,7 @@
 #include "bindings/lua/binding.h"
 #include "bindings/lua/parts.h"
 #include "bindings/lua/tensor/families.h"
+#include "runtime/core/names.h"
 
 // clang-format off
 static void (*const parts[])(lua_State *L) = {
@@ -52,10 +53,20 @@ void md_lua_open_core(lua_State *L) {
   md_lua_require(L, "moondog.core");
 }
 
+const char *const md_lua_public_modules[] = {"moondog", "moondog.albumentations", NULL};
+
+void md_lua_preload(lua_State *L, lua_CFunction open_module) {
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  for (int i = 0; md_lua_public_modules[i]; i++) md_lua_set_function(L, md_lua_public_modules[i], open_module);
+  lua_pop(L, 1);
+}
+
 int md_lua_open_library(lua_State *L) {
+  int wanted = lua_type(L, 1) == LUA_TSTRING ? md_name_index(md_lua_public_modules, lua_tostring(L, 1)) : 0;
   md_lua_open_core(L);
   lua_pop(L, 1);
   md_lua_require(L, "moondog");
+  if (wanted > 0) md_lua_require(L, md_lua_public_modules[wanted]);
   // Not before now, since loading the modules makes little garbage.
   if (md_lua_state(L)->is_generational) lua_gc(L, LUA_GCGEN, 0, 0);
   return 1;

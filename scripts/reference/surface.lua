@@ -25,6 +25,7 @@ end
 
 local surface = {
   transforms = list(md.transforms, "T."),
+  albumentations = list(require "moondog.albumentations", "A."),
   functional = list(md.functional, "F."),
   module = list(md, "md."),
   methods = list(private("moondog.core").tensor_methods, "t:"),

@@ -12,6 +12,7 @@ function examples.values()
     md = md,
     T = md.transforms,
     F = md.functional,
+    A = require "moondog.albumentations",
     image = image,
     video = md.Video(md.stack { image, image, image, image }),
     mask = md.Mask(image[1] // 64),

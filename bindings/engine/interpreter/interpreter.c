@@ -60,8 +60,7 @@ static int refuse_exit(lua_State *L) {
 
 static void open_standard_libraries(lua_State *L, const md_interpreter_options *options) {
   luaL_openlibs(L);
-  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-  md_lua_set_function(L, "moondog", options->open_module);
+  md_lua_preload(L, options->open_module);
   if (!options->guest) return;
   lua_getglobal(L, "os");
   md_lua_set_function(L, "exit", refuse_exit);

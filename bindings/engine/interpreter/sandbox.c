@@ -2,6 +2,8 @@
 
 #include "bindings/engine/interpreter/patterns.h"
 #include "bindings/engine/interpreter/watch.h"
+#include "bindings/lua/binding.h"
+#include "runtime/core/names.h"
 
 #include <lualib.h>
 #include <string.h>
@@ -135,7 +137,7 @@ static int guard_remove(lua_State *L) { return guard_shift(L, 1); }
 
 static int guard_require(lua_State *L) {
   const char *name = luaL_checkstring(L, 1);
-  if (strcmp(name, "moondog") != 0) refuse(L, lua_pushfstring(L, "require \"%s\"", name));
+  if (md_name_index(md_lua_public_modules, name) < 0) refuse(L, lua_pushfstring(L, "require \"%s\"", name));
   return call_original(L);
 }
 

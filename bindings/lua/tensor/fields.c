@@ -48,6 +48,18 @@ static int require_range(lua_State *L) {
   return 2;
 }
 
+// (tensor, like) -> a view with the range and alpha of `like`, whose channels it has.
+static int with_range(lua_State *L) {
+  const md_tensor *given = md_lua_check_any_tensor(L, 1, "with_range");
+  md_range range = md_lua_check_any_tensor(L, 2, "with_range")->meta.range;
+  md_tensor *view = md_lua_new_tensor(L);
+  md_tensor_view(given, view);
+  if (!md_range_is_stated(&range)) md_range_forget(&range); // the bounds of other values say nothing
+  if (md_range_is_stated(&range) || !md_range_is_stated(&view->meta.range)) view->meta.range = range;
+  view->meta.range.alpha = range.alpha;
+  return 1;
+}
+
 static void push_field(lua_State *L, const md_tensor *tensor, const char *name) {
   const md_meta *meta = &tensor->meta;
   if (strcmp(name, "shape") == 0) md_lua_push_integers(L, tensor->ndim, tensor->shape);
@@ -106,6 +118,7 @@ static int index_tensor(lua_State *L) {
 
 void md_lua_open_tensor_fields(lua_State *L) {
   md_lua_set_function(L, "require_range", require_range);
+  md_lua_set_function(L, "with_range", with_range);
   md_lua_push_tensor_class(L);
   lua_getfield(L, -2, "tensor_methods");
   lua_pushcclosure(L, index_tensor, 1);

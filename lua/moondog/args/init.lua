@@ -150,7 +150,8 @@ function args.bind(who, declarations, ...)
   end
   for position = math.max(count, given[1] ~= nil and 1 or 0), #declarations + 1, -1 do
     if given[position] ~= nil then
-      local hint = first and first[1] == "transforms" and (". Its steps go in braces: T.%s { a, b }"):format(who) or ""
+      local hint = first and first[1] == "transforms" and (". Its steps go in braces: %s { a, b }"):format(
+        who:find(".", 1, true) and who or "T." .. who) or ""
       args.fail(who, "takes at most %d argument%s, got %d%s", #declarations, #declarations == 1 and "" or "s",
         position, hint)
     end

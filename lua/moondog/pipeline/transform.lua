@@ -237,6 +237,13 @@ local function bind_freely(...)
   return self
 end
 
+--- What a user writes to make the transform. A spec of another table than `T` has that in its name.
+---@param spec moondog.TransformSpec
+---@return string
+function transform.full_name(spec)
+  return (spec.custom or spec.name:find(".", 1, true)) and spec.name or "T." .. spec.name
+end
+
 --- Gives the constructor.
 ---@param spec moondog.TransformSpec
 ---@return function
@@ -253,7 +260,7 @@ function transform.define(spec)
     return setmetatable(self, class)
   end
   return catalogue.add(core.anchor(construct), {
-    name = (spec.custom and "" or "T.") .. spec.name,
+    name = transform.full_name(spec),
     summary = spec.summary,
     example = spec.example,
     args = spec.args or {},

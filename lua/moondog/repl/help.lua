@@ -6,9 +6,14 @@ local md = require "moondog"
 local names = require "moondog.args.names"
 local transform = require "moondog.pipeline.transform"
 
-local NAMESPACES = {
-  { "T.", md.transforms }, { "F.", md.functional }, { "md.", md }, { "Tensor:", core.tensor_methods },
-}
+--- `A` is loaded only when a search needs it.
+---@return [string, table][]
+local function namespaces()
+  return {
+    { "T.", md.transforms }, { "F.", md.functional }, { "md.", md }, { "Tensor:", core.tensor_methods },
+    { "A.", (require "moondog.albumentations") },
+  }
+end
 
 ---@param text string
 ---@param indent integer
@@ -50,7 +55,7 @@ end
 ---@return string
 local function search(word, width)
   local found, all, lower = {}, {}, word:lower()
-  for _, namespace in ipairs(NAMESPACES) do
+  for _, namespace in ipairs(namespaces()) do
     for _, key in ipairs(names.sorted(namespace[2])) do
       local name, entry = namespace[1] .. key, catalogue.find(namespace[2][key])
       if entry and (word == key or word == name) then return describe(entry, width) end
@@ -72,7 +77,7 @@ return function(subject, width)
   local entry, spec = catalogue.find(subject), transform.spec_of(subject)
   if entry then return describe(entry, width) end
   if spec then
-    local name = (spec.custom and "" or "T.") .. spec.name
+    local name = transform.full_name(spec)
     return describe({ name = name, summary = spec.summary, example = spec.example, args = spec.args or {} }, width)
   end
   if type(subject) == "function" then

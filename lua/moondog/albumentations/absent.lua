@@ -1,0 +1,13 @@
+-- The names of Albumentations that `A` does not have, each with the reason and what to do.
+local absent = {
+  ReplayCompose = "Use A.Compose: md.trace records any pipeline, and replays it",
+}
+
+for name in ("CenterCrop3D CoarseDropout3D CubicSymmetry Pad3D PadIfNeeded3D RandomCrop3D ToTensor3D"):gmatch "%S+" do
+  absent[name] = "It works on volumes, and moondog on pictures and clips"
+end
+for _, name in ipairs { "BasicTransform", "DualTransform", "ImageOnlyTransform" } do
+  absent[name] = "Write a plain function, or use md.Transform"
+end
+
+return absent

@@ -1,0 +1,25 @@
+-- `A`: the transforms of Albumentations 2.0.8 under their own names and arguments, on typed samples.
+--
+-- define.lua has the few shapes that a transform takes, and parameters.lua the arguments that many share. Each file of
+-- pixels/ and geometry/ is a family of transforms. containers.lua and compose.lua put them together.
+local A = require "moondog.albumentations.namespace"
+local names = require "moondog.args.names"
+
+local FAMILIES = {
+  "containers", "compose",
+
+  -- colour
+
+  -- detail
+  "pixels.noise",
+
+  -- weather and holes
+
+  -- frames
+
+  -- warps
+}
+for _, family in ipairs(FAMILIES) do require("moondog.albumentations." .. family) end
+for name, number in pairs(require("moondog.albumentations.parameters").CONSTANTS) do A[name] = number end
+
+return names.guard(A, "A", require "moondog.albumentations.absent")

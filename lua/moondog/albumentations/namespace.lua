@@ -1,0 +1,3 @@
+-- The table `A`, for the modules that fill or use it.
+---@type table<string, any>
+return {}

@@ -9,7 +9,7 @@ enum { MOST_OUTPUTS = 120, MOST_INPUTS = 1200, STRIDE = 160 };
 static md_axis draw_axis(twins *t) {
   int to = twins_between(t, 1, MOST_OUTPUTS);
   int from = twins_between(t, 1, to * twins_between(t, 1, MOST_INPUTS / MOST_OUTPUTS));
-  md_interpolation interpolation = (md_interpolation)twins_between(t, MD_BILINEAR, MD_LANCZOS);
+  md_interpolation interpolation = (md_interpolation)twins_between(t, MD_BILINEAR, MD_AREA);
   return (md_axis){from, to, interpolation, twins_between(t, 0, 3) > 0};
 }
 

@@ -26,6 +26,8 @@ local GEOMETRY = {
   pad_reflect = function(x) return F.pad(x, 7, { padding_mode = "reflect" }) end,
   shrink = function(x) return F.resize(x, { 13, 17 }) end,
   shrink_much = function(x) return F.resize(x, { 3, 4 }, "lanczos") end,
+  shrink_by_area = function(x) return F.resize(x, { 7, 9 }, "area") end,
+  eight_taps = function(x) return F.resize(x, { 13, 70 }, "lanczos4", { antialias = false }) end,
   enlarge = function(x) return F.center_crop(F.resize(x, { 70, 90 }, "bicubic"), 40) end,
   one_axis = function(x) return F.resize(x, { 9, x.shape[x.ndim] }) end,
   nearest = function(x) return F.resize(x, { 31, 19 }, "nearest") end,

@@ -56,8 +56,28 @@ describe("resize", function()
     support.assert_close({ 0, 35 }, F.resize(steps, { 1, 2 }, { antialias = false }), 1e-5)
   end)
 
+  it("gives OpenCV's values without antialiasing (tests/recorded/resize.py)", function()
+    local picture = md.load("tests/recorded/pixels/image.npy"):narrow(1, 2, 1)
+    local recorded, used = md.load("tests/recorded/resize.npy"), 0
+    for _, interpolation in ipairs { "area", "lanczos4" } do
+      for _, size in ipairs { { 7, 9 }, { 12, 16 }, { 53, 71 }, { 55, 11 }, { 1, 1 } } do
+        local expected = recorded:narrow(1, used + 1, size[1] * size[2]):reshape { 1, size[1], size[2] }
+        used = used + expected:numel()
+        local options = { interpolation = interpolation, antialias = false }
+        support.assert_close(expected, F.resize(picture:float(), size, options), 2e-3)
+        if interpolation == "area" then support.assert_close(expected, F.resize(picture, size, options):float(), 1) end
+      end
+    end
+    assert.are.equal(#recorded, used)
+  end)
+
+  it("takes the mean of the whole area when antialiasing, also if the other side grows", function()
+    local steps = row({ 0, 0, 0, 80 }, "float32")
+    support.assert_close({ 20, 20 }, F.resize(steps, { 2, 1 }, "area"), 1e-5)
+  end)
+
   it("keeps a flat picture flat at any factor", function()
-    for _, interpolation in ipairs { "bilinear", "bicubic", "lanczos" } do
+    for _, interpolation in ipairs { "bilinear", "bicubic", "lanczos", "lanczos4", "area" } do
       for _, width in ipairs { 1, 7, 333, 5000 } do
         local white = md.Image(md.full({ 1, 9, 3001 }, 255, { dtype = "uint8" }))
         local resized = F.resize(white, { 2, width }, interpolation)

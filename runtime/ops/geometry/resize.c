@@ -39,7 +39,7 @@ static void add_resize(md_chain *chain, md_size size, const md_argument *interpo
   md_interpolation chosen = (md_interpolation)interpolation->integer;
   const md_meta *meta = &chain->like->meta;
   if (md_is_never_blended(meta) && chosen != MD_NEAREST) chosen = MD_NEAREST_EXACT;
-  if (md_type_has(meta->type, MD_TRAIT_MAP) && (chosen == MD_BICUBIC || chosen == MD_LANCZOS))
+  if (md_type_has(meta->type, MD_TRAIT_MAP) && chosen >= MD_BICUBIC && chosen <= MD_LANCZOS4)
     chosen = MD_BILINEAR;
   if (chosen == MD_LANCZOS && !antialias->integer)
     md_chain_fail(chain, md_fail(chain->context, MD_ERROR_ARGUMENT, "\"lanczos\" needs antialias = true"));

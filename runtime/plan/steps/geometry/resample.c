@@ -7,8 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const md_interpolation_names[] = {"nearest", "nearest-exact", "bilinear",
-                                              "bicubic", "lanczos",       NULL};
+const char *const md_interpolation_names[] = {"nearest", "nearest-exact", "bilinear", "bicubic",
+                                              "lanczos", "lanczos4",      "area",     NULL};
 
 // Rounds the running sum and not each weight, so that they add up to exactly one and flat areas stay flat.
 static void to_fixed_point(int16_t *out, const double *weights, int length, double scale) {
@@ -141,6 +141,8 @@ const md_step_class md_resample_y_step = {"resize_y",           MD_REACH_AREA,  
 void md_add_resize(md_chain *chain, md_size size, md_interpolation interpolation, bool antialias) {
   md_raster input = chain->raster;
   if (input.height == size.height && input.width == size.width) return;
+  // OpenCV takes the mean of the whole area unless a side grows. Then it reads two pixels along each axis.
+  if (interpolation == MD_AREA && size.height <= input.height && size.width <= input.width) antialias = true;
   md_axis across = {input.width, size.width, interpolation, antialias};
   md_axis down = {input.height, size.height, interpolation, antialias};
   if (interpolation <= MD_NEAREST_EXACT) {

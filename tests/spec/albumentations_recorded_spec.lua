@@ -93,8 +93,11 @@ describe("the signature of", function()
         for i, parameter in ipairs(signature) do
           local declaration = declarations[i]
           assert.are.equal(parameter[1], declaration[1])
-          assert.are.equal(#parameter == 1, catalogue.is_required(declaration), parameter[1])
-          if parameter[2] or declaration.default then
+          if parameter[1] == "transforms" then -- a container without steps is a table with only its options
+            assert.is_false(catalogue.is_required(declaration))
+          elseif #parameter == 1 or catalogue.is_required(declaration) then
+            assert.are.equal(#parameter == 1, catalogue.is_required(declaration), parameter[1])
+          elseif parameter[2] or declaration.default then
             assert.are.same(bind(name, { declaration }, { [parameter[1]] = parameter[2] }), bind(name, { declaration }))
           end
         end

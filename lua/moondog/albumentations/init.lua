@@ -1,12 +1,13 @@
 -- `A`: the transforms of Albumentations 2.0.8 under their own names and arguments, on typed samples.
 --
 -- define.lua has the few shapes that a transform takes, and parameters.lua the arguments that many share. Each file of
--- pixels/ and geometry/ is a family of transforms. containers.lua and compose.lua put them together.
+-- pixels/ and geometry/ is a family of transforms. containers.lua and compose.lua put them together. For Compose,
+-- plain_labels.lua gives types to the lists of a call by names, and sieve.lua drops the objects that steps have lost.
 local A = require "moondog.albumentations.namespace"
 local names = require "moondog.args.names"
 
 local FAMILIES = {
-  "containers", "compose",
+  "containers", "compose", "glue",
 
   -- colour
 

@@ -301,7 +301,8 @@ function record.run(trace, root, given, model)
   keep(input, trace.source)
   trace.input = trace.source.values
 
-  local _ <close> = self:intercept(spec and spec.name == "Compose" and not spec.custom and pipeline or nil)
+  local is_whole = spec and not spec.custom and (spec.name == "Compose" or spec.name == "A.Compose")
+  local _ <close> = self:intercept(is_whole and pipeline or nil)
   local _ <close> = recipe.filter_draws(function(...) return self:note_drawn(...) end)
   local _ <close> = foreign.enter(pipeline, model ~= nil)
   local function run()

@@ -1,62 +1,31 @@
 -- Transforms that are made of other callables. All keep the shape of the call.
 local args = require "moondog.args"
+local container = require "moondog.pipeline.container"
 local core = require "moondog.core"
 local define = require "moondog.transforms.define"
 local names = require "moondog.args.names"
 local random = require "moondog.pipeline.random"
 local recipe = require "moondog.recipe"
-local sample = require "moondog.sample"
 local steps = require "moondog.pipeline.steps"
 local transform = require "moondog.pipeline.transform"
 local valid = require "moondog.args.validators"
 
-local TRANSFORMS = { "transforms", steps.kind, doc = "the steps: built-ins, plain functions or any other callables" }
-
---- Whether any step of a container acts on this leaf. A plain function is taken to act on every spatial type.
----@param self table
----@param type_name string
----@param leaf moondog.Tensor
----@return boolean
-local function any_step_concerns(self, type_name, leaf)
-  for _, step in ipairs(self.transforms) do
-    if transform.is_concerned(transform.spec_of(step) or {}, step, type_name, leaf) then return true end
-  end
-  return false
-end
-
---- With no step to run, the sample still comes back in new tables and handles.
----@param self table
----@param ... any
----@return any ...
-local function skip(self, ...)
-  local opened = sample.open(...)
-  for slot, type_name in ipairs(opened.types) do
-    if any_step_concerns(self, type_name, opened.leaves[slot]) then transform.replace_untouched(opened, slot) end
-  end
-  return sample.close(opened)
-end
+local TRANSFORMS = container.TRANSFORMS
 
 --- `spec.choose(self)` gives the positions of the steps to run, in order; without it all run.
 ---@param spec table
-local function container(spec)
-  local check = spec.init
-  spec.concerns = any_step_concerns
-  function spec.init(self)
-    if check then check(self) end
-    self.steps = steps.prepare(spec.name, self.transforms)
-    if spec.keeps_order then steps.chain(self.steps) end
-  end
+local function define_container(spec)
   function spec.call(self, ...)
     local order = spec.choose and spec.choose(self)
-    if order and #order == 0 then return skip(self, ...) end
+    if order and #order == 0 then return container.skip(self, ...) end
     local values, all = table.pack(...), self.steps
     for i = 1, #(order or all) do values = steps.call(all[order and order[i] or i], values) end
     return table.unpack(values, 1, values.n)
   end
-  define(spec)
+  define(container.complete(spec))
 end
 
-container {
+define_container {
   name = "Compose",
   summary = "Runs its steps in order.",
   example = "T.Compose { T.RandomHorizontalFlip(), T.Resize(32) }",
@@ -64,7 +33,7 @@ container {
   keeps_order = true,
 }
 
-container {
+define_container {
   name = "RandomApply",
   summary = "Runs all of its steps, or none.",
   example = "T.RandomApply { T.Resize(32), p = 0.3 }",
@@ -73,7 +42,7 @@ container {
   choose = function(self) return not random.chance(self.p) and {} or nil end,
 }
 
-container {
+define_container {
   name = "RandomChoice",
   summary = "Runs one of its steps.",
   example = "T.RandomChoice { T.Resize(32), T.CenterCrop(32), p = { 3, 1 } }",
@@ -91,7 +60,7 @@ container {
   choose = function(self) return { self.p and random.weighted(self.p) or random.integer(1, #self.steps) } end,
 }
 
-container {
+define_container {
   name = "RandomOrder",
   summary = "Runs its steps in a random order.",
   example = "T.RandomOrder { T.RandomHorizontalFlip(), T.RandomCrop(16) }",
@@ -99,7 +68,7 @@ container {
   choose = function(self) return random.permutation(#self.steps) end,
 }
 
-container {
+define_container {
   name = "SwitchByEpoch",
   summary = "Runs its first step, and from each of the given epochs on the next one instead.",
   example = "T.SwitchByEpoch { T.RandomResizedCrop(32), T.CenterCrop(32), epochs = 90 }",

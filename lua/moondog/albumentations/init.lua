@@ -17,6 +17,7 @@ local FAMILIES = {
   -- weather and holes
 
   -- frames
+  "geometry.symmetries", "geometry.sizes", "geometry.crops", "geometry.pads",
 
   -- warps
 }

@@ -5,9 +5,9 @@ local core = require "moondog.core"
 local custom_types = require "moondog.tensor.custom_types"
 local define = require "moondog.transforms.define"
 local fill = require "moondog.args.fill"
+local framing = require "moondog.transforms.framing"
 local query = require "moondog.sample.query"
 local random = require "moondog.pipeline.random"
-local rounding = require "moondog.pipeline.rounding"
 local transform = require "moondog.pipeline.transform"
 local valid = require "moondog.args.validators"
 
@@ -76,24 +76,6 @@ define {
   end,
 }
 
---- A region with the drawn share of the area and aspect ratio, or else the largest central one in ratio.
----@param self table
----@param height integer
----@param width integer
----@return table
-local function draw_region(self, height, width)
-  for _ = 1, 10 do
-    local area, ratio = height * width * random.within(self.scale), random.log_within(self.ratio)
-    local h, w = rounding.round(math.sqrt(area / ratio)), rounding.round(math.sqrt(area * ratio))
-    if h > 0 and h <= height and w > 0 and w <= width then
-      return { top = random.integer(0, height - h), left = random.integer(0, width - w), height = h, width = w }
-    end
-  end
-  local h = math.max(1, math.min(height, rounding.round(width / self.ratio[1])))
-  local w = math.max(1, math.min(width, rounding.round(height * self.ratio[2])))
-  return { top = (height - h) // 2, left = (width - w) // 2, height = h, width = w }
-end
-
 define {
   name = "RandomResizedCrop",
   summary = "Crops a random region and resizes it.",
@@ -106,7 +88,7 @@ define {
     args.of(F.resize, "antialias"),
   },
   geometric = true,
-  make_params = function(self, leaves) return draw_region(self, query.size("RandomResizedCrop", leaves)) end,
+  make_params = function(self, leaves) return framing.draw_region(self, query.size("RandomResizedCrop", leaves)) end,
   transform = function(self, leaf, region)
     return F.resized_crop(leaf, region.top, region.left, region.height, region.width, self.size, self.interpolation,
       self.antialias)

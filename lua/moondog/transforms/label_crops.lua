@@ -1,43 +1,24 @@
 -- Crops that look at the labels to choose their place.
-local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.transforms.define"
+local framing = require "moondog.transforms.framing"
 local query = require "moondog.sample.query"
 local random = require "moondog.pipeline.random"
 local valid = require "moondog.args.validators"
 
 local draw, floor, max, min = core.random, math.floor, math.max, math.min
-local internal = core.internal
+local crop, internal = framing.crop, core.internal
 
 -- RandomIoUCrop leaves a sample uncropped after this many rounds without an acceptable window.
 local MOST_ROUNDS = 1000
 
----@class moondog.Window
----@field top integer
----@field left integer
----@field height integer
----@field width integer
-
----@param leaf moondog.Tensor
----@param window moondog.Window
----@return moondog.Tensor
-local function crop(_, leaf, window)
-  return F.crop(leaf, window.top, window.left, window.height, window.width)
-end
-
---- The XYXY rows of all boxes in the sample.
 ---@param who string
 ---@param leaves moondog.Tensor[]
 ---@return number[][]
 local function box_rows(who, leaves)
-  local all, rows = query.all(leaves, "BoundingBoxes"), {}
-  if #all == 0 then args.fail(who, "the sample has no BoundingBoxes") end
-  for _, boxes in ipairs(all) do
-    local own = internal.box_bounds(boxes):tolist()
-    table.move(own, 1, #own, #rows + 1, rows)
-  end
-  return rows
+  if not query.all(leaves, "BoundingBoxes")[1] then args.fail(who, "the sample has no BoundingBoxes") end
+  return framing.box_rows(leaves)
 end
 
 ---@param box number[]
@@ -135,20 +116,6 @@ define {
   end,
 }
 
---- Draws the start and length of a crop along one axis. It covers `low` to `high`, but may cut off the share `erosion`
---- of that span.
----@param low number
----@param high number
----@param length integer
----@param erosion number
----@return integer, integer
-local function draw_cover(low, high, length, erosion)
-  local margin = (high - low) * erosion / 2
-  local first = min(max(floor(low + margin), 0), length - 1)
-  local start, stop = draw(0, first), draw(max(min(math.ceil(high - margin), length), first + 1), length)
-  return start, stop - start
-end
-
 define {
   name = "BBoxSafeRandomCrop",
   summary = "Crops a random region that holds all boxes.",
@@ -161,23 +128,7 @@ define {
   make_params = function(self, leaves)
     local rows = box_rows("BBoxSafeRandomCrop", leaves)
     local height, width = query.size("BBoxSafeRandomCrop", leaves)
-    if not random.chance(self.p) then return false end
-    local x1, y1, x2, y2 = width, height, 0, 0
-    for _, box in ipairs(rows) do
-      if box[3] > box[1] and box[4] > box[2] then
-        x1, y1, x2, y2 = min(x1, max(box[1], 0)), min(y1, max(box[2], 0)), max(x2, min(box[3], width)),
-          max(y2, min(box[4], height))
-      end
-    end
-    if x2 <= x1 or y2 <= y1 then
-      local h = draw(max(floor(height * (1 - self.erosion_rate)), 1), height)
-      local w = max(h * width // height, 1)
-      return { top = draw(0, height - h), left = draw(0, width - w), height = h, width = w }
-    end
-    local window = {}
-    window.left, window.width = draw_cover(x1, x2, width, self.erosion_rate)
-    window.top, window.height = draw_cover(y1, y2, height, self.erosion_rate)
-    return window
+    return random.chance(self.p) and framing.draw_around(rows, self.erosion_rate, height, width)
   end,
   transform = crop,
 }

@@ -103,7 +103,7 @@ describe("plain boxes", function()
   local TWO = { { 70, 70, 90, 90, "dog", 1 }, { 10, 10, 60, 30, "cat", 2 } }
 
   it("take their further columns and label fields along, and leave masks and the input alone", function()
-    local given = { names = { "a", "b" }, ids = md.tensor { 5, 6 }, masks = md.ones({ 2, 100, 200 }, { dtype = "uint8" }) }
+    local given = { names = { "a", "b" }, ids = md.tensor { 5, 6 }, masks = md.ones { 2, 100, 200 }:byte() }
     local result = crop(TWO, { label_fields = { "names", "ids" } }, given)
     assert.are.same({ { 10, 10, 50, 30, "cat", 2 } }, result.bboxes)
     assert.are.same({ { "b" }, { 6 }, { 2, 50, 50 } }, { result.names, result.ids:tolist(), result.masks.shape })
@@ -180,11 +180,13 @@ describe("plain points", function()
 
   it("stay in the middle of their pixel under a resize, which stretches their scale", function()
     assert_close({ 31, 40.5, 6 }, moved(T.Resize { 200, 600 }, { { 10, 20, 2 } }, "xys"), 1e-6)
-    assert_close({ 0, 0, 7, 19.5, 9.5, 8 }, moved(T.Resize { 10, 20 }, { { 0, 0, 7 }, { 199.9, 99.9, 8 } }, "xyz"), 1e-6)
+    assert_close({ 0, 0, 7, 19.5, 9.5, 8 },
+      moved(T.Resize { 10, 20 }, { { 0, 0, 7 }, { 199.9, 99.9, 8 } }, "xyz"), 1e-6)
   end)
 
   it("are dropped off the canvas and in holes, unless they are to be kept", function()
-    local rows, hole = { { 10, 20 }, { 49.5, 3 }, { 50, 3 }, { -4, 500 } }, T.CoarseDropout(1, { 100, 100 }, { 200, 200 }, { p = 1 })
+    local rows = { { 10, 20 }, { 49.5, 3 }, { 50, 3 }, { -4, 500 } }
+    local hole = T.CoarseDropout(1, { 100, 100 }, { 200, 200 }, { p = 1 })
     assert.are.same({ rows[1], rows[2] }, moved(top_left, rows, "xy"))
     assert.are.same(rows, moved(top_left, rows, "xy", { remove_invisible = false }))
     assert.are.same({}, moved(hole, rows, "xy"))
@@ -193,7 +195,8 @@ describe("plain points", function()
 
   it("are counted apart from boxes", function()
     local result = A.Compose({ top_left }, A.BboxParams("coco", { "kinds" }), A.KeypointParams("xy", { "joints" })) {
-      image = image, bboxes = { { 1, 1, 5, 5 } }, kinds = { "a" }, keypoints = { { 80, 3 }, { 3, 3 } }, joints = { 1, 2 },
+      image = image, bboxes = { { 1, 1, 5, 5 } }, kinds = { "a" },
+      keypoints = { { 80, 3 }, { 3, 3 } }, joints = { 1, 2 },
     }
     assert.are.same({ { "a" }, { 2 }, { { 3, 3 } } }, { result.kinds, result.joints, result.keypoints })
   end)

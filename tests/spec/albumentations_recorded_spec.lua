@@ -5,8 +5,8 @@ local support = require "support"
 
 local FOLDER, DRAWS, RECORDED_DRAWS = "tests/recorded/albumentations/", 150, 400
 local STATISTICS = {
-  "height", "width", "mean of red", "mean of green", "mean of blue", "deviation", "mean change", "deviation of the change",
-  "percentage changed", "roughness", "roughness of the change", "change of colour",
+  "height", "width", "mean of red", "mean of green", "mean of blue", "deviation", "mean change",
+  "deviation of the change", "percentage changed", "roughness", "roughness of the change", "change of colour",
 }
 
 local function read_json(name) return md.records.parse_json(support.read(FOLDER .. name .. ".json")) end
@@ -49,7 +49,8 @@ local function check_statistics(case, step, given, recorded)
     -- Slack is a share of the change, and not of the brightness. Albumentations often truncates, by half a level.
     local scale = (i >= 3 and i <= 6) and math.min(recorded[7], mean) or mean
     local allowed = 4 * deviation * chance + case.slack * scale + (i == 9 and 2 or 0.6)
-    if math.abs(means[i] - mean) > allowed or math.abs(deviations[i] - deviation) > allowed + case.slack * deviation then
+    local spreads_alike = math.abs(deviations[i] - deviation) <= allowed + case.slack * deviation
+    if not (spreads_alike and math.abs(means[i] - mean) <= allowed) then
       faults[#faults + 1] = ("%s is %.2f +- %.2f, and was recorded as %.2f +- %.2f"):format(
         name, means[i], deviations[i], mean, deviation)
     end
@@ -71,7 +72,8 @@ for family in select(2, support.shell("ls " .. FOLDER)):gmatch("([%w_]+)%.json")
       local expected = shape and take(shape[1] * shape[2] * shape[3]):reshape(shape) or take(2 * #STATISTICS)
       tested[case.name] = true
       it(("case %d, %s"):format(number, case.name), function()
-        local given = md.Image(md.load(("%sinputs/%s.npy"):format(FOLDER, case.input or shape and "picture" or "scene")))
+        local input = case.input or shape and "picture" or "scene"
+        local given = md.Image(md.load(("%sinputs/%s.npy"):format(FOLDER, input)))
         local arguments = case.args or {}
         arguments.p = 1
         md.seed(number)

@@ -13,6 +13,8 @@ local recipe = require "moondog.recipe"
 local sieve = require "moondog.albumentations.sieve"
 local valid = require "moondog.args.validators"
 
+local MASK_INTERPOLATION = parameters.MASK_INTERPOLATION
+
 --- Adds a constructor of parameters to `A`. Gives a validator of its results, for which a bare table serves too.
 ---@param entry moondog.Entry
 ---@return moondog.Validator
@@ -67,7 +69,7 @@ local bbox_params = define_parameters {
     EACH_TIME,
     { "clip", valid.boolean, default = false, doc = "cuts plain boxes that leave the picture, which is else an error" },
     { "filter_invalid_bboxes", valid.boolean, default = false, doc = "also drops those with no area" },
-    { "max_accept_ratio", valid.number(1), optional = true, doc = "the most that the longer side may be of the shorter" },
+    { "max_accept_ratio", valid.number(1), optional = true, doc = "the greatest longer side over the shorter" },
   },
 }
 
@@ -81,7 +83,7 @@ local keypoint_params = define_parameters {
       doc = "the columns of plain `keypoints`, of which `a` is an angle and `s` a scale",
     },
     LABEL_FIELDS,
-    { "remove_invisible", valid.boolean, default = true, doc = "drops loose points that are off the canvas or in a hole" },
+    { "remove_invisible", valid.boolean, default = true, doc = "drops loose points off the canvas or in holes" },
     { "angle_in_degrees", valid.boolean, default = true, doc = "and not in radians" },
     EACH_TIME,
   },
@@ -115,7 +117,8 @@ local function run_typed(self, groups, ...)
   if sieve.is_in_use() and not (self.bbox_params or self.keypoint_params) then
     return containers.run(self, self.steps, ...)
   end
-  local _ <close> = sieve.use { boxes = self.bbox_params or ANY_BOX_IN_VIEW, points = self.keypoint_params, groups = groups }
+  local boxes = self.bbox_params or ANY_BOX_IN_VIEW
+  local _ <close> = sieve.use { boxes = boxes, points = self.keypoint_params, groups = groups }
   local values = sieve.apply(table.pack(containers.run(self, self.steps, ...)), true)
   return table.unpack(values, 1, values.n)
 end
@@ -161,9 +164,9 @@ define.plain(container.complete({
       doc = 'what further plain fields are, as in `{ image2 = "image" }`; typed ones need no entry',
     },
     define.chance(1),
-    { "is_check_shapes", valid.boolean, default = true, doc = "has no effect: each step checks the sizes that it needs" },
+    { "is_check_shapes", valid.boolean, default = true, doc = "has no effect: each step checks what it needs" },
     { "strict", valid.boolean, default = false, doc = "has no effect: a wrong argument is always an error" },
-    { "mask_interpolation", parameters.MASK_INTERPOLATION[2], optional = true, doc = parameters.MASK_INTERPOLATION.doc },
+    { "mask_interpolation", MASK_INTERPOLATION[2], optional = true, doc = MASK_INTERPOLATION.doc },
     {
       "seed", valid.integer(0), optional = true,
       doc = "gives it a stream of its own in a script. In a run or a loader, each sample has one already",

@@ -209,7 +209,9 @@ define_container {
       end
     end
     parts = table.pack(containers.run(self, self.steps, table.unpack(parts)))
-    for i, slot in ipairs(slots) do transform.replace(opened, slot, put_back(opened.leaves[slot], parts[i], channels)) end
+    for i, slot in ipairs(slots) do
+      transform.replace(opened, slot, put_back(opened.leaves[slot], parts[i], channels))
+    end
     return sample.close(opened)
   end,
 }

@@ -19,7 +19,9 @@ local define = {}
 --- The declaration of `p`, for a spec that has it elsewhere than last.
 ---@param default number
 ---@return moondog.Declaration
-function define.chance(default) return { "p", valid.probability, default = default, doc = "the chance that it acts" } end
+function define.chance(default)
+  return { "p", valid.probability, default = default, doc = "the chance that it acts" }
+end
 
 --- Adds a spec as it is. Messages and traces call it "A.Name", since `T` has some of the names with other meanings.
 ---@param spec moondog.AlbumentationsSpec

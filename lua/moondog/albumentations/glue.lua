@@ -20,14 +20,16 @@ define.plain {
   transform = keep,
 }
 
-local FUNCTION_FOR = { Image = "image", Video = "image", Mask = "mask", KeyPoints = "keypoints", BoundingBoxes = "bboxes" }
+local FUNCTION_FOR = {
+  Image = "image", Video = "image", Mask = "mask", KeyPoints = "keypoints", BoundingBoxes = "bboxes",
+}
 
 define.sample {
   name = "Lambda",
   summary = "Applies a function to each picture, mask, list of points or list of boxes.",
   example = "A.Lambda { image = F.invert }",
   args = {
-    { "image", valid.callable, optional = true, doc = "is given each Image or Video, and returns what takes its place" },
+    { "image", valid.callable, optional = true, doc = "is given each picture, and returns what takes its place" },
     { "mask", valid.callable, optional = true, doc = "the same for each Mask" },
     { "keypoints", valid.callable, optional = true, doc = "the same for KeyPoints" },
     { "bboxes", valid.callable, optional = true, doc = "the same for BoundingBoxes" },

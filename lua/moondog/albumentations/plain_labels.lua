@@ -250,7 +250,8 @@ function plain_labels.lend(compose, given)
     if kind and is_plain(value) then
       local rules = compose[kind.parameter]
         or args.fail(WHO, "%s has no type, so say what its columns mean: %s = %s", key, kind.parameter, kind.example)
-      table.insert(loan.groups, { key = key, kind = kind, rules = rules, fields = key == target and rules.label_fields or {} })
+      local fields = key == target and rules.label_fields or {}
+      table.insert(loan.groups, { key = key, kind = kind, rules = rules, fields = fields })
     elseif is_plain(value) and (core.type(value) or core.type(value[1])) then
       named[key], loan.rasters[#loan.rasters + 1] = each_tensor(value, RASTERS[target]), key
     end

@@ -85,9 +85,9 @@ local function sift_typed(opened, rules, is_last)
       and drop(opened, wanted_boxes(boxes, rules.boxes), rules.boxes.label_fields)
   end
   local points, wanted = instances.find(opened, "KeyPoints", "keypoints"), rules.points
-  return points ~= nil and points.ndim == 2 and wanted and wanted.remove_invisible
-    and (is_last or wanted.check_each_transform) and drop(opened, internal.sanitize_keypoints(points), wanted.label_fields)
-    or false
+  if not (points and points.ndim == 2 and wanted and wanted.remove_invisible) then return false end
+  return (is_last or wanted.check_each_transform)
+    and drop(opened, internal.sanitize_keypoints(points), wanted.label_fields)
 end
 
 ---@param named table the call's one table

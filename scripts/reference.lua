@@ -5,7 +5,7 @@ package.path = "scripts/?.lua;" .. package.path
 local surface = require "reference.surface"
 
 local files = require("reference.pages")(surface)
-files["lua/annotations/moondog.lua"] = require("reference.annotations")(surface)
+for path, text in pairs(require("reference.annotations")(surface)) do files[path] = text end
 
 local stale = {}
 for path, text in pairs(files) do

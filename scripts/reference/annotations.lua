@@ -1,4 +1,4 @@
--- The LuaCATS annotations of the public names, for editors.
+-- The LuaCATS annotations of the public names, for editors, as text by path.
 
 local HEAD = [[
 ---@meta moondog
@@ -20,6 +20,12 @@ local t = {}
 ---@field cuda { is_available: (fun(): boolean, string?), device_count: fun(): integer }
 local md = { transforms = T, functional = F }
 ]]
+
+local ALBUMENTATIONS_HEAD = [[
+---@meta moondog.albumentations
+-- Written by scripts/reference.lua from the declarations in the source.
+
+---@class moondog.albumentations]]
 
 local KEYWORDS = { ["end"] = true, ["function"] = true, ["repeat"] = true, ["until"] = true, ["in"] = true }
 
@@ -76,7 +82,19 @@ local function add_function(surface, prefix, item, lines)
   lines[#lines + 1] = ("function %s%s(%s) end\n"):format(prefix, item.key, table.concat(parameters, ", "))
 end
 
-return function(surface)
+---@param surface table
+---@return string
+local function albumentations(surface)
+  local lines = { ALBUMENTATIONS_HEAD }
+  for _, name in ipairs(surface.constants) do lines[#lines + 1] = ("---@field %s integer"):format(name) end
+  lines[#lines + 1] = "local A = {}\n"
+  for _, item in ipairs(surface.albumentations) do add_function(surface, "A.", item, lines) end
+  return table.concat(lines, "\n") .. "\nreturn A\n"
+end
+
+---@param surface table
+---@return string
+local function module(surface)
   local lines = { HEAD }
   local groups = {
     { "T.", surface.transforms }, { "F.", surface.functional }, { "md.", surface.module }, { "t:", surface.methods },
@@ -85,4 +103,10 @@ return function(surface)
     for _, item in ipairs(group[2]) do add_function(surface, group[1], item, lines) end
   end
   return table.concat(lines, "\n") .. "\nreturn md\n"
+end
+
+return function(surface)
+  return {
+    ["lua/annotations/moondog.lua"] = module(surface), ["lua/annotations/albumentations.lua"] = albumentations(surface),
+  }
 end

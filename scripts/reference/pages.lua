@@ -39,6 +39,9 @@ local function page(surface, title, items)
     end
     if #entry.args > 0 then add_parameters(surface, entry, lines) end
     if entry.example then lines[#lines + 1] = ("\nExample: `%s`"):format(entry.example) end
+    local picture = ("pictures/%s.jpg"):format(entry.name)
+    local file <close> = io.open("docs/reference/" .. picture)
+    if file then lines[#lines + 1] = ("\n![A scene before and after the example](%s)"):format(picture) end
   end
   return table.concat(lines, "\n") .. "\n"
 end
@@ -61,6 +64,7 @@ end
 return function(surface)
   return {
     ["docs/reference/transforms.md"] = page(surface, "Transforms: `T`", surface.transforms),
+    ["docs/reference/albumentations.md"] = page(surface, "Albumentations' transforms: `A`", surface.albumentations),
     ["docs/reference/functional.md"] = page(surface, "Functions on one tensor: `F`", surface.functional),
     ["docs/reference/module.md"] = page(surface, "The module: `md`", surface.module),
     ["docs/reference/methods.md"] = methods_page(surface),

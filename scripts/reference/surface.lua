@@ -29,6 +29,7 @@ local surface = {
   functional = list(md.functional, "F."),
   module = list(md, "md."),
   methods = list(private("moondog.core").tensor_methods, "t:"),
+  constants = names.sorted(private("moondog.albumentations.parameters").CONSTANTS),
   literal = private("moondog.inspect").literal,
   type_of = catalogue.type_of,
   is_required = catalogue.is_required,

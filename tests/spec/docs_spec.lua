@@ -45,7 +45,7 @@ describe("the reference", function()
     assert.are.same({ 0, "" }, { support.moondog { "scripts/reference.lua", "--check" } })
   end)
 
-  for _, group in ipairs { "transforms", "functional", "module", "methods" } do
+  for _, group in ipairs { "transforms", "albumentations", "functional", "module", "methods" } do
     it("has examples of its " .. group .. " that run", function()
       finally(in_scratch_folder())
       local failures = {}

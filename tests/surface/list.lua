@@ -22,8 +22,9 @@ local function output_of(command)
 end
 
 local function list_lua()
-  for _, items in ipairs { surface.transforms, surface.functional, surface.module, surface.methods } do
-    for _, item in ipairs(items) do
+  for _, name in ipairs(surface.constants) do add("lua:A." .. name) end
+  for _, group in ipairs { "transforms", "albumentations", "functional", "module", "methods" } do
+    for _, item in ipairs(surface[group]) do
       local names = {}
       for i, declaration in ipairs(item.entry.args) do names[i] = declaration[1] end
       add("lua:" .. item.entry.name, names)

@@ -32,16 +32,17 @@ __device__ inline void turn_hue(const md_pass_point &point, pixel &p) {
   for_planes(3, [&](int c) { p.planes[c] = point.dtype == MD_UINT8 ? levels[c] : md_float_bits(values[c]); });
 }
 
-__device__ inline void shift_hsv(md_dtype dtype, const int *amounts, pixel &p) {
+__device__ inline void shift_hsv(md_dtype dtype, md_hsv_shift shift, pixel &p) {
   if (dtype != MD_UINT8) {
     float values[] = {as_float(p.planes[0]), as_float(p.planes[1]), as_float(p.planes[2])};
-    md_shift_rgb_f32(values, amounts[0], amounts[1], amounts[2]);
+    md_shift_rgb_f32(values, shift);
     for_planes(3, [&](int c) { p.planes[c] = md_float_bits(values[c]); });
     return;
   }
   uint8_t levels[] = {as_level(p.planes[0]), as_level(p.planes[1]), as_level(p.planes[2])};
   md_to_hsv_u8(levels);
-  md_shift_hsv_u8(levels, md_hsv_steps_of(amounts[0], amounts[1], amounts[2]));
+  md_gain_hsv_u8(levels, shift);
+  md_shift_hsv_u8(levels, md_hsv_steps_of(shift.hue, shift.saturation, shift.value));
   md_from_hsv_u8(levels);
   for_planes(3, [&](int c) { p.planes[c] = levels[c]; });
 }
@@ -97,7 +98,7 @@ __device__ inline void apply_points(const md_pass &pass, pixel &p) {
       break;
     case MD_POINT_SATURATION: saturate(point, p); break;
     case MD_POINT_HUE: turn_hue(point, p); break;
-    case MD_POINT_HSV_SHIFT: shift_hsv(point.dtype, constant<const int>(pass, point.data_at), p); break;
+    case MD_POINT_HSV_SHIFT: shift_hsv(point.dtype, *constant<const md_hsv_shift>(pass, point.data_at), p); break;
     default:
       for_planes(planes,
                  [&](int c) { p.planes[c] = map_value(pass, point, pass.first_plane + c, p.planes[c]); });

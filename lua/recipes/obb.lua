@@ -35,7 +35,7 @@ return T.Compose {
     output_size = p.size, fill = "gray", p = 1,
   },
   T.SanitizeBoundingBoxes { min_size = 2, min_visibility = p.min_visibility },
-  T.ColorJitter { hue = p.hsv[1], saturation = p.hsv[2], brightness = p.hsv[3] },
+  T.RandomHSV(p.hsv[1], p.hsv[2], p.hsv[3]),
   T.RandomHorizontalFlip(p.flip),
   T.ToModelInput(p.mean, p.std),
 }

@@ -13,7 +13,7 @@ local p = md.parameters {
   scale = 0.5,
   hsv = { 0.015, 0.7, 0.4 }, -- the largest turn of the hue, and the largest gains of saturation and value
   flip = 0.5,
-  min_visibility = 0.1,
+  min_visibility = false, -- by default 0.01 of an object with an outline, and 0.1 of a bare box
   mean = { 0, 0, 0 },
   std = { 1, 1, 1 },
 }
@@ -28,6 +28,14 @@ local mosaic = T.RandomChoice {
   single,
   p = { p.mosaic, 1 - p.mosaic },
 }
+
+local sanitize_outlined = T.SanitizeBoundingBoxes { min_size = 2, min_visibility = p.min_visibility or 0.01 }
+local sanitize_bare = T.SanitizeBoundingBoxes { min_size = 2, min_visibility = p.min_visibility or 0.1 }
+
+--- What is left of an outline is still the object, while a corner of a box may show only background.
+local function drop_slivers(image, target)
+  return ((target.polygons or target.masks) and sanitize_outlined or sanitize_bare)(image, target)
+end
 
 local mirror = T.RandomHorizontalFlip(p.flip)
 
@@ -45,8 +53,8 @@ return T.Compose {
   },
   T.DropCrowds(), -- after the mosaic, which brings in those of other samples
   T.RefitBoundingBoxes(),
-  T.SanitizeBoundingBoxes { min_size = 2, min_visibility = p.min_visibility },
-  T.ColorJitter { hue = p.hsv[1], saturation = p.hsv[2], brightness = p.hsv[3] },
+  drop_slivers,
+  T.RandomHSV(p.hsv[1], p.hsv[2], p.hsv[3]),
   mirror_if_paired,
   T.ToModelInput(p.mean, p.std),
 }

@@ -99,9 +99,7 @@ static void lower_hue(md_lowering *lowering, md_link *link) {
 }
 
 static void lower_hsv_shift(md_lowering *lowering, md_link *link) {
-  const md_hsv_shift *shift = link->run.params;
-  int amounts[] = {shift->hue, shift->saturation, shift->value};
-  int64_t at = md_program_constant(lowering->program, amounts, sizeof amounts);
+  int64_t at = md_program_constant(lowering->program, link->run.params, sizeof(md_hsv_shift));
   md_add_pass_point(lowering, link, (md_pass_point){MD_POINT_HSV_SHIFT, .data_at = at});
 }
 

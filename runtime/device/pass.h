@@ -102,7 +102,7 @@ typedef enum md_point_kind {
   MD_POINT_GRAY,
   MD_POINT_SATURATION,
   MD_POINT_HUE,
-  MD_POINT_HSV_SHIFT, // three ints; takes uint8
+  MD_POINT_HSV_SHIFT, // an md_hsv_shift
   MD_POINT_CONTRAST,  // `data_at` has the sum of each frame, and `scale` turns it into the offset
   // The rest take float32. Those with data have MD_POINT_FLOATS floats for each plane.
   MD_POINT_NORMALIZE,

@@ -17,6 +17,8 @@ static void shift_hsv(twins *t, md_cpu cpu, void *out) {
   md_hsv_shift shift = {.hue = twins_between(t, 0, 179)};
   shift.saturation = twins_between(t, -most, most);
   shift.value = twins_between(t, -most, most);
+  shift.saturation_gain = (float)twins_between(t, 0, 6) / 3;
+  shift.value_gain = (float)twins_between(t, 0, 6) / 3;
   md_colour_space_kernels_for(cpu).shift_hsv_u8(&shifted, &in, twins_width(t), shift);
   md_channel_rows floats = twins_planes(twins_floats(t), 0), new_floats = twins_planes(out, 1);
   md_colour_space_kernels_for(cpu).shift_hsv_f32(&new_floats, &floats, twins_between(t, 1, 200), shift);

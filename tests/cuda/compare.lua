@@ -119,6 +119,8 @@ check_all(VALUES, pictures, true)
 check_all(MIXED, pictures, false)
 check("hsv", T.HueSaturationValue { p = 1 }, pictures[1], true)
 check("hsv", T.HueSaturationValue { p = 1 }, pictures[2], true)
+check("hsv gains", T.RandomHSV(), pictures[1], true)
+check("hsv gains", T.RandomHSV(), pictures[2], true)
 
 local RANDOM = {
   T.RandomResizedCrop(24), T.RandomHorizontalFlip(), T.RandomVerticalFlip(), T.RandomCrop(20, 6), T.RandomZoomOut(),

@@ -12,6 +12,8 @@ import PIL.Image
 import PIL.ImageDraw
 import pytest
 
+import moondog
+
 datasets = pytest.importorskip("torchvision.datasets", reason="library: torchvision")
 coco_api = pytest.importorskip("pycocotools.coco", reason="library: pycocotools")
 
@@ -513,3 +515,17 @@ def test_torchvision_opens_class_folders_where_a_split_lacks_a_class(convert):
         folder = datasets.ImageFolder(output / split)
         assert folder.targets == labels
         assert all(painted(picture, NAMES[label]).any() for picture, label in folder)
+
+
+@pytest.mark.usefixtures("yolo_dataset")  # which turns its telemetry off
+def test_hsv_gains_spread_colours_as_those_of_ultralytics_do():
+    from ultralytics.data.augment import RandomHSV
+
+    colours = np.array([[[200, 40, 60], [30, 140, 90], [90, 100, 230], [128, 128, 128]]], np.uint8)
+    ours = moondog.Recipe(source='return require("moondog").transforms.RandomHSV(0.1, 0.7, 0.4)', seed=0)
+    theirs = RandomHSV(0.1, 0.7, 0.4)
+    np.random.seed(0)  # noqa: NPY002 - the generator that it draws from
+    made = [ours(colours) for _ in range(4000)]
+    expected = [theirs({"img": colours[..., ::-1].copy()})["img"][..., ::-1] for _ in range(4000)]
+    for share in (0.1, 0.5, 0.9):
+        np.testing.assert_allclose(np.quantile(made, share, axis=0), np.quantile(expected, share, axis=0), atol=6)

@@ -180,3 +180,27 @@ describe("erasing", function()
     assert_fails(function() T.RandomErasing { p = 1, value = { 1, 2 } }(support.image()) end, "RandomErasing", "value")
   end)
 end)
+
+describe("RandomHSV", function()
+  local image = support.image()
+
+  it("turns the hue, and multiplies saturation and value, in bytes and in floats", function()
+    for _ = 1, 5 do
+      local trace = md.trace(T.RandomHSV(0.2, 0.7, 0.4), image, F.to_dtype(image, "float32", true))
+      local gains, hue, saturation, value = trace.steps[1].params, F.rgb_to_hsv(image):double():unbind()
+      local expected = F.hsv_to_rgb(md.stack {
+        (hue + 180 * gains.hue):floor() % 180, saturation * gains.saturation, value * gains.value,
+      }:clamp(0, 255):to("uint8"))
+      assert_close(expected, trace.output[1], 1)
+      assert.is_true((trace.output[2] * 255 - expected):abs():mean() < 1.5)
+    end
+  end)
+
+  it("changes only the brightness of gray and of bands, and nothing without gains", function()
+    for _, channels in ipairs { 1, 5 } do
+      local trace = md.trace(T.RandomHSV(), support.image(8, 8, channels))
+      assert_close(F.adjust_brightness(trace.input[1], trace.steps[1].params.value), trace.output[1])
+    end
+    assert.is_true(T.RandomHSV(0, 0, 0)(image):equal(image))
+  end)
+end)

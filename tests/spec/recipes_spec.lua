@@ -92,6 +92,21 @@ describe("the ready recipe", function()
     support.assert_close({ 0.4 * SIZE, SIZE / 2, 1, 0.6 * SIZE, SIZE / 2, 2 }, targets.keypoints[1], 1e-3)
   end)
 
+  it("yolo keeps an outlined object down to 0.01 of its box, and a bare box down to 0.1", function()
+    local source = support.read("lua/recipes/yolo.lua")
+    local still = source:gsub(" mosaic = 1,", " mosaic = 0,"):gsub("translate = 0.1", "translate = 0")
+    local recipe, canvas = assert(load((still:gsub("scale = 0.5", "scale = 0"))))(), { canvas_size = { 100, 100 } }
+    local squares = {}
+    for i, seen in ipairs { 5, 20, 40 } do -- 0.0025, 0.04 and 0.16 of each
+      squares[i] = { { seen - 100, seen - 100, seen, seen - 100, seen, seen, seen - 100, seen } }
+    end
+    local polygons = md.Polygons(squares, canvas)
+    local boxes = F.clamp_bounding_boxes(F.polygons_to_boxes(polygons))
+    local function kept(target) return select(2, recipe(support.image(100, 100), target)).labels end
+    assert.are.same({ 2, 3 }, kept { boxes = boxes, labels = { 1, 2, 3 }, polygons = F.crop(polygons, 0, 0, 100, 100) })
+    assert.are.same({ 3 }, kept { boxes = boxes, labels = { 1, 2, 3 } })
+  end)
+
   it("yolo stops its mosaics for the last epochs", function()
     local function most_objects(epochs)
       local _, targets = first_batch("yolo", POSES, { epochs = epochs, close_mosaic = 10 })

@@ -96,8 +96,8 @@ describe("arguments", function()
   end)
 
   it("are pointed from other libraries' transforms to ours", function()
-    assert_fails(function() return T.OneOf end, "Use T.RandomChoice")
-    assert_fails(function() return T.RandomHSV end, "Use T.ColorJitter")
+    assert_fails(function() return T.OneOf end, "It is A.OneOf")
+    assert_fails(function() return T.Cutout end, "Use T.CoarseDropout")
   end)
 
   it("are never a list and a table by type at once", function()

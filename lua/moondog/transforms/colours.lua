@@ -1,6 +1,7 @@
 -- Transforms that change brightness and colour.
 local F = require "moondog.functional"
 local args = require "moondog.args"
+local core = require "moondog.core"
 local define = require "moondog.transforms.define"
 local levels = require "moondog.tensor.levels"
 local query = require "moondog.sample.query"
@@ -91,6 +92,30 @@ define {
   transform = function(_, leaf, params)
     leaf = adjust(leaf, params)
     return params.permutation and not levels.has_bands(leaf) and F.permute_channels(leaf, params.permutation) or leaf
+  end,
+}
+
+define {
+  name = "RandomHSV",
+  summary = "Turns the hue, and multiplies the saturation and the value of HSV, as Ultralytics does.",
+  example = "T.RandomHSV(0.015, 0.7, 0.4)",
+  args = {
+    { "hgain", valid.probability, default = 0.5, doc = "the largest turn either way, as a share of the wheel" },
+    { "sgain", valid.probability, default = 0.5, doc = "the most that the factor of saturation differs from 1" },
+    { "vgain", valid.probability, default = 0.5, doc = "the same for the value" },
+  },
+  concerns = PICTURES,
+  make_params = function(self)
+    return {
+      hue = random.uniform(-self.hgain, self.hgain),
+      saturation = 1 + random.uniform(-self.sgain, self.sgain),
+      value = 1 + random.uniform(-self.vgain, self.vgain),
+    }
+  end,
+  transform = function(self, leaf, gains)
+    if self.hgain + self.sgain + self.vgain == 0 then return leaf end -- the way through uint8 HSV loses levels
+    if levels.colour_count(leaf) ~= 3 then return F.adjust_brightness(leaf, gains.value) end
+    return core.internal.scale_hsv(leaf, 180 * gains.hue, gains.saturation, gains.value)
   end,
 }
 

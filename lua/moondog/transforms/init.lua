@@ -25,18 +25,15 @@ local advice = {
   ToTensor = 'Use T.ToDtype("float32", { scale = true })',
   Transform = "Write a plain function, or use md.Transform",
   ToTensorV2 = "Pictures are tensors from the start, so leave it out",
+  Cutout = "Use T.CoarseDropout, whose parameters may differ",
+  RandomFlip = "Use T.RandomHorizontalFlip, whose parameters may differ",
 }
 
--- Our names for Albumentations' and Ultralytics' transforms. A suggestion by spelling would offer JPEG for OneOf.
-for theirs, ours in pairs {
-  Affine = "RandomAffine", ChannelShuffle = "RandomChannelPermutation", Cutout = "CoarseDropout",
-  Equalize = "RandomEqualize", Erasing = "RandomErasing", GaussNoise = "GaussianNoise", ImageCompression = "JPEG",
-  InvertImg = "RandomInvert", NoOp = "Identity", OneOf = "RandomChoice", Perspective = "RandomPerspective",
-  Posterize = "RandomPosterize", RandomFlip = "RandomHorizontalFlip", RandomHSV = "ColorJitter",
-  RandomScale = "ScaleJitter", Rotate = "RandomRotation", Sequential = "Compose", Sharpen = "RandomAdjustSharpness",
-  SmallestMaxSize = "Resize", Solarize = "RandomSolarize", ToFloat = "ToDtype", ToGray = "RandomGrayscale",
-} do
-  advice[theirs] = ("Use T.%s, whose parameters may differ"):format(ours)
+-- The commonest of Albumentations' names. A suggestion by spelling would offer JPEG for OneOf.
+for name in ([[Affine ChannelShuffle Equalize Erasing GaussNoise HorizontalFlip ImageCompression InvertImg NoOp OneOf
+  Perspective Posterize RandomScale Rotate Sequential Sharpen SmallestMaxSize Solarize SomeOf ToFloat ToGray
+  VerticalFlip]]):gmatch "%S+" do
+  advice[name] = ('It is A.%s, after local A = require "moondog.albumentations"'):format(name)
 end
 
 return names.guard(T, "T", advice)

@@ -4,6 +4,7 @@
 
 #include "runtime/core/cpu.h"
 #include "runtime/kernels/channel_rows.h"
+#include "runtime/kernels/colour_space/pixel.h"
 
 typedef enum md_colour_space_change {
   MD_RGB_TO_HSV,
@@ -14,13 +15,6 @@ typedef enum md_colour_space_change {
   MD_LAB_TO_RGB,
   MD_COLOUR_SPACE_CHANGES,
 } md_colour_space_change;
-
-// In the units of uint8 HSV. `hue` is from 0 to 179.
-typedef struct md_hsv_shift {
-  int hue;
-  int saturation;
-  int value;
-} md_hsv_shift;
 
 typedef struct md_colour_space_kernels {
   void (*change_u8)(const md_channel_rows *out, const md_channel_rows *in, int width,

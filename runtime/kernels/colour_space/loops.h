@@ -93,13 +93,15 @@ static FLAT void shift_hsv_u8(const md_channel_rows *out, const md_channel_rows 
                               md_hsv_shift shift) {
   md_hsv_steps steps = md_hsv_steps_of(shift.hue, shift.saturation, shift.value);
   MD_MAP_PIXELS(uint8_t, out, in, width, md_to_hsv_u8(pixel));
+  if (shift.saturation_gain != 1 || shift.value_gain != 1)
+    MD_MAP_PIXELS(uint8_t, out, out, width, md_gain_hsv_u8(pixel, shift));
   MD_MAP_PIXELS(uint8_t, out, out, width, md_shift_hsv_u8(pixel, steps));
   MD_MAP_PIXELS(uint8_t, out, out, width, md_from_hsv_u8(pixel));
 }
 
 static FLAT void shift_hsv_f32(const md_channel_rows *out, const md_channel_rows *in, int width,
                                md_hsv_shift shift) {
-  MD_MAP_PIXELS(float, out, in, width, md_shift_rgb_f32(pixel, shift.hue, shift.saturation, shift.value));
+  MD_MAP_PIXELS(float, out, in, width, md_shift_rgb_f32(pixel, shift));
 }
 
 #undef FLAT

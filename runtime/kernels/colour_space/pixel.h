@@ -21,12 +21,21 @@ MD_PIXEL void md_from_hsv_f32(float p[3]) {
   md_from_hue_f32(p, (turns - floorf(turns)) * 6 * chroma, p[2] - chroma, chroma);
 }
 
-// Shifts RGB by amounts in the units of uint8 HSV. Gray has no hue to show, and so gains no saturation.
-MD_PIXEL void md_shift_rgb_f32(float p[3], int hue, int saturation, int value) {
+// The shifts are in the units of uint8 HSV, and `hue` is from 0 to 179. The gains come before them.
+typedef struct md_hsv_shift {
+  int hue;
+  int saturation;
+  int value;
+  float saturation_gain;
+  float value_gain;
+} md_hsv_shift;
+
+// Gray has no hue to show, and so gains no saturation.
+MD_PIXEL void md_shift_rgb_f32(float p[3], md_hsv_shift shift) {
   md_to_hsv_f32(p);
-  p[0] += 2 * (float)hue;
-  p[1] = p[1] > 1e-5F ? md_clamp_unit(p[1] + (float)saturation / 255) : 0;
-  p[2] = md_clamp_unit(p[2] + (float)value / 255);
+  p[0] += 2 * (float)shift.hue;
+  p[1] = p[1] > 1e-5F ? md_clamp_unit(p[1] * shift.saturation_gain + (float)shift.saturation / 255) : 0;
+  p[2] = md_clamp_unit(p[2] * shift.value_gain + (float)shift.value / 255);
   md_from_hsv_f32(p);
 }
 
@@ -95,6 +104,11 @@ MD_PIXEL md_hsv_steps md_hsv_steps_of(int hue, int saturation, int value) {
 
 MD_PIXEL uint8_t md_shifted_level(uint8_t level, uint8_t rise, uint8_t fall) {
   return md_excess_u8((uint8_t)(md_lesser_u8(level, (uint8_t)~rise) + rise), fall);
+}
+
+MD_PIXEL void md_gain_hsv_u8(uint8_t hsv[3], md_hsv_shift shift) {
+  hsv[1] = md_saturate_u8((int)((float)hsv[1] * shift.saturation_gain));
+  hsv[2] = md_saturate_u8((int)((float)hsv[2] * shift.value_gain));
 }
 
 // Gray has no hue to show, and so gains no saturation.

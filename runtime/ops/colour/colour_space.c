@@ -35,16 +35,32 @@ DEFINE_CHANGE(ycrcb_to_rgb, MD_YCRCB_TO_RGB)
 DEFINE_CHANGE(rgb_to_lab, MD_RGB_TO_LAB)
 DEFINE_CHANGE(lab_to_rgb, MD_LAB_TO_RGB)
 
+static int wrapped_hue(double steps) { return ((int)floor(steps) % 180 + 180) % 180; }
+
 static md_status shift_hsv(md_context *context, const md_tensor *input, const md_argument *arguments,
                            md_tensor *out) {
   md_chain chain = md_picture_chain(context, input, MD_GRAY_OR_RGB);
-  int hue = (int)floor(arguments[0].number) % 180;
-  md_hsv_shift shift = {hue < 0 ? hue + 180 : hue, arguments[1].integer, arguments[2].integer};
+  md_hsv_shift shift = {wrapped_hue(arguments[0].number), arguments[1].integer, arguments[2].integer, 1, 1};
   bool shifts = arguments[0].number != 0 || arguments[1].number != 0 || arguments[2].number != 0;
   if (shifts && chain.raster.channels == 3) md_add_hsv_shift(&chain, shift);
   else if (shifts) md_add_linear(&chain, 1, &(double){shift.value / 255.0}, 1);
   return md_chain_end(&chain, out);
 }
+
+static md_status scale_hsv(md_context *context, const md_tensor *input, const md_argument *arguments,
+                           md_tensor *out) {
+  md_chain chain = md_picture_chain(context, input, MD_THREE_CHANNELS);
+  md_add_hsv_shift(&chain, (md_hsv_shift){wrapped_hue(arguments[0].number), 0, 0, (float)arguments[1].number,
+                                          (float)arguments[2].number});
+  return md_chain_end(&chain, out);
+}
+
+static const md_parameter scale_parameters[] = {
+    {"hue_shift", MD_ARG_NUMBER, "in steps of 2 degrees", .lowest = -360, .highest = 360},
+    {"sat_gain", MD_ARG_NUMBER, "a factor", .lowest = 0, .highest = 255},
+    {"val_gain", MD_ARG_NUMBER, "a factor", .lowest = 0, .highest = 255},
+    {0},
+};
 
 static const md_parameter shift_parameters[] = {
     {"hue_shift", MD_ARG_NUMBER, "in steps of 2 degrees", .lowest = -360, .highest = 360},
@@ -69,5 +85,6 @@ const md_operation md_colour_space_operations[] = {
     {"lab_to_rgb", "Undoes `rgb_to_lab`. Colours that sRGB lacks are clamped.",
      "F.lab_to_rgb(F.rgb_to_lab(image))", MD_PICTURES, NULL, lab_to_rgb},
     {"shift_hsv", .types = MD_PICTURES, shift_parameters, shift_hsv, .internal = true, .colours = MD_TONES},
+    {"scale_hsv", .types = MD_PICTURES, scale_parameters, scale_hsv, .internal = true, .colours = MD_TONES},
     {0},
 };

@@ -100,9 +100,11 @@ end
 
 --- A transform that `T` has under the same name, arguments and defaults.
 ---@param constructor function
-function define.same(constructor)
+---@param changes? table fields of its spec that differ
+function define.same(constructor, changes)
   local spec = {}
   for field, value in pairs(transform.spec_of(constructor()) --[[@as table]]) do spec[field] = value end
+  for field, value in pairs(changes or {}) do spec[field] = value end
   spec.example = spec.example:gsub("^T", "A")
   define.plain(spec)
 end

@@ -10,6 +10,7 @@ local FAMILIES = {
   "containers", "compose", "glue",
 
   -- colour
+  "pixels.values", "pixels.tones", "pixels.colours",
 
   -- detail
   "pixels.noise",

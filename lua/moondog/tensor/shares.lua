@@ -62,4 +62,16 @@ function shares.map(who, picture, formula)
   return core.with_range(core.wrap(map_frames(picture), picture), picture)
 end
 
+--- The same for a formula on uint8 frames, such as one of histograms. Finer pictures are rounded to 256 levels for it.
+---@param who string
+---@param picture moondog.Tensor
+---@param formula fun(frame: moondog.Tensor): moondog.Tensor
+---@return moondog.Tensor
+function shares.map_bytes(who, picture, formula)
+  if picture.dtype == "uint8" and picture.ndim == 3 and not picture.alpha and picture:numel() > 0 then
+    return core.wrap(formula(picture:as_tensor()), picture)
+  end
+  return shares.map(who, picture, function(frame) return formula((frame:clamp(0, 1) * 255):round():byte()) / 255 end)
+end
+
 return shares

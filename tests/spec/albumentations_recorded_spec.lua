@@ -58,8 +58,6 @@ local function check_statistics(case, step, given, recorded)
   assert(#faults == 0, table.concat(faults, "\n"))
 end
 
-local tested = {}
-
 for family in select(2, support.shell("ls " .. FOLDER)):gmatch("([%w_]+)%.json") do
   describe("family " .. family .. ":", function()
     local recorded, used = md.load(FOLDER .. family .. ".npy"):double(), 0
@@ -70,7 +68,6 @@ for family in select(2, support.shell("ls " .. FOLDER)):gmatch("([%w_]+)%.json")
     for number, case in ipairs(read_json(family)) do
       local shape = case.levels and take(3):long():tolist()
       local expected = shape and take(shape[1] * shape[2] * shape[3]):reshape(shape) or take(2 * #STATISTICS)
-      tested[case.name] = true
       it(("case %d, %s"):format(number, case.name), function()
         local input = case.input or shape and "picture" or "scene"
         local given = md.Image(md.load(("%sinputs/%s.npy"):format(FOLDER, input)))

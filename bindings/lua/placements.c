@@ -85,6 +85,17 @@ static int excuse(lua_State *L) {
   return 1;
 }
 
+// (tensor, like) -> a view that stands where `like` does. It is for effects that shuffle or smear pixels, and
+// leave each object where it was.
+static int with_placement(lua_State *L) {
+  const md_tensor *tensor = check_handle(L, "with_placement");
+  const md_tensor *like = md_lua_check_any_tensor(L, 2, "with_placement");
+  md_tensor *view = md_lua_new_tensor(L);
+  md_tensor_view(tensor, view);
+  md_follow_copy(view, like);
+  return 1;
+}
+
 static void set_size(lua_State *L, const char *name, md_size size) {
   md_lua_push_integers(L, 2, (int64_t[]){size.height, size.width});
   lua_setfield(L, -2, name);
@@ -132,9 +143,16 @@ static int map_back(lua_State *L) {
 
 void md_lua_open_placements(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"start_placement", start_placement}, {"placement", placement}, {"compare_moves", compare_moves},
-      {"move_matrix", move_matrix},         {"excuse", excuse},       {"is_excused", is_excused},
-      {"source_mapping", source_mapping},   {"map_back", map_back},   {0},
+      {"start_placement", start_placement},
+      {"placement", placement},
+      {"compare_moves", compare_moves},
+      {"move_matrix", move_matrix},
+      {"excuse", excuse},
+      {"is_excused", is_excused},
+      {"source_mapping", source_mapping},
+      {"map_back", map_back},
+      {"with_placement", with_placement},
+      {0},
   };
   luaL_newmetatable(L, PLACEMENT);
   lua_pop(L, 1);

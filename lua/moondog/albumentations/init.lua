@@ -13,7 +13,7 @@ local FAMILIES = {
   "pixels.values", "pixels.tones", "pixels.colours",
 
   -- detail
-  "pixels.noise",
+  "pixels.blurs", "pixels.sharpening", "pixels.lenses", "pixels.degradation", "pixels.noise", "pixels.sensors",
 
   -- weather and holes
 

@@ -17,6 +17,20 @@ random.normal = core.normal
 ---@return integer
 function random.seed() return draw(0, 1 << 52) end
 
+--- Calls `make` on a stream that `seed` starts, and leaves the interpreter's own as it was. So each picture of a sample
+--- can get the same `md.rand`, and a trace has only the seed to store.
+---@generic T
+---@param seed integer
+---@param make fun(...: any): T
+---@param ... any for `make`
+---@return T
+function random.from_seed(seed, make, ...)
+  local outer = core.stream()
+  local _ <close> = setmetatable({}, { __close = function() core.set_stream(outer) end })
+  core.seed(seed)
+  return make(...)
+end
+
 --- For a step that augments: it counts as random even where `p` is 1.
 ---@param p number
 ---@return boolean

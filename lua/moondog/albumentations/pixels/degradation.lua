@@ -4,8 +4,6 @@ local T = require "moondog.transforms"
 local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.albumentations.define"
-local filters = require "moondog.albumentations.pixels.filters"
-local levels = require "moondog.tensor.levels"
 local parameters = require "moondog.albumentations.parameters"
 local random = require "moondog.pipeline.random"
 local shares = require "moondog.tensor.shares"
@@ -61,16 +59,13 @@ define.pixels {
   end,
   make_params = function(self) return { quality = random.integer(self.quality_range[1], self.quality_range[2]) } end,
   transform = function(_, picture, params)
-    if filters.is_plain_bytes(picture) and picture.ndim >= 3 and not levels.has_bands(picture) then
-      return compress(picture, params.quality)
-    end
-    return shares.map("A.ImageCompression", picture, function(frame)
-      -- The first three bands go together as colours, and each other by itself.
-      local bytes, parts = (frame:clamp(0, 1) * 255):round():byte(), {}
+    return shares.map_bytes("A.ImageCompression", picture, function(bytes)
+      -- Of bands, the first three go together as colours, and each other by itself.
       local grouped = #bytes >= 3 and 3 or 1
-      parts[1] = compress(bytes:narrow(1, 1, grouped), params.quality)
+      if grouped == #bytes then return compress(bytes, params.quality) end
+      local parts = { compress(bytes:narrow(1, 1, grouped), params.quality) }
       for band = grouped + 1, #bytes do parts[#parts + 1] = compress(bytes:narrow(1, band, 1), params.quality) end
-      return tensors.cat(parts) / 255
+      return tensors.cat(parts)
     end)
   end,
 }

@@ -61,20 +61,14 @@ function filters.gaussian(picture, size, sigma)
   return F.filter2d(F.filter2d(picture, row), row:t())
 end
 
---- Whether all channels are colours of 0 to 255, which the kernels for uint8 take as they are.
----@param picture moondog.Tensor
----@return boolean
-function filters.is_plain_bytes(picture)
-  return picture.dtype == "uint8" and not picture.alpha and picture.range[1] == 0 and picture.range[2] == 255
-end
-
 --- Applies a kernel that changes brightness or overshoots. The result stays in the range, and alpha is left alone.
 ---@param who string
 ---@param picture moondog.Tensor
 ---@param kernel moondog.Tensor|number[][]
 ---@return moondog.Tensor
 function filters.on_colours(who, picture, kernel)
-  if filters.is_plain_bytes(picture) then return F.filter2d(picture, kernel) end
+  local saturates = picture.dtype == "uint8" and picture.range[1] == 0 and picture.range[2] == 255
+  if saturates and not picture.alpha then return F.filter2d(picture, kernel) end
   return shares.map(who, picture, function(frame) return F.filter2d(frame, kernel) end)
 end
 

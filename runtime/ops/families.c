@@ -9,6 +9,7 @@ extern const md_operation md_point_operations[];
 extern const md_operation md_outline_operations[];
 extern const md_operation md_instance_operations[];
 extern const md_operation md_class_operations[];
+extern const md_operation md_region_operations[];
 extern const md_operation md_resize_operations[];
 extern const md_operation md_warp_operations[];
 extern const md_operation md_remap_operations[];
@@ -35,6 +36,7 @@ const md_operation *const md_operation_families[] = {
     md_outline_operations,
     md_instance_operations,
     md_class_operations,
+    md_region_operations,
     md_resize_operations,
     md_warp_operations,
     md_remap_operations,

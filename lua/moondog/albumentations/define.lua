@@ -38,9 +38,9 @@ end
 ---@param spec moondog.AlbumentationsSpec
 function define.sample(spec)
   local draw = spec.make_params
-  function spec.make_params(self, leaves)
+  function spec.make_params(self, leaves, opened)
     if not (random.usually(self.p) and leaves[1]) then return false end
-    if draw then return draw(self, leaves) end
+    if draw then return draw(self, leaves, opened) end
     return {}
   end
   define.plain(spec)

@@ -16,6 +16,7 @@ local FAMILIES = {
   "pixels.blurs", "pixels.sharpening", "pixels.lenses", "pixels.degradation", "pixels.noise", "pixels.sensors",
 
   -- weather and holes
+  "pixels.holes", "pixels.dropout",
 
   -- frames
   "geometry.symmetries", "geometry.sizes", "geometry.crops", "geometry.pads",

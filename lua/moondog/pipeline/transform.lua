@@ -27,7 +27,8 @@ local valid = require "moondog.args.validators"
 ---@field counts_pixels? boolean and it does so by numbers of pixels, so a mask must have the size of the picture
 ---@field keeps_positions? boolean it changes labels where they are, so what has no type may stay
 ---@field cuts_boxes? boolean it changes their size without being geometric
----@field make_params? fun(self: table, leaves: moondog.Tensor[]): any all its draws; `false` skips the step
+---@field make_params? fun(self: table, leaves: moondog.Tensor[], opened: moondog.Sample?): any all its draws; `false`
+---  skips the step. A lone picture comes without `opened`
 ---@field transform? fun(self: table, leaf: moondog.Tensor, params: any, type_name: string): any
 ---@field forward? fun(self: table, opened: moondog.Sample, params: any) in place of `transform`: edits the sample
 ---@field after_skip? fun(self: table, opened: moondog.Sample) with `forward`: edits a sample that it skips
@@ -85,11 +86,11 @@ end
 ---@param spec moondog.TransformSpec
 ---@param self table
 ---@param leaves moondog.Tensor[]
+---@param opened? moondog.Sample
 ---@return any params
-local function draw(spec, self, leaves)
-  local params = spec.make_params and spec.make_params(self, leaves)
-  if spec.custom and not params then return {} end
-  return params
+local function draw(spec, self, leaves, opened)
+  if spec.custom then return spec.make_params and spec.make_params(self, leaves) or {} end
+  return spec.make_params and spec.make_params(self, leaves, opened)
 end
 
 ---@param spec moondog.TransformSpec
@@ -154,7 +155,7 @@ local function run_on_sample(spec, self, ...)
     end
   end
 
-  local params = draw(spec, self, leaves)
+  local params = draw(spec, self, leaves, opened)
   if spec.forward and params ~= false then
     spec.forward(self, opened, params)
   else

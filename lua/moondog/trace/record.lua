@@ -225,8 +225,9 @@ end
 ---@param spec moondog.TransformSpec
 ---@param instance table
 ---@param leaves moondog.Tensor[]
+---@param opened? moondog.Sample
 ---@return any params
-function Recorder:draw(draw, spec, instance, leaves)
+function Recorder:draw(draw, spec, instance, leaves, opened)
   local own, facts = self.open[#self.open], facts_of(leaves)
   local model, step = own.model, own.step
   if model and model.drawn_for and still_fit(spec, model.drawn_for, facts) then
@@ -234,7 +235,7 @@ function Recorder:draw(draw, spec, instance, leaves)
     if spec.custom then pcall(draw, spec, instance, leaves) end
     step.params = model.params
   else
-    step.params = draw(spec, instance, leaves)
+    step.params = draw(spec, instance, leaves, opened)
   end
   if type(step.params) == "table" and next(step.params) then step.drew = inspect.fields(step.params) end
   if step.params ~= nil and json.holds(step.params) then step.drawn_for = facts end

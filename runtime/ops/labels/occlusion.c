@@ -79,13 +79,21 @@ static void cover_box(md_box *box, bool rotated, md_size canvas, const hole_list
   else if (!rotated) set_box(box, seen.bounds);
 }
 
+static bool is_listed(const md_argument *positions, int64_t position) {
+  for (int i = 0; positions->present && i < positions->count; i++)
+    if (positions->numbers[i] == (double)position) return true;
+  return false;
+}
+
 static md_status cover_boxes(md_context *context, const md_tensor *input, const hole_list *holes,
-                             md_tensor *out) {
+                             const md_argument *gone, md_tensor *out) {
+  const hole_list everywhere = {&(extent){-INFINITY, -INFINITY, INFINITY, INFINITY}, 1};
   md_boxes boxes;
   MD_TRY(md_boxes_open(context, input, &boxes));
   md_status status = MD_OK;
   for (int64_t i = 0; i < boxes.count && status == MD_OK; i++) {
-    cover_box(&boxes.items[i], boxes.rotated, boxes.meta.canvas, holes);
+    cover_box(&boxes.items[i], boxes.rotated, boxes.meta.canvas,
+              is_listed(gone, i + 1) ? &everywhere : holes);
     status = md_poll(context);
   }
   if (status == MD_OK) return md_boxes_finish(context, &boxes, out);
@@ -130,13 +138,17 @@ static md_status cover(md_context *context, const md_tensor *input, const md_arg
   if (!holes.items) return MD_ERROR_MEMORY;
   memcpy(holes.items, arguments->numbers, size);
   qsort(holes.items, (size_t)holes.count, sizeof(extent), by_left_side);
-  md_status status = (input->meta.type == MD_BOXES ? cover_boxes : cover_points)(context, input, &holes, out);
+  md_status status = input->meta.type == MD_BOXES ? cover_boxes(context, input, &holes, &arguments[1], out)
+                                                  : cover_points(context, input, &holes, out);
   md_free(holes.items);
   return status;
 }
 
 static const md_parameter parameters[] = {
-    {"holes", MD_ARG_NUMBERS, "the left, top, right and bottom of each"}, {0}};
+    {"holes", MD_ARG_NUMBERS, "the left, top, right and bottom of each"},
+    {"gone", MD_ARG_NUMBERS, "the positions, from 1, of boxes whose objects are all hidden", MD_OPTIONAL},
+    {0},
+};
 
 const md_operation md_occlusion_operations[] = {
     {"cover", .types = MD_TYPE_BIT(MD_BOXES) | MD_TYPE_BIT(MD_KEYPOINTS), parameters, cover,

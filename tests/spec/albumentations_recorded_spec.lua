@@ -29,6 +29,16 @@ local function describe_result(result, given)
   }
 end
 
+--- A function of the picture that calls the step with the case's further fields, if it has any.
+local function with_fields(step, fields)
+  if not fields then return step end
+  local pipeline = A.Compose({ step }, A.BboxParams "pascal_voc")
+  return function(picture)
+    fields.image = picture
+    return pipeline(fields).image
+  end
+end
+
 local function check_pixels(case, result, expected)
   assert.are.same(expected.shape, result.shape)
   local off = (result:as_tensor():double() - expected):abs()
@@ -74,7 +84,7 @@ for family in select(2, support.shell("ls " .. FOLDER)):gmatch("([%w_]+)%.json")
         local arguments = case.args or {}
         arguments.p = 1
         md.seed(number)
-        local step = A[case.name](arguments)
+        local step = with_fields(A[case.name](arguments), case.fields)
         if shape then check_pixels(case, step(given), expected) else check_statistics(case, step, given, expected) end
       end)
     end

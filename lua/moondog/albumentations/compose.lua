@@ -118,7 +118,9 @@ local function run_typed(self, groups, ...)
     return containers.run(self, self.steps, ...)
   end
   local boxes = self.bbox_params or ANY_BOX_IN_VIEW
-  local _ <close> = sieve.use { boxes = boxes, points = self.keypoint_params, groups = groups }
+  local _ <close> = sieve.use {
+    compose = self, boxes = boxes, points = self.keypoint_params, groups = groups,
+  }
   local values = sieve.apply(table.pack(containers.run(self, self.steps, ...)), true)
   return table.unpack(values, 1, values.n)
 end

@@ -19,7 +19,8 @@ local FAMILIES = {
   "pixels.holes", "pixels.dropout",
 
   -- frames
-  "geometry.symmetries", "geometry.sizes", "geometry.crops", "geometry.pads",
+  "geometry.symmetries", "geometry.sizes", "geometry.crops", "geometry.pads", "geometry.label_crops",
+  "geometry.tiles", "geometry.morphology", "geometry.mosaic",
 
   -- warps
 }

@@ -12,6 +12,7 @@ local sieve = {}
 ---@class moondog.Sieve
 ---@field boxes table as A.BboxParams gives it
 ---@field points? table as A.KeypointParams gives it
+---@field compose table the A.Compose that they are from
 ---@field groups? moondog.Group[] of a call with plain labels, each a table with objects of its own
 
 -- Boxes are float32, and one that is exactly as large as a limit must pass.
@@ -32,6 +33,10 @@ end
 
 ---@return boolean
 function sieve.is_in_use() return current ~= nil end
+
+--- For a step that brings in other samples, whose plain labels are read as those of this one were.
+---@return moondog.Sieve?
+function sieve.rules() return current end
 
 --- The two sides of each box: for a rotated one its own.
 ---@param boxes moondog.Tensor

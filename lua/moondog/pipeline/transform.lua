@@ -27,6 +27,7 @@ local valid = require "moondog.args.validators"
 ---@field counts_pixels? boolean and it does so by numbers of pixels, so a mask must have the size of the picture
 ---@field keeps_positions? boolean it changes labels where they are, so what has no type may stay
 ---@field cuts_boxes? boolean it changes their size without being geometric
+---@field uses_up? string the parameter that names a field to take out of the sample; it becomes `opened.taken`
 ---@field make_params? fun(self: table, leaves: moondog.Tensor[], opened: moondog.Sample?): any all its draws; `false`
 ---  skips the step. A lone picture comes without `opened`
 ---@field transform? fun(self: table, leaf: moondog.Tensor, params: any, type_name: string): any
@@ -145,7 +146,7 @@ end
 ---@param ... any
 ---@return any ...
 local function run_on_sample(spec, self, ...)
-  local opened = sample.open(...)
+  local opened = spec.uses_up and sample.open_without(self[spec.uses_up], ...) or sample.open(...)
   if spec.geometric then stale.check(spec.name, opened, spec.counts_pixels) end
   local extra = moves(spec) and prepare_untyped(spec, self, opened) or NOTHING_UNTYPED
   local leaves, slots, types = {}, {}, opened.types

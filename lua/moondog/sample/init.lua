@@ -19,6 +19,7 @@ local type_of, PICTURES, MAPS = core.type, core.traits.picture, core.traits.map
 ---@field copies? table<table, table|false> each table's copy, or false while it is being copied
 ---@field parents? table<table, table> for each copy, { its holder, its key there }
 ---@field slots? table<table, table<any, integer>> by holder and key, once `sample.slot_of` has been asked
+---@field taken? any the field that `sample.open_without` has left out
 ---@field belied? moondog.Field[] those that are not what their types say, if `sample.open` had to ask
 
 --- A value and its place in an opened sample. `core.classify` adds what it means: see runtime/sample/fields.h.
@@ -151,6 +152,26 @@ function sample.open(...)
   local opened = { values = values, leaves = leaves, types = types, holders = {}, keys = {} }
   for position = 1, values.n do visit(opened, values, position, 0) end
   if may_belie_types(opened) then correct_types(opened) end
+  return opened
+end
+
+--- Opens a sample without the field `key` of its tables, which is an input of one step and no label.
+---@param key string
+---@param ... any
+---@return moondog.Sample
+function sample.open_without(key, ...)
+  local values, taken = table.pack(...), nil
+  for position = 1, values.n do
+    local original = values[position]
+    if taken == nil and type(original) == "table" and rawget(original, key) ~= nil then
+      local copy = {}
+      for name, value in next, original do copy[name] = value end
+      core.copy_metatable(copy, original)
+      values[position], taken, copy[key] = copy, copy[key], nil
+    end
+  end
+  local opened = sample.open(table.unpack(values, 1, values.n))
+  opened.taken = taken
   return opened
 end
 

@@ -1,143 +1,22 @@
 -- Transforms that make one sample out of several. All pixels and labels go through `F` and `md.concat_instances`.
 local F = require "moondog.functional"
 local T = require "moondog.transforms.namespace"
-local alignment = require "moondog.sample.alignment"
 local args = require "moondog.args"
 local collage_checks = require "moondog.sample.collage_checks"
 local core = require "moondog.core"
-local custom_types = require "moondog.tensor.custom_types"
 local define = require "moondog.transforms.define"
 local derived = require "moondog.sample.derived"
 local fill = require "moondog.args.fill"
 local instances = require "moondog.sample.instances"
-local query = require "moondog.sample.query"
+local joining = require "moondog.transforms.joining"
 local random = require "moondog.pipeline.random"
 local recipe = require "moondog.recipe"
 local rounding = require "moondog.pipeline.rounding"
 local sample = require "moondog.sample"
-local stale = require "moondog.sample.stale"
-local targets = require "moondog.sample.targets"
-local transform = require "moondog.pipeline.transform"
-local untyped = require "moondog.sample.untyped"
 local valid = require "moondog.args.validators"
 
+local reopen, set, size_of = joining.reopen, joining.set, joining.size_of
 local zeros = core.tensor_functions.zeros
-
---- The slots of the leaves with a value for each pixel: pictures, semantic masks, and resizable custom types.
----@param opened moondog.Sample
----@return integer[]
-local function layers_of(opened)
-  local slots = {}
-  for slot, kind in ipairs(opened.types) do
-    local leaf = opened.leaves[slot]
-    local is_dense_map = core.traits.map[kind] and leaf.semantic ~= false
-    if transform.PICTURES[kind] or is_dense_map or custom_types.kernel("resize", leaf) then
-      slots[#slots + 1] = slot
-    end
-  end
-  return slots
-end
-
----@param opened moondog.Sample
----@param slot integer
----@param leaf moondog.Tensor
-local function set(opened, slot, leaf)
-  transform.replace(opened, slot, leaf)
-  opened.leaves[slot] = leaf
-end
-
----@param who string
----@param opened moondog.Sample
----@return integer height, integer width
-local function size_of(who, opened)
-  local first
-  for _, slot in ipairs(layers_of(opened)) do
-    first = first or transform.SPATIAL[opened.types[slot]] and opened.leaves[slot]
-  end
-  if not first then args.fail(who, "found no picture in %s", sample.describe(opened.values)) end
-  return query.size(who, { first })
-end
-
---- Reads the sample again from `values`, in place.
----@param opened moondog.Sample
----@param ... any
-local function reopen(opened, ...)
-  opened.belied, opened.slots = nil, nil
-  for field, value in pairs(sample.open(...)) do opened[field] = value end
-end
-
----@param who string
----@param self table
----@param index? integer
----@return moondog.Sample
-local function draw_other(who, self, index)
-  local draw = self.draw or recipe.context().draw
-  if not draw then
-    args.fail(who, "there is no data set to draw from. Run the recipe over one, or give a function as `draw`")
-  end
-  ---@cast draw function
-  local values = table.pack(recipe.draw_with(draw, index))
-  if transform.spec_of(self.pre_transform) then -- it checks its own steps
-    values = table.pack(self.pre_transform(table.unpack(values, 1, values.n)))
-  elseif self.pre_transform then
-    local code = "the pre_transform of " .. who
-    values = table.pack(alignment.call(code, self.pre_transform, table.unpack(values, 1, values.n)))
-  end
-  local other = sample.open(table.unpack(values, 1, values.n))
-  stale.check(who, other)
-  untyped.prepare(who, other, false)
-  return other
-end
-
---- Whether a sample needs a mask named `key` and has none. An instance mask is needed only for objects without
---- polygons.
----@param who string
----@param opened moondog.Sample
----@param key string
----@param mask moondog.Tensor
----@return boolean
-local function lacks(who, opened, key, mask)
-  for _, own_key in ipairs(opened.keys) do
-    if own_key == key then return false end
-  end
-  if mask.semantic then return true end
-  local _, count = instances.fields(who, opened, {})
-  return (count or 0) > 0 and not instances.find(opened, "Polygons", "polygons")
-end
-
---- VOC has masks for only some pictures. Any filler would be a wrong label, so such fields are left out.
----@param who string
----@param all moondog.Sample[]
-local function drop_partial_masks(who, all)
-  for _, opened in ipairs(all) do
-    local dropped = false
-    for slot, key in ipairs(opened.keys) do
-      for _, other in ipairs(opened.types[slot] == "Mask" and type(key) == "string" and all or {}) do
-        if lacks(who, other, key, opened.leaves[slot]) then
-          sample.replace(opened, slot, nil)
-          dropped = true
-        end
-      end
-    end
-    if dropped then reopen(opened, sample.close(opened)) end
-  end
-end
-
----@param who string
----@param own moondog.Sample
----@param other moondog.Sample
-local function check_alike(who, own, other)
-  local mine, theirs = layers_of(own), layers_of(other)
-  local alike = other.values.n == own.values.n and #mine == #theirs
-  for i = 1, alike and #mine or 0 do
-    alike = alike and own.types[mine[i]] == other.types[theirs[i]]
-      and own.leaves[mine[i]].dtype == other.leaves[theirs[i]].dtype
-  end
-  if not alike then
-    args.fail(who, "was given %s, and drew %s. Drawn samples are untransformed: repeat the earlier steps in "
-      .. "pre_transform", sample.describe(own.values), sample.describe(other.values))
-  end
-end
 
 --- The largest size within `room` that has the proportions of the sample.
 ---@param who string
@@ -159,14 +38,7 @@ end
 ---@param canvas integer[]
 local function place(self, opened, size, top, left, canvas)
   local padding = { left, top, canvas[2] - left - size[2], canvas[1] - top - size[1] }
-  local objects = derived.survey(opened)
-  for slot, leaf in ipairs(opened.leaves) do
-    local kind = opened.types[slot]
-    if transform.SPATIAL[kind] or custom_types.kernel("resize", leaf) then
-      set(opened, slot, F.pad(F.resize(leaf, size), padding, fill.of(self.fill, leaf)))
-    end
-  end
-  derived.refresh(objects)
+  joining.move(opened, function(leaf) return F.pad(F.resize(leaf, size), padding, fill.of(self.fill, leaf)) end)
 end
 
 --- Brings `other` to the size of `own`, in the middle and in its own proportions.
@@ -178,29 +50,6 @@ local function match_size(who, self, own, other)
   local canvas = { size_of(who, own) }
   local size = fitted_size(who, other, canvas)
   place(self, other, size, (canvas[1] - size[1]) // 2, (canvas[2] - size[2]) // 2, canvas)
-end
-
---- Replaces each layer of `own` by what `combine` makes of it and the matching layer of `other`.
----@param own moondog.Sample
----@param other moondog.Sample
----@param combine fun(mine: moondog.Tensor, theirs: moondog.Tensor): moondog.Tensor
-local function combine_layers(own, other, combine)
-  local theirs = layers_of(other)
-  for i, slot in ipairs(layers_of(own)) do set(own, slot, combine(own.leaves[slot], other.leaves[theirs[i]])) end
-end
-
---- Gives the first sample the objects of all.
----@param who string
----@param all moondog.Sample[]
-local function join_objects(who, all)
-  local own, list, has_fields = all[1], {}, false
-  for i, opened in ipairs(all) do
-    list[i] = own.values.n == 1 and opened.values[1] or opened.values
-    has_fields = has_fields or instances.fields(who, opened, {})[1] ~= nil
-  end
-  if not has_fields then return end
-  local joined = targets.join(who, list)
-  table.move(own.values.n == 1 and { joined } or joined, 1, own.values.n, 1, own.values)
 end
 
 --- `spec.others` samples are drawn. `spec.choose(self)` makes the transform's own draws, and
@@ -227,11 +76,10 @@ local function collage(spec)
   function spec.forward(self, own, params)
     collage_checks.refuse_class_label(who, own)
     local all = { own }
-    for i = 1, spec.others do all[i + 1] = draw_other(who, self, params.indices[i]) end
-    drop_partial_masks(who, all)
-    for i = 2, #all do check_alike(who, own, all[i]) end
+    for i = 1, spec.others do all[i + 1] = joining.draw_other(who, self, params.indices[i]) end
+    joining.match(who, all, "Drawn samples are untransformed: repeat the earlier steps in pre_transform")
     spec.merge(self, all, params)
-    join_objects(who, all)
+    joining.join_objects(who, all)
   end
   define(spec)
 end
@@ -263,7 +111,7 @@ collage {
       local y, x = math.max(top, 0), math.max(left, 0)
       local height, width = math.min(top + size[1], canvas[1]) - y, math.min(left + size[2], canvas[2]) - x
       if quarter > 1 and height > 0 and width > 0 then
-        combine_layers(all[1], opened, function(mine, theirs)
+        joining.combine_layers(all[1], opened, function(mine, theirs)
           return F.paste(mine, F.crop(theirs, y, x, height, width), y, x)
         end)
       end
@@ -282,7 +130,7 @@ collage {
   choose = function(self) return { weight = random.dirichlet(self.alpha, 2)[1] } end,
   merge = function(self, all, params)
     match_size("DetectionMixUp", self, all[1], all[2])
-    combine_layers(all[1], all[2], function(mine, theirs)
+    joining.combine_layers(all[1], all[2], function(mine, theirs)
       if core.type(mine) == "Mask" then
         args.fail("DetectionMixUp", "a semantic mask cannot hold two classes in one pixel, got %s", core.describe(mine))
       elseif core.traits.map[core.type(mine)] then
@@ -399,7 +247,7 @@ collage {
     for i, part in ipairs(parts) do
       if part and chosen[i] then cover[part.window] = cover[part.window] | part.pixels end
     end
-    combine_layers(own, other, function(mine, theirs) return F.paste(mine, theirs, 0, 0, cover) end)
+    joining.combine_layers(own, other, function(mine, theirs) return F.paste(mine, theirs, 0, 0, cover) end)
     hide(own, cover)
   end,
 }

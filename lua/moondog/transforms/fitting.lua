@@ -94,4 +94,5 @@ define {
     return { padding = framing.padding(self.position, x, y) }
   end,
   transform = function(self, leaf, params) return F.pad(leaf, params.padding, border.of(self, leaf)) end,
+  move = function(_, params) return { padding = params.padding } end,
 }

@@ -5,7 +5,8 @@
 A case has a transform's `name`, its `args`, and an `input`: "picture" by default, "gray", "floats", "scene" or "ramps".
 One with `levels` draws nothing, and holds the pixels: all but the `share` of them (0 by default) are within that many
 levels of 255. One with `slack` draws, and holds the statistics of `describe`: their means and deviations over many
-draws agree within chance and that share. `why` gives the reason for a wide tolerance.
+draws agree within chance and that share. `why` gives the reason for a wide tolerance. `fields` are further
+plain fields of the sample, such as `bboxes` by their corners.
 
 FAMILY.npy has for each case in turn its result's C, H and W and then the values, or its means and then its deviations.
 """
@@ -87,11 +88,12 @@ def as_tuples(value):
 def record(case, inputs):
     given = inputs[case.get("input", "picture" if "levels" in case else "scene")]
     step = getattr(A, case["name"])(**as_tuples(case.get("args", {})), p=1)
-    pipeline = A.Compose([step], seed=0, strict=True)
+    fields = case.get("fields", {})
+    pipeline = A.Compose([step], A.BboxParams("pascal_voc") if "bboxes" in fields else None, seed=0, strict=True)
     if "levels" in case:
-        result = planar(pipeline(image=given.copy())["image"])
+        result = planar(pipeline(image=given.copy(), **fields)["image"])
         return [*result.shape, *result.ravel()]
-    described = np.array([describe(pipeline(image=given.copy())["image"], given) for _ in range(DRAWS)])
+    described = np.array([describe(pipeline(image=given.copy(), **fields)["image"], given) for _ in range(DRAWS)])
     return [*described.mean(0), *described.std(0)]
 
 

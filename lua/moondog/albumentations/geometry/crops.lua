@@ -61,7 +61,8 @@ padded_crop({
   example = "A.CenterCrop(48, 64)",
   args = { HEIGHT, WIDTH },
 }, own_size, function(self, height, width)
-  return { top = (height - self.height) // 2, left = (width - self.width) // 2, height = self.height, width = self.width }
+  local h, w = own_size(self)
+  return { top = (height - h) // 2, left = (width - w) // 2, height = h, width = w }
 end)
 
 padded_crop({

@@ -131,7 +131,9 @@ local function draw_crop_and_pad(self, leaves)
   local height, width = query.size("A.CropAndPad", leaves)
   local given, sides, amount = self.px or self.percent, {}, nil
   for i = 1, 4 do
-    if i == 1 or given[i] or self.sample_independently then amount = draw_amount(given[i] or given[1], self.px ~= nil) end
+    if i == 1 or given[i] or self.sample_independently then
+      amount = draw_amount(given[i] or given[1], self.px ~= nil)
+    end
     sides[i] = self.px and amount or rounding.truncate(amount * (i % 2 == 1 and height or width))
   end
   local top, bottom = spare_a_pixel(height, sides[1], sides[3])
@@ -162,7 +164,7 @@ define.geometry {
       doc = "the pixels to add, or if negative to cut: a number, a range without its upper end, or four of these for "
         .. "the top, right, bottom and left",
     },
-    { "percent", amounts(valid.number(-1, 1000)), optional = true, doc = "in its place, shares of the height and width" },
+    { "percent", amounts(valid.number(-1, 1000)), optional = true, doc = "in its place, shares of the sides" },
     { "keep_size", valid.boolean, default = true, doc = "resizes the result to the size of the input" },
     { "sample_independently", valid.boolean, default = true, doc = "draws from a single range for each side anew" },
     parameters.INTERPOLATION, parameters.MASK_INTERPOLATION, parameters.BORDER_MODE,
@@ -174,7 +176,7 @@ define.geometry {
   },
   p = 1,
   init = function(self)
-    if not self.px == not self.percent then args.fail("A.CropAndPad", "give either px or percent") end
+    if (self.px == nil) == (self.percent == nil) then args.fail("A.CropAndPad", "give either px or percent") end
   end,
   make_params = draw_crop_and_pad,
   transform = function(self, leaf, params)

@@ -43,7 +43,9 @@ local function max_size(name, summary, pick, max_size_hw)
     args = { framing.MAX_SIZE, max_size_hw },
     p = 1,
     init = function(self) framing.check_max_size(who, self) end,
-    make_params = function(self, leaves) return { size = framing.draw_max_size(self, pick, query.size(who, leaves)) } end,
+    make_params = function(self, leaves)
+      return { size = framing.draw_max_size(self, pick, query.size(who, leaves)) }
+    end,
   }
 end
 

@@ -38,11 +38,21 @@ static bool is_one_byte(const void *element, ptrdiff_t size) {
 // Copies `count` columns from `first` on. Those outside the row of `length` follow the border rule.
 static void mirror(char *to, const char *row, int length, md_border border, int first, int count,
                    ptrdiff_t size) {
-  if (size == 1)
-    for (int x = 0; x < count; x++) to[x] = row[md_border_index(border, first + x, length)];
-  else
-    for (int x = 0; x < count; x++)
-      memcpy(to + x * size, row + md_border_index(border, first + x, length) * size, (size_t)size);
+  // The rule divides, so it is asked only where a copy of the row starts. That runs to one of the row's ends.
+  while (count > 0) {
+    int source = md_border_index(border, first, length);
+    int step = md_border_index(border, first + 1, length) - source;
+    int run = MD_MIN(step == 1 ? length - source : step == -1 ? source + 1 : 1, count);
+    const char *from = row + source * size;
+    if (step != -1) memcpy(to, from, (size_t)(run * size));
+    else if (size == 1)
+      for (int x = 0; x < run; x++) to[x] = from[-x];
+    else
+      for (int x = 0; x < run; x++) memcpy(to + x * size, from - x * size, (size_t)size);
+    to += run * size;
+    first += run;
+    count -= run;
+  }
 }
 
 static md_status pad_rows(md_step_run *run, const md_tile *in, const md_tile *out) {

@@ -14,6 +14,7 @@ local FAMILIES = {
 
   -- detail
   "pixels.blurs", "pixels.sharpening", "pixels.lenses", "pixels.degradation", "pixels.noise", "pixels.sensors",
+  "pixels.superpixels",
 
   -- weather and holes
   "pixels.holes", "pixels.dropout",

@@ -1,6 +1,7 @@
 -- The names of Albumentations that `A` does not have, each with the reason and what to do.
 local absent = {
   ReplayCompose = "Use A.Compose: md.trace records any pipeline, and replays it",
+  TextImage = "It sets text in a font file, and moondog has one built-in font and reads no others. Use F.draw_text",
 }
 
 for name in ("CenterCrop3D CoarseDropout3D CubicSymmetry Pad3D PadIfNeeded3D RandomCrop3D ToTensor3D"):gmatch "%S+" do

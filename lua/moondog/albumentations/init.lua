@@ -17,7 +17,7 @@ local FAMILIES = {
   "pixels.superpixels",
 
   -- weather and holes
-  "pixels.holes", "pixels.dropout",
+  "pixels.holes", "pixels.dropout", "pixels.weather", "pixels.sunlight", "pixels.stains", "pixels.overlays",
 
   -- frames
   "geometry.symmetries", "geometry.sizes", "geometry.crops", "geometry.pads", "geometry.label_crops",

@@ -130,8 +130,8 @@ end
 
 --- Paints rectangles on a plane of zeros.
 ---@param like moondog.Tensor gives the height and width
----@param sides number[] the left, top, right and bottom of each in turn
----@param values? moondog.Tensor N x 1 of int32. Without them the plane is of uint8, and all are painted with 1
+---@param sides moondog.Tensor|number[] the left, top, right and bottom of each in turn
+---@param values? moondog.Tensor N x 1, for a plane of int32. Without them it is of uint8, and all are painted with 1
 ---@return moondog.Tensor
 function holes.stencil(like, sides, values)
   local corners = core.tensor(sides, { dtype = "float64" }):reshape(-1, 4)
@@ -164,15 +164,16 @@ local function fill_together(who, raster, list, values)
   if values == "random" then
     patch = holes.random_colours(who, raster, height, width, list[1].seed)
   elseif values == "random_uniform" then
-    local owners = holes.stencil(raster, sides, tensors.arange(1, #list + 1):int():unsqueeze(2)):clamp_min(1):flatten()
+    local owners = holes.stencil(raster, sides, tensors.arange(1, #list + 1):unsqueeze(2)):clamp_min(1):flatten()
     patch = holes.random_colours(who, raster, 1, #list, list[1].seed):index_select(3, owners):reshape(-1, height, width)
   end
   return holes.fill_where(raster, holes.stencil(raster, sides), patch)
 end
 
 -- A step for each hole touches only its pixels, and runs on a GPU. But a plan is computed whenever it has grown by 32
--- steps, so a fine grid would copy the picture thousands of times.
-local MOST_ONE_BY_ONE = 1024
+-- steps, so a fine grid would copy the picture thousands of times. Random fills gain less from one pass, since it
+-- makes values for all of the picture.
+local MOST_ONE_BY_ONE, MOST_RANDOM_ONE_BY_ONE = 16, 1024
 
 ---@param who string
 ---@param self table
@@ -184,7 +185,8 @@ local function cut(who, self, leaf, list)
   if kind == "BoundingBoxes" or kind == "KeyPoints" then return core.internal.cover(leaf, sides_of(list)) end
   local values = holes.values_for(who, leaf, self.fill or { 0 }, self.fill_mask)
   if not values then return leaf end
-  if #list > MOST_ONE_BY_ONE then return fill_together(who, leaf, list, values) end
+  local most = type(values) == "string" and MOST_RANDOM_ONE_BY_ONE or MOST_ONE_BY_ONE
+  if #list > most and core.type_names[kind] == "built-in" then return fill_together(who, leaf, list, values) end
   for _, hole in ipairs(list) do
     leaf = erase(leaf, hole, values == "random" and holes.random_colours(who, leaf, hole.height, hole.width, hole.seed)
       or values == "random_uniform" and holes.random_colours(who, leaf, 1, 1, hole.seed) or values --[[@as number[] ]])

@@ -15,6 +15,7 @@ typedef struct extent {
 typedef struct hole_list {
   extent *items;
   int count;
+  extent *spare; // room for as many again
 } hole_list;
 
 // What is left to see of one box.
@@ -58,6 +59,20 @@ static double scan_band(remainder_of_box *seen, extent rest, const hole_list *ho
   return rest.bottom;
 }
 
+// Each band looks at all holes, so among many a box is scanned in strips, each with only the holes that touch
+// it.
+static void scan_box(remainder_of_box *seen, extent whole, const hole_list *holes) {
+  int strips = 1 + (int)sqrt(holes->count / 16.0);
+  extent rest = whole;
+  for (int i = strips - 1; i >= 0; i--) {
+    rest.bottom = whole.bottom - (whole.bottom - whole.top) * i / strips;
+    hole_list near = {.items = holes->spare};
+    MD_EACH(const extent, hole, holes->items, holes->count)
+      if (hole->bottom > rest.top && hole->top < rest.bottom) near.items[near.count++] = *hole;
+    while (rest.top < rest.bottom) rest.top = scan_band(seen, rest, &near);
+  }
+}
+
 // An upright box shrinks to what is left of it. Any box that is all hidden becomes empty.
 static void cover_box(md_box *box, bool rotated, md_size canvas, const hole_list *holes) {
   md_box window = md_box_of_canvas(canvas);
@@ -72,7 +87,7 @@ static void cover_box(md_box *box, bool rotated, md_size canvas, const hole_list
     whole = (extent){fmax(whole.left, 0), fmax(whole.top, 0), fmin(whole.right, canvas.width),
                      fmin(whole.bottom, canvas.height)};
   remainder_of_box seen = {box, rotated, 0, nothing};
-  for (extent rest = whole; rest.top < rest.bottom;) rest.top = scan_band(&seen, rest, holes);
+  scan_box(&seen, whole, holes);
   if (seen.area >= area * (1 - 1e-9)) return; // the bands' areas add up with rounding
   box->history.kept *= seen.area / area;
   if (seen.area <= 0) set_box(box, (extent){whole.left, whole.top, whole.left, whole.top});
@@ -87,7 +102,7 @@ static bool is_listed(const md_argument *positions, int64_t position) {
 
 static md_status cover_boxes(md_context *context, const md_tensor *input, const hole_list *holes,
                              const md_argument *gone, md_tensor *out) {
-  const hole_list everywhere = {&(extent){-INFINITY, -INFINITY, INFINITY, INFINITY}, 1};
+  const hole_list everywhere = {&(extent){-INFINITY, -INFINITY, INFINITY, INFINITY}, 1, &(extent){0}};
   md_boxes boxes;
   MD_TRY(md_boxes_open(context, input, &boxes));
   md_status status = MD_OK;
@@ -134,8 +149,9 @@ static md_status cover(md_context *context, const md_tensor *input, const md_arg
                        md_tensor *out) {
   hole_list holes = {.count = arguments->count / 4};
   size_t size = (size_t)holes.count * sizeof(extent);
-  holes.items = md_alloc(context, size);
+  holes.items = md_alloc(context, 2 * size);
   if (!holes.items) return MD_ERROR_MEMORY;
+  holes.spare = holes.items + holes.count;
   memcpy(holes.items, arguments->numbers, size);
   qsort(holes.items, (size_t)holes.count, sizeof(extent), by_left_side);
   md_status status = input->meta.type == MD_BOXES ? cover_boxes(context, input, &holes, &arguments[1], out)

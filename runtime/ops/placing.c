@@ -38,7 +38,9 @@ static bool map_with_constant_border(md_context *context, const md_operation *op
     changed[i] = arguments[i];
     if (strcmp(operation->parameters[i].name, "padding_mode") == 0) changed[i].integer = MD_BORDER_CONSTANT;
   }
-  return operation->map(context, size, changed, out) == MD_OK;
+  if (operation->map(context, size, changed, out) != MD_OK) return false;
+  if (out->shape == changed) out->shape = arguments; // a bend reads its maps after this copy is gone
+  return true;
 }
 
 static md_placement moved(md_context *context, const md_operation *operation, const md_tensor *input,

@@ -1,5 +1,5 @@
 -- Tensors of independent random values. Each is decided by a seed, so that all pictures of a sample can share it.
--- None rejects draws, so all are formulas that run only for the pixels that are read.
+-- None rejects draws, which would need a loop for each pixel.
 local F = require "moondog.functional"
 local core = require "moondog.core"
 local random = require "moondog.pipeline.random"
@@ -14,7 +14,7 @@ local distributions = {}
 ---@return moondog.Tensor
 function distributions.uniform(shape, seed) return random.from_seed(seed, tensors.rand, shape) end
 
---- `F.gaussian_noise` is several times faster than `md.randn`, which computes in float64.
+--- The very values that `F.gaussian_noise` adds to a picture of this shape, for this seed.
 ---@param shape integer[] C x H x W
 ---@param seed integer
 ---@param mean number
@@ -68,7 +68,7 @@ function distributions.beta(shape, seed, alpha, beta)
   return F.remap(quantiles, columns, tensors.zeros { 1, 1 }, { padding_mode = "edge" }):reshape(shape)
 end
 
--- From this mean on, a skewed normal has the cumulative chances of the counts to within 0.002.
+-- From this mean on, a skewed normal has the cumulative chances of the counts to within 0.003.
 local LARGE_MEAN = 6
 
 --- Counts of events. Small ones are exact: they tell how many of the cumulative chances a uniform value exceeds.

@@ -15,7 +15,7 @@ local range, tensors = parameters.range, core.tensor_functions
 
 -- Both are fitted to Albumentations' segments, which stay close to their cells. The weight is how many cells of
 -- distance count as much as the step from black to the picture's brightest value.
-local ROUNDS, COLOUR_WEIGHT = 2, 1 / 3
+local ROUNDS, COLOUR_WEIGHT = 2, 0.4
 
 ---@class moondog.SegmentGrid
 ---@field side integer of a cell, in pixels

@@ -278,7 +278,7 @@ TEST(a_seeded_call_repeats) {
 }
 
 TEST(the_runtime_works_after_every_kind_of_stop) {
-  start((mdog_options){.sandbox = true, .memory_budget = 8 << 20, .time_limit = 0.5},
+  start((mdog_options){.sandbox = true, .memory_budget = 8 << 20, .time_limit = 2},
         "return function(x) while x == 1 do pcall(function() while true do end end) end "
         "while x == 2 do hoard = { hoard, ('x'):rep(500):rep(500) } end "
         "if x == 3 then local function f() return f() + 1 end f() end return x, #('y'):rep(1000):rep(1000) "

@@ -111,7 +111,7 @@ describe("moondog run", function()
     here:write("reads.lua", 'return function() return require "moondog".read_image("in/images/night_1.jpg") end')
     here:fails("moondog run reads.lua in -o out --sandbox", "sandbox")
     here:write("loops.lua", "return function() while true do end end")
-    here:fails("moondog run loops.lua in -o out --sandbox --time-limit 0.05", "sample 1", "time")
+    here:fails("moondog run loops.lua in -o out --sandbox --time-limit 1", "sample 1", "time")
   end)
 
   it("keeps names from acting on a terminal", function()

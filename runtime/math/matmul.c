@@ -26,15 +26,28 @@ static void add_multiples(md_wide *sums, md_wide factor, const md_wide *values, 
         (int64_t)((uint64_t)sums[i].integer + (uint64_t)factor.integer * (uint64_t)values[i].integer);
 }
 
+// Gives the sums of four calls of add_multiples on successive rows, and loads and stores each sum only once.
+static void add_four_multiples(md_wide *restrict sums, const md_wide *factors, const md_wide *values,
+                               int64_t stride, int count) {
+  double a = factors[0].real, b = factors[1].real, c = factors[2].real, d = factors[3].real;
+  for (int i = 0; i < count; i++)
+    sums[i].real = sums[i].real + a * values[i].real + b * values[stride + i].real +
+                   c * values[2 * stride + i].real + d * values[3 * stride + i].real;
+}
+
 static md_status multiply(product *p, char *target, const md_wide *left, const md_wide *right) {
+  bool real = md_dtype_is_float(p->dtype);
   for (int64_t row = 0; row < p->rows; row++) {
     for (int64_t column = 0; column < p->columns; column += CHUNK) {
       int count = (int)MD_MIN(p->columns - column, CHUNK);
       md_wide sums[CHUNK];
       for (int i = 0; i < count; i++) sums[i].integer = 0;
-      for (int64_t k = 0; k < p->depth; k++)
-        add_multiples(sums, left[row * p->depth + k], right + k * p->columns + column, count,
-                      md_dtype_is_float(p->dtype));
+      int64_t k = 0;
+      for (; real && k + 4 <= p->depth; k += 4)
+        add_four_multiples(sums, left + row * p->depth + k, right + k * p->columns + column, p->columns,
+                           count);
+      for (; k < p->depth; k++)
+        add_multiples(sums, left[row * p->depth + k], right + k * p->columns + column, count, real);
       md_cast_row(p->dtype, target + (row * p->columns + column) * md_dtype_size(p->dtype), p->left.dtype,
                   sums, count);
       p->since_poll += count * p->depth;

@@ -1,6 +1,7 @@
 #include "runtime/math/sort.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/kernels/tone/tone.h"
 #include "runtime/math/elementwise.h"
 #include "runtime/math/select.h"
 #include "runtime/math/shape.h"
@@ -129,12 +130,29 @@ static md_status count_bins(md_context *context, const int64_t *values, int64_t 
   return MD_OK;
 }
 
+// Histograms of pictures are common enough to be spared a copy that is eight times as large.
+static md_status count_levels(md_context *context, const uint8_t *levels, int64_t count, int64_t bins,
+                              md_tensor *out) {
+  enum { LEVELS = 256, PIECE = 1 << 20 };
+  int64_t counts[LEVELS] = {0}, used = LEVELS;
+  for (int64_t start = 0; start < count; start += PIECE)
+    md_count_levels(counts, levels + start, 0, (int)MD_MIN(count - start, PIECE), 1);
+  while (used > 0 && counts[used - 1] == 0) used--;
+  bins = MD_MAX(bins, used);
+  MD_TRY(md_tensor_zeros(context, MD_INT64, 1, &bins, out));
+  if (used > 0) memcpy(md_tensor_bytes(out), counts, (size_t)used * sizeof *counts);
+  return MD_OK;
+}
+
 md_status md_bincount(md_context *context, const md_tensor *tensor, int64_t least, md_tensor *out) {
   if (md_dtype_is_float(tensor->dtype))
     return md_fail(context, MD_ERROR_ARGUMENT, "takes integers, got %s", md_tensor_text(tensor).text);
-  md_tensor wide = {0};
-  MD_TRY(md_tensor_dense(context, tensor, MD_INT64, &wide));
-  md_status status = count_bins(context, md_tensor_bytes(&wide), md_tensor_count(&wide), least, out);
-  md_tensor_release(&wide);
+  bool has_levels = tensor->dtype == MD_UINT8;
+  int64_t count = md_tensor_count(tensor);
+  md_tensor dense = {0};
+  MD_TRY(md_tensor_dense(context, tensor, has_levels ? MD_UINT8 : MD_INT64, &dense));
+  md_status status = has_levels ? count_levels(context, md_tensor_bytes(&dense), count, least, out)
+                                : count_bins(context, md_tensor_bytes(&dense), count, least, out);
+  md_tensor_release(&dense);
   return status;
 }

@@ -245,6 +245,15 @@ describe("shapes", function()
     same({ 4, 1, 2, 3 }, grid():roll(1, 2)[1])
     same({ { 1, 2, 1, 2 }, { 1, 2, 1, 2 } }, md.tensor { 1, 2 }:tile(2, 2))
     same({ 30, 70, 110 }, grid():matmul(grid()[1]))
+    local wide = md.arange(0, 7 * 300):reshape(7, 300)
+    same(wide:matmul(wide:t()):tolist(), wide:double():matmul(wide:t():double()))
+    same(wide:t():matmul(wide):tolist(), wide:t():double():matmul(wide:double()))
+  end)
+
+  it("count bytes as they count other integers", function()
+    for _, values in ipairs { md.tensor { 3, 0, 3 }, md.arange(0, 3 << 19) % 251, md.arange(0, 0) } do
+      for _, bins in ipairs { 0, 6, 300 } do same(values:bincount(bins):tolist(), values:byte():bincount(bins)) end
+    end
   end)
 end)
 

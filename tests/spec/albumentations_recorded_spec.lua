@@ -3,6 +3,8 @@ local A = require "moondog.albumentations"
 local md = require "moondog"
 local support = require "support"
 
+local F = md.functional
+
 local FOLDER, DRAWS, RECORDED_DRAWS = "tests/recorded/albumentations/", 150, 400
 local STATISTICS = {
   "height", "width", "mean of red", "mean of green", "mean of blue", "deviation", "mean change",
@@ -10,6 +12,8 @@ local STATISTICS = {
 }
 
 local function read_json(name) return md.records.parse_json(support.read(FOLDER .. name .. ".json")) end
+
+local function read_input(name) return md.Image(md.load(("%sinputs/%s.npy"):format(FOLDER, name))) end
 
 local function in_levels(picture) return picture:as_tensor():double() * (picture.dtype == "uint8" and 1 or 255) end
 
@@ -79,12 +83,15 @@ for family in select(2, support.shell("ls " .. FOLDER)):gmatch("([%w_]+)%.json")
       local shape = case.levels and take(3):long():tolist()
       local expected = shape and take(shape[1] * shape[2] * shape[3]):reshape(shape) or take(2 * #STATISTICS)
       it(("case %d, %s"):format(number, case.name), function()
-        local input = case.input or shape and "picture" or "scene"
-        local given = md.Image(md.load(("%sinputs/%s.npy"):format(FOLDER, input)))
+        local given = read_input(case.input or shape and "picture" or "scene")
         local arguments = case.args or {}
         arguments.p = 1
         md.seed(number)
-        local step = with_fields(A[case.name](arguments), case.fields)
+        local made, fields = A[case.name](arguments), case.fields
+        if case.references then
+          fields = { [made.metadata_key] = { F.to_dtype(read_input(case.references), given.dtype, true) } }
+        end
+        local step = with_fields(made, fields)
         if shape then check_pixels(case, step(given), expected) else check_statistics(case, step, given, expected) end
       end)
     end

@@ -10,7 +10,8 @@ local FAMILIES = {
   "containers", "compose", "glue",
 
   -- colour
-  "pixels.values", "pixels.tones", "pixels.colours",
+  "pixels.values", "pixels.tones", "pixels.colours", "pixels.histograms", "pixels.light", "pixels.plasma",
+  "pixels.tissue", "pixels.adaptation",
 
   -- detail
   "pixels.blurs", "pixels.sharpening", "pixels.lenses", "pixels.degradation", "pixels.noise", "pixels.sensors",

@@ -6,7 +6,8 @@ A case has a transform's `name`, its `args`, and an `input`: "picture" by defaul
 One with `levels` draws nothing, and holds the pixels: all but the `share` of them (0 by default) are within that many
 levels of 255. One with `slack` draws, and holds the statistics of `describe`: their means and deviations over many
 draws agree within chance and that share. `why` gives the reason for a wide tolerance. `fields` are further
-plain fields of the sample, such as `bboxes` by their corners.
+plain fields of the sample, such as `bboxes` by their corners. `references` names an input that the sample has in a list
+under the transform's `metadata_key`.
 
 FAMILY.npy has for each case in turn its result's C, H and W and then the values, or its means and then its deviations.
 """
@@ -53,6 +54,7 @@ def make_inputs():
         "gray": picture[..., 1].copy(),
         "floats": picture.astype(np.float32) / 255,
         "scene": draw_scene(64, 96),
+        "reference": (draw_scene(64, 96)[::-1, :, ::-1] * 0.7 + 20).astype(np.uint8),
         # Red and green tell where a pixel came from, and blue whether it came from the picture.
         "ramps": np.stack([32 + 2 * x, 32 + 3 * y, np.full_like(x, 255)], -1).astype(np.uint8),
     }
@@ -88,7 +90,10 @@ def as_tuples(value):
 def record(case, inputs):
     given = inputs[case.get("input", "picture" if "levels" in case else "scene")]
     step = getattr(A, case["name"])(**as_tuples(case.get("args", {})), p=1)
-    fields = case.get("fields", {})
+    fields = dict(case.get("fields", {}))
+    if "references" in case:
+        reference = inputs[case["references"]]
+        fields[step.metadata_key] = [reference if given.dtype == np.uint8 else reference.astype(np.float32) / 255]
     pipeline = A.Compose([step], A.BboxParams("pascal_voc") if "bboxes" in fields else None, seed=0, strict=True)
     if "levels" in case:
         result = planar(pipeline(image=given.copy(), **fields)["image"])

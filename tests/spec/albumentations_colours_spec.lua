@@ -230,6 +230,13 @@ describe("a reference picture", function()
     assert.is_true(target.styles[1]:equal(list[1]) and target.styles[2]:equal(list[2]))
   end)
 
+  it("in md.PerImage passes the other steps too", function()
+    local pipeline = A.Compose { A.HorizontalFlip { p = 1 }, matching {}, A.ToFloat() }
+    local result = pipeline { image = picture, hm_metadata = { md.PerImage(reference) } }
+    assert.is_true(result.image:equal(A.ToFloat()(F.horizontal_flip(expected))))
+    assert.is_true(result.hm_metadata[1]:equal(reference))
+  end)
+
   it("is drawn among all", function()
     local dark, light = md.Image(picture // 4), md.Image(255 - picture // 4)
     local step, darker = matching { reference_images = { dark, light } }, 0

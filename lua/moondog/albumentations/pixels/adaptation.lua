@@ -30,8 +30,8 @@ local READ_FN = {
 local function metadata_key(default)
   return {
     "metadata_key", valid.string, default = default,
-    doc = "a list under this key of the sample is taken in place of `reference_images`. Fill it with paths or plain "
-      .. "tensors, since other steps change typed pictures",
+    doc = "a list under this key of the sample is taken in place of `reference_images`. Fill it with paths, or with "
+      .. "pictures in `md.PerImage`, which other steps leave alone",
   }
 end
 
@@ -54,6 +54,7 @@ local function reference_for(spec, self, pick, given, picture)
   if type(reference) == "string" then
     reference = images.read_image(reference, levels.has_bands(picture) and "unchanged" or "RGB")
   end
+  if core.type(reference) == "PerImage" then reference = reference:as_tensor() end
   local is_picture = core.type(reference) and reference.ndim >= 2 and reference:numel() > 0
   if is_picture and count == 1 and levels.colour_count(reference) == 3 then
     reference = F.rgb_to_grayscale(reference)

@@ -45,7 +45,7 @@ local function beta_quantiles(alpha, beta)
   local first, last = peak - 6 * spread - 8 / alpha, peak + 6 * spread + 8 / beta
   local step = (last - first) / QUANTILES
   local middles = first + step * (tensors.arange(QUANTILES):double() + 0.5)
-  local logarithms = alpha * middles - (alpha + beta) * (middles:clamp_min(0) + (-middles:abs()):exp():log1p())
+  local logarithms = alpha * middles - (alpha + beta) * (middles:clamp_min(0) + middles:abs():neg():exp():log1p())
   local density = (logarithms - logarithms:max()):exp()
   local below, cell, logits = (density:cumsum(1) * (QUANTILES / density:sum())):tolist(), 1, {}
   below[0] = 0
@@ -81,7 +81,7 @@ local LARGE_MEAN = 6
 function distributions.poisson(shape, seed, mean, greatest_mean, enough)
   local small_mean = math.min(greatest_mean, LARGE_MEAN)
   local rarest = math.ceil(small_mean + 5 * math.sqrt(small_mean)) + 2
-  local chance, count = (-mean):exp(), tensors.zeros { 1, 1, 1 }
+  local chance, count = mean:neg():exp(), tensors.zeros { 1, 1, 1 }
   local left = distributions.uniform(shape, seed)
   for k = 1, math.ceil(math.min(enough, rarest)) do
     left = left - chance

@@ -154,6 +154,20 @@ describe("MaskDropout", function()
     assert.are.equal(0, select(2, A.MaskDropout { max_objects = { 5, 9 }, p = 1 }(white(), mask)):max())
   end)
 
+  it("drops all that a flood from one pixel reaches, in a tangled mask", function()
+    for _ = 1, 10 do
+      local tangle = md.rand(60, 100):lt(0.42)
+      local hidden = black_of(A.MaskDropout { p = 1 }(white(), md.Mask(tangle:byte())))
+      local flood = painted()
+      flood[hidden:nonzero()[1]:tolist()] = 1
+      repeat
+        local before = flood:sum()
+        flood = F.dilate(flood) * tangle
+      until flood:sum() == before
+      assert.is_true(hidden:equal(flood:bool()))
+    end
+  end)
+
   it("covers boxes and points", function()
     local _, target = A.MaskDropout { p = 1 }(white(), {
       mask = md.Mask(painted { 10, 10, 20, 20 }), boxes = boxes_of { { 10, 10, 30, 20 } },

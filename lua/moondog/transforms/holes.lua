@@ -199,6 +199,10 @@ end
 ---@return moondog.HolesSpec
 function holes.cutting(spec)
   spec.concerns, spec.geometric, spec.keeps_positions = core.traits.spatial, true, true
+  ---@param self table
+  ---@param leaves moondog.Tensor[]
+  ---@param opened? moondog.Sample
+  ---@return table|false
   function spec.make_params(self, leaves, opened)
     local list, height, width = {}, query.size(spec.name, leaves)
     local function add(top, left, h, w)

@@ -47,10 +47,10 @@ static void add_seen(remainder_of_box *seen, extent part) {
 // Adds the gaps between holes from `rest.top` down to where the next hole starts or ends, and gives that
 // height.
 static double scan_band(remainder_of_box *seen, extent rest, const hole_list *holes) {
-  MD_EACH(const extent, hole, holes->items, holes->count)
+  for (const extent *hole = holes->items; hole < holes->items + holes->count; hole++)
     if (hole->bottom > rest.top)
       rest.bottom = fmin(rest.bottom, hole->top > rest.top ? hole->top : hole->bottom);
-  MD_EACH(const extent, hole, holes->items, holes->count) {
+  for (const extent *hole = holes->items; hole < holes->items + holes->count; hole++) {
     if (hole->top > rest.top || hole->bottom <= rest.top) continue;
     add_seen(seen, (extent){rest.left, rest.top, fmin(hole->left, rest.right), rest.bottom});
     rest.left = fmax(rest.left, hole->right);
@@ -67,8 +67,10 @@ static void scan_box(remainder_of_box *seen, extent whole, const hole_list *hole
   for (int i = strips - 1; i >= 0; i--) {
     rest.bottom = whole.bottom - (whole.bottom - whole.top) * i / strips;
     hole_list near = {.items = holes->spare};
-    MD_EACH(const extent, hole, holes->items, holes->count)
-      if (hole->bottom > rest.top && hole->top < rest.bottom) near.items[near.count++] = *hole;
+    for (int j = 0; j < holes->count; j++) {
+      extent hole = holes->items[j];
+      if (hole.bottom > rest.top && hole.top < rest.bottom) near.items[near.count++] = hole;
+    }
     while (rest.top < rest.bottom) rest.top = scan_band(seen, rest, &near);
   }
 }

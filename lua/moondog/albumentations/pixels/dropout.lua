@@ -190,7 +190,7 @@ define.sample {
       regions = choose(regions_of(one_plane("A.MaskDropout", classes)), count)
     else
       local masks = first_mask(leaves, false) or args.fail("A.MaskDropout", "found no mask in the sample")
-      params.objects, regions, params.gone = #masks, choose_objects(masks, count)
+      params.objects, regions, params.gone = #masks, choose_objects(masks --[[@as moondog.Tensor]], count)
     end
     for _, region in ipairs(regions) do
       for _, run in ipairs(region) do table.move(run, 1, 4, #params.sides + 1, params.sides) end

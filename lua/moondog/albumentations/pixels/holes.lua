@@ -60,7 +60,7 @@ end
 ---@param width integer
 ---@return integer, integer
 local function count_cells(self, height, width)
-  if self.holes_number_xy then return table.unpack(self.holes_number_xy) end
+  if self.holes_number_xy then return self.holes_number_xy[1], self.holes_number_xy[2] end
   local sizes = self.unit_size_range
   if not sizes then return width // math.max(2, width // 10), height // math.max(2, height // 10) end
   local size = random.integer(sizes[1], math.max(sizes[1], sizes[2] - 1))

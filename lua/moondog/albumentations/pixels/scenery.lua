@@ -39,8 +39,11 @@ end
 
 --- Levels of 255 as shares of white that broadcast over a frame.
 ---@param colour number[]
+---@param frame moondog.Tensor
 ---@return moondog.Tensor
-function scenery.tint(colour) return core.tensor(colour, { dtype = "float32" }):reshape(3, 1, 1) / 255 end
+function scenery.tint(colour, frame)
+  return (core.tensor(colour, { dtype = "float32" }):reshape(3, 1, 1) / 255):to(frame.device)
+end
 
 --- A Gaussian blur that reaches three deviations.
 ---@param picture moondog.Tensor
@@ -51,14 +54,14 @@ function scenery.soften(picture, sigma)
 end
 
 --- One plane of Gaussian noise, blurred by `sigma`.
----@param frame moondog.Tensor gives the height and width
+---@param frame moondog.Tensor gives the height, the width and the device
 ---@param seed integer
 ---@param mean number
 ---@param deviation number before the blur
 ---@param sigma number
 ---@return moondog.Tensor
 function scenery.mottle(frame, seed, mean, deviation, sigma)
-  return scenery.soften(distributions.normal({ 1, F.get_size(frame) }, seed, mean, deviation), sigma)
+  return scenery.soften(distributions.normal({ 1, F.get_size(frame) }, seed, mean, deviation), sigma):to(frame.device)
 end
 
 --- HSL's lightness.

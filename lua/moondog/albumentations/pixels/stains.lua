@@ -75,7 +75,8 @@ end
 ---@return moondog.Tensor
 function SPATTER.mud(frame, wet, tint, spatter)
   local thickness = scenery.soften(wet, spatter.sigma)
-  return frame + (tint - frame) * (thickness * (spatter.intensity / math.max(thickness:max(), 1e-6)))
+  local thickest = math.max(thickness:max() --[[@as number]], 1e-6)
+  return frame + (tint - frame) * (thickness * (spatter.intensity / thickest))
 end
 
 ---@param name string
@@ -112,6 +113,6 @@ define.effect {
   end,
   effect = function(self, frame, spatter)
     local wet = scenery.mottle(frame, spatter.seed, spatter.mean, spatter.std, spatter.sigma):gt(spatter.threshold)
-    return SPATTER[self.mode](frame, wet:float(), scenery.tint(self.color or COLOURS[self.mode]), spatter)
+    return SPATTER[self.mode](frame, wet:float(), scenery.tint(self.color or COLOURS[self.mode], frame), spatter)
   end,
 }

@@ -93,8 +93,8 @@ define.effect {
   },
   make_params = function(self) return { slant = random.within(self.slant_range), seed = random.seed() } end,
   effect = function(self, frame, rain)
-    local drops = streaks(self, rain, F.get_size(frame)):float() * (scenery.tint(self.drop_color) / 255)
-    return (frame + drops):clamp_max(1) * self.brightness_coefficient
+    local drops = streaks(self, rain, F.get_size(frame)):to(frame.device):float() / 255
+    return (frame + drops * scenery.tint(self.drop_color, frame)):clamp_max(1) * self.brightness_coefficient
   end,
 }
 
@@ -128,7 +128,7 @@ function SNOW.texture(frame, gain, snow)
   local snowy = F.hsv_to_rgb(tensors.cat {
     cover(hue / 510) * 510, cover(saturation), cover((value * (1 + gain * snow.point)):clamp_max(1)),
   })
-  return snowy:masked_fill(distributions.uniform({ 1, height, width }, snow.seed + 1):lt(0.01), 1)
+  return snowy:masked_fill(distributions.uniform({ 1, height, width }, snow.seed + 1):lt(0.01):to(frame.device), 1)
 end
 
 define.effect {

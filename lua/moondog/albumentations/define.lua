@@ -13,6 +13,7 @@ local valid = require "moondog.args.validators"
 ---@field rgb? boolean it needs three colours
 ---@field effect? fun(self: table, picture: moondog.Tensor, params: table): moondog.Tensor see `define.effect`
 ---@field keys? fun(self: table): string[] see `define.with_fields`
+---@field apply? fun(self: table, picture: moondog.Tensor, params: table, fields: any[]): moondog.Tensor the same
 ---@field make? fun(self: table): table see `define.adapter`
 
 local define = {}
@@ -78,7 +79,7 @@ function define.effect(spec)
   define.pixels(spec)
 end
 
---- A transform of pictures that also reads other fields of the sample. `keys` names them, and `transform` is given
+--- A transform of pictures that also reads other fields of the sample. `keys` names them, and `apply` is given
 --- their values after the draws. Pictures in a list among those values stay as they are.
 ---@param spec moondog.AlbumentationsSpec
 function define.with_fields(spec)
@@ -94,7 +95,7 @@ function define.with_fields(spec)
     end
     for slot, picture in ipairs(opened.leaves) do
       if transform.PICTURES[opened.types[slot]] and not is_field[opened.holders[slot]] then
-        local result = spec.transform(self, picture, params, fields)
+        local result = spec.apply(self, picture, params, fields)
         transform.replace(opened, slot, result == picture and picture:clone() or result)
       end
     end

@@ -105,7 +105,7 @@ end
 ---@param frame moondog.Tensor of float32
 ---@return number[][] axes, number[] variances, moondog.Tensor mean
 function channels.principal_axes(frame)
-  local mean = frame:mean({ 2, 3 }, true)
+  local mean = frame:mean({ 2, 3 }, true) --[[@as moondog.Tensor]]
   local covariance = covariance_of(frame - mean)
   local axes, variance_of, variances = diagonalize(covariance), {}, {}
   for i, axis in ipairs(axes) do

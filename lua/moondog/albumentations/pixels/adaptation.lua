@@ -72,7 +72,7 @@ end
 local function define_adaptation(spec)
   function spec.keys(self) return { self.metadata_key } end
   function spec.make_params(self) return { pick = random.uniform(0, 1), amount = random.within(self[spec.amount]) } end
-  function spec.transform(self, picture, params, fields)
+  function spec.apply(self, picture, params, fields)
     if picture:numel() == 0 then return picture end
     return spec.adapt(self, picture, reference_for(spec, self, params.pick, fields[1], picture), params.amount)
   end
@@ -125,7 +125,7 @@ define_adaptation {
 -- ---- Distributions of colour
 
 --- Takes each channel from its own origin and spread to those of the reference.
----@param measure fun(frame: moondog.Tensor): moondog.Tensor, moondog.Tensor
+---@param measure function gives those two of a frame, as C x 1 x 1
 ---@return fun(frame: moondog.Tensor, reference: moondog.Tensor): moondog.Tensor
 local function by_channel(measure)
   return function(frame, reference)

@@ -138,8 +138,7 @@ local function repeated(who, picture, count)
   return core.with_range(core.wrap(core.tensor_functions.cat(parts, -3), picture), picture.alpha and picture or first)
 end
 
---- By method: the gray of a frame, as 1 x H x W.
----@type table<string, fun(frame: moondog.Tensor): moondog.Tensor>
+-- By method: the gray of a frame, as 1 x H x W.
 local GRAYS = {
   weighted_average = function(frame) return channels.mix(frame, { { 0.299, 0.587, 0.114 } }) end,
   from_lab = function(frame) return F.rgb_to_lab(frame):narrow(1, 1, 1) / 100 end,

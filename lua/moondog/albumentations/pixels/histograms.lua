@@ -120,7 +120,7 @@ define.with_fields {
     { "mask_params", keys_or_none, default = {}, doc = "keys of the sample, whose values that function also gets" },
   },
   keys = function(self) return self.mask_params end,
-  transform = function(self, picture, _, fields)
+  apply = function(self, picture, _, fields)
     if not self.by_channels and levels.has_bands(picture) then
       args.fail("A.Equalize", "bands have no luma, so by_channels must be true for %s", core.describe(picture))
     end

@@ -1,4 +1,5 @@
 -- The light on a scene: where it falls, and its colour.
+local F = require "moondog.functional"
 local args = require "moondog.args"
 local channels = require "moondog.tensor.channels"
 local core = require "moondog.core"
@@ -63,7 +64,7 @@ define.effect {
   end,
   effect = function(self, frame, light)
     local x, y = core.tensor_functions.coordinates(frame)
-    return frame * (1 + light.intensity * PATTERNS[self.mode](light, x, y, frame:size(2), frame:size(3)))
+    return frame * (1 + light.intensity * PATTERNS[self.mode](light, x, y, F.get_size(frame)))
   end,
 }
 

@@ -133,6 +133,6 @@ define.effect {
     if not self.augment_background then
       changed = changed:where(channels.mix(frame, { { 0.299, 0.587, 0.114 } }):lt(MOST_TISSUE_LUMA), amounts)
     end
-    return channels.mix(changed, (-core.tensor(params.stains)):t():tolist()):exp()
+    return channels.mix(changed, core.tensor(params.stains):neg():t():tolist()):exp()
   end,
 }

@@ -76,13 +76,13 @@ local MOST_DEVIATIONS = 20
 ---@param mode string
 ---@return moondog.Tensor
 local function by_own_statistics(picture, mode)
-  local values, dims = picture:as_tensor(), mode:find "per_channel" and { -2, -1 } or { -3, -2, -1 }
+  local values, dims = picture:as_tensor():float(), mode:find "per_channel" and { -2, -1 } or { -3, -2, -1 }
   if mode:find "^min_max" then
-    local least, greatest = values:amin(dims, true):float(), values:amax(dims, true):float()
-    return with_white((values:float() - least) / (greatest - least + LEAST_SPREAD), picture, 1):as_tensor()
+    local least, greatest = values:amin(dims, true), values:amax(dims, true)
+    return with_white((values - least) / (greatest - least + LEAST_SPREAD), picture, 1):as_tensor()
   end
-  values = values:float()
-  local mean, deviation = values:mean(dims, true), values:std(dims, false, true)
+  local mean = values:mean(dims, true) --[[@as moondog.Tensor]]
+  local deviation = values:std(dims, false, true) --[[@as moondog.Tensor]]
   return ((values - mean) / (deviation + LEAST_SPREAD)):clamp(-MOST_DEVIATIONS, MOST_DEVIATIONS)
 end
 
@@ -94,9 +94,11 @@ end
 local function for_channels(name, values, picture)
   local channels = picture:size(-3)
   if #values == 1 or channels == 1 then return values[1] end
-  if #values == channels then return values end
-  args.fail("A.Normalize", "%s has %d values, which is not one for each channel of %s", name, #values,
-    core.describe(picture))
+  if #values ~= channels then
+    args.fail("A.Normalize", "%s has %d values, which is not one for each channel of %s", name, #values,
+      core.describe(picture))
+  end
+  return values
 end
 
 local statistics = valid.one_or_more(valid.number())

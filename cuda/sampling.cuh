@@ -85,7 +85,7 @@ __device__ inline float warp_position(const md_pass &pass, const md_warp_line &l
   if (pass.operands[map].frames > 0)
     position += params.gains[axis] * as_float(operand_at(pass, map, axis - pass.first_plane, x, y));
   if (params.border >= MD_BORDER_REFLECT)
-    position = md_warp_mirror(params.border, position, axis ? pass.input_height : pass.input_width);
+    position = md_warp_fold(params.border, position, axis ? pass.input_height : pass.input_width);
   int start = axis ? pass.in.y : pass.in.x, length = axis ? pass.in.height : pass.in.width;
   return md_warp_clamp(position, static_cast<float>(start - 1), static_cast<float>(start + length));
 }

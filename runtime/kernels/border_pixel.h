@@ -4,11 +4,13 @@
 
 #include "runtime/kernels/pixel.h"
 
+// From MD_BORDER_REFLECT on, a border shows the picture again.
 typedef enum md_border {
   MD_BORDER_CONSTANT,
   MD_BORDER_EDGE,      // aaa|abc
   MD_BORDER_REFLECT,   // dcb|abcd
   MD_BORDER_SYMMETRIC, // cba|abc
+  MD_BORDER_WRAP,      // bcd|abcd
 } md_border;
 
 // The index in [0, length) that stands for `index`, or -1 for the constant.
@@ -16,7 +18,7 @@ MD_PIXEL int md_border_index(md_border border, int index, int length) {
   if (index >= 0 && index < length) return index;
   if (border == MD_BORDER_CONSTANT) return -1;
   if (border == MD_BORDER_EDGE || length == 1) return index < 0 ? 0 : length - 1;
-  int period = border == MD_BORDER_REFLECT ? 2 * length - 2 : 2 * length;
+  int period = border == MD_BORDER_WRAP ? length : 2 * length - (border == MD_BORDER_REFLECT ? 2 : 0);
   int phase = index < 0 ? index + period : index;
   if (phase < 0 || phase >= period)
     phase = (index % period + period) % period; // this divides, so it is skipped where possible

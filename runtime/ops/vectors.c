@@ -14,6 +14,10 @@ static md_status find_mapping(md_context *context, const md_operation *operation
   for (int i = 0; operation->parameters && operation->parameters[i].name; i++) {
     copies[i] = arguments[i];
     if (strcmp(operation->parameters[i].name, "padding_mode") != 0) continue;
+    if (copies[i].integer == MD_BORDER_WRAP)
+      return md_fail(context, MD_ERROR_ARGUMENT,
+                     "optical flow cannot be followed across the seams of a wrapped border: use a constant "
+                     "one, or repeat the edge");
     if (copies[i].integer != MD_BORDER_CONSTANT && copies[i].integer != MD_BORDER_EDGE)
       return md_fail(context, MD_ERROR_ARGUMENT,
                      "a mirrored border would show optical flow that points the wrong way: use a constant "

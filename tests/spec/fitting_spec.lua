@@ -59,7 +59,7 @@ describe("PadIfNeeded", function()
     local row = md.Mask({ { 1, 2, 3 } }, { dtype = "uint8" })
     for mode, expected in pairs {
       constant = { 9, 9, 1, 2, 3, 9, 9 }, replicate = { 1, 1, 1, 2, 3, 3, 3 },
-      reflect = { 2, 1, 1, 2, 3, 3, 2 }, reflect_101 = { 3, 2, 1, 2, 3, 2, 1 },
+      reflect = { 2, 1, 1, 2, 3, 3, 2 }, reflect_101 = { 3, 2, 1, 2, 3, 2, 1 }, wrap = { 2, 3, 1, 2, 3, 1, 2 },
     } do
       assert_close(expected, T.PadIfNeeded(1, 7, { border_mode = mode, fill = 5, fill_mask = 9 })(row))
     end
@@ -77,6 +77,30 @@ describe("ShiftScaleRotate", function()
     assert.are.same({ { 41, 100 }, { 44, 13, 76, 28 } }, placed(T.ShiftScaleRotate(options)))
     options.p = 0
     assert.are.same({ { 41, 100 }, { 18, 5, 82, 35 } }, placed(T.ShiftScaleRotate(options)))
+  end)
+
+  it("shears and tilts as Ultralytics' RandomPerspective does", function()
+    local points = md.KeyPoints({ { 5, 4 }, { 60, 10 }, { 20, 27 } }, { canvas_size = { 30, 64 } })
+    -- Where the matrix of Ultralytics 8.4.190 takes them, with each of its draws at the upper limit.
+    for options, expected in pairs {
+      [{ shear = 15 }] = { 2.053, -3.235, 58.66, 17.503, 23.215, 23.785 },
+      [{ perspective = 0.001 }] = { 3.933, 3.565, 59.37, 10.112, 20, 27 },
+      [{ shear = 10, perspective = 0.0008, rotate_limit = 30, scale_limit = 0.2, shift_limit = 0.1,
+        output_size = { 50, 80 } }] = { 13.121, 28.615, 69.818, 12.92, 46.198, 48.741 },
+    } do
+      local fixed = { shift_limit = 0, scale_limit = 0, rotate_limit = 0, p = 1 }
+      for name, most in pairs(options) do fixed[name] = name == "output_size" and most or { most, most } end
+      assert_close(expected, T.ShiftScaleRotate(fixed)(points), 0.001)
+    end
+  end)
+
+  it("draws nothing for a shear and a perspective of 0", function()
+    md.seed(5)
+    T.ShiftScaleRotate { p = 1 }(image)
+    local after = math.random()
+    md.seed(5)
+    for _ = 1, 5 do math.random() end -- the chance, the angle, the scale and two shifts
+    assert.are.equal(math.random(), after)
   end)
 
   it("can turn a box as the ellipse in it", function()

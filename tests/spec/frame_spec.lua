@@ -11,6 +11,7 @@ describe("pad", function()
     edge = { 1, 1, 1, 1, 1, 2, 3, 3, 3 },
     reflect = { 1, 2, 3, 2, 1, 2, 3, 2, 1 },
     symmetric = { 3, 3, 2, 1, 1, 2, 3, 3, 2 },
+    wrap = { 3, 1, 2, 3, 1, 2, 3, 1, 2 },
   }
   for mode, expected in pairs(borders) do
     it("shows a border that is " .. mode, function()

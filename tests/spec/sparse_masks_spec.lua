@@ -23,7 +23,7 @@ local STEPS = {
   function() return F.transpose end,
   function() return F.resize, { int(20, 200), int(20, 200) } end,
   function() return F.crop, int(-9, 9), int(-9, 9), int(20, 150), int(20, 150) end,
-  function() return F.pad, int(0, 15), 0, ({ "constant", "edge", "reflect", "symmetric" })[int(4)] end,
+  function() return F.pad, int(0, 15), 0, ({ "constant", "edge", "reflect", "symmetric", "wrap" })[int(5)] end,
   function() return F.pad, int(1, 40), int(0, 1) end,
   function() return F.rotate, 360 * math.random(), { expand = int(2) == 1, fill = int(0, 1) } end,
   function() return F.affine, int(-40, 40), { int(-9, 9), 3.5 }, 0.5 + math.random(), int(-20, 20) end,

@@ -75,7 +75,7 @@ describe("a warp", function()
 
   it("has the borders of a pad", function()
     local small = support.image(4, 5)
-    for _, mode in ipairs { "constant", "edge", "reflect", "symmetric" } do
+    for _, mode in ipairs { "constant", "edge", "reflect", "symmetric", "wrap" } do
       for _, interpolation in ipairs { "nearest", "bilinear", "bicubic" } do
         local almost_whole = { 1, 0, 11.00001, 0, 1, 11 }
         assert_close(F.pad(small, 11, 50, mode), F.warp(small, almost_whole, { 26, 27 }, interpolation, 50, mode))

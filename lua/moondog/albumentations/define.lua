@@ -120,6 +120,7 @@ function define.adapter(spec)
     if draw then return draw(self.inner, leaves) end
     return {}
   end
+  function spec.move(self, params) return self.inner_spec.move and self.inner_spec.move(self.inner, params) end
   function spec.transform(self, ...) return self.inner_spec.transform(self.inner, ...) end
   define.sample(spec)
 end

@@ -4,6 +4,7 @@
 -- for each leaf. Containers such as Compose call their steps through steps.lua.
 local alignment = require "moondog.sample.alignment"
 local args = require "moondog.args"
+local border = require "moondog.args.border"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
 local custom_types = require "moondog.tensor.custom_types"
@@ -31,6 +32,7 @@ local valid = require "moondog.args.validators"
 ---@field make_params? fun(self: table, leaves: moondog.Tensor[], opened: moondog.Sample?): any all its draws; `false`
 ---  skips the step. A lone picture comes without `opened`
 ---@field transform? fun(self: table, leaf: moondog.Tensor, params: any, type_name: string): any
+---@field move? fun(self: table, params: any): moondog.Move? with a `border_mode`: see sample/reflections.lua
 ---@field forward? fun(self: table, opened: moondog.Sample, params: any) in place of `transform`: edits the sample
 ---@field after_skip? fun(self: table, opened: moondog.Sample) with `forward`: edits a sample that it skips
 ---@field call? fun(self: table, ...: any): ... in place of all the above, for containers
@@ -165,6 +167,8 @@ local function run_on_sample(spec, self, ...)
       local result = transform_leaf(spec, self, opened.leaves[slot], types[slot], params, extra.custom[slot])
       transform.replace(opened, slot, extra.lent[slot] and core.type(result) and core.without_type(result) or result)
     end
+    local move = spec.move and params ~= false and border.REPEATS[self.border_mode] and spec.move(self, params)
+    if move then require("moondog.sample.reflections").add(spec.name, opened, self.border_mode, move, objects) end
     derived.refresh(objects)
     if spec.after_skip then spec.after_skip(self, opened) end
   end

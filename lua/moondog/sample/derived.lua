@@ -109,6 +109,20 @@ function derived.refresh(all)
   end
 end
 
+--- Before `derived.refresh`, where the step has also repeated objects of one table.
+---@param all? moondog.Objects[]
+---@param holder table
+---@param key any of one of the fields that have grown
+---@param rows moondog.Tensor for each row that they have now, the one that it was made from
+function derived.repeat_rows(all, holder, key, rows)
+  for _, objects in ipairs(all or {}) do
+    if rawequal(objects.holder, holder) and key == "area" then objects.area = rawget(holder, key) end
+    if rawequal(objects.holder, holder) and key == objects.keys.BoundingBoxes then
+      objects.values.BoundingBoxes = internal.select_instances(objects.values.BoundingBoxes, rows)
+    end
+  end
+end
+
 --- The rows of `old` that `new` is a selection of, or nil if it has values of its own.
 ---@param old? moondog.Tensor
 ---@param new? moondog.Tensor

@@ -12,4 +12,41 @@ function matrices.project(matrix, x, y)
     w * matrix[9] > 0
 end
 
+--- The move that makes all the given ones in turn. Each has six numbers or nine.
+---@param first number[]
+---@param second? number[]
+---@param ... number[]
+---@return number[]
+function matrices.chain(first, second, ...)
+  local a = { first[1], first[2], first[3], first[4], first[5], first[6], first[7] or 0, first[8] or 0, first[9] or 1 }
+  if not second then return a end
+  local b, both = matrices.chain(second), {}
+  for row = 0, 6, 3 do
+    for column = 1, 3 do
+      both[row + column] = b[row + 1] * a[column] + b[row + 2] * a[3 + column] + b[row + 3] * a[6 + column]
+    end
+  end
+  return matrices.chain(both, ...)
+end
+
+---@param x number
+---@param y number
+---@return number[]
+function matrices.shift(x, y) return { 1, 0, x, 0, 1, y } end
+
+--- The move back.
+---@param matrix number[] six numbers or nine
+---@return number[]
+function matrices.invert(matrix)
+  local a, b, c, d, e, f, g, h, i = table.unpack(matrices.chain(matrix))
+  local back = {
+    e * i - f * h, c * h - b * i, b * f - c * e,
+    f * g - d * i, a * i - c * g, c * d - a * f,
+    d * h - e * g, b * g - a * h, a * e - b * d,
+  }
+  local determinant = a * back[1] + b * back[4] + c * back[7]
+  for at = 1, 9 do back[at] = back[at] / determinant end
+  return back
+end
+
 return matrices

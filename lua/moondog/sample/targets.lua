@@ -100,7 +100,7 @@ end
 ---@param path string
 ---@param all any[]
 ---@return any
-local function join(who, path, all)
+function targets.join_field(who, path, all)
   local parts = {}
   for _, part in ipairs(all) do
     if #part > 0 then parts[#parts + 1] = part end
@@ -177,7 +177,7 @@ function targets.join(who, list)
       if not rawequal(field.holder, column.root) then args.fail(who, "target 1 has no %s", path) end
       field.holder = result.values[1]
     end
-    instances.replace(field, join(who, path, column))
+    instances.replace(field, targets.join_field(who, path, column))
   end
   return sample.close(result)
 end

@@ -206,7 +206,7 @@ end
 local function swap_pixels(self, mask)
   if mask.mirrored == "partly" then
     args.fail("SwapMirroredClasses", "only some parts of %s are mirrored. Swap before the samples are put together, "
-      .. "and in pre_transform too", core.describe(mask))
+      .. "and in pre_transform too, and use no border that reflects", core.describe(mask))
   end
   local swapped = mask:clone()
   for _, pair in ipairs(mask.mirrored and self.classes or {}) do

@@ -54,12 +54,16 @@ MD_PIXEL float md_warp_floor(float position) {
   return nearest > position ? nearest - 1 : nearest;
 }
 
-// The position inside the picture that a mirrored border shows at `position`.
-MD_PIXEL float md_warp_mirror(md_border border, float position, int length) {
+// The position inside the picture that a mirrored or wrapped border shows at `position`.
+MD_PIXEL float md_warp_fold(md_border border, float position, int length) {
   float first = border == MD_BORDER_REFLECT ? 0 : -0.5F;
   float span = (float)(length - 1) - 2 * first;
   if (position >= first && position <= first + span) return position;
   if (span == 0) return 0;
+  if (border == MD_BORDER_WRAP) {
+    float rest = fmodf(position - first, span);
+    return first + (rest < 0 ? rest + span : rest);
+  }
   float phase = fabsf(position - first);
   if (phase > 2 * span) phase = fmodf(phase, 2 * span);
   return first + (phase > span ? 2 * span - phase : phase);

@@ -1,4 +1,4 @@
-// How the pixels of a semantic mask are shared among its classes.
+// How the pixels of a semantic mask are shared among its classes, and whether those can be swapped.
 #include "runtime/core/numbers.h"
 #include "runtime/ops/operation.h"
 
@@ -73,6 +73,14 @@ static md_status dominant_share(md_context *context, const md_tensor *input, con
   return status;
 }
 
+static md_status mark_partly_mirrored(md_context *context, const md_tensor *input,
+                                      const md_argument *arguments, md_tensor *out) {
+  (void)arguments;
+  MD_TRY(md_tensor_clone(context, input, out));
+  out->meta.partly_mirrored = true;
+  return MD_OK;
+}
+
 static const md_parameter parameters[] = {
     {"ignore_index", MD_ARG_INTEGER, "the id of pixels without a label; `false` for none", MD_NULLABLE, 255},
     {0},
@@ -80,5 +88,6 @@ static const md_parameter parameters[] = {
 
 const md_operation md_class_operations[] = {
     {"dominant_share", .types = MD_TYPE_BIT(MD_MASK), parameters, dominant_share, .internal = true},
+    {"mark_partly_mirrored", .types = MD_TYPE_BIT(MD_MASK), .apply = mark_partly_mirrored, .internal = true},
     {0},
 };

@@ -8,10 +8,10 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const md_border_names[] = {"constant", "edge", "reflect", "symmetric", NULL};
+const char *const md_border_names[] = {"constant", "edge", "reflect", "symmetric", "wrap", NULL};
 
-// A mirrored border may come from anywhere along its axis. The other borders need only the part of the region
-// that is inside the picture.
+// A mirrored or wrapped border may come from anywhere along its axis. The other borders need only the part of
+// the region that is inside the picture.
 static void widen(md_border border, int length, int *start, int *count) {
   if (border < MD_BORDER_REFLECT || (*start >= 0 && *start + *count <= length)) return;
   *start = 0;

@@ -102,10 +102,10 @@ static void add_map(const md_step_run *run, int axis, float *restrict positions,
     for (int i = 0; i < width; i++) positions[i] += gain * values[0];
 }
 
-static void mirror_positions(const md_step_run *run, md_border border, md_warp_span *span) {
+static void fold_positions(const md_step_run *run, md_border border, md_warp_span *span) {
   for (int i = 0; i < span->count; i++) {
-    span->x[i] = md_warp_mirror(border, span->x[i], run->input.width);
-    span->y[i] = md_warp_mirror(border, span->y[i], run->input.height);
+    span->x[i] = md_warp_fold(border, span->x[i], run->input.width);
+    span->y[i] = md_warp_fold(border, span->y[i], run->input.height);
   }
 }
 
@@ -113,14 +113,14 @@ static void find_cells(const md_step_run *run, md_warp_span *span, int x, int y,
   const md_warp_params *params = run->params;
   const warp_state *state = run->state;
   const md_sampler *sampler = &state->sampler;
-  bool nearest = params->sampling == MD_SAMPLE_NEAREST, mirrors = params->border >= MD_BORDER_REFLECT;
+  bool nearest = params->sampling == MD_SAMPLE_NEAREST, repeats = params->border >= MD_BORDER_REFLECT;
   md_warp_line line = md_warp_line_of(params->matrix, y);
   span->count = (int)md_round_up((size_t)width, MD_WARP_BLOCK);
-  if (sampler->kernels.follow && !params->has_maps && !mirrors) {
+  if (sampler->kernels.follow && !params->has_maps && !repeats) {
     sampler->kernels.follow(span, &line, x, &sampler->grid, nearest);
     return;
   }
-  if (state->maps_are_positions && !mirrors && width == span->count) {
+  if (state->maps_are_positions && !repeats && width == span->count) {
     sampler->kernels.locate(span, md_operand_at(map_of(run, 0), 0, x, y),
                             md_operand_at(map_of(run, 1), 1, x, y), &sampler->grid, nearest);
     return;
@@ -130,7 +130,7 @@ static void find_cells(const md_step_run *run, md_warp_span *span, int x, int y,
     add_map(run, 0, span->x, x, y, width);
     add_map(run, 1, span->y, x, y, width);
   }
-  if (mirrors) mirror_positions(run, params->border, span);
+  if (repeats) fold_positions(run, params->border, span);
   sampler->kernels.locate(span, span->x, span->y, &sampler->grid, nearest);
 }
 

@@ -65,13 +65,13 @@ static md_status move_in_place(md_context *context, const md_tensor *input, md_t
   return status;
 }
 
-// An operation that has no mapping for these arguments (a reflected border) does not mirror.
+// Arguments that give no mapping are left for the operation to refuse.
 static md_status find_mirror(md_context *context, const md_operation *operation, const md_tensor *mask,
                              const md_argument *arguments, bool *mirrors) {
   md_size size;
   md_mapping mapping;
   MD_TRY(md_spatial_size(context, mask, &size));
-  md_status status = operation->map(context, size, arguments, &mapping);
+  md_status status = md_map_without_border(context, operation, size, arguments, &mapping);
   if (status != MD_OK) return status == MD_ERROR_ARGUMENT ? MD_OK : status;
   return md_mapping_mirrors(context, &mapping, size, mirrors);
 }

@@ -30,17 +30,16 @@ static md_status digest_bend(md_context *context, const md_mapping *mapping, uin
   return MD_OK;
 }
 
-// Labels refuse a border that repeats the picture. The picture itself lies where it would in a constant one.
-static bool map_with_constant_border(md_context *context, const md_operation *operation, md_size size,
-                                     const md_argument *arguments, md_mapping *out) {
+md_status md_map_without_border(md_context *context, const md_operation *operation, md_size size,
+                                const md_argument *arguments, md_mapping *out) {
   md_argument changed[MD_MAX_PARAMETERS];
   for (int i = 0, count = count_parameters(operation); i < count; i++) {
     changed[i] = arguments[i];
     if (strcmp(operation->parameters[i].name, "padding_mode") == 0) changed[i].integer = MD_BORDER_CONSTANT;
   }
-  if (operation->map(context, size, changed, out) != MD_OK) return false;
+  MD_TRY(operation->map(context, size, changed, out));
   if (out->shape == changed) out->shape = arguments; // a bend reads its maps after this copy is gone
-  return true;
+  return MD_OK;
 }
 
 static md_placement moved(md_context *context, const md_operation *operation, const md_tensor *input,
@@ -51,7 +50,7 @@ static md_placement moved(md_context *context, const md_operation *operation, co
     return (md_placement){0};
   md_mapping mapping;
   if (operation->map(context, placement.size, arguments, &mapping) != MD_OK) {
-    if (!map_with_constant_border(context, operation, placement.size, arguments, &mapping))
+    if (md_map_without_border(context, operation, placement.size, arguments, &mapping) != MD_OK)
       return (md_placement){0};
     md_placement_lose(&placement, operation->name, "shows parts of the picture more than once");
   }

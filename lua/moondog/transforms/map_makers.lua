@@ -46,8 +46,8 @@ function map_makers.grid(grid)
   return stretched_axis(grid.across, grid.width):unsqueeze(1), stretched_axis(grid.down, grid.height):unsqueeze(2)
 end
 
---- "camera" is OpenCV's lens with k1 = k2 = k, and with the width and the height as focal lengths. `offset` puts the middle
---- of the result that many pixels before the middle of the lens.
+--- "camera" is OpenCV's lens with k1 = k2 = k, and with the width and the height as focal lengths. `offset` puts the
+--- middle of the result that many pixels before the middle of the lens.
 ---@param lens { height: integer, width: integer, k: number, mode: string, offset: number? }
 ---@return moondog.Tensor, moondog.Tensor
 function map_makers.lens(lens)

@@ -153,8 +153,8 @@ define.geometry {
   name = "RandomCropNearBBox",
   summary = "Crops to a box that comes with the sample, after shifting each of its edges. It takes that box out of "
     .. "the sample.",
-  example = "T.Compose { T.Restructure(function(image) return { image = image, cropping_bbox = { 8, 8, 60, 44 } } end), "
-    .. "A.RandomCropNearBBox(), T.Restructure(function(sample) return sample.image end) }",
+  example = "T.Compose { T.Restructure(function(image) return { image = image, cropping_bbox = { 8, 8, 60, 44 } } "
+    .. "end), A.RandomCropNearBBox(), T.Restructure(function(sample) return sample.image end) }",
   args = {
     {
       "max_part_shift", valid.pair(valid.probability, function(most) return 0, most end), default = { 0, 0.3 },
@@ -202,7 +202,7 @@ end
 ---@param marked moondog.Tensor
 ---@return integer? x, integer? y
 local function draw_pixel(marked)
-  local counts = marked:sum(2)
+  local counts = marked:sum(2) --[[@as moondog.Tensor]]
   if counts:max() == 0 then return nil end
   local row = random.weighted(counts:tolist())
   return random.weighted(marked[row]:int():tolist()) - 1, row - 1

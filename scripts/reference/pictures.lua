@@ -64,13 +64,21 @@ local function cell(picture, labels)
   return F.draw_text(picture, caption, { 1, HEIGHT - 11 }, "black", { size = 11 })
 end
 
+--- For the steps that take further inputs from the sample.
+local named = {
+  image = image, cropping_bbox = { 16, 28, 84, 104 }, mosaic_metadata = {},
+  overlay_metadata = { image = F.resize(F.invert(image), 36) },
+}
+
 --- Before and after, or nil if the step takes no such sample or makes no picture of it.
 ---@param step any
 ---@return moondog.Tensor?, moondog.Tensor?
 local function try_draw(step)
   local shows_boxes = transform.spec_of(step).geometric
-  for _, given in ipairs { { image, target }, { image, mask }, { image }, { F.to_dtype(image, "float32", true) } } do
+  local floats = F.to_dtype(image, "float32", true)
+  for _, given in ipairs { { image, target }, { image, mask }, { image }, { floats }, { named } } do
     local ok, picture, labels = pcall(step, table.unpack(given))
+    if given[1] == named and ok then picture = picture.image end
     if ok and md.type(picture) and picture.ndim == 3 then
       return cell(image, shows_boxes and given[2]), cell(picture, shows_boxes and labels)
     end

@@ -222,17 +222,17 @@ describe("a reference picture", function()
     assert.is_true(matching {} { image = picture, hm_metadata = { folder .. "/reference.png" } }.image:equal(expected))
   end)
 
-  it("in the sample comes first, and stays as it is", function()
+  it("in the sample comes first, and is taken out of it", function()
     local step = matching { reference_images = { picture }, metadata_key = "styles" }
     local list = { reference, F.horizontal_flip(reference) }
     local result, target = step(picture, { styles = list })
     assert.is_true(distance(result, expected) <= 1)
-    assert.is_true(target.styles[1]:equal(list[1]) and target.styles[2]:equal(list[2]))
+    assert.is_nil(target.styles)
   end)
 
-  it("in md.PerImage passes the other steps too", function()
+  it("is kept from the other steps of a Compose", function()
     local pipeline = A.Compose { A.HorizontalFlip { p = 1 }, matching {}, A.ToFloat() }
-    local result = pipeline { image = picture, hm_metadata = { md.PerImage(reference) } }
+    local result = pipeline { image = picture, hm_metadata = { reference } }
     assert.is_true(result.image:equal(A.ToFloat()(F.horizontal_flip(expected))))
     assert.is_true(result.hm_metadata[1]:equal(reference))
   end)

@@ -66,7 +66,7 @@ describe("rectangular holes", function()
   end)
 
   it("of GridDropout count across first", function()
-    local hidden = black_of(A.GridDropout { holes_number_xy = { 5, 2 }, random_offset = false, p = 1 }(white()))
+    local hidden = black_of(A.GridDropout { holes_number_xy = { 2, 5 }, random_offset = false, p = 1 }(white()))
     assert.are.same({ 0, 0, 90, 45 }, bounds_of(hidden))
   end)
 

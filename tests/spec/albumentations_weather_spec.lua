@@ -122,7 +122,7 @@ describe("OverlayElements", function()
     local function with(element) return function() step { image = flat(0, 9, 9), overlay_metadata = element } end end
     assert_fails(with(nil), "needs the field overlay_metadata")
     assert_fails(with { { mask_id = 1 } }, "overlay_metadata[1]", "image is missing")
-    assert_fails(with { image = flat(0, 9, 9) }, "a plain tensor")
+    assert_fails(with { image = 3 }, "a picture or a mask")
     assert_fails(with { image = sticker(2, 2), bbox = { 1, 1, 5, 5 } }, "shares of the picture")
   end)
 end)

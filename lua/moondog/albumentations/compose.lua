@@ -6,11 +6,13 @@ local container = require "moondog.pipeline.container"
 local containers = require "moondog.albumentations.containers"
 local core = require "moondog.core"
 local define = require "moondog.albumentations.define"
+local inputs = require "moondog.sample.inputs"
 local parameters = require "moondog.albumentations.parameters"
 local plain_labels = require "moondog.albumentations.plain_labels"
 local random = require "moondog.pipeline.random"
 local recipe = require "moondog.recipe"
 local sieve = require "moondog.albumentations.sieve"
+local transform = require "moondog.pipeline.transform"
 local valid = require "moondog.args.validators"
 
 local MASK_INTERPOLATION = parameters.MASK_INTERPOLATION
@@ -129,13 +131,45 @@ end
 ---@param ... any
 ---@return any ...
 local function run(self, ...)
-  if not random.usually(self.p) then return container.skip(self, ...) end
   local named, loan
   if select("#", ...) == 1 and type((...)) == "table" then named, loan = plain_labels.lend(self, ...) end
   if not loan then return run_typed(self, nil, ...) end
   named = run_typed(self, loan.groups[1] and loan.groups, named)
   plain_labels.take_back(named, loan)
   return named
+end
+
+--- Adds the keys of the fields that steps take as inputs of their own, such as "mosaic_metadata".
+---@param list any[]
+---@param keys string[]
+---@return string[] keys
+local function input_keys(list, keys)
+  for _, step in ipairs(list) do
+    local spec = transform.spec_of(step)
+    if spec and spec.uses_up then keys[#keys + 1] = step[spec.uses_up] end
+    if spec and step.steps then input_keys(step.transforms, keys) end
+  end
+  return keys
+end
+
+--- A typed box to crop to lies on the picture, and must move with it.
+---@param value any
+---@return boolean
+local function has_boxes_type(value) return core.type(value) == "BoundingBoxes" end
+
+--- Keeps those fields from the other steps. A call by names gets them back as they were.
+---@param self table
+---@param ... any
+---@return any ...
+local function run_with_inputs(self, ...)
+  local values, fields = table.pack(...), {}
+  for _, key in ipairs(self.input_keys) do fields[key] = fields[key] or inputs.take(values, key, has_boxes_type) end
+  local _ <close> = inputs.hold(fields)
+  local results = table.pack(run(self, table.unpack(values, 1, values.n)))
+  for key, value in pairs(results.n == 1 and type((...)) == "table" and type(results[1]) == "table" and fields or {}) do
+    results[1][key] = rawget(..., key) and value
+  end
+  return table.unpack(results, 1, results.n)
 end
 
 --- Has draws come from the stream of the Compose, until the result is closed.
@@ -180,9 +214,11 @@ define.plain(container.complete({
     if self.save_applied_params then
       args.fail("A.Compose", "save_applied_params is not supported. md.trace(pipeline, sample) records all draws")
     end
+    self.input_keys = input_keys(self.transforms, {})
   end,
   call = function(self, ...)
     local _ <close> = self.seed and not recipe.context().index and use_own_stream(self) or nil
-    return run(self, ...)
+    if not random.usually(self.p) then return container.skip(self, ...) end
+    return (self.input_keys[1] and run_with_inputs or run)(self, ...)
   end,
 }, "A.Compose"))

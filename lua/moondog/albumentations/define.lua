@@ -12,8 +12,6 @@ local valid = require "moondog.args.validators"
 ---@field p? number the default of that parameter; 0.5 if it is left out
 ---@field rgb? boolean it needs three colours
 ---@field effect? fun(self: table, picture: moondog.Tensor, params: table): moondog.Tensor see `define.effect`
----@field keys? fun(self: table): string[] see `define.with_fields`
----@field apply? fun(self: table, picture: moondog.Tensor, params: table, fields: any[]): moondog.Tensor the same
 ---@field make? fun(self: table): table see `define.adapter`
 
 local define = {}
@@ -77,30 +75,6 @@ function define.effect(spec)
     return shares.map(spec.name, picture, function(frame) return spec.effect(self, frame, params) end)
   end
   define.pixels(spec)
-end
-
---- A transform of pictures that also reads other fields of the sample. `keys` names them, and `apply` is given
---- their values after the draws. Pictures in a list among those values stay as they are.
----@param spec moondog.AlbumentationsSpec
-function define.with_fields(spec)
-  function spec.concerns(_, type_name) return transform.PICTURES[type_name] end
-  function spec.forward(self, opened, params)
-    local fields, is_field = {}, {}
-    for i, key in ipairs(spec.keys(self)) do
-      for position = 1, opened.values.n do
-        local holder = opened.values[position]
-        if fields[i] == nil and type(holder) == "table" then fields[i] = holder[key] end
-      end
-      if type(fields[i]) == "table" then is_field[fields[i]] = true end
-    end
-    for slot, picture in ipairs(opened.leaves) do
-      if transform.PICTURES[opened.types[slot]] and not is_field[opened.holders[slot]] then
-        local result = spec.apply(self, picture, params, fields)
-        transform.replace(opened, slot, result == picture and picture:clone() or result)
-      end
-    end
-  end
-  define.sample(spec)
 end
 
 --- A transform that `T` has under other arguments. `make` gives the one of `T` that always acts, once all are bound.

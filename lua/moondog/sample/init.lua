@@ -160,16 +160,8 @@ end
 ---@param ... any
 ---@return moondog.Sample
 function sample.open_without(key, ...)
-  local values, taken = table.pack(...), nil
-  for position = 1, values.n do
-    local original = values[position]
-    if taken == nil and type(original) == "table" and rawget(original, key) ~= nil then
-      local copy = {}
-      for name, value in next, original do copy[name] = value end
-      core.copy_metatable(copy, original)
-      values[position], taken, copy[key] = copy, copy[key], nil
-    end
-  end
+  local values = table.pack(...)
+  local taken = require("moondog.sample.inputs").take(values, key)
   local opened = sample.open(table.unpack(values, 1, values.n))
   opened.taken = taken
   return opened

@@ -151,10 +151,7 @@ end
 
 define.geometry {
   name = "RandomCropNearBBox",
-  summary = "Crops to a box that comes with the sample, after shifting each of its edges. It takes that box out of "
-    .. "the sample.",
-  example = "T.Compose { T.Restructure(function(image) return { image = image, cropping_bbox = { 8, 8, 60, 44 } } "
-    .. "end), A.RandomCropNearBBox(), T.Restructure(function(sample) return sample.image end) }",
+  summary = "Crops to a box that comes with the sample, after shifting each of its edges.",
   args = {
     {
       "max_part_shift", valid.pair(valid.probability, function(most) return 0, most end), default = { 0, 0.3 },

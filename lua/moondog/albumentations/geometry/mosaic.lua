@@ -162,10 +162,8 @@ end
 define.geometry {
   name = "Mosaic",
   summary = "Lays samples in a grid, and cuts a window from it. The sample itself gets the cell that shows most. The "
-    .. "others come from its field `metadata_key`, which is taken out of it, or else from the data set.",
-  example = "T.Compose { T.Restructure(function(image) return { image = image, mosaic_metadata = {} } end), "
-    .. "A.Mosaic { target_size = 96, cell_shape = 64, p = 1 }, "
-    .. "T.Restructure(function(sample) return sample.image end) }",
+    .. "others come from its field `metadata_key`, or else from the data set.",
+  example = "A.Mosaic { target_size = 96, cell_shape = 64, p = 1 }",
   args = {
     { "grid_yx", valid.size, default = { 2, 2 }, doc = "the number of rows and columns of cells" },
     { "target_size", valid.pair(framing.side, valid.twice), default = 512, doc = "the height and width of the result" },

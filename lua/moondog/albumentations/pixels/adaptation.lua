@@ -30,8 +30,7 @@ local READ_FN = {
 local function metadata_key(default)
   return {
     "metadata_key", valid.string, default = default,
-    doc = "a list under this key of the sample is taken in place of `reference_images`. Fill it with paths, or with "
-      .. "pictures in `md.PerImage`, which other steps leave alone",
+    doc = "a list of pictures or paths under this key of the sample takes the place of `reference_images`",
   }
 end
 
@@ -70,13 +69,15 @@ end
 --- `filter` resizes the reference.
 ---@param spec table
 local function define_adaptation(spec)
-  function spec.keys(self) return { self.metadata_key } end
-  function spec.make_params(self) return { pick = random.uniform(0, 1), amount = random.within(self[spec.amount]) } end
-  function spec.apply(self, picture, params, fields)
-    if picture:numel() == 0 then return picture end
-    return spec.adapt(self, picture, reference_for(spec, self, params.pick, fields[1], picture), params.amount)
+  spec.uses_up = "metadata_key"
+  function spec.make_params(self, _, opened)
+    return { pick = random.uniform(0, 1), amount = random.within(self[spec.amount]), given = opened and opened.taken }
   end
-  define.with_fields(spec)
+  function spec.transform(self, picture, params)
+    if picture:numel() == 0 then return picture end
+    return spec.adapt(self, picture, reference_for(spec, self, params.pick, params.given, picture), params.amount)
+  end
+  define.pixels(spec)
 end
 
 local BLEND = "the share of the change that is made"

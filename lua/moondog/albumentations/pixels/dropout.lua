@@ -114,8 +114,7 @@ end)
 define.sample(holes.cutting {
   name = "ConstrainedCoarseDropout",
   summary = "Cuts holes in the objects of some classes. Labels fare as under `CoarseDropout`.",
-  example = "A.ConstrainedCoarseDropout({ 2, 3 }, { 0.2, 0.4 }, { 0.2, 0.4 }, { mask_indices = { 1, 2 }, p = 1 })"
-    .. "(image, mask)",
+  example = "A.ConstrainedCoarseDropout({ 2, 3 }, { 0.2, 0.4 }, { 0.2, 0.4 }, { mask_indices = { 1, 2 }, p = 1 })",
   args = {
     range("num_holes_range", valid.integer(1, 1024), 1, "how many holes in each object"),
     range("hole_height_range", valid.probability, 0.1, "as a share of the box's height, or of the root of the area"),
@@ -173,7 +172,7 @@ define.sample {
   name = "MaskDropout",
   summary = "Blots out random objects: connected regions of one class in a semantic mask, or else objects' masks. "
     .. "Labels fare as under `CoarseDropout`.",
-  example = "A.MaskDropout { max_objects = { 2, 3 }, p = 1 }(image, mask)",
+  example = "A.MaskDropout { max_objects = { 2, 3 }, p = 1 }",
   args = {
     range("max_objects", valid.integer(1), 1, "how many; one number is the most", function(most) return 1, most end),
     { "fill", holes.without_inpainting(holes.per_channel), default = 0, doc = "one value, or one for each channel" },

@@ -107,7 +107,7 @@ local keys_or_none = {
   end,
 }
 
-define.with_fields {
+define.pixels {
   name = "Equalize",
   summary = "Spreads the values so that all 256 levels are about equally common.",
   args = {
@@ -119,8 +119,16 @@ define.with_fields {
     },
     { "mask_params", keys_or_none, default = {}, doc = "keys of the sample, whose values that function also gets" },
   },
-  keys = function(self) return self.mask_params end,
-  apply = function(self, picture, _, fields)
+  make_params = function(self, _, opened)
+    local fields = {}
+    for i, key in ipairs(self.mask_params) do
+      for _, value in ipairs(opened and opened.values or {}) do
+        if fields[i] == nil and type(value) == "table" then fields[i] = value[key] end
+      end
+    end
+    return fields
+  end,
+  transform = function(self, picture, fields)
     if not self.by_channels and levels.has_bands(picture) then
       args.fail("A.Equalize", "bands have no luma, so by_channels must be true for %s", core.describe(picture))
     end

@@ -60,7 +60,7 @@ end
 ---@param width integer
 ---@return integer, integer
 local function count_cells(self, height, width)
-  if self.holes_number_xy then return self.holes_number_xy[1], self.holes_number_xy[2] end
+  if self.holes_number_xy then return self.holes_number_xy[2], self.holes_number_xy[1] end
   local sizes = self.unit_size_range
   if not sizes then return width // math.max(2, width // 10), height // math.max(2, height // 10) end
   local size = random.integer(sizes[1], math.max(sizes[1], sizes[2] - 1))
@@ -84,7 +84,7 @@ define.sample(holes.cutting {
     },
     {
       "holes_number_xy", valid.pair(valid.integer(1)), optional = true,
-      doc = "the cells across and down, in place of `unit_size_range`",
+      doc = "in place of `unit_size_range`, the cells down and across: Albumentations takes them in that order",
     },
     {
       "shift_xy", valid.pair(valid.integer(0)), default = { 0, 0 },

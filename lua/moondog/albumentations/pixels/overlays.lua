@@ -10,9 +10,9 @@ local valid = require "moondog.args.validators"
 
 local WHO = "A.OverlayElements"
 
--- A typed tensor would be taken for one of the sample's own, and be cropped and recoloured by the other steps.
-local raster = valid.such_that("moondog.Tensor", "a plain tensor or md.PerImage, so that other steps leave it alone",
-  function(value) return (core.type(value) == "Tensor" or core.type(value) == "PerImage") and value.ndim >= 2 end)
+local raster = valid.such_that("moondog.Tensor", "a picture or a mask", function(value)
+  return core.type(value) and value.ndim >= 2
+end)
 
 local FIELDS = {
   { "image", raster },
@@ -26,11 +26,7 @@ local FIELDS = {
 ---@param key string
 ---@return table[]
 local function elements_of(opened, key)
-  local given
-  for i = 1, opened and opened.values.n or 0 do
-    local value = assert(opened).values[i]
-    given = given or type(value) == "table" and value[key]
-  end
+  local given = opened and opened.taken
   if type(given) ~= "table" then args.fail(WHO, "needs the field %s: a table with an image, or a list of them", key) end
   local elements = {}
   for i, element in ipairs(given.image and { given } or given) do
@@ -83,8 +79,8 @@ define.sample {
   name = "OverlayElements",
   summary = "Pastes the pictures that the sample has under a key. Each is a table with an `image`, and perhaps a "
     .. "`mask` of its shape, a `bbox` in shares of the picture, and a `mask_id` for semantic masks. Other labels stay.",
-  example = "A.OverlayElements { p = 1 }(image, { overlay_metadata = { image = F.resize(image, 16):as_tensor() } })",
   args = { { "metadata_key", valid.string, default = "overlay_metadata", doc = "holds one such table, or a list" } },
+  uses_up = "metadata_key",
   concerns = function(_, kind) return transform.PICTURES[kind] or kind == "Mask" end,
   make_params = function(self, leaves, opened)
     local elements, places = elements_of(opened, self.metadata_key), {}

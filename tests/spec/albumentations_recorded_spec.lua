@@ -15,7 +15,7 @@ local function read_json(name) return md.records.parse_json(support.read(FOLDER 
 
 local function read_input(name) return md.Image(md.load(("%sinputs/%s.npy"):format(FOLDER, name))) end
 
-local function in_levels(picture) return picture:as_tensor():double() * (picture.dtype == "uint8" and 1 or 255) end
+local function in_levels(picture) return picture:as_tensor():float() * (picture.dtype == "uint8" and 1 or 255) end
 
 local function roughness(values, dim)
   local length = values:size(dim) - 1
@@ -28,7 +28,7 @@ local function describe_result(result, given)
   local means = result:mean { 2, 3 }
   return {
     result:size(2), result:size(3), means[1], means[1 % #means + 1], means[2 % #means + 1], result:std(),
-    change:abs():mean(), change:std(), 100 * change:abs():gt(4):double():mean(), roughness(result, 3),
+    change:abs():mean(), change:std(), 100 * change:abs():gt(4):float():mean(), roughness(result, 3),
     roughness(change, 2), (change - change:mean(1, true)):abs():mean(),
   }
 end
@@ -91,6 +91,8 @@ for family in select(2, support.shell("ls " .. FOLDER)):gmatch("([%w_]+)%.json")
         if case.references then
           fields = { [made.metadata_key] = { F.to_dtype(read_input(case.references), given.dtype, true) } }
         end
+        if case.overlay then fields = { [made.metadata_key] = { { image = read_input(case.overlay) } } } end
+        if case.masked then fields = { mask = given[1]:gt(180):byte() } end
         local step = with_fields(made, fields)
         if shape then check_pixels(case, step(given), expected) else check_statistics(case, step, given, expected) end
       end)

@@ -37,7 +37,7 @@ describe("Albumentations' classes", function()
   end)
 end)
 
--- These change nothing, or depend on fields that the recorder has not got. Other specs hold them.
+-- These have no pixels of their own.
 local NOT_RECORDED = set_of { "Lambda", "NoOp", "ToTensorV2" }
 
 local INPUTS = {

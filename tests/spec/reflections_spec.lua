@@ -60,7 +60,7 @@ local function assert_on_markers(image, target)
     if mask:sum() > 20 then assert_close(tight[row], target.boxes[row], 2.5) end
     local is_mirrored = support.internal("moondog.core").internal.box_history(target.boxes)[row][2] == 1
     for joint, point in ipairs(target.keypoints[row]:tolist()) do
-      local at = { math.floor(point[2]) + 1, math.floor(point[1]) + 1 }
+      local at = { math.max(math.ceil(point[2]), 1), math.max(math.ceil(point[1]), 1) } -- edges are on the canvas
       if point[3] > 0 then
         assert.are.equal(class, classes[at])
         assert.are.equal((joint == 1) ~= is_mirrored and 1 or 0, image[2][at])

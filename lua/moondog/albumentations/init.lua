@@ -25,6 +25,7 @@ local FAMILIES = {
   "geometry.tiles", "geometry.morphology", "geometry.mosaic",
 
   -- warps
+  "geometry.affine", "geometry.perspective", "geometry.elastic", "geometry.distortions", "geometry.control_points",
 }
 for _, family in ipairs(FAMILIES) do require("moondog.albumentations." .. family) end
 for name, number in pairs(require("moondog.albumentations.parameters").CONSTANTS) do A[name] = number end

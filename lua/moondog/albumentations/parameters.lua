@@ -1,6 +1,7 @@
 -- The arguments that many transforms of `A` share. OpenCV's numbers are kept as moondog's names for them.
 local args = require "moondog.args"
 local border = require "moondog.args.border"
+local catalogue = require "moondog.args.catalogue"
 local fill = require "moondog.args.fill"
 local valid = require "moondog.args.validators"
 
@@ -66,6 +67,23 @@ parameters.FILL = { "fill", fill.kind, default = 0, doc = "the value of new pixe
 
 ---@type moondog.Declaration
 parameters.FILL_MASK = { "fill_mask", border.FILL_MASK[2], default = 0, doc = "the value of new pixels in class masks" }
+
+---@type moondog.Declaration
+parameters.KEYPOINT_REMAPPING_METHOD = {
+  "keypoint_remapping_method", valid.choice("keypoint_remapping_method", { "mask", "direct" }), default = "mask",
+  doc = "makes no difference: points go where their pixels went",
+}
+
+--- A parameter that a transform of `T` has with the same meaning and default.
+---@param constructor function
+---@param name string
+---@return moondog.Declaration
+function parameters.of(constructor, name)
+  for _, declaration in ipairs(catalogue.find(constructor).args) do
+    if declaration[1] == name then return declaration end
+  end
+  error("no parameter " .. name)
+end
 
 --- A range to draw from. One number x stands for the two that `widen` makes of it: by default x to x.
 ---@param name string

@@ -34,6 +34,21 @@ end
 ---@return number[]
 function matrices.shift(x, y) return { 1, 0, x, 0, 1, y } end
 
+--- The upright rectangle around a moved picture. It is endless if the horizon crosses that.
+---@param matrix number[] nine numbers
+---@param height number
+---@param width number
+---@return number left, number top, number right, number bottom
+function matrices.bounds(matrix, height, width)
+  local left, top, right, bottom = math.huge, math.huge, -math.huge, -math.huge
+  for corner = 0, 3 do
+    local x, y, is_in_front = matrices.project(matrix, corner % 2 * width, corner // 2 * height)
+    if not is_in_front then return -math.huge, -math.huge, math.huge, math.huge end
+    left, top, right, bottom = math.min(left, x), math.min(top, y), math.max(right, x), math.max(bottom, y)
+  end
+  return left, top, right, bottom
+end
+
 --- The move back.
 ---@param matrix number[] six numbers or nine
 ---@return number[]

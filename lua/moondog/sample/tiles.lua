@@ -35,14 +35,9 @@ local function reach_of(move)
   if not move.matrix then
     return { move.map_x:min() + 0.5, move.map_x:max() + 0.5 }, { move.map_y:min() + 0.5, move.map_y:max() + 0.5 }
   end
-  local back, across, down = matrices.invert(move.matrix), { math.huge, -math.huge }, { math.huge, -math.huge }
-  for corner = 0, 3 do
-    local x, y, is_in_front = matrices.project(back, 0.5 + corner % 2 * (move.size[2] - 1),
-      0.5 + corner // 2 * (move.size[1] - 1))
-    if not is_in_front then return { -math.huge, math.huge }, { -math.huge, math.huge } end
-    across, down = { math.min(across[1], x), math.max(across[2], x) }, { math.min(down[1], y), math.max(down[2], y) }
-  end
-  return across, down
+  local back = matrices.chain(matrices.shift(0.5, 0.5), matrices.invert(move.matrix))
+  local left, top, right, bottom = matrices.bounds(back, move.size[1] - 1, move.size[2] - 1)
+  return { left, right }, { top, bottom }
 end
 
 --- The tiles along one axis, from the first to the last. The picture itself is number 0.

@@ -41,7 +41,8 @@ define.geometry(moves.by_maps(cell_maps, {
   make_params = function(self, leaves)
     local height, width = query.size("A.GridElasticDeform", leaves)
     local shape = { 2, self.num_grid_xy[2] - 1, self.num_grid_xy[1] - 1 }
-    return { height = height, width = width, shifts = tensors.randint(-self.magnitude, self.magnitude + 1, shape):float() }
+    local shifts = tensors.randint(-self.magnitude, self.magnitude + 1, shape):float()
+    return { height = height, width = width, shifts = shifts }
   end,
 }))
 
@@ -114,8 +115,8 @@ local function inverse_of(matrix)
 end
 
 --- The control points in the unit square, and the matrix that takes their shifts to the spline's weights and its three
---- affine terms. Albumentations' weights are those for the kernel of the squared distance, so its spline overshoots
---- the points: about five times with 4 on a side. Ranges that were tuned there count on that.
+--- affine terms. Albumentations' weights are those for the kernel r^4 log r^2, so its spline overshoots the points:
+--- about five times with 4 on a side. Ranges that were tuned there count on that.
 ---@param side integer
 ---@return moondog.Tensor points 2 x N
 ---@return moondog.Tensor solution N x (N + 3)
@@ -126,7 +127,7 @@ local function prepare_plate(side)
   local squared = ((points:unsqueeze(2) - points:unsqueeze(3)) ^ 2):sum(1)
   local affine = tensors.cat { points, tensors.ones(1, count):double() }
   local system = tensors.cat {
-    tensors.cat({ plate_kernel(squared ^ 2), affine:t() }, 2),
+    tensors.cat({ squared * plate_kernel(squared), affine:t() }, 2),
     tensors.cat({ affine, tensors.zeros(3, 3):double() }, 2),
   }
   return points:float(), inverse_of(system):narrow(1, 1, count):float()

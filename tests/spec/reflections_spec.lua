@@ -96,6 +96,16 @@ describe("a border that repeats", function()
     end)
   end
 
+  it("passes the audit where boxes are larger than the markers of an object and its copy", function()
+    local image = md.Image(md.zeros({ 3, 120, 160 }, { dtype = "uint8" }))
+    local polygons = md.Polygons({ { { 4, 30, 70, 30, 4, 90 } } }, { canvas_size = { 120, 160 } })
+    local target = { boxes = F.polygons_to_boxes(polygons), polygons = polygons }
+    for angle = -40, 40, 10 do
+      local step = T.ShiftScaleRotate(0, { -0.5, -0.5 }, { angle, angle }, { border_mode = "reflect", p = 1 })
+      assert.are.same({}, md.audit(T.Compose { function(...) return step(...) end }, image, target).findings)
+    end
+  end)
+
   it("makes only the copies that are shown, after the originals", function()
     for mode, copies in pairs {
       reflect = { { 0, 4, 7, 12 }, { 73, 27, 80, 37 } }, reflect_101 = { { 0, 4, 8, 12 }, { 72, 27, 80, 37 } },

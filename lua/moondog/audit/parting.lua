@@ -31,6 +31,7 @@ local MOST_MARKERS, MOST_CLASSES = 32, 4 -- for one field
 ---@field halo moondog.Rectangle what may be
 ---@field slack number in pixels
 ---@field is_exact? boolean
+---@field pixels? moondog.Tensor those of `core`, if markers found it
 
 ---@class moondog.Parting
 ---@field field string the path of the labels
@@ -76,6 +77,20 @@ local function shift_between(label, footprint, sides)
   return shift
 end
 
+--- Whether labels together hold a footprint, as they do one that spans an object and its copies in a reflected border.
+---@param labels moondog.Rectangle[]
+---@param footprint moondog.Footprint
+---@return boolean
+local function is_shared_among(labels, footprint)
+  if not footprint.pixels then return false end
+  local left, slack = footprint.pixels:unsqueeze(1), math.ceil(footprint.slack)
+  for _, label in ipairs(labels) do
+    local x, y = math.floor(label[1]) - slack, math.floor(label[2]) - slack
+    left = F.erase(left, y, x, math.ceil(label[4]) + slack - y, math.ceil(label[3]) + slack - x, 0)
+  end
+  return not left:any()
+end
+
 --- Gives the fault's size in pixels and the footprint that has it, or nothing.
 ---@param footprints (moondog.Footprint|false)[] for each object of the sources; false where it is not seen
 ---@param labels moondog.Tensor
@@ -95,7 +110,7 @@ local function find_worst(footprints, labels, is_stranger)
     end
     if not footprint then
       unseen = unseen + ((#arounds ~= #footprints or arounds[i]) and 1 or 0)
-    elseif least <= footprint.slack then
+    elseif least <= footprint.slack or #arounds > #footprints and is_shared_among(kept, footprint) then
       followed = followed + 1
     elseif least > worst and (#arounds ~= #footprints or arounds[i]) then -- an emptied row is a dropped object
       worst, where = least, footprint.core
@@ -167,7 +182,7 @@ local function painted_footprint(canvas, source, labels, plane)
   local grown = math.max(canvas.picture:size(-2) / plane:size(1), canvas.picture:size(-1) / plane:size(2))
   local scale = math.max(1, grown, longer_side(inner) / longer_side(painted))
   local slack = SLACK + (core.type(labels) == "KeyPoints" and extents.DOT_RADIUS or 0)
-  return { core = inner, halo = outer, slack = slack * scale + 1 }
+  return { core = inner, halo = outer, slack = slack * scale + 1, pixels = landing.core }
 end
 
 ---@param canvas moondog.MarkerCanvas

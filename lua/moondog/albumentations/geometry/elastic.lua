@@ -11,7 +11,8 @@ local valid = require "moondog.args.validators"
 
 local tensors = core.tensor_functions
 
-local CELLS_IN_SIGMA = 3 -- with which straight lines between cells follow the blurred noise to about 1%
+local CELLS_IN_SIGMA = 3 -- blurred noise is nearly straight across one
+local WIDEST_SIGMA = 50 -- in cells. A picture that needs more has one cell, which the ring outweighs by then
 local APPROXIMATE_RADIUS = 8
 
 --- What the largest of `count` normal values is on average, without its sign, by Gumbel's limit.
@@ -79,7 +80,7 @@ local function draw_coarse(self, planes, height, width)
   local cell = { height / rows, width / columns }
   local noise = draw_noise(self, { 1, planes * rows + 2, columns + 2 }, planes * height * width)
     * deviations(planes * rows, cell[1]):unsqueeze(2) * deviations(columns, cell[2])
-  local sigma = { self.sigma / cell[2], self.sigma / cell[1] }
+  local sigma = { math.min(self.sigma / cell[2], WIDEST_SIGMA), math.min(self.sigma / cell[1], WIDEST_SIGMA) }
   return blur(noise, sigma, { math.ceil(4 * sigma[1]), math.ceil(4 * sigma[2]) }), cell
 end
 

@@ -10,7 +10,7 @@ local tensors = core.tensor_functions
 
 local fields = {}
 
-local CELLS_BETWEEN_POINTS = 32 -- which keeps a field within about a thousandth of their distance
+local CELLS_BETWEEN_POINTS = 32 -- so that a field is nearly straight across one
 local POINTS_AT_ONCE = 8 -- each takes a plane of memory
 
 --- The maps for `F.remap`.

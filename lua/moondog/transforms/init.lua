@@ -6,7 +6,7 @@ local names = require "moondog.args.names"
 local FAMILIES = {
   "containers", "flips", "conversions", "sizes", "crops", "colours", "labels", "warps", "label_crops", "blurs",
   "erasing", "policies", "fitting", "collages", "tones", "batches", "distortions", "symmetries", "jpeg", "queries",
-  "own_warp",
+  "own_warp", "policies.timm", "timm",
 }
 
 names.defer(T, function(wanted)

@@ -5,10 +5,12 @@ local fill = require "moondog.args.fill"
 local levels = require "moondog.tensor.levels"
 local random = require "moondog.pipeline.random"
 local rounding = require "moondog.pipeline.rounding"
+local shares = require "moondog.tensor.shares"
 
 ---@class moondog.Edit
 ---@field name string
 ---@field amount? number
+---@field interpolation? string in place of the transform's
 
 --- The amounts at the lowest and the highest level, by the edit's name.
 ---@alias moondog.EditRanges table<string, number[]>
@@ -26,6 +28,24 @@ local function solarize(picture, share)
   return F.solarize(picture, is_normalized and share or range[1] + (range[2] - range[1]) * share)
 end
 
+--- Blurs as PIL does: by three boxes with fractional ends, which together have the deviation `sigma`. The widths are
+--- those of Gwosdek et al., "Theoretical Foundations of Gaussian Convolution by Extended Box Filtering", 2011.
+---@param picture moondog.Tensor
+---@param sigma number
+---@return moondog.Tensor
+local function blur_by_boxes(picture, sigma)
+  local variance = sigma ^ 2 / 3
+  local reach = math.floor((math.sqrt(12 * variance + 1) - 1) / 2)
+  local rim = (2 * reach + 1) * (reach * (reach + 1) - 3 * variance) / (6 * (variance - (reach + 1) ^ 2))
+  local row, column = {}, {}
+  for i = 1, 2 * reach + 3 do
+    row[i] = ((i == 1 or i == 2 * reach + 3) and rim or 1) / (2 * reach + 1 + 2 * rim)
+    column[i] = { row[i] }
+  end
+  for pass = 1, 6 do picture = F.filter2d(picture, pass <= 3 and { row } or column, "edge") end
+  return picture
+end
+
 --- These move every spatial type.
 ---@type table<string, fun(leaf: moondog.Tensor, amount: number, interpolation: string, outside: any): moondog.Tensor>
 local MOVES = {
@@ -40,6 +60,12 @@ local MOVES = {
   end,
   TranslateY = function(leaf, pixels, interpolation, outside)
     return F.affine(leaf, 0, { 0, rounding.truncate(pixels) }, 1, 0, interpolation, outside)
+  end,
+  SlideX = function(leaf, pixels, interpolation, outside)
+    return F.affine(leaf, 0, { pixels, 0 }, 1, 0, interpolation, outside)
+  end,
+  SlideY = function(leaf, pixels, interpolation, outside)
+    return F.affine(leaf, 0, { 0, pixels }, 1, 0, interpolation, outside)
   end,
   Rotate = function(leaf, angle, interpolation, outside)
     return F.rotate(leaf, angle, interpolation, false, nil, outside)
@@ -58,6 +84,10 @@ local TINTS = {
   Sharpness = function(picture, change) return F.adjust_sharpness(picture, 1 + change) end,
   Posterize = function(picture, bits) return F.posterize(picture, rounding.round(bits)) end,
   Solarize = solarize,
+  SolarizeAdd = function(picture, share)
+    return shares.map("SolarizeAdd", picture, function(frame) return frame + frame:lt(0.5):float() * share end)
+  end,
+  Blur = blur_by_boxes,
   AutoContrast = function(picture) return F.autocontrast(picture) end,
   Equalize = function(picture) return F.equalize(picture) end,
   Invert = function(picture) return F.invert(picture) end,
@@ -104,7 +134,8 @@ end
 function edits.apply(transform, leaf, list)
   for _, edit in ipairs(list) do
     if MOVES[edit.name] then
-      leaf = MOVES[edit.name](leaf, edit.amount, transform.interpolation, fill.of(transform.fill, leaf))
+      local interpolation = edit.interpolation or transform.interpolation
+      leaf = MOVES[edit.name](leaf, edit.amount, interpolation, fill.of(transform.fill, leaf))
     elseif not edits.is_label(leaf) then
       levels.warn_if_dim("a policy of edits", leaf)
       leaf = TINTS[edit.name](leaf, edit.amount)

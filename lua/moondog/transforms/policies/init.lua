@@ -1,10 +1,10 @@
 -- AutoAugment and its family: transforms that draw a few edits from a fixed set.
 local F = require "moondog.functional"
 local args = require "moondog.args"
-local core = require "moondog.core"
 local define = require "moondog.transforms.define"
 local edits = require "moondog.transforms.policies.edits"
 local fill = require "moondog.args.fill"
+local mixture = require "moondog.transforms.policies.mixture"
 local query = require "moondog.sample.query"
 local random = require "moondog.pipeline.random"
 local valid = require "moondog.args.validators"
@@ -95,72 +95,6 @@ define {
   transform = edits.apply,
 }
 
---- The number of images or clips in a picture that is a batch, and else nil.
----@param leaf moondog.Tensor
----@return integer?
-local function batch_size(leaf)
-  if edits.is_label(leaf) or leaf.ndim <= (core.type(leaf) == "Video" and 4 or 3) then return nil end
-  return leaf.shape[1]
-end
-
---- The share of the original, and then of each chain.
----@param self table
----@return number[]
-local function draw_shares(self)
-  local halves, shares = random.dirichlet(self.alpha, 2), random.dirichlet(self.alpha, self.mixture_width)
-  for i, share in ipairs(shares) do shares[i] = share * halves[2] end
-  table.insert(shares, 1, halves[1])
-  return shares
-end
-
---- Labels cannot follow copies that moved apart. So with labels, the first chain's moves are made once, on the
---- whole sample, and the chains keep only their changes of colour.
----@param self table
----@param leaves moondog.Tensor[]
----@return table
-local function draw_mixture(self, leaves)
-  local height, width = query.size("AugMix", leaves)
-  local ranges = edits.ranges { shear = 0.3, x = width / 3, y = height / 3, angle = 30, change = 0.9, bits = { 4, 0 } }
-  local drawn, has_labels, pictures = { shared = {}, chains = {}, shares = {} }, false, 1
-  for _, leaf in ipairs(leaves) do
-    has_labels, pictures = has_labels or edits.is_label(leaf), math.max(pictures, batch_size(leaf) or 1)
-  end
-  for i = 1, pictures do drawn.shares[i] = draw_shares(self) end
-  for i = 1, self.mixture_width do
-    drawn.chains[i] = {}
-    for _ = 1, self.chain_depth > 0 and self.chain_depth or random.integer(1, 3) do
-      local name = NAMES[random.integer(1, self.all_ops and 13 or 9)]
-      local edit = edits.draw(ranges, name, random.integer(0, self.severity - 1), 10)
-      if not (has_labels and edits.moves(edit)) then
-        table.insert(drawn.chains[i], edit)
-      elseif i == 1 then
-        table.insert(drawn.shared, edit)
-      end
-    end
-  end
-  return drawn
-end
-
---- Sums in floats, so that integer pixels are cut down only once.
----@param self table
----@param picture moondog.Tensor
----@param chains moondog.Edit[][]
----@param shares number[]
----@return moondog.Tensor
-local function mix(self, picture, chains, shares)
-  local dtype = picture.dtype == "float64" and "float64" or "float32"
-  -- Unscaled levels are truncated, as torchvision's are. Only integers that float32 cannot hold are scaled.
-  local scale = not picture:is_floating_point() and core.require_range("AugMix", picture)[2] > 1 << 24
-  local sum, total = F.to_dtype(picture, dtype, scale), shares[1]
-  for i, chain in ipairs(chains) do
-    total = total + shares[i + 1]
-    if total > 0 then
-      sum = F.blend(sum, F.to_dtype(edits.apply(self, picture, chain), dtype, scale), shares[i + 1] / total)
-    end
-  end
-  return F.to_dtype(sum, picture.dtype, scale)
-end
-
 define {
   name = "AugMix",
   summary = "Blends the picture with several copies of it that went through random edits. With labels in the "
@@ -176,13 +110,15 @@ define {
     fill.declaration,
   },
   geometric = true,
-  make_params = draw_mixture,
-  transform = function(self, leaf, drawn)
-    leaf = edits.apply(self, leaf, drawn.shared)
-    if edits.is_label(leaf) or core.type_names[core.type(leaf)] == "custom" then return leaf end
-    if (batch_size(leaf) or 1) <= 1 then return mix(self, leaf, drawn.chains, drawn.shares[1]) end
-    local mixed = {}
-    for i = 1, #leaf do mixed[i] = mix(self, core.wrap(leaf[i], leaf), drawn.chains, drawn.shares[i]) end
-    return core.wrap(core.tensor_functions.stack(mixed), leaf)
+  make_params = function(self, leaves)
+    local height, width = query.size("AugMix", leaves)
+    local ranges = edits.ranges {
+      shear = 0.3, x = width / 3, y = height / 3, angle = 30, change = 0.9, bits = { 4, 0 },
+    }
+    return mixture.draw(leaves, self.alpha, self.mixture_width, self.chain_depth, function()
+      local name = NAMES[random.integer(1, self.all_ops and 13 or 9)]
+      return edits.draw(ranges, name, random.integer(0, self.severity - 1), 10)
+    end)
   end,
+  transform = mixture.apply,
 }

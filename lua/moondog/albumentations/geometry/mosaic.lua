@@ -78,6 +78,8 @@ local function draw_layout(self, _, opened)
   return { cells = cells, indices = indices }
 end
 
+local KEPT_ASIDE = { image = true, mask = true, bboxes = true, keypoints = true }
+
 --- A sample of the list. Its plain labels are read as A.Compose has read those of the transform's own.
 ---@param own moondog.Sample
 ---@param given any one value, or a list of as many as the call has
@@ -85,8 +87,11 @@ end
 local function open_given(own, given)
   if type(given) ~= "table" then return joining.open_other(WHO, given) end
   if own.values.n > 1 and given[1] then return joining.open_other(WHO, table.unpack(given, 1, own.values.n)) end
-  local rules = sieve.rules()
-  return joining.open_other(WHO, rules and plain_labels.lend(rules.compose, given) or given)
+  local rules, fields = sieve.rules(), {}
+  for key, value in next, given do -- md.PerImage has kept these from the steps before
+    fields[key] = KEPT_ASIDE[key] and core.type(value) == "PerImage" and value:as_tensor() or value
+  end
+  return joining.open_other(WHO, rules and plain_labels.lend(rules.compose, fields) or given)
 end
 
 --- Puts the points that have left their cell off the canvas. With no visibility, they would pass for a neighbour's.

@@ -4,6 +4,7 @@ local args = require "moondog.args"
 local core = require "moondog.core"
 local define = require "moondog.albumentations.define"
 local parameters = require "moondog.albumentations.parameters"
+local recipe = require "moondog.recipe"
 local valid = require "moondog.args.validators"
 
 local WHITES = { uint8 = 255, uint16 = 65535 }
@@ -105,7 +106,8 @@ local statistics = valid.one_or_more(valid.number())
 
 define.pixels {
   name = "Normalize",
-  summary = "Subtracts a mean and divides by a deviation: given ones, or the picture's own. Gives plain tensors.",
+  summary = "Subtracts a mean and divides by a deviation: given ones, or the picture's own. Gives plain tensors. "
+    .. "Like `T.ToModelInput`, it is left out where the output is pictures, as under `moondog run` and `preview`.",
   example = "A.Normalize()",
   args = {
     { "mean", statistics, default = { 0.485, 0.456, 0.406 }, doc = "one, or one for each channel" },
@@ -120,6 +122,7 @@ define.pixels {
       if deviation == 0 then args.fail("A.Normalize", "std must not have a 0 in it") end
     end
   end,
+  make_params = function() return recipe.context().output == "tensors" and {} end,
   transform = function(self, picture)
     if self.normalization ~= "standard" then return by_own_statistics(picture, self.normalization) end
     local mean, std = for_channels("mean", self.mean, picture), for_channels("std", self.std, picture)

@@ -14,6 +14,7 @@
 int md_script_command(int count, char **words);
 int md_bench_command(int count, char **words);
 int md_check_command(int count, char **words);
+int md_convert_command(int count, char **words);
 int md_pack_command(int count, char **words);
 int md_preview_command(int count, char **words);
 int md_run_command(int count, char **words);

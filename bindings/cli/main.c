@@ -27,6 +27,7 @@ static const command commands[] = {
     {"preview", md_preview_command, "preview RECIPE INPUT -o FILE.png", "draw a contact sheet with labels"},
     {"pack", md_pack_command, "pack INPUT -o DIR", "make JPEGs faster to crop, without loss"},
     {"check", md_check_command, "check [RECIPE] INPUT", "report what is wrong in a data set, or in a recipe"},
+    {"convert", md_convert_command, "convert FILE [-o FILE.lua]", "make a recipe of Albumentations' file"},
     {"repl", md_repl_command, "repl RECIPE INPUT", "open the REPL with a recipe and its data"},
 #endif
     {0},

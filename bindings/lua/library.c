@@ -53,11 +53,13 @@ void md_lua_open_core(lua_State *L) {
   md_lua_require(L, "moondog.core");
 }
 
-const char *const md_lua_public_modules[] = {"moondog", "moondog.albumentations", NULL};
+// The last is there for the Python package, which reaches Lua only through recipes.
+const char *const md_lua_public_modules[] = {"moondog", "moondog.albumentations", "moondog.convert", NULL};
 
 void md_lua_preload(lua_State *L, lua_CFunction open_module) {
   luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-  for (int i = 0; md_lua_public_modules[i]; i++) md_lua_set_function(L, md_lua_public_modules[i], open_module);
+  for (int i = 0; md_lua_public_modules[i]; i++)
+    md_lua_set_function(L, md_lua_public_modules[i], open_module);
   lua_pop(L, 1);
 }
 

@@ -1,9 +1,10 @@
-// The C side of md.records: parsers for JSON, XML and CSV, and the runtime's ways to look through folders.
-// They are the table "moondog.core".records.
+// The C side of md.records: parsers for JSON, YAML, XML and CSV, and the runtime's ways to look through
+// folders. They are the table "moondog.core".records.
 #include "runtime/data/records/records.h"
 #include "bindings/lua/parts.h"
 #include "bindings/lua/values.h"
 #include "runtime/data/records/csv.h"
+#include "runtime/data/records/yaml_value.h"
 #include "runtime/data/voc/xml.h"
 
 // Enough for the header of nearly any picture.
@@ -91,6 +92,16 @@ static int parse_json(lua_State *L) {
   md_json_handler handler = {.take = take_json, .lines_before = luaL_optinteger(L, 3, 0)};
   workspace *w = handler.user = push_workspace(L);
   check(L, md_json_parse(md_lua_context(L), name, text, &handler));
+  md_lua_push_value(L, &w->value);
+  return finish(L, w, 1);
+}
+
+// (text, name) -> its value, with false for null
+static int parse_yaml(lua_State *L) {
+  md_span text = check_text(L, 1);
+  const char *name = luaL_checkstring(L, 2);
+  workspace *w = push_workspace(L);
+  check(L, md_yaml_to_value(md_lua_context(L), name, text, &w->value));
   md_lua_push_value(L, &w->value);
   return finish(L, w, 1);
 }
@@ -259,6 +270,7 @@ static int note_warning(lua_State *L) {
 void md_lua_open_records(lua_State *L) {
   static const luaL_Reg functions[] = {{"read_text", read_text},
                                        {"parse_json", parse_json},
+                                       {"parse_yaml", parse_yaml},
                                        {"parse_xml", parse_xml},
                                        {"parse_csv", parse_csv},
                                        {"list", list},

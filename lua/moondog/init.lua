@@ -10,6 +10,7 @@
 --   transforms/  `T`: each draws its parameters, and calls `F`
 --   records/, formats/   `md.records`, which reads files for a data set that is written in Lua, and such data sets
 --   inspect/, trace/, show/, repl/   values as text, records of a run, pictures of samples, and the prompt
+--   convert/     recipes from the pipelines of Albumentations, torchvision and timm
 --   audit/       what a trace shows to be wrong, and `moondog check RECIPE INPUT`
 --
 -- The files beside this one face whoever runs a recipe: its parameters, data sets, loaders and limits.

@@ -1,4 +1,5 @@
 import os
+import random
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +7,9 @@ import PIL.Image
 import pytest
 
 import moondog
+
+# Albumentations and timm would otherwise ask the network when they are imported.
+os.environ["NO_ALBUMENTATIONS_UPDATE"] = os.environ["HF_HUB_OFFLINE"] = "1"
 
 PRELUDE = 'local md = require "moondog" local T, F = md.transforms, md.functional '
 
@@ -34,6 +38,35 @@ def flip(recipe):
 @pytest.fixture
 def pixels():
     return np.random.default_rng(0).integers(0, 256, (12, 20, 3), np.uint8)
+
+
+@pytest.fixture(scope="session")
+def photo():
+    """60 x 84 x 3, with smooth colours and a little grain."""
+    rng = np.random.default_rng(0)
+    smooth = PIL.Image.fromarray(rng.integers(20, 236, (6, 8, 3), np.uint8)).resize((84, 60), PIL.Image.BICUBIC)
+    return (np.asarray(smooth) + rng.integers(-6, 7, (60, 84, 3))).clip(0, 255).astype(np.uint8)
+
+
+@pytest.fixture
+def seeded():
+    """Seeds all that the peers and a Recipe draw from."""
+    import torch
+
+    for seed in (random.seed, np.random.seed, torch.manual_seed):
+        seed(0)
+
+
+@pytest.fixture(scope="session")
+def assert_same_distribution():
+    """By the test of Kolmogorov and Smirnov for two samples of one length, at a level of 1 in 10,000."""
+
+    def check(ours, theirs):
+        points = np.concatenate([ours, theirs])
+        shares = [np.searchsorted(np.sort(each), points, "right") / len(each) for each in (ours, theirs)]
+        assert np.abs(shares[0] - shares[1]).max() < 2.23 * np.sqrt(2 / len(ours))
+
+    return check
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,6 @@
 """Runs moondog's Lua recipes on NumPy arrays, PIL images and torch tensors, and loads batches on C threads."""
 
+from moondog._convert import convert
 from moondog._library import Error, version
 from moondog._loader import Loader
 from moondog._recipe import Recipe
@@ -33,4 +34,5 @@ __all__ = [
     "Recipe",
     "Video",
     "__version__",
+    "convert",
 ]

@@ -54,6 +54,11 @@ class Converter:
         self._readings: dict[int, Reading] = {}  # by the id of the leaf
         self._first: Any = None
 
+    @property
+    def picture(self) -> Any:
+        """The call's first, or None."""
+        return self._reader.picture
+
     def describe(self, value: Any, key: Any, held: list[Any]) -> c.Tensor | None:
         if self._first is None and (is_typed(value) or is_pil(value) or is_array(value)):
             self._first = value

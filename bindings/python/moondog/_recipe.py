@@ -141,14 +141,25 @@ class Recipe:
             seeded=True, seed=seed, epoch=self._epoch, index=check_count("index", index), copy=check_count("copy", copy)
         )
 
-    def __call__(self, *sample: Any, index: int | None = None, copy: int = 0) -> Any:
-        """Gives the recipe's one result, or a tuple of several.
+    def __call__(self, /, *sample: Any, index: int | None = None, copy: int = 0, **named: Any) -> Any:
+        """Gives the recipe's one result, or a tuple of several. Named values reach it as one table.
 
         With a seed, `index` and `copy` (both from 0) give what a run or a Loader makes of that sample.
         """
+        if sample and named:
+            raise TypeError(f"give a recipe its values by position or by name, not both: got {', '.join(named)}")
+        return self._call_by_names(named, index, copy) if named else self._call(sample, index, copy)
+
+    def _call_by_names(self, named: dict[str, Any], index: int | None, copy: int) -> Any:
+        return self._call((named,), index, copy)
+
+    def _call(self, sample: tuple[Any, ...], index: int | None, copy: int) -> Any:
+        return self._run(sample, Converter(sample, self._arrays), index, copy)
+
+    def _run(self, sample: tuple[Any, ...], converter: Converter, index: int | None, copy: int) -> Any:
         if self._process != os.getpid():
             self._start()
-        place, converter = self._place(index, copy), Converter(sample, self._arrays)
+        place = self._place(index, copy)
         try:
             runtime = self._idle.pop()
         except IndexError:

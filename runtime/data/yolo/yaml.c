@@ -43,9 +43,13 @@ static md_status parse(md_context *context, const char *name, md_span text, yaml
   return status;
 }
 
-md_status md_yaml_load(md_context *context, const char *name, md_span text, yaml_document_t *out) {
+md_status md_yaml_parse(md_context *context, const char *name, md_span text, yaml_document_t *out) {
   MD_TRY(parse(context, name, text, NULL));
-  MD_TRY(parse(context, name, text, out));
+  return parse(context, name, text, out);
+}
+
+md_status md_yaml_load(md_context *context, const char *name, md_span text, yaml_document_t *out) {
+  MD_TRY(md_yaml_parse(context, name, text, out));
   const yaml_node_t *root = yaml_document_get_root_node(out);
   if (root && root->type == YAML_MAPPING_NODE) return MD_OK;
   yaml_document_delete(out);

@@ -6,7 +6,9 @@
 
 #include <yaml.h>
 
-// The root is a mapping. After a success the caller deletes the document. A syntax error names the line.
+// After a success the caller deletes the document. A syntax error names the line.
+md_status md_yaml_parse(md_context *context, const char *name, md_span text, yaml_document_t *out);
+// The same for a data set's file, whose root is a mapping.
 md_status md_yaml_load(md_context *context, const char *name, md_span text, yaml_document_t *out);
 // Adds the document's text, and deletes the document.
 md_status md_yaml_dump(md_string *text, yaml_document_t *document);

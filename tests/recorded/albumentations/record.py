@@ -67,7 +67,9 @@ def planar(picture):
 
 def describe(result, given):
     """The twin of `describe` in the spec. A result of another size is compared with black."""
-    result, given = (planar(each).astype(np.float64) * (1 if each.dtype == np.uint8 else 255) for each in (result, given))
+    result, given = (
+        planar(each).astype(np.float64) * (1 if each.dtype == np.uint8 else 255) for each in (result, given)
+    )
     change = result - given if result.shape == given.shape else result
     return [
         *result.shape[1:],
@@ -114,7 +116,9 @@ def record_signatures():
         is_abstract = name in ("BaseCompose", "BasicTransform", "DualTransform", "ImageOnlyTransform", "Transform3D")
         if issubclass(kind, (A.BasicTransform, A.BaseCompose, A.BboxParams, A.KeypointParams)) and not is_abstract:
             parameters = [
-                [each.name] if each.default is each.empty else [each.name, None if callable(each.default) else each.default]
+                [each.name]
+                if each.default is each.empty
+                else [each.name, None if callable(each.default) else each.default]
                 for each in list(inspect.signature(kind.__init__).parameters.values())[1:]
             ]
             lines.append(f"{json.dumps(name)}: {json.dumps(parameters)}")

@@ -10,15 +10,15 @@ local groups = {}
 ---@field leaf moondog.Tensor as the sample was opened with it, and with its type
 
 --- The fields of one table that have one length.
----@class moondog.Group
+---@class moondog.ObjectGroup
 ---@field count integer
 ---@field shapes moondog.Shape[] boxes, points, polygons and masks
 ---@field others moondog.Field[] labels and the like
 ---@field undecided moondog.Field[] as long, but neither type nor name says what they are
 
----@param list moondog.Group[]
+---@param list moondog.ObjectGroup[]
 ---@param count integer
----@return moondog.Group[]
+---@return moondog.ObjectGroup[]
 local function of_length(list, count)
   local found = {}
   for _, group in ipairs(list) do found[#found + 1] = group.count == count and group or nil end
@@ -28,9 +28,9 @@ end
 --- The groups that a field may belong to: those of the nearest table around it that has any, or else all.
 ---@param opened moondog.Sample
 ---@param field moondog.Field
----@param by_holder table<table, moondog.Group[]>
----@param all moondog.Group[]
----@return moondog.Group[]
+---@param by_holder table<table, moondog.ObjectGroup[]>
+---@param all moondog.ObjectGroup[]
+---@return moondog.ObjectGroup[]
 local function candidates(opened, field, by_holder, all)
   local holder = field.holder
   while not by_holder[holder] and not rawequal(holder, opened.values) do holder = opened.parents[holder][1] end
@@ -38,7 +38,7 @@ local function candidates(opened, field, by_holder, all)
 end
 
 --- In `(image, boxes, labels)` the labels have no name, and nothing else can be them.
----@param group moondog.Group
+---@param group moondog.ObjectGroup
 local function adopt_unnamed_labels(group)
   local field = group.undecided[1]
   if #group.undecided == 1 and #group.others == 0 and type(field.key) == "number" then
@@ -47,7 +47,7 @@ local function adopt_unnamed_labels(group)
 end
 
 ---@param opened moondog.Sample
----@return moondog.Group[]
+---@return moondog.ObjectGroup[]
 function groups.find(opened)
   local all, by_holder = {}, {}
   for slot, leaf in ipairs(opened.leaves) do

@@ -50,7 +50,8 @@ local function on_canvas(labels)
   local kind = core.type(labels)
   if kind == "BoundingBoxes" then return F.box_visibility(labels):gt(0):tolist() end
   if kind ~= "KeyPoints" then
-    return F.box_area(kind == "Mask" and F.masks_to_boxes(labels) or F.polygons_to_boxes(labels)):gt(0):tolist()
+    local to_boxes = kind == "Mask" and F.masks_to_boxes or F.polygons_to_boxes
+    return F.box_area(to_boxes(labels)):gt(0):tolist()
   end
   local height, width = core.spatial_size(labels)
   local x, y, visibility = labels:as_tensor():reshape(#labels, -1, labels:size(-1)):unbind(3)
@@ -78,7 +79,7 @@ local function is_skeleton(leaf) return core.type(leaf) == "KeyPoints" and leaf.
 
 --- The fields that tell whether a copy is shown, and the rows that there is anything of. Points speak only for objects
 --- without an area, since the points of one that is shown may all be hidden.
----@param group moondog.Group
+---@param group moondog.ObjectGroup
 ---@param sources moondog.Tensor[] for each of its shapes
 ---@param turns boolean
 ---@return moondog.Witness[], integer[] rows
@@ -148,7 +149,7 @@ end
 
 --- Moves the copies of a group's shapes.
 ---@param who string
----@param group moondog.Group
+---@param group moondog.ObjectGroup
 ---@param tiling moondog.Tiling
 ---@param turns boolean
 ---@return moondog.Tensor[][] copies for each shape, a part from each tile that shows any
@@ -179,7 +180,7 @@ end
 --- Gives the fields that are no shapes a row for each copy.
 ---@param who string
 ---@param opened moondog.Sample
----@param group moondog.Group
+---@param group moondog.ObjectGroup
 ---@param origins moondog.Tensor
 local function repeat_others(who, opened, group, origins)
   local paths = {}

@@ -9,16 +9,17 @@ local set_rotate_method = core.internal.set_rotate_method
 local moves = {}
 
 --- For a `make_params` that gives a `matrix` and the `size` of the result. The spec may have a `rotate_method`.
----@generic Spec: moondog.TransformSpec
----@param spec Spec
----@return Spec
+---@param spec table
+---@return table spec
 function moves.by_matrix(spec)
+  ---@param self table
   function spec.transform(self, leaf, params)
     local own_method = self.rotate_method and core.type(leaf) == "BoundingBoxes" and leaf.rotate_method
     if own_method then leaf = set_rotate_method(leaf, self.rotate_method) end
     leaf = F.warp(leaf, params.matrix, params.size, self.interpolation, border.of(self, leaf))
     return own_method and set_rotate_method(leaf, own_method) or leaf
   end
+  ---@param self table
   function spec.move(self, params)
     return { matrix = params.matrix, size = params.size, rotate_method = self.rotate_method }
   end
@@ -26,10 +27,9 @@ function moves.by_matrix(spec)
 end
 
 --- For a `make_params` from whose result the maps of `F.remap` follow. All leaves of a sample share them.
----@generic Spec: moondog.TransformSpec
 ---@param make_maps fun(params: table): moondog.Tensor, moondog.Tensor
----@param spec Spec
----@return Spec
+---@param spec table
+---@return table spec
 function moves.by_maps(make_maps, spec)
   local made = setmetatable({}, { __mode = "k" })
   local function move(_, params)
@@ -39,6 +39,7 @@ function moves.by_maps(make_maps, spec)
     end
     return made[params]
   end
+  ---@param self table
   function spec.transform(self, leaf, params)
     local maps = move(self, params)
     return F.remap(leaf, maps.map_x, maps.map_y, self.interpolation, border.of(self, leaf))

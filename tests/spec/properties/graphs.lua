@@ -95,7 +95,7 @@ local STEPS = {
   function(a)
     local x, y = md.coordinates(a)
     local shift = random(2) == 1 and 3 * (x:hypot(y) / 7):sin() or 5 * md.smooth_noise(a, 20)
-    return F.remap(a, x + shift, y - shift, { padding_mode = pick { "constant", "reflect" } })
+    return F.remap(a, x + shift, y - shift, { padding_mode = pick { "constant", "reflect", "wrap" } })
   end,
 }
 

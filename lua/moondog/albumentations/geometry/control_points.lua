@@ -53,7 +53,8 @@ define.geometry(moves.by_maps(cell_maps, {
 ---@param params { shifts: moondog.Tensor, height: integer, width: integer }
 ---@return moondog.Tensor, moondog.Tensor
 local function shepard_maps(params)
-  local rows, columns, right, bottom = params.shifts:size(2), params.shifts:size(3), params.width - 1, params.height - 1
+  local rows, columns = F.get_size(params.shifts)
+  local right, bottom = params.width - 1, params.height - 1
   local points = fields.grid(rows, columns, right, bottom)
   local moved = (points + params.shifts:flatten(2)):clamp(0):minimum(core.tensor { { right }, { bottom } })
   local values = tensors.cat { moved, tensors.ones(1, rows * columns) }
@@ -124,7 +125,7 @@ local function prepare_plate(side)
   local points = fields.grid(side, side, 1, 1):double()
   if side == 2 then points = tensors.cat({ points, tensors.full({ 2, 1 }, 0.5):double() }, 2) end
   local count = points:size(2)
-  local squared = ((points:unsqueeze(2) - points:unsqueeze(3)) ^ 2):sum(1)
+  local squared = ((points:unsqueeze(2) - points:unsqueeze(3)) ^ 2):sum(1) --[[@as moondog.Tensor]]
   local affine = tensors.cat { points, tensors.ones(1, count):double() }
   local system = tensors.cat {
     tensors.cat({ squared * plate_kernel(squared), affine:t() }, 2),

@@ -56,7 +56,7 @@ end
 ---@param weigh fun(squared_distance: moondog.Tensor): moondog.Tensor
 ---@return moondog.Tensor sums C x H x W
 function fields.radial_sums(x, y, points, values, weigh)
-  local sums = 0
+  local sums = tensors.zeros(1)
   for first = 1, points:size(2), POINTS_AT_ONCE do
     local count = math.min(POINTS_AT_ONCE, points:size(2) - first + 1)
     local own_x, own_y = points:narrow(2, first, count):reshape(2, count, 1, 1):unbind(1)

@@ -56,7 +56,8 @@ local function on_canvas(labels)
   local height, width = core.spatial_size(labels)
   local x, y, visibility = labels:as_tensor():reshape(#labels, -1, labels:size(-1)):unbind(3)
   local inside = x:ge(0) & x:le(width) & y:ge(0) & y:le(height)
-  return (visibility and inside & visibility:gt(0) or inside):any(2):tolist()
+  if visibility then inside = inside & visibility:gt(0) end
+  return (inside:any(2) --[[@as moondog.Tensor]]):tolist()
 end
 
 --- Upright boxes as polygons. The box around a turned one may reach the canvas where the turned one does not.

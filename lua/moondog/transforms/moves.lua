@@ -12,14 +12,12 @@ local moves = {}
 ---@param spec table
 ---@return table spec
 function moves.by_matrix(spec)
-  ---@param self table
   function spec.transform(self, leaf, params)
     local own_method = self.rotate_method and core.type(leaf) == "BoundingBoxes" and leaf.rotate_method
     if own_method then leaf = set_rotate_method(leaf, self.rotate_method) end
     leaf = F.warp(leaf, params.matrix, params.size, self.interpolation, border.of(self, leaf))
     return own_method and set_rotate_method(leaf, own_method) or leaf
   end
-  ---@param self table
   function spec.move(self, params)
     return { matrix = params.matrix, size = params.size, rotate_method = self.rotate_method }
   end
@@ -39,7 +37,6 @@ function moves.by_maps(make_maps, spec)
     end
     return made[params]
   end
-  ---@param self table
   function spec.transform(self, leaf, params)
     local maps = move(self, params)
     return F.remap(leaf, maps.map_x, maps.map_y, self.interpolation, border.of(self, leaf))

@@ -282,8 +282,8 @@ def test_wrong_calls(photo):
 
 
 def test_any_recipe_takes_names_as_one_table(recipe, pixels):
-    flipped = recipe("T.RandomHorizontalFlip(1)", seed=1)(image=pixels, self="kept", index=3, copy=1)
-    assert list(flipped) == ["image", "self"]
+    flipped = recipe("T.RandomHorizontalFlip(1)", seed=1)(image=pixels, path="a.png", index=3, copy=1)
+    assert list(flipped) == ["image", "path"]
     assert np.array_equal(flipped["image"], pixels[:, ::-1])
 
 

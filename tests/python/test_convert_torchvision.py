@@ -269,6 +269,7 @@ def test_all_steps_that_cannot_be_converted_are_listed():
         v1.Resize(3, InterpolationMode.HAMMING),
         v2.CutMix(labels_getter=lambda batch: batch[1]),
         v1.ToTensor,
+        v1.Compose(step for step in [v1.Pad(1)]),
     ])  # fmt: skip
     with pytest.raises(moondog.Error) as caught:
         moondog.convert(pipeline)
@@ -281,6 +282,7 @@ def test_all_steps_that_cannot_be_converted_are_listed():
         'step 3, Resize: unknown interpolation "hamming"',
         "step 4, CutMix: its labels_getter holds a Python function",
         "step 5, ToTensor: it is a class",
+        "step 6, Compose: its transforms are no list",
     ]
     for line, start in zip(caught.value.message.splitlines()[1:], expected, strict=True):
         assert line.strip().startswith(start)

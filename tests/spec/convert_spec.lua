@@ -118,6 +118,8 @@ describe("moondog convert", function()
         ['{@Rotate, "border_mode": 4, "value": null, "mask_value": 9}'] =
           "A.Rotate { border_mode = A.BORDER_REFLECT_101, fill_mask = 9 },",
         ['{@OpticalDistortion, "shift_limit": [-0.05, 0.05]}'] = "A.OpticalDistortion(),",
+        ['{@Downscale, "scale_min": 0.5, "scale_max": 0.75, "interpolation": 0}'] =
+          "A.Downscale { scale_range = { 0.5, 0.75 } },",
         ['{@Solarize, "threshold": [51, 102]}'] = "A.Solarize { threshold_range = { 0.2, 0.4 } },",
         ['{"__class_fullname__": "albumentations.augmentations.transforms.Blur"}'] = "A.Blur(),",
       } do

@@ -5,9 +5,10 @@ an object of a library has loaded it.
 """
 
 import enum
+import functools
 import inspect
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from typing import Any
 
 import numpy as np
@@ -154,9 +155,12 @@ _ARGUMENTS: dict[str, Callable[[Any], dict[str, Any]]] = {
 def _why_foreign(step: object, library: str) -> str:
     if own := library_of(step):
         return f"it is a step of {own}, in a pipeline of {library}. Convert the two apart"
-    if inspect.isroutine(step) or isinstance(step, type) or not callable(step):
-        what = "a class, and no transform made of it" if isinstance(step, type) else "no transform"
-        return f"it is a Python function. {_OWN_CODE}" if inspect.isroutine(step) else f"it is {what}"
+    if not callable(step):
+        return "it is no transform"
+    if isinstance(step.func if isinstance(step, functools.partial) else step, type):
+        return "it is a class. Call it to make a transform"
+    if inspect.isroutine(step) or isinstance(step, functools.partial):
+        return f"it is a Python function. {_OWN_CODE}"
     for base in type(step).__mro__:
         if base.__module__.startswith(tuple(_LIBRARIES)):
             return (
@@ -165,12 +169,17 @@ def _why_foreign(step: object, library: str) -> str:
     return f"it is a class of {type(step).__module__}. {_OWN_CODE}"
 
 
+def _is_listing(steps: object) -> bool:
+    """A generator is none, since the pipeline itself could run it only once."""
+    return isinstance(steps, Iterable) and isinstance(steps, Sized) and not isinstance(steps, str | Mapping)
+
+
 def children(step: Any) -> list[Any]:
     """The steps of a container, also of one that cannot be converted itself."""
     if isinstance(step, list | tuple) or is_instance(step, "torch.nn", "Sequential"):
         return list(step)
     steps = getattr(step, "transforms", ())
-    return list(steps) if isinstance(steps, list | tuple) or is_instance(steps, "torch.nn", "Module") else []
+    return list(steps) if _is_listing(steps) else []
 
 
 def all_steps(step: Any) -> Iterator[Any]:
@@ -191,7 +200,9 @@ def describe(step: Any, library: str) -> Step:
             arguments = _ARGUMENTS[library](step)
         else:
             raise _NoData(_why_foreign(step, library))
-        is_container = arguments.pop("transforms", None) is not None
+        is_container = "transforms" in arguments
+        if is_container and not _is_listing(arguments.pop("transforms")):
+            raise _NoData("its transforms are no list")
         described |= _plain_arguments(arguments)
     except _NoData as reason:
         described["__refusal__"], is_container = str(reason), bool(children(step))

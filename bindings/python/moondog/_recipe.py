@@ -141,7 +141,7 @@ class Recipe:
             seeded=True, seed=seed, epoch=self._epoch, index=check_count("index", index), copy=check_count("copy", copy)
         )
 
-    def __call__(self, /, *sample: Any, index: int | None = None, copy: int = 0, **named: Any) -> Any:
+    def __call__(self, *sample: Any, index: int | None = None, copy: int = 0, **named: Any) -> Any:
         """Gives the recipe's one result, or a tuple of several. Named values reach it as one table.
 
         With a seed, `index` and `copy` (both from 0) give what a run or a Loader makes of that sample.

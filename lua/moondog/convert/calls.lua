@@ -45,7 +45,7 @@ end
 local function kept(declaration, value)
   local kind = declaration[2]
   if value == nil or not kind or value == false and declaration.nullable then return value end
-  local ok, result = pcall(type(kind) == "table" and kind.check or kind, value, "")
+  local ok, result = pcall(type(kind) == "table" and kind.check or kind --[[@as function]], value, "")
   if ok then return result end
 end
 

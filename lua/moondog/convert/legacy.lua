@@ -38,6 +38,8 @@ local JOINED = {
   },
 }
 
+local GONE = names.set { "Cutout", "MixUp", "TemplateTransform" }
+
 -- With the same arguments, these gave other pictures.
 local REDRAWN = names.set {
   "ElasticTransform", "FancyPCA", "ISONoise", "MotionBlur", "Perspective", "PiecewiseAffine", "RandomFog",
@@ -51,7 +53,8 @@ local UNSAVED = { PadIfNeeded = "position", GlassBlur = "mode", RandomCropNearBB
 ---@param change fun(value: number): number
 ---@return number[]
 local function both_ends(value, change)
-  return { change(type(value) == "table" and value[1] or value), change(type(value) == "table" and value[2] or value) }
+  if type(value) ~= "table" then return { change(value), change(value) } end
+  return { change(value[1]), change(value[2]) }
 end
 
 ---@param value number
@@ -133,6 +136,10 @@ local RULES = {
     if not given.threshold then return end
     given.threshold_range, given.threshold = both_ends(given.threshold, function(level) return level / 255 end), nil
   end,
+  Spatter = function(_, given)
+    local mode = type(given.mode) == "table" and #given.mode == 1 and given.mode[1] or given.mode
+    given.mode, given.color = mode, given.color and given.color[mode] or given.color
+  end,
   SomeOf = function(step, given, version)
     if given.n ~= 1 then
       calls.refuse("Albumentations %s took the p of its steps for weights, which only A.OneOf does, and n is %s",
@@ -168,7 +175,7 @@ local function is_old(version) return version:find "^[01]%." ~= nil end
 function legacy.update(step, version)
   if not is_old(version) then return nil end
   if step.name == "JpegCompression" then step.name = "ImageCompression" end
-  if step.name == "Cutout" or step.name:find "^IAA" then
+  if GONE[step.name] or step.name:find "^IAA" then
     calls.refuse("it is of Albumentations %s, and 2.0.8 has nothing that does the same", version)
   end
   local given, name = step.arguments, step.name

@@ -172,7 +172,7 @@ local function write(lines, piece, indent, ending)
     lines[#lines + 1] = indent .. text .. ending
     return
   end
-  local last = piece[#piece]
+  local last = piece[#piece] --[[@as table]]
   local head = piece.close == ")" and type(last) == "table" and last.open == "{"
     and on_one_line(table.move(piece, 1, #piece - 1, 1, { open = piece.open, close = #piece > 1 and ", {" or "{" }))
   if head and #indent + #head <= WIDTH then -- the braces of the named arguments open on the line of the call

@@ -9,8 +9,9 @@ local timm_ops = require "moondog.transforms.policies.timm_ops"
 ---@return fun(given: table, is_pil: boolean): moondog.Call
 local function resizing(constructor)
   return function(given, is_pil)
-    local choices = {}
-    for i, filter in ipairs(type(given.interpolation) == "table" and given.interpolation or { given.interpolation }) do
+    local choices, filters = {}, given.interpolation
+    if type(filters) ~= "table" then filters = { filters } end
+    for i, filter in ipairs(filters) do
       given.interpolation = is_pil and filter == "nearest" and "nearest-exact" or filter
       choices[i] = calls.make(constructor, given)
     end

@@ -29,7 +29,7 @@ local function open(given, position)
   local full_name = type(given) == "table" and given.__class_fullname__
   if type(full_name) ~= "string" then calls.refuse "it has no __class_fullname__" end
   local step = { arguments = {}, position = position, transforms = given.transforms }
-  step.module, step.name = full_name:match "^(.-)%.?([^.]*)$"
+  step.module, step.name = tostring(full_name):match "^(.-)%.?([^.]*)$"
   for key, value in pairs(given) do
     if key ~= "__class_fullname__" and key ~= "transforms" then step.arguments[tostring(key)] = value end
   end

@@ -48,7 +48,7 @@ local function crop_or_pad(name, summary, place)
   define {
     name = name,
     summary = summary,
-    example = ('T.%s(56, { padding_mode = "reflect" })'):format(name),
+    example = ("T.%s({ 140, 56 }, { fill = 114 })"):format(name),
     args = {
       { "size", valid.size, doc = "the height and width of the result" },
       fill.declaration,

@@ -30,6 +30,11 @@ describe("Albumentations' classes", function()
     assert.are.same({ "ReplayCompose", "TextImage" }, refused)
   end)
 
+  it("take a range from high to low too", function()
+    assert.are.same({ -30, 10 }, A.Rotate { limit = { 10, -30 } }.limit)
+    assert.are.same({ -0.1, 0.2 }, A.RandomBrightnessContrast { brightness_limit = { 0.2, -0.1 } }.brightness_limit)
+  end)
+
   it("are not loaded until they are required, which the sandbox allows", function()
     local code = [[local before = collectgarbage("count", require "moondog")
       assert(require("moondog.albumentations").INTER_CUBIC == 2 and collectgarbage("count") > before + 200)]]
@@ -62,6 +67,10 @@ for name, step in pairs(steps) do
     if not (spec.call or NOT_RECORDED[name]) then
       it("is held to a recording", function() assert.is_truthy(recorded:find('"' .. name .. '"', 1, true)) end)
     end
+
+    it("has a picture in the reference", function()
+      assert.are.same({ 3, 120, 324 }, md.read_image(("docs/reference/pictures/A.%s.jpg"):format(name)).shape)
+    end)
 
     it("treats two pictures alike, repeats with its seed, and leaves its input alone", function()
       local before = image:tolist()

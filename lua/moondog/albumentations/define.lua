@@ -23,12 +23,30 @@ function define.chance(default)
   return { "p", valid.probability, default = default, doc = "the chance that it acts" }
 end
 
+--- Albumentations takes most ranges from high to low too, and draws the same from them.
+---@param declaration moondog.Declaration
+---@return moondog.Declaration
+local function in_either_order(declaration)
+  local copy, kind = {}, declaration[2] --[[@as moondog.Validator]]
+  for field, value in pairs(declaration) do copy[field] = value end
+  copy[2] = {
+    type = kind.type,
+    check = function(value, who)
+      local kept, complaint = kind.check(value, who)
+      if complaint == valid.IN_ORDER then return kind.check({ value[2], value[1] }, who) end
+      return kept, complaint
+    end,
+  }
+  return copy
+end
+
 --- Adds a spec as it is. Messages and traces call it "A.Name", since `T` has some of the names with other meanings.
 ---@param spec moondog.AlbumentationsSpec
 function define.plain(spec)
-  local name, declarations = spec.name, { table.unpack(spec.args or {}) }
-  local has_chance = false
-  for _, declaration in ipairs(declarations) do has_chance = has_chance or declaration[1] == "p" end
+  local name, declarations, has_chance = spec.name, {}, false
+  for i, declaration in ipairs(spec.args or {}) do
+    declarations[i], has_chance = in_either_order(declaration), has_chance or declaration[1] == "p"
+  end
   if not has_chance then declarations[#declarations + 1] = define.chance(spec.p or 0.5) end
   spec.name, spec.args, spec.example = "A." .. name, declarations, spec.example or ("A.%s { p = 1 }"):format(name)
   A[name] = transform.define(spec)

@@ -6,28 +6,16 @@
 local A = require "moondog.albumentations.namespace"
 local names = require "moondog.args.names"
 
-local FAMILIES = {
-  "containers", "compose", "glue",
-
-  -- colour
-  "pixels.values", "pixels.tones", "pixels.colours", "pixels.histograms", "pixels.light", "pixels.plasma",
-  "pixels.tissue", "pixels.adaptation",
-
-  -- detail
-  "pixels.blurs", "pixels.sharpening", "pixels.lenses", "pixels.degradation", "pixels.noise", "pixels.sensors",
-  "pixels.superpixels",
-
-  -- weather and holes
-  "pixels.holes", "pixels.dropout", "pixels.weather", "pixels.sunlight", "pixels.stains", "pixels.overlays",
-
-  -- frames
-  "geometry.symmetries", "geometry.sizes", "geometry.crops", "geometry.pads", "geometry.label_crops",
-  "geometry.tiles", "geometry.morphology", "geometry.mosaic",
-
-  -- warps
-  "geometry.affine", "geometry.perspective", "geometry.elastic", "geometry.distortions", "geometry.control_points",
-}
-for _, family in ipairs(FAMILIES) do require("moondog.albumentations." .. family) end
+local FAMILIES = [[
+  containers compose glue
+  pixels.values pixels.tones pixels.colours pixels.histograms pixels.light pixels.plasma pixels.tissue pixels.adaptation
+  pixels.blurs pixels.sharpening pixels.lenses pixels.degradation pixels.noise pixels.sensors pixels.superpixels
+  pixels.holes pixels.dropout pixels.weather pixels.sunlight pixels.stains pixels.overlays
+  geometry.symmetries geometry.sizes geometry.crops geometry.pads geometry.label_crops geometry.tiles
+  geometry.morphology geometry.mosaic
+  geometry.affine geometry.perspective geometry.elastic geometry.distortions geometry.control_points
+]]
+for family in FAMILIES:gmatch "%S+" do require("moondog.albumentations." .. family) end
 for name, number in pairs(require("moondog.albumentations.parameters").CONSTANTS) do A[name] = number end
 
 return names.guard(A, "A", require "moondog.albumentations.absent")

@@ -138,6 +138,8 @@ function valid.pair(element, widen)
   }
 end
 
+valid.IN_ORDER = "a range {low, high} in that order"
+
 --- A pair {low, high} in order.
 ---@param element moondog.Validator
 ---@param widen? fun(value: any): any, any
@@ -149,7 +151,7 @@ function valid.range(element, widen)
     check = function(value, who)
       local range, complaint = pair.check(value, who)
       if complaint or range[1] <= range[2] then return range, complaint end
-      return nil, type(value) == "number" and "a number that is not negative" or "a range {low, high} in that order"
+      return nil, type(value) == "number" and "a number that is not negative" or valid.IN_ORDER
     end,
   }
 end

@@ -113,6 +113,22 @@ function T.CLAHE(clip_limit, tile_grid_size, p, ...) end
 ---@return moondog.Transform
 function T.CenterCrop(size, ...) end
 
+---@class moondog.options.T.CenterCropOrPad
+---@field [integer] any
+---@field size? integer|integer[] # the height and width of the result
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric"|"wrap" # what the border shows
+
+--- Crops the centre, and pads evenly where the picture is smaller.
+---
+--- `T.CenterCropOrPad(56, { padding_mode = "reflect" })`
+---@param size moondog.options.T.CenterCropOrPad|integer|integer[] # the height and width of the result
+---@param fill? moondog.options.T.CenterCropOrPad|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param padding_mode? moondog.options.T.CenterCropOrPad|"constant"|"edge"|"reflect"|"symmetric"|"wrap" # what the border shows (default "constant")
+---@param ... any
+---@return moondog.Transform
+function T.CenterCropOrPad(size, fill, padding_mode, ...) end
+
 ---@class moondog.options.T.ClampBoundingBoxes
 ---@field [integer] any
 ---@field clamping_mode? "soft"|"hard"|"auto"|false # the rule for rotated boxes; "auto" is their own, and `false` clamps none
@@ -382,7 +398,7 @@ function T.Grayscale(num_output_channels, ...) end
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
 ---@field normalized? boolean # keeps the picture's edges where they are
 ---@field p? number # the chance of a change
----@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant"
+---@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101"|"wrap" # what lies outside the picture, by OpenCV's name; objects that it shows again get labels
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field fill_mask? number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 
@@ -394,7 +410,7 @@ function T.Grayscale(num_output_channels, ...) end
 ---@param interpolation? moondog.options.T.GridDistortion|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param normalized? moondog.options.T.GridDistortion|boolean # keeps the picture's edges where they are (default true)
 ---@param p? moondog.options.T.GridDistortion|number # the chance of a change (default 0.5)
----@param border_mode? moondog.options.T.GridDistortion|"constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant" (default "constant")
+---@param border_mode? moondog.options.T.GridDistortion|"constant"|"replicate"|"reflect"|"reflect_101"|"wrap" # what lies outside the picture, by OpenCV's name; objects that it shows again get labels (default "constant")
 ---@param fill? moondog.options.T.GridDistortion|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.GridDistortion|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param ... any
@@ -460,7 +476,7 @@ function T.Lambda(lambd, types, ...) end
 ---@field center? boolean # pads all sides, and not just the right and the bottom
 ---@field stride? integer # the stride for `auto`
 ---@field padding_value? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of the padding, or a table by type as for `fill`; "gray" is 114 of 255 in any range
----@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel
+---@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel
 ---@field antialias? boolean # widens the filter when reducing
 
 --- Resizes to fit in a shape, and pads the rest.
@@ -473,7 +489,7 @@ function T.Lambda(lambd, types, ...) end
 ---@param center? moondog.options.T.LetterBox|boolean # pads all sides, and not just the right and the bottom (default true)
 ---@param stride? moondog.options.T.LetterBox|integer # the stride for `auto` (default 32)
 ---@param padding_value? moondog.options.T.LetterBox|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of the padding, or a table by type as for `fill`; "gray" is 114 of 255 in any range (default "gray")
----@param interpolation? moondog.options.T.LetterBox|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
+---@param interpolation? moondog.options.T.LetterBox|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.LetterBox|boolean # widens the filter when reducing (default false)
 ---@param ... any
 ---@return moondog.Transform
@@ -497,7 +513,7 @@ function T.LinearTransformation(transformation_matrix, mean_vector, ...) end
 ---@field [integer] any
 ---@field max_size? integer|integer[] # the length, or several to choose from
 ---@field max_size_hw? (integer|false)[] # in its place, a height and width to fit in; one of them may be `false`
----@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel
+---@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel
 ---@field antialias? boolean # widens the filter when reducing
 ---@field p? number # the chance of a change
 
@@ -506,7 +522,7 @@ function T.LinearTransformation(transformation_matrix, mean_vector, ...) end
 --- `T.LongestMaxSize(32)`
 ---@param max_size? moondog.options.T.LongestMaxSize|integer|integer[] # the length, or several to choose from
 ---@param max_size_hw? moondog.options.T.LongestMaxSize|(integer|false)[] # in its place, a height and width to fit in; one of them may be `false`
----@param interpolation? moondog.options.T.LongestMaxSize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
+---@param interpolation? moondog.options.T.LongestMaxSize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.LongestMaxSize|boolean # widens the filter when reducing (default false)
 ---@param p? moondog.options.T.LongestMaxSize|number # the chance of a change (default 1)
 ---@param ... any
@@ -607,7 +623,7 @@ function T.Normalize(mean, std, inplace, ...) end
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
 ---@field mode? "camera"|"fisheye" # the model of the lens
 ---@field p? number # the chance of a change
----@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant"
+---@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101"|"wrap" # what lies outside the picture, by OpenCV's name; objects that it shows again get labels
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field fill_mask? number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 
@@ -618,7 +634,7 @@ function T.Normalize(mean, std, inplace, ...) end
 ---@param interpolation? moondog.options.T.OpticalDistortion|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param mode? moondog.options.T.OpticalDistortion|"camera"|"fisheye" # the model of the lens (default "camera")
 ---@param p? moondog.options.T.OpticalDistortion|number # the chance of a change (default 0.5)
----@param border_mode? moondog.options.T.OpticalDistortion|"constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant" (default "constant")
+---@param border_mode? moondog.options.T.OpticalDistortion|"constant"|"replicate"|"reflect"|"reflect_101"|"wrap" # what lies outside the picture, by OpenCV's name; objects that it shows again get labels (default "constant")
 ---@param fill? moondog.options.T.OpticalDistortion|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.OpticalDistortion|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param ... any
@@ -629,14 +645,14 @@ function T.OpticalDistortion(distort_limit, interpolation, mode, p, border_mode,
 ---@field [integer] any
 ---@field padding? integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
----@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what the border shows
+---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric"|"wrap" # what the border shows
 
 --- Adds a border.
 ---
 --- `T.Pad(4, { fill = { Image = 114, Mask = 255 } })`
 ---@param padding moondog.options.T.Pad|integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
 ---@param fill? moondog.options.T.Pad|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
----@param padding_mode? moondog.options.T.Pad|"constant"|"edge"|"reflect"|"symmetric" # what the border shows (default "constant")
+---@param padding_mode? moondog.options.T.Pad|"constant"|"edge"|"reflect"|"symmetric"|"wrap" # what the border shows (default "constant")
 ---@param ... any
 ---@return moondog.Transform
 function T.Pad(padding, fill, padding_mode, ...) end
@@ -648,7 +664,7 @@ function T.Pad(padding, fill, padding_mode, ...) end
 ---@field pad_height_divisor? integer # what the height becomes a multiple of
 ---@field pad_width_divisor? integer # what the width becomes a multiple of
 ---@field position? "center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes
----@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant"
+---@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101"|"wrap" # what lies outside the picture, by OpenCV's name; objects that it shows again get labels
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
 ---@field fill_mask? number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@field p? number # the chance of a change
@@ -661,7 +677,7 @@ function T.Pad(padding, fill, padding_mode, ...) end
 ---@param pad_height_divisor? moondog.options.T.PadIfNeeded|integer # what the height becomes a multiple of
 ---@param pad_width_divisor? moondog.options.T.PadIfNeeded|integer # what the width becomes a multiple of
 ---@param position? moondog.options.T.PadIfNeeded|"center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes (default "center")
----@param border_mode? moondog.options.T.PadIfNeeded|"constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant" (default "constant")
+---@param border_mode? moondog.options.T.PadIfNeeded|"constant"|"replicate"|"reflect"|"reflect_101"|"wrap" # what lies outside the picture, by OpenCV's name; objects that it shows again get labels (default "constant")
 ---@param fill? moondog.options.T.PadIfNeeded|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param fill_mask? moondog.options.T.PadIfNeeded|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param p? moondog.options.T.PadIfNeeded|number # the chance of a change (default 1)
@@ -823,7 +839,7 @@ function T.RandomChoice(transforms, p, ...) end
 ---@field padding? integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
 ---@field pad_if_needed? boolean # pads both sides of a picture that is too small
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
----@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what the border shows
+---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric"|"wrap" # what the border shows
 
 --- Crops at a random place, after padding if that is asked for.
 ---
@@ -832,10 +848,26 @@ function T.RandomChoice(transforms, p, ...) end
 ---@param padding? moondog.options.T.RandomCrop|integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
 ---@param pad_if_needed? moondog.options.T.RandomCrop|boolean # pads both sides of a picture that is too small (default false)
 ---@param fill? moondog.options.T.RandomCrop|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
----@param padding_mode? moondog.options.T.RandomCrop|"constant"|"edge"|"reflect"|"symmetric" # what the border shows (default "constant")
+---@param padding_mode? moondog.options.T.RandomCrop|"constant"|"edge"|"reflect"|"symmetric"|"wrap" # what the border shows (default "constant")
 ---@param ... any
 ---@return moondog.Transform
 function T.RandomCrop(size, padding, pad_if_needed, fill, padding_mode, ...) end
+
+---@class moondog.options.T.RandomCropOrPad
+---@field [integer] any
+---@field size? integer|integer[] # the height and width of the result
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric"|"wrap" # what the border shows
+
+--- Crops at a random place, and pads at random where the picture is smaller.
+---
+--- `T.RandomCropOrPad(56, { padding_mode = "reflect" })`
+---@param size moondog.options.T.RandomCropOrPad|integer|integer[] # the height and width of the result
+---@param fill? moondog.options.T.RandomCropOrPad|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
+---@param padding_mode? moondog.options.T.RandomCropOrPad|"constant"|"edge"|"reflect"|"symmetric"|"wrap" # what the border shows (default "constant")
+---@param ... any
+---@return moondog.Transform
+function T.RandomCropOrPad(size, fill, padding_mode, ...) end
 
 ---@class moondog.options.T.RandomEqualize
 ---@field [integer] any
@@ -894,6 +926,22 @@ function T.RandomGamma(gamma_limit, p, ...) end
 ---@param ... any
 ---@return moondog.Transform
 function T.RandomGrayscale(p, ...) end
+
+---@class moondog.options.T.RandomHSV
+---@field [integer] any
+---@field hgain? number # the largest turn either way, as a share of the wheel
+---@field sgain? number # the most that the factor of saturation differs from 1
+---@field vgain? number # the same for the value
+
+--- Turns the hue, and multiplies the saturation and the value of HSV, as Ultralytics does.
+---
+--- `T.RandomHSV(0.015, 0.7, 0.4)`
+---@param hgain? moondog.options.T.RandomHSV|number # the largest turn either way, as a share of the wheel (default 0.5)
+---@param sgain? moondog.options.T.RandomHSV|number # the most that the factor of saturation differs from 1 (default 0.5)
+---@param vgain? moondog.options.T.RandomHSV|number # the same for the value (default 0.5)
+---@param ... any
+---@return moondog.Transform
+function T.RandomHSV(hgain, sgain, vgain, ...) end
 
 ---@class moondog.options.T.RandomHorizontalFlip
 ---@field [integer] any
@@ -1009,7 +1057,7 @@ function T.RandomPosterize(bits, p, ...) end
 ---@field [integer] any
 ---@field min_size? integer # the least length
 ---@field max_size? integer # one more than the greatest length
----@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel
+---@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel
 ---@field antialias? boolean # widens the filter when reducing
 
 --- Resizes so that the shorter side has a random length.
@@ -1017,7 +1065,7 @@ function T.RandomPosterize(bits, p, ...) end
 --- `T.RandomResize(32, 64)`
 ---@param min_size moondog.options.T.RandomResize|integer # the least length
 ---@param max_size? moondog.options.T.RandomResize|integer # one more than the greatest length
----@param interpolation? moondog.options.T.RandomResize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
+---@param interpolation? moondog.options.T.RandomResize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.RandomResize|boolean # widens the filter when reducing (default true)
 ---@param ... any
 ---@return moondog.Transform
@@ -1028,7 +1076,7 @@ function T.RandomResize(min_size, max_size, interpolation, antialias, ...) end
 ---@field size? integer|integer[] # the height and width of the result
 ---@field scale? number[] # the region's share of the area
 ---@field ratio? number[] # the region's width over its height
----@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel
+---@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel
 ---@field antialias? boolean # widens the filter when reducing
 
 --- Crops a random region and resizes it.
@@ -1037,7 +1085,7 @@ function T.RandomResize(min_size, max_size, interpolation, antialias, ...) end
 ---@param size moondog.options.T.RandomResizedCrop|integer|integer[] # the height and width of the result
 ---@param scale? moondog.options.T.RandomResizedCrop|number[] # the region's share of the area (default { 0.08, 1 })
 ---@param ratio? moondog.options.T.RandomResizedCrop|number[] # the region's width over its height (default { 0.75, 1.33333 })
----@param interpolation? moondog.options.T.RandomResizedCrop|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
+---@param interpolation? moondog.options.T.RandomResizedCrop|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.RandomResizedCrop|boolean # widens the filter when reducing (default true)
 ---@param ... any
 ---@return moondog.Transform
@@ -1079,7 +1127,7 @@ function T.RandomRotation(degrees, interpolation, expand, center, fill, ...) end
 ---@field [integer] any
 ---@field min_size? integer|integer[] # the lengths to choose from
 ---@field max_size? integer # the most that the longer side may be
----@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel
+---@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel
 ---@field antialias? boolean # widens the filter when reducing
 
 --- Resizes so that the shorter side has one of several lengths.
@@ -1087,7 +1135,7 @@ function T.RandomRotation(degrees, interpolation, expand, center, fill, ...) end
 --- `T.RandomShortestSize({ 48, 64, 80 }, 128)`
 ---@param min_size moondog.options.T.RandomShortestSize|integer|integer[] # the lengths to choose from
 ---@param max_size? moondog.options.T.RandomShortestSize|integer # the most that the longer side may be
----@param interpolation? moondog.options.T.RandomShortestSize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
+---@param interpolation? moondog.options.T.RandomShortestSize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.RandomShortestSize|boolean # widens the filter when reducing (default true)
 ---@param ... any
 ---@return moondog.Transform
@@ -1144,7 +1192,7 @@ function T.RefitBoundingBoxes() end
 ---@class moondog.options.T.Resize
 ---@field [integer] any
 ---@field size? integer|integer[] # the height and width, or one number for the shorter side
----@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel
+---@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel
 ---@field max_size? integer # the most that the longer side may be; without a size, its length
 ---@field antialias? boolean # widens the filter when reducing
 
@@ -1152,12 +1200,38 @@ function T.RefitBoundingBoxes() end
 ---
 --- `T.Resize { 64, 48 }`
 ---@param size? moondog.options.T.Resize|integer|integer[] # the height and width, or one number for the shorter side
----@param interpolation? moondog.options.T.Resize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
+---@param interpolation? moondog.options.T.Resize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param max_size? moondog.options.T.Resize|integer # the most that the longer side may be; without a size, its length
 ---@param antialias? moondog.options.T.Resize|boolean # widens the filter when reducing (default true)
 ---@param ... any
 ---@return moondog.Transform
 function T.Resize(size, interpolation, max_size, antialias, ...) end
+
+---@class moondog.options.T.ResizeKeepRatio
+---@field [integer] any
+---@field size? integer|integer[] # the height and width
+---@field longest? number # 0 covers the size, 1 fits in it, and the rest lie between
+---@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel
+---@field random_scale_prob? number # the chance of a further factor
+---@field random_scale_range? number[] # that factor
+---@field random_scale_area? boolean # it divides the area, as a crop's share does
+---@field random_aspect_prob? number # the chance of a stretch
+---@field random_aspect_range? number[] # the factor of the width over the height
+
+--- Resizes to cover a size or to fit in it, and by chance scales and stretches further.
+---
+--- `T.ResizeKeepRatio(32, { longest = 1 })`
+---@param size moondog.options.T.ResizeKeepRatio|integer|integer[] # the height and width
+---@param longest? moondog.options.T.ResizeKeepRatio|number # 0 covers the size, 1 fits in it, and the rest lie between (default 0)
+---@param interpolation? moondog.options.T.ResizeKeepRatio|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel (default "bilinear")
+---@param random_scale_prob? moondog.options.T.ResizeKeepRatio|number # the chance of a further factor (default 0)
+---@param random_scale_range? moondog.options.T.ResizeKeepRatio|number[] # that factor (default { 0.85, 1.05 })
+---@param random_scale_area? moondog.options.T.ResizeKeepRatio|boolean # it divides the area, as a crop's share does (default false)
+---@param random_aspect_prob? moondog.options.T.ResizeKeepRatio|number # the chance of a stretch (default 0)
+---@param random_aspect_range? moondog.options.T.ResizeKeepRatio|number[] # the factor of the width over the height (default { 0.9, 1.11 })
+---@param ... any
+---@return moondog.Transform
+function T.ResizeKeepRatio(size, longest, interpolation, random_scale_prob, random_scale_range, random_scale_area, random_aspect_prob, random_aspect_range, ...) end
 
 ---@class moondog.options.T.Restructure
 ---@field [integer] any
@@ -1205,7 +1279,7 @@ function T.SanitizeKeyPoints(labels_getter, ...) end
 ---@field [integer] any
 ---@field target_size? integer|integer[] # the height and width to fit in
 ---@field scale_range? number[] # the multiple
----@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel
+---@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel
 ---@field antialias? boolean # widens the filter when reducing
 
 --- Resizes to a random multiple of the largest size that fits in a target.
@@ -1213,7 +1287,7 @@ function T.SanitizeKeyPoints(labels_getter, ...) end
 --- `T.ScaleJitter { 64, 64 }`
 ---@param target_size moondog.options.T.ScaleJitter|integer|integer[] # the height and width to fit in
 ---@param scale_range? moondog.options.T.ScaleJitter|number[] # the multiple (default { 0.1, 2 })
----@param interpolation? moondog.options.T.ScaleJitter|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
+---@param interpolation? moondog.options.T.ScaleJitter|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.T.ScaleJitter|boolean # widens the filter when reducing (default true)
 ---@param ... any
 ---@return moondog.Transform
@@ -1249,7 +1323,7 @@ function T.SetRotateMethod(rotate_method, ...) end
 ---@field scale_limit? number|number[] # the range of the factor, less 1
 ---@field rotate_limit? number|number[] # the range of the angle, counter-clockwise
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
----@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant"
+---@field border_mode? "constant"|"replicate"|"reflect"|"reflect_101"|"wrap" # what lies outside the picture, by OpenCV's name; objects that it shows again get labels
 ---@field shift_limit_x? number|number[] # takes the place of `shift_limit` for x
 ---@field shift_limit_y? number|number[] # takes the place of `shift_limit` for y
 ---@field rotate_method? "largest_box"|"ellipse" # what an upright box encloses after a turn: its corners, or the ellipse in it
@@ -1257,15 +1331,17 @@ function T.SetRotateMethod(rotate_method, ...) end
 ---@field fill_mask? number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@field output_size? integer|integer[] # the height and width of the result, also when `p` leaves the picture as it is
 ---@field p? number # the chance of a change
+---@field shear? number|number[] # the range of the degrees along x, and of those along y
+---@field perspective? number|number[] # the range of how much depth grows with each pixel to the right, and down; up to about 0.001
 
---- Turns and scales about the middle and shifts, onto a canvas of any size.
+--- Tilts, turns, scales and shears about the middle and shifts, onto a canvas of any size.
 ---
 --- `T.ShiftScaleRotate { rotate_limit = 15, output_size = 32, p = 1 }`
 ---@param shift_limit? moondog.options.T.ShiftScaleRotate|number|number[] # the range of the shift, as a share of the result's sides (default 0.0625)
 ---@param scale_limit? moondog.options.T.ShiftScaleRotate|number|number[] # the range of the factor, less 1 (default 0.1)
 ---@param rotate_limit? moondog.options.T.ShiftScaleRotate|number|number[] # the range of the angle, counter-clockwise (default 45)
 ---@param interpolation? moondog.options.T.ShiftScaleRotate|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
----@param border_mode? moondog.options.T.ShiftScaleRotate|"constant"|"replicate"|"reflect"|"reflect_101" # what lies outside the picture, by OpenCV's name; boxes and points need "constant" (default "constant")
+---@param border_mode? moondog.options.T.ShiftScaleRotate|"constant"|"replicate"|"reflect"|"reflect_101"|"wrap" # what lies outside the picture, by OpenCV's name; objects that it shows again get labels (default "constant")
 ---@param shift_limit_x? moondog.options.T.ShiftScaleRotate|number|number[] # takes the place of `shift_limit` for x
 ---@param shift_limit_y? moondog.options.T.ShiftScaleRotate|number|number[] # takes the place of `shift_limit` for y
 ---@param rotate_method? moondog.options.T.ShiftScaleRotate|"largest_box"|"ellipse" # what an upright box encloses after a turn: its corners, or the ellipse in it
@@ -1273,9 +1349,11 @@ function T.SetRotateMethod(rotate_method, ...) end
 ---@param fill_mask? moondog.options.T.ShiftScaleRotate|number # the value of new pixels in semantic masks; in an object's mask it would add them to the object
 ---@param output_size? moondog.options.T.ShiftScaleRotate|integer|integer[] # the height and width of the result, also when `p` leaves the picture as it is
 ---@param p? moondog.options.T.ShiftScaleRotate|number # the chance of a change (default 0.5)
+---@param shear? moondog.options.T.ShiftScaleRotate|number|number[] # the range of the degrees along x, and of those along y (default 0)
+---@param perspective? moondog.options.T.ShiftScaleRotate|number|number[] # the range of how much depth grows with each pixel to the right, and down; up to about 0.001 (default 0)
 ---@param ... any
 ---@return moondog.Transform
-function T.ShiftScaleRotate(shift_limit, scale_limit, rotate_limit, interpolation, border_mode, shift_limit_x, shift_limit_y, rotate_method, fill, fill_mask, output_size, p, ...) end
+function T.ShiftScaleRotate(shift_limit, scale_limit, rotate_limit, interpolation, border_mode, shift_limit_x, shift_limit_y, rotate_method, fill, fill_mask, output_size, p, shear, perspective, ...) end
 
 ---@class moondog.options.T.SwapMirroredClasses
 ---@field [integer] any
@@ -1318,6 +1396,116 @@ function T.SwitchByEpoch(transforms, epochs, ...) end
 ---@param ... any
 ---@return moondog.Transform
 function T.TenCrop(size, vertical_flip, ...) end
+
+---@class moondog.options.T.TimmAugMix
+---@field [integer] any
+---@field magnitude? number # their strength, of which 10 is the usual most
+---@field width? integer # the number of copies
+---@field depth? integer # the operations of each copy; below 1 for one to three
+---@field alpha? number # how even the shares of the blend are
+---@field prob? number # the chance that each operation acts
+---@field ops? "augmix"|"increasing"|"plain"|string[] # a set, or names such as "Rotate" and "SolarizeAdd"; those of "increasing" all grow with the magnitude
+---@field magnitude_std? number|"uniform" # the deviation of noise on the magnitude; "uniform" draws from 0 to the magnitude
+---@field magnitude_max? number # what the magnitude is cut to after that
+---@field translate_pct? number # `TranslateXRel`'s shift at 10, as a share of the side
+---@field translate_const? number # `TranslateX`'s shift at 10, in pixels
+---@field interpolation? "random"|"nearest"|"bilinear"|"bicubic" # the filter; "random" is bilinear or bicubic, and masks always take the nearest pixel
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+
+--- Blends the picture with several copies of it that went through random operations, as timm's AugMix does. With labels in the sample, all copies move together.
+---
+--- `T.TimmAugMix { magnitude = 5, width = 4 }`
+---@param magnitude? moondog.options.T.TimmAugMix|number # their strength, of which 10 is the usual most (default 3)
+---@param width? moondog.options.T.TimmAugMix|integer # the number of copies (default 3)
+---@param depth? moondog.options.T.TimmAugMix|integer # the operations of each copy; below 1 for one to three (default -1)
+---@param alpha? moondog.options.T.TimmAugMix|number # how even the shares of the blend are (default 1)
+---@param prob? moondog.options.T.TimmAugMix|number # the chance that each operation acts (default 1)
+---@param ops? moondog.options.T.TimmAugMix|"augmix"|"increasing"|"plain"|string[] # a set, or names such as "Rotate" and "SolarizeAdd"; those of "increasing" all grow with the magnitude (default "augmix")
+---@param magnitude_std? moondog.options.T.TimmAugMix|number|"uniform" # the deviation of noise on the magnitude; "uniform" draws from 0 to the magnitude (default "uniform")
+---@param magnitude_max? moondog.options.T.TimmAugMix|number # what the magnitude is cut to after that (default 10)
+---@param translate_pct? moondog.options.T.TimmAugMix|number # `TranslateXRel`'s shift at 10, as a share of the side (default 0.45)
+---@param translate_const? moondog.options.T.TimmAugMix|number # `TranslateX`'s shift at 10, in pixels (default 250)
+---@param interpolation? moondog.options.T.TimmAugMix|"random"|"nearest"|"bilinear"|"bicubic" # the filter; "random" is bilinear or bicubic, and masks always take the nearest pixel (default "random")
+---@param fill? moondog.options.T.TimmAugMix|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 128)
+---@param ... any
+---@return moondog.Transform
+function T.TimmAugMix(magnitude, width, depth, alpha, prob, ops, magnitude_std, magnitude_max, translate_pct, translate_const, interpolation, fill, ...) end
+
+---@class moondog.options.T.TimmAutoAugment
+---@field [integer] any
+---@field policy? string[] # chains of operations: each a name, a chance and a magnitude
+---@field magnitude_std? number|"uniform" # the deviation of noise on the magnitude; "uniform" draws from 0 to the magnitude
+---@field magnitude_max? number # what the magnitude is cut to after that
+---@field translate_pct? number # `TranslateXRel`'s shift at 10, as a share of the side
+---@field translate_const? number # `TranslateX`'s shift at 10, in pixels
+---@field interpolation? "random"|"nearest"|"bilinear"|"bicubic" # the filter; "random" is bilinear or bicubic, and masks always take the nearest pixel
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+
+--- Applies one of a policy's chains of operations, as timm's AutoAugment does.
+---
+--- `T.TimmAutoAugment { "Equalize 0.8 1, ShearY 0.8 4", "Color 0.4 9, Rotate 0.6 3" }`
+---@param policy moondog.options.T.TimmAutoAugment|string[] # chains of operations: each a name, a chance and a magnitude
+---@param magnitude_std? moondog.options.T.TimmAutoAugment|number|"uniform" # the deviation of noise on the magnitude; "uniform" draws from 0 to the magnitude (default 0)
+---@param magnitude_max? moondog.options.T.TimmAutoAugment|number # what the magnitude is cut to after that (default 10)
+---@param translate_pct? moondog.options.T.TimmAutoAugment|number # `TranslateXRel`'s shift at 10, as a share of the side (default 0.45)
+---@param translate_const? moondog.options.T.TimmAutoAugment|number # `TranslateX`'s shift at 10, in pixels (default 250)
+---@param interpolation? moondog.options.T.TimmAutoAugment|"random"|"nearest"|"bilinear"|"bicubic" # the filter; "random" is bilinear or bicubic, and masks always take the nearest pixel (default "random")
+---@param fill? moondog.options.T.TimmAutoAugment|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 128)
+---@param ... any
+---@return moondog.Transform
+function T.TimmAutoAugment(policy, magnitude_std, magnitude_max, translate_pct, translate_const, interpolation, fill, ...) end
+
+---@class moondog.options.T.TimmRandAugment
+---@field [integer] any
+---@field magnitude? number # their strength, of which 10 is the usual most
+---@field num_layers? integer # the number of operations
+---@field prob? number # the chance that each acts
+---@field ops? "augmix"|"increasing"|"plain"|string[] # a set, or names such as "Rotate" and "SolarizeAdd"; those of "increasing" all grow with the magnitude
+---@field weights? number[] # one for each op; none is then drawn twice
+---@field magnitude_std? number|"uniform" # the deviation of noise on the magnitude; "uniform" draws from 0 to the magnitude
+---@field magnitude_max? number # what the magnitude is cut to after that
+---@field translate_pct? number # `TranslateXRel`'s shift at 10, as a share of the side
+---@field translate_const? number # `TranslateX`'s shift at 10, in pixels
+---@field interpolation? "random"|"nearest"|"bilinear"|"bicubic" # the filter; "random" is bilinear or bicubic, and masks always take the nearest pixel
+---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
+
+--- Applies a number of random operations, each by chance, as timm's RandAugment does.
+---
+--- `T.TimmRandAugment { magnitude = 9, magnitude_std = 0.5, ops = "increasing" }`
+---@param magnitude? moondog.options.T.TimmRandAugment|number # their strength, of which 10 is the usual most (default 10)
+---@param num_layers? moondog.options.T.TimmRandAugment|integer # the number of operations (default 2)
+---@param prob? moondog.options.T.TimmRandAugment|number # the chance that each acts (default 0.5)
+---@param ops? moondog.options.T.TimmRandAugment|"augmix"|"increasing"|"plain"|string[] # a set, or names such as "Rotate" and "SolarizeAdd"; those of "increasing" all grow with the magnitude (default "plain")
+---@param weights? moondog.options.T.TimmRandAugment|number[] # one for each op; none is then drawn twice
+---@param magnitude_std? moondog.options.T.TimmRandAugment|number|"uniform" # the deviation of noise on the magnitude; "uniform" draws from 0 to the magnitude (default 0)
+---@param magnitude_max? moondog.options.T.TimmRandAugment|number # what the magnitude is cut to after that (default 10)
+---@param translate_pct? moondog.options.T.TimmRandAugment|number # `TranslateXRel`'s shift at 10, as a share of the side (default 0.45)
+---@param translate_const? moondog.options.T.TimmRandAugment|number # `TranslateX`'s shift at 10, in pixels (default 250)
+---@param interpolation? moondog.options.T.TimmRandAugment|"random"|"nearest"|"bilinear"|"bicubic" # the filter; "random" is bilinear or bicubic, and masks always take the nearest pixel (default "random")
+---@param fill? moondog.options.T.TimmRandAugment|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 128)
+---@param ... any
+---@return moondog.Transform
+function T.TimmRandAugment(magnitude, num_layers, prob, ops, weights, magnitude_std, magnitude_max, translate_pct, translate_const, interpolation, fill, ...) end
+
+---@class moondog.options.T.TimmRandomErasing
+---@field [integer] any
+---@field p? number # the chance that it acts
+---@field scale? number[] # the share of the area of them all
+---@field ratio? number[] # a rectangle's height over its width
+---@field mode? "const"|"rand"|"pixel" # zeros, or standard normal values: a colour for each rectangle, or for each pixel
+---@field count? integer|integer[] # how many rectangles
+
+--- Overwrites random rectangles of normalized pictures, by chance, as timm does. Labels stay as they are.
+---
+--- `T.Compose { T.ToModelInput(), T.TimmRandomErasing { p = 1, mode = "pixel", count = { 1, 3 } } }`
+---@param p? moondog.options.T.TimmRandomErasing|number # the chance that it acts (default 0.5)
+---@param scale? moondog.options.T.TimmRandomErasing|number[] # the share of the area of them all (default { 0.02, 0.333333 })
+---@param ratio? moondog.options.T.TimmRandomErasing|number[] # a rectangle's height over its width (default { 0.3, 3.33333 })
+---@param mode? moondog.options.T.TimmRandomErasing|"const"|"rand"|"pixel" # zeros, or standard normal values: a colour for each rectangle, or for each pixel (default "const")
+---@param count? moondog.options.T.TimmRandomErasing|integer|integer[] # how many rectangles (default 1)
+---@param ... any
+---@return moondog.Transform
+function T.TimmRandomErasing(p, scale, ratio, mode, count, ...) end
 
 ---@class moondog.options.T.ToDtype
 ---@field [integer] any
@@ -1417,7 +1605,7 @@ function T.UniformTemporalSubsample(num_samples, ...) end
 ---@field size? integer|integer[] # the height and width of the result; by default the input's
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }`
----@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture
+---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric"|"wrap" # what lies outside the picture
 
 --- Moves pixels as a function of the coordinates says: a lens, a ripple, a swirl. The function is called once for each sample, so it may draw random numbers. All labels follow, and no inverse is needed.
 ---
@@ -1426,7 +1614,7 @@ function T.UniformTemporalSubsample(num_samples, ...) end
 ---@param size? moondog.options.T.Warp|integer|integer[] # the height and width of the result; by default the input's
 ---@param interpolation? moondog.options.T.Warp|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.T.Warp|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
----@param padding_mode? moondog.options.T.Warp|"constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture (default "constant")
+---@param padding_mode? moondog.options.T.Warp|"constant"|"edge"|"reflect"|"symmetric"|"wrap" # what lies outside the picture (default "constant")
 ---@param ... any
 ---@return moondog.Transform
 function T.Warp(source, size, interpolation, fill, padding_mode, ...) end
@@ -1949,14 +2137,14 @@ function F.erode(input, kernel, shape, iterations, ...) end
 
 ---@class moondog.options.F.filter2d
 ---@field kernel? moondog.Tensor|number[][] # rows of weights, of which `kernel[#kernel // 2 + 1]` lies over the pixel's own row
----@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what lies beyond the edge; a constant is 0
+---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric"|"wrap" # what lies beyond the edge; a constant is 0
 
 --- Correlates each channel with a kernel, which is not mirrored. Integers are rounded, and saturate.
 ---
 --- `F.filter2d(image, { { 0, -1, 0 }, { -1, 5, -1 }, { 0, -1, 0 } })`
 ---@param input moondog.Tensor # Tensor, Image, Video
 ---@param kernel? moondog.options.F.filter2d|moondog.Tensor|number[][] # rows of weights, of which `kernel[#kernel // 2 + 1]` lies over the pixel's own row
----@param padding_mode? moondog.options.F.filter2d|"constant"|"edge"|"reflect"|"symmetric" # what lies beyond the edge; a constant is 0 (default "reflect")
+---@param padding_mode? moondog.options.F.filter2d|"constant"|"edge"|"reflect"|"symmetric"|"wrap" # what lies beyond the edge; a constant is 0 (default "reflect")
 ---@param ... any
 ---@return moondog.Tensor
 function F.filter2d(input, kernel, padding_mode, ...) end
@@ -2175,7 +2363,7 @@ function F.normalize(input, mean, std, inplace, ...) end
 ---@class moondog.options.F.pad
 ---@field padding? integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
 ---@field fill? number|number[] # the value of a constant border, or one for each channel; 0 by default
----@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what the border shows
+---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric"|"wrap" # what the border shows
 
 --- Adds a border. Negative padding crops.
 ---
@@ -2183,7 +2371,7 @@ function F.normalize(input, mean, std, inplace, ...) end
 ---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param padding? moondog.options.F.pad|integer|integer[] # pixels for all sides, for {left and right, top and bottom}, or {left, top, right, bottom}
 ---@param fill? moondog.options.F.pad|number|number[] # the value of a constant border, or one for each channel; 0 by default
----@param padding_mode? moondog.options.F.pad|"constant"|"edge"|"reflect"|"symmetric" # what the border shows (default "constant")
+---@param padding_mode? moondog.options.F.pad|"constant"|"edge"|"reflect"|"symmetric"|"wrap" # what the border shows (default "constant")
 ---@param ... any
 ---@return moondog.Tensor
 function F.pad(input, padding, fill, padding_mode, ...) end
@@ -2295,7 +2483,7 @@ function F.register_kernel(operation, type, kernel, ...) end
 ---@field map_y? moondog.Tensor # the same for the row
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
 ---@field fill? number|number[] # the value outside the picture, or one for each channel; 0 by default
----@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture
+---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric"|"wrap" # what lies outside the picture
 
 --- Reads each pixel where two maps say, as OpenCV's remap does.
 ---
@@ -2305,14 +2493,14 @@ function F.register_kernel(operation, type, kernel, ...) end
 ---@param map_y? moondog.options.F.remap|moondog.Tensor # the same for the row
 ---@param interpolation? moondog.options.F.remap|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.F.remap|number|number[] # the value outside the picture, or one for each channel; 0 by default
----@param padding_mode? moondog.options.F.remap|"constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture (default "constant")
+---@param padding_mode? moondog.options.F.remap|"constant"|"edge"|"reflect"|"symmetric"|"wrap" # what lies outside the picture (default "constant")
 ---@param ... any
 ---@return moondog.Tensor
 function F.remap(input, map_x, map_y, interpolation, fill, padding_mode, ...) end
 
 ---@class moondog.options.F.resize
 ---@field size? integer|integer[] # the height and width, or one number for the shorter side
----@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel
+---@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel
 ---@field max_size? integer # the most that the longer side may be; without a size, its length
 ---@field antialias? boolean # widens the filter when reducing
 
@@ -2321,7 +2509,7 @@ function F.remap(input, map_x, map_y, interpolation, fill, padding_mode, ...) en
 --- `F.resize(image, { 24, 32 })`
 ---@param input moondog.Tensor # Tensor, Image, Video, Mask, BoundingBoxes, KeyPoints, Polygons, DenseMap, OpticalFlow
 ---@param size? moondog.options.F.resize|integer|integer[] # the height and width, or one number for the shorter side
----@param interpolation? moondog.options.F.resize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
+---@param interpolation? moondog.options.F.resize|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param max_size? moondog.options.F.resize|integer # the most that the longer side may be; without a size, its length
 ---@param antialias? moondog.options.F.resize|boolean # widens the filter when reducing (default true)
 ---@param ... any
@@ -2334,7 +2522,7 @@ function F.resize(input, size, interpolation, max_size, antialias, ...) end
 ---@field height? integer # the number of rows
 ---@field width? integer # the number of columns
 ---@field size? integer|integer[] # the height and width, or one number for the shorter side
----@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel
+---@field interpolation? "nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel
 ---@field antialias? boolean # widens the filter when reducing
 
 --- Cuts out a rectangle and resizes it.
@@ -2346,7 +2534,7 @@ function F.resize(input, size, interpolation, max_size, antialias, ...) end
 ---@param height? moondog.options.F.resized_crop|integer # the number of rows
 ---@param width? moondog.options.F.resized_crop|integer # the number of columns
 ---@param size? moondog.options.F.resized_crop|integer|integer[] # the height and width, or one number for the shorter side
----@param interpolation? moondog.options.F.resized_crop|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos" # the filter; masks always take the nearest pixel (default "bilinear")
+---@param interpolation? moondog.options.F.resized_crop|"nearest"|"nearest-exact"|"bilinear"|"bicubic"|"lanczos"|"lanczos4"|"area" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param antialias? moondog.options.F.resized_crop|boolean # widens the filter when reducing (default true)
 ---@param ... any
 ---@return moondog.Tensor
@@ -2534,7 +2722,7 @@ function F.vflip(input) end
 ---@field size? integer|integer[] # the height and width of the result; the input's by default
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
 ---@field fill? number|number[] # the value outside the picture, or one for each channel; 0 by default
----@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture
+---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric"|"wrap" # what lies outside the picture
 
 --- Moves the picture by a matrix, in the coordinates of boxes: the first pixel spans 0 to 1.
 ---
@@ -2544,7 +2732,7 @@ function F.vflip(input) end
 ---@param size? moondog.options.F.warp|integer|integer[] # the height and width of the result; the input's by default
 ---@param interpolation? moondog.options.F.warp|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.F.warp|number|number[] # the value outside the picture, or one for each channel; 0 by default
----@param padding_mode? moondog.options.F.warp|"constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture (default "constant")
+---@param padding_mode? moondog.options.F.warp|"constant"|"edge"|"reflect"|"symmetric"|"wrap" # what lies outside the picture (default "constant")
 ---@param ... any
 ---@return moondog.Tensor
 function F.warp(input, matrix, size, interpolation, fill, padding_mode, ...) end
@@ -2554,7 +2742,7 @@ function F.warp(input, matrix, size, interpolation, fill, padding_mode, ...) end
 ---@field size? integer|integer[] # the height and width of the result; by default the input's
 ---@field interpolation? "nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel
 ---@field fill? number|number[] # the value outside the picture, or one for each channel; 0 by default
----@field padding_mode? "constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture
+---@field padding_mode? "constant"|"edge"|"reflect"|"symmetric"|"wrap" # what lies outside the picture
 
 --- Reads each pixel where a function of its coordinates says. Boxes, points and polygons follow.
 ---
@@ -2564,7 +2752,7 @@ function F.warp(input, matrix, size, interpolation, fill, padding_mode, ...) end
 ---@param size? moondog.options.F.warp_by|integer|integer[] # the height and width of the result; by default the input's
 ---@param interpolation? moondog.options.F.warp_by|"nearest"|"bilinear"|"bicubic" # the filter; masks always take the nearest pixel (default "bilinear")
 ---@param fill? moondog.options.F.warp_by|number|number[] # the value outside the picture, or one for each channel; 0 by default
----@param padding_mode? moondog.options.F.warp_by|"constant"|"edge"|"reflect"|"symmetric" # what lies outside the picture (default "constant")
+---@param padding_mode? moondog.options.F.warp_by|"constant"|"edge"|"reflect"|"symmetric"|"wrap" # what lies outside the picture (default "constant")
 ---@param ... any
 ---@return moondog.Tensor
 function F.warp_by(input, source, size, interpolation, fill, padding_mode, ...) end

@@ -64,9 +64,9 @@ local function cell(picture, labels)
   return F.draw_text(picture, caption, { 1, HEIGHT - 11 }, "black", { size = 11 })
 end
 
---- For the steps that take further inputs from the sample.
-local named = {
-  image = image, cropping_bbox = { 16, 28, 84, 104 }, mosaic_metadata = {},
+--- For the steps that take an input of their own from the sample.
+local INPUTS = {
+  cropping_bbox = { 16, 28, 84, 104 }, mosaic_metadata = {},
   overlay_metadata = { image = F.resize(F.invert(image), 36) },
 }
 
@@ -74,7 +74,9 @@ local named = {
 ---@param step any
 ---@return moondog.Tensor?, moondog.Tensor?
 local function try_draw(step)
-  local shows_boxes = transform.spec_of(step).geometric
+  local spec = transform.spec_of(step)
+  local key = spec.uses_up and step[spec.uses_up]
+  local shows_boxes, named = spec.geometric, { image = image, [key or "nothing"] = INPUTS[key] }
   local floats = F.to_dtype(image, "float32", true)
   for _, given in ipairs { { image, target }, { image, mask }, { image }, { floats }, { named } } do
     local ok, picture, labels = pcall(step, table.unpack(given))
@@ -109,7 +111,8 @@ for _, items in ipairs { surface.transforms, surface.albumentations } do
     local entry = item.entry
     local example = assert(load("return " .. entry.example, "=" .. entry.name, "t", globals))
     local draw = entry.constructor and telling_draw(example())
-    if draw and draw.change > 0 then
+    -- Many steps of `T` are about labels alone.
+    if draw and (draw.change > 0 or items == surface.albumentations) then
       local pair = md.cat({ F.pad(draw.before, { 0, 0, GAP, 0 }, 255), draw.after }, 3)
       md.write_image(pair, ("%s/%s.jpg"):format(FOLDER, entry.name), { quality = 80 })
     end

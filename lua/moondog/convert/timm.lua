@@ -10,8 +10,7 @@ local timm_ops = require "moondog.transforms.policies.timm_ops"
 local function resizing(constructor)
   return function(given, is_pil)
     local choices, filters = {}, given.interpolation
-    if type(filters) ~= "table" then filters = { filters } end
-    for i, filter in ipairs(filters) do
+    for i, filter in ipairs(type(filters) == "table" and filters or { filters } --[[@as table]]) do
       given.interpolation = is_pil and filter == "nearest" and "nearest-exact" or filter
       choices[i] = calls.make(constructor, given)
     end

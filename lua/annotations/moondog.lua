@@ -121,7 +121,7 @@ function T.CenterCrop(size, ...) end
 
 --- Crops the centre, and pads evenly where the picture is smaller.
 ---
---- `T.CenterCropOrPad(56, { padding_mode = "reflect" })`
+--- `T.CenterCropOrPad({ 140, 56 }, { fill = 114 })`
 ---@param size moondog.options.T.CenterCropOrPad|integer|integer[] # the height and width of the result
 ---@param fill? moondog.options.T.CenterCropOrPad|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param padding_mode? moondog.options.T.CenterCropOrPad|"constant"|"edge"|"reflect"|"symmetric"|"wrap" # what the border shows (default "constant")
@@ -861,7 +861,7 @@ function T.RandomCrop(size, padding, pad_if_needed, fill, padding_mode, ...) end
 
 --- Crops at a random place, and pads at random where the picture is smaller.
 ---
---- `T.RandomCropOrPad(56, { padding_mode = "reflect" })`
+--- `T.RandomCropOrPad({ 140, 56 }, { fill = 114 })`
 ---@param size moondog.options.T.RandomCropOrPad|integer|integer[] # the height and width of the result
 ---@param fill? moondog.options.T.RandomCropOrPad|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false>|false # the value of new pixels: one for pictures, or a table by type such as `{ Image = 114, Mask = 255 }` (default 0)
 ---@param padding_mode? moondog.options.T.RandomCropOrPad|"constant"|"edge"|"reflect"|"symmetric"|"wrap" # what the border shows (default "constant")

@@ -524,7 +524,7 @@ def test_hsv_gains_spread_colours_as_those_of_ultralytics_do():
     colours = np.array([[[200, 40, 60], [30, 140, 90], [90, 100, 230], [128, 128, 128]]], np.uint8)
     ours = moondog.Recipe(source='return require("moondog").transforms.RandomHSV(0.1, 0.7, 0.4)', seed=0)
     theirs = RandomHSV(0.1, 0.7, 0.4)
-    np.random.seed(0)  # noqa: NPY002 - the generator that it draws from
+    np.random.seed(0)
     made = [ours(colours) for _ in range(4000)]
     expected = [theirs({"img": colours[..., ::-1].copy()})["img"][..., ::-1] for _ in range(4000)]
     for share in (0.1, 0.5, 0.9):

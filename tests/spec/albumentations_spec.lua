@@ -35,6 +35,11 @@ describe("Albumentations' classes", function()
     assert.are.same({ -0.1, 0.2 }, A.RandomBrightnessContrast { brightness_limit = { 0.2, -0.1 } }.brightness_limit)
   end)
 
+  it("take false for None, and a gray fill of three values for a gray picture", function()
+    assert.is_nil(A.Affine { translate_percent = false, translate_px = 2 }.translate_percent)
+    assert.are.equal(9, A.Pad(1, { 9, 9, 9 })(support.image(4, 4, 1))[{ 1, 1, 1 }])
+  end)
+
   it("are not loaded until they are required, which the sandbox allows", function()
     local code = [[local before = collectgarbage("count", require "moondog")
       assert(require("moondog.albumentations").INTER_CUBIC == 2 and collectgarbage("count") > before + 200)]]

@@ -23,15 +23,16 @@ function define.chance(default)
   return { "p", valid.probability, default = default, doc = "the chance that it acts" }
 end
 
---- Albumentations takes most ranges from high to low too, and draws the same from them.
+--- Has a parameter take `false` for None, and a range from high to low, from which Albumentations draws the same.
 ---@param declaration moondog.Declaration
 ---@return moondog.Declaration
-local function in_either_order(declaration)
+local function lenient(declaration)
   local copy, kind = {}, declaration[2] --[[@as moondog.Validator]]
   for field, value in pairs(declaration) do copy[field] = value end
   copy[2] = {
     type = kind.type,
     check = function(value, who)
+      if value == false and declaration.optional then return nil end
       local kept, complaint = kind.check(value, who)
       if complaint == valid.IN_ORDER then return kind.check({ value[2], value[1] }, who) end
       return kept, complaint
@@ -45,7 +46,7 @@ end
 function define.plain(spec)
   local name, declarations, has_chance = spec.name, {}, false
   for i, declaration in ipairs(spec.args or {}) do
-    declarations[i], has_chance = in_either_order(declaration), has_chance or declaration[1] == "p"
+    declarations[i], has_chance = lenient(declaration), has_chance or declaration[1] == "p"
   end
   if not has_chance then declarations[#declarations + 1] = define.chance(spec.p or 0.5) end
   spec.name, spec.args, spec.example = "A." .. name, declarations, spec.example or ("A.%s { p = 1 }"):format(name)

@@ -17,6 +17,8 @@ fill.kind = valid.by_type {
     local name = type(value) == "string" and value:lower():gsub("^grey$", "gray")
     if COLOURS[name] then return name end
     local kept, complaint = (type(value) == "table" and numbers or number).check(value, who)
+    -- Equal values are a gray, which suits any number of channels.
+    if type(kept) == "table" and math.min(table.unpack(kept)) == math.max(table.unpack(kept)) then return kept[1] end
     return kept, complaint and 'a number, or a list with one for each channel, or "gray" or "imagenet"'
   end,
 }

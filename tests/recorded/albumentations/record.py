@@ -7,8 +7,8 @@ One with `levels` draws nothing, and holds the pixels: all but the `share` of th
 levels of 255. One with `slack` draws, and holds the statistics of `describe`: their means and deviations over many
 draws agree within chance and that share. `why` gives the reason for a wide tolerance. `fields` are further
 plain fields of the sample, such as `bboxes` by their corners. `references` names an input that the sample has in a list
-under the transform's `metadata_key`, and `overlay` one that it pastes. With `masked`, the sample has a mask in which the
-pixels with more red than 180 are 1.
+under the transform's `metadata_key`, and `overlay` one that it pastes. With `masked`, the sample has a mask in which
+the pixels with more red than 180 are 1.
 
 FAMILY.npy has for each case in turn its result's C, H and W and then the values, or its means and then its deviations.
 """

@@ -146,7 +146,7 @@ end
 md.seed(seed)
 local groups = {
   { md.functional, "F", surface.functional }, { md.transforms, "T", surface.transforms }, { md, "md", surface.module },
-  { values.image, "t", surface.methods },
+  { values.image, "t", surface.methods }, { values.A, "A", surface.albumentations },
 }
 -- These change or stop the interpreter that the test runs in, and have specs of their own.
 local LEFT_OUT = { ["md.limits"] = true, ["md.set_return_type"] = true, ["md.breakpoint"] = true }

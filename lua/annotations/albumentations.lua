@@ -77,7 +77,7 @@ function A.AdvancedBlur(blur_limit, sigma_x_limit, sigma_y_limit, rotate_limit, 
 ---@field balanced_scale? boolean # draws factors below 1 as often as those above
 ---@field border_mode? integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101`
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 ---@field p? number # the chance that it acts
 
 --- Scales, turns, shears and shifts. Each axis draws for itself, also from a range that both share.
@@ -96,7 +96,7 @@ function A.AdvancedBlur(blur_limit, sigma_x_limit, sigma_y_limit, rotate_limit, 
 ---@param balanced_scale? moondog.options.A.Affine|boolean # draws factors below 1 as often as those above (default false)
 ---@param border_mode? moondog.options.A.Affine|integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101` (default "constant")
 ---@param fill? moondog.options.A.Affine|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.Affine|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.Affine|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param p? moondog.options.A.Affine|number # the chance that it acts (default 0.5)
 ---@param ... any
 ---@return moondog.Transform
@@ -159,7 +159,7 @@ function A.BBoxSafeRandomCrop(erosion_rate, p, ...) end
 ---@field min_visibility? number # the least share of a box that the steps have left
 ---@field min_width? number # the least width, in pixels
 ---@field min_height? number # the least height, in pixels
----@field check_each_transform? boolean # judges after each step, and not once
+---@field check_each_transform? boolean # judges after each step, not once
 ---@field clip? boolean # cuts plain boxes that leave the picture, which is else an error
 ---@field filter_invalid_bboxes? boolean # also drops those with no area
 ---@field max_accept_ratio? number # the greatest longer side over the shorter
@@ -173,7 +173,7 @@ function A.BBoxSafeRandomCrop(erosion_rate, p, ...) end
 ---@param min_visibility? moondog.options.A.BboxParams|number # the least share of a box that the steps have left (default 0)
 ---@param min_width? moondog.options.A.BboxParams|number # the least width, in pixels (default 0)
 ---@param min_height? moondog.options.A.BboxParams|number # the least height, in pixels (default 0)
----@param check_each_transform? moondog.options.A.BboxParams|boolean # judges after each step, and not once (default true)
+---@param check_each_transform? moondog.options.A.BboxParams|boolean # judges after each step, not once (default true)
 ---@param clip? moondog.options.A.BboxParams|boolean # cuts plain boxes that leave the picture, which is else an error (default false)
 ---@param filter_invalid_bboxes? moondog.options.A.BboxParams|boolean # also drops those with no area (default false)
 ---@param max_accept_ratio? moondog.options.A.BboxParams|number # the greatest longer side over the shorter
@@ -219,7 +219,7 @@ function A.CLAHE(clip_limit, tile_grid_size, p, ...) end
 ---@field pad_position? "center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes then
 ---@field border_mode? integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101`
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 ---@field p? number # the chance that it acts
 
 --- Crops the centre.
@@ -231,7 +231,7 @@ function A.CLAHE(clip_limit, tile_grid_size, p, ...) end
 ---@param pad_position? moondog.options.A.CenterCrop|"center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes then (default "center")
 ---@param border_mode? moondog.options.A.CenterCrop|integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101` (default "constant")
 ---@param fill? moondog.options.A.CenterCrop|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.CenterCrop|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.CenterCrop|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param p? moondog.options.A.CenterCrop|number # the chance that it acts (default 1)
 ---@param ... any
 ---@return moondog.Transform
@@ -334,7 +334,7 @@ function A.ColorJitter(brightness, contrast, saturation, hue, p, ...) end
 ---@field keypoint_params? table # see `A.KeypointParams`
 ---@field additional_targets? table<string, string> # what further plain fields are, as in `{ image2 = "image" }`; typed ones need no entry
 ---@field p? number # the chance that it acts
----@field is_check_shapes? boolean # has no effect: each step checks what it needs
+---@field is_check_shapes? boolean # in a call by names, all must have one size
 ---@field strict? boolean # has no effect: a wrong argument is always an error
 ---@field mask_interpolation? integer|string # masks always take the nearest pixel
 ---@field seed? integer # gives it a stream of its own in a script. In a run or a loader, each sample has one already
@@ -348,7 +348,7 @@ function A.ColorJitter(brightness, contrast, saturation, hue, p, ...) end
 ---@param keypoint_params? moondog.options.A.Compose|table # see `A.KeypointParams`
 ---@param additional_targets? moondog.options.A.Compose|table<string, string> # what further plain fields are, as in `{ image2 = "image" }`; typed ones need no entry
 ---@param p? moondog.options.A.Compose|number # the chance that it acts (default 1)
----@param is_check_shapes? moondog.options.A.Compose|boolean # has no effect: each step checks what it needs (default true)
+---@param is_check_shapes? moondog.options.A.Compose|boolean # in a call by names, all must have one size (default true)
 ---@param strict? moondog.options.A.Compose|boolean # has no effect: a wrong argument is always an error (default false)
 ---@param mask_interpolation? moondog.options.A.Compose|integer|string # masks always take the nearest pixel
 ---@param seed? moondog.options.A.Compose|integer # gives it a stream of its own in a script. In a run or a loader, each sample has one already
@@ -393,7 +393,7 @@ function A.ConstrainedCoarseDropout(num_holes_range, hole_height_range, hole_wid
 ---@field pad_position? "center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes then
 ---@field border_mode? integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101`
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 ---@field p? number # the chance that it acts
 
 --- Crops a fixed rectangle. If the picture is padded, that is a rectangle of the padded picture.
@@ -407,7 +407,7 @@ function A.ConstrainedCoarseDropout(num_holes_range, hole_height_range, hole_wid
 ---@param pad_position? moondog.options.A.Crop|"center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes then (default "center")
 ---@param border_mode? moondog.options.A.Crop|integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101` (default "constant")
 ---@param fill? moondog.options.A.Crop|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.Crop|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.Crop|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param p? moondog.options.A.Crop|number # the chance that it acts (default 1)
 ---@param ... any
 ---@return moondog.Transform
@@ -423,7 +423,7 @@ function A.Crop(x_min, y_min, x_max, y_max, pad_if_needed, pad_position, border_
 ---@field mask_interpolation? integer|string # masks always take the nearest pixel
 ---@field border_mode? integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101`
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel; two numbers are a range to draw one value from
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 ---@field p? number # the chance that it acts
 
 --- Cuts or pads each side, and then resizes to the size that the picture had.
@@ -437,7 +437,7 @@ function A.Crop(x_min, y_min, x_max, y_max, pad_if_needed, pad_position, border_
 ---@param mask_interpolation? moondog.options.A.CropAndPad|integer|string # masks always take the nearest pixel (default "nearest")
 ---@param border_mode? moondog.options.A.CropAndPad|integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101` (default "constant")
 ---@param fill? moondog.options.A.CropAndPad|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel; two numbers are a range to draw one value from (default 0)
----@param fill_mask? moondog.options.A.CropAndPad|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.CropAndPad|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param p? moondog.options.A.CropAndPad|number # the chance that it acts (default 1)
 ---@param ... any
 ---@return moondog.Transform
@@ -519,7 +519,7 @@ function A.Downscale(scale_range, interpolation_pair, p, ...) end
 ---@field keypoint_remapping_method? "mask"|"direct" # makes no difference: points go where their pixels went
 ---@field border_mode? integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101`
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 ---@field p? number # the chance that it acts
 
 --- Moves pixels by blurred noise. In the middle of a picture they move by about `alpha / sigma / 16` pixels, and further near its edge.
@@ -535,7 +535,7 @@ function A.Downscale(scale_range, interpolation_pair, p, ...) end
 ---@param keypoint_remapping_method? moondog.options.A.ElasticTransform|"mask"|"direct" # makes no difference: points go where their pixels went (default "mask")
 ---@param border_mode? moondog.options.A.ElasticTransform|integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101` (default "constant")
 ---@param fill? moondog.options.A.ElasticTransform|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.ElasticTransform|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.ElasticTransform|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param p? moondog.options.A.ElasticTransform|number # the chance that it acts (default 0.5)
 ---@param ... any
 ---@return moondog.Transform
@@ -728,7 +728,7 @@ function A.GlassBlur(sigma, max_delta, iterations, mode, p, ...) end
 ---@field p? number # the chance that it acts
 ---@field border_mode? integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101`
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 
 --- Stretches and squeezes the columns and rows of a grid.
 ---
@@ -742,7 +742,7 @@ function A.GlassBlur(sigma, max_delta, iterations, mode, p, ...) end
 ---@param p? moondog.options.A.GridDistortion|number # the chance that it acts (default 0.5)
 ---@param border_mode? moondog.options.A.GridDistortion|integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101` (default "constant")
 ---@param fill? moondog.options.A.GridDistortion|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.GridDistortion|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.GridDistortion|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function A.GridDistortion(num_steps, distort_limit, interpolation, normalized, mask_interpolation, keypoint_remapping_method, p, border_mode, fill, fill_mask, ...) end
@@ -938,7 +938,7 @@ function A.InvertImg(p, ...) end
 ---@field label_fields? string|string[] # the keys of further lists that have an entry for each row
 ---@field remove_invisible? boolean # drops loose points off the canvas or in holes
 ---@field angle_in_degrees? boolean # and not in radians
----@field check_each_transform? boolean # judges after each step, and not once
+---@field check_each_transform? boolean # judges after each step, not once
 
 --- Tells `A.Compose` how plain points are written, and whether to drop those that are not seen.
 ---
@@ -947,7 +947,7 @@ function A.InvertImg(p, ...) end
 ---@param label_fields? moondog.options.A.KeypointParams|string|string[] # the keys of further lists that have an entry for each row
 ---@param remove_invisible? moondog.options.A.KeypointParams|boolean # drops loose points off the canvas or in holes (default true)
 ---@param angle_in_degrees? moondog.options.A.KeypointParams|boolean # and not in radians (default true)
----@param check_each_transform? moondog.options.A.KeypointParams|boolean # judges after each step, and not once (default true)
+---@param check_each_transform? moondog.options.A.KeypointParams|boolean # judges after each step, not once (default true)
 ---@param ... any
 ---@return table
 function A.KeypointParams(format, label_fields, remove_invisible, angle_in_degrees, check_each_transform, ...) end
@@ -1054,7 +1054,7 @@ function A.Morphological(scale, operation, p, ...) end
 ---@field interpolation? integer|string # the filter, such as `A.INTER_CUBIC`
 ---@field mask_interpolation? integer|string # masks always take the nearest pixel
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 ---@field metadata_key? string # the field with a list of other samples; if they are too few, the sample is repeated
 ---@field p? number # the chance that it acts
 
@@ -1069,7 +1069,7 @@ function A.Morphological(scale, operation, p, ...) end
 ---@param interpolation? moondog.options.A.Mosaic|integer|string # the filter, such as `A.INTER_CUBIC` (default "bilinear")
 ---@param mask_interpolation? moondog.options.A.Mosaic|integer|string # masks always take the nearest pixel (default "nearest")
 ---@param fill? moondog.options.A.Mosaic|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.Mosaic|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.Mosaic|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param metadata_key? moondog.options.A.Mosaic|string # the field with a list of other samples; if they are too few, the sample is repeated (default "mosaic_metadata")
 ---@param p? moondog.options.A.Mosaic|number # the chance that it acts (default 0.5)
 ---@param ... any
@@ -1188,7 +1188,7 @@ function A.OneOrOther(first, second, transforms, p, ...) end
 ---@field p? number # the chance that it acts
 ---@field border_mode? integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101`
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 
 --- Bends the picture as a lens does, into a barrel or a cushion.
 ---
@@ -1201,7 +1201,7 @@ function A.OneOrOther(first, second, transforms, p, ...) end
 ---@param p? moondog.options.A.OpticalDistortion|number # the chance that it acts (default 0.5)
 ---@param border_mode? moondog.options.A.OpticalDistortion|integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101` (default "constant")
 ---@param fill? moondog.options.A.OpticalDistortion|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.OpticalDistortion|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.OpticalDistortion|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function A.OpticalDistortion(distort_limit, interpolation, mask_interpolation, mode, keypoint_remapping_method, p, border_mode, fill, fill_mask, ...) end
@@ -1224,7 +1224,7 @@ function A.OverlayElements(metadata_key, p, ...) end
 ---@field [integer] any
 ---@field padding? integer|integer[] # its width: one for all sides, `{ x, y }`, or `{ left, top, right, bottom }`
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 ---@field border_mode? integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101`
 ---@field p? number # the chance that it acts
 
@@ -1233,7 +1233,7 @@ function A.OverlayElements(metadata_key, p, ...) end
 --- `A.Pad { padding = 20, border_mode = A.BORDER_REFLECT_101 }`
 ---@param padding? moondog.options.A.Pad|integer|integer[] # its width: one for all sides, `{ x, y }`, or `{ left, top, right, bottom }` (default 0)
 ---@param fill? moondog.options.A.Pad|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.Pad|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.Pad|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param border_mode? moondog.options.A.Pad|integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101` (default "constant")
 ---@param p? moondog.options.A.Pad|number # the chance that it acts (default 1)
 ---@param ... any
@@ -1249,7 +1249,7 @@ function A.Pad(padding, fill, fill_mask, border_mode, p, ...) end
 ---@field position? "center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes
 ---@field border_mode? integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101`
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 ---@field p? number # the chance that it acts
 
 --- Pads a picture that is smaller than a size, or whose sides are no multiples of a number.
@@ -1262,7 +1262,7 @@ function A.Pad(padding, fill, fill_mask, border_mode, p, ...) end
 ---@param position? moondog.options.A.PadIfNeeded|"center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes (default "center")
 ---@param border_mode? moondog.options.A.PadIfNeeded|integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101` (default "constant")
 ---@param fill? moondog.options.A.PadIfNeeded|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.PadIfNeeded|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.PadIfNeeded|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param p? moondog.options.A.PadIfNeeded|number # the chance that it acts (default 1)
 ---@param ... any
 ---@return moondog.Transform
@@ -1277,7 +1277,7 @@ function A.PadIfNeeded(min_height, min_width, pad_height_divisor, pad_width_divi
 ---@field mask_interpolation? integer|string # masks always take the nearest pixel
 ---@field border_mode? integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101`
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 ---@field p? number # the chance that it acts
 
 --- Moves each corner inwards at random, and straightens what lies between them.
@@ -1290,7 +1290,7 @@ function A.PadIfNeeded(min_height, min_width, pad_height_divisor, pad_width_divi
 ---@param mask_interpolation? moondog.options.A.Perspective|integer|string # masks always take the nearest pixel (default "nearest")
 ---@param border_mode? moondog.options.A.Perspective|integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101` (default "constant")
 ---@param fill? moondog.options.A.Perspective|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.Perspective|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.Perspective|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param p? moondog.options.A.Perspective|number # the chance that it acts (default 0.5)
 ---@param ... any
 ---@return moondog.Transform
@@ -1308,7 +1308,7 @@ function A.Perspective(scale, keep_size, fit_output, interpolation, mask_interpo
 ---@field p? number # the chance that it acts
 ---@field border_mode? integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101`
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 
 --- Makes the picture bulge around the points of a grid, and moves those at random.
 ---
@@ -1323,7 +1323,7 @@ function A.Perspective(scale, keep_size, fit_output, interpolation, mask_interpo
 ---@param p? moondog.options.A.PiecewiseAffine|number # the chance that it acts (default 0.5)
 ---@param border_mode? moondog.options.A.PiecewiseAffine|integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101` (default "constant")
 ---@param fill? moondog.options.A.PiecewiseAffine|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.PiecewiseAffine|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.PiecewiseAffine|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function A.PiecewiseAffine(scale, nb_rows, nb_cols, interpolation, mask_interpolation, absolute_scale, keypoint_remapping_method, p, border_mode, fill, fill_mask, ...) end
@@ -1486,7 +1486,7 @@ function A.RandomBrightnessContrast(brightness_limit, contrast_limit, brightness
 ---@field pad_position? "center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes then
 ---@field border_mode? integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101`
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 ---@field p? number # the chance that it acts
 
 --- Crops at a random place.
@@ -1498,7 +1498,7 @@ function A.RandomBrightnessContrast(brightness_limit, contrast_limit, brightness
 ---@param pad_position? moondog.options.A.RandomCrop|"center"|"top_left"|"top_right"|"bottom_left"|"bottom_right"|"random" # where the picture goes then (default "center")
 ---@param border_mode? moondog.options.A.RandomCrop|integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101` (default "constant")
 ---@param fill? moondog.options.A.RandomCrop|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.RandomCrop|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.RandomCrop|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param p? moondog.options.A.RandomCrop|number # the chance that it acts (default 1)
 ---@param ... any
 ---@return moondog.Transform
@@ -1871,7 +1871,7 @@ function A.RingingOvershoot(blur_limit, cutoff, p, ...) end
 ---@field crop_border? boolean # crops to the largest rectangle that shows no border
 ---@field mask_interpolation? integer|string # masks always take the nearest pixel
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 ---@field p? number # the chance that it acts
 
 --- Turns about the middle.
@@ -1884,7 +1884,7 @@ function A.RingingOvershoot(blur_limit, cutoff, p, ...) end
 ---@param crop_border? moondog.options.A.Rotate|boolean # crops to the largest rectangle that shows no border (default false)
 ---@param mask_interpolation? moondog.options.A.Rotate|integer|string # masks always take the nearest pixel (default "nearest")
 ---@param fill? moondog.options.A.Rotate|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.Rotate|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.Rotate|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param p? moondog.options.A.Rotate|number # the chance that it acts (default 0.5)
 ---@param ... any
 ---@return moondog.Transform
@@ -1898,7 +1898,7 @@ function A.Rotate(limit, interpolation, border_mode, rotate_method, crop_border,
 ---@field rotate_method? "largest_box"|"ellipse" # what an upright box encloses after a turn: its corners, or the ellipse in it
 ---@field mask_interpolation? integer|string # masks always take the nearest pixel
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 ---@field p? number # the chance that it acts
 
 --- Turns, and squeezes each axis so that all of the picture fits its old frame.
@@ -1910,7 +1910,7 @@ function A.Rotate(limit, interpolation, border_mode, rotate_method, crop_border,
 ---@param rotate_method? moondog.options.A.SafeRotate|"largest_box"|"ellipse" # what an upright box encloses after a turn: its corners, or the ellipse in it (default "largest_box")
 ---@param mask_interpolation? moondog.options.A.SafeRotate|integer|string # masks always take the nearest pixel (default "nearest")
 ---@param fill? moondog.options.A.SafeRotate|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.SafeRotate|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.SafeRotate|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param p? moondog.options.A.SafeRotate|number # the chance that it acts (default 0.5)
 ---@param ... any
 ---@return moondog.Transform
@@ -1996,7 +1996,7 @@ function A.Sharpen(alpha, lightness, method, kernel_size, sigma, p, ...) end
 ---@field rotate_method? "largest_box"|"ellipse" # what an upright box encloses after a turn: its corners, or the ellipse in it
 ---@field mask_interpolation? integer|string # masks always take the nearest pixel
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 ---@field p? number # the chance that it acts
 
 --- Scales, turns and shifts. Unlike T.ShiftScaleRotate, it draws a factor for each axis, and shifts by whole pixels.
@@ -2012,7 +2012,7 @@ function A.Sharpen(alpha, lightness, method, kernel_size, sigma, p, ...) end
 ---@param rotate_method? moondog.options.A.ShiftScaleRotate|"largest_box"|"ellipse" # what an upright box encloses after a turn: its corners, or the ellipse in it (default "largest_box")
 ---@param mask_interpolation? moondog.options.A.ShiftScaleRotate|integer|string # masks always take the nearest pixel (default "nearest")
 ---@param fill? moondog.options.A.ShiftScaleRotate|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.ShiftScaleRotate|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.ShiftScaleRotate|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param p? moondog.options.A.ShiftScaleRotate|number # the chance that it acts (default 0.5)
 ---@param ... any
 ---@return moondog.Transform
@@ -2154,7 +2154,7 @@ function A.Superpixels(p_replace, n_segments, max_size, interpolation, p, ...) e
 ---@field p? number # the chance that it acts
 ---@field border_mode? integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101`
 ---@field fill? number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel
----@field fill_mask? number # the value of new pixels in class masks
+---@field fill_mask? number|number[] # the value of new pixels in class masks, or one for each of their planes
 
 --- Bends the picture as a thin plate that is pushed at the points of a grid.
 ---
@@ -2167,7 +2167,7 @@ function A.Superpixels(p_replace, n_segments, max_size, interpolation, p, ...) e
 ---@param p? moondog.options.A.ThinPlateSpline|number # the chance that it acts (default 0.5)
 ---@param border_mode? moondog.options.A.ThinPlateSpline|integer|string # what lies outside the picture, such as `A.BORDER_REFLECT_101` (default "constant")
 ---@param fill? moondog.options.A.ThinPlateSpline|number|number[]|"gray"|"imagenet"|table<string, number|number[]|"gray"|"imagenet"|false> # the value of new pixels, or one for each channel (default 0)
----@param fill_mask? moondog.options.A.ThinPlateSpline|number # the value of new pixels in class masks (default 0)
+---@param fill_mask? moondog.options.A.ThinPlateSpline|number|number[] # the value of new pixels in class masks, or one for each of their planes (default 0)
 ---@param ... any
 ---@return moondog.Transform
 function A.ThinPlateSpline(scale_range, num_control_points, interpolation, mask_interpolation, keypoint_remapping_method, p, border_mode, fill, fill_mask, ...) end

@@ -87,9 +87,10 @@ describe("A.Normalize", function()
     assert.is_true(distance(expected, A.Normalize()(picture:float())) < 1e-6)
   end)
 
-  it("measures each frame alone, and keeps a lone bright pixel within 20 deviations", function()
+  it("measures a clip as a whole, and keeps a lone bright pixel within 20 deviations", function()
     local step, dark = A.Normalize { normalization = "image" }, md.Image(picture // 2)
-    assert.is_true(distance(step(dark), step(md.Video(md.stack { picture, dark }))[2]) < 1e-5)
+    local side_by_side = step(md.Image(md.cat({ picture, dark }, 3)))
+    assert.is_true(distance(side_by_side, md.cat({ step(md.Video(md.stack { picture, dark })):unbind() }, 3)) < 1e-4)
     local star = md.zeros { 1, 50, 50 }
     star[{ 1, 1, 1 }] = 1
     assert.are.equal(20, step(md.Image(star)):max())

@@ -110,6 +110,20 @@ describe("plain boxes", function()
     assert.are.same({ "Tensor", 2, 2 }, { md.type(result.masks), #given.bboxes, #given.names })
   end)
 
+  it("take the fields along that are theirs by name", function()
+    local result = crop(TWO, {}, { labels = { 7, 8 }, scores = md.tensor { 1, 2 }, other = { 1, 2 } })
+    assert.are.same({ { 8 }, { 2 }, { 1, 2 } }, { result.labels, result.scores:tolist(), result.other })
+  end)
+
+  it("are copied by a mirror, while a list of masks keeps its length", function()
+    local pad = A.Pad { padding = { 200, 0, 0, 0 }, border_mode = A.BORDER_REFLECT }
+    local result = A.Compose { pad, bbox_params = { format = "coco" } } {
+      image = image, bboxes = { { 1, 1, 5, 5 } }, masks = { image[1], image[2] },
+    }
+    assert.are.same({ 2, 2 }, { #result.bboxes, #result.masks })
+    assert.is_true(result.masks[2]:equal(result.image[2]))
+  end)
+
   it("stay a tensor, also when there are none", function()
     local kept = crop(md.tensor { { 10, 10, 60, 30, 1 } }).bboxes
     assert.are.same({ "Tensor", "float32", { { 10, 10, 50, 30, 1 } } }, { md.type(kept), kept.dtype, kept:tolist() })
@@ -193,6 +207,24 @@ describe("plain points", function()
     assert.are.same({}, moved(top_left, {}, "xyas"))
   end)
 
+  it("that are NaN stay so, or are dropped", function()
+    local kept = moved(T.RandomHorizontalFlip(1), { { 0 / 0, 0 / 0 } }, "xy", { remove_invisible = false })[1]
+    assert.is_true(kept[1] ~= kept[1] and #moved(top_left, { { 0 / 0, 1 } }, "xy") == 0)
+  end)
+
+  it("stay on their pixels at the seams of shuffled tiles", function()
+    local picture, rows = md.Image(md.arange(30 * 33):reshape(1, 30, 33):int()), {}
+    for i = 0, 30 * 33 - 1 do rows[i + 1] = { i % 33, i // 33 } end
+    md.seed(2)
+    local result = A.Compose { A.RandomGridShuffle { p = 1 }, keypoint_params = { format = "xy" } } {
+      image = picture, keypoints = rows,
+    }
+    for i, point in ipairs(result.keypoints) do
+      assert.are.equal(i - 1, result.image[{ 1, math.tointeger(point[2]) + 1, math.tointeger(point[1]) + 1 }])
+    end
+    assert.is_true(#result.keypoints == #rows and not result.image:equal(picture))
+  end)
+
   it("are counted apart from boxes", function()
     local result = A.Compose({ top_left }, A.BboxParams("coco", { "kinds" }), A.KeypointParams("xy", { "joints" })) {
       image = image, bboxes = { { 1, 1, 5, 5 } }, kinds = { "a" },
@@ -246,6 +278,24 @@ describe("Compose", function()
     md.seed(3)
     assert.are.equal(draw, math.random())
     assert.is_true(other(image):equal(first) and other(image):equal(second) and not first:equal(second))
+  end)
+
+  it("takes a plain gray picture, and refuses channels that come last and masks of another size", function()
+    local shrink = A.Compose { A.Resize(20, 20) }
+    assert.are.same({ 20, 20 }, shrink { image = image[1] }.image.shape)
+    assert_fails(function() shrink(image[1]) end, "md.Image(values)")
+    assert_fails(function() shrink { image = image:permute(2, 3, 1) } end, "channels come first")
+    assert_fails(function() shrink { image = image, mask = image[1]:t() } end, "mask is 200x100", "is_check_shapes")
+    assert.is_truthy(A.Compose { A.Resize(20, 20), is_check_shapes = false } { image = image, mask = image[1]:t() })
+  end)
+
+  it("has steps that refuse braces around two arguments, and fills that would wrap", function()
+    assert_fails(function() A.RandomBrightnessContrast { 0.2, 0.2 } end, "or several arguments")
+    assert_fails(function() A.Resize { 256, 256 } end, "A.Resize(a, b)")
+    assert.are.same({ 3, 9 }, A.Blur { 3, 9 }.blur_limit)
+    for _, step in ipairs { A.CoarseDropout { fill = 300, p = 1 }, A.PixelDropout { drop_value = -1, p = 1 } } do
+      assert_fails(function() step(image) end, "does not fit uint8")
+    end
   end)
 
   it("refuses what it cannot honour", function()

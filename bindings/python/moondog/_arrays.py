@@ -155,6 +155,7 @@ class Reader:
     """Reads the leaves of one call. Its first picture settles what is ambiguous about the rest."""
 
     def __init__(self, sample: tuple[Any, ...]) -> None:
+        self._sample = sample
         self.picture: Any = None
         self.channels_last = False
         self._size: tuple[int, ...] | None = None
@@ -171,6 +172,9 @@ class Reader:
         if self.channels_last:
             shape = (shape[-1], *shape[-3:-1])
         self._size, self._channels = shape[-2:], shape[-3] if len(shape) >= 3 else 1
+
+    def has_boxes(self) -> bool:
+        return any(type(value).__name__ == "BoundingBoxes" for value, _ in _leaves(self._sample))
 
     def _holds_classes(self, plane: Any, key: Any) -> bool:
         """Whether one plane of the picture's size is its mask, and not a second picture."""

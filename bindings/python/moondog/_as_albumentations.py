@@ -14,7 +14,7 @@ from moondog._recipe import Recipe
 from moondog._tensors import is_torch
 
 _TARGETS = ("image", "images", "mask", "masks", "bboxes", "keypoints", "volume", "volumes", "mask3d", "masks3d")
-_WIDER = {"int8": "int32", "int16": "int32", "uint32": "int64", "uint64": "int64"}  # for masks
+_WIDER = {"int8": "int32", "int16": "int32", "uint32": "int64", "uint64": "int64"}
 
 
 def _lend_raster(array: Any, key: str, target: str) -> Any:
@@ -23,12 +23,17 @@ def _lend_raster(array: Any, key: str, target: str) -> Any:
     if is_several and isinstance(array, list | tuple):
         return [_lend_raster(each, key, target[:-1]) for each in array]
     if not isinstance(array, np.ndarray) or array.ndim - is_several not in (2, 3):
-        got = f"{array.ndim} dimensions" if isinstance(array, np.ndarray) else f"a {type(array).__name__}"
+        got = (
+            f"{array.ndim} dimensions"
+            if isinstance(array, np.ndarray)
+            else f"{type(array).__module__}.{type(array).__name__}"
+        )
         raise TypeError(f"{key} must be a NumPy array of {'N x ' * is_several}H x W or H x W x C, got {got}")
     has_channels = array.ndim - is_several == 3
     planes = np.moveaxis(array, -1, -3) if has_channels else array
+    planes = planes.astype(_WIDER.get(planes.dtype.name, planes.dtype), copy=False)
     if target.startswith("mask"):
-        return typed.Mask(planes.astype(_WIDER.get(planes.dtype.name, planes.dtype), copy=False), semantic=True)
+        return typed.Mask(planes, semantic=True)
     return (typed.Video if is_several else typed.Image)(planes if has_channels else planes[..., None, :, :])
 
 
@@ -64,6 +69,9 @@ class AlbumentationsRecipe(Recipe):
     def _call_by_names(self, named: dict[str, Any], index: int | None, copy: int) -> Any:
         if named.pop("force_apply", False):
             raise TypeError("a recipe does not take force_apply. Give the pipeline p=1 before it is converted")
+        if all(named.get(key) is None for key, target in self._targets.items() if target in ("image", "images")):
+            unread = "is None, as when a file could not be read" if "image" in named else "is missing"
+            raise TypeError(f"image {unread}. The call has {', '.join(named)}")
         lent = {key: self._lend(key, value) for key, value in named.items() if value is not None and self._reads(key)}
         results = self._call((lent,), index, copy)
         return named | {key: self._take_back(key, results[key], named[key]) for key in lent.keys() - self._metadata}
@@ -96,8 +104,9 @@ class AlbumentationsRecipe(Recipe):
             return [self._raster_like(each, old, target[:-1]) for each, old in zip(result, given, strict=True)]
         array = result.data if isinstance(result, typed.Typed) else result
         has_channels = given.ndim - target.endswith("s") == 3
+        if _WIDER.get(given.dtype.name) == array.dtype.name:
+            array = array.astype(given.dtype)
         if target.startswith("mask"):
-            array = array.astype(given.dtype) if given.dtype.name in _WIDER else array
             if has_channels and not self._transpose_mask:
                 array = np.moveaxis(array, -3, -1)
         elif not self._to_tensor:

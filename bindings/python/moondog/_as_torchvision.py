@@ -31,6 +31,9 @@ class _Ending:
     kind: str | None = None
     is_pure: bool = False  # no result is a tv_tensor
     scales_only_bytes: bool = False
+    scales: bool = False  # a PIL image becomes floats from 0 to 1
+    drops_alpha: bool = False
+    channels: int = 1  # that the last Normalize is for; 1 suits any
 
 
 def _ending_of(steps: Sequence[Any]) -> _Ending:
@@ -39,6 +42,11 @@ def _ending_of(steps: Sequence[Any]) -> _Ending:
         name = type(step).__name__
         if name in ("ToTensor", "MaybeToTensor") and not ending.kind and not hasattr(step, "dtype"):
             ending.scales_only_bytes = True
+        scales_all = name == "ToDtype" and step.scale and getattr(step.dtype, "is_floating_point", False)
+        ending.scales |= ending.scales_only_bytes or scales_all
+        ending.drops_alpha |= name in ("RGB", "Grayscale") and not ending.kind
+        if name in ("Normalize", "Grayscale"):
+            ending.channels = np.asarray(step.mean).size if name == "Normalize" else 1
         if not (ending.kind == "Image" and _KINDS.get(name) == "Tensor"):  # those pass a tensor on as it is
             ending.kind = _KINDS.get(name, ending.kind)
         ending.is_pure = name == "ToPureTensor" or (ending.is_pure and name != "ToImage")
@@ -83,6 +91,13 @@ class _Converter(Converter):
     def convert(self, result: Result, before: Any) -> Any:
         ending = self._ending
         is_picture = result.type in ("Image", "Video") or (result.type == "Tensor" and result.tensor.ndim >= 3)
+        if is_picture and ending.channels > 1 and result.tensor.shape[result.tensor.ndim - 3] != ending.channels:
+            raise ValueError(
+                f"Normalize is for {ending.channels} channels, and the picture has "
+                f'{result.tensor.shape[result.tensor.ndim - 3]}. Convert it first, as by image.convert("RGB")'
+            )
+        if result.type == "Mask" and is_pil(before) and ending.kind in ("Image", "Tensor"):
+            return self._like_picture(result)
         was_typed = is_instance(before, _TV_TENSORS, "Image") or is_instance(before, _TV_TENSORS, "Video")
         if not (is_picture and (ending.kind or was_typed) and (is_pil(before) or is_array(before) or before is None)):
             converted = super().convert(result, before)
@@ -96,6 +111,14 @@ class _Converter(Converter):
             return result.torch()
         return (type(before) if was_typed else sys.modules[_TV_TENSORS].Image)(result.torch())
 
+    def _like_picture(self, result: Result) -> Any:
+        """To torchvision, a mask that is a PIL image is one more picture."""
+        planes = result.torch()
+        planes = planes[None] if planes.ndim == 2 else planes
+        planes = planes / 255 if self._ending.scales and result.dtype == "uint8" else planes
+        is_typed = self._ending.kind == "Image" and not self._ending.is_pure
+        return sys.modules[_TV_TENSORS].Image(planes) if is_typed else planes
+
 
 class TorchvisionRecipe(Recipe):
     """PIL always antialiases, and so a pipeline that may be given either kind can need a second source for it."""
@@ -106,7 +129,22 @@ class TorchvisionRecipe(Recipe):
         self._ending = _ending_of(steps)
         self._gives_crops = any(type(step).__name__ in ("FiveCrop", "TenCrop") for step in steps)
 
+    def with_source(self, source: str) -> Recipe:
+        recipe = super().with_source(source)
+        vars(recipe)["_for_pil"] = None
+        return recipe
+
     def _call(self, sample: tuple[Any, ...], index: int | None, copy: int) -> Any:
+        first = sample[0] if sample else None
+        if (
+            len(sample) == 1
+            and type(first) is getattr(sys.modules.get("torch"), "Tensor", None)
+            and sample[0].ndim == 2
+        ):
+            planes = self._call((sample[0][None],), index, copy)  # a gray picture, or a mask by itself
+            return planes[0] if is_torch(planes) and len(planes) == 1 else planes
+        if self._ending.drops_alpha and is_pil(first) and sample[0].mode in ("LA", "RGBA"):
+            sample = (sample[0].convert(sample[0].mode[:-1]), *sample[1:])
         converter = _Converter(sample, self._ending)
         converter.check_picture()
         recipe = self._for_pil if self._for_pil and is_pil(converter.picture) else self

@@ -11,7 +11,7 @@ from moondog import _library as c
 from moondog import _typed as typed
 from moondog._arrays import Reader, Reading, is_array, is_pil, is_typed
 from moondog._samples import Sample
-from moondog._tensors import Result, describe_array, describe_typed, is_torch
+from moondog._tensors import Result, describe_array, describe_typed, is_instance, is_torch
 
 Arrays = Literal["torch", "numpy"]
 
@@ -59,11 +59,18 @@ class Converter:
         """The call's first, or None."""
         return self._reader.picture
 
+    def _is_class_mask(self, value: Any, key: Any) -> bool:
+        """tv_tensors.Mask makes 1 x H x W of a PIL image. Without boxes beside it, that is no object's mask."""
+        is_plane = is_instance(value, _TV_TENSORS, "Mask") and value.ndim == 3 and len(value) == 1
+        return is_plane and key != "masks" and not self._reader.has_boxes()
+
     def describe(self, value: Any, key: Any, held: list[Any]) -> c.Tensor | None:
         if self._first is None and (is_typed(value) or is_pil(value) or is_array(value)):
             self._first = value
         if is_typed(value):
-            return describe_typed(value, held)
+            tensor = describe_typed(value, held)
+            tensor.semantic |= self._is_class_mask(value, key)
+            return tensor
         if is_pil(value):
             reading, array = self._reader.read_pil(value, key)
         elif is_array(value):

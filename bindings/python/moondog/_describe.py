@@ -37,6 +37,8 @@ def library_of(step: object) -> str | None:
     """By the module of its very class, since a subclass may do anything under a known name."""
     if _is_of_torch(step, "Sequential") or _is_of_torch(step, "Identity"):
         return "torchvision"
+    if isinstance(step, type):  # whose own class may be the library's too
+        return None
     return next((name for prefix, name in _LIBRARIES.items() if type(step).__module__.startswith(prefix)), None)
 
 

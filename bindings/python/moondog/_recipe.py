@@ -1,5 +1,6 @@
 """moondog.Recipe."""
 
+import copy as copying
 import itertools
 import operator
 import os
@@ -125,6 +126,13 @@ class Recipe:
             c.runtime_free(runtime)
             raise
         return runtime
+
+    def with_source(self, source: str) -> "Recipe":
+        """A recipe of other Lua code with the same options. One from `convert` is still called as its pipeline was."""
+        recipe = copying.copy(self)
+        recipe.source = source
+        recipe._idle.append(recipe._load())
+        return recipe
 
     def set_epoch(self, epoch: int) -> None:
         """Sets what `md.context().epoch` reads. With a seed, each epoch draws anew."""

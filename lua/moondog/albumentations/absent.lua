@@ -10,5 +10,11 @@ end
 for _, name in ipairs { "BasicTransform", "DualTransform", "ImageOnlyTransform" } do
   absent[name] = "Write a plain function, or use md.Transform"
 end
+for name, successor in pairs {
+  Cutout = "CoarseDropout", Flip = "OneOf of the two flips", JpegCompression = "ImageCompression",
+  RandomBrightness = "RandomBrightnessContrast", RandomContrast = "RandomBrightnessContrast",
+} do
+  absent[name] = "It is of Albumentations 1.x. Use A." .. successor
+end
 
 return absent

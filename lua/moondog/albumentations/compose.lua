@@ -51,7 +51,7 @@ local LABEL_FIELDS = {
   optional = true, doc = "the keys of further lists that have an entry for each row",
 }
 
-local EACH_TIME = { "check_each_transform", valid.boolean, default = true, doc = "judges after each step, and not once" }
+local EACH_TIME = { "check_each_transform", valid.boolean, default = true, doc = "judges after each step, not once" }
 
 local bbox_params = define_parameters {
   name = "A.BboxParams",
@@ -135,7 +135,7 @@ local function run(self, ...)
   if select("#", ...) == 1 and type((...)) == "table" then named, loan = plain_labels.lend(self, ...) end
   if not loan then return run_typed(self, nil, ...) end
   named = run_typed(self, loan.groups[1] and loan.groups, named)
-  plain_labels.take_back(named, loan)
+  plain_labels.take_back(named, (...), loan)
   return named
 end
 
@@ -200,7 +200,7 @@ define.plain(container.complete({
       doc = 'what further plain fields are, as in `{ image2 = "image" }`; typed ones need no entry',
     },
     define.chance(1),
-    { "is_check_shapes", valid.boolean, default = true, doc = "has no effect: each step checks what it needs" },
+    { "is_check_shapes", valid.boolean, default = true, doc = "in a call by names, all must have one size" },
     { "strict", valid.boolean, default = false, doc = "has no effect: a wrong argument is always an error" },
     { "mask_interpolation", MASK_INTERPOLATION[2], optional = true, doc = MASK_INTERPOLATION.doc },
     {

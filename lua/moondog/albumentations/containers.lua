@@ -58,7 +58,7 @@ local function chance_of(callable)
   return transform.spec_of(callable) and type(callable.p) == "number" and callable.p or 1
 end
 
---- The steps of a container, each with a copy of its transform that always acts.
+--- The steps of a container, each with a copy of its transform that always acts, unless its `p` turns it off.
 ---@param self table
 ---@return moondog.Step[]
 local function forced_steps(self)
@@ -70,7 +70,8 @@ local function forced_steps(self)
   local forced = {}
   for i, step in ipairs(self.steps) do
     forced[i] = copy(step)
-    if chance_of(step.callable) < 1 and not KEEP_THEIR_CHANCE[step.name] then
+    local chance = chance_of(step.callable)
+    if chance > 0 and chance < 1 and not KEEP_THEIR_CHANCE[step.name] then
       forced[i].callable = copy(step.callable)
       forced[i].callable.p = 1
     end

@@ -48,6 +48,9 @@ function define.plain(spec)
   for i, declaration in ipairs(spec.args or {}) do
     declarations[i], has_chance = lenient(declaration), has_chance or declaration[1] == "p"
   end
+  local first, second = declarations[1], declarations[2]
+  -- Braces around the first two arguments would make one range of them.
+  if second and first[2].type == second[2].type and first[2].type:find "^[ni]" then first.ambiguous = true end
   if not has_chance then declarations[#declarations + 1] = define.chance(spec.p or 0.5) end
   spec.name, spec.args, spec.example = "A." .. name, declarations, spec.example or ("A.%s { p = 1 }"):format(name)
   A[name] = transform.define(spec)
@@ -58,6 +61,12 @@ end
 function define.sample(spec)
   local draw = spec.make_params
   function spec.make_params(self, leaves, opened)
+    ---@type any
+    local only = not leaves[1] and opened and opened.values.n == 1 and opened.values[1]
+    if core.type(only) == "Tensor" and only.ndim == 2 then
+      args.fail(spec.name, "%s has no type, and might be anything. Give a gray picture as md.Image(values)",
+        core.describe(only))
+    end
     if not (random.usually(self.p) and leaves[1]) then return false end
     if draw then return draw(self, leaves, opened) end
     return {}
@@ -99,22 +108,22 @@ end
 --- A transform that `T` has under other arguments. `make` gives the one of `T` that always acts, once all are bound.
 ---@param spec moondog.AlbumentationsSpec
 function define.adapter(spec)
-  local check = spec.init
-  function spec.init(self)
+  local check, make = spec.init, assert(spec.make)
+  spec.init = function(self)
     if check then check(self) end
-    self.inner = spec.make(self)
+    self.inner = make(self)
     self.inner_spec = transform.spec_of(self.inner)
   end
-  function spec.concerns(self, type_name, leaf)
+  spec.concerns = function(self, type_name, leaf)
     return transform.is_concerned(self.inner_spec, self.inner, type_name, leaf)
   end
-  function spec.make_params(self, leaves)
+  spec.make_params = function(self, leaves)
     local draw = self.inner_spec.make_params
     if draw then return draw(self.inner, leaves) end
     return {}
   end
-  function spec.move(self, params) return self.inner_spec.move and self.inner_spec.move(self.inner, params) end
-  function spec.transform(self, ...) return self.inner_spec.transform(self.inner, ...) end
+  spec.move = function(self, params) return self.inner_spec.move and self.inner_spec.move(self.inner, params) end
+  spec.transform = function(self, ...) return self.inner_spec.transform(self.inner, ...) end
   define.sample(spec)
 end
 

@@ -1,6 +1,5 @@
 -- The arguments that many transforms of `A` share. OpenCV's numbers are kept as moondog's names for them.
 local args = require "moondog.args"
-local border = require "moondog.args.border"
 local catalogue = require "moondog.args.catalogue"
 local fill = require "moondog.args.fill"
 local valid = require "moondog.args.validators"
@@ -66,7 +65,16 @@ parameters.BORDER_MODE = {
 parameters.FILL = { "fill", fill.kind, default = 0, doc = "the value of new pixels, or one for each channel" }
 
 ---@type moondog.Declaration
-parameters.FILL_MASK = { "fill_mask", border.FILL_MASK[2], default = 0, doc = "the value of new pixels in class masks" }
+parameters.FILL_MASK = {
+  "fill_mask",
+  {
+    type = "number|number[]",
+    check = function(value, who)
+      return (type(value) == "table" and valid.list(valid.number()) or valid.number()).check(value, who)
+    end,
+  },
+  default = 0, doc = "the value of new pixels in class masks, or one for each of their planes",
+}
 
 ---@type moondog.Declaration
 parameters.KEYPOINT_REMAPPING_METHOD = {

@@ -1,204 +1,16 @@
--- A call by names, as Albumentations takes it: { image = , bboxes = , class_labels = , keypoints = , ... }.
+-- A call by names, as Albumentations takes it: { image = , mask = , bboxes = , class_labels = , ... }.
 --
--- Plain rows get a type for the length of the call. Each list of them becomes a group: a table of its own, with its
--- label fields and further columns, since boxes, points and masks are unrelated there, and may differ in number.
+-- There a key says what a value is, so plain values get a type for the length of the call. plain_rows.lua does that
+-- for boxes and points.
 local F = require "moondog.functional"
 local args = require "moondog.args"
 local core = require "moondog.core"
 local names = require "moondog.args.names"
+local plain_rows = require "moondog.albumentations.plain_rows"
+
+local WHO, KINDS = "A.Compose", plain_rows.KINDS
 
 local plain_labels = {}
-
----@class moondog.Group
----@field key string
----@field kind table `BOXES` or `POINTS`
----@field rules table its BboxParams or KeypointParams
----@field fields string[] the label fields that go with it
----@field dtype? string if it was a tensor
----@field columns integer of such a tensor
-
-local WHO = "A.Compose"
-
--- ---- Boxes
-
-local BOXES = { parameter = "bbox_params", example = 'A.BboxParams("pascal_voc")' }
-local BOX_FORMATS = { pascal_voc = "XYXY", coco = "XYWH", albumentations = "XYXY", yolo = "CXCYWH" }
-local IN_SHARES = { albumentations = true, yolo = true }
-
--- Labels are stored with few decimals, so a box may stand this share of a side over the edge.
-local OVERHANG = 1e-4
-
----@return integer
-function BOXES.columns() return 4 end
-
----@param group moondog.Group
----@param rows number[][]
----@param height integer
----@param width integer
----@return table
-function BOXES.lend(group, rows, height, width)
-  local rules, sides = group.rules, core.tensor({ width, height, width, height }, { dtype = "float64" })
-  local given = core.tensor(rows, { dtype = "float64" }):reshape(-1, 4)
-  local corners = F.convert_bounding_box_format(IN_SHARES[rules.format] and given * sides or given,
-    BOX_FORMATS[rules.format], "XYXY")
-  local inside = corners:clamp_min(0):minimum(sides)
-  for i, row in ipairs(inside:tolist()) do
-    local fault = not (row[3] > row[1] and row[4] > row[2]) and "has no area in the picture. Set filter_invalid_bboxes"
-      or not rules.clip and ((corners[i] - inside[i]):abs() / sides):max() > OVERHANG and "leaves the picture. Set clip"
-    if fault and not rules.filter_invalid_bboxes then
-      args.fail(WHO, 'row %d of %s, { %s }, read as "%s" on %dx%d, %s = true in bbox_params, or correct the format', i,
-        group.key, table.concat(rows[i], ", "), rules.format, height, width, fault)
-    end
-  end
-  return { boxes = core.BoundingBoxes(inside, { format = "XYXY", canvas_size = { height, width } }) }
-end
-
----@param group moondog.Group
----@param objects table
----@return number[][]
-function BOXES.rows(group, objects)
-  local format, height, width = group.rules.format, F.get_size(objects.boxes)
-  local boxes = F.convert_bounding_box_format(objects.boxes, nil, BOX_FORMATS[format]):as_tensor()
-  return (IN_SHARES[format] and boxes / core.tensor { width, height, width, height } or boxes):tolist()
-end
-
--- ---- Points
---
--- Albumentations' points are the indices of pixels, so they lie half a pixel before ours. A point with an angle or a
--- scale gets two companions, a little along x and along y, which show what the steps did to its surroundings.
-
-local POINTS = { parameter = "keypoint_params", example = 'A.KeypointParams("xy")' }
-local PROBE = 0.25
-
----@param rules table
----@return integer
-function POINTS.columns(rules) return #rules.format end
-
----@param index number
----@param side integer
----@return number
-local function to_continuous(index, side) return index < side and math.min(index + 0.5, side) or index + 0.5 end
-
----@param group moondog.Group
----@param rows number[][]
----@param height integer
----@param width integer
----@return table
-function POINTS.lend(group, rows, height, width)
-  local format, points, sources = group.rules.format, {}, {}
-  local has_probes = format:find "[as]" ~= nil
-  for i, row in ipairs(rows) do
-    local source = {}
-    for column, letter in format:gmatch "()(.)" do source[letter] = row[column] end
-    local x, y = to_continuous(source.x, width), to_continuous(source.y, height)
-    source.along_x, source.along_y = x < width / 2 and PROBE or -PROBE, y < height / 2 and PROBE or -PROBE
-    local seen = x >= 0 and y >= 0 and x <= width and y <= height and 1 or 0
-    sources[i], points[i] = source, { { x, y, seen } }
-    if has_probes then points[i][2], points[i][3] = { x + source.along_x, y, seen }, { x, y + source.along_y, seen } end
-  end
-  local joints = core.tensor(points, { dtype = "float64" }):reshape(#rows, has_probes and 3 or 1, 3)
-  return { keypoints = core.KeyPoints(joints, { canvas_size = { height, width } }), per_instance_source = sources }
-end
-
---- Angles are anticlockwise on the screen, and a scale grows as the axis that grows most.
----@param rules table
----@param source table
----@param joints number[][]
----@return number? angle, number? scale
-local function turn_and_stretch(rules, source, joints)
-  local function change(joint, axis, step) return (joints[joint][axis] - joints[1][axis]) / step end
-  local xx, xy = change(2, 1, source.along_x), change(2, 2, source.along_x)
-  local yx, yy = change(3, 1, source.along_y), change(3, 2, source.along_y)
-  local turn = rules.angle_in_degrees and 360 or 2 * math.pi
-  local radians = (source.a or 0) / turn * 2 * math.pi
-  local x, y = math.cos(radians), -math.sin(radians)
-  local share = math.atan(-(xy * x + yy * y), xx * x + yx * y) / (2 * math.pi)
-  return (share < -1e-9 and share + 1 or math.abs(share)) * turn,
-    (source.s or 0) * math.sqrt(math.max(xx * xx + xy * xy, yx * yx + yy * yy))
-end
-
----@param group moondog.Group
----@param objects table
----@return number[][]
-function POINTS.rows(group, objects)
-  local rows = {}
-  for i, joints in ipairs(objects.keypoints:tolist()) do
-    local source, x, y, seen = objects.per_instance_source[i], table.unpack(joints[1])
-    local least = seen > 0 and 0 or -math.huge -- so that a point in the first half pixel stays a valid index
-    local point = { x = math.max(x - 0.5, least), y = math.max(y - 0.5, least), z = source.z }
-    if joints[2] then point.a, point.s = turn_and_stretch(group.rules, source, joints) end
-    rows[i] = {}
-    for column, letter in group.rules.format:gmatch "()(.)" do rows[i][column] = point[letter] end
-  end
-  return rows
-end
-
--- ---- Groups
-
---- Parts each row into its coordinates and its further columns.
----@param group moondog.Group
----@param given any
----@return number[][] coordinates, any[][] further
-local function split_rows(group, given)
-  local count, coordinates, further = group.kind.columns(group.rules), {}, {}
-  local rows = core.type(given) and given.ndim > 0 and given:tolist() or given
-  if type(rows) ~= "table" then args.fail(WHO, "%s must be a list of rows, got %s", group.key, core.describe(given)) end
-  for i, row in ipairs(rows) do
-    row = core.type(row) and row:tolist() or row
-    for column = 1, count do
-      local value = type(row) == "table" and row[column]
-      if type(value) ~= "number" or value - value ~= 0 then
-        args.fail(WHO, 'row %d of %s must start with the %d finite numbers of "%s", got %s', i, group.key, count,
-          group.rules.format, core.describe(rows[i]))
-      end
-    end
-    coordinates[i], further[i] = { table.unpack(row, 1, count) }, { table.unpack(row, count + 1) }
-  end
-  return coordinates, further
-end
-
----@param named table
----@param group moondog.Group
-local function lend_group(named, group)
-  local given = named[group.key]
-  local picture = named.image or type(named.images) == "table" and named.images[1] or named.images or named.mask
-  if not core.type(picture) then args.fail(WHO, "%s needs an image beside it", group.key) end
-  local coordinates, further = split_rows(group, given)
-  local objects = group.kind.lend(group, coordinates, F.get_size(picture))
-  objects.per_instance_columns = further
-  for _, field in ipairs(group.fields) do
-    local labels = named[field]
-    if not (type(labels) == "table" or core.type(labels) and labels.ndim > 0) or #labels ~= #coordinates then
-      args.fail(WHO, "label_fields names %s, which must have an entry for each of the %d rows of %s, got %s", field,
-        #coordinates, group.key, core.describe(labels))
-    end
-    objects["per_instance_field_" .. field] = labels
-  end
-  -- For the steps that choose objects by their class.
-  if group.fields[1] then
-    objects.labels = named[group.fields[1]]
-  elseif further[1] and further[1][1] then
-    objects.labels = {}
-    for i, columns in ipairs(further) do objects.labels[i] = columns[1] or false end
-  end
-  if core.type(given) then
-    group.dtype = given.dtype == "float64" and "float64" or "float32"
-    group.columns = math.max(given.shape[2] or 0, group.kind.columns(group.rules))
-  end
-  named[group.key] = objects
-end
-
----@param named table
----@param group moondog.Group
-local function return_group(named, group)
-  local objects = named[group.key]
-  local rows = group.kind.rows(group, objects)
-  for i, further in ipairs(objects.per_instance_columns) do table.move(further, 1, #further, #rows[i] + 1, rows[i]) end
-  for _, field in ipairs(group.fields) do named[field] = objects["per_instance_field_" .. field] end
-  named[group.key] = group.dtype and core.tensor(rows, { dtype = group.dtype }):reshape(#rows, group.columns) or rows
-end
-
--- ---- Pictures and masks
 
 --- Applies `change` to a tensor, or to each of a list.
 ---@param value any
@@ -213,14 +25,40 @@ local function each_tensor(value, change)
   return changed
 end
 
---- Every plane of a plain mask is a map of classes there, which no box belongs to.
-local RASTERS = {
-  image = function(tensor) return core.with_type(tensor, tensor.ndim > 3 and "Video" or "Image") end,
-  mask = function(tensor) return core.with_type(tensor, "Mask", true) end,
-}
-RASTERS.images, RASTERS.masks = RASTERS.image, RASTERS.mask
+local MOST_COLOURS = 4
 
-local KINDS = { bboxes = BOXES, keypoints = POINTS }
+--- Every plane of a plain mask is a map of classes there, which no box belongs to.
+---@param key string
+---@param target string
+---@param tensor moondog.Tensor
+---@return moondog.Tensor
+local function lend_raster(key, target, tensor)
+  if core.type(tensor) ~= "Tensor" then return tensor end
+  if tensor.ndim < 2 or tensor.ndim > 2 and tensor:size(-1) <= MOST_COLOURS and tensor:size(-3) > MOST_COLOURS then
+    args.fail(WHO, "%s is %s, and must end in H x W: channels come first here. Use permute(3, 1, 2)", key,
+      core.describe(tensor))
+  end
+  if target:find "^mask" then return core.with_type(tensor, "Mask", true) end
+  return core.with_type(tensor.ndim == 2 and tensor:unsqueeze(1) or tensor, tensor.ndim > 3 and "Video" or "Image")
+end
+
+--- A mask of another size is more often transposed, or another picture's, than meant.
+---@param named table
+---@param keys string[]
+local function check_sizes(named, keys)
+  local first, size
+  for _, key in ipairs(keys) do
+    each_tensor(named[key], function(raster)
+      local own = ("%dx%d"):format(F.get_size(raster))
+      if size and own ~= size then
+        args.fail(WHO, "%s is %s, and %s is %s. If that is meant, set is_check_shapes = false", key, own, first, size)
+      end
+      first, size = first or key, own
+      return raster
+    end)
+  end
+end
+
 local USUAL_TARGETS = { "image", "images", "mask", "masks", "bboxes", "keypoints" }
 plain_labels.TARGETS = USUAL_TARGETS
 
@@ -233,44 +71,83 @@ end
 
 ---@class moondog.Loan
 ---@field groups moondog.Group[]
----@field rasters string[] the keys of those that were plain
+---@field plain table<string, boolean> the keys of the pictures and masks that were plain
+---@field lists string[] the keys of lists of masks
+
+--- Fields such as `labels` belong to the boxes by their name, so they go with them even if `label_fields` is silent.
+---@param given table
+---@param targets table<string, string>
+---@param groups moondog.Group[]
+local function adopt_fields(given, targets, groups)
+  local taken, found = {}, {}
+  for _, group in ipairs(groups) do
+    for _, field in ipairs(group.fields) do taken[field] = true end
+  end
+  for _, field in ipairs(core.classify(table.pack(given), "all", true)) do
+    local is_free = rawequal(field.holder, given) and not (targets[field.key] or taken[field.key])
+    if is_free and field.role == "per_object" then found[field.key] = #field.value end
+  end
+  for _, key in ipairs(names.sorted(found)) do
+    for _, group in ipairs(groups) do
+      if not taken[key] and KINDS[group.key] and found[key] == #given[group.key] then
+        taken[key], group.fields[#group.fields + 1] = true, key
+      end
+    end
+  end
+end
 
 --- Gives a copy of a call's one table in which all has a type, and what `take_back` needs. Nil if all had one.
 ---@param compose table
 ---@param given table
 ---@return table?, moondog.Loan?
 function plain_labels.lend(compose, given)
-  local targets, named, loan = {}, {}, { groups = {}, rasters = {} }
+  local targets, named, rasters, loan = {}, {}, {}, { groups = {}, plain = {}, lists = {} }
   for _, name in ipairs(USUAL_TARGETS) do targets[name] = name end
   for key, target in pairs(compose.additional_targets or {}) do targets[key] = target end
   for key, value in next, given do named[key] = value end
   for _, key in ipairs(names.sorted(targets)) do
     local target, value = targets[key], given[key]
-    local kind = KINDS[target]
+    local kind, is_list = KINDS[target], type(value) == "table" and core.type(value[1])
     if kind and is_plain(value) then
       local rules = compose[kind.parameter]
-        or args.fail(WHO, "%s has no type, so say what its columns mean: %s = %s", key, kind.parameter, kind.example)
-      local fields = key == target and rules.label_fields or {}
+      if not rules then
+        args.fail(WHO, "%s has no type, so say what its columns mean: %s = %s", key, kind.parameter, kind.example)
+      end
+      local fields = { table.unpack(key == target and rules.label_fields or {}) }
       table.insert(loan.groups, { key = key, kind = kind, rules = rules, fields = fields })
-    elseif is_plain(value) and (core.type(value) or core.type(value[1])) then
-      named[key], loan.rasters[#loan.rasters + 1] = each_tensor(value, RASTERS[target]), key
+    elseif not kind and (core.type(value) or is_list) then
+      rasters[#rasters + 1], loan.plain[key] = key, is_plain(value) or nil
+      named[key] = each_tensor(value, function(tensor) return lend_raster(key, target, tensor) end)
+      if is_list and target == "masks" then table.insert(loan.lists, key) end
     end
   end
-  if not (loan.groups[1] or loan.rasters[1]) then return nil end
-  for _, group in ipairs(loan.groups) do lend_group(named, group) end
+  if core.type(given.boxes) then loan.lists = {} end -- beside typed boxes they are those objects' masks
+  if compose.is_check_shapes and #rasters > 1 then check_sizes(named, rasters) end
+  if not (loan.groups[1] or next(loan.plain) or loan.lists[1]) then return nil end
+  adopt_fields(given, targets, loan.groups)
+  for _, group in ipairs(loan.groups) do plain_rows.lend(named, group) end
   for _, group in ipairs(loan.groups) do
     for _, field in ipairs(group.fields) do named[field] = nil end
   end
+  -- As a list under such a name, they would count as objects.
+  for _, key in ipairs(loan.lists) do named[key] = { class_maps = named[key] } end
   core.copy_metatable(named, given)
   return named, loan
 end
 
 --- Makes the result of the steps plain again, in place.
 ---@param named table
+---@param given table what was lent
 ---@param loan moondog.Loan
-function plain_labels.take_back(named, loan)
-  for _, group in ipairs(loan.groups) do return_group(named, group) end
-  for _, key in ipairs(loan.rasters) do named[key] = each_tensor(named[key], core.without_type) end
+function plain_labels.take_back(named, given, loan)
+  for _, group in ipairs(loan.groups) do plain_rows.take_back(named, group) end
+  for _, key in ipairs(loan.lists) do named[key] = named[key].class_maps end
+  for key in pairs(loan.plain) do
+    local was_flat = (core.type(given[key]) and given[key] or given[key][1]).ndim == 2
+    named[key] = each_tensor(named[key], function(raster)
+      return core.without_type(was_flat and raster.ndim == 3 and #raster == 1 and raster[1] or raster)
+    end)
+  end
 end
 
 return plain_labels

@@ -118,7 +118,8 @@ local function restore_compose(step, outermost, convention)
     end
   end
   if step.position == "" then convention.seed = given.seed or nil end
-  given.seed, given.strict, given.is_check_shapes = nil, nil, nil -- the seed is the host's, and the rest only check
+  given.seed, given.strict = nil, nil -- the seed is the host's, and arguments are always checked
+  if step.position ~= "" then given.is_check_shapes = nil end
 end
 
 ---@param call moondog.Call

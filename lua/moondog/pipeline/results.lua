@@ -85,6 +85,15 @@ local function have_one_length(fields)
   return false
 end
 
+--- In Albumentations' call by names, the lists of boxes, of points and of masks are unrelated.
+---@param holder table
+---@return boolean
+local function has_plain_rows(holder)
+  local function is_plain(rows) return type(rows) == "table" or core.type(rows) == "Tensor" end
+  return rawget(holder, "image") ~= nil
+    and (is_plain(rawget(holder, "bboxes")) or is_plain(rawget(holder, "keypoints")))
+end
+
 ---@param survey moondog.Survey
 ---@return string?
 local function find_unequal_lengths(survey)
@@ -96,7 +105,7 @@ local function find_unequal_lengths(survey)
     end
   end
   for _, holder in ipairs(holders) do
-    if not have_one_length(groups[holder]) then
+    if not (has_plain_rows(holder) or have_one_length(groups[holder])) then
       local parts = {}
       for i, field in ipairs(groups[holder]) do
         parts[i] = ("%s has %d"):format(sample.path_to(survey.opened, field), #field.value)

@@ -110,6 +110,8 @@ function holes.fill_where(raster, hidden, values)
   return F.paste(raster, filled, 0, 0, hidden:to(raster.device))
 end
 
+local GREATEST = { uint8 = 255, uint16 = 65535 }
+
 --- What the holes of a leaf are filled with, or nil if it gets none.
 ---@param who string
 ---@param leaf moondog.Tensor
@@ -124,6 +126,10 @@ function holes.values_for(who, leaf, fill, fill_mask)
   end
   if core.type_names[kind] == "built-in" then
     holes.check_count(who, kind == "Mask" and "the fill of masks" or "fill", fill, channels_of(leaf))
+    local greatest = GREATEST[leaf.dtype]
+    for _, value in ipairs(greatest and type(fill) == "table" and fill or {}) do
+      if value < 0 or value > greatest then args.fail(who, "a fill of %g does not fit %s", value, leaf.dtype) end
+    end
   end
   return fill
 end

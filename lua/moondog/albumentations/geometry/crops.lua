@@ -28,8 +28,7 @@ local function padded_crop(spec, needs, choose)
   }
   table.move(shared, 1, #shared, #spec.args + 1, spec.args)
   spec.p = 1
-  ---@param self table
-  function spec.make_params(self, leaves)
+  spec.make_params = function(self, leaves)
     local height, width = query.size(who, leaves)
     local least_height, least_width = needs(self)
     local x, y = framing.missing(width, least_width), framing.missing(height, least_height)

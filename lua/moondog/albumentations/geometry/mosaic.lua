@@ -20,7 +20,7 @@ local valid = require "moondog.args.validators"
 local WHO, MOST_CELLS = "A.Mosaic", 1024
 
 --- The part of a cell that the result shows, and the corner of the whole cell, both in the result.
----@class moondog.Cell: moondog.Window
+---@class moondog.MosaicCell: moondog.Window
 ---@field y integer
 ---@field x integer
 
@@ -28,7 +28,7 @@ local WHO, MOST_CELLS = "A.Mosaic", 1024
 ---@param self table
 ---@param top integer
 ---@param left integer
----@return moondog.Cell[]
+---@return moondog.MosaicCell[]
 local function shown_cells(self, top, left)
   local cells, largest, height, width = {}, 1, table.unpack(self.cell_shape)
   for y = -(top % height), self.target_size[1] - 1, height do
@@ -107,7 +107,7 @@ end
 --- Fits a sample to its cell, and leaves what shows of it on a canvas of the result's size.
 ---@param self table
 ---@param opened moondog.Sample
----@param cell moondog.Cell
+---@param cell moondog.MosaicCell
 local function place(self, opened, cell)
   local room, covers, height, width = self.cell_shape, self.fit_mode == "cover", joining.size_of(WHO, opened)
   local size = framing.scaled(height, width, (covers and math.max or math.min)(room[1] / height, room[2] / width))

@@ -13,8 +13,7 @@ local valid = require "moondog.args.validators"
 local function resize(spec)
   local shared = { parameters.INTERPOLATION, parameters.MASK_INTERPOLATION, sampling.AREA_FOR_DOWNSCALE }
   table.move(shared, 1, #shared, #spec.args + 1, spec.args)
-  ---@param self table
-  function spec.transform(self, leaf, params)
+  spec.transform = function(self, leaf, params)
     if not self.area_for_downscale then return sampling.resize(leaf, params.size, self.interpolation) end
     local height, width = F.get_size(leaf)
     return sampling.resize(leaf, params.size, sampling.filter_of(self, height, width, params.size))

@@ -155,10 +155,15 @@ define.sample(holes.cutting {
 -- Albumentations draws the number of these stripes too, and pipelines were tuned with that.
 local NONE_OR_ONE = { 0, 1 }
 
+--- Masks get the stripe too.
+---@param self table
+local function with_masks(self) self.fill_mask = 0 end
+
 define.sample(holes.cutting {
   name = "TimeMasking",
   summary = "Sets a stripe of a spectrogram's columns to 0, in half of the times that it acts.",
   args = { { "time_mask_param", valid.integer(1), default = 40, doc = "the most columns" } },
+  init = with_masks,
   place = function(self, add, ...) cover_columns(add, NONE_OR_ONE, { 0, self.time_mask_param }, ...) end,
 })
 
@@ -166,5 +171,6 @@ define.sample(holes.cutting {
   name = "FrequencyMasking",
   summary = "Sets a stripe of a spectrogram's rows to 0, in half of the times that it acts.",
   args = { { "freq_mask_param", valid.integer(1), default = 30, doc = "the most rows" } },
+  init = with_masks,
   place = function(self, add, ...) cover_rows(add, NONE_OR_ONE, { 0, self.freq_mask_param }, ...) end,
 })

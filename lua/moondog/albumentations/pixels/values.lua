@@ -72,12 +72,13 @@ define.pixels {
 local LEAST_SPREAD = 1e-4
 local MOST_DEVIATIONS = 20
 
---- Normalizes each frame by its own statistics.
+--- Normalizes a picture by its own statistics. The frames of a clip share theirs.
 ---@param picture moondog.Tensor
 ---@param mode string
 ---@return moondog.Tensor
 local function by_own_statistics(picture, mode)
   local values, dims = picture:as_tensor():float(), mode:find "per_channel" and { -2, -1 } or { -3, -2, -1 }
+  if core.type(picture) == "Video" then table.insert(dims, 1, -4) end
   if mode:find "^min_max" then
     local least, greatest = values:amin(dims, true), values:amax(dims, true)
     return with_white((values - least) / (greatest - least + LEAST_SPREAD), picture, 1):as_tensor()

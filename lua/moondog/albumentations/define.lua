@@ -106,7 +106,7 @@ function define.effect(spec)
 end
 
 --- A transform that `T` has under other arguments. `make` gives the one of `T` that always acts, once all are bound.
----@param spec moondog.AlbumentationsSpec
+---@param spec table a moondog.AlbumentationsSpec
 function define.adapter(spec)
   local check, make = spec.init, assert(spec.make)
   spec.init = function(self)

@@ -17,7 +17,7 @@ local SIZE = { "size", valid.size, doc = "the height and width of the result" }
 
 --- Adds a crop that may pad first. `needs` gives the height and width that the picture must have, and `choose` the
 --- window in the padded picture.
----@param spec moondog.AlbumentationsSpec
+---@param spec table a moondog.AlbumentationsSpec
 ---@param needs fun(self: table): integer, integer
 ---@param choose fun(self: table, height: integer, width: integer): moondog.Window
 local function padded_crop(spec, needs, choose)

@@ -9,7 +9,7 @@ local sampling = require "moondog.albumentations.geometry.sampling"
 local valid = require "moondog.args.validators"
 
 --- Adds a resize whose `make_params` gives the `size`.
----@param spec moondog.AlbumentationsSpec
+---@param spec table a moondog.AlbumentationsSpec
 local function resize(spec)
   local shared = { parameters.INTERPOLATION, parameters.MASK_INTERPOLATION, sampling.AREA_FOR_DOWNSCALE }
   table.move(shared, 1, #shared, #spec.args + 1, spec.args)

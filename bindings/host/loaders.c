@@ -14,8 +14,10 @@ struct mdog_loader {
   md_dataset *dataset;
   md_loader *inner;
   md_value facts;
-  md_value report; // `indices` and `skipped`, in this order
+  md_value report; // has the fields of `report_names`, in their order
 };
+
+static const char *const report_names[] = {"indices", "skipped", "copies", "geometry"};
 
 static mdog_status report_failure(mdog_error *error, const md_failure *failure) {
   return md_report(error, failure->status, md_failure_abridge(failure, sizeof error->message).text,
@@ -40,9 +42,8 @@ static md_status make_tables(mdog_loader *loader) {
   const md_dataset_facts *facts = md_dataset_describe(loader->dataset);
   loader->facts = md_table();
   loader->report = md_table();
-  if (!md_value_field(context, &loader->report, "indices") ||
-      !md_value_field(context, &loader->report, "skipped"))
-    return MD_ERROR_MEMORY;
+  for (size_t i = 0; i < MD_COUNT(report_names); i++)
+    if (!md_value_field(context, &loader->report, report_names[i])) return MD_ERROR_MEMORY;
   MD_TRY(md_value_set_text(context, md_value_field(context, &loader->facts, "kind"), facts->kind));
   const char *split = md_loader_split(loader->inner)->name;
   if (*split) MD_TRY(md_value_set_text(context, md_value_field(context, &loader->facts, "split"), split));
@@ -89,7 +90,14 @@ static mdog_status translate(const mdog_loader_options *given, md_loader_options
                              .rank = given->rank,
                              .world_size = given->world_size,
                              .shuffle = given->shuffle,
-                             .drop_last = given->drop_last};
+                             .drop_last = given->drop_last,
+                             .has_sampler = given->has_sampler,
+                             .weights = given->weights,
+                             .weight_count = given->weight_count,
+                             .balanced = given->balanced,
+                             .repeats = given->repeats,
+                             .bytes = given->uint8,
+                             .channels_last = given->channels_last};
   mdog_status status = md_read_options(given->worker_options, &out->job.interpreter, error);
   if (status == MDOG_OK)
     status = read_recipe(given->recipe, given->recipe_source, given->parameters, &out->job.recipe, error);
@@ -181,10 +189,8 @@ mdog_status mdog_loader_next(mdog_loader *loader, double seconds, mdog_sample *b
   if (!batch) return mdog_sample_check(batch, error);
   if (!(seconds >= 0))
     return md_report_that(error, MD_ERROR_ARGUMENT, "seconds must be 0 or more, got %g", seconds);
-  md_value *indices = &loader->report.entries[0].value, *skipped = &loader->report.entries[1].value;
   if (!md_loader_was_forked(loader->inner)) {
-    md_value_release(indices);
-    md_value_release(skipped);
+    for (size_t i = 0; i < loader->report.length; i++) md_value_release(&loader->report.entries[i].value);
     mdog_sample_clear(batch);
   }
 
@@ -193,8 +199,8 @@ mdog_status mdog_loader_next(mdog_loader *loader, double seconds, mdog_sample *b
   if (md_loader_next(&loader->context, loader->inner, seconds, &delivery, &failure) != MD_OK)
     return report_failure(error, &failure);
   *event = (mdog_loader_event)delivery.event;
-  *indices = delivery.indices;
-  *skipped = delivery.skipped;
+  const md_value reported[] = {delivery.indices, delivery.skipped, delivery.copies, delivery.geometry};
+  for (size_t i = 0; i < MD_COUNT(reported); i++) loader->report.entries[i].value = reported[i];
   if (delivery.event == MD_LOADER_BATCH) batch->values = delivery.values;
   return MDOG_OK;
 }
@@ -222,6 +228,22 @@ mdog_status mdog_loader_set_epoch(mdog_loader *loader, int64_t epoch, mdog_error
   if (!loader) return refuse_null(error, __func__);
   md_status status = md_loader_set_epoch(&loader->context, loader->inner, epoch);
   return md_report(error, status, loader->context.message, NULL);
+}
+
+mdog_status mdog_loader_set_order(mdog_loader *loader, const int64_t *indices, int64_t count, bool is_share,
+                                  mdog_error *error) {
+  if (!loader || (!indices && count > 0)) return refuse_null(error, __func__);
+  md_status status =
+      md_loader_set_order(&loader->context, loader->inner, indices, MD_MAX(count, 0), is_share);
+  return md_report(error, status, loader->context.message, NULL);
+}
+
+bool mdog_loader_needs_order(const mdog_loader *loader) {
+  return loader && md_loader_needs_order(loader->inner);
+}
+
+int64_t mdog_loader_length_for(const mdog_loader *loader, int64_t count, bool is_share) {
+  return loader ? md_loader_length_for(loader->inner, MD_MAX(count, 0), is_share) : 0;
 }
 
 #else // No loader can be made, so the other functions only ever get NULL.
@@ -256,5 +278,11 @@ mdog_status mdog_loader_set_state(mdog_loader *loader, const mdog_loader_state *
 mdog_status mdog_loader_set_epoch(mdog_loader *loader, int64_t epoch, mdog_error *error) {
   return refuse(error);
 }
+mdog_status mdog_loader_set_order(mdog_loader *loader, const int64_t *indices, int64_t count, bool is_share,
+                                  mdog_error *error) {
+  return refuse(error);
+}
+bool mdog_loader_needs_order(const mdog_loader *loader) { return false; }
+int64_t mdog_loader_length_for(const mdog_loader *loader, int64_t count, bool is_share) { return 0; }
 
 #endif

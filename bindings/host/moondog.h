@@ -342,7 +342,8 @@ typedef struct mdog_loader mdog_loader;
 typedef enum mdog_collation {
   MDOG_COLLATE_STACK, // pictures and numbers are stacked; a per-object field is a list with an entry per
                       // sample
-  MDOG_COLLATE_PAD,   // per-object fields are padded to the longest, and their table gets `counts`
+  MDOG_COLLATE_PAD,   // per-object fields are padded to the longest, and their table gets `counts`.
+                      // Pictures and their maps are padded to the largest
   MDOG_COLLATE_LIST,  // each value of the call is a list with an entry per sample
 } mdog_collation;
 
@@ -383,6 +384,14 @@ typedef struct mdog_loader_options {
   const char *kind;  // what to read `dataset` as, such as "coco", whatever else is there
   const char *mode;  // of the pictures: "RGB", "GRAY", "RGBA" or "unchanged"; by default the data set decides
   const char *range; // black and white of pictures beyond 8 bits, such as "0,4095"
+
+  bool has_sampler;      // mdog_loader_set_order gives each epoch's samples
+  const double *weights; // samples are drawn, with replacement, each as likely as its weight
+  int64_t weight_count;  // the split's length
+  bool balanced;         // likewise, so that all classes are equally likely
+  int64_t repeats;       // how often in a row each drawn sample is served, augmented anew; 1 by default
+  bool uint8;            // T.ToModelInput leaves pictures as they are, and they must be bytes
+  bool channels_last;    // pictures are H x W x C in memory, as their strides tell
 } mdog_loader_options;
 
 // Fails in a library that was built without data sets.
@@ -402,6 +411,15 @@ MDOG_API const mdog_value *mdog_loader_dataset(const mdog_loader *loader);
 // The picture of the sample `index`, counted from 0, or NULL if there is no such sample.
 MDOG_API const char *mdog_loader_path(const mdog_loader *loader, int64_t index);
 
+// For a loader that `has_sampler`: the samples of the epoch, from 0. Give them before each epoch's first
+// batch, and again after setting the epoch or a state. They are this rank's alone if `is_share`. Otherwise
+// all ranks give the same, and get equal shares of them.
+MDOG_API mdog_status mdog_loader_set_order(mdog_loader *loader, const int64_t *indices, int64_t count,
+                                           bool is_share, mdog_error *error);
+MDOG_API bool mdog_loader_needs_order(const mdog_loader *loader);
+// What mdog_loader_length will be with an order of `count` samples.
+MDOG_API int64_t mdog_loader_length_for(const mdog_loader *loader, int64_t count, bool is_share);
+
 typedef enum mdog_loader_event {
   MDOG_BATCH,
   MDOG_END_OF_EPOCH, // the loader has moved on to the next epoch
@@ -413,7 +431,10 @@ typedef enum mdog_loader_event {
 MDOG_API mdog_status mdog_loader_next(mdog_loader *loader, double seconds, mdog_sample *batch,
                                       mdog_loader_event *event, mdog_error *error);
 // A table about the batch that was just given, valid until the next mdog_loader_next: `indices` (an int64
-// tensor with each row's sample, from 0) and `skipped` (a list with a message for each bad sample).
+// tensor with each row's sample, from 0), `skipped` (a list with a message for each bad sample), `copies`
+// (which copy of its sample each row is, from 0) and `geometry`. That has the tensors `source_sizes` and
+// `sizes` (B x 2, without padding) and `matrices` (float64 B x 3 x 3, from the source to the batch), and in
+// `lost` the reason for each row, from 1, whose matrix is NaN.
 MDOG_API const mdog_value *mdog_loader_report(const mdog_loader *loader);
 
 // Where a loader stands. It holds no pointers, and may be stored in a checkpoint.

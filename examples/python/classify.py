@@ -25,7 +25,7 @@ def main() -> None:
     rank, world_size = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
 
     recipe = Path(__file__).with_name("classify.lua")
-    loader = moondog.Loader(options.folder, recipe, batch_size=16, shuffle=True, rank=rank, world_size=world_size)
+    loader = moondog.Loader(options.folder, recipe, batch_size=16, shuffle=True)
     torch.manual_seed(0)
     model = small_network(len(loader.classes))
     if world_size > 1:

@@ -1538,7 +1538,7 @@ function T.ToMasks() end
 ---@field mean? number|number[] # one for all channels, or one for each
 ---@field std? number|number[] # the deviation: one for all channels, or one for each
 
---- Scales pictures to float32 and normalizes them, unless the recipe's output is pictures, as under `moondog run` and `preview`. The defaults are ImageNet's.
+--- Scales pictures to float32 and normalizes them, unless the recipe's output is pictures, as under `moondog run` and `preview`, or a loader's `uint8`. The defaults are ImageNet's.
 ---
 --- `T.ToModelInput()`
 ---@param mean? moondog.options.T.ToModelInput|number|number[] # one for all channels, or one for each (default { 0.485, 0.456, 0.406 })
@@ -3219,6 +3219,12 @@ function md.load_trace(path, pipeline, ...) end
 ---@field kind? string # as for `md.dataset`, with a path
 ---@field mode? "auto"|"RGB"|"GRAY"|"RGBA"|"unchanged" # of the pictures. By default photographs are RGB, and a data set of more bits or bands keeps them
 ---@field range? number[] # black and white of pictures beyond 8 bits, such as `{ 0, 4095 }`
+---@field sampler? integer[]|moondog.Tensor|fun(epoch: integer): integer[]|moondog.Tensor # an epoch's samples within the split, or a function that gives them
+---@field weights? number[]|moondog.Tensor # draws samples with replacement, each as likely as its weight
+---@field balanced? boolean # draw samples so that all classes are equally likely
+---@field repeats? integer # how often in a row each drawn sample is served, augmented anew
+---@field uint8? boolean # leave pictures as bytes: `T.ToModelInput` does nothing
+---@field channels_last? boolean # lay pictures out as H x W x C in memory
 
 --- Makes batches from a data set on worker threads. `#loader` counts an epoch's batches, and `for images, labels in loader:batches() do` goes through them.
 ---
@@ -3249,9 +3255,15 @@ function md.load_trace(path, pipeline, ...) end
 ---@param kind? moondog.options.md.loader|string # as for `md.dataset`, with a path
 ---@param mode? moondog.options.md.loader|"auto"|"RGB"|"GRAY"|"RGBA"|"unchanged" # of the pictures. By default photographs are RGB, and a data set of more bits or bands keeps them
 ---@param range? moondog.options.md.loader|number[] # black and white of pictures beyond 8 bits, such as `{ 0, 4095 }`
+---@param sampler? moondog.options.md.loader|integer[]|moondog.Tensor|fun(epoch: integer): integer[]|moondog.Tensor # an epoch's samples within the split, or a function that gives them
+---@param weights? moondog.options.md.loader|number[]|moondog.Tensor # draws samples with replacement, each as likely as its weight
+---@param balanced? moondog.options.md.loader|boolean # draw samples so that all classes are equally likely (default false)
+---@param repeats? moondog.options.md.loader|integer # how often in a row each drawn sample is served, augmented anew (default 1)
+---@param uint8? moondog.options.md.loader|boolean # leave pictures as bytes: `T.ToModelInput` does nothing (default false)
+---@param channels_last? moondog.options.md.loader|boolean # lay pictures out as H x W x C in memory (default false)
 ---@param ... any
 ---@return moondog.Loader
-function md.loader(dataset, recipe, batch_size, shuffle, seed, workers, rank, world_size, drop_last, collate, on_error, device, cache, fast, prefetch, parameters, recipe_source, batch_recipe, batch_parameters, batch_recipe_source, split, images, masks, kind, mode, range, ...) end
+function md.loader(dataset, recipe, batch_size, shuffle, seed, workers, rank, world_size, drop_last, collate, on_error, device, cache, fast, prefetch, parameters, recipe_source, batch_recipe, batch_parameters, batch_recipe_source, split, images, masks, kind, mode, range, sampler, weights, balanced, repeats, uint8, channels_last, ...) end
 
 ---@class moondog.options.md.on_purpose
 ---@field values? any # tensors, or tables with tensors
@@ -3540,6 +3552,17 @@ function md.tensor(data, dtype, ...) end
 ---@param ... any
 ---@return number, number
 function md.text_size(text, size, ...) end
+
+---@class moondog.options.md.to_source
+---@field geometry? any # `loader:geometry(row)` or `trace.geometry`
+
+--- Takes boxes, points, polygons, masks and dense maps on a pipeline's output to its input. A map may be at any resolution. Scores and other values beside them stay as they are.
+---
+--- `md.to_source(md.trace(T.Resize(24), image).geometry, F.resize(mask, 12))`
+---@param geometry moondog.options.md.to_source|any # `loader:geometry(row)` or `trace.geometry`
+---@param ... any
+---@return any ...
+function md.to_source(geometry, ...) end
 
 ---@class moondog.options.md.trace
 ---@field pipeline? any # a transform, a function or any other callable

@@ -37,6 +37,7 @@ local md = {
   read_mask = images.read_mask,
   write_image = images.write_image,
   encode_image = images.encode_image,
+  to_source = require("moondog.sample.source").to_source,
   on_purpose = require("moondog.sample.alignment").on_purpose,
   select_instances = require("moondog.sample.targets").select,
   concat_instances = require("moondog.sample.targets").concat,

@@ -3,6 +3,7 @@ local args = require "moondog.args"
 local catalogue = require "moondog.args.catalogue"
 local core = require "moondog.core"
 local dataset_options = require "moondog.args.dataset_options"
+local source = require "moondog.sample.source"
 local valid = require "moondog.args.validators"
 
 -- A hook, which is how `lua` takes Ctrl-C, runs only between calls of C.
@@ -13,6 +14,7 @@ local SECONDS_BETWEEN_HOOKS = 0.1
 ---@field epoch integer from 0
 ---@field batch integer the number that this epoch has given
 ---@field fingerprint string of all that decides which samples a batch has
+---@field order? integer[] within an epoch that a sampler gave: its samples
 
 ---@class moondog.Loader
 ---@field dataset moondog.Dataset
@@ -22,7 +24,11 @@ local Loader = {}
 
 ---@class moondog.LoaderInside
 ---@field handle userdata
----@field length integer
+---@field length? integer unless a sampler decides it
+---@field sampler? any
+---@field order? { epoch: integer, indices: integer[] } what the sampler last gave
+---@field geometry? table of the latest batch
+---@field is_padded boolean
 ---@field on_skip? fun(message: string)
 ---@field is_in_loop? boolean one has begun, and has not reached its epoch's end
 
@@ -35,20 +41,40 @@ local function inside(loader)
   return opened[loader] or core.fail("call a loader's methods with a colon, as in loader:batches()")
 end
 
+--- Gives the epoch's length. A sampler is first asked for the epoch's order, unless it has been.
+---@param own moondog.LoaderInside
+---@return integer
+local function ensure_order(own)
+  local length = core.loader_set_order(own.handle)
+  if length then return length end
+  local _, epoch = core.loader_tell(own.handle)
+  local indices = own.order and own.order.epoch == epoch and own.order.indices
+    or core.is_callable(own.sampler) and own.sampler(epoch) or own.sampler
+  local is_list, tensor = pcall(core.tensor, indices)
+  is_list = is_list and tensor.ndim == 1
+  if not is_list or #tensor > 0 and (tensor:is_floating_point() or tensor.dtype == "bool") then
+    args.fail("loader", "the sampler must give a list of indices from 1, got %s", core.describe(indices))
+  end
+  length = core.loader_set_order(own.handle, tensor:long() - 1)
+  own.order = { epoch = epoch, indices = tensor:tolist() }
+  return length
+end
+
 ---@param loader moondog.Loader
 ---@param event "batch"|"end"|"waiting"
 ---@param indices moondog.Tensor
 ---@param skipped string[]
+---@param geometry table
 ---@param ... any
 ---@return any ...
-local function deliver(loader, event, indices, skipped, ...)
+local function deliver(loader, event, indices, skipped, geometry, ...)
   local own = inside(loader)
   if event == "waiting" then return deliver(loader, core.loader_next(own.handle, SECONDS_BETWEEN_HOOKS)) end
   if event == "end" then
     own.is_in_loop = false
     return nil
   end
-  loader.indices = (indices + 1):tolist()
+  loader.indices, own.geometry = (indices + 1):tolist(), geometry
   for _, message in ipairs(skipped) do own.on_skip(message) end
   return ...
 end
@@ -57,7 +83,43 @@ end
 --- After a batch fails, the next call goes on with the batch after it.
 ---@return any ...
 function Loader:next()
-  return deliver(self, core.loader_next(inside(self).handle, 0))
+  local own = inside(self)
+  ensure_order(own)
+  return deliver(self, core.loader_next(own.handle, 0))
+end
+
+---@param loader moondog.Loader
+---@param who string
+---@return table
+local function latest_geometry(loader, who)
+  return inside(loader).geometry or args.fail(who, "is about the latest batch, and there has been none")
+end
+
+--- How a row of the latest batch lies on its source, for `md.to_source`.
+---@param row integer from 1
+---@return moondog.Geometry
+function Loader:geometry(row)
+  local all = latest_geometry(self, "geometry")
+  row = args.bind("geometry", { { "row", valid.integer(1, #all.sizes) } }, row).row
+  return {
+    source_size = all.source_sizes[row]:tolist(), size = all.sizes[row]:tolist(), reason = all.lost[row],
+    padded_size = inside(self).is_padded and all.sizes:amax(1):tolist() or nil,
+    matrix = not all.lost[row] and all.matrices[row]:flatten():tolist() or nil,
+  }
+end
+
+--- Takes predictions for a row of the latest batch to its source.
+---@param row integer from 1
+---@param ... any
+---@return any ...
+function Loader:to_source(row, ...) return source.to_source(self:geometry(row), ...) end
+
+--- B x H x W: true where a picture of the latest batch has pixels, and false in its padding.
+---@return moondog.Tensor
+function Loader:pixel_mask()
+  local sizes, arange = latest_geometry(self, "pixel_mask").sizes, core.tensor_functions.arange
+  local heights, widths = sizes:reshape(-1, 2, 1, 1):unbind(2)
+  return arange(heights:max()):unsqueeze(2):lt(heights) & arange(widths:max()):lt(widths)
 end
 
 --- One epoch: `for images, labels in loader:batches() do`. If the last loop was left early, so is its epoch.
@@ -81,8 +143,10 @@ end
 
 ---@return moondog.LoaderState
 function Loader:state_dict()
-  local version, epoch, batch, fingerprint = core.loader_tell(inside(self).handle)
-  return { version = version, epoch = epoch, batch = batch, fingerprint = ("%016x"):format(fingerprint) }
+  local own = inside(self)
+  local version, epoch, batch, fingerprint = core.loader_tell(own.handle)
+  local order = batch > 0 and own.order and table.move(own.order.indices, 1, #own.order.indices, 1, {}) or nil
+  return { version = version, epoch = epoch, batch = batch, fingerprint = ("%016x"):format(fingerprint), order = order }
 end
 
 ---@param value any
@@ -99,7 +163,7 @@ function Loader:load_state_dict(state)
     args.fail("load_state_dict", "expected what state_dict gave, got %s", core.describe(state))
   end
   core.loader_seek(own.handle, version, epoch, batch, fingerprint)
-  own.is_in_loop = false
+  own.is_in_loop, own.order = false, given.order and { epoch = epoch, indices = given.order }
 end
 
 --- Ends the threads now, and not when the loader is collected. Its batches stay valid.
@@ -110,12 +174,14 @@ end
 local metatable = { __name = "Loader", __index = Loader, __close = Loader.close }
 
 function metatable.__len(loader)
-  return inside(loader).length
+  local own = inside(loader)
+  return own.length or ensure_order(own)
 end
 
 function metatable.__tostring(loader)
   local split = loader.split and ", split " .. loader.split or ""
-  return ("Loader of %d batches over %s%s"):format(#loader, tostring(loader.dataset), split)
+  local length = inside(loader).length or "a sampler's"
+  return ("Loader of %s batches over %s%s"):format(length, tostring(loader.dataset), split)
 end
 
 ---@param value any
@@ -148,6 +214,21 @@ local parameters = valid.such_that("table<string, any>", "a table of values by n
 end)
 local seed = valid.such_that("integer", "an integer", as_integer)
 
+local sampler = valid.such_that("integer[]|moondog.Tensor|fun(epoch: integer): integer[]|moondog.Tensor",
+  "a list of indices from 1, or a function of the epoch that gives one", function(value)
+    return type(value) == "table" or core.type(value) or core.is_callable(value)
+  end)
+
+---@type moondog.Validator
+local weights = {
+  type = "number[]|moondog.Tensor",
+  check = function(value)
+    local is_list, tensor = pcall(core.tensor, value, { dtype = "float64" })
+    if is_list and tensor.ndim == 1 then return tensor end
+    return nil, "a list with a number for each sample"
+  end,
+}
+
 local declarations = {
   { "dataset", dataset, doc = "a path as for `md.dataset`, or a data set" },
   { "recipe", recipe, optional = true, doc = "a file, or the name of a ready recipe" },
@@ -175,6 +256,12 @@ local declarations = {
   { "kind", valid.string, optional = true, doc = "as for `md.dataset`, with a path" },
   dataset_options.mode,
   dataset_options.range,
+  { "sampler", sampler, optional = true, doc = "an epoch's samples within the split, or a function that gives them" },
+  { "weights", weights, optional = true, doc = "draws samples with replacement, each as likely as its weight" },
+  shared("balanced"),
+  shared("repeats"),
+  shared("uint8"),
+  shared("channels_last"),
 }
 
 ---@param message string
@@ -191,12 +278,15 @@ local function open(...)
   local on_skip = print_skip
   if core.is_callable(given.on_error) then on_skip, given.on_error = given.on_error, "skip" end
   local data = is_dataset(given.dataset) and given.dataset or core.open_split(given.dataset, given)
-  local handle, length, split = core.open_loader(getmetatable(data).state_of(data).handle, given)
+  local handle, split = core.open_loader(getmetatable(data).state_of(data).handle, given)
   for _, message in ipairs(core.dataset_warnings(getmetatable(data).state_of(data).handle)) do
     io.stderr:write("moondog: warning: ", message, "\n")
   end
   local loader = setmetatable({ dataset = data, split = split, indices = {} }, metatable)
-  opened[loader] = { handle = handle, length = length, on_skip = on_skip }
+  opened[loader] = {
+    handle = handle, length = core.loader_set_order(handle), on_skip = on_skip, sampler = given.sampler,
+    is_padded = given.collate == "pad",
+  }
   return loader
 end
 

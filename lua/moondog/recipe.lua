@@ -7,6 +7,7 @@ local recipe = {}
 
 ---@class moondog.Context
 ---@field output "tensors"|"pictures" what the results are for: training, or files that people look at
+---@field normalizes boolean pictures are wanted as a model's floats: not for files, nor by a loader with `uint8`
 ---@field epoch integer from 0
 ---@field index? integer the sample's position in its split, from 1
 ---@field copy integer from 1
@@ -72,6 +73,7 @@ catalogue.add(recipe.parameters, {
 function recipe.context()
   return {
     output = surroundings.output,
+    normalizes = surroundings.output == "tensors" and not surroundings.keeps_bytes,
     epoch = epoch or 0,
     index = index,
     copy = copy or 1,

@@ -348,6 +348,31 @@ static void pools_the_memory_of_a_batch_recipe_among_its_workers(void **state) {
   assert_in_range(book.held, 0, 4 * BATCH_BYTES);
 }
 
+static void follows_the_order_of_a_sampler(void **state) {
+  (void)state;
+  START(.has_sampler = true, .batch_size = 2, .channels_last = true);
+  mdog_loader_event event;
+  FAILS(mdog_loader_next(loader, 0, batch, &event, &error), MDOG_ERROR_ARGUMENT, "no order");
+  FAILS(mdog_loader_set_order(loader, (int64_t[]){SAMPLES}, 1, false, &error), MDOG_ERROR_ARGUMENT,
+        "past the last");
+  const int64_t order[] = {7, 0, 7, 3, 5};
+  for (int64_t count = 5; count >= 0; count--) {
+    assert_true(mdog_loader_needs_order(loader));
+    OK(mdog_loader_set_order(loader, order, count, false, &error));
+    assert_int_equal(mdog_loader_length(loader), mdog_loader_length_for(loader, count, false));
+    for (int64_t first = 0; first < count; first += 2) {
+      OK(mdog_loader_next(loader, INFINITY, batch, &event, &error));
+      mdog_tensor indices = {sizeof indices}, images = {sizeof images};
+      assert_true(mdog_get_tensor(mdog_field(mdog_loader_report(loader), "indices"), &indices));
+      assert_int_equal(indices.shape[0], count - first > 1 ? 2 : 1);
+      assert_memory_equal(indices.data, order + first, (size_t)indices.shape[0] * sizeof *order);
+      assert_true(mdog_get_tensor(mdog_at(mdog_values(batch), 0), &images) && images.strides[1] == 1);
+    }
+    OK(mdog_loader_next(loader, INFINITY, batch, &event, &error));
+    assert_int_equal(event, MDOG_END_OF_EPOCH);
+  }
+}
+
 static void stops_allocating_once_its_pools_are_full(void **state) {
   (void)state;
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -384,6 +409,7 @@ int main(void) {
       TEST(frees_nothing_of_the_parent_after_a_fork),
       TEST(keeps_its_cache_within_the_budget),
       TEST(pools_the_memory_of_a_batch_recipe_among_its_workers),
+      TEST(follows_the_order_of_a_sampler),
       TEST(stops_allocating_once_its_pools_are_full),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

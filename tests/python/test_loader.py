@@ -82,7 +82,7 @@ def test_the_options_are_those_of_lua_with_the_same_defaults():
     parameters = inspect.signature(moondog.Loader).parameters
     unset = (None, inspect.Parameter.empty)
     python = {name: "nil" if each.default in unset else str(each.default).lower() for name, each in parameters.items()}
-    assert python == lua | {"arrays": "nil"}
+    assert python == lua | {"arrays": "nil", "rank": "nil", "world_size": "nil"}  # torch.distributed may tell those
     assert [name for name in parameters if f"    {name}: " not in (moondog.Loader.__doc__ or "")] == []
 
 
@@ -91,9 +91,14 @@ def test_the_header_and_its_mirror_have_a_field_for_each_option():
     body = re.sub(r"//.*", "", header.partition("struct mdog_loader_options {")[2].partition("\n}")[0])
     fields = re.findall(r"(\w+);", body)
     assert fields == ["struct_size", *(name for name, _ in moondog._library.LoaderOptions._fields_)]
-    spelling = {"cache": "cache_bytes", "collate": "collation", "on_error": "skip_bad_samples"}
+    spelling = {
+        "cache": "cache_bytes",
+        "collate": "collation",
+        "on_error": "skip_bad_samples",
+        "sampler": "has_sampler",
+    }
     options = {spelling.get(name, name) for name in inspect.signature(moondog.Loader).parameters} - {"arrays"}
-    only_in_c = {"struct_size", "recipe_source", "batch_recipe_source", "worker_options", "settings"}
+    only_in_c = {"struct_size", "recipe_source", "batch_recipe_source", "worker_options", "settings", "weight_count"}
     assert set(fields) == options | only_in_c
 
 

@@ -405,3 +405,81 @@ describe("md.loader", function()
     assert.is_truthy(output:find("not available in the sandbox"), output)
   end)
 end)
+
+describe("a loader's own order", function()
+  local function open_ssd(options)
+    options.batch_size, options.parameters = 2, { size = 16 }
+    return md.loader(SHAPES, "ssd", options)
+  end
+  local function order(loader)
+    local all = {}
+    for _ in loader:batches() do table.move(loader.indices, 1, #loader.indices, #all + 1, all) end
+    return all
+  end
+
+  it("comes from a list, or from a function of the epoch", function()
+    local fixed <close> = open_ssd { sampler = md.tensor { 8, 1, 8 } }
+    local growing <close> = open_ssd { sampler = function(epoch) return md.arange(1, epoch + 2) end }
+    assert.are.same({ 2, { 8, 1, 8 }, { 8, 1, 8 } }, { #fixed, order(fixed), order(fixed) })
+    assert.are.same({ { 1 }, { 1, 2 }, { 1, 2, 3 } }, { order(growing), order(growing), order(growing) })
+    for words, sampler in pairs { ["before the first"] = { 0 }, ["past the last"] = { 9 }, ["from 1"] = { 1.5 } } do
+      support.assert_fails(function() order(open_ssd { sampler = sampler }) end, words)
+    end
+  end)
+
+  it("is kept in a state", function()
+    local function shuffled() return md.randperm(8) end
+    local first <close>, second = open_ssd { sampler = shuffled }, open_ssd { sampler = shuffled }
+    first:next()
+    second:load_state_dict(first:state_dict())
+    assert.are.same(order(first), order(second))
+    second:close()
+  end)
+
+  it("is drawn by weights, and by the classes of objects", function()
+    local weighted <close> = open_ssd { weights = { 0, 0, 1, 0, 0, 0, 0, 0 } }
+    assert.are.same({ 3, 3, 3, 3, 3, 3, 3, 3 }, order(weighted))
+
+    local path = support.write(folder .. "/set.lua", ([[
+      local function of(...)
+        local objects = {}
+        for i, label in ipairs { ... } do objects[i] = { label = label, box = { 1, 1, 9, 9 } } end
+        return { image = %q, objects = objects }
+      end
+      return { of("rare"), of("common", "common", "common"), of("common"), of() }]]):format(
+      require("lfs").currentdir() .. "/examples/shapes/images/night_1.jpg"))
+    local balanced <close> = md.loader(path, {
+      balanced = true, batch_size = 4, collate = "list", recipe_source = "return function() return 1 end",
+    })
+    local shares = { 0, 0, 0, 0 }
+    for _ = 1, 400 do
+      for _, index in ipairs(order(balanced)) do shares[index] = shares[index] + 1 / 1600 end
+    end
+    support.assert_close({ 0.375, 0.1875, 0.1875, 0.25 }, shares, 0.04)
+  end)
+end)
+
+describe("a padded batch", function()
+  local SOURCE = [[local T = require("moondog").transforms
+    return T.Compose { T.RandomRotate90(), T.RandomResize(250, 300), T.ToMasks() }]]
+
+  for _, channels_last in ipairs { false, true } do
+    it("has a pixel mask, and takes its labels back to their source", function()
+      local loader <close> = md.loader(SHAPES,
+        { recipe_source = SOURCE, batch_size = 4, collate = "pad", channels_last = channels_last })
+      support.assert_fails(function() loader:pixel_mask() end, "there has been none")
+      local images, target = loader:next()
+      assert.is_true(loader:pixel_mask():equal(images:amax(2):gt(0)))
+      for row, index in ipairs(loader.indices) do
+        local _, source = loader.dataset:get(index)
+        local objects = { { 1, target.counts[row] } }
+        local back = loader:to_source(row, {
+          boxes = md.BoundingBoxes(target.boxes[row][objects], "XYXY", { md.functional.get_size(images) }),
+          masks = md.Mask(target.masks[row][objects]),
+        })
+        support.assert_close(source.boxes, back.boxes, 0.02)
+        assert.is_true(back.masks:ne(md.functional.polygons_to_masks(source.polygons)):float():mean() < 0.002)
+      end
+    end)
+  end
+end)

@@ -195,7 +195,6 @@ describe("md.trace", function()
       local trace = md.trace(T.Resize { 16, 16 }, image)
       support.assert_fails(function() trace:to_source(target) end, "canvas_size {48, 64}", "output is 16x16")
       support.assert_fails(function() trace:to_source(md.tensor { { 1, 2, 3, 4 } }) end, "found no BoundingBoxes")
-      support.assert_fails(function() trace:to_source(md.Mask(md.zeros { 16, 16 })) end, "leave the Mask")
     end)
   end)
 

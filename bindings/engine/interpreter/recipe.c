@@ -120,6 +120,7 @@ static void set_split(lua_State *L, loaded *recipe, const md_dataset_split *spli
 static void push_surroundings(lua_State *L, const md_recipe_source *source, int recipe) {
   lua_newtable(L);
   md_lua_set_text(L, "output", source->output == MD_OUTPUT_PICTURES ? "pictures" : "tensors");
+  md_lua_set_flag(L, "keeps_bytes", source->keeps_bytes);
   if (source->data.class_count > 0) {
     push_classes(L, &source->data);
     lua_setfield(L, -2, "classes");

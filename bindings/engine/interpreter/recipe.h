@@ -40,6 +40,7 @@ typedef struct md_recipe_source {
   uint64_t seed;              // of what the recipe draws while it loads
   md_recipe_output output;
   md_recipe_data data;
+  bool keeps_bytes; // tensors are wanted as uint8
 } md_recipe_source;
 
 // All zero is none.

@@ -1,5 +1,6 @@
 #include "bindings/engine/loader/batch.h"
 
+#include "bindings/engine/loader/layout.h"
 #include "runtime/core/numbers.h"
 #include "runtime/device/location.h"
 #include "runtime/os/clock.h"
@@ -11,8 +12,10 @@ const char *const md_collation_names[] = {"stack", "pad", "list", NULL};
 md_status md_store_rows(md_context *context, const md_value *const *tensors, int count,
                         const md_tensor *stack, int first_row) {
   char *rows = (char *)md_tensor_bytes(stack) + first_row * stack->strides[0];
+  bool is_interleaved = stack->ndim > 3 && md_is_interleaved(stack);
   for (int i = 0; i < count && md_tensor_count(stack) > 0; i++)
-    MD_TRY(md_tensor_store(context, tensors[i]->tensor, rows + i * stack->strides[0]));
+    MD_TRY((is_interleaved ? md_store_channels_last : md_tensor_store)(context, tensors[i]->tensor,
+                                                                       rows + i * stack->strides[0]));
   return MD_OK;
 }
 
@@ -79,7 +82,8 @@ static void await_spare_stack(md_heap *heap, size_t bytes) {
 }
 
 // The first row to get here decides the stack's shape. That is only a guess: md_batch_finish checks it.
-static md_status ensure_stack(const placing *p, int which, const md_tensor *row) {
+static md_status ensure_stack(const placing *p, int which, const md_field *field) {
+  const md_tensor *row = field->tensor;
   md_batch *batch = p->batch;
   if (batch->has_stack[which]) return MD_OK;
   md_status status = MD_OK;
@@ -88,6 +92,8 @@ static md_status ensure_stack(const placing *p, int which, const md_tensor *row)
     size_t row_bytes = (size_t)(md_tensor_count(row) * md_dtype_size(row->dtype));
     if (batch->lead) await_spare_stack(batch->heap, row_bytes * (size_t)p->size);
     status = md_batch_new_stack(p->context, batch, row, p->size, &batch->stacks[which]);
+    if (status == MD_OK && batch->channels_last && field->role == MD_ROLE_PICTURE && row->ndim >= 3)
+      md_put_channels_last(&batch->stacks[which]);
   }
   batch->has_stack[which] = status == MD_OK;
   md_mutex_unlock(&batch->lock);
@@ -107,8 +113,10 @@ static bool is_stacked_raster(const md_field *field) {
 }
 
 // Leaves in a picture's place a view of its row, or a staged tensor.
-static md_status place_tensor(placing *p, md_value *value, bool is_picture) {
+static md_status place_tensor(placing *p, const md_field *field) {
+  md_value *value = (md_value *)field->value;
   md_tensor *tensor = value->tensor, view;
+  bool is_picture = is_stacked_raster(field);
   tensor->location = NULL; // the loader's device overrides one that the recipe chose
   md_device *device = p->batch->launcher.device;
   if (device && is_picture)
@@ -118,7 +126,7 @@ static md_status place_tensor(placing *p, md_value *value, bool is_picture) {
 
   int which = p->pictures++;
   if (p->is_early && !p->batch->has_stack[which]) return md_value_detach(p->context, value);
-  MD_TRY(ensure_stack(p, which, tensor));
+  MD_TRY(ensure_stack(p, which, field));
   const md_tensor *stack = &p->batch->stacks[which];
   if (tensor->storage == stack->storage) return MD_OK;
   if (!fits(tensor, stack)) return md_value_detach(p->context, value);
@@ -126,6 +134,7 @@ static md_status place_tensor(placing *p, md_value *value, bool is_picture) {
   md_tensor_view(stack, &view);
   view.offset = p->row * stack->strides[0];
   md_tensor_set_dense_shape(&view, tensor->ndim, tensor->shape);
+  memcpy(view.strides, stack->strides + 1, (size_t)view.ndim * sizeof *view.strides);
   md_replace_data(tensor, &view);
   return MD_OK;
 }
@@ -135,7 +144,7 @@ static md_status place(placing *p, md_value *results) {
   MD_TRY(md_fields_open(p->context, results, &fields));
   md_status status = MD_OK;
   for (const md_field *field = fields.all; status == MD_OK && field < fields.all + fields.count; field++)
-    if (field->tensor) status = place_tensor(p, (md_value *)field->value, is_stacked_raster(field));
+    if (field->tensor) status = place_tensor(p, field);
   md_fields_close(&fields);
   return status;
 }

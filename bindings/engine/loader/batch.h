@@ -10,8 +10,8 @@
 
 typedef enum md_collation {
   MD_COLLATE_STACK, // pictures and numbers are stacked; a per-object field is a list with an entry per sample
-  MD_COLLATE_PAD,   // per-object fields are padded to the longest, and their table gets `counts`
-  MD_COLLATE_LIST,  // each value of the call is a list with an entry per sample
+  MD_COLLATE_PAD, // as that, but per-object fields are padded, and their table gets `counts`. So are pictures
+  MD_COLLATE_LIST, // each value of the call is a list with an entry per sample
 } md_collation;
 
 // Indexed by md_collation. Ends with NULL.
@@ -21,7 +21,7 @@ extern const char *const md_collation_names[];
 // rest get buffers of their own and are copied at the end.
 enum { MD_BATCH_STACKS = 16 };
 
-// Starts as {collation, heap, rows, launcher, lead} with its lock initialised, and is reused.
+// Starts as {collation, heap, rows, launcher, lead, channels_last} with its lock initialised, and is reused.
 typedef struct md_batch {
   md_collation collation;
   md_heap *heap;        // for the stacks, so that one pool reuses them whichever worker made them
@@ -30,7 +30,8 @@ typedef struct md_batch {
   // How many of the first rows are made early, so that no worker idles while the previous batch is being
   // finished. They get buffers of their own, since allocating the stack that early would hold one more batch.
   int lead;
-  md_mutex lock; // taken only to make a stack
+  bool channels_last; // of the stacks of pictures; see layout.h
+  md_mutex lock;      // taken only to make a stack
   md_tensor stacks[MD_BATCH_STACKS];
   atomic_bool has_stack[MD_BATCH_STACKS];
 } md_batch;

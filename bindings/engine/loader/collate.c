@@ -67,9 +67,9 @@ static bool has_unnamed_keys_of(const md_value *table, const md_value *other) {
   return true;
 }
 
-// Whether they agree in dtype, and in shape from the dimension `first` on.
-static bool is_like(const md_tensor *a, const md_tensor *b, int first) {
-  for (int i = first; a->ndim == b->ndim && i < a->ndim; i++)
+// Whether they agree in dtype, and in shape but for the `first` and the `last` few dimensions.
+static bool is_like(const md_tensor *a, const md_tensor *b, int first, int last) {
+  for (int i = first; a->ndim == b->ndim && i < a->ndim - last; i++)
     if (a->shape[i] != b->shape[i]) return false;
   return a->dtype == b->dtype && a->ndim == b->ndim;
 }
@@ -149,15 +149,34 @@ static bool has_picture(const md_fields *fields) {
   return false;
 }
 
+// How many of its last dimensions may differ among the samples: a picture's sides, if they are padded.
+static int free_sides(const collator *c, const md_field *field) {
+  bool is_raster =
+      field->role == MD_ROLE_PICTURE || field->role == MD_ROLE_DENSE_MAP || field->type == MD_MASK;
+  return c->batch->collation == MD_COLLATE_PAD && is_raster && field->tensor->ndim >= 2 ? 2 : 0;
+}
+
 static md_status join_as_stack(collator *c, column values, const md_field *field, md_value *out) {
   const md_tensor *first = values[0]->tensor;
-  for (int row = 1; row < c->size; row++)
-    if (!is_like(values[row]->tensor, first, 0) || values[row]->tensor->meta.type != first->meta.type)
-      return refuse(c, values, row, "Give all samples one size, as T.Resize { 224, 224 } does");
+  bool is_ragged = false;
+  for (int row = 1; row < c->size; row++) {
+    const md_tensor *own = values[row]->tensor;
+    if (is_like(own, first, 0, 0) && own->meta.type == first->meta.type) continue;
+    if (c->batch->launcher.device || !is_like(own, first, 0, free_sides(c, field)) ||
+        own->meta.type != first->meta.type)
+      return refuse(c, values, row,
+                    c->batch->collation == MD_COLLATE_PAD || c->batch->launcher.device
+                        ? "Give all samples one size, as T.Resize { 224, 224 } does"
+                        : "Give all samples one size, as T.Resize { 224, 224 } does, or pad pictures by the "
+                          "collation \"pad\"");
+    is_ragged = true;
+  }
   md_tensor *stack = md_value_set_tensor(c->context, out);
   if (!stack) return MD_ERROR_MEMORY;
   const md_tensor *filled = filled_stack(c, values);
-  if (filled) {
+  if (is_ragged) {
+    MD_TRY(md_pad_rows(c->context, c->batch, (const md_value *const *)values, c->size, field, stack));
+  } else if (filled) {
     md_tensor_view(filled, stack);
   } else if (are_staged(c, values)) {
     MD_TRY(place_together(c, values, stack));
@@ -196,11 +215,13 @@ static md_status note_counts(collator *c, column values, md_value *counts) {
 static md_status join_padded(collator *c, column values, const md_field *field, md_value *counts,
                              md_value *out) {
   for (int row = 1; field->tensor && row < c->size; row++)
-    if (!is_like(values[row]->tensor, field->tensor, 1))
+    if (!is_like(values[row]->tensor, field->tensor, 1, free_sides(c, field)))
       return refuse(c, values, row, "Give all samples one size");
   MD_TRY(note_counts(c, values, counts));
   if (!md_value_set_tensor(c->context, out)) return MD_ERROR_MEMORY;
-  return md_pad_rows(c->context, c->batch, (const md_value *const *)values, c->size, field, out->tensor);
+  MD_TRY(md_pad_rows(c->context, c->batch, (const md_value *const *)values, c->size, field, out->tensor));
+  out->tensor->meta.stands_for = md_type_has(field->type, MD_TRAIT_SPATIAL) ? field->type : MD_PER_INSTANCE;
+  return MD_OK;
 }
 
 // The number of objects that the typed fields of a table have, or -1 if there is none.
@@ -235,7 +256,7 @@ md_status md_batch_check_size(md_context *context, const md_batch *batch, int si
 
 static bool are_alike_tensors(const collator *c, column values) {
   for (int row = 0; row < c->size; row++)
-    if (!md_value_tensor(values[row]) || !is_like(values[row]->tensor, values[0]->tensor, 0)) return false;
+    if (!md_value_tensor(values[row]) || !is_like(values[row]->tensor, values[0]->tensor, 0, 0)) return false;
   return true;
 }
 

@@ -22,9 +22,11 @@ typedef enum md_loader_event {
 // The caller owns it, and may keep it: no other thread and no interpreter refers to any of it.
 typedef struct md_delivery {
   md_loader_event event;
-  md_value values;  // the batch, as a list
-  md_value indices; // an int64 tensor: the sample in each row
-  md_value skipped; // a list of messages about the bad samples whose rows went to others
+  md_value values;   // the batch, as a list
+  md_value indices;  // an int64 tensor: the sample in each row
+  md_value copies;   // and which copy of it that is, from 0
+  md_value geometry; // as md_describe_geometry gives it
+  md_value skipped;  // a list of messages about the bad samples whose rows went to others
 } md_delivery;
 
 md_status md_loader_open(md_context *context, const md_loader_options *options, md_loader **out,
@@ -42,6 +44,14 @@ bool md_loader_owns_thread(const md_loader *loader);
 const md_dataset_split *md_loader_split(const md_loader *loader);
 // The batches of an epoch. Without `shuffle` and `drop_last`, a rank may have one fewer than rank 0, or none.
 int64_t md_loader_length(const md_loader *loader);
+
+// With a sampler, each epoch needs its order before its first batch, and again after a seek. `indices` are as
+// for md_order_make. A position within the epoch is kept.
+md_status md_loader_set_order(md_context *context, md_loader *loader, const int64_t *indices, int64_t count,
+                              bool is_share);
+bool md_loader_needs_order(const md_loader *loader);
+// What md_loader_length will be with an order of `count`.
+int64_t md_loader_length_for(const md_loader *loader, int64_t count, bool is_share);
 
 // Waits for at most `seconds`, which may be infinite, and while the context's poll succeeds. After a batch
 // has failed, the next call gives the one after it.

@@ -99,7 +99,16 @@ static int open_split(lua_State *L) {
   return md_lua_adopt_dataset(L, *dataset);
 }
 
-// (data set's handle, options) -> handle, length, split
+// The elements of a tensor, which live as long as what this pushes.
+static const void *dense_values(lua_State *L, int index, md_dtype dtype, int64_t *count) {
+  const md_tensor *given = md_lua_check_tensor(L, index, "loader");
+  md_tensor *dense = md_lua_new_tensor(L);
+  MD_LUA_TRY(L, "loader", md_tensor_dense(md_lua_context(L), given, dtype, dense));
+  *count = md_tensor_count(dense);
+  return md_tensor_bytes(dense);
+}
+
+// (data set's handle, options) -> handle, split
 static int open_loader(lua_State *L) {
   md_context *context = md_lua_context(L);
   MD_LUA_TRY(L, NULL, md_check_access(context, "md.loader"));
@@ -115,6 +124,9 @@ static int open_loader(lua_State *L) {
   read_options(L, &options);
   options.job.interpreter.open_module = lua_tocfunction(L, lua_upvalueindex(1));
   if (!options.job.dataset) md_lua_error(L, "the data set is closed");
+  options.has_sampler = push_option(L, "sampler") != LUA_TNIL;
+  if (push_option(L, "weights") != LUA_TNIL)
+    options.weights = dense_values(L, -1, MD_FLOAT64, &options.weight_count);
   push_option(L, "seed");
   options.job.recipe.seed = (uint64_t)lua_tointeger(L, -1);
 
@@ -122,10 +134,9 @@ static int open_loader(lua_State *L) {
   luaL_setmetatable(L, handle_name);
   md_failure failure;
   if (md_loader_open(context, &options, &self->loader, &failure) != MD_OK) raise_failure(L, &failure);
-  lua_pushinteger(L, md_loader_length(self->loader));
   const char *split = md_loader_split(self->loader)->name;
   lua_pushstring(L, *split ? split : NULL);
-  return 3;
+  return 2;
 }
 
 static size_t bytes_in(const md_value *value) {
@@ -146,12 +157,13 @@ static void collect_old_batches(lua_State *L, handle *self) {
   lua_gc(L, LUA_GCCOLLECT);
 }
 
-// (handle, seconds) -> event, and for a batch: indices from 0, messages, values...
+// (handle, seconds) -> event, and for a batch: indices from 0, messages, geometry, values...
 static int next_batch(lua_State *L) {
   static const char *const events[] = {"batch", "end", "waiting"};
   double seconds = luaL_checknumber(L, 2);
   collect_old_batches(L, check_handle(L));
   md_value *values = md_lua_new_value(L), *indices = md_lua_new_value(L), *skipped = md_lua_new_value(L);
+  md_value *geometry = md_lua_new_value(L);
   handle *self = check_handle(L); // a finalizer may have closed it
   md_delivery delivery;
   md_failure failure;
@@ -160,11 +172,14 @@ static int next_batch(lua_State *L) {
   *values = delivery.values;
   *indices = delivery.indices;
   *skipped = delivery.skipped;
+  *geometry = delivery.geometry;
+  md_value_release(&delivery.copies);
   self->bytes_given += bytes_in(values);
   lua_pushstring(L, events[delivery.event]);
   md_lua_push_value(L, indices);
   md_lua_push_value(L, skipped);
-  return 3 + md_lua_take_call(L, values);
+  md_lua_push_value(L, geometry);
+  return 4 + md_lua_take_call(L, values);
 }
 
 // (handle) -> version, epoch, batch, fingerprint
@@ -189,11 +204,23 @@ static int set_epoch(lua_State *L) {
   return 0;
 }
 
+// (handle, indices from 0 or nil) -> the epoch's length, or nil while it has no order
+static int set_order(lua_State *L) {
+  int64_t count = 0;
+  const int64_t *indices = lua_isnoneornil(L, 2) ? NULL : dense_values(L, 2, MD_INT64, &count);
+  md_loader *loader = check_handle(L)->loader;
+  if (!lua_isnoneornil(L, 2))
+    MD_LUA_TRY(L, "loader", md_loader_set_order(md_lua_context(L), loader, indices, count, false));
+  if (md_loader_needs_order(loader)) return 0;
+  lua_pushinteger(L, md_loader_length(loader));
+  return 1;
+}
+
 void md_lua_open_loader(lua_State *L, lua_CFunction open_module) {
-  static const luaL_Reg functions[] = {{"open_split", open_split},      {"open_loader", open_loader},
-                                       {"close_loader", close_loader},  {"loader_next", next_batch},
-                                       {"loader_tell", tell},           {"loader_seek", seek},
-                                       {"loader_set_epoch", set_epoch}, {0}};
+  static const luaL_Reg functions[] = {
+      {"open_split", open_split},      {"open_loader", open_loader},    {"close_loader", close_loader},
+      {"loader_next", next_batch},     {"loader_tell", tell},           {"loader_seek", seek},
+      {"loader_set_epoch", set_epoch}, {"loader_set_order", set_order}, {0}};
   luaL_newmetatable(L, handle_name);
   md_lua_set_finalizer(L);
   lua_pop(L, 1);

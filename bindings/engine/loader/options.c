@@ -26,6 +26,11 @@ md_loader_table md_loader_table_of(md_loader_options *o) {
       {"fast", MD_OPTION_FLAG, &o->job.fast, .doc = "decode a JPEG that is much reduced at a smaller scale"},
       {"prefetch", MD_OPTION_INTEGER, &o->prefetch, .lowest = 1, .highest = 4096,
        .doc = "batches made ahead: by default as few as keep workers busy"},
+      {"balanced", MD_OPTION_FLAG, &o->balanced, .doc = "draw samples so that all classes are equally likely"},
+      {"repeats", MD_OPTION_INTEGER, &o->repeats, .lowest = 1, .highest = 1024,
+       .doc = "how often in a row each drawn sample is served, augmented anew"},
+      {"uint8", MD_OPTION_FLAG, &o->bytes, .doc = "leave pictures as bytes: `T.ToModelInput` does nothing"},
+      {"channels_last", MD_OPTION_FLAG, &o->channels_last, .doc = "lay pictures out as H x W x C in memory"},
   }};
   // clang-format on
 }
@@ -42,6 +47,7 @@ md_status md_loader_options_set(md_context *context, md_loader_options *options,
 md_status md_loader_options_settle(md_context *context, md_loader_options *options) {
   if (!options->batch_size) options->batch_size = 1;
   if (!options->world_size) options->world_size = 1;
+  if (!options->repeats) options->repeats = 1;
   md_loader_table table = md_loader_table_of(options);
   for (const md_option *row = table.rows; row->name; row++)
     if ((row->kind == MD_OPTION_INTEGER || row->kind == MD_OPTION_BYTES) && *(int64_t *)row->target != 0)

@@ -20,11 +20,18 @@ typedef struct md_loader_options {
   const char *device; // where pictures are computed; NULL for the CPU
   int64_t batch_size, prefetch, rank, world_size;
   bool shuffle, drop_last;
+  bool has_sampler;      // md_loader_set_order gives each epoch's samples
+  const double *weights; // for each sample of the split, how likely it is to be drawn; may be NULL
+  int64_t weight_count;
+  bool balanced;
+  int64_t repeats;
+  bool bytes; // pictures stay uint8
+  bool channels_last;
 } md_loader_options;
 
 // The options that are parsed or have limits, with their targets in `options`. It ends with a nameless one.
 typedef struct md_loader_table {
-  md_option rows[12];
+  md_option rows[16];
 } md_loader_table;
 md_loader_table md_loader_table_of(md_loader_options *options);
 

@@ -1,6 +1,7 @@
 #include "bindings/engine/loader/padding.h"
 
 #include "runtime/core/numbers.h"
+#include "runtime/math/shape.h"
 
 #include <string.h>
 
@@ -33,12 +34,19 @@ static bool is_padded_with_minus_one(const md_field *field, const md_tensor *row
   return has_one_column || row->dtype == MD_INT32 || row->dtype == MD_INT64;
 }
 
+// Padding is no background, so a class mask has the id there that losses ignore.
+static int64_t padding_of(const md_field *field, const md_tensor *row) {
+  enum { IGNORED_CLASS = 255 };
+  if (field->role != MD_ROLE_DENSE_MAP) return is_padded_with_minus_one(field, row) ? -1 : 0;
+  return field->type == MD_MASK && row->dtype != MD_BOOL && !md_dtype_is_float(row->dtype) ? IGNORED_CLASS
+                                                                                           : 0;
+}
+
 static void fill(const md_tensor *tensor, int64_t value) {
   char *bytes = md_tensor_bytes(tensor);
   size_t size = (size_t)md_dtype_size(tensor->dtype);
   if (value == 0) memset(bytes, 0, tensor->storage->size);
-  for (int64_t i = 0; value != 0 && i < md_tensor_count(tensor); i++)
-    md_cast_row(tensor->dtype, bytes + (size_t)i * size, MD_INT64, &value, 1);
+  else md_cast_run(tensor->dtype, bytes, (ptrdiff_t)size, MD_INT64, &value, 0, md_tensor_count(tensor));
 }
 
 static md_status store_row(md_context *context, const md_value *value, const md_tensor *stack, int row) {
@@ -50,6 +58,14 @@ static md_status store_row(md_context *context, const md_value *value, const md_
                   1);
     }
     return MD_OK;
+  }
+  const md_tensor *given = value->tensor;
+  if (memcmp(given->shape + 1, stack->shape + 2, (size_t)(given->ndim - 1) * sizeof *given->shape) != 0) {
+    md_tensor corner = *stack; // borrowed
+    md_narrow(&corner, 0, row, 1, 1);
+    md_drop_dimension(&corner, 0);
+    for (int dim = 0; dim < given->ndim; dim++) md_narrow(&corner, dim, 0, given->shape[dim], 1);
+    return md_tensor_assign(context, &corner, given);
   }
   if (value->tensor->dtype == stack->dtype) return md_store_rows(context, &value, 1, stack, row);
   md_tensor wide = {0};
@@ -64,11 +80,13 @@ md_status md_pad_rows(md_context *context, const md_batch *batch, const md_value
   md_tensor longest =
       field->tensor ? *field->tensor : (md_tensor){.dtype = dtype_of_lists(values, count), .ndim = 1};
   for (int i = 0; i < count; i++) longest.shape[0] = MD_MAX(longest.shape[0], md_value_rows(values[i]));
-  bool has_minus_one = is_padded_with_minus_one(field, &longest);
-  if (has_minus_one && (longest.dtype == MD_UINT8 || longest.dtype == MD_UINT16)) longest.dtype = MD_INT64;
+  for (int i = 0; field->tensor && i < count; i++)
+    for (int dim = 1; dim < longest.ndim; dim++)
+      longest.shape[dim] = MD_MAX(longest.shape[dim], values[i]->tensor->shape[dim]);
+  int64_t padding = padding_of(field, &longest);
+  if (padding < 0 && (longest.dtype == MD_UINT8 || longest.dtype == MD_UINT16)) longest.dtype = MD_INT64;
   MD_TRY(md_batch_new_stack(context, batch, &longest, count, out));
-  fill(out, has_minus_one ? -1 : 0);
-  out->meta.stands_for = md_type_has(field->type, MD_TRAIT_SPATIAL) ? field->type : MD_PER_INSTANCE;
+  fill(out, padding);
   for (int i = 0; i < count; i++) MD_TRY(store_row(context, values[i], out, i));
   return MD_OK;
 }

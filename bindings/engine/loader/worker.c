@@ -89,6 +89,11 @@ static md_status make(md_worker *worker, const md_recipe *recipe, const md_sampl
   if (made_room(worker, status)) status = md_feed_read(context, worker->feed, place->index, &sample);
   if (status != MD_OK) return md_failure_from(failure, status, context);
 
+  const md_tensor *picture = md_value_tensor(md_value_at(&sample, 0));
+  const int64_t *sides = picture->shape + picture->ndim - 2;
+  worker->source_size = (md_size){(int)sides[0], (int)sides[1]};
+  worker->source_origin =
+      md_lua_state(worker->interpreter.L)->last_origin + 1; // a call starts with its picture's
   if (recipe) status = call(worker, recipe, place, &sample, &results, failure);
   else results = sample;
   if (status == MD_OK) {

@@ -12,6 +12,9 @@ typedef struct md_worker {
   md_feed *feed;
   md_recipe recipe;
   md_recipe batch_recipe;
+  // Of the picture in hand, as it was read. The origin is what the placements of its results have.
+  md_size source_size;
+  uint64_t source_origin;
   // What the recipe has read, if the job asks. They grow until their user empties them.
   bool notes_reads;
   md_string files_read;    // as md_note_reads gives them

@@ -1,5 +1,6 @@
 """Runs moondog's Lua recipes on NumPy arrays, PIL images and torch tensors, and loads batches on C threads."""
 
+from moondog._batch import Batch, Geometry
 from moondog._convert import convert
 from moondog._library import Error, version
 from moondog._loader import Loader
@@ -20,9 +21,11 @@ from moondog._typed import (
 __version__ = version()
 
 __all__ = [
+    "Batch",
     "BoundingBoxes",
     "DenseMap",
     "Error",
+    "Geometry",
     "Image",
     "KeyPoints",
     "Loader",

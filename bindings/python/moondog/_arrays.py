@@ -47,7 +47,7 @@ def is_array(value: object) -> bool:
 
 
 @functools.lru_cache(maxsize=1024)
-def _type_by_name(key: Any) -> str:
+def type_by_name(key: Any) -> str:
     return str(c.TYPES[c.type_by_name(key.encode(errors="replace"))]) if isinstance(key, str) else "Tensor"
 
 
@@ -121,7 +121,7 @@ def _leaves(value: Any, key: Any = None, depth: int = 0) -> Iterator[tuple[Any, 
 def _may_be_picture(value: Any, key: Any, is_first: bool) -> bool:
     if is_typed(value):
         return any(base.__name__ in ("Image", "Video") for base in type(value).__mro__)
-    if not (is_pil(value) or is_array(value)) or _type_by_name(key) != "Tensor":
+    if not (is_pil(value) or is_array(value)) or type_by_name(key) != "Tensor":
         return False
     return is_pil(value) or value.ndim >= 3 or (value.ndim == 2 and is_first and not is_torch(value))
 
@@ -147,7 +147,7 @@ def _find_picture(sample: tuple[Any, ...]) -> Any:
             is_surer = (_names_picture(key) or not _is_plane(value)) and _has_sides_of(value, plane)
             if is_surer and not _has_more_levels(plane, _MOST_CLASSES):
                 return value
-        is_first &= not ((is_typed(value) or is_array(value)) and _type_by_name(key) == "Tensor")
+        is_first &= not ((is_typed(value) or is_array(value)) and type_by_name(key) == "Tensor")
     return plane
 
 
@@ -199,7 +199,7 @@ class Reader:
 
     def read_pil(self, image: Any, key: Any) -> tuple[Reading, Any]:
         """Also gives its pixels: H x W for one plane, and else H x W x C."""
-        kind = _type_by_name(key)
+        kind = type_by_name(key)
         if kind not in _MAPS:
             is_plane = image.mode in ("L", "I", "I;16") and (image.height, image.width) == self._size
             has_ids = image.mode in ("P", "1") and image is not self.picture
@@ -212,7 +212,7 @@ class Reader:
         return Reading(kind, pixels.ndim == 3), pixels.astype(np.uint8) if image.mode == "1" else pixels
 
     def read(self, array: Any, key: Any) -> Reading:
-        named, shape = _type_by_name(key), tuple(array.shape)
+        named, shape = type_by_name(key), tuple(array.shape)
         if named != "Tensor":
             return self._read_named(array, named)
         if array is self.picture:

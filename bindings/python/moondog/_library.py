@@ -150,6 +150,13 @@ class LoaderOptions(Sized):
         ("kind", c_char_p),
         ("mode", c_char_p),
         ("range", c_char_p),
+        ("has_sampler", c_bool),
+        ("weights", c_void_p),
+        ("weight_count", c_int64),
+        ("balanced", c_bool),
+        ("repeats", c_int64),
+        ("uint8", c_bool),
+        ("channels_last", c_bool),
     )
 
 
@@ -252,3 +259,6 @@ loader_report = brief("loader_report", c_void_p, c_void_p)
 loader_get_state = fallible("loader_get_state", c_void_p, POINTER(LoaderState))
 loader_set_state = fallible("loader_set_state", c_void_p, POINTER(LoaderState))
 loader_set_epoch = fallible("loader_set_epoch", c_void_p, c_int64)
+loader_set_order = fallible("loader_set_order", c_void_p, c_void_p, c_int64, c_bool)
+loader_needs_order = brief("loader_needs_order", c_bool, c_void_p)
+loader_length_for = brief("loader_length_for", c_int64, c_void_p, c_int64, c_bool)

@@ -2,6 +2,7 @@
 
 import ctypes
 import itertools
+import math
 import sys
 from collections.abc import Sequence
 from typing import Any
@@ -106,6 +107,7 @@ class _Share:
             "version": 3,
             "data": (tensor.data, False),
             "shape": tuple(tensor.shape[: tensor.ndim]),
+            "strides": tuple(tensor.strides[: tensor.ndim]) if all(tensor.shape[: tensor.ndim]) else None,
             "typestr": np.dtype(c.DTYPES[tensor.dtype]).str,
         }
 
@@ -132,9 +134,12 @@ class Result:
         managed = c.new_handle(c.get_dlpack_on, self._sample, self._value, stream or _LEGACY_STREAM)
         return _new_capsule(managed, _CAPSULE_NAME, None)
 
-    def integers(self) -> list[int]:
-        """A copy of an int64 vector."""
-        return list((ctypes.c_int64 * self.tensor.shape[0]).from_address(self.tensor.data))
+    def copy(self) -> Any:
+        """A NumPy copy of a dense tensor that is not empty, and that belongs to no sample."""
+        shape, dtype = self.tensor.shape[: self.tensor.ndim], np.dtype(self.dtype)
+        return np.frombuffer(ctypes.string_at(self.tensor.data, math.prod(shape) * dtype.itemsize), dtype).reshape(
+            shape
+        )
 
     def numpy(self) -> Any:
         if self._gpu >= 0:

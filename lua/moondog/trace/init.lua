@@ -8,12 +8,10 @@ local file = require "moondog.trace.file"
 local findings = require "moondog.audit.findings"
 local record = require "moondog.trace.record"
 local report = require "moondog.trace.report"
-local sample = require "moondog.sample"
+local source = require "moondog.sample.source"
 local steps = require "moondog.pipeline.steps"
 
 local traces = {}
-
-local COORDINATES = core.traits.coordinates
 
 ---@class moondog.Trace
 ---@field steps moondog.TraceStep[] in the order in which they began
@@ -118,35 +116,15 @@ function Trace:replay(...)
   return table.unpack(again.output, 1, again.output.n)
 end
 
---- Takes boxes, points and polygons on the pipeline's output to where they are on its input. They may be in
+--- Takes boxes, points, polygons and maps on the pipeline's output to where they are on its input. They may be in
 --- tables, beside scores and other values, which stay as they are.
 ---@param ... any
 ---@return any ...
 function Trace:to_source(...)
   check_complete("to_source", self)
-  local geometry, opened, found = self.geometry --[[@as moondog.Geometry]], sample.open(...), false
+  local geometry = self.geometry --[[@as moondog.Geometry]]
   if geometry.lost_by then args.fail("to_source", "%s cannot be undone: %s", geometry.lost_by, geometry.reason) end
-  for slot, leaf in ipairs(opened.leaves) do
-    local kind = opened.types[slot]
-    if COORDINATES[kind] then
-      local height, width = core.spatial_size(leaf)
-      if height ~= geometry.size[1] or width ~= geometry.size[2] then
-        args.fail("to_source", "the %s in %s have the canvas_size {%d, %d}, but the pipeline's output is %dx%d",
-          kind, sample.path(opened, slot), height, width, table.unpack(geometry.size))
-      end
-      local moved = core.map_back(leaf, geometry.matrix, table.unpack(geometry.source_size))
-      if not moved then args.fail("to_source", "the pipeline cannot be undone: it flattens the picture to a line") end
-      sample.replace(opened, slot, moved)
-      found = true
-    elseif core.traits.map[kind] then
-      args.fail("to_source", "takes boxes, points and polygons, and would leave the %s in %s behind",
-        kind, sample.path(opened, slot))
-    end
-  end
-  if not found then
-    args.fail("to_source", "found no BoundingBoxes, KeyPoints or Polygons in %s", sample.describe(opened.values))
-  end
-  return sample.close(opened)
+  return source.take_back(geometry, ...)
 end
 
 --- Writes it as JSON, without the tensors.

@@ -73,14 +73,14 @@ end
 define {
   name = "ToModelInput",
   summary = "Scales pictures to float32 and normalizes them, unless the recipe's output is pictures, as under "
-    .. "`moondog run` and `preview`. The defaults are ImageNet's.",
+    .. "`moondog run` and `preview`, or a loader's `uint8`. The defaults are ImageNet's.",
   example = "T.ToModelInput()",
   args = {
     args.of(F.normalize, "mean", { default = IMAGENET.mean }),
     args.of(F.normalize, "std", { default = IMAGENET.std }),
   },
   concerns = transform.PICTURES,
-  make_params = function() return recipe.context().output == "tensors" end,
+  make_params = function() return recipe.context().normalizes end,
   transform = function(self, leaf)
     -- Floats are not scaled unless they know their range, so statistics for 0 to 1 need a look at them.
     local first_std = type(self.std) == "number" and self.std or self.std[1]

@@ -123,7 +123,7 @@ define.pixels {
       if deviation == 0 then args.fail("A.Normalize", "std must not have a 0 in it") end
     end
   end,
-  make_params = function() return recipe.context().output == "tensors" and {} end,
+  make_params = function() return recipe.context().normalizes and {} end,
   transform = function(self, picture)
     if self.normalization ~= "standard" then return by_own_statistics(picture, self.normalization) end
     local mean, std = for_channels("mean", self.mean, picture), for_channels("std", self.std, picture)

@@ -17,6 +17,7 @@ typedef struct loaded {
   md_recipe_data data;
   const md_dataset_split *split; // the one in hand
   bool typed_results;            // as the recipe left it
+  const char *inquiry;           // see md_recipe_inquire
 } loaded;
 
 enum { LONGEST_RECIPE = 64 << 20 };
@@ -197,6 +198,13 @@ void md_recipe_replace(lua_State *L, const md_recipe *recipe) {
   lua_pop(L, 1);
 }
 
+void md_recipe_inquire(const md_recipe *recipe, const char *inquiry) {
+  lua_State *L = recipe->interpreter->L;
+  lua_rawgeti(L, LUA_REGISTRYINDEX, recipe->reference);
+  ((loaded *)lua_touserdata(L, -1))->inquiry = inquiry;
+  lua_pop(L, 1);
+}
+
 static const md_dataset_split *split_of(const md_recipe_data *data, const md_sample_place *place) {
   if (place && place->batch_split) return place->batch_split;
   for (int i = 0; place && i < data->split_count; i++)
@@ -239,11 +247,24 @@ typedef struct invocation {
   md_value *results;
 } invocation;
 
+// Pushes what is called with the recipe and the sample, unless the recipe is called directly. The loaded
+// recipe is on top of the stack.
+static void push_caller(lua_State *L) {
+  const char *inquiry = ((const loaded *)lua_touserdata(L, -1))->inquiry;
+  if (!inquiry) {
+    if (lua_getiuservalue(L, -1, CHECKED_CALL) == LUA_TNIL) lua_pop(L, 1);
+    return;
+  }
+  md_lua_require(L, "moondog.inspect.inquiries");
+  if (lua_getfield(L, -1, inquiry) == LUA_TNIL) md_lua_error(L, "there is no inquiry \"%s\"", inquiry);
+  lua_remove(L, -2);
+}
+
 static int invoke(lua_State *L) {
   const invocation *given = lua_touserdata(L, 1);
   md_recipe_enter(L, given->recipe, given->place);
   lua_rawgeti(L, LUA_REGISTRYINDEX, given->recipe->reference);
-  if (lua_getiuservalue(L, 2, CHECKED_CALL) == LUA_TNIL) lua_pop(L, 1);
+  push_caller(L);
   lua_getiuservalue(L, 2, CALLABLE);
   lua_remove(L, 2);
   md_lua_push_call(L, given->call);

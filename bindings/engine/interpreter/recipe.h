@@ -69,6 +69,9 @@ md_status md_recipe_load(md_interpreter *interpreter, const md_recipe_source *so
 md_status md_recipe_call(const md_recipe *recipe, const md_sample_place *place, const md_value *call,
                          md_value *results);
 void md_recipe_release(md_recipe *recipe);
+// Has calls give the answer of a function of lua/moondog/inspect/inquiries.lua, such as "trace", until it is
+// set to NULL. The name must last that long.
+void md_recipe_inquire(const md_recipe *recipe, const char *inquiry);
 
 // Pops such a failure into the context's message, and gives `status`.
 md_status md_recipe_pop_failure(md_interpreter *interpreter, md_status status);

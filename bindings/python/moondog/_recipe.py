@@ -1,5 +1,6 @@
 """moondog.Recipe."""
 
+import contextlib
 import copy as copying
 import itertools
 import operator
@@ -7,13 +8,22 @@ import os
 import random
 import sys
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextvars import ContextVar
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from moondog import _library as c
+from moondog._arrays import is_array
 from moondog._conversions import Arrays, Converter, choose_arrays, parameter_sample
+from moondog._origins import Origin, note
 from moondog._samples import Sample
+
+if TYPE_CHECKING:
+    from moondog._trace import Trace
+
+recorder: ContextVar[Callable[..., Any] | None] = ContextVar("recorder", default=None)
+"""While a call is traced, this takes the place of the call into the library."""
 
 
 def check_count(name: str, value: int, least: int = 0, bits: int = 63) -> int:
@@ -156,7 +166,18 @@ class Recipe:
         """
         if sample and named:
             raise TypeError(f"give a recipe its values by position or by name, not both: got {', '.join(named)}")
-        return self._call_by_names(named, index, copy) if named else self._call(sample, index, copy)
+        if not named:
+            return self._call(sample, index, copy)
+        results = self._call_by_names(named, index, copy)
+        if isinstance(results, dict) and is_array(results.get("image")) and results["image"] is not named.get("image"):
+            note(results["image"], Origin(recipe=self))
+        return results
+
+    def trace(self, /, *sample: Any, index: int | None = None, copy: int = 0, **named: Any) -> "Trace":
+        """As a call, but it records each step. See `moondog.trace`."""
+        from moondog._trace import trace
+
+        return trace(self, *sample, index=index, copy=copy, **named)
 
     def _call_by_names(self, named: dict[str, Any], index: int | None, copy: int) -> Any:
         return self._call((named,), index, copy)
@@ -164,24 +185,32 @@ class Recipe:
     def _call(self, sample: tuple[Any, ...], index: int | None, copy: int) -> Any:
         return self._run(sample, Converter(sample, self._arrays), index, copy)
 
-    def _run(self, sample: tuple[Any, ...], converter: Converter, index: int | None, copy: int) -> Any:
+    @contextlib.contextmanager
+    def _runtime(self) -> Iterator[int]:
+        """Lends one that no other thread is using."""
         if self._process != os.getpid():
             self._start()
-        place = self._place(index, copy)
         try:
             runtime = self._idle.pop()
         except IndexError:
             runtime = self._load()
         try:
-            with Sample(c.sample_new(runtime)) as values:
-                for value in sample:
-                    values.add(None, value, converter.describe)
-                c.call(runtime, values.handle, place)
-                return values.read(converter.convert, sample)
-        except c.Error as error:
-            raise _with_python_remedy(error) from None
+            yield runtime
         finally:
             self._idle.append(runtime)
+
+    def _run(self, sample: tuple[Any, ...], converter: Converter, index: int | None, copy: int) -> Any:
+        with self._runtime() as runtime, Sample(c.sample_new(runtime)) as values:
+            place = self._place(index, copy)
+            try:
+                for value in sample:
+                    values.add(None, value, converter.describe)
+                if record := recorder.get():
+                    return record(runtime, values, place, converter, sample)
+                c.call(runtime, values.handle, place)
+                return values.read(converter.convert, sample)
+            except c.Error as error:
+                raise _with_python_remedy(error) from None
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name not in ("_process", "_idle", "_calls")}

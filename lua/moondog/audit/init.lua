@@ -58,7 +58,8 @@ local MOST_LOST, FEWEST_LOST = 0.9, 20
 ---@field epoch? integer by default, those at which the recipe changes
 ---@field call fun(sample: integer, seed: integer, epoch: integer): string? calls the recipe as a run does; its error
 ---@field examine fun(sample: integer, seed: integer, epoch: integer): moondog.Examination|string
----@field describe fun(sample: integer, seed: integer, epoch: integer, traces: boolean): string, string path and command
+---@field path fun(sample: integer): string
+---@field command? fun(sample: integer, seed: integer, epoch: integer, traces: boolean): string
 ---@field progress? fun(done: integer, total: integer)
 
 -- ---- One call
@@ -194,7 +195,9 @@ function audit.run(host)
   for _, sum in ipairs(sum_up(host, samples, calls)) do
     if sum.worst then
       if sum.lost and sum.lost >= math.max(MOST_LOST * sum.given, FEWEST_LOST) then sum.severity = "warning" end
-      sum.path, sum.command = host.describe(sum.worst.sample, sum.worst.seed, sum.worst.epoch, sum.kind ~= "failed")
+      local worst = sum.worst
+      sum.path = host.path(worst.sample)
+      sum.command = host.command and host.command(worst.sample, worst.seed, worst.epoch, sum.kind ~= "failed")
       table.insert(graded[sum.severity], sum)
     end
   end

@@ -29,7 +29,8 @@ end
 local function draw_in_pixels(rows, style)
   style.size = style.size or usual_size(rows)
   style.font = fonts.pixels(1 + style.size // 500)
-  return sheet.draw(#rows == 1 and sheet.wrap(rows, math.max(WIDEST_SHEET // style.size, 1)) or rows, style)
+  local columns = style.columns or math.max(WIDEST_SHEET // style.size, 1)
+  return sheet.draw(#rows == 1 and sheet.wrap(rows, columns) or rows, style)
 end
 
 --- As wide as the terminal allows, with each row of pictures on one screen.
@@ -50,7 +51,9 @@ end
 --- Completes `style`.
 ---@param rows moondog.Cell[][]
 ---@param style moondog.Style
+---@return moondog.Tensor? sheet if the style keeps it
 return function(rows, style)
+  if style.keeps then return draw_in_pixels(rows, style) end
   local protocol = not style.save and (style.protocol or terminal.detect())
   if protocol then
     local image = (protocol == "blocks" and draw_in_blocks or draw_in_pixels)(rows, style)

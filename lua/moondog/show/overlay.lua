@@ -33,6 +33,8 @@ local COCO_SIDES = { { 2, 3 }, { 4, 5 }, { 6, 7 }, { 8, 9 }, { 10, 11 }, { 12, 1
 ---@field save? string
 ---@field check_temporary? fun(path: string) raises if the sheet must not be written there
 ---@field protocol? string
+---@field keeps? boolean the sheet is given to the caller, and sent nowhere
+---@field columns? integer the most pictures side by side
 ---@field font moondog.Font
 
 ---@class moondog.Pen

@@ -31,7 +31,7 @@ end
 
 --- Adds the cells of a call to `row`.
 ---@param row moondog.Cell[]
----@param title string
+---@param title? string
 ---@param outcome moondog.Outcome
 function sheet.extend(row, title, outcome)
   if type(outcome) == "string" then
@@ -44,22 +44,24 @@ end
 
 --- A trace's steps in the order in which they ended, without the containers that only pass on what is within them.
 ---@param trace moondog.Trace
----@return { title: string, outcome: moondog.Outcome }[]
+---@return { title: string, outcome: moondog.Outcome, step: integer? }[]
 function sheet.stages(trace)
   local stages, open, failed = {}, {}, nil
   local function close(depth)
     while #open >= depth do
-      local step = table.remove(open)
+      local position = table.remove(open)
+      local step = trace.steps[position]
       failed = failed or step.failed and step.name
       if step.values and (step.kind ~= "container" or step.skipped) then
         local note = step.skipped and "skipped" or step.drew
-        stages[#stages + 1] = { title = step.name .. (note and ": " .. note or ""), outcome = step.values }
+        local title = step.name .. (note and ": " .. note or "")
+        stages[#stages + 1] = { title = title, outcome = step.values, step = position }
       end
     end
   end
-  for _, step in ipairs(trace.steps) do
+  for position, step in ipairs(trace.steps) do
     close(step.depth)
-    open[#open + 1] = step
+    open[#open + 1] = position
   end
   close(1)
   if trace.error then stages[#stages + 1] = { title = failed or "failed", outcome = tostring(trace.error) } end

@@ -67,8 +67,8 @@ end
 --- Writes each step on a line of its own, so that a diff of two traces is readable. Version 2 adds only findings and
 --- what a foreign state records, so any other trace is written as version 1, which more programs read.
 ---@param trace moondog.Trace
----@param path string
-function file.save(trace, path)
+---@return string
+function file.text(trace)
   local lines, version = {}, 1
   for i, step in ipairs(trace.steps) do
     local kept = pick(step, STEP)
@@ -81,8 +81,8 @@ function file.save(trace, path)
   if trace.findings[1] then
     version, ending = VERSION, ('"findings": %s,\n  %s'):format(json.encode(trace.findings), ending)
   end
-  core.write_trace(path, ('{\n  "format": "%s",\n  "version": %d,\n  "source": %s,\n  "steps": [\n%s\n  ],\n  %s\n}\n')
-    :format(FORMAT, version, json.encode(pick(trace.source, MOMENT)), table.concat(lines, ",\n"), ending))
+  return ('{\n  "format": "%s",\n  "version": %d,\n  "source": %s,\n  "steps": [\n%s\n  ],\n  %s\n}\n')
+    :format(FORMAT, version, json.encode(pick(trace.source, MOMENT)), table.concat(lines, ",\n"), ending)
 end
 
 ---@param path string

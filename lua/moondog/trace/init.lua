@@ -94,6 +94,14 @@ function traces.load(path, pipeline)
   return trace
 end
 
+--- A trace that has left Lua, with no more than `to_source` reads.
+---@param geometry? moondog.Geometry
+---@param problem? string
+---@return moondog.Trace
+function traces.of_geometry(geometry, problem)
+  return setmetatable({ steps = {}, source = {}, findings = {}, geometry = geometry, error = problem }, metatable)
+end
+
 --- What the pipeline returned.
 ---@return any ...
 function Trace:results()
@@ -132,7 +140,7 @@ end
 function Trace:save(path)
   check_self("save", self)
   check_path("save", path)
-  file.save(self, path)
+  core.write_trace(path, file.text(self))
 end
 
 for name, method in next, Trace do Trace[name] = core.anchor(method) end

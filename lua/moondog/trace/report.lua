@@ -12,12 +12,12 @@ local function objects(moment)
   return (moment.empty or 0) > 0 and ("%d (+%d empty)"):format(moment.objects, moment.empty) or tostring(moment.objects)
 end
 
---- The table of the input and the steps from `first` to `last`, with their findings. Without them, of all.
+--- The headings, and a row for the input and each step from `first` to `last`. Without them, for all.
 ---@param trace moondog.Trace
 ---@param first? integer 0 is the input
 ---@param last? integer
----@return string
-function report.rows(trace, first, last)
+---@return string[][]
+function report.cells(trace, first, last)
   local rows = { { "#", "step", "result", "objects", "lost", "ms", "drew" } }
   for i = first or 0, last or #trace.steps do
     local step = trace.steps[i]
@@ -31,11 +31,26 @@ function report.rows(trace, first, last)
       rows[#rows + 1] = { "", "(input)", trace.source.result, objects(trace.source), "", "", "" }
     end
   end
-  local lines = { inspect.columns(rows, { [1] = true, [5] = true, [6] = true }) }
+  return rows
+end
+
+---@param trace moondog.Trace
+---@param finding moondog.Finding
+---@return string
+function report.finding(trace, finding)
+  return ("%s: step %d (%s) %s"):format(finding.severity, finding.step, trace.steps[finding.step].name, finding.message)
+end
+
+--- Those cells in columns, with the findings of their steps.
+---@param trace moondog.Trace
+---@param first? integer
+---@param last? integer
+---@return string
+function report.rows(trace, first, last)
+  local lines = { inspect.columns(report.cells(trace, first, last), { [1] = true, [5] = true, [6] = true }) }
   for _, finding in ipairs(trace.findings) do
     if finding.step >= (first or 0) and finding.step <= (last or #trace.steps) then
-      lines[#lines + 1] = ("%s: step %d (%s) %s"):format(
-        finding.severity, finding.step, trace.steps[finding.step].name, finding.message)
+      lines[#lines + 1] = report.finding(trace, finding)
     end
   end
   return table.concat(lines, "\n")

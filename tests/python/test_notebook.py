@@ -202,6 +202,40 @@ def test_each_collation_is_drawn_as_its_samples(shapes, recipe, wanted, collate,
     assert same(show(*batch, size=128, **options), wanted)
 
 
+@pytest.mark.parametrize("arrays", ["torch", "numpy"])
+def test_bytes_with_their_channels_last_are_drawn_as_they_are(shapes, recipe, arrays):
+    bare = recipe(CENTRES.replace(", T.ToModelInput()", ""))
+    batch = next(iter(Loader(shapes, recipe(CENTRES), batch_size=3, uint8=True, channels_last=True, arrays=arrays)))
+    assert same(show(batch), show(next(iter(Loader(shapes, bare, batch_size=3)))))
+    assert repr_png(batch) == show(batch).png
+
+
+def test_padded_pictures_keep_their_labels_in_place(shapes, recipe):
+    crops = recipe("function(image, target) return T.RandomCrop(150 + 30 * md.context().index)(image, target) end")
+    samples = []
+    for image, each in zip(*next(iter(Loader(shapes, crops, batch_size=2, collate="list"))), strict=True):
+        boxes = moondog.BoundingBoxes(each["boxes"], "XYXY", (210, 210))
+        shapes_of_objects = moondog.Polygons(each["polygons"].data, (210, 210))
+        margin = 210 - image.shape[-1]
+        padded = torch.nn.functional.pad(image, (0, margin, 0, margin))
+        samples.append((padded, each | {"boxes": boxes, "polygons": shapes_of_objects}))
+    batch = next(iter(Loader(shapes, crops, batch_size=2, collate="pad")))
+    assert same(show(batch, box_format="XYXY", classes=[]), show(samples, classes=[]))
+
+
+def test_showing_a_loader_leaves_its_sampler_alone(classes):
+    def order(looks, generator):
+        torch.manual_seed(0)
+        sampler = torch.utils.data.RandomSampler(range(10), generator=generator)
+        loader = moondog.Loader(classes, "classify", batch_size=10, sampler=sampler)
+        for _ in range(looks):
+            show(loader, size=16)
+        return next(iter(loader)).indices
+
+    assert order(1, None) == order(0, None)
+    assert order(1, torch.Generator().manual_seed(1)) == order(0, torch.Generator().manual_seed(1))
+
+
 def test_boxes_that_were_copied_or_changed_need_their_format(shapes, recipe, wanted):
     loader = Loader(shapes, recipe(CENTRES), batch_size=8)
     images, targets = next(iter(loader))

@@ -4,18 +4,19 @@ import contextlib
 import copy
 import operator
 import os
+import random
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from moondog import _batches as batches
 from moondog import _html as html
 from moondog import _inquiries as inquiries
 from moondog import _library as c
 from moondog import _typed as typed
+from moondog import _unbatch as unbatch
 from moondog._inquiries import Panel
 from moondog._loader import Loader
 from moondog._origins import origin_of, remember
@@ -24,6 +25,7 @@ from moondog._tensors import Result
 
 Classes = Mapping[int, str] | Sequence[str]
 
+_USUAL_LIMIT = 16
 _ALBUMENTATIONS_FORMATS = ("pascal_voc", "coco", "albumentations", "yolo")
 
 
@@ -95,10 +97,21 @@ def _draw(
     return Picture(*inquiries.draw(panels, options, columns, prints))
 
 
+@contextlib.contextmanager
+def _keeping_generators() -> Iterator[None]:
+    """Puts back those that a sampler may draw from."""
+    torch, own, of_numpy = sys.modules.get("torch"), random.getstate(), np.random.get_state()
+    try:
+        with torch.random.fork_rng([]) if torch else contextlib.nullcontext():
+            yield
+    finally:
+        random.setstate(own)
+        np.random.set_state(of_numpy)
+
+
 def _peek(loader: Loader) -> tuple[Any, list[str]]:
     """Gives the batch that comes next, and its files' names. A copy makes it, so the loader stays where it is."""
-    torch = sys.modules.get("torch")  # from whose generator a sampler may draw
-    with torch.random.fork_rng([]) if torch else contextlib.nullcontext(), copy.deepcopy(loader) as twin:
+    with _keeping_generators(), copy.deepcopy(loader) as twin:
         convert = twin._convert
 
         def convert_and_remember(result: Result, before: Any) -> Any:
@@ -135,7 +148,28 @@ def _panel(title: str | None, sample: tuple[Any, ...], recipe: Recipe | None, bo
         return Panel(title, sample, conventions)
     if box_format in _ALBUMENTATIONS_FORMATS:
         raise ValueError(f'show: box_format="{box_format}" is for a dict of Albumentations, with "image" and "bboxes"')
-    return Panel(title, tuple(batches.Labeller(sample, box_format).label(list(sample), None)))
+    return Panel(title, tuple(unbatch.Labeller(sample, box_format).label(list(sample), None)))
+
+
+def _panels_of(
+    sample: tuple[Any, ...], box_format: str | None = None, like: Recipe | None = None, limit: int = _USUAL_LIMIT
+) -> tuple[list[Panel], Mapping[int, str] | None]:
+    """Also gives the names of the classes, where they are known."""
+    titles = None
+    if len(sample) == 1 and isinstance(sample[0], Drawable):
+        return sample[0]._panels(), sample[0]._classes
+    if len(sample) == 1 and isinstance(sample[0], Loader):
+        batch, titles = _peek(sample[0])
+        sample = (batch,)
+    origins = [origin_of(leaf) for leaf in unbatch.leaves(sample)]
+    like = like or next((origin.recipe for origin in origins if origin.recipe), None)
+    rows, count = unbatch.split(sample, limit)
+    if count == 0:
+        raise ValueError("show: the batch is empty")
+    if not (titles and len(titles) == count):
+        titles = [f"{row} of {count}" for row in range(len(rows))]
+    panels = [_panel(titles[i] if count else None, row, like, box_format) for i, row in enumerate(rows)]
+    return panels, next((origin.classes for origin in origins if origin.classes), None)
 
 
 def show(
@@ -145,7 +179,7 @@ def show(
     skeleton: Sequence[tuple[int, int]] | None = None,
     box_format: str | None = None,
     like: Recipe | None = None,
-    limit: int = 16,
+    limit: int = _USUAL_LIMIT,
     columns: int = 4,
     **named: Any,
 ) -> Picture:
@@ -172,32 +206,16 @@ def show(
         if box_format not in c.BOX_FORMATS:
             raise ValueError(f"box_format must be one of {', '.join(c.BOX_FORMATS + _ALBUMENTATIONS_FORMATS)}")
     limit, columns = check_count("limit", limit, 1), check_count("columns", columns, 1, 16)
-    sample, titles = sample or (named,), None
-    if len(sample) == 1 and isinstance(sample[0], Loader):
-        batch, titles = _peek(sample[0])
-        sample = (batch,)
-
-    if len(sample) == 1 and isinstance(sample[0], Drawable):
-        panels, known = sample[0]._panels(), sample[0]._classes
-    else:
-        origins = [origin_of(leaf) for leaf in batches.leaves(sample)]
-        known = next((origin.classes for origin in origins if origin.classes), None)
-        like = like or next((origin.recipe for origin in origins if origin.recipe), None)
-        rows, count = batches.split(sample, limit)
-        if count == 0:
-            raise ValueError("show: the batch is empty")
-        if not (titles and len(titles) == count):
-            titles = [f"{row} of {count}" for row in range(len(rows))]
-        panels = [_panel(titles[i] if count else None, row, like, box_format) for i, row in enumerate(rows)]
+    panels, known = _panels_of(sample or (named,), box_format, like, limit)
     is_terminal = sys.stdout is not None and sys.stdout.isatty() and os.isatty(1) and "ipykernel" not in sys.modules
     return _draw(panels, known if classes is None else classes, size, skeleton, columns, is_terminal)
 
 
 def repr_png(value: Any) -> bytes | None:
-    """Serves as the `_repr_png_` of a typed value. Those that are no picture and lie on none stay text."""
+    """Serves as the `_repr_png_` of a typed value or a batch. What is no picture and lies on none stays text."""
     if isinstance(value, typed.PerImage | typed.PerInstance):
         return None
     try:
-        return _draw([Panel(None, row) for row in batches.split((value,), 16)[0]]).png
+        return _draw(*_panels_of((value,))).png
     except (c.Error, TypeError, ValueError):  # a notebook then prints it, and `show` tells what is wrong
         return None

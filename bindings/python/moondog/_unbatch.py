@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from moondog import _typed as typed
-from moondog._arrays import Reader, _type_by_name, is_array, is_pil, is_typed
+from moondog._arrays import Reader, is_array, is_pil, is_typed, type_by_name
 from moondog._origins import with_type
 from moondog._samples import DEEPEST, as_table
 from moondog._tensors import is_instance, is_torch
@@ -123,6 +123,12 @@ class _Batch:
         has_sides = _data(field).shape[1:] == _data(self._picture).shape[-2:] if _ndim(self._picture) > 3 else False
         return not (is_of_classes or has_sides or _kind(field) in ("Image", "Video", "PerImage", *_MAPS[1:]))
 
+    def _on_padded_picture(self, labels: Any) -> Any:
+        """Padding lies to the right and below, so it changes the canvas and moves nothing."""
+        sides = tuple(_data(self._picture).shape[-2:])
+        fits = all(own <= padded for own, padded in zip(labels.canvas_size, sides, strict=True))
+        return dataclasses.replace(labels, canvas_size=sides) if fits else labels
+
     def row_of_table(self, table: dict[Any, Any], row: int) -> dict[Any, Any]:
         key_of_counts, counts = self._counts_in(table)
         taken = {}
@@ -131,6 +137,8 @@ class _Batch:
                 taken[key] = self._row(field, key, row)
                 if counts is not None and self._is_padded(field, int(counts.max())):
                     taken[key] = _index(taken[key], slice(int(counts[row])))
+                if counts is not None and _kind(taken[key]) in _COORDINATES and _ndim(self._picture) > 3:
+                    taken[key] = self._on_padded_picture(taken[key])
         return taken
 
     def _is_column(self, values: list[Any]) -> bool:
@@ -145,11 +153,11 @@ class _Batch:
         if isinstance(value, list):
             if self._is_column(value):
                 return None if value[row] is False else value[row]
-            if _type_by_name(key) == "Tensor":
+            if type_by_name(key) == "Tensor":
                 return list(self.row_of_table(dict(enumerate(value)), row).values())
         elif _ndim(value) == 0 or is_pil(value):
             return value
-        kind = _kind(value) or _type_by_name(key)
+        kind = _kind(value) or type_by_name(key)
         least = 3 if kind in _COORDINATES or kind in _MAPS else 1
         if _ndim(value) >= least and len(_data(value)) == self.size:
             return _index(value, row)
@@ -239,7 +247,7 @@ class Labeller:
         return typed.BoundingBoxes(rows, box_format, canvas)
 
     def label(self, value: Any, key: Any) -> Any:
-        kind = _type_by_name(key)
+        kind = type_by_name(key)
         if isinstance(value, dict):
             return {name: self.label(each, name) for name, each in value.items()}
         if isinstance(value, list) and not (kind in _COORDINATES[:2] and not any(map(is_typed, value))):

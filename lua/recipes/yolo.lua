@@ -11,8 +11,11 @@ local p = md.parameters {
   degrees = 0,
   translate = 0.1,
   scale = 0.5,
+  shear = 0,
+  perspective = 0,
   hsv = { 0.015, 0.7, 0.4 }, -- the largest turn of the hue, and the largest gains of saturation and value
   flip = 0.5,
+  flipud = 0,
   min_visibility = false, -- by default 0.01 of an object with an outline, and 0.1 of a bare box
   mean = { 0, 0, 0 },
   std = { 1, 1, 1 },
@@ -20,6 +23,7 @@ local p = md.parameters {
 
 local jitter = T.ShiftScaleRotate {
   shift_limit = p.translate, scale_limit = p.scale, rotate_limit = p.degrees,
+  shear = p.shear, perspective = p.perspective,
   output_size = p.size, fill = "gray", p = 1,
 }
 local single = T.Compose { T.LetterBox(p.size), jitter }
@@ -38,6 +42,7 @@ local function drop_slivers(image, target)
 end
 
 local mirror = T.RandomHorizontalFlip(p.flip)
+if p.flipud > 0 then mirror = T.Compose { mirror, T.RandomVerticalFlip(p.flipud) } end
 
 --- Without flip_pairs a mirror would put left joints on the right.
 local function mirror_if_paired(image, target)

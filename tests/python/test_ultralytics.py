@@ -288,12 +288,16 @@ def test_the_same_objects_are_pasted_as_in_ultralytics(loader, task):
     assert_alike(loader(task, **settings), loader(task, their_trainer(task), **settings), levels=1)
 
 
-@pytest.mark.parametrize("channels", [1, 4])
-def test_channels_come_as_ultralytics_reads_them(loader, tmp_path, channels):
+@pytest.mark.parametrize(("channels", "bits"), [(1, 8), (4, 8), (3, 16), (4, 16)])
+def test_channels_come_as_ultralytics_reads_them(loader, tmp_path, channels, bits):
+    import cv2
+
     def convert(picture):
         return PIL.Image.merge("RGBA", [*picture.split(), picture.split()[0]]) if channels == 4 else picture
 
     settings = STILL | {"data": write_dataset(tmp_path, "detect", f"channels: {channels}", convert)}
+    for path in tmp_path.glob("images/*") if bits == 16 else []:
+        cv2.imwrite(path, cv2.imread(path, cv2.IMREAD_UNCHANGED).astype(np.uint16) * 257)
     assert_alike(loader(**settings), loader("detect", their_trainer("detect"), **settings))
 
 
@@ -478,10 +482,7 @@ def test_a_trainer_reaches_further_processes_with_its_recipe(Trainer, loader, us
     assert_alike(loader("pose", sent, **STILL), loader("pose", **STILL))
 
 
-def test_normalized_pictures_become_the_same_bytes_again(Trainer, loader):
-    def pictures(step):
-        return next(iter(loader("detect", Trainer.using(moondog.Recipe(source=OWN % step)))))["img"]
-
-    assert torch.equal(pictures('T.ToDtype("float32", { scale = true }), T.Normalize({ 0.4 }, { 0.2 })'), pictures(""))
-    with pytest.raises(moondog.Error, match="float32 of an unknown range"):
-        pictures("function(image, target) return md.Image(image:float() * 0.3), target end")
+def test_a_recipe_that_divides_by_255_itself_is_refused(Trainer, loader):
+    recipe = moondog.Recipe(source=OWN % 'T.ToDtype("float32", { scale = true })')
+    with pytest.raises(moondog.Error, match="uint8"):
+        next(iter(loader("detect", Trainer.using(recipe))))

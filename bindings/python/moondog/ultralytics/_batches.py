@@ -57,7 +57,7 @@ class Batches:
             "world_size": world_size,
             "cache": _cache_bytes(args.cache, neighbours),
             "mode": {1: "GRAY", 3: "RGB"}.get(records.channels, "unchanged"),
-            "uint8": True,
+            "uint8": True,  # the trainer divides by 255
             "arrays": "torch",
             "batch_recipe": Path(__file__).with_name("collate.lua"),
             "batch_parameters": {

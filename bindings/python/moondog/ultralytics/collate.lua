@@ -63,19 +63,9 @@ local function target_of(targets, i)
   return target
 end
 
---- Ultralytics divides by 255 itself. Pictures know their black and white, so this also undoes a normalization.
----@param images moondog.Tensor
----@return moondog.Tensor
-local function as_bytes(images)
-  if images.dtype == "uint8" then return images end
-  assert(images.range, "Ultralytics takes uint8, and the recipe gave " .. images.dtype .. " of an unknown range")
-  return F.to_dtype(images, "uint8", { scale = true })
-end
-
 return function(images, targets)
   assert(type(targets) == "table" and targets.boxes and targets.labels,
     "the recipe must give a picture, and a target with `boxes` and `labels`")
-  images = as_bytes(images)
   local height, width = F.get_size(images)
   local small = { height // p.mask_ratio, width // p.mask_ratio }
   assert(p.task ~= "segment" or small[1] * small[2] > 0, "mask_ratio is larger than the pictures")

@@ -169,6 +169,7 @@ local flips = T.Compose { T.RandomVerticalFlip(p.flipud), T.RandomHorizontalFlip
 return function(image, target)
   image, target = blend(compose(image, target))
   if happens(p.cutmix) then image, target = paste_cut(image, target, compose(md.context().draw())) end
+  if image.dtype ~= "uint8" then image = F.to_dtype(image, "uint8", { scale = true }) end
   if further then image, target = drop_slivers(further(image, target)) end
   if F.get_num_channels(image) == 3 then
     if hsv then image = hsv(image) end

@@ -3,6 +3,7 @@
 
 #ifdef MD_DATASETS
 #include "bindings/engine/loader/loader.h"
+#include "bindings/host/datasets.h"
 #include "runtime/core/numbers.h"
 #include "runtime/os/threads.h"
 
@@ -49,18 +50,9 @@ static md_status make_tables(mdog_loader *loader) {
   if (*split) MD_TRY(md_value_set_text(context, md_value_field(context, &loader->facts, "split"), split));
   md_value *length = md_value_field(context, &loader->facts, "length");
   if (!length) return MD_ERROR_MEMORY;
-  *length = md_integer(facts->length);
+  *length = md_integer(md_loader_split(loader->inner)->length);
   MD_TRY(list_warnings(context, facts, md_value_field(context, &loader->facts, "warnings")));
-  md_value *classes = md_value_field(context, &loader->facts, "classes");
-  if (!classes) return MD_ERROR_MEMORY;
-  *classes = md_table();
-  MD_EACH(const md_class, class, facts->classes, facts->class_count) {
-    md_entry *entry = md_value_add_entry(context, classes);
-    if (!entry) return MD_ERROR_MEMORY;
-    entry->key = md_integer(class->label);
-    if (class->name) MD_TRY(md_value_set_text(context, &entry->value, class->name));
-  }
-  return MD_OK;
+  return md_list_classes(context, facts, md_value_field(context, &loader->facts, "classes"));
 }
 
 static mdog_status read_recipe(const char *name, const char *source, const mdog_sample *parameters,
@@ -76,7 +68,13 @@ static mdog_status read_recipe(const char *name, const char *source, const mdog_
 }
 
 static mdog_status translate(const mdog_loader_options *given, md_loader_options *out, mdog_error *error) {
-  if (!given->dataset || !(given->recipe || given->recipe_source))
+  if (given->samples &&
+      (given->dataset || given->images || given->masks || given->kind || given->mode || given->range))
+    return md_report(
+        error, MD_ERROR_ARGUMENT,
+        "the data set is made already, and a path, images, masks, kind, mode and range are its options",
+        NULL);
+  if (!(given->dataset || given->samples) || !(given->recipe || given->recipe_source))
     return md_report(error, MD_ERROR_ARGUMENT, "a loader needs a dataset and a recipe", NULL);
   *out = (md_loader_options){.job = {.workers = given->workers,
                                      .cache = given->cache_bytes,
@@ -115,7 +113,10 @@ static md_status start(mdog_loader *loader, const mdog_loader_options *given, md
     MD_TRY(md_failure_from(failure, md_loader_options_set(context, options, *setting), context));
   md_dataset_options choice = {given->split, given->images, given->masks,
                                given->kind,  given->mode,   given->range};
-  MD_TRY(md_failure_from(failure, md_open_split(context, given->dataset, choice, &loader->dataset), context));
+  if (given->samples) loader->dataset = md_dataset_retain(given->samples->inner);
+  else
+    MD_TRY(
+        md_failure_from(failure, md_open_split(context, given->dataset, choice, &loader->dataset), context));
   options->job.dataset = loader->dataset;
   MD_TRY(md_loader_open(context, options, &loader->inner, failure));
   return md_failure_from(failure, make_tables(loader), context);

@@ -282,6 +282,39 @@ MDOG_API mdog_type mdog_type_by_name(const char *key);
 // Adds a copy of a value of another sample.
 MDOG_API void mdog_add_value(mdog_sample *sample, const char *key, const mdog_value *value);
 
+// ---- Picture files
+
+// A picture file on disk or in memory. Nothing that it points to is needed after the function that takes it.
+typedef struct mdog_file {
+  size_t struct_size;
+  const char *path;  // with `bytes` only a name for messages, which may be NULL
+  const void *bytes; // the file itself
+  size_t size;
+  // MDOG_IMAGE, which is the default; MDOG_MASK for class numbers, H x W; or MDOG_DENSE_MAP or MDOG_FLOW,
+  // which are given as stored, and are `sparse`.
+  mdog_type type;
+  // Of an Image: "RGB", "GRAY", "RGBA" or "unchanged". By default a photograph is RGB, and a file of more
+  // bits or bands keeps them.
+  const char *mode;
+  double black, white; // as in mdog_tensor
+} mdog_file;
+
+// Reads the file, also for a sandboxed recipe, and adds it upright. A JPEG is decoded in the call, and only
+// where the recipe reads it; until then its `data` is NULL.
+MDOG_API void mdog_add_file(mdog_sample *sample, const char *key, const mdog_file *file);
+
+typedef struct mdog_file_facts {
+  size_t struct_size;
+  int height, width;  // upright
+  int channels;       // as stored
+  int given_channels; // in the file's `mode`
+  bool has_indices;   // a palette, or one bit for each pixel, as masks often have
+  bool is_jpeg;
+} mdog_file_facts;
+
+// Fills `facts`, whose `struct_size` is set, from the file's header.
+MDOG_API mdog_status mdog_probe_file(const mdog_file *file, mdog_file_facts *facts, mdog_error *error);
+
 // ---- DLPack
 
 struct DLManagedTensor;
@@ -334,6 +367,67 @@ MDOG_API mdog_status mdog_register_step(mdog_runtime *runtime, const char *name,
 // changes.
 MDOG_API mdog_status mdog_set_parameters(mdog_runtime *runtime, const mdog_sample *parameters,
                                          mdog_error *error);
+
+// ---- Data sets: from disk or from records, and their subsets and joins
+
+// It never changes, and any thread may use it at any time. Indices count from 0.
+typedef struct mdog_dataset mdog_dataset;
+
+// Adds some more records to the empty sample `records`, or none at the end. What it lends must last until it
+// is called again. It fails as an mdog_step does.
+typedef mdog_status (*mdog_record_source)(void *user, mdog_sample *records, mdog_error *error);
+
+// Give `path`, or else `records`, `more_records` or both. Nothing that it points to is needed afterwards.
+typedef struct mdog_dataset_options {
+  size_t struct_size;
+  const char *path; // as a loader's `dataset`
+  // These are as for a loader. Records take only `split`, `mode` and `range`, and without `split` keep all of
+  // theirs.
+  const char *split, *images, *masks, *kind, *mode, *range;
+
+  // A table for each sample, with the keys of docs/own-datasets.md: `image`, and `label`, `mask`, `objects`
+  // or `target`. A file in memory is a table with `bytes`, which is copied. A label and a target may hold
+  // tensors.
+  const mdog_sample *records;
+  mdog_record_source more_records; // for those that are too many to hold in one sample
+  void *user;
+  const mdog_sample
+      *description; // `classes`, `box_format` and the like, added with keys and valued as in Lua
+
+  const mdog_options *options; // only its allocator and its max_ fields count
+} mdog_dataset_options;
+
+// What is wrong with one sample is among the `problems`, and fails that sample alone. All fails in a library
+// that was built without data sets.
+MDOG_API mdog_status mdog_dataset_new(const mdog_dataset_options *options, mdog_dataset **dataset,
+                                      mdog_error *error);
+// The samples at `indices`, which may repeat, as one split. The classes keep their labels.
+MDOG_API mdog_status mdog_dataset_subset(const mdog_dataset *dataset, const int64_t *indices, size_t count,
+                                         mdog_dataset **subset, mdog_error *error);
+// The samples of each in turn, as one split. Classes are merged by name.
+MDOG_API mdog_status mdog_dataset_join(const mdog_dataset *const *datasets, size_t count,
+                                       mdog_dataset **joined, mdog_error *error);
+// Adds a reference, and gives `dataset`. Each is given up by mdog_dataset_free. Subsets, joins and loaders
+// keep what they need by themselves.
+MDOG_API mdog_dataset *mdog_dataset_retain(mdog_dataset *dataset);
+MDOG_API void mdog_dataset_free(mdog_dataset *dataset);
+
+MDOG_API int64_t mdog_dataset_length(const mdog_dataset *dataset);
+// A table with its `kind`, its `split` (nil unless it is just one), its `classes` (names by label), a
+// `fingerprint` of its samples, and a list of `problems`, each with a `message`, a `kind`, `is_error` and
+// maybe a `sample`.
+MDOG_API const mdog_value *mdog_dataset_facts(const mdog_dataset *dataset);
+// The picture of a sample, or NULL if there is no such sample.
+MDOG_API const char *mdog_dataset_path(const mdog_dataset *dataset, int64_t index);
+// The file of a sample's picture or mask if the data set holds it in memory, or else NULL.
+MDOG_API const void *mdog_dataset_bytes(const mdog_dataset *dataset, int64_t index, bool of_mask,
+                                        size_t *size);
+// Replaces the values of `sample` by those that a recipe gets, computed. It can go on to mdog_call.
+MDOG_API mdog_status mdog_dataset_sample(const mdog_dataset *dataset, int64_t index, mdog_sample *sample,
+                                         mdog_error *error);
+// Replaces them by one tensor with a row for each sample: its class as int64, -1 for none, or its plain label
+// as float32. It is nil if whole pictures have no labels.
+MDOG_API mdog_status mdog_dataset_labels(const mdog_dataset *dataset, mdog_sample *sample, mdog_error *error);
 
 // ---- Loaders: batches from a data set, made ahead on worker threads
 
@@ -392,6 +486,8 @@ typedef struct mdog_loader_options {
   int64_t repeats;       // how often in a row each drawn sample is served, augmented anew; 1 by default
   bool uint8;            // T.ToModelInput leaves pictures as they are, and they must be bytes
   bool channels_last;    // pictures are H x W x C in memory, as their strides tell
+
+  const mdog_dataset *samples; // in place of `dataset`, `images`, `masks`, `kind`, `mode` and `range`
 } mdog_loader_options;
 
 // Fails in a library that was built without data sets.

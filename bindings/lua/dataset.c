@@ -2,6 +2,7 @@
 #include "bindings/lua/dataset.h"
 #include "bindings/lua/parts.h"
 #include "bindings/lua/values.h"
+#include "runtime/data/records/records.h"
 
 static const char handle_name[] = "moondog.dataset";
 
@@ -11,11 +12,13 @@ static void release(void *owned) {
   *handle = NULL;
 }
 
-static const md_dataset *check_dataset(lua_State *L) {
-  const md_dataset *dataset = *(md_dataset **)luaL_checkudata(L, 1, handle_name);
+static md_dataset *check_dataset_at(lua_State *L, int index) {
+  md_dataset *dataset = *(md_dataset **)luaL_checkudata(L, index, handle_name);
   if (!dataset) md_lua_error(L, "the data set is closed");
   return dataset;
 }
+
+static md_dataset *check_dataset(lua_State *L) { return check_dataset_at(L, 1); }
 
 static int64_t check_index(lua_State *L, const md_dataset *dataset) {
   lua_Integer index = luaL_checkinteger(L, 2);
@@ -89,6 +92,71 @@ static int open_dataset(lua_State *L) {
   return md_lua_adopt_dataset(L, *handle);
 }
 
+static void abandon(void *owned) {
+  md_builder *builder = owned;
+  if (builder->dataset) md_build_abandon(builder);
+  builder->dataset = NULL;
+}
+
+// (description, the function that gives each record, root, split, mode, range) -> an md.dataset
+static int take_records(lua_State *L) {
+  const char *root = luaL_checkstring(L, 3);
+  md_dataset_options options = {luaL_optstring(L, 4, NULL), .mode = luaL_optstring(L, 5, NULL),
+                                .range = luaL_optstring(L, 6, NULL)};
+  md_value *value = md_lua_new_value(L);
+  md_lua_to_value(L, 1, value);
+  md_builder *builder = md_lua_new_owner(L, sizeof *builder, abandon);
+  md_lua_give_finalizer(L);
+  md_dataset **handle = md_lua_new_dataset_handle(L);
+  md_intake intake;
+  MD_LUA_TRY(L, "dataset", md_intake_open(md_lua_context(L), &options, root, value, builder, &intake));
+  for (; builder->status == MD_OK; lua_pop(L, 1)) {
+    md_value_release(value);
+    lua_pushvalue(L, 2);
+    lua_call(L, 0, 1);
+    if (lua_isnil(L, -1)) break;
+    md_lua_to_value(L, -1, value);
+    md_intake_add(&intake, value);
+  }
+  if (builder->status == MD_OK) lua_pop(L, 1);
+  md_status status = md_intake_close(&intake, handle);
+  builder->dataset = NULL;
+  if (status != MD_OK) md_lua_raise(L, "dataset", status);
+  return md_lua_adopt_dataset(L, *handle);
+}
+
+// (handle, a list of positions from 1) -> an md.dataset
+static int take_subset(lua_State *L) {
+  luaL_checktype(L, 2, LUA_TTABLE);
+  size_t count = lua_rawlen(L, 2);
+  int64_t *indices = lua_newuserdatauv(L, count * sizeof *indices, 0);
+  for (size_t i = 0; i < count; i++, lua_pop(L, 1)) {
+    lua_rawgeti(L, 2, (lua_Integer)i + 1);
+    indices[i] = luaL_intop(-, lua_tointeger(L, -1), 1);
+  }
+  md_dataset **handle = md_lua_new_dataset_handle(L);
+  MD_LUA_TRY(L, "subset",
+             md_dataset_subset(md_lua_context(L), check_dataset(L), indices, (int64_t)count, handle));
+  return md_lua_adopt_dataset(L, *handle);
+}
+
+// (handle ...) -> an md.dataset
+static int join(lua_State *L) {
+  int count = lua_gettop(L);
+  md_dataset **datasets = (md_dataset **)lua_newuserdatauv(L, (size_t)count * sizeof(md_dataset *), 0);
+  md_dataset **handle = md_lua_new_dataset_handle(L);
+  for (int i = 0; i < count; i++) datasets[i] = check_dataset_at(L, i + 1);
+  MD_LUA_TRY(L, "concat", md_dataset_join(md_lua_context(L), datasets, count, handle));
+  return md_lua_adopt_dataset(L, *handle);
+}
+
+static int read_labels(lua_State *L) {
+  md_value *labels = md_lua_new_value(L);
+  MD_LUA_TRY(L, "labels", md_dataset_labels(md_lua_context(L), check_dataset(L), labels));
+  md_lua_push_value(L, labels);
+  return 1;
+}
+
 static int read_sample(lua_State *L) {
   const md_dataset *dataset = check_dataset(L);
   int64_t index = check_index(L, dataset);
@@ -134,8 +202,11 @@ static int list_warnings(lua_State *L) {
 
 void md_lua_open_dataset(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"open_dataset", open_dataset},      {"dataset_sample", read_sample},     {"dataset_item", read_item},
-      {"dataset_problems", list_problems}, {"dataset_warnings", list_warnings}, {0}};
+      {"open_dataset", open_dataset},      {"dataset_sample", read_sample},
+      {"dataset_item", read_item},         {"dataset_problems", list_problems},
+      {"dataset_warnings", list_warnings}, {"dataset_of_records", take_records},
+      {"dataset_subset", take_subset},     {"dataset_join", join},
+      {"dataset_labels", read_labels},     {0}};
   luaL_newmetatable(L, handle_name);
   md_lua_set_finalizer(L);
   lua_pop(L, 1);

@@ -12,6 +12,7 @@ static int read_json(lua_State *L) {
 
 void md_lua_open_dataset(lua_State *L) {
   md_lua_set_function(L, "open_dataset", open_dataset);
+  md_lua_set_function(L, "dataset_of_records", open_dataset);
   md_lua_set_function(L, "open_split", open_dataset); // where md.loader begins
 }
 

@@ -37,6 +37,7 @@ typedef struct md_builder {
   md_names held_out, held_out_splits; // see md_note_held_out
   bool drops_class_masks;             // of samples that were read and dropped, which are not black and white
   bool has_bare_objects;              // with a box, and no outline or mask
+  md_box_format box_format;           // of the record that is being read
   // YOLO: what data.yaml and the rows so far tell about rows of four corners
   bool must_be_rotated, cannot_be_rotated, has_slanted_rectangle;
 } md_builder;
@@ -123,5 +124,8 @@ void md_build_corners(md_builder *builder, md_object *object, const double corne
 void md_build_turn(md_builder *builder, md_object *object, double degrees);
 // Gives the object to the current sample. An upright box is clipped; one that covers nothing is left out.
 void md_build_object(md_builder *builder, md_object *object);
+
+// Sets the form of the data set's pictures, once its samples are known.
+void md_survey_pictures(md_builder *builder);
 
 #endif

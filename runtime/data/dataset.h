@@ -1,10 +1,10 @@
-// Data sets on disk. One is opened once, never changes, and may be read by all threads at a time, each with a
+// Data sets. One is opened once, never changes, and may be read by all threads at a time, each with a
 // context of its own. Indices count from 0. Strings live as long as the data set.
 //
 // Reading: kinds/ tells what is at the path, and the reader of that format (format.h) lists its folders
 // (listing.h) and fills one compact index (index.h) through the builder (builder.h). picture_survey.c then
 // looks at a few files. Later sample.c turns an entry of the index into the values of a call, and sources.c
-// reads its files.
+// reads its files. Subsets and joins (views.c) have no index of their own.
 //
 // Writing (writer.h): output_names.c fixes all names beforehand, result.c takes a recipe's values apart, and
 // the format's writer stores them with the helpers of output.h.
@@ -131,11 +131,23 @@ typedef struct md_dataset_item {
 // is wrong with one sample is that sample's error.
 md_status md_dataset_open(md_context *context, const char *path, const md_dataset_options *options,
                           md_dataset **out);
+// These give a view, which retains the data sets that hold its samples. It has one split, and cannot be
+// written. `indices` may repeat. The classes stay as they are.
+md_status md_dataset_subset(md_context *context, md_dataset *dataset, const int64_t *indices, int64_t count,
+                            md_dataset **out);
+// The samples of each in turn, with the classes merged by name. Fails if they are of different kinds, if
+// their labels contradict each other, or if one has several splits.
+md_status md_dataset_join(md_context *context, md_dataset *const *datasets, int64_t count, md_dataset **out);
 md_dataset *md_dataset_retain(md_dataset *dataset);
 void md_dataset_release(md_dataset *dataset);
 
 const md_dataset_facts *md_dataset_describe(const md_dataset *dataset);
 md_dataset_item md_dataset_item_at(const md_dataset *dataset, int64_t index);
+// The file of a sample's picture or mask if the data set holds it in memory, or else NULL.
+const void *md_dataset_held_file(const md_dataset *dataset, int64_t index, bool of_mask, size_t *size);
+// A tensor with a row for each sample: its class, or -1 if it has none; or its plain label. Nil if whole
+// pictures have no labels.
+md_status md_dataset_labels(md_context *context, const md_dataset *dataset, md_value *out);
 // Fails with the first error that `is_of_layout`. MD_UNREAD_SPLITS count only for one who `needs_all` splits.
 md_status md_check_layout(md_context *context, const md_dataset *dataset, bool needs_all);
 

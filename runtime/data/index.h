@@ -9,7 +9,7 @@
 #include "runtime/codec/image.h"
 #include "runtime/core/arena.h"
 #include "runtime/data/footprint.h"
-#include "runtime/data/pictures.h"
+#include "runtime/ops/picture_forms.h"
 #include "runtime/text/text.h"
 
 #include <string.h>
@@ -78,11 +78,24 @@ typedef struct md_sample {
   md_size size;           // as annotated; 0 x 0 if it is not
   bool has_label;         // of a record
   int64_t label;
+  const md_packed *plain_label; // in place of `label`, where the data set `has_plain_labels`
   int64_t first_object;
   int64_t object_count;
 } md_sample;
 
 typedef struct md_format md_format;
+
+// A data set whose samples a view has. `reading` is a shallow copy of it that gives the view's fields and
+// labels.
+typedef struct md_view_part {
+  md_dataset *source; // which is no view
+  md_dataset *reading;
+} md_view_part;
+
+typedef struct md_pick {
+  int64_t part;
+  int64_t index; // in that part
+} md_pick;
 
 struct md_dataset {
   atomic_int references;
@@ -126,6 +139,18 @@ struct md_dataset {
   bool has_crowds;
   bool has_instance_ids; // its pictures of instances hold the objects' ids, not their positions as in VOC
   bool lacks_objects;    // so its targets have no boxes
+  bool has_plain_labels; // they are numbers or vectors, and no classes
+  int64_t label_width;   // of those vectors; 0 for numbers
+  bool has_free_labels;  // its classes were given by name, so a join may number them otherwise
+
+  // What only views have: see views.c. They have no `samples` and no `objects`.
+  md_view_part *parts;
+  int64_t part_count;
+  md_pick *picks; // one for each sample
+
+  // What only the `reading` of a view's part has.
+  const int64_t *new_labels; // by the position of the class; NULL where they stay
+  bool lacks_areas;          // it gives COCO's fields because another part has them
 };
 
 // Whether its targets hold more than objects and a class mask.
@@ -154,6 +179,11 @@ static inline void md_move_color_first(md_palette *palette, int position) {
 int md_compare_classes(const void *a, const void *b);
 // -1 if no class has that label.
 int md_class_position(const md_dataset *dataset, int64_t label);
+// The label that recipes get for one of the index.
+int64_t md_given_label(const md_dataset *dataset, int64_t label);
+// Gives the data set that holds a sample, and changes `index` to its place there. Only for a view is that
+// another.
+const md_dataset *md_holder_of(const md_dataset *dataset, int64_t *index);
 
 md_status md_source_read(md_context *context, const md_source_file *file, md_buffer **out);
 md_status md_source_probe(md_context *context, const md_source_file *file, md_image_info *out);

@@ -1,7 +1,9 @@
 // Has a data set read, and keeps its splits apart.
 #include "runtime/core/file.h"
+#include "runtime/core/numbers.h"
 #include "runtime/data/class_masks.h"
 #include "runtime/data/format.h"
+#include "runtime/data/records/records.h"
 #include "runtime/data/subsets.h"
 
 #include <inttypes.h>
@@ -74,6 +76,14 @@ static void settle_masks(md_builder *builder, const char *path) {
   if (is_binary) md_take_masks_as_binary(builder);
 }
 
+static md_status finish(md_builder *builder, md_dataset **out) {
+  md_context *context = builder->context;
+  md_status status = md_build_finish(builder, out);
+  if (status != MD_OK) md_set_message(context, "%s", md_make_printable(context->message).text);
+  md_heap_trim(context->heap); // the scratch arena is of no use to the pool
+  return status;
+}
+
 md_status md_dataset_open(md_context *context, const char *path, const md_dataset_options *options,
                           md_dataset **out) {
   MD_TRY(md_check_access(context, "reading a data set"));
@@ -101,8 +111,66 @@ md_status md_dataset_open(md_context *context, const char *path, const md_datase
   report_fractions(&builder);
   md_survey_pictures(&builder);
   settle_masks(&builder, path);
-  md_status status = md_build_finish(&builder, out);
-  if (status != MD_OK) md_set_message(context, "%s", md_make_printable(context->message).text);
-  md_heap_trim(context->heap); // the scratch arena is of no use to the pool
-  return status;
+  return finish(&builder, out);
+}
+
+// ---- Records in memory
+
+md_status md_intake_open(md_context *context, const md_dataset_options *options, const char *root,
+                         const md_value *description, md_builder *builder, md_intake *out) {
+  MD_TRY(md_check_access(context, "reading a data set"));
+  MD_TRY(md_build_begin(context, options, builder));
+  *out = md_intake_begin(builder, "the data set", root, description);
+  const md_value *is_plain = md_value_find(description, "plain_labels");
+  md_dataset *dataset = builder->dataset;
+  dataset->has_plain_labels = is_plain && is_plain->kind == MD_VALUE_BOOLEAN && is_plain->boolean;
+  dataset->label_width = dataset->has_plain_labels ? -1 : 0; // until the first label tells
+  dataset->facts.kind = "records";
+  dataset->facts.reason = "it was given as records";
+  return MD_OK;
+}
+
+// A few bytes from all over the file. They tell pictures apart, and reading all would take as long as an
+// epoch.
+static uint64_t hash_held_file(uint64_t hash, const md_source_file *file) {
+  enum { PLACES = 32 };
+  for (int64_t place = 0; place < PLACES && file->size > 0; place++)
+    hash = hash * 257 + ((const uint8_t *)file->bytes)[file->size * place / PLACES];
+  return md_random_at(hash, (uint64_t)file->size);
+}
+
+// Such records may have no names, and no classes.
+static void extend_fingerprint(md_dataset *dataset) {
+  uint64_t hash = dataset->facts.fingerprint;
+  MD_EACH(const md_sample, sample, dataset->samples, dataset->facts.length) {
+    if (sample->picture.bytes) hash = hash_held_file(hash, &sample->picture);
+    for (size_t i = 0; sample->plain_label && i < sample->plain_label->count; i++) {
+      double number = md_packed_at(sample->plain_label, i);
+      uint64_t bits;
+      memcpy(&bits, &number, sizeof bits);
+      hash = md_random_at(hash, bits);
+    }
+  }
+  dataset->facts.fingerprint = hash;
+}
+
+md_status md_intake_close(md_intake *intake, md_dataset **out) {
+  md_builder *builder = intake->builder;
+  // The records cannot be read again, so all is decided on the whole before a split is taken.
+  const char *split = builder->options.split;
+  builder->options.split = NULL;
+  md_intake_finish(intake);
+  if (builder->status == MD_OK) {
+    builder->dataset->label_width = MD_MAX(builder->dataset->label_width, 0);
+    md_trim_unions(builder);
+    md_note_all_held_out(builder, builder->dataset);
+    md_report_shared_pictures(builder);
+  }
+  report_fractions(builder);
+  md_survey_pictures(builder);
+  settle_masks(builder, NULL);
+  if (split) md_keep_split(builder, split);
+  MD_TRY(finish(builder, out));
+  extend_fingerprint(*out);
+  return MD_OK;
 }

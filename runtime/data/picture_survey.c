@@ -2,7 +2,6 @@
 // alpha are decoded.
 #include "runtime/codec/samples.h"
 #include "runtime/core/file.h"
-#include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/builder.h"
 
@@ -27,19 +26,6 @@ typedef struct survey {
 } survey;
 
 // ---- Options
-
-static void read_mode(md_builder *builder, md_picture_form *form) {
-  const char *given = builder->options.mode;
-  if (!given || md_same_name(given, "auto")) return;
-  for (int mode = 0; md_image_mode_names[mode]; mode++) {
-    if (!md_same_name(given, md_image_mode_names[mode])) continue;
-    form->mode = (md_image_mode)mode;
-    form->rule = mode == MD_MODE_UNCHANGED ? MD_EACH_AS_STORED : MD_CONVERTED;
-    return;
-  }
-  md_build_check(builder, md_fail(builder->context, MD_ERROR_ARGUMENT,
-                                  "mode must be auto, RGB, GRAY, RGBA or unchanged, got \"%s\"", given));
-}
 
 static bool read_level(const char *text, size_t length, double *out) {
   md_span number = md_span_trim((md_span){text, length});
@@ -91,7 +77,7 @@ static md_status look_into(survey *s, finding *found) {
 
 // VOC's readers want every picture named so, whatever it is.
 static bool is_jpeg(md_context *context, const md_source_file *file) {
-  if (md_image_format_for_name(file->path) != MD_IMAGE_JPEG) return false;
+  if (file->bytes || md_image_format_for_name(file->path) != MD_IMAGE_JPEG) return false;
   md_buffer *start = NULL;
   bool is_so = file->archive || (md_file_read_start(context, file->path, SIGNATURE_BYTES, &start) == MD_OK &&
                                  md_image_format_of(start->data, start->size) == MD_IMAGE_JPEG);
@@ -214,7 +200,8 @@ static void decide(survey *s) {
 void md_survey_pictures(md_builder *builder) {
   md_picture_form *form = &builder->dataset->pictures;
   survey s = {builder, form};
-  if (builder->status == MD_OK) read_mode(builder, form);
+  if (builder->status == MD_OK)
+    builder->status = md_form_set_mode(builder->context, builder->options.mode, form);
   if (builder->status == MD_OK) read_range(builder, form);
   look_at_some(&s);
   settle_layouts(&s);

@@ -63,7 +63,7 @@ static md_status add_boxes_and_labels(const maker *m) {
   MD_TRY(add_field(m, "source_index", MD_PER_INSTANCE, MD_INT64, 1, NULL, &sources));
   for (int64_t i = 0; i < m->count; i++) {
     write_box(m, m->objects[i], format, boxes + i * md_box_columns(format));
-    labels[i] = m->objects[i]->label;
+    labels[i] = md_given_label(m->dataset, m->objects[i]->label);
     sources[i] = m->sample->first_object + i + 1;
   }
   return MD_OK;
@@ -75,7 +75,9 @@ static md_status add_coco_fields(const maker *m) {
   MD_TRY(add_field(m, "area", MD_TENSOR, MD_FLOAT32, 1, NULL, &areas));
   MD_TRY(add_field(m, "iscrowd", MD_TENSOR, MD_INT64, 1, NULL, &crowds));
   for (int64_t i = 0; i < m->count; i++) {
-    areas[i] = m->objects[i]->area;
+    const double *box = m->objects[i]->box;
+    double of_box = (box[2] - box[0]) * m->scale[0] * (box[3] - box[1]) * m->scale[1];
+    areas[i] = m->dataset->lacks_areas ? (float)of_box : m->objects[i]->area;
     crowds[i] = m->objects[i]->crowd;
   }
   if (!*m->sample->id) return MD_OK;
@@ -295,13 +297,13 @@ static md_status make_call(md_context *context, const md_dataset *dataset, int64
   if (dataset->facts.shape == MD_CALL_PICTURE)
     return md_read_further_picture(context, sample->pictures, m.target);
   if (dataset->facts.shape == MD_CALL_TARGET) return add_target(&m);
-  *m.target = md_integer(sample->label);
-  return MD_OK;
+  return md_put_label(context, dataset, sample, m.target);
 }
 
 md_status md_dataset_sample(md_context *context, const md_dataset *dataset, int64_t index,
                             const md_tensor *picture, md_value *out) {
   *out = md_table();
+  dataset = md_holder_of(dataset, &index);
   md_status status = make_call(context, dataset, index, picture, out);
   if (status == MD_OK) return MD_OK;
   md_value_release(out);

@@ -71,6 +71,7 @@ static md_status is_annotated_as_stored(md_context *context, const md_dataset *d
 
 md_status md_dataset_picture(md_context *context, const md_dataset *dataset, int64_t index, bool fast,
                              md_tensor *out) {
+  dataset = md_holder_of(dataset, &index);
   const md_sample *sample = &dataset->samples[index];
   md_decode_options options = {.name = sample->picture.path, .lazy = true, .fast = fast};
   md_buffer *bytes = NULL;

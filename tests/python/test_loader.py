@@ -99,6 +99,7 @@ def test_the_header_and_its_mirror_have_a_field_for_each_option():
     }
     options = {spelling.get(name, name) for name in inspect.signature(moondog.Loader).parameters} - {"arrays"}
     only_in_c = {"struct_size", "recipe_source", "batch_recipe_source", "worker_options", "settings", "weight_count"}
+    only_in_c.add("samples")  # Python's `dataset` is that too
     assert set(fields) == options | only_in_c
 
 

@@ -2,6 +2,8 @@
 
 from moondog._batch import Batch, Geometry
 from moondog._convert import convert
+from moondog._dataset import Dataset
+from moondog._file import File
 from moondog._library import Error, version
 from moondog._loader import Loader
 from moondog._recipe import Recipe
@@ -23,8 +25,10 @@ __version__ = version()
 __all__ = [
     "Batch",
     "BoundingBoxes",
+    "Dataset",
     "DenseMap",
     "Error",
+    "File",
     "Geometry",
     "Image",
     "KeyPoints",

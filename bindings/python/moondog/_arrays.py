@@ -1,4 +1,4 @@
-"""What an array or PIL image without a type stands for, by its key, its shape and the picture beside it.
+"""What an array, file or PIL image without a type stands for, by its key, its shape and the picture beside it.
 
 The meaning of keys comes from the runtime's classifier. What is decided here is Python's own: where the channels lie.
 """
@@ -12,6 +12,7 @@ import numpy as np
 
 from moondog import _library as c
 from moondog import _typed as typed
+from moondog._file import File
 from moondog._samples import DEEPEST, as_table
 from moondog._tensors import is_instance, is_torch
 
@@ -38,6 +39,11 @@ def is_pil(value: object) -> bool:
     return is_instance(value, "PIL.Image", "Image")
 
 
+def is_whole_picture(value: object) -> bool:
+    """A PIL image or a File, which has no layout of an array for a result to take."""
+    return isinstance(value, File) or is_pil(value)
+
+
 def is_typed(value: object) -> bool:
     return isinstance(value, typed.Typed) or is_instance(value, "torchvision.tv_tensors", "TVTensor")
 
@@ -56,6 +62,8 @@ def _dtype(array: Any) -> str:
 
 
 def _shape(value: Any) -> tuple[int, ...]:
+    if isinstance(value, File):
+        return value.shape
     return (len(value.getbands()), value.height, value.width) if is_pil(value) else tuple(np.shape(value))
 
 
@@ -114,25 +122,32 @@ def _leaves(value: Any, key: Any = None, depth: int = 0) -> Iterator[tuple[Any, 
         return
     pairs = table.items() if isinstance(table, Mapping) else ((key, each) for each in table)
     for own_key, each in pairs if depth <= DEEPEST else ():
-        if not isinstance(each, int | float | str):
+        if not _is_scalar(each):
             yield from _leaves(each, own_key, depth + 1)
 
 
 def _may_be_picture(value: Any, key: Any, is_first: bool) -> bool:
     if is_typed(value):
         return any(base.__name__ in ("Image", "Video") for base in type(value).__mro__)
-    if not (is_pil(value) or is_array(value)) or type_by_name(key) != "Tensor":
+    if not (is_whole_picture(value) or is_array(value)) or type_by_name(key) != "Tensor":
         return False
-    return is_pil(value) or value.ndim >= 3 or (value.ndim == 2 and is_first and not is_torch(value))
+    return is_whole_picture(value) or value.ndim >= 3 or (value.ndim == 2 and is_first and not is_torch(value))
+
+
+def _is_scalar(value: Any) -> bool:
+    return isinstance(value, int | float | str)
 
 
 def _is_plane(value: Any) -> bool:
+    if isinstance(value, File):
+        return value.mode is None and value._facts.channels == 1 and not value._facts.is_jpeg
     return not is_typed(value) and (len(shape := _shape(value)) == 2 or (len(shape) == 3 and 1 in shape[::2]))
 
 
 def _has_sides_of(picture: Any, plane: Any) -> bool:
     shape = _shape(picture.data if isinstance(picture, typed.Typed) else picture)
-    return tuple(side for side in _shape(plane) if side != 1) in (shape[-2:], shape[-3:-1])
+    sides = _shape(plane)[1:] if isinstance(plane, File) else _shape(plane)
+    return tuple(side for side in sides if side != 1) in (shape[-2:], shape[-3:-1])
 
 
 def _find_picture(sample: tuple[Any, ...]) -> Any:
@@ -156,22 +171,27 @@ class Reader:
 
     def __init__(self, sample: tuple[Any, ...]) -> None:
         self._sample = sample
-        self.picture: Any = None
-        self.channels_last = False
-        self._size: tuple[int, ...] | None = None
-        self._channels = 0
-        if (picture := _find_picture(sample)) is not None:
-            self._take_picture(picture)
-
-    def _take_picture(self, picture: Any) -> None:
-        self.picture = picture
-        shape = _shape(picture.data if isinstance(picture, typed.Typed) else picture)
-        self.channels_last = (
-            not is_typed(picture) and is_array(picture) and len(shape) >= 3 and _has_channels_last(picture)
+        # A file's header is read only if something beside it must be held against it.
+        is_lone_file = len(sample) > 0 and isinstance(sample[0], File) and all(map(_is_scalar, sample[1:]))
+        picture = sample[0] if is_lone_file else _find_picture(sample)
+        self.picture: Any = picture
+        self.channels_last: bool = (
+            is_array(picture) and not is_typed(picture) and picture.ndim >= 3 and _has_channels_last(picture)
         )
-        if self.channels_last:
-            shape = (shape[-1], *shape[-3:-1])
-        self._size, self._channels = shape[-2:], shape[-3] if len(shape) >= 3 else 1
+
+    @functools.cached_property
+    def _picture_shape(self) -> tuple[int, ...]:
+        """With its channels first."""
+        shape = _shape(self.picture.data if isinstance(self.picture, typed.Typed) else self.picture)
+        return (shape[-1], *shape[-3:-1]) if self.channels_last else shape
+
+    @property
+    def _size(self) -> tuple[int, ...] | None:
+        return None if self.picture is None else self._picture_shape[-2:]
+
+    @property
+    def _channels(self) -> int:
+        return 0 if self.picture is None else self._picture_shape[-3] if len(self._picture_shape) >= 3 else 1
 
     def has_boxes(self) -> bool:
         return any(type(value).__name__ == "BoundingBoxes" for value, _ in _leaves(self._sample))
@@ -210,6 +230,24 @@ class Reader:
             image = image.convert("L" if image.mode == "1" else "RGB")
         pixels = np.asarray(image)
         return Reading(kind, pixels.ndim == 3), pixels.astype(np.uint8) if image.mode == "1" else pixels
+
+    def read_file(self, file: File, key: Any) -> tuple[Reading, Any]:
+        """Goes by the rules for a PIL image. Also gives the pixels, if it had to look at them, as `read_pil` does."""
+        kind = type_by_name(key)
+        if kind in _MAPS:
+            return Reading(kind), None
+        if file is self.picture or file.mode or _names_picture(key) or file._facts.is_jpeg:
+            return Reading("Image"), None
+        if file._facts.has_indices:
+            return Reading("Mask"), None
+        if file.canvas_size != self._size or file._facts.channels not in (1, 3):
+            return Reading("Image"), None
+        pixels = np.asarray(file.with_mode("unchanged"))
+        if pixels.ndim == 3:
+            return (Reading("Mask", True), pixels) if self._is_painted(pixels, key, True) else (Reading("Image"), None)
+        if pixels.dtype.kind not in "iu" or not self._holds_classes(pixels, key):
+            return Reading("Image"), None
+        return Reading("Mask"), pixels if pixels.dtype == np.uint8 else None
 
     def read(self, array: Any, key: Any) -> Reading:
         named, shape = type_by_name(key), tuple(array.shape)

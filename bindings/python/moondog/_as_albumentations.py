@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from moondog import _typed as typed
+from moondog._file import File
 from moondog._recipe import Recipe
 from moondog._tensors import is_torch
 
@@ -22,6 +23,8 @@ def _lend_raster(array: Any, key: str, target: str) -> Any:
     is_several = target.endswith("s")
     if is_several and isinstance(array, list | tuple):
         return [_lend_raster(each, key, target[:-1]) for each in array]
+    if isinstance(array, File) and not is_several:
+        return typed.Mask(array) if target == "mask" else typed.Image(array)
     if not isinstance(array, np.ndarray) or array.ndim - is_several not in (2, 3):
         got = (
             f"{array.ndim} dimensions"
@@ -47,6 +50,8 @@ def _lend_metadata(value: Any, key: str = "image") -> Any:
     """Marks further pictures, in a list or in dicts with their labels, so that other steps leave them alone."""
     if isinstance(value, Mapping):
         return {name: _lend_metadata(each, name) for name, each in value.items()}
+    if isinstance(value, File):
+        value = value._decode("Mask") if key == "mask" else np.asarray(value)
     if key in ("bbox", "bboxes", "keypoints") and value is not None:
         return typed.PerImage(np.array(value, np.float64))
     if isinstance(value, list | tuple):
@@ -60,7 +65,7 @@ class AlbumentationsRecipe(Recipe):
     """`convention` is what lua/moondog/convert/albumentations.lua gives."""
 
     def __init__(self, source: str, convention: Mapping[str, Any]) -> None:
-        super().__init__("converted", source=source, seed=convention.get("seed"))
+        super().__init__("converted", source=source, seed=convention.get("seed"), arrays="numpy")
         self._targets = {name: name for name in _TARGETS} | dict(convention["targets"])
         self._fields, self._metadata = set(convention["fields"]), set(convention["metadata"])
         self._to_tensor = convention.get("to_tensor", False)
@@ -103,6 +108,8 @@ class AlbumentationsRecipe(Recipe):
         if isinstance(given, list | tuple):
             return [self._raster_like(each, old, target[:-1]) for each, old in zip(result, given, strict=True)]
         array = result.data if isinstance(result, typed.Typed) else result
+        if isinstance(given, File):  # only its dimensions and dtype count
+            given = np.empty((0, 0) if target == "mask" else (0, 0, 0), array.dtype)
         has_channels = given.ndim - target.endswith("s") == 3
         if _WIDER.get(given.dtype.name) == array.dtype.name:
             array = array.astype(given.dtype)

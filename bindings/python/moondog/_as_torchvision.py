@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from moondog._arrays import is_array, is_pil
+from moondog._arrays import is_array, is_pil, is_whole_picture
 from moondog._conversions import Converter
 from moondog._recipe import Recipe
 from moondog._tensors import Result, is_instance, is_torch
@@ -99,7 +99,8 @@ class _Converter(Converter):
         if result.type == "Mask" and is_pil(before) and ending.kind in ("Image", "Tensor"):
             return self._like_picture(result)
         was_typed = is_instance(before, _TV_TENSORS, "Image") or is_instance(before, _TV_TENSORS, "Video")
-        if not (is_picture and (ending.kind or was_typed) and (is_pil(before) or is_array(before) or before is None)):
+        was_picture = before is None or is_whole_picture(before) or is_array(before)
+        if not (is_picture and (ending.kind or was_typed) and was_picture):
             converted = super().convert(result, before)
             is_typed = is_instance(converted, _TV_TENSORS, "TVTensor")
             return converted.as_subclass(sys.modules["torch"].Tensor) if is_typed and ending.is_pure else converted
@@ -121,7 +122,10 @@ class _Converter(Converter):
 
 
 class TorchvisionRecipe(Recipe):
-    """PIL always antialiases, and so a pipeline that may be given either kind can need a second source for it."""
+    """PIL always antialiases, and so a pipeline that may be given either kind can need a second source for it.
+
+    A File stands where a PIL image stood.
+    """
 
     def __init__(self, source: str, source_for_pil: str, steps: Sequence[Any]) -> None:
         super().__init__("converted", source=source)
@@ -147,7 +151,7 @@ class TorchvisionRecipe(Recipe):
             sample = (sample[0].convert(sample[0].mode[:-1]), *sample[1:])
         converter = _Converter(sample, self._ending)
         converter.check_picture()
-        recipe = self._for_pil if self._for_pil and is_pil(converter.picture) else self
+        recipe = self._for_pil if self._for_pil and is_whole_picture(converter.picture) else self
         results = recipe._run(sample, converter, index, copy)
-        is_list_of_crops = self._gives_crops and len(sample) == 1 and (is_pil(sample[0]) or is_torch(sample[0]))
-        return tuple(results) if is_list_of_crops else results
+        is_lone_picture = len(sample) == 1 and (is_whole_picture(sample[0]) or is_torch(sample[0]))
+        return tuple(results) if self._gives_crops and is_lone_picture else results

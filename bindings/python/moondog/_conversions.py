@@ -9,7 +9,8 @@ import numpy as np
 
 from moondog import _library as c
 from moondog import _typed as typed
-from moondog._arrays import Reader, Reading, is_array, is_pil, is_typed
+from moondog._arrays import Reader, Reading, is_array, is_pil, is_typed, is_whole_picture
+from moondog._file import File
 from moondog._samples import Sample
 from moondog._tensors import Result, describe_array, describe_typed, is_instance, is_torch
 
@@ -64,14 +65,20 @@ class Converter:
         is_plane = is_instance(value, _TV_TENSORS, "Mask") and value.ndim == 3 and len(value) == 1
         return is_plane and key != "masks" and not self._reader.has_boxes()
 
-    def describe(self, value: Any, key: Any, held: list[Any]) -> c.Tensor | None:
-        if self._first is None and (is_typed(value) or is_pil(value) or is_array(value)):
+    def describe(self, value: Any, key: Any, held: list[Any]) -> c.Tensor | c.File | None:
+        if self._first is None and (is_whole_picture(value) or is_typed(value) or is_array(value)):
             self._first = value
-        if is_typed(value):
+        if isinstance(value, File):
+            reading, array = self._reader.read_file(value, key)
+            if array is None:
+                return value._describe(reading.type)
+        elif isinstance(value, typed.Typed) and isinstance(value.data, File):
+            return value.data._describe(type(value).__name__, getattr(value, "range", None))
+        elif is_typed(value):
             tensor = describe_typed(value, held)
             tensor.semantic |= self._is_class_mask(value, key)
             return tensor
-        if is_pil(value):
+        elif is_pil(value):
             reading, array = self._reader.read_pil(value, key)
         elif is_array(value):
             reading, array = self._reader.read(value, key), value
@@ -89,14 +96,16 @@ class Converter:
     def convert(self, result: Result, before: Any) -> Any:
         picture = self._reader.picture
         is_picture = result.type in ("Image", "Video") or (result.type == "Tensor" and result.tensor.ndim >= 3)
-        if not (is_typed(before) or is_array(before) or is_pil(before)):
+        if not (is_whole_picture(before) or is_typed(before) or is_array(before)):
             before = picture if is_picture and result.type != "Video" else None
         like = before if before is not None else picture if picture is not None else self._first
         if is_pil(before) and not self._arrays and (image := _to_pil(result, before)) is not None:
             return image
 
         data = like.data if isinstance(like, typed.Typed) else like
-        arrays = self._arrays or ("torch" if is_torch(data) else choose_arrays(None) if is_pil(data) else "numpy")
+        arrays = self._arrays or (
+            choose_arrays(None) if is_whole_picture(data) else "torch" if is_torch(data) else "numpy"
+        )
         array = result.torch() if arrays == "torch" else result.numpy()
         if isinstance(before, typed.Typed) or result.type == "Polygons":
             return result.typed(array)

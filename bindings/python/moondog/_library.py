@@ -48,6 +48,10 @@ class Error(RuntimeError):
         return f"{self.message}\n{self.traceback}".rstrip()
 
 
+class ArgumentError(Error, ValueError):
+    """The library has refused what it was given."""
+
+
 class ErrorStruct(ctypes.Structure):
     _fields_ = (("status", c_int), ("message", c_char * 2048), ("traceback", c_char * 4096))
 
@@ -120,6 +124,49 @@ class CallOptions(Sized):
     )
 
 
+class File(Sized):
+    _fields_ = (
+        ("path", c_char_p),
+        ("bytes", c_char_p),
+        ("size", c_size_t),
+        ("type", c_int),
+        ("mode", c_char_p),
+        ("black", c_double),
+        ("white", c_double),
+    )
+
+
+class FileFacts(Sized):
+    _fields_ = (
+        ("height", c_int),
+        ("width", c_int),
+        ("channels", c_int),
+        ("given_channels", c_int),
+        ("has_indices", c_bool),
+        ("is_jpeg", c_bool),
+    )
+
+
+RecordSource = ctypes.CFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p)
+
+
+class DatasetOptions(Sized):
+    _fields_ = (
+        ("path", c_char_p),
+        ("split", c_char_p),
+        ("images", c_char_p),
+        ("masks", c_char_p),
+        ("kind", c_char_p),
+        ("mode", c_char_p),
+        ("range", c_char_p),
+        ("records", c_void_p),
+        ("more_records", RecordSource),
+        ("user", c_void_p),
+        ("description", c_void_p),
+        ("options", POINTER(Options)),
+    )
+
+
 class LoaderOptions(Sized):
     _fields_ = (
         ("dataset", c_char_p),
@@ -157,6 +204,7 @@ class LoaderOptions(Sized):
         ("repeats", c_int64),
         ("uint8", c_bool),
         ("channels_last", c_bool),
+        ("samples", c_void_p),
     )
 
 
@@ -205,6 +253,14 @@ def new_handle(function: Callable[..., None], *arguments: Any) -> int:
     return handle.value or 0
 
 
+def text(value: str | os.PathLike[str] | None) -> bytes | None:
+    """As a C string."""
+    encoded = None if value is None else os.fsencode(value)
+    if encoded and b"\0" in encoded:
+        raise ValueError(f"{value!r} has a NUL in it")
+    return encoded
+
+
 def version() -> str:
     return str(brief("version", c_char_p)().decode())
 
@@ -230,6 +286,12 @@ add_integer = brief("add_integer", None, c_void_p, c_char_p, c_int64)
 add_number = brief("add_number", None, c_void_p, c_char_p, c_double)
 add_string = brief("add_string", None, c_void_p, c_char_p, c_char_p, c_size_t)
 add_tensor = brief("add_tensor", None, c_void_p, c_char_p, POINTER(Tensor))
+add_file = _waiting["mdog_add_file"]  # it reads the file, and decodes any but a JPEG
+add_file.restype, add_file.argtypes = None, (c_void_p, c_char_p, POINTER(File))
+add_value = _waiting["mdog_add_value"]  # it computes the value
+add_value.restype, add_value.argtypes = None, (c_void_p, c_char_p, c_void_p)
+probe_file = fallible("probe_file", POINTER(File), POINTER(FileFacts))
+sample_check = fallible("sample_check", c_void_p)
 open_table = brief("open_table", None, c_void_p, c_char_p)
 close_table = brief("close_table", None, c_void_p)
 next_index = brief("next_index", None, c_void_p, c_int64)
@@ -239,6 +301,7 @@ kind_of = brief("kind_of", c_int, c_void_p)
 length = brief("length", c_size_t, c_void_p)
 at = brief("at", c_void_p, c_void_p, c_size_t)
 key_at = brief("key_at", c_void_p, c_void_p, c_size_t)
+field = brief("field", c_void_p, c_void_p, c_char_p)
 get_boolean = brief("get_boolean", c_bool, c_void_p)
 get_integer = brief("get_integer", c_int64, c_void_p)
 get_number = brief("get_number", c_double, c_void_p)
@@ -248,6 +311,17 @@ type_by_name = brief("type_by_name", c_int, c_char_p)
 get_gpu = brief("get_gpu", c_int, c_void_p)
 get_dlpack = fallible("get_dlpack", c_void_p, c_void_p, c_void_p)
 get_dlpack_on = fallible("get_dlpack_on", c_void_p, c_void_p, ctypes.c_ssize_t, c_void_p)
+
+dataset_new = fallible("dataset_new", POINTER(DatasetOptions), c_void_p)
+dataset_subset = fallible("dataset_subset", c_void_p, c_void_p, c_size_t, c_void_p)
+dataset_join = fallible("dataset_join", POINTER(c_void_p), c_size_t, c_void_p)
+dataset_free = freeing("dataset_free")
+dataset_length = brief("dataset_length", c_int64, c_void_p)
+dataset_facts = brief("dataset_facts", c_void_p, c_void_p)
+dataset_path = brief("dataset_path", c_char_p, c_void_p, c_int64)
+dataset_bytes = brief("dataset_bytes", c_void_p, c_void_p, c_int64, c_bool, POINTER(c_size_t))
+dataset_sample = fallible("dataset_sample", c_void_p, c_int64, c_void_p)
+dataset_labels = fallible("dataset_labels", c_void_p, c_void_p)
 
 loader_new = fallible("loader_new", POINTER(LoaderOptions), c_void_p)
 loader_free = freeing("loader_free")

@@ -17,6 +17,7 @@ from moondog import _library as c
 from moondog import _sampling as sampling
 from moondog._batch import Batch, Geometry
 from moondog._conversions import Arrays, choose_arrays, parameter_sample
+from moondog._dataset import Dataset
 from moondog._recipe import Recipe, check_count, runtime_options
 from moondog._samples import Sample
 from moondog._tensors import Result
@@ -113,7 +114,8 @@ class Loader:
     """Batches of a data set on disk, made ahead on C threads. Each `for` over it is one epoch.
 
     Args:
-        dataset: a folder of pictures or of classes, a file of annotations, tar shards, or a .lua file of records.
+        dataset: a folder of pictures or of classes, a file of annotations, tar shards, a .lua file of records, or
+            a Dataset.
         recipe: a Lua file, the name of a ready recipe, or a Recipe, whose source, parameters and limits are used.
         batch_size: samples in a batch.
         shuffle: gives each epoch an order of its own.
@@ -161,7 +163,7 @@ class Loader:
 
     def __init__(
         self,
-        dataset: StrPath,
+        dataset: Dataset | StrPath,
         recipe: Recipe | StrPath,
         *,
         batch_size: int = 1,
@@ -204,8 +206,9 @@ class Loader:
         name, source, self._parameters = _recipe_parts(recipe, parameters)
         batch_name, batch_source, self._batch_parameters = _recipe_parts(batch_recipe, batch_parameters)
         self._limits = _strictest((recipe, batch_recipe))
+        self._samples = dataset if isinstance(dataset, Dataset) else None
         self._options: dict[str, Any] = {
-            "dataset": _text(dataset),
+            "dataset": None if isinstance(dataset, Dataset) else _text(dataset),
             "split": _text(split),
             "images": _text(images),
             "masks": _text(masks),
@@ -252,6 +255,7 @@ class Loader:
         weakref.finalize(self, self._handle.close)
         with parameter_sample(self._parameters) as first, parameter_sample(self._batch_parameters) as second:
             options = c.LoaderOptions(
+                samples=None if self._samples is None else self._samples._handle,
                 parameters=first.handle,
                 batch_parameters=second.handle,
                 worker_options=ctypes.pointer(runtime_options(*self._limits)),
@@ -447,12 +451,12 @@ class Loader:
         return result.typed(array) if result.type == "Polygons" else array
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = ("_arrays", "_parameters", "_batch_parameters", "_limits", "_options", "_settings", *_SAMPLING)
+        kept = ("_arrays", "_parameters", "_batch_parameters", "_limits", "_options", "_settings", "_samples", *_SAMPLING)
         return {"settings": {name: getattr(self, name) for name in kept}, "place": self._state(), "ranks": self._ranks}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # A pickle of 0.1.0 has all its settings among the options.
-        vars(self).update({"_settings": []} | _SAMPLING | state["settings"])
+        vars(self).update({"_settings": [], "_samples": None} | _SAMPLING | state["settings"])
         ranks = state.get("ranks") or (self._options["rank"], self._options["world_size"])
         if "ranks" not in state:
             self._given_ranks = ranks

@@ -12,14 +12,15 @@ import numpy as np
 
 from moondog import _library as c
 from moondog import _typed as typed
+from moondog._file import File
 from moondog._tensors import Result, is_instance, is_torch
 
 # Starts the string that stands in Lua for an object that has no meaning there.
 _STAND_IN = f"\0python object {secrets.token_hex(8)} "
 DEEPEST = 64
 
-Describe = Callable[[Any, Any, list[Any]], c.Tensor | None]
-"""Takes a leaf, its key and the list that keeps memory alive. Gives None for what is no tensor."""
+Describe = Callable[[Any, Any, list[Any]], c.Tensor | c.File | None]
+"""Takes a leaf, its key and the list that keeps memory alive. Gives None for what is no tensor or file."""
 Convert = Callable[[Result, Any], Any]
 """Takes a tensor of the results, and the value that was in its place before the call, or None."""
 
@@ -35,11 +36,14 @@ def _is_int64(value: object) -> bool:
 def _holds_tensors(value: Any) -> bool:
     if isinstance(value, list | tuple):
         return len(value) > 0 and _holds_tensors(value[0])
-    return isinstance(value, np.ndarray | typed.Typed) or is_torch(value) or is_instance(value, "PIL.Image", "Image")
+    is_own = isinstance(value, np.ndarray | typed.Typed | File)
+    return is_own or is_torch(value) or is_instance(value, "PIL.Image", "Image")
 
 
 def as_table(value: Any) -> Mapping[Any, Any] | list[Any] | tuple[Any, ...] | None:
     """What a recipe sees as a table: a container, or the fields of a dataclass or namespace that has tensors."""
+    if isinstance(value, File):
+        return None
     if isinstance(value, Mapping | list | tuple):
         return value
     if isinstance(value, SimpleNamespace):
@@ -89,7 +93,7 @@ class Sample:
         elif (table := as_table(value)) is not None:
             self._add_table(name, table, describe, depth + 1, list_key if key is None else key)
         elif tensor := describe(value, list_key if key is None else key, self._held):
-            c.add_tensor(handle, name, tensor)
+            (c.add_file if isinstance(tensor, c.File) else c.add_tensor)(handle, name, tensor)
         else:
             text = f"{_STAND_IN}{len(self._objects)}".encode()
             self._objects.append(value)

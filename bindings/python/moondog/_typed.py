@@ -1,6 +1,7 @@
 """Says what an array stands for, where torchvision's tv_tensors are not at hand or have no such type.
 
-`data` is a NumPy array or a torch tensor. Indices count from 0, as in Python.
+`data` is a NumPy array or a torch tensor, and for an Image, Mask, DenseMap or OpticalFlow also a File. Indices count
+from 0, as in Python.
 """
 
 from collections.abc import Sequence

@@ -247,11 +247,9 @@ static md_status add_columns(md_context *context, const md_dataset *dataset, con
 
 md_status md_add_fields(md_context *context, const md_dataset *dataset, const md_sample *sample,
                         md_value *target) {
-  if (sample->has_label) {
-    md_value *label = md_value_field(context, target, dataset->lacks_objects ? "label" : "image_label");
-    if (!label) return MD_ERROR_MEMORY;
-    *label = md_integer(sample->label);
-  }
+  const char *label_name = dataset->lacks_objects ? "label" : "image_label";
+  if (sample->has_label)
+    MD_TRY(md_put_label(context, dataset, sample, md_value_field(context, target, label_name)));
   for (int i = 0; i < sample->picture_count; i++)
     MD_TRY(md_read_further_picture(context, &sample->pictures[i],
                                    md_value_field(context, target, sample->pictures[i].name)));

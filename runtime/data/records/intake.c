@@ -1,4 +1,5 @@
 // Puts records into the index.
+#include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
 #include "runtime/data/coco/coco.h"
 #include "runtime/data/records/records.h"
@@ -46,6 +47,7 @@ static void read_classes(md_intake *intake, const md_value *classes) {
   }
   if (!is_valid)
     md_build_fail(intake->builder, "`classes` must be a list of names, or labels by name as in { cat = 1 }");
+  intake->has_stated_labels = !is_list;
   intake->builder->dataset->has_class_list = classes->length > 0;
 }
 
@@ -69,6 +71,24 @@ static void read_joints(md_builder *builder, const md_value *joints, const md_va
   md_string_release(&text);
 }
 
+static void read_box_format(md_intake *intake, const md_value *given) {
+  int format = 0;
+  while (md_box_format_names[format] &&
+         !(text_of(given) && md_same_name(given->string, md_box_format_names[format])))
+    format++;
+  if (md_box_format_names[format]) intake->box_format = (md_box_format)format;
+  else
+    md_build_fail(intake->builder, "`box_format` must be one of %s",
+                  md_join_names(md_box_format_names, ", ").text);
+}
+
+static void read_flip_pairs(md_intake *intake, const md_value *pairs) {
+  md_builder *builder = intake->builder;
+  if (!md_gather_numbers(builder, pairs) || builder->number_count != 2 * pairs->length)
+    md_build_fail(builder, "`flip_pairs` must be a list of pairs of joints");
+  intake->flip_pairs = md_build_pack(builder);
+}
+
 md_intake md_intake_begin(md_builder *builder, const char *name, const char *root,
                           const md_value *description) {
   md_intake intake = {builder, md_arena_text(&builder->scratch, name),
@@ -82,6 +102,10 @@ md_intake md_intake_begin(md_builder *builder, const char *name, const char *roo
                  *normalized = md_value_find(description, "normalized");
   if (classes) read_classes(&intake, classes);
   if (joints) read_joints(builder, joints, md_value_find(description, "skeleton"));
+  const md_value *box_format = md_value_find(description, "box_format"),
+                 *flip_pairs = md_value_find(description, "flip_pairs");
+  if (box_format) read_box_format(&intake, box_format);
+  if (flip_pairs) read_flip_pairs(&intake, flip_pairs);
   builder->dataset->normalized = normalized && normalized->kind == MD_VALUE_BOOLEAN && normalized->boolean;
   const char *format = text_of(md_value_find(description, "format"));
   const md_format *written;
@@ -104,8 +128,8 @@ static bool read_label(md_intake *intake, const md_value *given, int64_t *out) {
   char digits[24];
   if (is_number) snprintf(digits, sizeof digits, "%" PRId64, *out);
   const char *name = is_number ? digits : given->string;
+  intake->has_named_labels |= !is_number;
   if (!dataset->has_class_list) {
-    intake->has_named_labels |= !is_number;
     *out = md_build_mention(builder, name);
     return true;
   }
@@ -174,7 +198,8 @@ static void read_labels(md_intake *intake, const md_value *record, md_sample *sa
     md_build_error(builder, "broken records", "the picture's height and width must be whole numbers above 0");
   if ((value = md_value_find(record, "label"))) {
     builder->dataset->has_labels = true;
-    sample->has_label = read_label(intake, value, &sample->label);
+    sample->has_label = builder->dataset->has_plain_labels ? md_read_plain_label(builder, value)
+                                                           : read_label(intake, value, &sample->label);
   }
   if ((value = md_value_find(record, "mask"))) sample->mask = read_file(intake, value, "mask");
   if ((value = md_value_find(record, "instances")))
@@ -199,14 +224,14 @@ static int split_position(md_intake *intake, const char *name) {
   return (int)*position;
 }
 
-void md_intake_add(md_intake *intake, const md_value *record) {
+static void add_record(md_intake *intake, const md_value *record) {
   md_builder *builder = intake->builder;
-  if (!md_build_goes_on(builder)) return;
   const char *where = text_of(md_value_find(record, "where")),
              *error = text_of(md_value_find(record, "error"));
-  md_path place =
-      where ? md_path_join(intake->root, where)
-            : md_path_format("%s: record %" PRId64, intake->name, builder->dataset->facts.length + 1);
+  md_path place = where                 ? md_path_join(intake->root, where)
+                  : intake->counts_rows ? md_path_format("row %" PRId64, builder->dataset->facts.length)
+                                        : md_path_format("%s: record %" PRId64, intake->name,
+                                                         builder->dataset->facts.length + 1);
   md_build_at(builder, place.text, -1);
   const md_value *image = md_value_find(record, "image"), *split = md_value_find(record, "split");
   if (!image && !error)
@@ -227,7 +252,34 @@ void md_intake_add(md_intake *intake, const md_value *record) {
   md_build_at(builder, intake->name, -1);
 }
 
+void md_intake_add(md_intake *intake, const md_value *record) {
+  md_builder *builder = intake->builder;
+  if (!md_build_goes_on(builder)) return;
+  builder->box_format = intake->box_format;
+  md_arena memory = {builder->context, &builder->status};
+  md_value spread = md_spread_target(builder, &memory, record);
+  if (builder->status == MD_OK) add_record(intake, &spread);
+  md_arena_release(&memory);
+}
+
 // ---- Finishing
+
+// Only now is the number of joints known.
+static void pair_joints(md_builder *builder, const md_packed *pairs) {
+  int count = builder->dataset->facts.joint_count;
+  int32_t *mirror = md_arena_alloc(&builder->scratch, (size_t)count * sizeof *mirror);
+  if (!mirror || (count == 0 && builder->dataset->object_count == 0)) return;
+  for (int joint = 0; joint < count; joint++) mirror[joint] = joint;
+  bool fits = true;
+  for (size_t at = 0; fits && at < pairs->count; at++) {
+    double joint = md_packed_at(pairs, at);
+    fits = joint >= 1 && joint <= count && joint == floor(joint) && mirror[(int)joint - 1] == (int)joint - 1;
+    if (fits) mirror[(int)joint - 1] = (int32_t)md_packed_at(pairs, at ^ 1) - 1;
+  }
+  if (!fits || !md_build_flip_pairs(builder, mirror, count))
+    md_build_fail(builder, "`flip_pairs` must pair joints among the %d that objects have, each at most once",
+                  count);
+}
 
 // Numbers stand as they are. Names are numbered in their order: objects' from 1, since 0 is the background of
 // masks and of most detectors.
@@ -273,7 +325,8 @@ static void number_classes(md_intake *intake) {
     *twin = (int64_t)i;
   }
   for (int64_t i = 0; i < dataset->facts.length; i++)
-    if (dataset->samples[i].has_label) dataset->samples[i].label = labels[dataset->samples[i].label];
+    if (dataset->samples[i].has_label && !dataset->has_plain_labels)
+      dataset->samples[i].label = labels[dataset->samples[i].label];
   for (int64_t i = 0; i < dataset->object_count; i++)
     dataset->objects[i]->label = labels[dataset->objects[i]->label];
 }
@@ -283,7 +336,8 @@ static void gather_splits(md_intake *intake) {
   md_builder *builder = intake->builder;
   md_dataset *dataset = builder->dataset;
   size_t length = (size_t)dataset->facts.length, count = intake->split_names.count;
-  md_sample *given = md_arena_copy(&builder->scratch, dataset->samples, length * sizeof *given);
+  md_sample *given = count == 1 ? dataset->samples // which stay where they are
+                                : md_arena_copy(&builder->scratch, dataset->samples, length * sizeof *given);
   int64_t *moved = md_arena_alloc(&builder->scratch, length * sizeof *moved);
   md_dataset_split *splits = md_arena_alloc(&builder->scratch, count * sizeof *splits);
   if (builder->status != MD_OK || length == 0) return;
@@ -384,6 +438,9 @@ void md_intake_finish(md_intake *intake) {
   md_dataset *dataset = builder->dataset;
   md_build_at(builder, intake->name, -1);
   if (builder->status == MD_OK && !dataset->has_class_list) number_classes(intake);
+  if (intake->flip_pairs) pair_joints(builder, intake->flip_pairs);
+  dataset->has_free_labels =
+      intake->has_named_labels && !intake->has_stated_labels && !dataset->has_plain_labels;
   gather_splits(intake);
   if (builder->status != MD_OK) return;
   for (int s = 0; s < dataset->facts.split_count; s++) name_samples(dataset, &dataset->splits[s]);

@@ -2,6 +2,7 @@
 #include "runtime/core/numbers.h"
 #include "runtime/data/records/records.h"
 #include "runtime/data/rle.h"
+#include "runtime/geometry/box.h"
 #include "runtime/geometry/extent.h"
 
 #include <inttypes.h>
@@ -46,20 +47,19 @@ static bool is_set(const md_value *flag) {
   return flag && (flag->kind == MD_VALUE_BOOLEAN ? flag->boolean : number_of(flag, &number) && number != 0);
 }
 
-// Gathers the numbers of a list, or of a list of points, and gives false at anything else.
-static bool gather(md_builder *builder, const md_value *list) {
+bool md_gather_numbers(md_builder *builder, const md_value *list) {
   if (!md_value_is_list(list)) return false;
   for (size_t i = 0; i < list->length; i++) {
     const md_value *element = &list->entries[i].value;
     double number;
     if (number_of(element, &number) && fabs(number) <= MOST_COORDINATE) md_build_add_number(builder, number);
-    else if (!gather(builder, element)) return false;
+    else if (!md_gather_numbers(builder, element)) return false;
   }
   return builder->status == MD_OK;
 }
 
 static bool read_numbers(md_builder *builder, const md_value *list, size_t count, double *out) {
-  bool fits = gather(builder, list) && builder->number_count == count;
+  bool fits = md_gather_numbers(builder, list) && builder->number_count == count;
   if (fits) memcpy(out, builder->numbers, count * sizeof *out);
   builder->number_count = 0;
   return fits;
@@ -70,7 +70,7 @@ static bool read_numbers(md_builder *builder, const md_value *list, size_t count
 static bool read_ring(md_builder *builder, const md_value *ring) {
   size_t start = builder->number_count;
   md_build_add_number(builder, 0);
-  if (!gather(builder, ring) || (builder->number_count - start) % 2 == 0)
+  if (!md_gather_numbers(builder, ring) || (builder->number_count - start) % 2 == 0)
     return refuse(builder, "broken polygons", "a polygon must be a list of x and y for each point");
   size_t vertices = (builder->number_count - start) / 2;
   builder->numbers[start] = (double)vertices;
@@ -81,13 +81,23 @@ static bool read_ring(md_builder *builder, const md_value *ring) {
   return true;
 }
 
+// A list of coordinates or of points, where a list of such lists is due.
+static bool is_one_ring(const md_value *rings) {
+  const md_value *first = md_value_at(rings, 0);
+  double number;
+  return number_of(first, &number) ||
+         (first && first->length == 2 && number_of(md_value_at(first, 0), &number) &&
+          rings->entries[rings->length - 1].value.length == 2);
+}
+
 static bool read_outline(md_builder *builder, const md_value *ring, const md_value *rings,
                          md_object *object) {
   if (ring && !read_ring(builder, ring)) return false;
   if (rings && !md_value_is_list(rings))
     return refuse(builder, "broken polygons", "`polygons` must be a list");
-  for (size_t i = 0; rings && i < rings->length; i++)
-    if (!read_ring(builder, &rings->entries[i].value)) return false;
+  bool is_one = is_one_ring(rings);
+  for (size_t i = 0; rings && i < (is_one ? 1 : rings->length); i++)
+    if (!read_ring(builder, is_one ? rings : &rings->entries[i].value)) return false;
   object->outline = md_build_pack(builder);
   return true;
 }
@@ -100,7 +110,7 @@ static bool read_points(md_builder *builder, const md_value *points, md_object *
     double number;
     if (number_of(point, &number))
       fits = fabs(number) <= MOST_COORDINATE, md_build_add_number(builder, number);
-    else fits = gather(builder, point) && (point->length == 2 || point->length == 3);
+    else fits = md_gather_numbers(builder, point) && (point->length == 2 || point->length == 3);
     if (fits && point->kind == MD_VALUE_TABLE && point->length == 2) md_build_add_number(builder, 2);
   }
   size_t joints = builder->number_count / 3;
@@ -207,7 +217,30 @@ static bool read_runs(md_builder *builder, const md_value *runs, md_object *obje
 
 // ---- Boxes
 
+static bool read_other_format(md_builder *builder, const md_value *given, md_object *object) {
+  md_box_format format = builder->box_format;
+  double row[MD_MAX_BOX_COLUMNS];
+  if (!read_numbers(builder, given, (size_t)md_box_columns(format), row))
+    return refuse(
+        builder, "broken boxes",
+        md_path_format("a box of %s must be %d numbers", md_box_format_names[format], md_box_columns(format))
+            .text);
+  if (format != MD_XYXYXYXY && (row[2] < 0 || row[3] < 0))
+    return refuse(builder, "broken boxes", "the box has a negative width or height");
+  if (md_box_columns(format) == 5 && builder->dataset->normalized)
+    return refuse(builder, "broken boxes", "a box with an angle must be in pixels");
+  md_box box = md_box_read(format, row);
+  if (md_box_format_is_rotated(format)) {
+    md_box_write(&box, MD_XYXYXYXY, row);
+    md_build_corners(builder, object, row);
+  } else {
+    md_box_write(&box, MD_XYXY, object->box);
+  }
+  return true;
+}
+
 static bool read_box(md_builder *builder, const md_value *box, md_object *object) {
+  if (box && builder->box_format != MD_XYXY) return read_other_format(builder, box, object);
   if (!box)
     return md_object_bounds(object, object->box) || object->points || object->runs ||
            refuse(builder, "broken boxes", "has no `box`, and nothing to make one from");

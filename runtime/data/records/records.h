@@ -2,9 +2,10 @@
 // docs/own-datasets.md describes the tables. Lua files give them, and so do the formats that are written in
 // Lua.
 //
-// intake.c puts records into the index, with objects.c for their objects. What a record has beyond the usual
-// labels are its fields and further pictures: fields.c stores them, and hands them to the recipe. extras.c
-// finds them again in the recipe's result, and write.c is the format that holds them all.
+// intake.c puts records into the index, with objects.c for their objects, columns.c for a `target`, and
+// labels.c for labels that are no classes. What a record has beyond the usual labels are its fields and
+// further pictures: fields.c stores them, and hands them to the recipe. extras.c finds them again in the
+// recipe's result, and write.c is the format that holds them all.
 #ifndef MD_DATA_RECORDS_H
 #define MD_DATA_RECORDS_H
 
@@ -22,8 +23,12 @@ typedef struct md_intake {
   md_name_map classes; // from the names in the list of classes to their positions
   md_name_map splits;  // from names to positions
   md_names split_names;
-  bool has_named_labels; // some label is no number
+  bool has_named_labels;  // some label is no number
+  bool has_stated_labels; // `classes` gives each name its label
   bool has_masks;
+  bool counts_rows; // messages say "row 0" of the first record, as a host counts
+  md_box_format box_format;
+  const md_packed *flip_pairs; // joints from 1; may be NULL
 } md_intake;
 
 // `description` has `classes`, `joints` and the like. Relative paths start at `root`.
@@ -34,11 +39,25 @@ void md_intake_add(md_intake *intake, const md_value *record);
 // Numbers the classes, tells the shape of the call, and leaves the samples of the split that is wanted.
 void md_intake_finish(md_intake *intake);
 
+// The same for records that a program has in memory, in place of md_dataset_open. After md_intake_open has
+// succeeded, md_intake_close or md_build_abandon must be called. `builder` must stay where it is until then.
+md_status md_intake_open(md_context *context, const md_dataset_options *options, const char *root,
+                         const md_value *description, md_builder *builder, md_intake *out);
+md_status md_intake_close(md_intake *intake, md_dataset **out);
+
 // Runs a Lua file (`kind` is "lua"), or reads `path` by the Lua format of that name.
 void md_read_script(md_builder *builder, const char *kind, const char *path);
 
 // Gives an object to the current sample, unless it is broken, which is reported. `label` is its class.
 void md_read_record_object(md_builder *builder, const md_value *given, int64_t label);
+// Gathers the numbers of a list, or of lists within it, in the builder. False at anything else.
+bool md_gather_numbers(md_builder *builder, const md_value *list);
+// Gives `record` with its `target`, which has the objects column by column, as `objects` and `fields`. The
+// result lives in `memory` and refers to `record`, so it is not released. Typed boxes set the builder's
+// `box_format`.
+md_value md_spread_target(md_builder *builder, md_arena *memory, const md_value *record);
+// Keeps a number or a vector as the current sample's label, or reports what is wrong with it.
+bool md_read_plain_label(md_builder *builder, const md_value *given);
 // Two whole numbers above 0.
 bool md_value_size(const md_value *given, md_size *out);
 
@@ -50,6 +69,9 @@ void md_build_further_picture(md_builder *builder, const char *name, md_source_f
 
 // ---- Making a sample
 
+// `slot` is as for md_value_set_tensor.
+md_status md_put_label(md_context *context, const md_dataset *dataset, const md_sample *sample,
+                       md_value *slot);
 md_status md_read_further_picture(md_context *context, const md_further_picture *picture, md_value *slot);
 // Adds the sample's label, further pictures and fields, and those of its objects.
 md_status md_add_fields(md_context *context, const md_dataset *dataset, const md_sample *sample,

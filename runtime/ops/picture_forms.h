@@ -1,8 +1,8 @@
 // The form in which a data set gives its pictures. It is decided once, on opening, from the options, what the
-// annotations state, and a survey of a few files (picture_survey.c). pictures.c then brings each file to that
-// form, or fails where that would lose the picture.
-#ifndef MD_DATA_PICTURES_H
-#define MD_DATA_PICTURES_H
+// annotations state, and a survey of a few files (runtime/data/picture_survey.c). Each file is then brought
+// to that form, or fails where that would lose the picture.
+#ifndef MD_OPS_PICTURE_FORMS_H
+#define MD_OPS_PICTURE_FORMS_H
 
 #include "runtime/ops/decode.h"
 
@@ -26,6 +26,9 @@ typedef struct md_picture_form {
   double black, white;
 } md_picture_form;
 
+// Sets the rule and the mode as the option `mode` asks. NULL and "auto" leave them.
+md_status md_form_set_mode(md_context *context, const char *given, md_picture_form *form);
+
 // A gray or colour picture of 8 bits, with or without alpha.
 bool md_is_photograph(const md_image_info *info);
 
@@ -45,9 +48,5 @@ md_status md_decode_in_form(md_context *context, const md_picture_form *form, md
 // Any file as RGB of 8 bits, to judge what it shows. Deep values are stretched from the least to the
 // greatest.
 md_status md_read_for_a_look(md_context *context, const char *path, md_tensor *out);
-
-typedef struct md_builder md_builder;
-// Sets the data set's form, once its samples are known.
-void md_survey_pictures(md_builder *builder);
 
 #endif

@@ -1,7 +1,8 @@
-#include "runtime/data/pictures.h"
+#include "runtime/ops/picture_forms.h"
 
 #include "runtime/codec/samples.h"
 #include "runtime/core/file.h"
+#include "runtime/core/names.h"
 #include "runtime/core/numbers.h"
 #include "runtime/core/range.h"
 #include "runtime/ops/colours.h"
@@ -16,6 +17,18 @@ enum { ALIKE_LEVELS = 8, DIM_WHITE = 1 << 14, PROBED_VALUES = 4096 };
 
 // The shares of a picture that must be transparent to matter, and of the rest that must look like the ground.
 static const double least_clear = 0.02, least_melting = 0.75;
+
+md_status md_form_set_mode(md_context *context, const char *given, md_picture_form *form) {
+  if (!given || md_same_name(given, "auto")) return MD_OK;
+  for (int mode = 0; md_image_mode_names[mode]; mode++) {
+    if (!md_same_name(given, md_image_mode_names[mode])) continue;
+    form->mode = (md_image_mode)mode;
+    form->rule = mode == MD_MODE_UNCHANGED ? MD_EACH_AS_STORED : MD_CONVERTED;
+    return MD_OK;
+  }
+  return md_fail(context, MD_ERROR_ARGUMENT, "mode must be auto, RGB, GRAY, RGBA or unchanged, got \"%s\"",
+                 given);
+}
 
 bool md_is_photograph(const md_image_info *info) {
   if (info->dtype != MD_UINT8 || info->is_array) return false;

@@ -1,4 +1,4 @@
-"""moondog.Loader beside torch's DataLoader with torchvision: images per second, and the memory that each adds.
+"""moondog.Loader beside DataLoader with moondog.File or torchvision: images per second, CPU time, and added memory.
 
 Each turn is a process of its own. Its memory is the anonymous pages of it and its workers, each counted once, and the
 machine's shared memory, since a batch on its way from a DataLoader worker is mapped by no process.
@@ -21,7 +21,13 @@ from torchvision.transforms import v2
 from torchvision_recipes import torchvision_steps
 
 PROJECT = Path(__file__).resolve().parents[2]
-CONTENDERS = ("moondog", "torchvision, PIL", "torchvision, decode_jpeg")
+CONTENDERS = (
+    "moondog",
+    "moondog, Dataset",
+    "moondog, File in DataLoader",
+    "torchvision, PIL",
+    "torchvision, decode_jpeg",
+)
 EPOCH_REPEATS = 100  # so that the ends of a small folder's epochs do not stall DataLoader
 
 
@@ -58,19 +64,28 @@ def read_tensor(path: str) -> Any:
     return io.decode_jpeg(io.read_file(path), mode=io.ImageReadMode.RGB)
 
 
+def image_folder(contender: str, options: argparse.Namespace) -> Any:
+    if contender.startswith("moondog"):
+        import moondog
+
+        return datasets.ImageFolder(options.photos, moondog.Recipe(options.recipe), loader=moondog.File)
+    steps = torchvision_steps("classify")
+    if contender.endswith("PIL"):
+        return datasets.ImageFolder(options.photos, v2.Compose([*steps[:2], v2.ToImage(), *steps[2:]]))
+    return datasets.ImageFolder(options.photos, v2.Compose(steps), loader=read_tensor)
+
+
 def batches(contender: str, options: argparse.Namespace) -> Iterator[Any]:
     settings = {"batch_size": options.batch_size, "shuffle": True, "drop_last": True}
     loader: Any
-    if contender == "moondog":
+    if contender in ("moondog", "moondog, Dataset"):
         import moondog
 
-        loader = moondog.Loader(options.photos, options.recipe, workers=options.workers, **settings)
+        files = datasets.ImageFolder(options.photos).samples
+        samples = options.photos if contender == "moondog" else moondog.Dataset(*zip(*files, strict=True))
+        loader = moondog.Loader(samples, options.recipe, workers=options.workers, **settings)
     else:
-        steps = torchvision_steps("classify")
-        if contender.endswith("PIL"):
-            folder = datasets.ImageFolder(options.photos, v2.Compose([*steps[:2], v2.ToImage(), *steps[2:]]))
-        else:
-            folder = datasets.ImageFolder(options.photos, v2.Compose(steps), loader=read_tensor)
+        folder = image_folder(contender, options)
         folder.samples *= EPOCH_REPEATS
         loader = torch.utils.data.DataLoader(folder, num_workers=options.workers, persistent_workers=True, **settings)
     while True:
@@ -88,11 +103,12 @@ def turn(options: argparse.Namespace) -> dict[str, float]:
         peak = max(peak, memory())
     for _ in range(4 * options.workers):  # drain what was made meanwhile
         next(source)
-    start, count = time.perf_counter(), 0
+    start, ticks, count = time.perf_counter(), cpu_ticks(), 0
     while time.perf_counter() - start < options.seconds:
         count += len(next(source)[0])
     rate = count / (time.perf_counter() - start)
-    return {"rate": rate, "memory": max(peak, memory()) - before}
+    cpu = (cpu_ticks() - ticks) / os.sysconf("SC_CLK_TCK") / count
+    return {"rate": rate, "cpu": cpu, "memory": max(peak, memory()) - before}
 
 
 def main() -> None:
@@ -116,14 +132,14 @@ def main() -> None:
         {name: json.loads(subprocess.check_output([*command, name])) for name in CONTENDERS}
         for _ in range(options.rounds)
     ]
-    rates, sizes = (
+    rates, times, sizes = (
         {name: statistics.median(each[name][key] for each in rounds) for name in CONTENDERS}
-        for key in ("rate", "memory")
+        for key in ("rate", "cpu", "memory")
     )
-    print("| loader | images/s | added MB | moondog's speed | moondog's memory |\n|---|---|---|---|---|")
+    print("| loader | images/s | CPU ms/image | added MB | moondog's speed | moondog's memory |\n" + "|---" * 6 + "|")
     for name in CONTENDERS:
         ratios = f"{rates['moondog'] / rates[name]:.2f} | {sizes['moondog'] / sizes[name]:.2f}"
-        print(f"| {name} | {rates[name]:.0f} | {sizes[name] / 1e6:.0f} | {ratios} |")
+        print(f"| {name} | {rates[name]:.0f} | {times[name] * 1e3:.2f} | {sizes[name] / 1e6:.0f} | {ratios} |")
 
 
 if __name__ == "__main__":

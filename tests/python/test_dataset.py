@@ -327,6 +327,20 @@ def test_a_loader_pickles_and_resumes_over_its_own_samples_only(paths):
             moondog.Loader(other, "classify", batch_size=3, shuffle=True).load_state_dict(state)
 
 
+def test_balancing_goes_by_the_samples_of_a_view_and_by_vectors(paths):
+    def share_of_last(dataset):
+        loader = moondog.Loader(dataset, "classify", parameters={"size": 4}, batch_size=400, balanced=True)
+        next(iter(loader))
+        return np.mean(np.array(loader.indices) == len(dataset) - 1)
+
+    picks = [0] * 399 + [1]
+    joined = moondog.Dataset(paths[:1], ["dog"]) + moondog.Dataset(paths[:1], ["cat"])
+    assert share_of_last(joined[picks]) == pytest.approx(0.5, abs=0.1)
+    assert share_of_last(moondog.Dataset(paths[:2], [["sky"], ["sea"]])[picks]) == pytest.approx(0.5, abs=0.1)
+    with pytest.raises(ValueError, match="balanced needs a class"):
+        share_of_last(moondog.Dataset(paths[:2], [0.0, 1.0]))
+
+
 def test_bytes_are_held_by_the_library_alone(photo):
     import tracemalloc
 

@@ -451,7 +451,16 @@ class Loader:
         return result.typed(array) if result.type == "Polygons" else array
 
     def __getstate__(self) -> dict[str, Any]:
-        kept = ("_arrays", "_parameters", "_batch_parameters", "_limits", "_options", "_settings", "_samples", *_SAMPLING)
+        kept = (
+            "_arrays",
+            "_parameters",
+            "_batch_parameters",
+            "_limits",
+            "_options",
+            "_settings",
+            "_samples",
+            *_SAMPLING,
+        )
         return {"settings": {name: getattr(self, name) for name in kept}, "place": self._state(), "ranks": self._ranks}
 
     def __setstate__(self, state: dict[str, Any]) -> None:

@@ -5,6 +5,7 @@
 #ifdef MD_DATASETS
 #include "bindings/engine/loader/split.h"
 #include "bindings/engine/runs/examination.h"
+#include "bindings/host/datasets.h"
 #include "bindings/lua/values.h"
 
 #include <inttypes.h>
@@ -53,7 +54,8 @@ static md_status open_dataset(md_context *context, task *self, md_job *job, md_d
   const mdog_loader_options *source = self->given.source;
   md_dataset_options choice = {source->split, source->images, source->masks,
                                source->kind,  source->mode,   source->range};
-  MD_TRY(md_open_split(context, source->dataset, choice, &job->dataset));
+  if (source->samples) job->dataset = md_dataset_retain(source->samples->inner);
+  else MD_TRY(md_open_split(context, source->dataset, choice, &job->dataset));
   MD_TRY(md_choose_split(context, job->dataset, MD_ALL_SPLITS, split));
   if (split->length == 0) return md_fail(context, MD_ERROR_ARGUMENT, "the data set has no samples");
   if (self->given.index >= 0 && self->given.index < split->length) return MD_OK;

@@ -424,6 +424,22 @@ def test_the_audit_of_a_data_set_is_that_of_the_command(shapes, tmp_path):
         audit(path, tmp_path / "missing")
 
 
+def test_a_dataset_and_its_files_are_drawn_traced_and_audited(shapes, recipe):
+    dataset = moondog.Dataset(shapes).subset([2, 0, 5])
+    loader = moondog.Loader(dataset, recipe("function(...) return ... end"), batch_size=3)
+    assert same(show(dataset), show(loader))
+    mosaics = moondog.Recipe("yolo", parameters={"size": 64})
+    batch = next(iter(moondog.Loader(dataset, mosaics, batch_size=3)))
+    assert torch.equal(trace(mosaics, dataset, index=2).results()[0], batch[0][2])
+    made = audit(recipe(SHIFT), dataset, seeds=1)
+    assert (made.samples, made.errors) == (3, 1)
+    assert made.findings[0].path == dataset.path(made.findings[0].index)
+
+    files = [moondog.File(dataset.path(index)) for index in range(2)]
+    assert same(show(files, [1, 2]), show([dataset[0][0], dataset[1][0]], [1, 2]))
+    assert same(show(recipe("T.Resize(32)").trace(files[0]).input), show(dataset[0][0]))
+
+
 def test_ctrl_c_ends_an_audit(shapes, recipe, monkeypatch):
     class Interrupter(io.StringIO):
         def write(self, text):

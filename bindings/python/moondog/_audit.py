@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, overload
 
 from moondog import _html as html
+from moondog._dataset import Dataset
 from moondog._over_data import Source, is_dataset
 from moondog._recipe import check_count
 from moondog._trace import RecipeLike, Trace, as_recipe, record, trace_in_dataset
@@ -94,7 +95,7 @@ def _audit_dataset(
 
 
 @overload
-def audit(recipe: RecipeLike, dataset: str | os.PathLike[str], /, **options: Any) -> Audit: ...
+def audit(recipe: RecipeLike, dataset: Dataset | str | os.PathLike[str], /, **options: Any) -> Audit: ...
 @overload
 def audit(recipe: RecipeLike, /, *sample: Any, **named: Any) -> Trace: ...
 def audit(recipe: RecipeLike, /, *sample: Any, **named: Any) -> Audit | Trace:

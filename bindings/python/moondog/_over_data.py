@@ -9,6 +9,7 @@ from ctypes import POINTER, c_char_p, c_int64, c_uint64, c_void_p
 from typing import Any
 
 from moondog import _library as c
+from moondog._dataset import Dataset
 from moondog._loader import _text
 from moondog._recipe import Recipe
 from moondog._samples import Sample
@@ -36,7 +37,7 @@ _cancel = c.brief("cancel", None, c_void_p)
 
 def is_dataset(sample: tuple[Any, ...]) -> bool:
     """Whether a data set was given in place of a sample's values."""
-    return len(sample) == 1 and isinstance(sample[0], str | os.PathLike)
+    return len(sample) == 1 and isinstance(sample[0], Dataset | str | os.PathLike)
 
 
 def _interruptibly(runtime: int, work: Callable[[], None]) -> None:
@@ -57,9 +58,13 @@ class Source:
     def __init__(self, recipe: Recipe, dataset: Any, reading: Mapping[str, Any]) -> None:
         if unknown := reading.keys() - set(_READING):
             raise TypeError(f"there is no option {', '.join(sorted(unknown))} for a data set")
+        if isinstance(dataset, Dataset) and reading:
+            raise TypeError(f"the Dataset is made already, and {', '.join(reading)} are options of its own")
         self.recipe, self._dataset, self._reading = recipe, dataset, dict(reading)
 
     def _options(self) -> c.LoaderOptions:
+        if isinstance(self._dataset, Dataset):
+            return c.LoaderOptions(samples=self._dataset._handle)
         given = dict(self._reading)
         if given.get("range") is not None:
             given["range"] = ",".join(map(str, given["range"]))

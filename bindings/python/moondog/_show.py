@@ -17,6 +17,7 @@ from moondog import _inquiries as inquiries
 from moondog import _library as c
 from moondog import _typed as typed
 from moondog import _unbatch as unbatch
+from moondog._dataset import Dataset
 from moondog._inquiries import Panel
 from moondog._loader import Loader
 from moondog._origins import origin_of, remember
@@ -109,9 +110,14 @@ def _keeping_generators() -> Iterator[None]:
         np.random.set_state(of_numpy)
 
 
+def _title(source: Dataset | Loader, index: int) -> str:
+    return f"{index}: {os.path.basename(source.path(index))}"
+
+
 def _peek(loader: Loader) -> tuple[Any, list[str]]:
     """Gives the batch that comes next, and its files' names. A copy makes it, so the loader stays where it is."""
-    with _keeping_generators(), copy.deepcopy(loader) as twin:
+    shared = {id(loader._samples): loader._samples}  # a Dataset never changes, and a copy would be made from scratch
+    with _keeping_generators(), copy.deepcopy(loader, shared) as twin:
         convert = twin._convert
 
         def convert_and_remember(result: Result, before: Any) -> Any:
@@ -123,7 +129,21 @@ def _peek(loader: Loader) -> tuple[Any, list[str]]:
         batch = next(iter(twin), None) if batch is None else batch  # it stood at the end of an epoch
         if batch is None:
             raise ValueError("show: the loader has no batches")
-        return batch, [f"{index}: {os.path.basename(twin.path(index))}" for index in twin.indices]
+        return batch, [_title(twin, index) for index in twin.indices]
+
+
+def _first_samples(dataset: Dataset, limit: int) -> list[Panel]:
+    if len(dataset) == 0:
+        raise ValueError("show: the data set has no samples")
+    panels = []
+    for index in range(min(limit, len(dataset))):
+        try:
+            values = dataset._read_sample(index, lambda result, _: result.typed(result.numpy()))
+            outcome = values if isinstance(values, tuple) else (values,)
+            panels.append(Panel(_title(dataset, index), outcome, is_from_lua=True))
+        except c.Error as error:
+            panels.append(Panel(_title(dataset, index), error.message))
+    return panels
 
 
 def _conventions(sample: tuple[Any, ...], recipe: Recipe | None, box_format: str | None) -> Mapping[str, Any] | None:
@@ -158,6 +178,8 @@ def _panels_of(
     titles = None
     if len(sample) == 1 and isinstance(sample[0], Drawable):
         return sample[0]._panels(), sample[0]._classes
+    if len(sample) == 1 and isinstance(sample[0], Dataset):
+        return _first_samples(sample[0], limit), sample[0].classes
     if len(sample) == 1 and isinstance(sample[0], Loader):
         batch, titles = _peek(sample[0])
         sample = (batch,)
@@ -183,7 +205,7 @@ def show(
     columns: int = 4,
     **named: Any,
 ) -> Picture:
-    """Draws a sample or a batch with its labels, a trace as a strip, or the next batch of a Loader without moving it.
+    """Draws a sample, a batch or a Dataset with its labels, a trace as a strip, or the next batch of a Loader.
 
     In a terminal the picture appears at once, and in a notebook as the value of a cell or by `display`.
 
@@ -194,13 +216,13 @@ def show(
         skeleton: pairs of joints, from 0, that a limb joins. 17 joints have COCO's by default.
         box_format: of boxes that have no type, such as "XYXY". A dict of Albumentations may have one of its formats.
         like: a converted pipeline of Albumentations, whose formats the sample has. Its results know it already.
-        limit: the most samples of a batch to draw.
+        limit: the most samples of a batch or a Dataset to draw.
         columns: the most pictures side by side.
     """
     if sample and named:
         raise TypeError(f"show takes a sample by position or by name, not both, and has no option {', '.join(named)}")
     if not (sample or named):
-        raise TypeError("show needs a sample, a batch, a trace or a Loader")
+        raise TypeError("show needs a sample, a batch, a trace, a Dataset or a Loader")
     if box_format is not None and box_format not in _ALBUMENTATIONS_FORMATS:
         box_format = getattr(box_format, "value", box_format).upper()
         if box_format not in c.BOX_FORMATS:

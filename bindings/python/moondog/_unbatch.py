@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from moondog import _typed as typed
-from moondog._arrays import Reader, is_array, is_pil, is_typed, type_by_name
+from moondog._arrays import Reader, is_array, is_typed, is_whole_picture, type_by_name
 from moondog._origins import with_type
 from moondog._samples import DEEPEST, as_table
 from moondog._tensors import is_instance, is_torch
@@ -28,7 +28,7 @@ def _data(value: Any) -> Any:
 
 
 def _ndim(value: Any) -> int:
-    return _data(value).ndim if is_array(_data(value)) else 3 if is_pil(value) else 0
+    return _data(value).ndim if is_array(_data(value)) else 3 if is_whole_picture(value) else 0
 
 
 def _is_list(value: Any) -> bool:
@@ -155,7 +155,7 @@ class _Batch:
                 return None if value[row] is False else value[row]
             if type_by_name(key) == "Tensor":
                 return list(self.row_of_table(dict(enumerate(value)), row).values())
-        elif _ndim(value) == 0 or is_pil(value):
+        elif _ndim(value) == 0 or is_whole_picture(value):
             return value
         kind = _kind(value) or type_by_name(key)
         least = 3 if kind in _COORDINATES or kind in _MAPS else 1

@@ -21,12 +21,14 @@ from torchvision.transforms import v2
 from torchvision_recipes import torchvision_steps
 
 PROJECT = Path(__file__).resolve().parents[2]
+FLOOR = "DataLoader alone"  # it hands over a ready tensor, so no transform in a DataLoader can be faster
 CONTENDERS = (
     "moondog",
     "moondog, Dataset",
     "moondog, File in DataLoader",
     "torchvision, PIL",
     "torchvision, decode_jpeg",
+    FLOOR,
 )
 EPOCH_REPEATS = 100  # so that the ends of a small folder's epochs do not stall DataLoader
 
@@ -65,6 +67,9 @@ def read_tensor(path: str) -> Any:
 
 
 def image_folder(contender: str, options: argparse.Namespace) -> Any:
+    if contender == FLOOR:
+        ready = torch.rand(3, 224, 224)
+        return datasets.ImageFolder(options.photos, loader=lambda _: ready)
     if contender.startswith("moondog"):
         import moondog
 

@@ -15,7 +15,7 @@ from moondog import _typed as typed
 from moondog._columns import Column, is_missing, to_numpy
 from moondog._file import File
 from moondog._samples import DEEPEST, Sample
-from moondog._tensors import describe_array, describe_typed, is_instance
+from moondog._tensors import NUMPY_CODES, describe_array, describe_typed, is_instance
 
 _MOST_ROWS, _MOST_BYTES = 1024, 1 << 22  # of one chunk, which is all that is ever held twice
 _WIDER = {"int8": "int32", "int16": "int32", "uint32": "int64", "uint64": "int64"}
@@ -43,7 +43,7 @@ def _refuse_source(column: Column, row: int, value: Any) -> Exception:
 def _sources(column: Column, root: bytes) -> Iterator[Source]:
     for row, value in enumerate(column):
         path, data = value, None
-        if not isinstance(value, str):
+        if type(value) is not str:
             if isinstance(value, bytes | bytearray | memoryview):
                 path, data = None, value
             elif isinstance(value, File):
@@ -52,7 +52,7 @@ def _sources(column: Column, root: bytes) -> Iterator[Source]:
                     raise column.refuse(row, "is a File with a mode. Give `mode` to the Dataset")
             elif isinstance(value, Mapping):
                 path, data = value.get("path"), value.get("bytes")
-        has_path = isinstance(path, str | os.PathLike) and path != ""
+        has_path = (type(path) is str or isinstance(path, str | os.PathLike)) and path != ""
         if data is None and not has_path:
             raise _refuse_source(column, row, value)
         name = os.fsencode(path) if has_path else None
@@ -142,6 +142,8 @@ def _runs_of(mask: Any) -> dict[str, Any]:
 
 def _plain(value: Any, depth: int = 0) -> Any:
     """As arrays of the library's dtypes, and Python's own values."""
+    if type(value) is np.ndarray and value.ndim > 0 and value.dtype in NUMPY_CODES:
+        return value
     if isinstance(value, str | int | float) or value is None:
         return value
     if not isinstance(value, np.ndarray):
@@ -206,9 +208,9 @@ def _target(given: Mapping[str, Any], description: dict[str, Any]) -> dict[str, 
 def _targets(column: Column, description: dict[str, Any]) -> Iterator[dict[str, Any]]:
     values = column.values
     for row, given in enumerate(values.to_dict("records") if is_instance(values, "pandas", "DataFrame") else column):
-        if is_missing(given):
-            raise column.refuse(row, f"is missing: it is {given!r}. A picture without objects has {{}}")
-        if not isinstance(given, Mapping):
+        if not isinstance(given, dict | Mapping):
+            if is_missing(given):
+                raise column.refuse(row, f"is missing: it is {given!r}. A picture without objects has {{}}")
             raise column.refuse(row, f"is a {type(given).__name__}, and a target is a dict", TypeError)
         try:
             target = _target(given, description)
@@ -266,8 +268,21 @@ def _add_source(handle: int, key: bytes, source: Source) -> None:
     c.close_table(handle)
 
 
+def _add_target(sample: Sample, target: dict[str, Any], tensor: c.Tensor) -> None:
+    """Most of it is dense arrays, for which one description is filled again and again. The rows keep them alive."""
+    c.open_table(sample.handle, b"target")
+    for key, value in target.items():
+        code = NUMPY_CODES.get(value.dtype) if type(value) is np.ndarray and value.ndim <= c.MAX_DIMS else None
+        if code is not None and type(key) is str and key.isidentifier() and value.flags.carray:
+            tensor.data, tensor.dtype, tensor.ndim, tensor.shape = value.ctypes.data, code, value.ndim, value.shape
+            c.add_tensor(sample.handle, key.encode(), tensor)
+        else:
+            sample.add(key, value, _describe)
+    c.close_table(sample.handle)
+
+
 def _add_rows(sample: Sample, rows: Sequence[Row]) -> None:
-    handle = sample.handle
+    handle, tensor = sample.handle, c.Tensor()
     for picture, label, mask, target in rows:
         c.open_table(handle, None)
         _add_source(handle, b"image", picture)
@@ -279,7 +294,7 @@ def _add_rows(sample: Sample, rows: Sequence[Row]) -> None:
         if mask is not None:
             _add_source(handle, b"mask", mask)
         if target is not None:
-            sample.add("target", target, _describe)
+            _add_target(sample, target, tensor)
         c.close_table(handle)
 
 
@@ -301,7 +316,7 @@ class Records:
     def build(self, chunks: Iterator[list[Row]]) -> int:
         """Gives an mdog_dataset, and keeps the rows."""
         self.chunks = []
-        lent: list[Sample] = []
+        lent: list[Any] = []
         outcome: list[BaseException | None] = []
 
         def add_more(_user: int, records: int, _error: int) -> int:
@@ -310,8 +325,9 @@ class Records:
                 if rows is None:
                     outcome.append(None)
                     return 0
-                lent[:] = [Sample(records)]
-                _add_rows(lent[0], rows)
+                sample = Sample(records)
+                lent[:] = sample, rows  # the library reads their arrays after this returns
+                _add_rows(sample, rows)
                 kept = [(_without_bytes(row[0]), row[1], _without_bytes(row[2]), row[3]) for row in rows]
                 self.chunks.append(pickle.dumps(kept, pickle.HIGHEST_PROTOCOL))
             except BaseException as error:  # which cannot pass through C

@@ -42,8 +42,6 @@ def _holds_tensors(value: Any) -> bool:
 
 def as_table(value: Any) -> Mapping[Any, Any] | list[Any] | tuple[Any, ...] | None:
     """What a recipe sees as a table: a container, or the fields of a dataclass or namespace that has tensors."""
-    if isinstance(value, File):
-        return None
     if isinstance(value, Mapping | list | tuple):
         return value
     if isinstance(value, SimpleNamespace):
@@ -74,12 +72,14 @@ class Sample:
         handle, name = self.handle, None
         if isinstance(key, str) and "\0" not in key:
             name = _encode(key)
-        elif _is_int64(key):
-            c.next_index(handle, int(key))
         elif key is not None:
-            raise TypeError(f"a key in a sample must be a string or an integer, got {key!r}")
+            if not _is_int64(key):
+                raise TypeError(f"a key in a sample must be a string or an integer, got {key!r}")
+            c.next_index(handle, int(key))
 
-        if value is None:
+        if isinstance(value, File):  # first, since it is the one that a DataLoader waits for
+            self._add_leaf(name, value, describe(value, list_key if key is None else key, self._held))
+        elif value is None:
             c.add_nil(handle, name)
         elif isinstance(value, bool | np.bool_):
             c.add_boolean(handle, name, bool(value))
@@ -92,12 +92,16 @@ class Sample:
             c.add_string(handle, name, text, len(text))
         elif (table := as_table(value)) is not None:
             self._add_table(name, table, describe, depth + 1, list_key if key is None else key)
-        elif tensor := describe(value, list_key if key is None else key, self._held):
-            (c.add_file if isinstance(tensor, c.File) else c.add_tensor)(handle, name, tensor)
+        else:
+            self._add_leaf(name, value, describe(value, list_key if key is None else key, self._held))
+
+    def _add_leaf(self, name: bytes | None, value: Any, described: c.Tensor | c.File | None) -> None:
+        if described is not None:
+            (c.add_file if isinstance(described, c.File) else c.add_tensor)(self.handle, name, described)
         else:
             text = f"{_STAND_IN}{len(self._objects)}".encode()
             self._objects.append(value)
-            c.add_string(handle, name, text, len(text))
+            c.add_string(self.handle, name, text, len(text))
 
     def _add_table(self, name: bytes | None, table: Any, describe: Describe, depth: int, own_key: Any) -> None:
         if depth > DEEPEST:

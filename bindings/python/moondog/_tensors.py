@@ -20,7 +20,7 @@ _new_capsule = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_void_p, ctypes.c_cha
 _CAPSULE_NAME = b"dltensor"
 _DLPACK_CPU, _DLPACK_CUDA = 1, 2
 _LEGACY_STREAM = 1
-_NUMPY_CODES = {np.dtype(name): code for code, name in enumerate(c.DTYPES) if name != "bfloat16"}
+NUMPY_CODES = {np.dtype(name): code for code, name in enumerate(c.DTYPES) if name != "bfloat16"}
 
 
 def is_instance(value: object, module: str, name: str) -> bool:
@@ -55,7 +55,7 @@ def describe_array(array: Any, held: list[Any]) -> c.Tensor:
         array = np.asarray(array)
         if not (array.flags.aligned and array.dtype.isnative and any(array.strides)):
             array = array.astype(array.dtype.newbyteorder("="), order="C")
-        dtype = _NUMPY_CODES.get(array.dtype) or _position(c.DTYPES, array.dtype.name, "a dtype")
+        dtype = NUMPY_CODES.get(array.dtype) or _position(c.DTYPES, array.dtype.name, "a dtype")
         data, strides = array.ctypes.data, list(array.strides)
     if array.ndim > c.MAX_DIMS:
         raise TypeError(f"a tensor has at most {c.MAX_DIMS} dimensions, got {array.ndim}")

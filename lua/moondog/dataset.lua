@@ -177,7 +177,7 @@ end
 ---@param given table<string, any> the other arguments
 ---@return moondog.Dataset
 local function of_records(records, given)
-  if given.masks or given.kind then args.fail("dataset", "`masks` and `kind` are for a path, and records have theirs") end
+  if given.masks or given.kind then args.fail("dataset", "`masks` and `kind` are for a path, not for records") end
   local set = {}
   for key, value in pairs(records) do set[key] = value end
   set.plain_labels = nil

@@ -54,14 +54,16 @@ static bool have_same_joints(const md_dataset_facts *a, const md_dataset_facts *
 
 md_status md_check_joinable(md_context *context, const md_dataset *first, int64_t first_position,
                             const md_dataset *other, int64_t position) {
-  static md_path (*const aspects[])(const md_dataset *) = {describe_call, describe_labels, describe_boxes,
-                                                           describe_joints, describe_pictures};
-  for (size_t i = 0; i < MD_COUNT(aspects); i++) {
+  static md_path (*const aspects[])(const md_dataset *) = {describe_call, describe_labels, describe_pictures,
+                                                           describe_boxes, describe_joints};
+  // The last two are about objects, and pictures of plain background go with any.
+  bool has_objects = other->object_count > 0;
+  for (size_t i = 0; i < MD_COUNT(aspects) - (has_objects ? 0 : 2); i++) {
     md_path ours = aspects[i](first), theirs = aspects[i](other);
     if (strcmp(ours.text, theirs.text) != 0)
       return refuse(context, first_position, ours.text, position, theirs.text);
   }
-  if (have_same_joints(&first->facts, &other->facts)) return MD_OK;
+  if (!has_objects || have_same_joints(&first->facts, &other->facts)) return MD_OK;
   return refuse(context, first_position, "its own joints and flip pairs", position, "different ones");
 }
 
@@ -198,6 +200,10 @@ void md_merge_fields(md_builder *builder, md_dataset *const *datasets, int64_t c
 
 void md_take_merged_fields(md_dataset *reading, const md_dataset *view) {
   reading->lacks_areas |= !reading->has_coco_fields;
+  reading->has_rotated_boxes = view->has_rotated_boxes;
+  reading->facts.joint_count = view->facts.joint_count;
+  reading->facts.flip_pairs = view->facts.flip_pairs;
+  reading->facts.flip_pair_count = view->facts.flip_pair_count;
   reading->has_outlines = view->has_outlines;
   reading->has_runs = view->has_runs;
   reading->has_coco_fields = view->has_coco_fields;

@@ -135,11 +135,17 @@ md_status md_dataset_subset(md_context *context, md_dataset *dataset, const int6
   return make_view(context, &dataset, 1, dataset, count > 0 ? indices : &count, count, out);
 }
 
+// One without samples may not know its kind, nor one without objects theirs.
+static int how_telling(const md_dataset *dataset) {
+  return dataset->facts.length == 0 ? 0 : dataset->object_count == 0 ? 1 : 2;
+}
+
 md_status md_dataset_join(md_context *context, md_dataset *const *datasets, int64_t count, md_dataset **out) {
   if (count < 1) return md_fail(context, MD_ERROR_ARGUMENT, "there are no data sets to join");
-  int64_t length = 0, first = 0; // the first that has samples, since an empty one may not know its kind
-  while (first < count - 1 && datasets[first]->facts.length == 0) first++;
-  for (int64_t i = first; i < count; i++) {
+  int64_t length = 0, first = 0;
+  for (int64_t i = 1; i < count; i++)
+    if (how_telling(datasets[i]) > how_telling(datasets[first])) first = i;
+  for (int64_t i = 0; i < count; i++) {
     const md_dataset_facts *facts = &datasets[i]->facts;
     if (facts->length == 0) continue;
     if (md_dataset_item_at(datasets[i], 0).split->length < facts->length)

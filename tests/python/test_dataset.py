@@ -137,6 +137,7 @@ def test_labels_are_ids_floats_or_vectors(paths, batch):
     assert batch(moondog.Dataset(three, torch.tensor([7, 3, 7])))[1].tolist() == [7, 3, 7]
     assert moondog.Dataset(three, [True, False, True]).labels.tolist() == [1, 0, 1]
     assert moondog.Dataset(three, [1.0, 0.0, 1.0], classes=["no", "yes"]).labels.dtype == np.int64
+    assert moondog.Dataset(three, [1, 2, 1], classes=np.array([1, 2])).classes == {1: "1", 2: "2"}
     ages = batch(moondog.Dataset(three, np.array([20.0, 31.0, 4.0])))[1]
     assert (ages.dtype, ages.tolist()) == (torch.float32, [20, 31, 4])
     for vectors in (np.arange(12).reshape(3, 4), pd.DataFrame(np.arange(12.0).reshape(3, 4))):
@@ -304,6 +305,15 @@ def test_own_boxes_join_coco_and_make_mosaics_with_it(paths, shapes, batch):
     assert first.keys() == last.keys() - {"image_id"}
     assert last["score"].data.isnan().all()
     assert next(iter(moondog.Loader(joined, "yolo", batch_size=12, parameters={"size": 64})))[0].shape[0] == 12
+
+
+def test_plain_background_joins_any_objects(paths):
+    turned = {"boxes": [[9, 8, 6, 4, 30]], "labels": [1], "keypoints": [[[8, 8], [10, 8]]]}
+    objects = moondog.Dataset(paths[:1], targets=[turned], box_format="CXCYWHR", flip_pairs=[(0, 1)])
+    empty = (moondog.Dataset(paths[1:2], targets=[{}]) + objects)[0][1]
+    assert (empty["boxes"].data.shape, empty["keypoints"].data.shape) == ((0, 5), (0, 2, 3))
+    with pytest.raises(ValueError, match="one has rotated boxes, and the other upright"):
+        objects + moondog.Dataset(paths[:1], targets=[BOX])
 
 
 def test_a_loader_pickles_and_resumes_over_its_own_samples_only(paths):

@@ -52,7 +52,8 @@ describe("md.dataset of records", function()
     assert.is_true((got.boxes - given.boxes):abs():max() < 1e-3)
     assert.are.same(given.polygons:tolist(), got.polygons:tolist())
     local hand = { label = "hand", box = { 5, 5, 4, 2 }, keypoints = { { 4, 4 }, { 6, 6 } } }
-    local hands = md.dataset { box_format = "CXCYWH", flip_pairs = { { 1, 2 } }, { image = picture(1), objects = { hand } } }
+    local record = { image = picture(1), objects = { hand } }
+    local hands = md.dataset { box_format = "CXCYWH", flip_pairs = { { 1, 2 } }, record }
     assert.are.same({ { 3, 4, 7, 6 } }, select(2, hands:get(1)).boxes:tolist())
     assert.are.same({ { 1, 2 } }, hands.flip_pairs)
   end)

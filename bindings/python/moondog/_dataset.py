@@ -38,6 +38,9 @@ def _classes_of(classes: Any) -> list[str] | dict[str, int]:
     """A dict goes to the library by name, since one by label could be taken for a list."""
     if isinstance(classes, str | set | frozenset):
         raise TypeError(f"classes must be a list of names in the order of their labels, or a dict, got {classes!r:.80}")
+    classes = classes if isinstance(classes, Mapping) else list(classes)
+    if isinstance(classes, list) and classes and not any(isinstance(each, str) for each in classes):
+        return {str(int(label)): operator.index(label) for label in classes}  # ids, which stay as they are
     pairs = list(classes.items() if isinstance(classes, Mapping) else enumerate(classes))
     pairs = [pair[::-1] if isinstance(pair[0], str) else pair for pair in pairs]
     labels = {str(name): operator.index(label) for label, name in pairs}

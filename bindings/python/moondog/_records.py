@@ -183,7 +183,7 @@ def _plain_list(items: list[Any], depth: int) -> Any:
 
 def _target(given: Mapping[str, Any], description: dict[str, Any]) -> dict[str, Any]:
     """Takes from torchvision's conventions to those of records."""
-    target = {key: _plain(value) for key, value in given.items() if value is not None}
+    target = {key: _plain(value) for key, value in given.items() if value is not None} or {"labels": []}
     if (masks := target.pop("masks", None)) is not None:
         if any(np.ndim(mask) != 2 for mask in masks):
             raise ValueError("must have `masks` as N x H x W, with a plane for each object")

@@ -122,7 +122,7 @@ static bool read_label(md_intake *intake, const md_value *given, int64_t *out) {
   md_builder *builder = intake->builder;
   const md_dataset *dataset = builder->dataset;
   bool is_number = given && whole_number(given, out);
-  if (!is_number && (!text_of(given) || given->length == 0))
+  if (!is_number && (!given || !text_of(given) || given->length == 0))
     return md_build_error(builder, "unknown classes", "%s",
                           given ? "a label must be a name or a whole number" : "an object has no label");
   char digits[24];

@@ -95,7 +95,7 @@ static bool read_outline(md_builder *builder, const md_value *ring, const md_val
   if (ring && !read_ring(builder, ring)) return false;
   if (rings && !md_value_is_list(rings))
     return refuse(builder, "broken polygons", "`polygons` must be a list");
-  bool is_one = is_one_ring(rings);
+  bool is_one = rings && is_one_ring(rings);
   for (size_t i = 0; rings && i < (is_one ? 1 : rings->length); i++)
     if (!read_ring(builder, is_one ? rings : &rings->entries[i].value)) return false;
   object->outline = md_build_pack(builder);

@@ -39,6 +39,7 @@ static md_path describe_pictures(const md_dataset *dataset) {
 
 static md_status refuse(md_context *context, int64_t first, const char *has, int64_t second,
                         const char *and_has) {
+  if (first > second) return refuse(context, second, and_has, first, has);
   return md_fail(context, MD_ERROR_ARGUMENT,
                  "data sets %" PRId64 " and %" PRId64 " cannot be joined: one has %s, and the other %s",
                  first + 1, second + 1, has, and_has);

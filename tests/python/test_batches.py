@@ -159,3 +159,11 @@ def test_no_way_back_is_an_error_with_the_reason(objects, recipe):
             loader.to_source(boxes)
     with pytest.raises(ValueError, match="each of the batch's 1 samples"):
         loader.to_source(boxes * 2)
+
+
+@pytest.mark.parametrize("collate", ["stack", "pad", "list"])
+def test_a_batch_knows_the_format_of_its_own_boxes_and_displays_itself(objects, recipe, collate):
+    steps = recipe('T.Compose { T.Resize { 30, 45 }, T.RandomHorizontalFlip(1), T.ConvertBoundingBoxFormat("XYWH") }')
+    batch = next(iter(moondog.Loader(objects, steps, collate=collate))).to(torch.device("cpu"), copy=True)
+    assert batch.to_source(batch[1])[0]["boxes"].tolist() == [[3, 4, 30, 30]]
+    assert batch._repr_png_() == moondog.show(batch).png

@@ -19,10 +19,8 @@ import torch
 from torchvision import tv_tensors
 
 import moondog
-from moondog._audit import audit
-from moondog._origins import remember
-from moondog._show import repr_png, show
-from moondog._trace import trace
+from moondog import Loader, audit, show, trace
+from moondog._show import repr_png
 
 GREEN = (0x2E, 0xE6, 0xA8)  # of the label 1
 MARGIN = 8
@@ -35,12 +33,6 @@ SHIFT = """T.Compose { T.ColorJitter(0.3), function(image, target)
   local boxes = md.wrap(target.boxes + md.tensor { 20, 0, 20, 0 }, target.boxes)
   return F.crop(image, 0, 20, F.get_size(image)), { boxes = boxes, labels = target.labels }
 end }"""
-
-
-class Loader(moondog.Loader):
-    def _convert(self, result, before):
-        value = super()._convert(result, before)
-        return value if result.type == "Polygons" else remember(value, result, self.classes)
 
 
 @pytest.fixture
@@ -169,7 +161,7 @@ def test_typed_values_have_pictures(target):
 
 
 def test_a_terminal_gets_the_picture_at_once():
-    code = "import numpy; from moondog._show import show; show(numpy.zeros((8, 40, 3), 'uint8'), size=48)"
+    code = "import numpy; from moondog import show; show(numpy.zeros((8, 40, 3), 'uint8'), size=48)"
     ours, theirs = pty.openpty()
     with subprocess.Popen([sys.executable, "-c", code], stdout=theirs, env=os.environ | {"TERM": "screen"}) as child:
         os.close(theirs)
@@ -197,9 +189,8 @@ def wanted(shapes, recipe):
 @pytest.mark.parametrize("collate", ["stack", "list", "pad"])
 def test_each_collation_is_drawn_as_its_samples(shapes, recipe, wanted, collate, arrays):
     batch = next(iter(Loader(shapes, recipe(CENTRES), batch_size=8, collate=collate, arrays=arrays)))
-    options = {"box_format": "CXCYWH"} if collate == "pad" else {}
-    assert same(show(batch, size=128, **options), wanted)
-    assert same(show(*batch, size=128, **options), wanted)
+    assert same(show(batch, size=128), wanted)
+    assert same(show(*batch, size=128), wanted)
 
 
 @pytest.mark.parametrize("arrays", ["torch", "numpy"])
@@ -220,7 +211,7 @@ def test_padded_pictures_keep_their_labels_in_place(shapes, recipe):
         padded = torch.nn.functional.pad(image, (0, margin, 0, margin))
         samples.append((padded, each | {"boxes": boxes, "polygons": shapes_of_objects}))
     batch = next(iter(Loader(shapes, crops, batch_size=2, collate="pad")))
-    assert same(show(batch, box_format="XYXY", classes=[]), show(samples, classes=[]))
+    assert same(show(batch, classes=[]), show(samples, classes=[]))
 
 
 def test_showing_a_loader_leaves_its_sampler_alone(classes):
@@ -256,7 +247,7 @@ def test_labels_by_position_stay_with_their_pictures(shapes, recipe, collate):
         (i, moondog.BoundingBoxes(b, "XYXY", (240, 320)), n) for i, b, n in zip(images, boxes, labels, strict=True)
     ]
     batch = next(iter(Loader(shapes, source, batch_size=2, collate=collate)))
-    assert same(show(batch, box_format="XYXY", classes=[]), show(samples))
+    assert same(show(batch, classes=[]), show(samples))
 
 
 def test_stacked_masks_points_and_classes_stay_with_their_pictures():
@@ -464,9 +455,7 @@ def test_a_notebook_displays_pictures_and_keeps_names_as_text(checkout, tmp_path
     source = f'return require("moondog").transforms.Compose {{ function() error("<b>{HOSTILE}</b>") end }}'
     cells = [
         f"""import moondog
-from moondog._audit import audit
-from moondog._show import show
-from moondog._trace import trace
+from moondog import audit, show, trace
 loader = moondog.Loader("data", "classify", batch_size=2)
 failing = moondog.Recipe("<script>.lua", source={source!r})""",
         "show(loader)",

@@ -221,6 +221,10 @@ static md_status join_padded(collator *c, column values, const md_field *field, 
   if (!md_value_set_tensor(c->context, out)) return MD_ERROR_MEMORY;
   MD_TRY(md_pad_rows(c->context, c->batch, (const md_value *const *)values, c->size, field, out->tensor));
   out->tensor->meta.stands_for = md_type_has(field->type, MD_TRAIT_SPATIAL) ? field->type : MD_PER_INSTANCE;
+  if (field->tensor && md_type_has(field->tensor->meta.type, MD_TRAIT_COORDINATES)) { // for drawing them
+    out->tensor->meta.format = field->tensor->meta.format;
+    out->tensor->meta.canvas = field->tensor->meta.canvas;
+  }
   return MD_OK;
 }
 

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from moondog import _library as c
 from moondog import _typed as typed
 from moondog._arrays import is_typed, type_by_name
+from moondog._origins import note, origin_of, with_type
 from moondog._recipe import Recipe
 from moondog._tensors import is_torch
 
@@ -59,6 +60,13 @@ def _by_sample(predictions: Any, count: int) -> Sequence[Any]:
     return rows
 
 
+def _own_format(value: Any) -> str | None:
+    """That of the first boxes in `value` that a loader gave out."""
+    if isinstance(value, Mapping | list | tuple):
+        return next(filter(None, map(_own_format, value.values() if isinstance(value, Mapping) else value)), None)
+    return getattr(with_type(value), "format", None) if origin_of(value).like else None
+
+
 def _is_one_map(name: Any) -> bool:
     return type_by_name(name) in ("Mask", "DenseMap", "OpticalFlow") and not name.lower().endswith("masks")
 
@@ -88,18 +96,19 @@ class Geometry:
             row[:height, :width] = True
         return mask
 
-    def to_source(self, predictions: Any, box_format: str = "XYXY", normalized: bool = False) -> list[Any]:
+    def to_source(self, predictions: Any, box_format: str | None = None, normalized: bool = False) -> list[Any]:
         """Takes boxes, points, polygons and masks on the batch to each sample's source, and gives them by sample.
 
         Args:
             predictions: a dict for each sample, or one dict of batched values. Keys such as "boxes", "keypoints" and
                 "masks" tell what a value is, or else its type does, and other values are passed on. A bare tensor
                 is a mask, or scores, for each sample. Maps may have any resolution, and floats are interpolated.
-            box_format: of plain boxes, which come back in it.
+            box_format: of plain boxes, which come back in it. By default XYXY, but a batch's own boxes know theirs.
             normalized: plain boxes and points are shares of the picture's sides, as DETR's are. They come back in
                 pixels.
         """
         rows = _by_sample(predictions, len(self.sizes))
+        box_format = box_format or _own_format(predictions) or "XYXY"
         return [self._take_back(row, each, box_format, normalized) for row, each in enumerate(rows)]
 
     def _take_back(self, row: int, given: Any, box_format: str, normalized: bool) -> Any:
@@ -147,7 +156,12 @@ def _moved(value: Any, *arguments: Any, **options: Any) -> Any:
         return {key: _moved(each, *arguments, **options) for key, each in value.items()}
     if isinstance(value, list):
         return [_moved(each, *arguments, **options) for each in value]
-    return value.to(*arguments, **options) if is_torch(value) else value
+    if not is_torch(value):
+        return value
+    moved = value.to(*arguments, **options)
+    if moved is not value and with_type(value) is not value:
+        note(moved, origin_of(value))
+    return moved
 
 
 def pixel_mask_beside(pictures: Any, geometry: Geometry) -> Any:
@@ -173,7 +187,7 @@ class Batch(tuple[Any, ...]):
         """B x H x W: true where a picture has pixels, and false in its padding."""
         return pixel_mask_beside(self, self.geometry)
 
-    def to_source(self, predictions: Any, box_format: str = "XYXY", normalized: bool = False) -> list[Any]:
+    def to_source(self, predictions: Any, box_format: str | None = None, normalized: bool = False) -> list[Any]:
         """See `Geometry.to_source`."""
         return self.geometry.to_source(predictions, box_format, normalized)
 
@@ -182,3 +196,8 @@ class Batch(tuple[Any, ...]):
         moved = Batch(_moved(value, *arguments, **options) for value in self)
         vars(moved).update(vars(self))
         return moved
+
+    def _repr_png_(self) -> bytes | None:
+        from moondog._show import repr_png  # which imports this module
+
+        return repr_png(self)

@@ -186,6 +186,11 @@ class Dataset:
     def _fact(self, name: bytes) -> int:
         return int(c.field(c.dataset_facts(self._handle), name) or 0)
 
+    def _repr_png_(self) -> bytes | None:
+        from moondog._show import repr_png  # which imports this module
+
+        return repr_png(self)
+
     def __len__(self) -> int:
         return int(c.dataset_length(self._handle))
 

@@ -18,6 +18,7 @@ from moondog import _sampling as sampling
 from moondog._batch import Batch, Geometry
 from moondog._conversions import Arrays, choose_arrays, parameter_sample
 from moondog._dataset import Dataset
+from moondog._origins import remember
 from moondog._recipe import Recipe, check_count, runtime_options
 from moondog._samples import Sample
 from moondog._tensors import Result
@@ -111,7 +112,7 @@ def _read_report(value: int, like: Any) -> Any:
 
 
 class Loader:
-    """Batches of a data set on disk, made ahead on C threads. Each `for` over it is one epoch.
+    """Batches of a data set, made ahead on C threads. Each `for` over it is one epoch.
 
     Args:
         dataset: a folder of pictures or of classes, a file of annotations, tar shards, a .lua file of records, or
@@ -338,7 +339,7 @@ class Loader:
         mask = self._latest_geometry().pixel_mask()
         return sys.modules["torch"].from_numpy(mask) if self._arrays == "torch" else mask
 
-    def to_source(self, predictions: Any, box_format: str = "XYXY", normalized: bool = False) -> list[Any]:
+    def to_source(self, predictions: Any, box_format: str | None = None, normalized: bool = False) -> list[Any]:
         """Takes predictions for the latest batch to each sample's source. See `Geometry.to_source`."""
         return self._latest_geometry().to_source(predictions, box_format, normalized)
 
@@ -448,7 +449,7 @@ class Loader:
 
     def _convert(self, result: Result, _before: Any) -> Any:
         array = result.torch() if self._arrays == "torch" else result.numpy()
-        return result.typed(array) if result.type == "Polygons" else array
+        return result.typed(array) if result.type == "Polygons" else remember(array, result, self.classes)
 
     def __getstate__(self) -> dict[str, Any]:
         kept = (

@@ -13,6 +13,11 @@ from typing import Any
 class Typed:
     data: Any
 
+    def _repr_png_(self) -> bytes | None:
+        from moondog._show import repr_png  # which imports this module
+
+        return repr_png(self)
+
 
 @dataclass(eq=False)
 class Image(Typed):

@@ -3018,7 +3018,7 @@ function md.context() end
 function md.coordinates(image, ...) end
 
 ---@class moondog.options.md.dataset
----@field path? string # a picture, a folder, a file of annotations, tar shards, or a `.lua` of records
+---@field path? string|table # a picture, a folder, a file of annotations, tar shards, a `.lua` of records, or records
 ---@field split? string # read only this split
 ---@field images? string # the folder of the pictures, if the annotations do not lead to it
 ---@field masks? string # the masks' folder, the name of such folders, or their names' end
@@ -3026,10 +3026,10 @@ function md.coordinates(image, ...) end
 ---@field mode? "auto"|"RGB"|"GRAY"|"RGBA"|"unchanged" # of the pictures. By default photographs are RGB, and a data set of more bits or bands keeps them
 ---@field range? number[] # black and white of pictures beyond 8 bits, such as `{ 0, 4095 }`
 
---- Opens a data set of any kind. `#dataset` counts its samples, `dataset:get(i)` gives the values of one, and `dataset.classes` has the names of the labels.
+--- Opens a data set of any kind, or makes one of records. `#dataset` counts its samples, `dataset:get(i)` gives the values of one, and `dataset.classes` has the names of the labels. `dataset:subset(indices)` and `+` make others of it.
 ---
 --- `function(path) return md.dataset(path, { split = "train" }):get(1) end`
----@param path moondog.options.md.dataset|string # a picture, a folder, a file of annotations, tar shards, or a `.lua` of records
+---@param path moondog.options.md.dataset|string|table # a picture, a folder, a file of annotations, tar shards, a `.lua` of records, or records
 ---@param split? moondog.options.md.dataset|string # read only this split
 ---@param images? moondog.options.md.dataset|string # the folder of the pictures, if the annotations do not lead to it
 ---@param masks? moondog.options.md.dataset|string # the masks' folder, the name of such folders, or their names' end

@@ -247,7 +247,7 @@ def test_labels_by_position_stay_with_their_pictures(shapes, recipe, collate):
         (i, moondog.BoundingBoxes(b, "XYXY", (240, 320)), n) for i, b, n in zip(images, boxes, labels, strict=True)
     ]
     batch = next(iter(Loader(shapes, source, batch_size=2, collate=collate)))
-    assert same(show(batch, classes=[]), show(samples))
+    assert same(show(batch, classes=[]), show(samples, classes=[]))
 
 
 def test_stacked_masks_points_and_classes_stay_with_their_pictures():

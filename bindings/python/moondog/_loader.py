@@ -1,110 +1,31 @@
 """moondog.Loader."""
 
-import contextlib
 import ctypes
-import operator
 import os
 import sys
-import threading
 import warnings
 import weakref
-from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from typing import Any, Literal
 
 import numpy as np
 
 from moondog import _library as c
+from moondog import _opening as opening
 from moondog import _sampling as sampling
 from moondog._batch import Batch, Geometry
 from moondog._conversions import Arrays, choose_arrays, parameter_sample
 from moondog._dataset import Dataset
+from moondog._opening import StrPath
 from moondog._origins import remember
 from moondog._recipe import Recipe, check_count, runtime_options
 from moondog._samples import Sample
 from moondog._tensors import Result
 
-StrPath = str | os.PathLike[str]
-
 _PATIENCE = 0.05  # seconds to wait in C at a time, so that Python can handle signals in between
 _STATE_FIELDS = ("version", "epoch", "batch", "fingerprint")
 _END = object()
 _SAMPLING = {"_sampler": None, "_weights": None, "_trains": False, "_given_ranks": (None, None)}
-
-
-class _ArgumentError(c.Error, ValueError):
-    """The library has refused an option."""
-
-
-def _setting(name: str, value: Any) -> bytes | None:
-    """The library parses and checks it, as it does for Lua."""
-    is_integer = hasattr(value, "__index__") and not isinstance(value, bool)
-    return _text(f"{name}={operator.index(value) if is_integer else value}")
-
-
-def _text(value: StrPath | None) -> bytes | None:
-    encoded = None if value is None else os.fsencode(value)
-    if encoded and b"\0" in encoded:
-        raise ValueError(f"{value!r} has a NUL in it")
-    return encoded
-
-
-def _recipe_parts(
-    recipe: Recipe | StrPath | None, parameters: Mapping[str, Any] | None
-) -> tuple[bytes | None, bytes | None, dict[str, Any]]:
-    """Gives its name, its source and its parameters."""
-    if isinstance(recipe, Recipe):
-        source = None if recipe.source is None else recipe.source.encode(errors="surrogateescape")
-        return _text(recipe.name), source, {**recipe.parameters, **(parameters or {})}
-    if callable(recipe):
-        raise TypeError(f"a recipe is a Lua file, a ready recipe's name or a moondog.Recipe, got {recipe!r}")
-    return _text(recipe), None, dict(parameters or {})
-
-
-def _strictest(recipes: Sequence[object]) -> tuple[bool, int | None, float | None]:
-    """A worker runs both recipes in one interpreter."""
-    given = [recipe for recipe in recipes if isinstance(recipe, Recipe)]
-    return (
-        any(recipe.sandbox for recipe in given),
-        min((recipe.memory_budget for recipe in given if recipe.memory_budget), default=None),
-        min((recipe.time_limit for recipe in given if recipe.time_limit), default=None),
-    )
-
-
-def _device_name(device: object) -> str:
-    """To torch, "cuda" is the device that torch.cuda.set_device chose, and not always the first."""
-    torch = sys.modules.get("torch")
-    if str(device) == "cuda" and torch and torch.cuda.is_available():
-        return f"cuda:{torch.cuda.current_device()}"
-    return str(device)
-
-
-class _Handle:
-    """An mdog_loader that threads use in turn."""
-
-    def __init__(self) -> None:
-        self.pointer = ctypes.c_void_p()
-        self._lock = threading.RLock()  # a signal handler may save the state in the middle of a wait
-        self._process = os.getpid()
-        self._is_closed = False
-
-    @contextlib.contextmanager
-    def turn(self) -> Iterator[ctypes.c_void_p]:
-        with self._guard():
-            if self._is_closed:
-                raise ValueError("the loader is closed")
-            yield self.pointer
-
-    def close(self) -> None:
-        """Waits for its turn, since at exit a daemon thread may be in the loader."""
-        self._is_closed = True  # first, or a thread that waits in a loop could keep the lock
-        with self._guard():
-            loader, self.pointer.value = self.pointer.value, None
-        if loader:
-            c.loader_free(loader)
-
-    def _guard(self) -> contextlib.AbstractContextManager[Any]:
-        """After a fork the lock's holder may be gone, and the library refuses whatever would need it."""
-        return self._lock if os.getpid() == self._process else contextlib.nullcontext()
 
 
 def _read_report(value: int, like: Any) -> Any:
@@ -204,23 +125,23 @@ class Loader:
         self._arrays = choose_arrays(arrays)
         if self._arrays == "numpy" and str(device).startswith("cuda"):
             raise ValueError(f"batches on {device} are torch tensors: NumPy cannot hold them")
-        name, source, self._parameters = _recipe_parts(recipe, parameters)
-        batch_name, batch_source, self._batch_parameters = _recipe_parts(batch_recipe, batch_parameters)
-        self._limits = _strictest((recipe, batch_recipe))
+        name, source, self._parameters = opening.recipe_parts(recipe, parameters)
+        batch_name, batch_source, self._batch_parameters = opening.recipe_parts(batch_recipe, batch_parameters)
+        self._limits = opening.strictest((recipe, batch_recipe))
         self._samples = dataset if isinstance(dataset, Dataset) else None
         self._options: dict[str, Any] = {
-            "dataset": None if isinstance(dataset, Dataset) else _text(dataset),
-            "split": _text(split),
-            "images": _text(images),
-            "masks": _text(masks),
-            "kind": _text(kind),
-            "mode": _text(mode),
+            "dataset": None if isinstance(dataset, Dataset) else c.text(dataset),
+            "split": c.text(split),
+            "images": c.text(images),
+            "masks": c.text(masks),
+            "kind": c.text(kind),
+            "mode": c.text(mode),
             "range": None if range is None else ",".join(map(str, range)).encode(),
             "recipe": name,
             "recipe_source": source,
             "batch_recipe": batch_name,
             "batch_recipe_source": batch_source,
-            "device": _text(_device_name(device)),
+            "device": c.text(opening.device_name(device)),
             "seed": check_count("seed", seed, bits=64),
         }
         self._sampler, self._given_ranks = sampler, (rank, world_size)
@@ -233,7 +154,7 @@ class Loader:
         flags = {"shuffle": shuffle, "drop_last": drop_last, "fast": fast, "balanced": balanced, "uint8": uint8}
         flags = {name: bool(flag) for name, flag in (flags | {"channels_last": channels_last}).items()}
         named = counts | flags | {"prefetch": prefetch, "cache": cache, "collate": collate, "on_error": on_error}
-        self._settings = [_setting(name, value) for name, value in named.items() if value is not None]
+        self._settings = [opening.setting(name, value) for name, value in named.items() if value is not None]
         for message in self._open():
             warnings.warn(message, stacklevel=2)
 
@@ -251,8 +172,12 @@ class Loader:
     def _open(self, ranks: tuple[int, int] | None = None) -> list[str]:
         """Gives the warnings about the data set as a whole."""
         self._ranks = ranks or self._choose_ranks()
-        settings = [_setting("rank", self._ranks[0]), _setting("world_size", self._ranks[1]), *self._settings]
-        self._handle = _Handle()
+        settings = [
+            opening.setting("rank", self._ranks[0]),
+            opening.setting("world_size", self._ranks[1]),
+            *self._settings,
+        ]
+        self._handle = opening.Handle()
         weakref.finalize(self, self._handle.close)
         with parameter_sample(self._parameters) as first, parameter_sample(self._batch_parameters) as second:
             options = c.LoaderOptions(
@@ -269,7 +194,7 @@ class Loader:
             try:
                 c.loader_new(options, ctypes.byref(self._handle.pointer))
             except c.Error as error:
-                raise (_ArgumentError(*error.args) if error.status == "argument" else error) from None
+                raise (c.ArgumentError(*error.args) if error.status == "argument" else error) from None
         facts = _read_report(c.loader_dataset(self._handle.pointer), {"classes": {}})
         self.classes: dict[int, str] = facts["classes"]
         self.split: str | None = facts.get("split")
@@ -325,7 +250,7 @@ class Loader:
         try:
             c.loader_set_order(handle, indices.ctypes.data, len(indices), is_share)
         except c.Error as error:
-            raise _ArgumentError(*error.args) from None
+            raise c.ArgumentError(*error.args) from None
         self._order = order
 
     def _latest_geometry(self) -> Geometry:

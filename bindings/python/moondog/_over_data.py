@@ -10,7 +10,6 @@ from typing import Any
 
 from moondog import _library as c
 from moondog._dataset import Dataset
-from moondog._loader import _text
 from moondog._recipe import Recipe
 from moondog._samples import Sample
 
@@ -68,7 +67,7 @@ class Source:
         given = dict(self._reading)
         if given.get("range") is not None:
             given["range"] = ",".join(map(str, given["range"]))
-        return c.LoaderOptions(dataset=_text(self._dataset), **{name: _text(each) for name, each in given.items()})
+        return c.LoaderOptions(dataset=c.text(self._dataset), **{name: c.text(each) for name, each in given.items()})
 
     @contextlib.contextmanager
     def ask(self, inquiry: str | None, **numbers: int) -> Iterator[Sample]:

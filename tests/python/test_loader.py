@@ -410,7 +410,8 @@ pointer_of = ctypes.pythonapi.PyCapsule_GetPointer
 pointer_of.restype, pointer_of.argtypes = ctypes.POINTER(ctypes.c_void_p), (ctypes.py_object, ctypes.c_char_p)
 def consume(tensor):
     assert tensor.__dlpack_device__() == (2, 0)
-    return ctypes.string_at(pointer_of(tensor.__dlpack__(stream=7), b"dltensor")[0], 5 * 3 * 8 * 8 * 4)
+    pointer = pointer_of(tensor.__dlpack__(stream=7), b"dltensor")[0]
+    return memoryview(ctypes.string_at(pointer, 5 * 3 * 8 * 8 * 4))
 sys.modules["torch.utils.dlpack"] = types.SimpleNamespace(from_dlpack=consume)
 options = {"batch_size": 5, "parameters": {"size": 8}}
 (on_gpu,) = moondog.Loader(sys.argv[1], "classify", device="cuda:0", arrays="torch", **options)

@@ -56,7 +56,6 @@ class Batches:
             "rank": rank,
             "world_size": world_size,
             "cache": _cache_bytes(args.cache, neighbours),
-            "mode": {1: "GRAY", 3: "RGB"}.get(records.channels, "unchanged"),
             "uint8": True,  # the trainer divides by 255
             "arrays": "torch",
             "batch_recipe": Path(__file__).with_name("collate.lua"),
@@ -77,7 +76,7 @@ class Batches:
         parameters = self._settings.parameters(epoch, self._trainer.epochs)
         if self._loader is None or parameters != self._parameters:
             self.close()
-            self._loader = Loader(self._records.path, self._settings.recipe, parameters=parameters, **self._options)
+            self._loader = Loader(self._records.samples, self._settings.recipe, parameters=parameters, **self._options)
             self._parameters = parameters
         return self._loader
 

@@ -98,7 +98,9 @@ __device__ inline void apply_points(const md_pass &pass, pixel &p) {
       break;
     case MD_POINT_SATURATION: saturate(point, p); break;
     case MD_POINT_HUE: turn_hue(point, p); break;
-    case MD_POINT_HSV_SHIFT: shift_hsv(point.dtype, *constant<const md_hsv_shift>(pass, point.data_at), p); break;
+    case MD_POINT_HSV_SHIFT:
+      shift_hsv(point.dtype, *constant<const md_hsv_shift>(pass, point.data_at), p);
+      break;
     default:
       for_planes(planes,
                  [&](int c) { p.planes[c] = map_value(pass, point, pass.first_plane + c, p.planes[c]); });

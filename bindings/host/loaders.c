@@ -38,6 +38,19 @@ static md_status list_warnings(md_context *context, const md_dataset_facts *fact
   return MD_OK;
 }
 
+static md_status list_mirror(md_context *context, const md_dataset_facts *facts, md_value *list) {
+  if (!list) return MD_ERROR_MEMORY;
+  *list = md_table();
+  for (int joint = 0; joint < facts->joint_count; joint++) {
+    md_value *twin = md_value_append(context, list);
+    if (!twin) return MD_ERROR_MEMORY;
+    *twin = md_integer(joint);
+    for (int i = 0; i < 2 * facts->flip_pair_count; i++)
+      if (facts->flip_pairs[i] == joint) *twin = md_integer(facts->flip_pairs[i ^ 1]);
+  }
+  return MD_OK;
+}
+
 static md_status make_tables(mdog_loader *loader) {
   md_context *context = &loader->context;
   const md_dataset_facts *facts = md_dataset_describe(loader->dataset);
@@ -52,6 +65,7 @@ static md_status make_tables(mdog_loader *loader) {
   if (!length) return MD_ERROR_MEMORY;
   *length = md_integer(md_loader_split(loader->inner)->length);
   MD_TRY(list_warnings(context, facts, md_value_field(context, &loader->facts, "warnings")));
+  MD_TRY(list_mirror(context, facts, md_value_field(context, &loader->facts, "mirror")));
   return md_list_classes(context, facts, md_value_field(context, &loader->facts, "classes"));
 }
 

@@ -502,7 +502,7 @@ MDOG_API void mdog_loader_free(mdog_loader *loader);
 MDOG_API int64_t mdog_loader_length(const mdog_loader *loader);
 // A table about the data set: its `kind`, the `split` that is served (nil if it has none), that split's
 // `length` in samples, its `classes` (names by label), and a list of `warnings` that users should see, such
-// as of pictures that are in two splits.
+// as of pictures that are in two splits. `mirror` lists, from 0, the joint that each swaps with in a mirror.
 MDOG_API const mdog_value *mdog_loader_dataset(const mdog_loader *loader);
 // The picture of the sample `index`, counted from 0, or NULL if there is no such sample.
 MDOG_API const char *mdog_loader_path(const mdog_loader *loader, int64_t index);

@@ -92,7 +92,10 @@ end
 ---@param who string
 ---@return table
 local function latest_geometry(loader, who)
-  return inside(loader).geometry or args.fail(who, "is about the latest batch, and there has been none")
+  local geometry = inside(loader).geometry
+  if not geometry then args.fail(who, "is about the latest batch, and there has been none") end
+  ---@cast geometry table
+  return geometry
 end
 
 --- How a row of the latest batch lies on its source, for `md.to_source`.
@@ -153,6 +156,20 @@ end
 ---@return integer?
 local function as_integer(value) return type(value) == "number" and math.tointeger(value) or nil end
 
+--- Refuses the stored order of another fold, where the sampler is a list and so tells which samples it has.
+---@param sampler any
+---@param order integer[]
+local function check_order(sampler, order)
+  if sampler == nil or core.is_callable(sampler) then return end
+  local has = {}
+  for _, index in ipairs(core.tensor(sampler):tolist()) do has[index] = true end
+  for _, index in ipairs(order) do
+    if not has[index] then
+      args.fail("load_state_dict", "the state is that of another sampler: this one does not have the sample %s", index)
+    end
+  end
+end
+
 ---@param state moondog.LoaderState
 function Loader:load_state_dict(state)
   local own = inside(self)
@@ -162,6 +179,7 @@ function Loader:load_state_dict(state)
   if not (version and epoch and batch and fingerprint) then
     args.fail("load_state_dict", "expected what state_dict gave, got %s", core.describe(state))
   end
+  if given.order then check_order(own.sampler, given.order) end
   core.loader_seek(own.handle, version, epoch, batch, fingerprint)
   own.is_in_loop, own.order = false, given.order and { epoch = epoch, indices = given.order }
 end

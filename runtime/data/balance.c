@@ -56,9 +56,9 @@ md_status md_balance_classes(md_context *context, const md_dataset *dataset, con
     sum += weights[i] = visit(dataset, split->first + i, tallies, false);
   md_free(tallies);
   if (classed == 0)
-    return md_fail(
-        context, MD_ERROR_ARGUMENT,
-        "balanced needs a class for each picture or object, and the data set has none. Give weights");
+    return md_fail(context, MD_ERROR_ARGUMENT,
+                   "balanced needs a class for each picture or object, and the data set has none. "
+                   "Floats and vectors are no classes: give integers or names, or else weights");
   for (int64_t i = 0; i < split->length; i++)
     if (weights[i] == 0) weights[i] = sum / (double)classed;
   return MD_OK;

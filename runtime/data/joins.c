@@ -99,10 +99,10 @@ static void add_class(merger *m, int64_t label, const char *name) {
 }
 
 static void refuse_classes(md_builder *builder, const char *clash) {
-  md_build_check(builder,
-                 md_fail(builder->context, MD_ERROR_ARGUMENT,
-                         "the data sets cannot be joined: %s. Give them the same classes, or labels by name",
-                         md_make_printable(clash).text));
+  md_build_check(builder, md_fail(builder->context, MD_ERROR_ARGUMENT,
+                                  "the data sets cannot be joined: %s. Give them the same classes, or labels "
+                                  "by name with one for each picture or object",
+                                  md_make_printable(clash).text));
 }
 
 // One data set may have a name twice, so its classes are held only against those of the others.

@@ -117,10 +117,10 @@ static md_status add_points(const maker *m) {
 static md_status check_runs(const maker *m, const md_object *object) {
   md_size size = md_rle_size(object->runs);
   if (size.height != m->size.height || size.width != m->size.width)
-    return md_fail(m->context, MD_ERROR_FORMAT,
-                   "%s: is %d wide and %d high, and the RLE mask of annotation %s %d and %d",
-                   m->sample->picture.path, m->size.width, m->size.height, object->id, size.width,
-                   size.height);
+    return md_fail(m->context, MD_ERROR_FORMAT, "%s: is %d wide and %d high, and the %s%s %d and %d",
+                   m->sample->picture.path, m->size.width, m->size.height,
+                   *object->id ? "RLE mask of annotation " : "mask of one of its objects", object->id,
+                   size.width, size.height);
   return MD_OK;
 }
 

@@ -167,3 +167,24 @@ def test_a_batch_knows_the_format_of_its_own_boxes_and_displays_itself(objects, 
     batch = next(iter(moondog.Loader(objects, steps, collate=collate))).to(torch.device("cpu"), copy=True)
     assert batch.to_source(batch[1])[0]["boxes"].tolist() == [[3, 4, 30, 30]]
     assert batch._repr_png_() == moondog.show(batch).png
+
+
+def test_a_batchs_own_boxes_go_back_without_a_key_and_other_rows_are_refused(objects, recipe):
+    loader = moondog.Loader(objects, recipe("T.LetterBox(32)"), batch_size=2)
+    _, target = next(iter(loader))
+    keyed = loader.to_source({"boxes": target["boxes"]})
+    assert all(torch.equal(a, b["boxes"]) for a, b in zip(loader.to_source(target["boxes"]), keyed, strict=True))
+    for rows in torch.ones(2, 3, 4), torch.ones(2, 3, 17, 2):
+        with pytest.raises(ValueError, match="need a key"):
+            loader.to_source(rows)
+
+
+@pytest.mark.parametrize("collate", ["stack", "pad"])
+def test_joints_swap_back_after_a_mirror(objects, recipe, collate):
+    joints = [[[6, 11, 2], [20, 15, 1], [9, 9, 2]]]
+    target = {"boxes": [[5, 5, 30, 20]], "labels": [0], "keypoints": joints}
+    dataset = moondog.Dataset([objects.parent / "images/0.png"], targets=[target], flip_pairs=[(0, 1)])
+    loader = moondog.Loader(dataset, recipe("T.RandomHorizontalFlip(1)"), collate=collate)
+    _, target = next(iter(loader))
+    assert target["keypoints"][0][0, 0].tolist() == [70, 15, 1]
+    assert loader.to_source([{"keypoints": target["keypoints"][0].clone()}])[0]["keypoints"].tolist() == joints

@@ -366,3 +366,37 @@ def test_bytes_are_held_by_the_library_alone(photo):
 def test_a_loader_refuses_options_that_belong_to_the_data_set(paths):
     with pytest.raises(ValueError, match="made already"):
         moondog.Loader(moondog.Dataset(paths), "classify", mode="GRAY")
+
+
+def test_cocos_segmentation_moves_with_the_picture(paths, batch):
+    dataset = moondog.Dataset(paths[:1], targets=[BOX | {"segmentation": [[[2, 4, 12, 4, 12, 10]]]}])
+    _, target = batch(dataset, "T.Compose { T.RandomHorizontalFlip(1), T.ToMasks() }")
+    assert target["masks"][0][0].any(0).nonzero().min() == 12 and "segmentation" not in target
+
+
+@pytest.mark.parametrize(
+    ("name", "row"), [("points", [6, 5]), ("face_box", [2, 4, 6, 8]), ("landmarks", [[3, 5], [4, 6]])]
+)
+def test_further_coordinates_are_not_left_behind(paths, batch, name, row):
+    with pytest.raises(moondog.Error, match=name):
+        batch(moondog.Dataset(paths[:1], targets=[BOX | {name: [row]}]), "T.RandomHorizontalFlip(1)")
+    _, target = batch(moondog.Dataset(paths[:1], targets=[BOX | {name: [row]}]), "T.RandomInvert(1)")
+    assert torch.as_tensor(target[name][0]).tolist() == [row]
+
+
+def test_lists_of_ids_beside_classes_become_vectors(paths):
+    dataset = moondog.Dataset(paths[:3], [[0, 2], [1, 2], [0, 1]], classes=["a", "b", "c"])
+    assert dataset.labels.tolist() == [[1, 0, 1], [0, 1, 1], [1, 1, 0]]
+    with pytest.raises(ValueError, match="has 2 numbers, and there are 3 classes"):
+        moondog.Dataset(paths[:1], [[0.5, 0.5]], classes=["a", "b", "c"])
+
+
+def test_common_slips_are_named(paths):
+    with pytest.raises(ValueError, match="pixels, where `normalized` says fractions"):
+        moondog.Dataset(paths[:1], targets=[BOX], normalized=True)
+    with pytest.raises(ValueError, match="A single box is a row of its own"):
+        moondog.Dataset(paths[:1], targets=[{"boxes": [2, 4, 12, 10], "labels": [1]}])
+    with pytest.raises(TypeError, match="whole table"):
+        moondog.Dataset(pd.DataFrame({"file": paths}))
+    with pytest.raises(TypeError, match=r"a path or a moondog\.Dataset, got a list"):
+        moondog.Loader(paths, "classify")

@@ -165,3 +165,36 @@ def test_they_repeat_on_any_workers_share_out_and_resume(loader, options):
     assert rows(resumed) == second[4:]
     with pytest.raises(moondog.Error, match="way of sampling"):
         loader(shuffle=True).load_state_dict(original.state_dict())
+
+
+@pytest.mark.parametrize("way", ["list", "sampler", "weights"])
+def test_samples_that_are_left_out_are_neither_drawn_nor_substituted(classes, recipe, tmp_path, way):
+    fold, paths = [1, 4, 7, 8], [*sorted(classes.glob("*/*"))[:8], tmp_path / "broken.png"]
+    paths[8].write_bytes(b"no picture")
+    dataset = moondog.Dataset(paths, targets=[{"boxes": [[1, 1, 9, 9]], "labels": [row]} for row in range(9)])
+    options = {
+        "list": {"sampler": fold},
+        "sampler": {"sampler": data.SubsetRandomSampler(fold)},
+        "weights": {"weights": np.isin(range(9), fold)},
+    }[way]
+    loader = moondog.Loader(dataset, recipe("T.Mosaic(16)"), batch_size=2, on_error="skip", **options)
+    with pytest.warns(UserWarning, match="skipped"):
+        seen = {label for _ in range(12) for _, target in loader for row in target["labels"] for label in row.tolist()}
+    assert seen == {1, 4, 7}
+
+
+def test_the_loader_follows_an_epoch_that_its_sampler_was_told(loader):
+    sampler = data.DistributedSampler(range(10), 1, 0)
+    sampled = loader(sampler=sampler)
+    for epoch in 5, 6, 2:
+        sampler.set_epoch(epoch)
+        assert order(sampled) == list(sampler) and sampler.epoch == epoch
+    assert order(sampled) == list(sampler) and sampler.epoch == 3
+
+
+@pytest.mark.parametrize("kind", [list, data.SubsetRandomSampler])
+def test_the_state_of_another_fold_is_refused(loader, kind):
+    first = loader(sampler=kind([0, 1, 2, 3, 4]))
+    next(iter(first))
+    with pytest.raises(ValueError, match="another sampler: this one does not have the sample 0"):
+        loader(sampler=kind([5, 6, 7, 8, 9])).load_state_dict(first.state_dict())

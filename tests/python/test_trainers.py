@@ -33,6 +33,16 @@ def test_lightning_resumes_where_its_checkpoint_stands(classes, tmp_path, moment
     assert fit(tmp_path / f"first/step={steps}.ckpt") == whole[steps:]
 
 
+@pytest.mark.parametrize("stage", ["fit", "validate", "test", "predict"])
+def test_lightning_goes_through_a_held_out_loader(classes, stage):
+    loaders = [moondog.Loader(classes, "classify", batch_size=4, shuffle=True)] if stage == "fit" else []
+    trainer, seen = trainers.lightning_trainer(max_epochs=1, enable_checkpointing=False), []
+    getattr(trainer, stage)(
+        trainers.lightning_module(seen), *loaders, moondog.Loader(classes, "evaluate", batch_size=4)
+    )
+    assert seen[-3:] == [["held out", indices] for indices in ([0, 1, 2, 3], [4, 5, 6, 7], [8, 9])]
+
+
 @pytest.mark.parametrize("framework", ["lightning", "accelerate"])
 def test_ranks_get_their_own_shares_without_being_told(classes, tmp_path, framework):
     pytest.importorskip(framework, reason=f"library: {framework}")

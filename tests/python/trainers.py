@@ -23,6 +23,11 @@ def lightning_module(seen):
             seen.append([self.current_epoch, batch.indices, images.sum().item()])
             return torch.nn.functional.cross_entropy(self.layer(images.mean((2, 3))), labels)
 
+        def predict_step(self, batch):
+            seen.append(["held out", batch.indices])
+
+        validation_step = test_step = predict_step
+
         def configure_optimizers(self):
             return torch.optim.SGD(self.parameters(), 0.1)
 

@@ -422,6 +422,10 @@ describe("a loader's own order", function()
     local growing <close> = open_ssd { sampler = function(epoch) return md.arange(1, epoch + 2) end }
     assert.are.same({ 2, { 8, 1, 8 }, { 8, 1, 8 } }, { #fixed, order(fixed), order(fixed) })
     assert.are.same({ { 1 }, { 1, 2 }, { 1, 2, 3 } }, { order(growing), order(growing), order(growing) })
+    local fold <close> = open_ssd { sampler = { 2, 3, 2 }, batch_size = 1 }
+    local other <close> = open_ssd { sampler = { 4, 5 }, batch_size = 1 }
+    fold:next()
+    support.assert_fails(function() other:load_state_dict(fold:state_dict()) end, "does not have the sample 2")
     for words, sampler in pairs { ["before the first"] = { 0 }, ["past the last"] = { 9 }, ["from 1"] = { 1.5 } } do
       support.assert_fails(function() order(open_ssd { sampler = sampler }) end, words)
     end

@@ -115,6 +115,7 @@ static md_status make_row(md_worker *worker, const md_loader *loader, row_task *
       return failure->status;
     MD_TRY(note_skip(worker->interpreter.context, &task->slot->notes[task->row], failure));
     place.index = split->first + (int64_t)md_random_up_to(&substitutes, (uint64_t)split->length - 1);
+    place.index = md_served_for(worker->served, loader->dataset, place.index, &substitutes);
     place.copy +=
         md_schedule_copies(&loader->schedule); // so that it is augmented differently here than in its own row
   }
@@ -198,6 +199,7 @@ static void run_task(md_worker *worker, void *user, int64_t task_number) {
                    schedule->options.bytes};
   if (task.row >= task.size) return;
 
+  worker->served = md_schedule_served(schedule);
   if (loader->device) md_context_use_device(worker->interpreter.context, loader->device);
   md_failure failure;
   if (!is_needless(&task) && make_row(worker, loader, &task, number, &failure) != MD_OK)
@@ -348,7 +350,7 @@ md_status md_loader_set_order(md_context *context, md_loader *loader, const int6
   if (!s->options.has_sampler)
     return md_fail(context, MD_ERROR_ARGUMENT, "the loader was made without a sampler");
   md_order order;
-  MD_TRY(md_order_make(context, &s->options, s->split.length, indices, count, is_share, &order));
+  MD_TRY(md_order_make(context, &s->options, &s->split, indices, count, is_share, &order));
   go_to(loader, loader->first_epoch, MD_MIN(loader->number, md_schedule_length_for(s, count, is_share)));
   md_schedule_follow(s, order);
   loader->at_end = loader->number == s->length;

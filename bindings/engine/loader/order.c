@@ -23,6 +23,16 @@ static md_status accumulate(md_context *context, md_weights *weights) {
   return sum > 0 ? MD_OK : md_fail(context, MD_ERROR_ARGUMENT, "the weights are all 0");
 }
 
+// Is called while `sums` still holds the weights themselves.
+static md_status note_weighted(md_context *context, const md_dataset_split *split, md_weights *weights) {
+  bool *is_served = md_alloc(context, (size_t)split->length);
+  if (!is_served) return MD_ERROR_MEMORY;
+  for (int64_t i = 0; i < split->length; i++) is_served[i] = weights->sums[i] > 0;
+  md_status status = md_served_make(context, split, is_served, &weights->served);
+  md_free(is_served);
+  return status;
+}
+
 md_status md_weights_make(md_context *context, const md_loader_options *o, const md_dataset_split *split,
                           md_weights *out) {
   *out = (md_weights){0};
@@ -35,6 +45,7 @@ md_status md_weights_make(md_context *context, const md_loader_options *o, const
   if (o->balanced) MD_TRY(md_balance_classes(context, o->job.dataset, split, out->sums));
   for (int64_t i = 0; o->weights && i < out->count; i++)
     out->sums[i] = o->weights[i] * (o->balanced ? out->sums[i] : 1);
+  MD_TRY(note_weighted(context, split, out));
   return accumulate(context, out);
 }
 
@@ -52,11 +63,23 @@ int64_t md_weights_draw(const md_weights *weights, uint64_t bits) {
 
 void md_weights_release(md_weights *weights) {
   md_free(weights->sums);
+  md_served_release(&weights->served);
   *weights = (md_weights){0};
 }
 
-md_status md_order_make(md_context *context, const md_loader_options *o, int64_t samples,
+static md_status note_listed(md_context *context, const md_dataset_split *split, const int64_t *indices,
+                             int64_t count, md_served *out) {
+  bool *is_served = md_alloc_zeroed(context, (size_t)split->length);
+  if (!is_served) return MD_ERROR_MEMORY;
+  for (int64_t i = 0; i < count; i++) is_served[indices[i]] = true;
+  md_status status = md_served_make(context, split, is_served, out);
+  md_free(is_served);
+  return status;
+}
+
+md_status md_order_make(md_context *context, const md_loader_options *o, const md_dataset_split *split,
                         const int64_t *indices, int64_t count, bool is_share, md_order *out) {
+  int64_t samples = split->length;
   for (int64_t i = 0; i < count; i++)
     if (indices[i] < 0 || indices[i] >= samples)
       return md_fail(context, MD_ERROR_ARGUMENT,
@@ -71,14 +94,16 @@ md_status md_order_make(md_context *context, const md_loader_options *o, int64_t
     if (is_share) picks[i] = (md_pick){indices[i], time * o->world_size + o->rank};
     else if (i % ranks == o->rank) picks[i / ranks] = (md_pick){indices[i], time};
   }
-  md_status status = picks && times ? MD_OK : MD_ERROR_MEMORY;
+  md_served served = {0};
+  md_status status = picks && times ? note_listed(context, split, indices, count, &served) : MD_ERROR_MEMORY;
   md_free(times);
-  if (status == MD_OK) *out = (md_order){picks, share};
+  if (status == MD_OK) *out = (md_order){picks, share, served};
   else md_free(picks);
   return status;
 }
 
 void md_order_release(md_order *order) {
   md_free(order->picks);
+  md_served_release(&order->served);
   *order = (md_order){0};
 }

@@ -4,12 +4,14 @@
 #define MD_LOADER_ORDER_H
 
 #include "bindings/engine/loader/options.h"
+#include "bindings/engine/loader/served.h"
 
 // All zero is none.
 typedef struct md_weights {
   double *sums; // of the weights up to each sample, and its own
   int64_t count;
   uint64_t digest;
+  md_served served;
 } md_weights;
 
 // Makes those that the options ask for, if any. It must be released even if this fails.
@@ -28,10 +30,11 @@ typedef struct md_pick {
 typedef struct md_order {
   md_pick *picks;
   int64_t count;
+  md_served served; // by any rank, as far as this one knows
 } md_order;
 
 // `indices` are this rank's share if `is_share`. Otherwise they are all ranks', which take them in turns.
-md_status md_order_make(md_context *context, const md_loader_options *options, int64_t samples,
+md_status md_order_make(md_context *context, const md_loader_options *options, const md_dataset_split *split,
                         const int64_t *indices, int64_t count, bool is_share, md_order *out);
 void md_order_release(md_order *order);
 

@@ -115,6 +115,10 @@ int64_t md_schedule_length_for(const md_schedule *s, int64_t count, bool is_shar
   return batches_of(&s->options, is_share ? count : count / s->options.world_size);
 }
 
+const md_served *md_schedule_served(const md_schedule *s) {
+  return s->options.has_sampler ? &s->order.served : &s->weights.served;
+}
+
 int64_t md_schedule_copies(const md_schedule *s) {
   const md_loader_options *o = &s->options;
   return o->has_sampler ? s->share * o->world_size : s->weights.sums ? s->split.length : o->repeats;

@@ -37,6 +37,7 @@ void md_schedule_release(md_schedule *schedule);
 void md_schedule_follow(md_schedule *schedule, md_order order);
 // The batches that this rank makes of a sampler's list of `count`.
 int64_t md_schedule_length_for(const md_schedule *schedule, int64_t count, bool is_share);
+const md_served *md_schedule_served(const md_schedule *schedule);
 // A number that no `copy` of an epoch's own samples reaches.
 int64_t md_schedule_copies(const md_schedule *schedule);
 uint64_t md_schedule_key(const md_schedule *schedule, md_loader_stream stream);

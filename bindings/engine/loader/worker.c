@@ -19,6 +19,7 @@ static md_status pop_failure(md_worker *worker, md_status status, md_failure *fa
 
 static md_status draw(md_context *context, void *user, int64_t index, md_value *call) {
   md_worker *worker = user;
+  if (worker->served) index = md_served_for(worker->served, worker->feed->dataset, index, &context->random);
   if (worker->notes_reads) md_string_add_n(&worker->samples_drawn, &(int64_t){index + 1}, sizeof index);
   return md_feed_read(context, worker->feed, index, call);
 }

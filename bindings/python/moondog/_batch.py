@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +15,7 @@ from moondog._origins import note, origin_of, with_type
 from moondog._recipe import Recipe
 from moondog._tensors import is_torch
 
+_COORDINATE_COLUMNS = (2, 3, 4, 5, 6, 8)  # of points and boxes, also with a score and a class
 _WAY_BACK = """
 local md = require "moondog"
 return function(values, geometry) return md.on_purpose(md.to_source(geometry, values)) end
@@ -81,6 +82,7 @@ class Geometry:
         matrices: B x 3 x 3. Each takes (x, y, 1) of the source to the batch, and is NaN where none does.
         lost: the reason for each such row.
         is_padded: whether all pictures were padded to the largest.
+        mirror: for each joint of the data set, the one whose place it takes in a mirror.
     """
 
     source_sizes: NDArray[np.int64]
@@ -88,6 +90,7 @@ class Geometry:
     matrices: NDArray[np.float64]
     lost: dict[int, str]
     is_padded: bool
+    mirror: tuple[int, ...] = ()
 
     def pixel_mask(self) -> NDArray[np.bool_]:
         """B x H x W: true where a picture has pixels, and false in its padding."""
@@ -108,18 +111,28 @@ class Geometry:
                 pixels.
         """
         rows = _by_sample(predictions, len(self.sizes))
-        box_format = box_format or _own_format(predictions) or "XYXY"
+        own_format = _own_format(predictions)
+        box_format = box_format or own_format or "XYXY"
+        if own_format and not isinstance(rows[0], Mapping):  # the batch's own boxes need no key
+            return [each["boxes"] for each in self.to_source({"boxes": predictions}, box_format, normalized)]
         return [self._take_back(row, each, box_format, normalized) for row, each in enumerate(rows)]
+
+    def _paired(self, value: Any) -> Any:
+        """The data set's joints swapped sides in a mirror, and so must swap back."""
+        are_joints = isinstance(value, typed.KeyPoints) and np.shape(value.data)[-2:-1] == (len(self.mirror),)
+        pairs = [(joint, twin) for joint, twin in enumerate(self.mirror) if joint < twin]
+        return replace(value, flip_pairs=pairs) if are_joints and pairs and not value.flip_pairs else value
 
     def _take_back(self, row: int, given: Any, box_format: str, normalized: bool) -> Any:
         if row in self.lost:
             raise c.Error(f"row {row} of the batch has no way back to its source: {self.lost[row]}", "argument")
         size = (int(self.sizes[row, 0]), int(self.sizes[row, 1]))
         named = given if isinstance(given, Mapping) else {"mask": given}
-        if named is not given and np.ndim(given) == 2 and np.shape(given)[1] <= 8 and size[1] > 32:
-            raise ValueError('rows of numbers need a key, as in {"boxes": boxes}: a bare tensor is taken for a mask')
+        columns = 0 if named is given or is_typed(given) or np.ndim(given) == 0 else np.shape(given)[-1]
+        if columns in _COORDINATE_COLUMNS and columns != size[1]:
+            raise ValueError(f'rows of {columns} numbers need a key, such as "boxes", "keypoints" or "mask"')
         lent = {key: _lend(key, value, size, box_format, normalized) for key, value in named.items()}
-        lent = {key: value for key, value in lent.items() if value is not None}
+        lent = {key: self._paired(value) for key, value in lent.items() if value is not None}
         if not lent:
             raise ValueError(f'found no "boxes", "keypoints", "polygons" or "masks" among {list(named)}')
         geometry = {"matrix": self.matrices[row].ravel().tolist(), "source_size": self.source_sizes[row].tolist()}

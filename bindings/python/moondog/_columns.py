@@ -43,6 +43,9 @@ class Column:
             raise TypeError(
                 f"{name} must be a list, an array or a column with a row for each sample, got {values!r:.80}"
             )
+        is_table = is_instance(values, "pandas", "DataFrame") or is_instance(values, "datasets", "Dataset")
+        if is_table and name in ("paths", "masks"):
+            raise TypeError(f'{name} must be one column, such as table["image"], and this is a whole table')
         if not hasattr(values, "__len__"):
             self.values = list(values)
 

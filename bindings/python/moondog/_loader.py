@@ -83,6 +83,8 @@ class Loader:
         skipped: a message for each bad sample that the latest batch went without.
     """
 
+    batch_sampler = None  # Lightning reads it of any loader that has a `sampler`
+
     def __init__(
         self,
         dataset: Dataset | StrPath,
@@ -118,6 +120,11 @@ class Loader:
         uint8: bool = False,
         channels_last: bool = False,
     ) -> None:
+        if not isinstance(dataset, Dataset | str | bytes | os.PathLike):
+            raise TypeError(
+                f"dataset must be a path or a moondog.Dataset, got a {type(dataset).__name__}. "
+                "moondog.Dataset(paths, labels) makes one from lists, and its `subset` picks samples"
+            )
         if sampler is not None:
             sampling.check_sampler(sampler)
         if batch_parameters and batch_recipe is None:
@@ -199,11 +206,13 @@ class Loader:
         self.classes: dict[int, str] = facts["classes"]
         self.split: str | None = facts.get("split")
         self.dataset_length: int = facts["length"]
+        self._mirror = tuple(facts.get("mirror", ()))
         self.indices: list[int] = []
         self.copies: list[int] = []
         self.skipped: list[str] = []
         self.geometry: Geometry | None = None
         self._order: tuple[int, list[int]] | None = None  # an epoch, and what the sampler gave for it
+        self._sampler_epoch = 0  # as this loader last saw or set it
         self._length = c.loader_length(self._handle.pointer)  # for when it is closed
         self._is_midway = False  # whether a loop began an epoch and has not finished it
         self._loops = 0
@@ -246,6 +255,7 @@ class Loader:
         common_seed = self._options["seed"] if self._ranks[1] > 1 and not is_share else None
         order = self._order if self._has_order() else None
         order = order or (epoch, sampling.draw_order(self._sampler, epoch, common_seed))
+        self._sampler_epoch = sampling.epoch_of(self._sampler)
         indices = np.array(order[1], np.int64)
         try:
             c.loader_set_order(handle, indices.ctypes.data, len(indices), is_share)
@@ -284,6 +294,7 @@ class Loader:
         """Goes to the epoch's start, unless `load_state_dict` has just gone to a place within it."""
         with self._handle.turn() as handle:
             c.loader_set_epoch(handle, check_count("epoch", epoch))
+            self._sampler_epoch = sampling.epoch_of(self._sampler)
             self._is_midway, self._before_wait = False, None
 
     def state_dict(self) -> dict[str, Any]:
@@ -317,8 +328,10 @@ class Loader:
         fields = {
             name: check_count(name, state[name], bits=64 if name == "fingerprint" else 63) for name in _STATE_FIELDS
         }
+        sampling.check_order(self._sampler, state.get("order", ()))
         with self._handle.turn() as handle:
             c.loader_set_state(handle, c.LoaderState(**fields))
+            self._sampler_epoch = sampling.epoch_of(self._sampler)
             self._order = (fields["epoch"], list(state["order"])) if "order" in state else None
             self._is_midway, self._before_wait = False, None
 
@@ -326,7 +339,11 @@ class Loader:
         """After a loop that was left early this starts the next epoch, so that its batches do not come again."""
         self._follow_ranks()
         with self._handle.turn():
-            if self._is_midway:
+            if (
+                sampling.epoch_of(self._sampler) != self._sampler_epoch
+            ):  # the loop told the sampler, as for a DataLoader
+                self.set_epoch(sampling.epoch_of(self._sampler))
+            elif self._is_midway:
                 self.set_epoch(self.epoch + 1)
             self._loops += 1
             loop = self._loops
@@ -370,7 +387,9 @@ class Loader:
     def _take_report(self, report: dict[str, Any]) -> None:
         self.indices, self.copies = report["indices"].tolist(), report["copies"].tolist()
         self.skipped, lost = report["skipped"], {row - 1: why for row, why in report["geometry"].pop("lost").items()}
-        self.geometry = Geometry(**report["geometry"], lost=lost, is_padded=b"collate=pad" in self._settings)
+        self.geometry = Geometry(
+            **report["geometry"], lost=lost, is_padded=b"collate=pad" in self._settings, mirror=self._mirror
+        )
 
     def _convert(self, result: Result, _before: Any) -> Any:
         array = result.torch() if self._arrays == "torch" else result.numpy()

@@ -101,6 +101,13 @@ def _vectors(column: Column, rows: list[Any]) -> Any:
     return vectors
 
 
+def _are_id_lists(rows: list[Any], classes: Any) -> bool:
+    """A vector of integers has a 0 or a 1 for each class. Other integers beside `classes` can only be their ids."""
+    if not classes or not all(isinstance(each, int | np.integer) for labels in rows for each in labels):
+        return False
+    return any(len(labels) != len(classes) or max(labels) > 1 for labels in rows)
+
+
 def read_labels(column: Column, classes: Any) -> tuple[Iterable[Any], Any, bool]:
     """Gives the labels, the classes, and whether the labels are plain numbers or vectors."""
     classes = column.class_names() if classes is None else classes
@@ -116,8 +123,11 @@ def read_labels(column: Column, classes: Any) -> tuple[Iterable[Any], Any, bool]
                 raise column.refuse(row, f"is {label!r:.80}. Labels are all names, ids, floats or vectors", TypeError)
     if rows and _is_listed(rows[0]):
         has_names = any(isinstance(each, str) for labels in rows for each in itertools.islice(labels, 1))
-        if not (has_names or column.lists_classes()):
-            return _vectors(column, rows), classes, True
+        if not (has_names or column.lists_classes() or _are_id_lists(rows, classes)):
+            vectors = _vectors(column, rows)
+            if classes and vectors.shape[1] != len(classes):
+                raise column.refuse(0, f"has {vectors.shape[1]} numbers, and there are {len(classes)} classes")
+            return vectors, classes, True
         if isinstance(classes, Mapping):
             raise TypeError(
                 "for several classes to a picture, give `classes` as a list: a vector has them in its order"

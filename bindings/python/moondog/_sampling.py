@@ -47,6 +47,19 @@ def is_for_training(sampler: Any) -> bool:
     return not (sampler is None or is_fixed or is_instance(sampler, "torch.utils.data", "SequentialSampler"))
 
 
+def epoch_of(sampler: Any) -> int:
+    """The epoch that it was last told, as DistributedSampler keeps it."""
+    epoch = getattr(sampler, "epoch", 0)
+    return int(epoch) if hasattr(sampler, "set_epoch") and isinstance(epoch, int | np.integer) else 0
+
+
+def check_order(sampler: Any, order: Iterable[int]) -> None:
+    """Refuses the stored order of another fold, where the sampler tells which samples it has."""
+    own = sampler.indices if is_instance(sampler, "torch.utils.data", "SubsetRandomSampler") else sampler
+    if not is_for_training(own) and own is not None and (strangers := set(order) - set(map(int, own))):
+        raise ValueError(f"the state is that of another sampler: this one does not have the sample {min(strangers)}")
+
+
 def check_sampler(sampler: Any) -> None:
     if isinstance(sampler, Iterator):
         raise TypeError("sampler is an iterator, which would be empty after one epoch. Give a list or a torch sampler")

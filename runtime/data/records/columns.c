@@ -102,6 +102,9 @@ static void refuse_length(md_arena *memory, md_value *record, const char *name, 
   md_path message =
       md_path_format("its target has %zu objects, and `%s` for %zu%s", count, name, length,
                      is_usual ? "" : ". What describes the whole picture is named per_image_NAME");
+  if (count == 1 && length == 4 && strcmp(name, "boxes") == 0)
+    message =
+        md_path_format("its target has 1 object, and 4 entries in `boxes`. A single box is a row of its own");
   set(record, text_value("error"), text_value(md_arena_text(memory, message.text)));
 }
 

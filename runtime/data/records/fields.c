@@ -198,10 +198,20 @@ static md_status new_column(md_context *context, md_value *slot, md_dtype dtype,
   return MD_OK;
 }
 
+// Such as `face_box` or `landmarks`. Three numbers are a point in space.
+static bool holds_coordinates(const md_column *column) {
+  bool are_rows =
+      column->dtype == MD_DTYPE_COUNT ? column->width > 0 : column->width >= 2 && column->width != 3;
+  return are_rows && md_type_has(md_type_by_name(column->name), MD_TRAIT_COORDINATES);
+}
+
 // Numbers become a tensor, with NaN where an object has none. All else becomes a list, with "" there.
 static md_status add_column(md_context *context, const md_dataset *dataset, const md_column *column,
                             md_value *rows, int64_t count, md_value *target) {
-  md_value *slot = add_named(context, target, PER_INSTANCE, column->name, column->dtype == MD_DTYPE_COUNT);
+  // Coordinates stay plain under their own name, so that transforms refuse to leave them stale.
+  bool is_placed = holds_coordinates(column);
+  md_value *slot =
+      add_named(context, target, PER_INSTANCE, column->name, column->dtype == MD_DTYPE_COUNT && !is_placed);
   if (!slot) return MD_ERROR_MEMORY;
   if (column->dtype == MD_DTYPE_COUNT) {
     *slot = md_table();
@@ -216,6 +226,7 @@ static md_status add_column(md_context *context, const md_dataset *dataset, cons
       column->dtype == MD_INT64 && column->filled < dataset->column_rows ? MD_FLOAT64 : column->dtype;
   char *data;
   MD_TRY(new_column(context, slot, dtype, count, column->width, &data));
+  if (is_placed) md_value_tensor(slot)->meta.type = MD_TENSOR;
   for (int64_t i = 0; i < count; i++) {
     const md_value *given = md_value_find(&rows[i], column->name);
     for (int64_t at = 0; at < MD_MAX(column->width, 1); at++, data += md_dtype_size(dtype))

@@ -11,8 +11,8 @@
 // No picture is this large, and float32 still holds whole pixels here.
 #define MOST_COORDINATE 1.6e7
 
-static const char object_keys[] =
-    "label box rotation corners polygon polygons runs keypoints instance crowd difficult where";
+#define OBJECT_KEYS                                                                                          \
+  "label box rotation corners polygon polygons runs keypoints instance crowd difficult where"
 
 static bool refuse(md_builder *builder, const char *kind, const char *cause) {
   builder->number_count = 0;
@@ -245,7 +245,8 @@ static bool read_box(md_builder *builder, const md_value *box, md_object *object
     return md_object_bounds(object, object->box) || object->points || object->runs ||
            refuse(builder, "broken boxes", "has no `box`, and nothing to make one from");
   if (!read_numbers(builder, box, 4, object->box))
-    return refuse(builder, "broken boxes", "a box must be 4 numbers: left, top, right and bottom");
+    return refuse(builder, "broken boxes",
+                  "a box must be 4 numbers: left, top, right and bottom. None may be NaN or infinite");
   if (object->box[2] >= object->box[0] && object->box[3] >= object->box[1]) return true;
   return refuse(builder, "broken boxes", "the box ends before it begins: it has a negative width or height");
 }
@@ -269,11 +270,19 @@ void md_read_record_object(md_builder *builder, const md_value *given, int64_t l
   const md_value *runs = md_value_find(given, "runs"), *points = md_value_find(given, "keypoints"),
                  *crowd = md_value_find(given, "crowd"), *difficult = md_value_find(given, "difficult"),
                  *instance = md_value_find(given, "instance");
-  if (!object ||
-      !read_outline(builder, md_value_find(given, "polygon"), md_value_find(given, "polygons"), object) ||
-      (runs && !read_runs(builder, runs, object)) || (points && !read_points(builder, points, object)) ||
-      !read_turned_box(builder, given, object))
+  const md_value *ring = md_value_find(given, "polygon"), *rings = md_value_find(given, "polygons"),
+                 *shape = md_value_find(given, "segmentation");
+  // COCO's name for either. As a mere field it would stay behind when the picture moves.
+  bool has_shape = shape && shape->kind == MD_VALUE_TABLE;
+  if (has_shape && md_value_find(shape, "counts")) runs = runs ? runs : shape;
+  else if (has_shape && !ring && !rings) rings = shape;
+  if (!object || !read_outline(builder, ring, rings, object) || (runs && !read_runs(builder, runs, object)) ||
+      (points && !read_points(builder, points, object)) || !read_turned_box(builder, given, object))
     return;
+  if (dataset->normalized && fmax(object->box[2], object->box[3]) > 2) { // clipping would lose it unnoticed
+    refuse(builder, "broken boxes", "the box is in pixels, where `normalized` says fractions of the picture");
+    return;
+  }
   int64_t id = 0;
   if (dataset->samples[builder->place.sample].instances && !count_of(instance, INT32_MAX, &id)) {
     refuse(builder, "broken records", "has no `instance`, its number in the picture of instances");
@@ -285,6 +294,6 @@ void md_read_record_object(md_builder *builder, const md_value *given, int64_t l
   object->difficult = is_set(difficult);
   dataset->has_crowds |= crowd != NULL;
   dataset->has_difficult |= difficult != NULL;
-  md_build_object_fields(builder, object, given, object_keys);
+  md_build_object_fields(builder, object, given, has_shape ? OBJECT_KEYS " segmentation" : OBJECT_KEYS);
   md_build_object(builder, object);
 }

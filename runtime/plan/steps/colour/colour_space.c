@@ -43,7 +43,9 @@ static void describe_shift(const void *params, char *text, size_t size) {
   const md_hsv_shift *shift = params;
   if (shift->saturation_gain == 1 && shift->value_gain == 1)
     snprintf(text, size, "by %d, %d, %d", shift->hue, shift->saturation, shift->value);
-  else snprintf(text, size, "by %d, with gains of %g and %g", shift->hue, shift->saturation_gain, shift->value_gain);
+  else
+    snprintf(text, size, "by %d, with gains of %g and %g", shift->hue, shift->saturation_gain,
+             shift->value_gain);
 }
 
 const md_step_class md_hsv_shift_step = {"shift_hsv", MD_REACH_ROW, .rows = shift_rows,

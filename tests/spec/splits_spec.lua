@@ -113,7 +113,7 @@ describe("over several splits", function()
     local same = "return function(image) return image end"
     local state = open(whole, same):state_dict()
     open(whole, same, { split = "train" }):load_state_dict(state)
-    support.assert_fails(function() open(whole, same, { split = "val" }):load_state_dict(state) end, "world_size, split")
+    support.assert_fails(function() open(whole, same, { split = "val" }):load_state_dict(state) end, ", split or")
   end)
 
   it("bench and preview take the training split, and say so", function()

@@ -39,25 +39,13 @@ typedef struct sitting {
 
 // ---- Running the recipe
 
-static int record_steps(lua_State *L) {
-  const md_recipe *recipe = lua_touserdata(L, 1);
-  md_lua_require(L, "moondog.show.preview");
-  lua_getfield(L, -1, "stepwise");
-  md_recipe_push(L, recipe);
-  lua_call(L, 1, 1);
-  md_recipe_replace(L, recipe);
-  return 0;
-}
-
 static md_status open_worker(md_context *context, sitting *s) {
   const md_job *job = &s->options->given.job;
   MD_TRY(md_failure_from(&s->failure, md_feed_open(context, job, &s->feed), context));
   MD_TRY(md_worker_open(&s->worker, job, NULL, &s->feed, &s->failure));
   if (!s->options->steps) return MD_OK;
-  md_interpreter *interpreter = &s->worker.interpreter;
-  md_status status = md_interpreter_run(interpreter, record_steps, &s->worker.recipe);
-  if (status != MD_OK) md_recipe_pop_failure(interpreter, status);
-  return md_failure_from(&s->failure, status, interpreter->context);
+  md_status status = md_recipe_wrap(&s->worker.recipe, "moondog.show.preview", "stepwise");
+  return md_failure_from(&s->failure, status, s->worker.interpreter.context);
 }
 
 static md_status keep_results(md_context *context, void *slot, md_value *results) {
@@ -158,16 +146,6 @@ static int paint(lua_State *L) {
   return 0;
 }
 
-static md_status draw(md_context *context, sitting *s) {
-  md_interpreter painter;
-  if (md_interpreter_open(&painter, NULL) != MD_OK)
-    return md_fail(context, MD_ERROR_MEMORY, "not enough memory");
-  md_status status = md_interpreter_run(&painter, paint, s);
-  if (status != MD_OK) md_set_message(context, "%s", lua_tostring(painter.L, -2));
-  md_interpreter_close(&painter);
-  return status;
-}
-
 static void note_reads(const sitting *s, md_watchlist *used) {
   const md_string *files = &s->worker.files_read, *drawn = &s->worker.samples_drawn;
   md_string_add_n(&used->paths, md_string_text(files), files->length);
@@ -183,7 +161,7 @@ static int make_sheet(preview *options) {
   sitting s = {options, .rows = md_table()};
   if (open_worker(context, &s) == MD_OK) {
     md_status status = add_rows(context, &s);
-    if (status == MD_OK) status = draw(context, &s);
+    if (status == MD_OK) status = md_interpreter_run_apart(context, paint, &s);
     if (status != MD_OK) md_failure_from(&s.failure, status, context);
     else if (options->output) md_print_message("wrote ", options->output);
   }

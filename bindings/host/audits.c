@@ -27,16 +27,6 @@ static int audit(lua_State *L) {
   return 0;
 }
 
-static md_status audit_all(md_context *context, task *self) {
-  md_interpreter auditor;
-  if (md_interpreter_open(&auditor, NULL) != MD_OK)
-    return md_fail(context, MD_ERROR_MEMORY, "not enough memory");
-  md_status status = md_interpreter_run(&auditor, audit, self);
-  if (status != MD_OK) md_set_message(context, "%s", lua_tostring(auditor.L, -2));
-  md_interpreter_close(&auditor);
-  return status;
-}
-
 static md_status export_answer(md_context *context, void *slot, md_value *results) {
   MD_TRY(md_value_export(context, results));
   return md_keep_results(context, slot, results);
@@ -79,7 +69,8 @@ static md_status work(mdog_runtime *runtime, task *self) {
     status = md_examination_open(context, examination);
     if (status == MD_OK && self->inquiry) status = inquire(self);
     else if (status == MD_OK)
-      status = md_failure_from(&examination->failure, audit_all(context, self), context);
+      status =
+          md_failure_from(&examination->failure, md_interpreter_run_apart(context, audit, self), context);
     examination->split = NULL;
     md_examination_close(examination);
   }

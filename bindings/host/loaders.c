@@ -44,9 +44,7 @@ static md_status list_mirror(md_context *context, const md_dataset_facts *facts,
   for (int joint = 0; joint < facts->joint_count; joint++) {
     md_value *twin = md_value_append(context, list);
     if (!twin) return MD_ERROR_MEMORY;
-    *twin = md_integer(joint);
-    for (int i = 0; i < 2 * facts->flip_pair_count; i++)
-      if (facts->flip_pairs[i] == joint) *twin = md_integer(facts->flip_pairs[i ^ 1]);
+    *twin = md_integer(md_mirrored_joint(facts, joint));
   }
   return MD_OK;
 }

@@ -17,6 +17,12 @@ void md_dataset_release(md_dataset *dataset) {
 
 const md_dataset_facts *md_dataset_describe(const md_dataset *dataset) { return &dataset->facts; }
 
+int md_mirrored_joint(const md_dataset_facts *facts, int joint) {
+  for (int i = 0; i < 2 * facts->flip_pair_count; i++)
+    if (facts->flip_pairs[i] == joint) return facts->flip_pairs[i ^ 1];
+  return joint;
+}
+
 const md_dataset *md_holder_of(const md_dataset *dataset, int64_t *index) {
   if (!dataset->picks) return dataset;
   md_pick pick = dataset->picks[*index];

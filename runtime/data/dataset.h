@@ -142,6 +142,8 @@ md_dataset *md_dataset_retain(md_dataset *dataset);
 void md_dataset_release(md_dataset *dataset);
 
 const md_dataset_facts *md_dataset_describe(const md_dataset *dataset);
+// The joint that takes this one's place in a mirror.
+int md_mirrored_joint(const md_dataset_facts *facts, int joint);
 md_dataset_item md_dataset_item_at(const md_dataset *dataset, int64_t index);
 // The file of a sample's picture or mask if the data set holds it in memory, or else NULL.
 const void *md_dataset_held_file(const md_dataset *dataset, int64_t index, bool of_mask, size_t *size);

@@ -73,8 +73,6 @@ md_status md_plan_names(md_context *context, md_writer *writer);
 md_path md_output_path(const md_output *output, const char *folder, const char *extension);
 // The number that a label has in the files.
 md_status md_class_number(md_context *context, const md_writer *writer, int64_t label, int64_t *out);
-// The joint that takes this one's place in a mirror.
-int md_mirrored_joint(const md_dataset_facts *facts, int joint);
 // The class's name, or else the label's digits.
 md_path md_class_text(const md_writer *writer, int64_t label);
 

@@ -135,9 +135,3 @@ md_path md_class_text(const md_writer *writer, int64_t label) {
   return position < 0 ? md_path_format("%" PRId64, label)
                       : md_path_format("%s", writer->source->classes[position].name);
 }
-
-int md_mirrored_joint(const md_dataset_facts *facts, int joint) {
-  for (int i = 0; i < 2 * facts->flip_pair_count; i++)
-    if (facts->flip_pairs[i] == joint) return facts->flip_pairs[i ^ 1];
-  return joint;
-}

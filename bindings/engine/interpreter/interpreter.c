@@ -167,6 +167,15 @@ md_status md_interpreter_run(md_interpreter *interpreter, lua_CFunction function
   return md_interpreter_call(interpreter, 1, 0);
 }
 
+md_status md_interpreter_run_apart(md_context *context, lua_CFunction function, void *user) {
+  md_interpreter own;
+  if (md_interpreter_open(&own, NULL) != MD_OK) return md_fail(context, MD_ERROR_MEMORY, "not enough memory");
+  md_status status = md_interpreter_run(&own, function, user);
+  if (status != MD_OK) md_set_message(context, "%s", lua_tostring(own.L, -2));
+  md_interpreter_close(&own);
+  return status;
+}
+
 int md_interpreter_compile_file(lua_State *L, const char *source, size_t size, const char *chunk_name) {
   const char *end = source + size;
   if (size >= 3 && memcmp(source, "\xEF\xBB\xBF", 3) == 0) source += 3;

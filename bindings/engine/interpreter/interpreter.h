@@ -47,6 +47,9 @@ md_heap *md_interpreter_heap(const md_interpreter_options *options);
 md_status md_interpreter_call(md_interpreter *interpreter, int argument_count, int result_count);
 // The same for a function whose one argument is `user`, as a light userdata.
 md_status md_interpreter_run(md_interpreter *interpreter, lua_CFunction function, void *user);
+// Runs it in an interpreter of its own, which no recipe can have changed. A failure's message goes to
+// `context`.
+md_status md_interpreter_run_apart(md_context *context, lua_CFunction function, void *user);
 
 // As md_watch_compile, for the contents of a file: it passes over a byte order mark and a "#!" line.
 int md_interpreter_compile_file(lua_State *L, const char *source, size_t size, const char *chunk_name);

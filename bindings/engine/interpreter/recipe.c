@@ -189,13 +189,28 @@ void md_recipe_push(lua_State *L, const md_recipe *recipe) {
   lua_remove(L, -2);
 }
 
-void md_recipe_replace(lua_State *L, const md_recipe *recipe) {
-  lua_rawgeti(L, LUA_REGISTRYINDEX, recipe->reference);
+typedef struct wrapping {
+  const md_recipe *recipe;
+  const char *module, *function;
+} wrapping;
+
+static int wrap(lua_State *L) {
+  const wrapping *wanted = lua_touserdata(L, 1);
+  md_lua_require(L, wanted->module);
+  lua_getfield(L, -1, wanted->function);
+  md_recipe_push(L, wanted->recipe);
+  lua_call(L, 1, 1);
+  lua_rawgeti(L, LUA_REGISTRYINDEX, wanted->recipe->reference);
   lua_insert(L, -2);
   lua_setiuservalue(L, -2, CALLABLE);
   lua_pushnil(L); // what stands in for a recipe gives no sample
   lua_setiuservalue(L, -2, CHECKED_CALL);
-  lua_pop(L, 1);
+  return 0;
+}
+
+md_status md_recipe_wrap(const md_recipe *recipe, const char *module, const char *function) {
+  md_status status = md_interpreter_run(recipe->interpreter, wrap, &(wrapping){recipe, module, function});
+  return status == MD_OK ? MD_OK : md_recipe_pop_failure(recipe->interpreter, status);
 }
 
 void md_recipe_inquire(const md_recipe *recipe, const char *inquiry) {

@@ -80,8 +80,10 @@ md_status md_recipe_pop_failure(md_interpreter *interpreter, md_status status);
 // random stream, md.context() and the return type) until the next one, and the second pushes the callable.
 void md_recipe_enter(lua_State *L, const md_recipe *recipe, const md_sample_place *place);
 void md_recipe_push(lua_State *L, const md_recipe *recipe);
-// Pops a callable, which takes the place of the recipe's own.
-void md_recipe_replace(lua_State *L, const md_recipe *recipe);
+
+// Replaces the recipe's callable by what a function of a Lua module makes of it. A failure's message goes to
+// the interpreter's context.
+md_status md_recipe_wrap(const md_recipe *recipe, const char *module, const char *function);
 
 // Reads the recipe `name` once, for several interpreters to load. `*text`, which the caller frees by md_free,
 // is NULL for a built-in one.

@@ -10,16 +10,6 @@ enum { DEFAULT_SAMPLES = 100, EXAMINER_ALLOWANCE = 50 };
 
 static void log_nothing(void *user, const char *line) { (void)user, (void)line; }
 
-static int replace_by_examiner(lua_State *L) {
-  const md_recipe *recipe = lua_touserdata(L, 1);
-  md_lua_require(L, "moondog.audit");
-  lua_getfield(L, -1, "examiner");
-  md_recipe_push(L, recipe);
-  lua_call(L, 1, 1);
-  md_recipe_replace(L, recipe);
-  return 0;
-}
-
 static void close_workers(md_examination *self) {
   md_worker_close(&self->plain);
   md_worker_close(&self->examiner);
@@ -35,10 +25,8 @@ static md_status open_workers(md_examination *self, int64_t seed) {
   examiner_job.interpreter.time_limit *= EXAMINER_ALLOWANCE;
   MD_TRY(md_worker_open(&self->plain, &self->job, NULL, &self->feed, &self->failure));
   MD_TRY(md_worker_open(&self->examiner, &examiner_job, NULL, &self->feed, &self->failure));
-  md_interpreter *interpreter = &self->examiner.interpreter;
-  md_status status = md_interpreter_run(interpreter, replace_by_examiner, &self->examiner.recipe);
-  if (status != MD_OK) md_recipe_pop_failure(interpreter, status);
-  return md_failure_from(&self->failure, status, interpreter->context);
+  md_status status = md_recipe_wrap(&self->examiner.recipe, "moondog.audit", "examiner");
+  return md_failure_from(&self->failure, status, self->examiner.interpreter.context);
 }
 
 // Some errors show only when the pixels are computed.

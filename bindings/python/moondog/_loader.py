@@ -339,10 +339,9 @@ class Loader:
         """After a loop that was left early this starts the next epoch, so that its batches do not come again."""
         self._follow_ranks()
         with self._handle.turn():
-            if (
-                sampling.epoch_of(self._sampler) != self._sampler_epoch
-            ):  # the loop told the sampler, as for a DataLoader
-                self.set_epoch(sampling.epoch_of(self._sampler))
+            told = sampling.epoch_of(self._sampler)
+            if told != self._sampler_epoch:  # the loop told the sampler, as for a DataLoader
+                self.set_epoch(told)
             elif self._is_midway:
                 self.set_epoch(self.epoch + 1)
             self._loops += 1

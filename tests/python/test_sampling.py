@@ -198,3 +198,16 @@ def test_the_state_of_another_fold_is_refused(loader, kind):
     next(iter(first))
     with pytest.raises(ValueError, match="another sampler: this one does not have the sample 0"):
         loader(sampler=kind([5, 6, 7, 8, 9])).load_state_dict(first.state_dict())
+
+
+def test_a_recipe_that_draws_while_it_loads_gets_no_sample_that_is_left_out(classes, tmp_path):
+    dataset = moondog.Dataset(sorted(classes.glob("*/*")), range(10))
+    source = """
+        local _, label = require("moondog").context().draw(1)
+        return function(image) return label end
+    """
+    drawing = tmp_path / "drawing.lua"
+    drawing.write_text(source)
+    assert next(iter(moondog.Loader(dataset, drawing, weights=np.arange(10) == 7))).tolist() == [7]
+    with pytest.raises(moondog.Error, match="has not yet told which samples are held out"):
+        moondog.Loader(dataset, drawing, sampler=[7])

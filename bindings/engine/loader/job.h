@@ -3,13 +3,14 @@
 #define MD_LOADER_JOB_H
 
 #include "bindings/engine/interpreter/recipe.h"
+#include "bindings/engine/loader/served.h"
 
 enum { MD_MAX_WORKERS = 1024 };
 
 // What a bad sample does: "fail" or "skip". Ends with NULL.
 extern const char *const md_error_policies[];
 
-// Nothing that it points to is needed once the loader is open or the run is over.
+// Nothing that it points to, except `served`, is needed once the loader is open or the run is over.
 typedef struct md_job {
   md_dataset *dataset;
   md_recipe_source recipe;            // its seed is the job's; `output` and `data` are filled in
@@ -19,7 +20,9 @@ typedef struct md_job {
   int64_t workers;                    // 0 for one on each core
   int64_t cache;                      // bytes of decoded pictures to keep
   bool fast;                          // a JPEG that is reduced may be decoded at a smaller scale
-  int skip; // the position in md_error_policies: 1 if a bad sample does not end the job
+  int skip;                // the position in md_error_policies: 1 if a bad sample does not end the job
+  const md_served *served; // what recipes may draw; NULL for all
+  bool awaits_sampler;     // `served` is not known while they load
 } md_job;
 
 // A worker's failure. It is not kept in an md_context, whose message is shorter and has no traceback.

@@ -199,7 +199,6 @@ static void run_task(md_worker *worker, void *user, int64_t task_number) {
                    schedule->options.bytes};
   if (task.row >= task.size) return;
 
-  worker->served = md_schedule_served(schedule);
   if (loader->device) md_context_use_device(worker->interpreter.context, loader->device);
   md_failure failure;
   if (!is_needless(&task) && make_row(worker, loader, &task, number, &failure) != MD_OK)
@@ -270,9 +269,12 @@ md_status md_loader_open(md_context *context, const md_loader_options *options, 
     return md_failure_from(failure, status == MD_OK ? MD_ERROR_MEMORY : status, context);
   }
   loader->schedule = schedule;
+  md_job job = o->job;
+  job.served = md_schedule_served(&loader->schedule);
+  job.awaits_sampler = o->has_sampler;
   status = md_failure_from(failure, set_up(context, loader, o), context);
   if (status == MD_OK)
-    status = md_pool_open(context, &o->job, o->batch_recipe.name ? &o->batch_recipe : NULL, run_task, loader,
+    status = md_pool_open(context, &job, o->batch_recipe.name ? &o->batch_recipe : NULL, run_task, loader,
                           &loader->pool, failure);
   if (status == MD_OK) *out = loader;
   else md_loader_close(loader);

@@ -19,6 +19,10 @@ static md_status pop_failure(md_worker *worker, md_status status, md_failure *fa
 
 static md_status draw(md_context *context, void *user, int64_t index, md_value *call) {
   md_worker *worker = user;
+  if (worker->awaits_sampler)
+    return md_fail(context, MD_ERROR_ARGUMENT,
+                   "while the recipe loads, the sampler has not yet told which samples are held out. Draw "
+                   "when the recipe is called, or give the loader a subset");
   if (worker->served) index = md_served_for(worker->served, worker->feed->dataset, index, &context->random);
   if (worker->notes_reads) md_string_add_n(&worker->samples_drawn, &(int64_t){index + 1}, sizeof index);
   return md_feed_read(context, worker->feed, index, call);
@@ -36,7 +40,10 @@ static md_status load(md_worker *worker, const md_job *job, md_recipe_source sou
 
 md_status md_worker_open(md_worker *worker, const md_job *job, const md_recipe_source *batch_recipe,
                          md_feed *feed, md_failure *failure) {
-  *worker = (md_worker){.feed = feed, .notes_reads = job->notes_reads};
+  *worker = (md_worker){.feed = feed,
+                        .served = job->served,
+                        .awaits_sampler = job->awaits_sampler,
+                        .notes_reads = job->notes_reads};
   if (md_interpreter_open(&worker->interpreter, &job->interpreter) != MD_OK) {
     *failure = (md_failure){MD_ERROR_MEMORY, .message = "not enough memory for a worker"};
     return MD_ERROR_MEMORY;
@@ -46,6 +53,7 @@ md_status md_worker_open(md_worker *worker, const md_job *job, const md_recipe_s
   if (status != MD_OK) return pop_failure(worker, status, failure);
   MD_TRY(load(worker, job, job->recipe, &worker->recipe, failure));
   if (batch_recipe) MD_TRY(load(worker, job, *batch_recipe, &worker->batch_recipe, failure));
+  worker->awaits_sampler = false;
   if (!job->interpreter.memory.unpooled) worker->spares = md_spares_install(&worker->interpreter);
   return MD_OK;
 }

@@ -4,14 +4,14 @@
 
 #include "bindings/engine/interpreter/spares.h"
 #include "bindings/engine/loader/feed.h"
-#include "bindings/engine/loader/served.h"
 #include "runtime/text/text.h"
 
 typedef struct md_worker {
   md_interpreter interpreter;
   md_spares *spares;
   md_feed *feed;
-  const md_served *served; // what recipes may draw; NULL for all
+  const md_served *served; // the job's
+  bool awaits_sampler;     // until the recipes have loaded
   md_recipe recipe;
   md_recipe batch_recipe;
   // Of the picture in hand, as it was read. The origin is what the placements of its results have.

@@ -12,6 +12,7 @@ enum {
   LEAST_DEPTH = 2,
   MOST_UNTESTED_DEPTH = 5,
   TESTED_SIDE = 32,
+  JUDGED_SIDE = 2,      // a cell that is no longer is split once more at most
   MOST_CELLS = 1 << 17, // only noise needs more
   MIDDLES = 5,          // the new positions of a split: on the top, right, bottom and left edges, and inside
 };
@@ -48,10 +49,6 @@ static md_point between(md_point a, md_point b) {
 
 static double squared_distance(md_point a, md_point b) {
   return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
-}
-
-static double longer_side(md_bounds bounds) {
-  return MD_MAX(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y);
 }
 
 static int compare_numbers(const void *first, const void *second) {
@@ -119,25 +116,23 @@ static remedy judge(const md_mesh *mesh, const md_cell *cell, const md_point mid
                                                                                               : MORE_SPLITS;
 }
 
-// A cell whose `first_child` is this waits to be split.
-#define PENDING (-1)
-
 // Its reach is set once the mesh is complete. Clearing it here would take a third of the time.
-static void start_cell(md_cell *cell, md_bounds place, const md_point sources[4], int first_child) {
+static void start_cell(md_cell *cell, md_bounds place, const md_point sources[4], int parts) {
   cell->place = place;
   for (int i = 0; i < 4; i++) cell->sources[i] = sources[i];
-  cell->first_child = first_child;
+  cell->parts = parts;
+  cell->is_pixel = false;
 }
 
 static void split(md_mesh *mesh, md_cell *cell, const md_point m[MIDDLES], int depth) {
-  double side = longer_side(cell->place);
+  double side = md_longer_side(cell->place);
   bool untested = depth < LEAST_DEPTH || (depth < MOST_UNTESTED_DEPTH && side > TESTED_SIDE);
-  remedy needed = untested ? MORE_SPLITS : side > 2 ? judge(mesh, cell, m) : ONE_SPLIT;
+  remedy needed = untested ? MORE_SPLITS : side > JUDGED_SIDE ? judge(mesh, cell, m) : ONE_SPLIT;
   if (needed == NO_SPLIT) {
-    cell->first_child = 0;
+    cell->parts = 0;
     return;
   }
-  int next = needed == MORE_SPLITS ? PENDING : 0;
+  int next = needed == MORE_SPLITS ? MD_CELL_PENDING : 0;
   const md_point *c = cell->sources, low = cell->place.low, high = cell->place.high, at = between(low, high);
   md_cell *parts = mesh->cells + mesh->count;
   start_cell(&parts[0], (md_bounds){low, at}, (md_point[]){c[0], m[0], m[4], m[3]}, next);
@@ -146,7 +141,8 @@ static void split(md_mesh *mesh, md_cell *cell, const md_point m[MIDDLES], int d
   start_cell(&parts[2], (md_bounds){at, high}, (md_point[]){m[4], m[1], c[2], m[2]}, next);
   start_cell(&parts[3], (md_bounds){{low.x, at.y}, {at.x, high.y}}, (md_point[]){m[3], m[4], m[2], c[3]},
              next);
-  cell->first_child = mesh->count;
+  cell->first_part = mesh->count;
+  cell->parts = 4;
   mesh->count += 4;
 }
 
@@ -160,7 +156,7 @@ static md_status split_level(md_mesh *mesh, int first, int pending, int depth) {
   if (!middles) return MD_ERROR_MEMORY;
   int end = mesh->count;
   for (int i = first; i < end; i++) {
-    if (cells[i].first_child != PENDING) continue;
+    if (cells[i].parts != MD_CELL_PENDING) continue;
     md_point corners[4];
     for (int corner = 0; corner < 4; corner++) corners[corner] = md_cell_corner(&cells[i], corner);
     find_middles(corners, next);
@@ -169,7 +165,7 @@ static md_status split_level(md_mesh *mesh, int first, int pending, int depth) {
   md_status status = mesh->mapping->bend(mesh->context, mesh->mapping, middles, (size_t)pending * MIDDLES);
   next = middles;
   for (int i = first; i < end && status == MD_OK; i++) {
-    if (cells[i].first_child != PENDING) continue;
+    if (cells[i].parts != MD_CELL_PENDING) continue;
     split(mesh, &cells[i], next, depth);
     next += MIDDLES;
   }
@@ -177,11 +173,13 @@ static md_status split_level(md_mesh *mesh, int first, int pending, int depth) {
   return status == MD_OK ? md_poll(mesh->context) : status;
 }
 
-// A cell across a tear shows none of what lies between its corners' sources.
+// A cell across a tear that was not cut, such as a horizon, shows none of what lies between its corners'
+// sources.
 static md_bounds reach_of_leaf(md_mesh *mesh, const md_cell *cell) {
   const md_point *p = cell->sources;
   md_bounds reach = around(p, 4);
-  if (count_finite(p, 4) < 4 || (longer_side(cell->place) <= 2 && longer_side(reach) > TEAR * mesh->scale)) {
+  if (count_finite(p, 4) < 4 ||
+      (md_longer_side(cell->place) <= 2 && md_longer_side(reach) > TEAR * mesh->scale)) {
     mesh->regular = false;
     return nothing;
   }
@@ -194,26 +192,31 @@ md_status md_mesh_build(md_mesh *mesh) {
   md_size canvas = mesh->mapping->canvas;
   md_cell *root = mesh->cells = md_grow(mesh->context, NULL, 1, sizeof *root);
   if (!root) return MD_ERROR_MEMORY;
-  *root = (md_cell){{{0, 0}, {canvas.width, canvas.height}}, .first_child = PENDING};
+  *root = (md_cell){{{0, 0}, {canvas.width, canvas.height}}, .parts = MD_CELL_PENDING};
   mesh->count = 1;
-  mesh->finest = longer_side(root->place);
+  mesh->finest = md_longer_side(root->place);
   for (int corner = 0; corner < 4; corner++) root->sources[corner] = md_cell_corner(root, corner);
   MD_TRY(mesh->mapping->bend(mesh->context, mesh->mapping, root->sources, 4));
 
   for (int depth = 0, first = 0;; depth++) {
+    MD_TRY(md_mesh_cut_tears(mesh, first, mesh->count, JUDGED_SIDE, JUDGED_SIDE / SPLIT));
     int pending = 0, end = mesh->count;
-    for (int i = first; i < end; i++) pending += mesh->cells[i].first_child == PENDING;
-    if (pending == 0 || end + 4 * pending > MOST_CELLS) break;
+    for (int i = first; i < end; i++) pending += mesh->cells[i].parts == MD_CELL_PENDING;
+    if (pending == 0) break;
+    if (end + 4 * pending > MOST_CELLS) {
+      MD_TRY(md_mesh_cut_tears(mesh, first, end, 0, INFINITY));
+      break;
+    }
     MD_TRY(split_level(mesh, first, pending, depth));
     first = end;
   }
   for (int i = mesh->count - 1; i >= 0; i--) { // parts come after their cell
     md_cell *cell = &mesh->cells[i];
-    if (cell->first_child == PENDING) cell->first_child = 0;
-    mesh->finest = MD_MIN(mesh->finest, longer_side(cell->place));
-    cell->reach = cell->first_child ? nothing : reach_of_leaf(mesh, cell);
-    for (int part = 0; cell->first_child && part < 4; part++)
-      cell->reach = joined(cell->reach, mesh->cells[cell->first_child + part].reach);
+    if (cell->parts == MD_CELL_PENDING) cell->parts = 0;
+    mesh->finest = MD_MIN(mesh->finest, md_longer_side(cell->place));
+    cell->reach = cell->parts ? nothing : reach_of_leaf(mesh, cell);
+    for (int part = 0; part < cell->parts; part++)
+      cell->reach = joined(cell->reach, mesh->cells[cell->first_part + part].reach);
   }
   return MD_OK;
 }

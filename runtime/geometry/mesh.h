@@ -4,23 +4,34 @@
 //
 // So nothing is inverted. The result's canvas is cut into cells, smaller where the map curves, until the map
 // is nearly linear on each. What the result shows of a label is then the sum of what the cells show of it.
-// mesh.c makes the cells, and mesh_search.c looks for labels in them.
+// mesh.c makes the cells, mesh_tears.c those along a tear, and mesh_search.c looks for labels in them.
 #ifndef MD_GEOMETRY_MESH_H
 #define MD_GEOMETRY_MESH_H
 
+#include "runtime/core/numbers.h"
 #include "runtime/geometry/mapping.h"
 
 typedef struct md_bounds {
   md_point low, high;
 } md_bounds;
 
-// A node of a quadtree. Each leaf is two triangles, which meet on the diagonal from corner 0 to corner 2.
+static inline double md_longer_side(md_bounds bounds) {
+  return MD_MAX(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y);
+}
+
+// A node of a tree. Its parts are its quarters, or at a tear its pixels. Each leaf is two triangles, which
+// meet on the diagonal from corner 0 to corner 2.
 typedef struct md_cell {
   md_bounds place;     // in the result
   md_point sources[4]; // of its corners, clockwise from the top left
   md_bounds reach;     // around all that it shows of the input; inside out if that is nothing
-  int first_child;     // of four, or 0 in a leaf
+  int first_part;
+  int parts;     // 0 in a leaf
+  bool is_pixel; // its sources come from its pixel's centre, and are truer than the map's
 } md_cell;
+
+// The `parts` of a cell that waits to be split.
+#define MD_CELL_PENDING (-1)
 
 typedef struct md_mesh {
   md_context *context;
@@ -32,6 +43,8 @@ typedef struct md_mesh {
   double finest; // the longer side of the smallest cell
   bool mirrors;  // most of the result does
   bool regular;  // it neither folds nor tears
+  int tries;     // the cells that were searched for a tear
+  int tears;     // those that had one
 } md_mesh;
 
 // Tells `scale` and `mirrors` from a few positions. Such a mesh has no cells, and needs no closing.
@@ -39,6 +52,9 @@ md_status md_mesh_survey(md_context *context, const md_mapping *mapping, md_size
 // Gives a surveyed mesh its cells. It must be closed, also after a failure.
 md_status md_mesh_build(md_mesh *mesh);
 void md_mesh_close(md_mesh *mesh);
+// For md_mesh_build: cuts into their pixels those pending cells of a range, and of such sides, that a tear
+// runs through.
+md_status md_mesh_cut_tears(md_mesh *mesh, int first, int end, double least_side, double most_side);
 
 static inline md_point md_cell_corner(const md_cell *cell, int corner) {
   return (md_point){corner == 1 || corner == 2 ? cell->place.high.x : cell->place.low.x,
@@ -51,6 +67,7 @@ typedef struct md_sighting {
   bool shown;
   bool repeated; // it is shown elsewhere too: `at` is a copy that faces as most of the result does, if any is
   bool mirrored;
+  bool doubtful; // the map reads something else where the mesh expected it
 } md_sighting;
 
 md_status md_mesh_locate(const md_mesh *mesh, md_ring points, md_sighting *out);

@@ -1,5 +1,6 @@
 #include "runtime/core/numbers.h"
 #include "runtime/geometry/mesh.h"
+#include "runtime/geometry/point_list.h"
 
 #include <math.h>
 
@@ -7,6 +8,9 @@
 #define CRACK 0.5    // cells of unequal size do not quite meet in the input
 #define ON_EDGE 0.01 // a point this near the canvas has left it only by rounding
 #define NEAR_ENOUGH 1e-4
+#define GRAIN 0x1p-20
+#define DOUBT 1.5 // a first guess that is this far off comes from a detail that the mesh has missed
+#define LEAN 1e-3 // at a tear, a point on the border of two pixels goes with the one to its right or below it
 
 enum { MOST_CORRECTIONS = 6 };
 
@@ -53,6 +57,7 @@ typedef struct search {
   md_point home; // where it would be after a plain resize; of several copies the nearest is taken
   double cost;   // of the best place so far, or infinite
   bool inside;   // that place is in its triangle, and not in a crack beside it
+  bool is_final; // the map cannot correct it
   triangle half;
   md_sighting found;
   double miss; // how far from `wanted` the map says that place is read
@@ -61,23 +66,49 @@ typedef struct search {
 static void try_half(const md_mesh *mesh, const md_cell *cell, bool lower, search *s) {
   triangle half = half_of(cell, lower);
   md_point offset = step_for(&half, minus(s->wanted, half.source)), at = moved(half.origin, offset, 1);
-  md_point sides = minus(cell->place.high, cell->place.low);
+  if (mesh->tears) offset = moved(offset, step_for(&half, (md_point){1, 1}), LEAN);
+  md_point sides = minus(cell->place.high, cell->place.low), leaning = moved(half.origin, offset, 1);
   double past_diagonal = (offset.y * sides.x - offset.x * sides.y) / length(sides) * (lower ? -1 : 1);
-  double outside = MD_MAX(length(minus(at, nearest_within(at, cell->place))), past_diagonal);
+  double outside = MD_MAX(length(minus(leaning, nearest_within(leaning, cell->place))), past_diagonal);
   if (!isfinite(at.x + at.y) || outside > CRACK) return;
   bool inside = outside < 1e-9, mirrored = half.stretch < 0;
   s->found.repeated |= inside && s->inside && length(minus(at, s->found.at)) > 2 * CRACK;
-  double cost = (inside ? 0 : 1e9) + (mirrored == mesh->mirrors ? 0 : 1e8) + length(minus(at, s->home));
+  double cost =
+      (inside ? 0 : 1e9 + 1e7 * outside) + (mirrored == mesh->mirrors ? 0 : 1e8) + length(minus(at, s->home));
   if (cost >= s->cost) return;
-  *s = (search){s->wanted, s->home, cost, inside, half, {at, true, s->found.repeated, mirrored}, INFINITY};
+  *s = (search){
+      s->wanted, s->home, cost, inside, cell->is_pixel, half, {at, true, s->found.repeated, mirrored},
+      INFINITY};
 }
 
 static void search_cell(const md_mesh *mesh, const md_cell *cell, md_bounds near, search *s) {
   if (!meet(cell->reach, near)) return;
-  if (cell->first_child)
-    for (int part = 0; part < 4; part++) search_cell(mesh, &mesh->cells[cell->first_child + part], near, s);
+  if (cell->parts)
+    for (int part = 0; part < cell->parts; part++)
+      search_cell(mesh, &mesh->cells[cell->first_part + part], near, s);
   else
     for (int lower = 0; lower < 2; lower++) try_half(mesh, cell, lower, s);
+}
+
+// The cells around a tear reach to both its sides, so the tree would lead each point to all of them. Instead
+// each leaf looks for its points.
+static md_status search_leaves(const md_mesh *mesh, search *searches, int count) {
+  md_point_list all = {md_alloc(mesh->context, (size_t)count * sizeof *all.points)};
+  if (!all.points) return MD_ERROR_MEMORY;
+  for (int i = 0; i < count; i++)
+    if (isfinite(searches[i].wanted.y)) all.points[all.count++] = (md_listed_point){searches[i].wanted, i};
+  md_point_list_sort(all);
+  double slack = CRACK * mesh->scale;
+  MD_EACH(md_cell, cell, mesh->cells, mesh->count) {
+    if (cell->parts) continue;
+    md_point_list near = md_points_between(all, cell->reach.low.y - slack, cell->reach.high.y + slack);
+    MD_EACH(md_listed_point, p, near.points, near.count) {
+      if (p->at.x < cell->reach.low.x - slack || p->at.x > cell->reach.high.x + slack) continue;
+      for (int lower = 0; lower < 2; lower++) try_half(mesh, cell, lower, &searches[p->index]);
+    }
+  }
+  md_free(all.points);
+  return md_poll(mesh->context);
 }
 
 // Corrects the places against the map itself, by Newton's method with the triangles' slopes.
@@ -95,10 +126,11 @@ static md_status correct(const md_mesh *mesh, search *searches, int count) {
     for (int i = 0; i < count && status == MD_OK; i++) {
       search *s = &searches[i];
       md_point miss = minus(s->wanted, sources[i]);
-      if (!s->found.shown || !(length(miss) < s->miss)) continue;
+      if (!s->found.shown || s->is_final || !(length(miss) < s->miss)) continue;
       s->miss = length(miss);
       s->found.at = tried[i];
       md_point step = step_for(&s->half, miss);
+      s->found.doubtful |= round == 0 && MD_MIN(length(step), s->miss / mesh->scale) > DOUBT;
       if (length(step) < NEAR_ENOUGH) continue;
       tried[i] = moved(tried[i], step, MD_MIN(1, 2 / length(step)));
       improving = true;
@@ -121,11 +153,12 @@ static void search_edge(const md_mesh *mesh, const md_cell *cell, int side, md_p
   if (cell->reach.low.x > cell->reach.high.x) return;
   if (length(minus(wanted, nearest_within(wanted, cell->reach))) >= best->distance) return;
   int next = (side + 1) % 4;
-  if (cell->first_child) {
-    search_edge(mesh, &mesh->cells[cell->first_child + side], side, wanted, best);
-    search_edge(mesh, &mesh->cells[cell->first_child + next], side, wanted, best);
-    return;
+  for (int i = 0; i < cell->parts; i++) {
+    const md_cell *part = &mesh->cells[cell->first_part + i];
+    md_point inset = minus(md_cell_corner(part, side), md_cell_corner(cell, side));
+    if ((side % 2 ? inset.x : inset.y) == 0) search_edge(mesh, part, side, wanted, best);
   }
+  if (cell->parts) return;
   md_point from = cell->sources[side], edge = minus(cell->sources[next], from), to = minus(wanted, from);
   double share = fmin(fmax((to.x * edge.x + to.y * edge.y) / (edge.x * edge.x + edge.y * edge.y), 0), 1);
   md_point source = moved(from, edge, share), corner = md_cell_corner(cell, side);
@@ -156,6 +189,10 @@ static md_sighting conclude(const md_mesh *mesh, const search *s) {
     bool is_point = isfinite(s->wanted.x + s->wanted.y);
     return (md_sighting){is_point ? place_hidden(mesh, s->wanted) : s->wanted, .mirrored = mesh->mirrors};
   }
+  // Pieces mostly move by whole pixels, and rounding must not take a point from a pixel's border into the
+  // last.
+  if (mesh->tears)
+    found.at = (md_point){round(found.at.x / GRAIN) * GRAIN, round(found.at.y / GRAIN) * GRAIN};
   md_point on_canvas = nearest_within(found.at, mesh->cells->place);
   found.shown = length(minus(found.at, on_canvas)) <= ON_EDGE;
   if (found.shown) found.at = on_canvas;
@@ -169,9 +206,11 @@ static md_status locate_some(const md_mesh *mesh, md_ring points, search *search
     md_point home = {p.x * canvas.width / MD_MAX(mesh->input.width, 1),
                      p.y * canvas.height / MD_MAX(mesh->input.height, 1)};
     searches[i] = (search){p, home, INFINITY};
-    search_cell(mesh, mesh->cells, (md_bounds){minus(p, slack), moved(p, slack, 1)}, &searches[i]);
+    if (!mesh->tears)
+      search_cell(mesh, mesh->cells, (md_bounds){minus(p, slack), moved(p, slack, 1)}, &searches[i]);
     if (i % 64 == 63) MD_TRY(md_poll(mesh->context));
   }
+  if (mesh->tears) MD_TRY(search_leaves(mesh, searches, points.count));
   MD_TRY(correct(mesh, searches, points.count));
   for (int i = 0; i < points.count; i++) out[i] = conclude(mesh, &searches[i]);
   return MD_OK;
@@ -256,9 +295,9 @@ static bool holds(const viewer *v, md_bounds reach) {
 static void view_cell(const md_mesh *mesh, const md_cell *cell, bool is_within, viewer *v) {
   if (!meet(cell->reach, v->bounds)) return;
   is_within = is_within || holds(v, cell->reach);
-  if (cell->first_child)
-    for (int part = 0; part < 4; part++)
-      view_cell(mesh, &mesh->cells[cell->first_child + part], is_within, v);
+  if (cell->parts)
+    for (int part = 0; part < cell->parts; part++)
+      view_cell(mesh, &mesh->cells[cell->first_part + part], is_within, v);
   else
     for (int lower = 0; lower < 2; lower++) view_half(mesh, cell, lower, is_within, v);
 }

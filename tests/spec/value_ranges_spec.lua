@@ -108,6 +108,18 @@ describe("a picture's range", function()
     assert.is_true(distance(T.ToModelInput()(bytes:float()), normalized) < 1e-5)
   end)
 
+  it("is 0 to 1 after undoing a normalization that was done elsewhere", function()
+    local means, deviations, shifts = {}, {}, {}
+    for c = 1, 3 do means[c], deviations[c], shifts[c] = -MEAN[c] / STD[c], 1 / STD[c], -MEAN[c] end
+    for _, picture in ipairs { unit, unit / 5 + 0.5 } do -- the second is within 0 to 1 while it is normalized, nearly
+      local foreign, wanted = md.tensor(F.normalize(picture, MEAN, STD):tolist()), F.to_dtype(picture, "uint8", true)
+      local at_once, in_turn = F.normalize(foreign, means, deviations), F.normalize(foreign, 0, deviations)
+      for _, undone in ipairs { at_once, F.normalize(in_turn, shifts, 1) } do
+        assert.is_true(distance(F.to_dtype(undone, "uint8", true):float(), wanted:float()) <= 1)
+      end
+    end
+  end)
+
   it("follows writes in place, through any handle", function()
     local function inverts(image) return distance(F.invert(image), 1 - unit) < 1e-6 end
     local whole, by_view, by_channel = bytes:float(), bytes:float(), bytes:float()

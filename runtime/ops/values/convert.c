@@ -72,10 +72,24 @@ static md_status check_statistic(md_context *context, const char *name, const md
                  name, list->count, md_tensor_text(input).text);
 }
 
+// The inverse of a normalization of 0 to 1 subtracts -mean / std and divides by 1 / std, at once or in turn.
+static bool is_undoing(const md_argument *mean, const md_argument *deviation) {
+  const double least_std = 0.05;
+  for (int c = 0; c < MD_MAX(mean->count, deviation->count); c++) {
+    double shift = md_argument_at(mean, c), scale = md_argument_at(deviation, c);
+    if (!(scale >= 1 && scale <= 1 / least_std && shift <= 0 && -shift <= scale)) return false;
+  }
+  return true;
+}
+
 // Where normalizing puts black and white. A step that undoes an earlier one gives 0 to 1 again.
 static md_range normalized_range(const md_tensor *input, const md_argument *mean,
                                  const md_argument *deviation) {
   const double tolerance = 1e-3;
+  // Values that were normalized elsewhere, such as a model's, become floats like any others.
+  const md_range *stated = &input->meta.range;
+  if (!(md_range_is_stated(stated) && stated->count > 0) && is_undoing(mean, deviation))
+    return (md_range){.alpha = stated->alpha};
   md_range before = md_range_at_hand(input), after = {MD_RANGE_NORMALIZED, .alpha = before.alpha};
   int count = MD_MAX(before.count, MD_MAX(mean->count, deviation->count));
   if (before.count == 0 || count > MD_RANGE_CHANNELS) return after;

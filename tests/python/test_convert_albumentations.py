@@ -208,6 +208,17 @@ def test_boxes_keep_their_labels(form, boxes, photo):
     assert np.allclose(ours["bboxes"], theirs["bboxes"], atol=1e-4)
 
 
+def test_fields_that_are_per_object_by_name_follow_their_boxes_undeclared(photo):
+    recipe = moondog.convert(A.Compose([A.Crop(0, 0, 50, 50)], A.BboxParams("pascal_voc")))
+    fields = {"labels": ["cat", "dog"], "scores": np.float32([0.25, 0.5]), "track_ids": torch.tensor([7, 8])}
+    others = {"size": (60, 84), "notes": ["a", "b"], "area": [1, 2, 3]}
+    kept = recipe(image=photo, bboxes=[(70, 2, 80, 9), (5, 6, 30, 40)], **fields, **others)
+    assert (kept["labels"], kept["scores"].tolist(), kept["track_ids"].tolist()) == (["dog"], [0.5], [8])
+    assert (kept["scores"].dtype, kept["track_ids"].dtype) == (np.float32, torch.int64)
+    assert all(kept[key] is value for key, value in others.items())
+    assert recipe(image=photo, bboxes=[(70, 2, 80, 9)], labels=np.array([3]))["labels"].shape == (0,)
+
+
 @pytest.mark.parametrize("points", [[(5, 6), (70, 2)], np.array([[5, 6], [70, 2]])], ids=["list", "array"])
 def test_points_keep_their_labels(points, photo):
     pipeline = A.Compose([A.Crop(0, 0, 50, 50), A.VerticalFlip(p=1)], keypoint_params=A.KeypointParams("xy", ["parts"]))

@@ -4,12 +4,14 @@ There a key says what a value is, and nothing is guessed from a shape. So each p
 what no step would read never reaches Lua. A.Compose gives boxes and points theirs.
 """
 
+import functools
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from moondog import _typed as typed
+from moondog._converter import ask_lua
 from moondog._file import File
 from moondog._recipe import Recipe
 from moondog._tensors import is_torch
@@ -61,6 +63,23 @@ def _lend_metadata(value: Any, key: str = "image") -> Any:
     return typed.PerImage(np.moveaxis(value, -1, 0) if value.ndim == 3 else value[None] if key == "image" else value)
 
 
+@functools.lru_cache(maxsize=1024)
+def _is_per_object(key: str) -> bool:
+    return bool(ask_lua("is_per_object", key)[0])
+
+
+def _length(value: Any) -> int | None:
+    is_rows = isinstance(value, list | tuple) or ((isinstance(value, np.ndarray) or is_torch(value)) and value.ndim)
+    return len(value) if is_rows else None
+
+
+def _rows_like(rows: Any, given: Any) -> Any:
+    if isinstance(given, list | tuple):
+        return type(given)(rows)
+    shape = (len(rows), *given.shape[1:])
+    return (given.new_tensor(rows) if is_torch(given) else np.array(rows, given.dtype)).reshape(shape)
+
+
 class AlbumentationsRecipe(Recipe):
     """`convention` is what lua/moondog/convert/albumentations.lua gives."""
 
@@ -77,7 +96,13 @@ class AlbumentationsRecipe(Recipe):
         if all(named.get(key) is None for key, target in self._targets.items() if target in ("image", "images")):
             unread = "is None, as when a file could not be read" if "image" in named else "is missing"
             raise TypeError(f"image {unread}. The call has {', '.join(named)}")
-        lent = {key: self._lend(key, value) for key, value in named.items() if value is not None and self._reads(key)}
+        # Albumentations leaves a `labels` that label_fields forgot as it is, so that it parts from its boxes.
+        counts = {_length(named.get("bboxes")), _length(named.get("keypoints"))} - {None}
+        lent = {
+            key: self._lend(key, value)
+            for key, value in named.items()
+            if value is not None and (self._reads(key) or (_length(value) in counts and _is_per_object(key)))
+        }
         results = self._call((lent,), index, copy)
         return named | {key: self._take_back(key, results[key], named[key]) for key in lent.keys() - self._metadata}
 
@@ -98,6 +123,8 @@ class AlbumentationsRecipe(Recipe):
         target = self._targets.get(key)
         if target in ("image", "images", "mask", "masks"):
             return self._raster_like(result, given, target)
+        if not self._reads(key):
+            return _rows_like(result, given)
         if target is None or not isinstance(given, np.ndarray):
             return result
         columns = given.shape[1] if given.ndim == 2 else 4 if target == "bboxes" else 2

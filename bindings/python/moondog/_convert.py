@@ -1,49 +1,30 @@
 """moondog.convert. The mapping and the Lua printer are in lua/moondog/convert, which `moondog convert` uses too."""
 
-import functools
 import os
 import sys
 import warnings
 from typing import Any
 
-from moondog import _library as c
 from moondog._as_albumentations import AlbumentationsRecipe
 from moondog._as_torchvision import TorchvisionRecipe
+from moondog._converter import ask_lua
 from moondog._describe import all_steps, describe, library_of
 from moondog._recipe import Recipe
-
-_CONVERTER = """
-return function(name, arguments)
-  return pcall(function() return { require("moondog.convert")[name](table.unpack(arguments)) } end)
-end
-"""
-
-
-@functools.cache
-def _converter() -> Recipe:
-    return Recipe("convert", source=_CONVERTER, seed=0)  # with a seed, it leaves torch's generator alone
-
-
-def _ask_lua(function: str, *arguments: Any) -> list[Any]:
-    succeeded, results = _converter()(function, arguments)
-    if not succeeded:
-        raise c.Error(results, "argument")
-    return list(results)
 
 
 def _convert(pipeline: Any) -> tuple[Recipe, list[str]]:
     """Also gives the caveats."""
     if isinstance(pipeline, str | os.PathLike):
-        source, caveats, convention = _ask_lua("saved", os.fspath(pipeline))
+        source, caveats, convention = ask_lua("saved", os.fspath(pipeline))
         return AlbumentationsRecipe(source, convention), caveats
     steps = list(all_steps(pipeline))
     library = next(filter(None, map(library_of, steps)), "torchvision")
     described = describe(pipeline, library)
     if library == "Albumentations":
         saved = {"__version__": sys.modules["albumentations"].__version__, "transform": described}
-        source, caveats, convention = _ask_lua("albumentations", saved)
+        source, caveats, convention = ask_lua("albumentations", saved)
         return AlbumentationsRecipe(source, convention), caveats
-    (source, caveats), (for_pil, _) = (_ask_lua("torchvision", described, is_pil) for is_pil in (False, True))
+    (source, caveats), (for_pil, _) = (ask_lua("torchvision", described, is_pil) for is_pil in (False, True))
     return TorchvisionRecipe(source, for_pil, steps), caveats
 
 

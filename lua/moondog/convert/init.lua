@@ -57,4 +57,14 @@ function convert.saved(path)
   return convert.albumentations(saved, path)
 end
 
+--- Whether a list under this key has an entry for each object, by its name.
+---@param key string
+---@return boolean
+function convert.is_per_object(key)
+  for _, field in ipairs(core.classify(table.pack { [key] = { 0 } }, "all", true)) do
+    if field.key == key then return field.role == "per_object" end
+  end
+  return false
+end
+
 return convert

@@ -3,10 +3,8 @@
 #include "runtime/core/numbers.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
-  SURVEY_SIDE = 8,
   // Cells are split without a test down to the first depth, and down to the second while they are larger
   // than TESTED_SIDE, so that the test does not step over a small bulge.
   LEAST_DEPTH = 2,
@@ -14,13 +12,13 @@ enum {
   TESTED_SIDE = 32,
   JUDGED_SIDE = 2,      // a cell that is no longer is split once more at most
   MOST_CELLS = 1 << 17, // only noise needs more
-  MIDDLES = 5,          // the new positions of a split: on the top, right, bottom and left edges, and inside
+  // The new positions of a split: on the top, right, bottom and left edges, and inside. A sixth only tests
+  // the cell, since the others can all lie on one tear, where the map is linear by chance.
+  MIDDLES = 6,
 };
 
 // Off the middle, so that the corners do not fall in step with a ripple.
 #define SPLIT 0.47
-// The pixels of the result by which a cell may be off. Its four parts are kept, which are nearer still.
-#define TOLERANCE 0.3
 // Neighbouring pixels that are read this many typical pixels apart have a tear between them.
 #define TEAR 12
 
@@ -47,47 +45,13 @@ static md_point between(md_point a, md_point b) {
   return (md_point){a.x + (b.x - a.x) * SPLIT, a.y + (b.y - a.y) * SPLIT};
 }
 
-static double squared_distance(md_point a, md_point b) {
-  return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
-}
-
-static int compare_numbers(const void *first, const void *second) {
-  double a = *(const double *)first, b = *(const double *)second;
-  return (a > b) - (a < b);
-}
-
-md_status md_mesh_survey(md_context *context, const md_mapping *mapping, md_size input, md_mesh *out) {
-  enum { ROW = SURVEY_SIDE + 1 };
-  md_point grid[ROW * ROW],
-      step = {mapping->canvas.width / (double)SURVEY_SIDE, mapping->canvas.height / (double)SURVEY_SIDE};
-  for (int row = 0; row < ROW; row++)
-    for (int column = 0; column < ROW; column++)
-      grid[row * ROW + column] = (md_point){column * step.x, row * step.y};
-  MD_TRY(mapping->bend(context, mapping, grid, sizeof grid / sizeof *grid));
-
-  double areas[SURVEY_SIDE * SURVEY_SIDE];
-  int count = 0, mirrored = 0;
-  for (int i = 0; i < SURVEY_SIDE * ROW; i++) {
-    if (i % ROW == SURVEY_SIDE) continue;
-    double area =
-        md_ring_area((md_ring){(md_point[]){grid[i], grid[i + 1], grid[i + ROW + 1], grid[i + ROW]}, 4});
-    if (!isfinite(area) || area == 0) continue;
-    areas[count++] = fabs(area);
-    mirrored += area < 0;
-  }
-  qsort(areas, (size_t)count, sizeof *areas, compare_numbers);
-  *out = (md_mesh){context,         mapping,
-                   input,           .mirrors = 2 * mirrored > count,
-                   .regular = true, .scale = count > 0 ? sqrt(areas[count / 2] / (step.x * step.y)) : 1};
-  return MD_OK;
-}
-
 static void find_middles(const md_point corners[4], md_point out[MIDDLES]) {
   out[0] = between(corners[0], corners[1]);
   out[1] = between(corners[1], corners[2]);
   out[2] = between(corners[3], corners[2]);
   out[3] = between(corners[0], corners[3]);
   out[4] = between(corners[0], corners[2]);
+  out[5] = between(out[4], corners[2]);
 }
 
 static bool is_off_input(const md_mesh *mesh, md_bounds reach, double margin) {
@@ -106,11 +70,11 @@ static remedy judge(const md_mesh *mesh, const md_cell *cell, const md_point mid
   md_point linear[MIDDLES];
   find_middles(corners, linear);
   double miss = 0;
-  for (int i = 0; i < MIDDLES; i++) miss = MD_MAX(miss, squared_distance(linear[i], middles[i]));
+  for (int i = 0; i < MIDDLES; i++) miss = MD_MAX(miss, md_squared_distance(linear[i], middles[i]));
   md_bounds place = cell->place;
-  double across = squared_distance(corners[0], corners[1]) / pow(place.high.x - place.low.x, 2),
-         down = squared_distance(corners[0], corners[3]) / pow(place.high.y - place.low.y, 2);
-  double allowed = TOLERANCE * TOLERANCE * MD_MIN(across, down) + 1e-6;
+  double across = md_squared_distance(corners[0], corners[1]) / pow(place.high.x - place.low.x, 2),
+         down = md_squared_distance(corners[0], corners[3]) / pow(place.high.y - place.low.y, 2);
+  double allowed = mesh->tolerance * mesh->tolerance * MD_MIN(across, down) + 1e-6;
   if (miss <= allowed) return miss <= allowed / 16 ? NO_SPLIT : ONE_SPLIT;
   return is_off_input(mesh, joined(around(corners, 4), around(middles, MIDDLES)), sqrt(miss)) ? ONE_SPLIT
                                                                                               : MORE_SPLITS;
@@ -199,12 +163,12 @@ md_status md_mesh_build(md_mesh *mesh) {
   MD_TRY(mesh->mapping->bend(mesh->context, mesh->mapping, root->sources, 4));
 
   for (int depth = 0, first = 0;; depth++) {
-    MD_TRY(md_mesh_cut_tears(mesh, first, mesh->count, JUDGED_SIDE, JUDGED_SIDE / SPLIT));
+    MD_TRY(md_mesh_cut_tears(mesh, first, mesh->count, JUDGED_SIDE / SPLIT));
     int pending = 0, end = mesh->count;
     for (int i = first; i < end; i++) pending += mesh->cells[i].parts == MD_CELL_PENDING;
     if (pending == 0) break;
     if (end + 4 * pending > MOST_CELLS) {
-      MD_TRY(md_mesh_cut_tears(mesh, first, end, 0, INFINITY));
+      MD_TRY(md_mesh_cut_tears(mesh, first, end, INFINITY));
       break;
     }
     MD_TRY(split_level(mesh, first, pending, depth));

@@ -4,7 +4,8 @@
 //
 // So nothing is inverted. The result's canvas is cut into cells, smaller where the map curves, until the map
 // is nearly linear on each. What the result shows of a label is then the sum of what the cells show of it.
-// mesh.c makes the cells, mesh_tears.c those along a tear, and mesh_search.c looks for labels in them.
+// mesh_survey.c measures the map, mesh.c makes the cells, mesh_tears.c those along a tear, and mesh_search.c
+// looks for labels in them.
 #ifndef MD_GEOMETRY_MESH_H
 #define MD_GEOMETRY_MESH_H
 
@@ -14,6 +15,10 @@
 typedef struct md_bounds {
   md_point low, high;
 } md_bounds;
+
+static inline double md_squared_distance(md_point a, md_point b) {
+  return (a.x - b.x) * (a.x - b.x) + (a.y - b.y) * (a.y - b.y);
+}
 
 static inline double md_longer_side(md_bounds bounds) {
   return MD_MAX(bounds.high.x - bounds.low.x, bounds.high.y - bounds.low.y);
@@ -41,10 +46,11 @@ typedef struct md_mesh {
   int count;
   double scale;  // the typical number of pixels of the input to one of the result
   double finest; // the longer side of the smallest cell
-  bool mirrors;  // most of the result does
-  bool regular;  // it neither folds nor tears
-  int tries;     // the cells that were searched for a tear
-  int tears;     // those that had one
+  double tolerance;
+  bool mirrors; // most of the result does
+  bool regular; // it neither folds nor tears
+  int tries;    // the cells that were searched for a tear
+  int tears;    // those that had one
 } md_mesh;
 
 // Tells `scale` and `mirrors` from a few positions. Such a mesh has no cells, and needs no closing.
@@ -52,9 +58,9 @@ md_status md_mesh_survey(md_context *context, const md_mapping *mapping, md_size
 // Gives a surveyed mesh its cells. It must be closed, also after a failure.
 md_status md_mesh_build(md_mesh *mesh);
 void md_mesh_close(md_mesh *mesh);
-// For md_mesh_build: cuts into their pixels those pending cells of a range, and of such sides, that a tear
-// runs through.
-md_status md_mesh_cut_tears(md_mesh *mesh, int first, int end, double least_side, double most_side);
+// For md_mesh_build: cuts into their pixels the pending cells of a range that a tear runs through, if their
+// shorter side is at most `most_side`.
+md_status md_mesh_cut_tears(md_mesh *mesh, int first, int end, double most_side);
 
 static inline md_point md_cell_corner(const md_cell *cell, int corner) {
   return (md_point){corner == 1 || corner == 2 ? cell->place.high.x : cell->place.low.x,
@@ -67,7 +73,7 @@ typedef struct md_sighting {
   bool shown;
   bool repeated; // it is shown elsewhere too: `at` is a copy that faces as most of the result does, if any is
   bool mirrored;
-  bool doubtful; // the map reads something else where the mesh expected it
+  bool doubtful; // the map belies the mesh's place, or it may be in a piece that the mesh has missed
 } md_sighting;
 
 md_status md_mesh_locate(const md_mesh *mesh, md_ring points, md_sighting *out);

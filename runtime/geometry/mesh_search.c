@@ -187,7 +187,8 @@ static md_sighting conclude(const md_mesh *mesh, const search *s) {
   md_sighting found = s->found;
   if (!found.shown) {
     bool is_point = isfinite(s->wanted.x + s->wanted.y);
-    return (md_sighting){is_point ? place_hidden(mesh, s->wanted) : s->wanted, .mirrored = mesh->mirrors};
+    return (md_sighting){is_point ? place_hidden(mesh, s->wanted) : s->wanted, .mirrored = mesh->mirrors,
+                         .doubtful = is_point && mesh->tears};
   }
   // Pieces mostly move by whole pixels, and rounding must not take a point from a pixel's border into the
   // last.

@@ -105,9 +105,12 @@ static md_status cut_if_torn(md_mesh *mesh, int index, block b) {
   return MD_OK;
 }
 
-static bool is_suspect(const md_cell *cell, double least_side, double most_side) {
-  double side = md_longer_side(cell->place);
-  return cell->parts == MD_CELL_PENDING && side > least_side && side <= most_side;
+// The shorter side counts, since the map is linear on a thin cell that lies along a tear.
+static bool is_suspect(const md_cell *cell, double most_side) {
+  if (cell->parts != MD_CELL_PENDING) return false;
+  md_point sides = {cell->place.high.x - cell->place.low.x, cell->place.high.y - cell->place.low.y};
+  bool fits = (sides.x + 2 * MARGIN + 2) * (sides.y + 2 * MARGIN + 2) <= AT_ONCE;
+  return fits && MD_MIN(sides.x, sides.y) <= most_side;
 }
 
 static void list_centres(block b) {
@@ -117,16 +120,15 @@ static void list_centres(block b) {
           (md_point){b.pixels.x - MARGIN + column + 0.5, b.pixels.y - MARGIN + row + 0.5};
 }
 
-md_status md_mesh_cut_tears(md_mesh *mesh, int first, int end, double least_side, double most_side) {
-  most_side = MD_MIN(most_side, sqrt(AT_ONCE) - 2 * MARGIN - 2); // so that any block fits
-  while (first < end && !is_suspect(&mesh->cells[first], least_side, most_side)) first++;
+md_status md_mesh_cut_tears(md_mesh *mesh, int first, int end, double most_side) {
+  while (first < end && !is_suspect(&mesh->cells[first], most_side)) first++;
   if (first == end) return MD_OK;
   md_point *sources = md_alloc(mesh->context, AT_ONCE * sizeof *sources), *next;
   md_status status = sources ? MD_OK : MD_ERROR_MEMORY;
   while (first < end && status == MD_OK && mesh->tries < FREE_TRIES + TRIES_FOR_A_TEAR * mesh->tears) {
     int last = first;
     for (next = sources; last < end; last++) {
-      if (!is_suspect(&mesh->cells[last], least_side, most_side)) continue;
+      if (!is_suspect(&mesh->cells[last], most_side)) continue;
       block b = block_of(&mesh->cells[last], next);
       if (size_of(b) > sources + AT_ONCE - next) break;
       list_centres(b);
@@ -134,7 +136,7 @@ md_status md_mesh_cut_tears(md_mesh *mesh, int first, int end, double least_side
     }
     status = mesh->mapping->bend(mesh->context, mesh->mapping, sources, (size_t)(next - sources));
     for (next = sources; first < last && status == MD_OK; first++) {
-      if (!is_suspect(&mesh->cells[first], least_side, most_side)) continue;
+      if (!is_suspect(&mesh->cells[first], most_side)) continue;
       block b = block_of(&mesh->cells[first], next);
       status = cut_if_torn(mesh, first, b);
       next += size_of(b);

@@ -14,11 +14,14 @@ local function remapping(sources)
   end
 end
 
-local function shuffling(grid)
-  return function(leaf)
-    md.seed(5)
+local function shuffling(grid, seed)
+  local function shuffle(leaf)
+    md.seed(seed or 5)
     return A.RandomGridShuffle(grid, 1)(leaf)
   end
+  -- The transform moves points by a shortcut, so they are given its maps.
+  local by_maps = remapping(function(x, y) return shuffle(md.Image(md.stack { x, y })):unbind(1) end)
+  return function(leaf) return (md.type(leaf) == "KeyPoints" and by_maps or shuffle)(leaf) end, shuffle
 end
 
 local function swapping(side, left, top, by)
@@ -28,14 +31,28 @@ local function swapping(side, left, top, by)
   end)
 end
 
+local function assert_boxes_follow(tear, height, width)
+  md.seed(1)
+  local rows, masks = {}, md.zeros({ 40, height, width }, { dtype = "uint8" })
+  for i = 1, #masks do
+    local left, top = math.random(0, width - 8), math.random(0, height - 8)
+    if i == 1 and width == 512 then left, top = 204, 142 end -- on a small patch
+    rows[i] = { left, top, left + math.random(2, 8), top + math.random(2, 8) }
+    masks[{ i, { top + 1, rows[i][4] }, { left + 1, rows[i][3] } }] = 1
+  end
+  local moved = tear(md.BoundingBoxes(rows, { format = "XYXY", canvas_size = { height, width }, dtype = "float32" }))
+  support.assert_close(F.masks_to_boxes(tear(md.Mask(masks))), moved, 1.01)
+end
+
 local TEARS = {
   { "a roll", remapping(function(x, y) return (x + 70) % 160, (y + 31) % 120 end) },
   { "bands that trade places", remapping(function(x, y) return md.where((x % 16):lt(8), x + 8, x - 8), y end) },
   { "a half that is mirrored in place", remapping(function(x, y) return md.where(x:lt(50), 49 - x, x), y end) },
-  { "a slanted cut", remapping(function(x, y) return (x + y * 2 + 5) % 160, y end) },
+  { "a slanted cut", remapping(function(x, y) return md.where((x % 80 + y / 2):lt(70), (x + 80) % 160, x), y end) },
   { "two patches that trade places", swapping(30, 21, 40, 77) },
   { "two small patches that trade places", swapping(5, 203, 141, 77), size = { 384, 512 }, every = 7 },
-  { "shuffled tiles", shuffling { 4, 5 } },
+  { "shuffled tiles", (shuffling { 4, 5 }) },
+  { "shuffled tiles of a line of text", shuffling { 3, 4 }, size = { 24, 360 } },
   { "a thousand shuffled tiles", shuffling { 32, 32 }, size = { 768, 1024 }, every = 101 },
 }
 
@@ -57,16 +74,7 @@ describe("labels stay on their pixels through", function()
     end)
 
     it(case[1] .. ": boxes", function()
-      md.seed(1)
-      local rows, masks = {}, md.zeros({ 40, height, width }, { dtype = "uint8" })
-      for i = 1, #masks do
-        local left, top = math.random(0, width - 12), math.random(0, height - 12)
-        if i == 1 and width > 210 then left, top = 204, 142 end
-        rows[i] = { left, top, left + math.random(2, 12), top + math.random(2, 12) }
-        masks[{ i, { top + 1, rows[i][4] }, { left + 1, rows[i][3] } }] = 1
-      end
-      local moved = tear(md.BoundingBoxes(rows, { format = "XYXY", canvas_size = canvas, dtype = "float32" }))
-      support.assert_close(F.masks_to_boxes(tear(md.Mask(masks))), moved, case[1]:find "slanted" and 2.5 or 1.01)
+      assert_boxes_follow(tear, height, width)
     end)
   end
 end)
@@ -77,6 +85,22 @@ describe("a moved strip that is thinner than the cells", function()
       local glitch = remapping(function(x, y) return md.where(y:eq(row), x + 40, x), y end)
       local points = md.KeyPoints({ { 300.25, row + 0.5 }, { 300.25, row + 1.5 } }, { canvas_size = { 512, 512 } })
       support.assert_close({ { 260.25, row + 0.5 }, { 300.25, row + 1.5 } }, glitch(points), 1e-3)
+    end
+  end)
+end)
+
+describe("tiles of any size", function()
+  it("keep their boxes, and their maps move points as the shortcut does", function()
+    -- Under the large seeds a cell's samples meet a tear exactly, or graze it.
+    for _, seed in ipairs { 1, 2, 3, 4, 5, 6, 7, 8, 32, 425, 564, 712, 869, 1061, 1662, 1690, 2419 } do
+      md.seed(seed)
+      local height, width = math.random(8, seed % 2 == 0 and 40 or 400), math.random(8, 400)
+      local grid = { math.random(math.min(6, height // 4)), math.random(math.min(6, width // 4)) }
+      local points = md.stack({ md.randint(0, width, { 200 }), md.randint(0, height, { 200 }) }, 2):float() + 0.5
+      points = md.KeyPoints(points, { canvas_size = { height, width } })
+      local tear, shuffle = shuffling(grid, seed)
+      support.assert_close(shuffle(points), tear(points), 1e-2)
+      assert_boxes_follow(tear, height, width)
     end
   end)
 end)

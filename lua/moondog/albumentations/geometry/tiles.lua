@@ -87,11 +87,39 @@ local function maps_of(tiles, params)
   return x + shifts[1], y + shifts[2]
 end
 
+--- The band that a coordinate lies in. The far edge belongs to the last.
+---@param bands integer[]
+---@param position number
+---@return integer?
+local function band_at(bands, position)
+  for band, length in ipairs(bands) do
+    if position >= 0 and (position < length or position == length and band == #bands) then return band end
+    position = position - length
+  end
+end
+
+--- Each point moves with its tile. That is exact for tiles of any size, and far cheaper than a search of the maps.
+---@param points moondog.Tensor
+---@param tiles moondog.Tile[]
+---@param params table
+---@return moondog.Tensor
+local function shift_points(points, tiles, params)
+  local shown_in, rows = {}, points:as_tensor():reshape(-1, points:size(-1)):tolist()
+  for i, source in ipairs(params.sources) do shown_in[source] = tiles[i] end
+  for _, point in ipairs(rows) do
+    local row, column = band_at(params.heights, point[2]), band_at(params.widths, point[1])
+    local tile = row and column and shown_in[(row - 1) * #params.widths + column]
+    if tile then point[1], point[2] = point[1] + tile.left - tile.from_left, point[2] + tile.top - tile.from_top end
+  end
+  return core.wrap(core.tensor(rows, { dtype = points.dtype }):reshape(points.shape):to(points.device), points)
+end
+
 ---@param leaf moondog.Tensor
 ---@param params table
 ---@return moondog.Tensor
 local function shuffle(_, leaf, params)
   local tiles = tiles_of(params)
+  if core.type(leaf) == "KeyPoints" then return shift_points(leaf, tiles, params) end
   local map_x, map_y = maps_of(tiles, params)
   local remapped = F.remap(leaf, map_x, map_y, "nearest")
   if not transform.PICTURES[core.type(leaf)] or #tiles > MOST_PASTES then return remapped end

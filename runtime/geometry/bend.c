@@ -4,7 +4,6 @@
 #include "runtime/geometry/clip.h"
 #include "runtime/geometry/contours.h"
 #include "runtime/geometry/extent.h"
-#include "runtime/geometry/point_list.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,8 +16,6 @@
 #define POINT_SLACK 2
 #define BOX_SLACK 4
 #define RING_SLACK 0.5
-
-enum { AT_ONCE = 8192 }; // pixels in one call of the map
 
 // Rings with a vertex at every step, and where the result has those.
 typedef struct track {
@@ -86,60 +83,10 @@ static md_status follow_rings(const md_mesh *mesh, const md_polygons *rings, tra
   return MD_OK;
 }
 
-static md_point centre_of(md_rect window, size_t pixel) {
-  size_t row = pixel / (size_t)window.width, column = pixel % (size_t)window.width;
-  return (md_point){window.x + (double)column + 0.5, window.y + (double)row + 0.5};
-}
-
-// Gives the sources of the centres of `count` pixels of a window, from its pixel `first` on, row by row.
-static md_status read_pixels(const md_mesh *mesh, md_rect window, size_t first, size_t count, md_point *out) {
-  for (size_t i = 0; i < count; i++) out[i] = centre_of(window, first + i);
-  MD_TRY(mesh->mapping->bend(mesh->context, mesh->mapping, out, count));
-  return md_poll(mesh->context);
-}
-
 // ---- Points
-
-// Puts the strays that a pixel shows into it.
-static void offer_pixel(const md_mesh *mesh, md_point centre, md_point source, md_point_list strays,
-                        md_sighting *sightings) {
-  md_point_list near = md_points_between(strays, source.y - mesh->scale / 2, source.y + mesh->scale / 2);
-  MD_EACH(md_listed_point, stray, near.points, near.count) {
-    md_point off = {(stray->at.x - source.x) / mesh->scale, (stray->at.y - source.y) / mesh->scale};
-    if (!(off.x >= -0.5 && off.x < 0.5 && off.y < 0.5)) continue;
-    sightings[stray->index].at = (md_point){centre.x + off.x, centre.y + off.y};
-    sightings[stray->index].shown = true;
-  }
-}
-
-// A stray is a point that the mesh has misplaced, as in a moved strip that is thinner than its cells. Every
-// pixel is searched for them, and one that none shows keeps the mesh's place.
-static md_status find_strays(const md_mesh *mesh, md_ring points, md_sighting *sightings) {
-  size_t count = 0;
-  for (int i = 0; i < points.count; i++) count += sightings[i].doubtful;
-  if (count == 0) return MD_OK;
-  md_point *sources = md_alloc(mesh->context, AT_ONCE * sizeof *sources + count * sizeof(md_listed_point));
-  if (!sources) return MD_ERROR_MEMORY;
-  md_point_list strays = {(md_listed_point *)(sources + AT_ONCE)};
-  for (int i = 0; i < points.count; i++)
-    if (sightings[i].doubtful) strays.points[strays.count++] = (md_listed_point){points.vertices[i], i};
-  md_point_list_sort(strays);
-  md_rect all = {0, 0, mesh->mapping->canvas.width, mesh->mapping->canvas.height};
-  size_t total = (size_t)all.width * (size_t)all.height;
-  md_status status = MD_OK;
-  for (size_t first = 0; first < total && status == MD_OK; first += AT_ONCE) {
-    size_t pixels = MD_MIN(total - first, (size_t)AT_ONCE);
-    status = read_pixels(mesh, all, first, pixels, sources);
-    for (size_t i = 0; i < pixels && status == MD_OK; i++)
-      offer_pixel(mesh, centre_of(all, first + i), sources[i], strays, sightings);
-  }
-  md_free(sources);
-  return status;
-}
 
 md_status md_bend_points(const md_mesh *mesh, md_ring points, md_sighting *out) {
   MD_TRY(md_mesh_locate(mesh, points, out));
-  MD_TRY(find_strays(mesh, points, out));
   for (int i = 0; mesh->mapping->estimate && i < points.count; i++) {
     md_point estimate = mesh->mapping->estimate(mesh->mapping, points.vertices[i]);
     if (is_near(estimate, out[i].at, POINT_SLACK)) out[i].at = estimate;
@@ -254,17 +201,23 @@ static bool can_be_joined(const md_mesh *mesh, const md_sighting *ring, int coun
 
 // Sets each pixel of `window` to what the map reads for it in `painted`, a plane of the input.
 static md_status warp_plane(const md_mesh *mesh, const uint8_t *painted, md_rect window, uint8_t *out) {
+  enum { AT_ONCE = 8192 };
   md_point *points = md_alloc(mesh->context, AT_ONCE * sizeof *points);
   md_status status = points ? MD_OK : MD_ERROR_MEMORY;
   size_t total = (size_t)window.width * (size_t)window.height;
   for (size_t first = 0; first < total && status == MD_OK; first += AT_ONCE) {
     size_t count = MD_MIN(total - first, (size_t)AT_ONCE);
-    status = read_pixels(mesh, window, first, count, points);
+    for (size_t i = 0; i < count; i++) {
+      size_t row = (first + i) / (size_t)window.width, column = (first + i) % (size_t)window.width;
+      points[i] = (md_point){window.x + (double)column + 0.5, window.y + (double)row + 0.5};
+    }
+    status = mesh->mapping->bend(mesh->context, mesh->mapping, points, count);
     for (size_t i = 0; i < count && status == MD_OK; i++) {
       md_point p = points[i];
       out[first + i] = p.x >= 0 && p.x < mesh->input.width && p.y >= 0 && p.y < mesh->input.height &&
                        painted[(size_t)p.y * (size_t)mesh->input.width + (size_t)p.x];
     }
+    if (status == MD_OK) status = md_poll(mesh->context);
   }
   md_free(points);
   return status;

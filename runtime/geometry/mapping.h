@@ -3,6 +3,7 @@
 #define MD_GEOMETRY_MAPPING_H
 
 #include "runtime/core/tensor.h"
+#include "runtime/geometry/jumps.h"
 #include "runtime/geometry/ring.h"
 
 typedef struct md_mapping {
@@ -19,6 +20,8 @@ typedef struct md_mapping {
   // Optional, for a bend: torchvision's rough rule for where a point goes. Labels keep its results
   // where the true ones are near.
   md_point (*estimate)(const struct md_mapping *mapping, md_point point);
+  // For a bend whose map may jump.
+  md_status (*find_jumps)(md_context *context, const struct md_mapping *mapping, md_jumps *jumps);
 } md_mapping;
 
 // x * scale_x + shift_x, and the same for y.

@@ -12,13 +12,13 @@ enum {
   TESTED_SIDE = 32,
   JUDGED_SIDE = 2,      // a cell that is no longer is split once more at most
   MOST_CELLS = 1 << 17, // only noise needs more
-  // The new positions of a split: on the top, right, bottom and left edges, and inside. A sixth only tests
-  // the cell, since the others can all lie on one tear, where the map is linear by chance.
-  MIDDLES = 6,
+  MIDDLES = 5,          // the new positions of a split: on the top, right, bottom and left edges, and inside
 };
 
 // Off the middle, so that the corners do not fall in step with a ripple.
 #define SPLIT 0.47
+// The pixels of the result by which a cell may be off. Its four parts are kept, which are nearer still.
+#define TOLERANCE 0.3
 // Neighbouring pixels that are read this many typical pixels apart have a tear between them.
 #define TEAR 12
 
@@ -51,7 +51,6 @@ static void find_middles(const md_point corners[4], md_point out[MIDDLES]) {
   out[2] = between(corners[3], corners[2]);
   out[3] = between(corners[0], corners[3]);
   out[4] = between(corners[0], corners[2]);
-  out[5] = between(out[4], corners[2]);
 }
 
 static bool is_off_input(const md_mesh *mesh, md_bounds reach, double margin) {
@@ -74,7 +73,7 @@ static remedy judge(const md_mesh *mesh, const md_cell *cell, const md_point mid
   md_bounds place = cell->place;
   double across = md_squared_distance(corners[0], corners[1]) / pow(place.high.x - place.low.x, 2),
          down = md_squared_distance(corners[0], corners[3]) / pow(place.high.y - place.low.y, 2);
-  double allowed = mesh->tolerance * mesh->tolerance * MD_MIN(across, down) + 1e-6;
+  double allowed = TOLERANCE * TOLERANCE * MD_MIN(across, down) + 1e-6;
   if (miss <= allowed) return miss <= allowed / 16 ? NO_SPLIT : ONE_SPLIT;
   return is_off_input(mesh, joined(around(corners, 4), around(middles, MIDDLES)), sqrt(miss)) ? ONE_SPLIT
                                                                                               : MORE_SPLITS;
@@ -90,7 +89,9 @@ static void start_cell(md_cell *cell, md_bounds place, const md_point sources[4]
 
 static void split(md_mesh *mesh, md_cell *cell, const md_point m[MIDDLES], int depth) {
   double side = md_longer_side(cell->place);
-  bool untested = depth < LEAST_DEPTH || (depth < MOST_UNTESTED_DEPTH && side > TESTED_SIDE);
+  bool untested =
+      depth < LEAST_DEPTH || (depth < MOST_UNTESTED_DEPTH && side > TESTED_SIDE) ||
+      (side > JUDGED_SIDE / SPLIT && md_jumps_within(&mesh->jumps, cell->place.low, cell->place.high));
   remedy needed = untested ? MORE_SPLITS : side > JUDGED_SIDE ? judge(mesh, cell, m) : ONE_SPLIT;
   if (needed == NO_SPLIT) {
     cell->parts = 0;
@@ -143,7 +144,7 @@ static md_bounds reach_of_leaf(md_mesh *mesh, const md_cell *cell) {
   const md_point *p = cell->sources;
   md_bounds reach = around(p, 4);
   if (count_finite(p, 4) < 4 ||
-      (md_longer_side(cell->place) <= 2 && md_longer_side(reach) > TEAR * mesh->scale)) {
+      (md_longer_side(cell->place) <= JUDGED_SIDE && md_longer_side(reach) > TEAR * mesh->scale)) {
     mesh->regular = false;
     return nothing;
   }
@@ -161,6 +162,9 @@ md_status md_mesh_build(md_mesh *mesh) {
   mesh->finest = md_longer_side(root->place);
   for (int corner = 0; corner < 4; corner++) root->sources[corner] = md_cell_corner(root, corner);
   MD_TRY(mesh->mapping->bend(mesh->context, mesh->mapping, root->sources, 4));
+  mesh->jumps = (md_jumps){canvas, MD_JUMP * mesh->scale / sqrt(2)}; // x and y are scanned apart
+  if (mesh->mapping->find_jumps)
+    MD_TRY(mesh->mapping->find_jumps(mesh->context, mesh->mapping, &mesh->jumps));
 
   for (int depth = 0, first = 0;; depth++) {
     MD_TRY(md_mesh_cut_tears(mesh, first, mesh->count, JUDGED_SIDE / SPLIT));
@@ -187,5 +191,7 @@ md_status md_mesh_build(md_mesh *mesh) {
 
 void md_mesh_close(md_mesh *mesh) {
   md_free(mesh->cells);
+  md_free(mesh->jumps.marks);
   mesh->cells = NULL;
+  mesh->jumps.marks = NULL;
 }

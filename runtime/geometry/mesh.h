@@ -35,6 +35,10 @@ typedef struct md_cell {
   bool is_pixel; // its sources come from its pixel's centre, and are truer than the map's
 } md_cell;
 
+// In typical pixels of the result: the source jumps where its step from one pixel to the next differs from
+// the one before by more. A fold changes it by 2 at most.
+#define MD_JUMP 2.5
+
 // The `parts` of a cell that waits to be split.
 #define MD_CELL_PENDING (-1)
 
@@ -46,11 +50,11 @@ typedef struct md_mesh {
   int count;
   double scale;  // the typical number of pixels of the input to one of the result
   double finest; // the longer side of the smallest cell
-  double tolerance;
-  bool mirrors; // most of the result does
-  bool regular; // it neither folds nor tears
-  int tries;    // the cells that were searched for a tear
-  int tears;    // those that had one
+  bool mirrors;  // most of the result does
+  bool regular;  // it neither folds nor tears
+  md_jumps jumps;
+  int tries; // the cells that were searched for a tear
+  int tears; // those that had one
 } md_mesh;
 
 // Tells `scale` and `mirrors` from a few positions. Such a mesh has no cells, and needs no closing.
@@ -73,7 +77,6 @@ typedef struct md_sighting {
   bool shown;
   bool repeated; // it is shown elsewhere too: `at` is a copy that faces as most of the result does, if any is
   bool mirrored;
-  bool doubtful; // the map belies the mesh's place, or it may be in a piece that the mesh has missed
 } md_sighting;
 
 md_status md_mesh_locate(const md_mesh *mesh, md_ring points, md_sighting *out);

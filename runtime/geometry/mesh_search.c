@@ -9,7 +9,6 @@
 #define ON_EDGE 0.01 // a point this near the canvas has left it only by rounding
 #define NEAR_ENOUGH 1e-4
 #define GRAIN 0x1p-20
-#define DOUBT 1.5 // a first guess that is this far off comes from a detail that the mesh has missed
 #define LEAN 1e-3 // at a tear, a point on the border of two pixels goes with the one to its right or below it
 
 enum { MOST_CORRECTIONS = 6 };
@@ -130,7 +129,6 @@ static md_status correct(const md_mesh *mesh, search *searches, int count) {
       s->miss = length(miss);
       s->found.at = tried[i];
       md_point step = step_for(&s->half, miss);
-      s->found.doubtful |= round == 0 && MD_MIN(length(step), s->miss / mesh->scale) > DOUBT;
       if (length(step) < NEAR_ENOUGH) continue;
       tried[i] = moved(tried[i], step, MD_MIN(1, 2 / length(step)));
       improving = true;
@@ -187,8 +185,7 @@ static md_sighting conclude(const md_mesh *mesh, const search *s) {
   md_sighting found = s->found;
   if (!found.shown) {
     bool is_point = isfinite(s->wanted.x + s->wanted.y);
-    return (md_sighting){is_point ? place_hidden(mesh, s->wanted) : s->wanted, .mirrored = mesh->mirrors,
-                         .doubtful = is_point && mesh->tears};
+    return (md_sighting){is_point ? place_hidden(mesh, s->wanted) : s->wanted, .mirrored = mesh->mirrors};
   }
   // Pieces mostly move by whole pixels, and rounding must not take a point from a pixel's border into the
   // last.

@@ -5,10 +5,6 @@
 
 enum { SURVEY_SIDE = 8, SURVEYED = SURVEY_SIDE * SURVEY_SIDE, PROBE = 3 * 3 };
 
-// The pixels of the result by which a cell may be off. Its four parts are kept, which are nearer still. It
-// is halved where there may be tears, so that a cell that grazes one shows nothing of the other side.
-#define TOLERANCE 0.3
-
 static int compare_numbers(const void *first, const void *second) {
   double a = *(const double *)first, b = *(const double *)second;
   return (a > b) - (a < b);
@@ -80,7 +76,7 @@ md_status md_mesh_survey(md_context *context, const md_mapping *mapping, md_size
     stretches[i] = area_from(grid + i + i / SURVEY_SIDE, ROW) / (step.x * step.y);
     agree &= stretches[i] / stretches[0] > 0.25 && stretches[i] / stretches[0] < 4;
   }
-  *out = (md_mesh){context, mapping, input, .regular = true, .tolerance = agree ? TOLERANCE : TOLERANCE / 2};
+  *out = (md_mesh){context, mapping, input, .regular = true};
   weigh_stretches(out, stretches);
   return agree ? MD_OK : survey_pixels(out, step);
 }

@@ -5,10 +5,8 @@
 
 #include <math.h>
 
-// In typical pixels of the result. The source's step from one pixel to the next is calm if it is nearly the
-// one before, and jumps if it is far from that. A fold changes it by 2 at most.
+// In typical pixels of the result: the source's step is calm if it is this near to the one before.
 #define CALM 0.1
-#define JUMP 2.5
 
 enum {
   MARGIN = 2,           // the pixels around a cell that tell whether the map is calm beside a jump
@@ -45,7 +43,7 @@ static double squared_length(md_point step) {
 
 // Whether the map jumps in the block and is calm beside that. `usual` gets a calm step along each axis.
 static bool is_torn(block b, double scale, md_point usual[2]) {
-  double calm = CALM * CALM * scale * scale, jump = JUMP * JUMP * scale * scale;
+  double calm = CALM * CALM * scale * scale, jump = MD_JUMP * MD_JUMP * scale * scale;
   int calms[2] = {0, 0}, jumps = 0, count = 0;
   for (int row = 1; row < b.pixels.height + 2 * MARGIN - 1; row++)
     for (int column = 1; column < b.stride - 1; column++, count++)

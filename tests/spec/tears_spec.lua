@@ -80,6 +80,25 @@ describe("labels stay on their pixels through", function()
 end)
 
 describe("a moved strip that is thinner than the cells", function()
+  it("takes its boxes along, as does a patch of three pixels, under F.elastic too", function()
+    local canvas = { 512, 512 }
+    local x, y = md.coordinates(md.zeros(canvas))
+    for at = 100, 115 do
+      local box = md.BoundingBoxes({ { 300, at, 303, at + 1 } }, { format = "XYXY", canvas_size = canvas })
+      local patches = y:eq(at) & ((x - 261):abs():le(1) | (x - 301):abs():le(1))
+      for _, shift in ipairs { y:eq(at) * 40, patches * md.where(x:lt(280), 40, -40) } do
+        local displacement = md.stack({ shift / 256, x * 0 }, 3):unsqueeze(1)
+        support.assert_close({ { 260, at, 263, at + 1 } }, F.remap(box, x + shift, y), 1e-3)
+        support.assert_close({ { 260, at, 263, at + 1 } }, F.elastic(box, displacement), 1e-3)
+      end
+    end
+  end)
+
+  it("may be all of the picture", function()
+    local roll = remapping(function(x, y) return (x + 70) % 160, y end)
+    support.assert_close({ { 90.5, 0.5 } }, roll(md.KeyPoints({ { 0.5, 0.5 } }, { canvas_size = { 1, 160 } })), 1e-3)
+  end)
+
   it("takes its key points along", function()
     for row = 100, 115 do
       local glitch = remapping(function(x, y) return md.where(y:eq(row), x + 40, x), y end)

@@ -52,8 +52,8 @@ end
 ---@return moondog.Tensor, moondog.Tensor
 function map_makers.lens(lens)
   local height, width, offset = lens.height, lens.width, lens.offset or 0
-  local x = tensors.arange(width, { dtype = "float32" }):unsqueeze(1) - (width / 2 - offset)
-  local y = tensors.arange(height, { dtype = "float32" }):unsqueeze(2) - (height / 2 - offset)
+  local x, y = tensors.coordinates(tensors.zeros(1, 1):expand(height, width))
+  x, y = x - (width / 2 - offset), y - (height / 2 - offset)
   local zoom
   if lens.mode == "camera" then
     local radius_squared = (x / width) ^ 2 + (y / height) ^ 2

@@ -1,6 +1,8 @@
 #include "runtime/ops/geometry/maps.h"
 
+#include "runtime/kernels/arithmetic/arithmetic.h"
 #include "runtime/plan/execute.h"
+#include "runtime/plan/steps/expression/expression.h"
 
 md_plane md_plane_of(const md_tensor *tensor, int row_dim) {
   return (md_plane){md_tensor_bytes(tensor),
@@ -60,4 +62,35 @@ md_status md_read_map(md_context *context, const md_tensor *map, const md_point 
   md_plane plane = md_plane_of(map, 0);
   for (size_t i = 0; i < count; i++) values[i] = md_plane_at(&plane, positions[i]);
   return MD_OK;
+}
+
+static bool is_continuous(const md_instruction *instruction) {
+  static const md_arithmetic continuous[] = {MD_OP_ADD,     MD_OP_SUB,     MD_OP_MUL,   MD_OP_DIV,  MD_OP_POW,
+                                             MD_OP_MINIMUM, MD_OP_MAXIMUM, MD_OP_CLAMP, MD_OP_NEG,  MD_OP_ABS,
+                                             MD_OP_SQUARE,  MD_OP_LERP,    MD_OP_HYPOT, MD_OP_SQRT, MD_OP_EXP,
+                                             MD_OP_SIN,     MD_OP_COS,     MD_OP_ATAN,  MD_OP_TANH};
+  md_instruction_kind kind = instruction->kind;
+  if (kind == MD_DO_CONSTANT || kind == MD_DO_COLUMN || kind == MD_DO_ROW) return true;
+  if (!md_dtype_is_float(instruction->dtype)) return false;
+  for (size_t i = 0; kind == MD_DO_ARITHMETIC && i < sizeof continuous / sizeof *continuous; i++)
+    if (instruction->op == continuous[i]) return true;
+  return kind == MD_DO_CAST;
+}
+
+static bool is_continuous_formula(const md_tensor *map) {
+  const md_plan *plan = md_pending_plan(map);
+  if (!plan || plan->step != &md_expression_step) return false;
+  const md_expression *expression = (const void *)plan->params;
+  for (int i = 0; i < expression->count; i++)
+    if (!is_continuous(&MD_INSTRUCTIONS_OF(expression)[i])) return false;
+  return true;
+}
+
+md_status md_find_map_jumps(md_context *context, const md_tensor *map, double unit, md_jumps *jumps) {
+  if (is_continuous_formula(map)) return MD_OK;
+  md_tensor floats = {0};
+  MD_TRY(md_tensor_dense(context, map, MD_FLOAT32, &floats));
+  md_status status = md_jumps_scan(context, jumps, &floats, unit);
+  md_tensor_release(&floats);
+  return status;
 }

@@ -75,10 +75,24 @@ static md_point estimate_elastic(const md_mapping *mapping, md_point point) {
   return (md_point){point.x - by.x, point.y - by.y};
 }
 
+static md_status find_displacement_jumps(md_context *context, const md_mapping *mapping, md_jumps *jumps) {
+  const md_tensor *displacement = mapping->shape;
+  md_tensor component = *displacement; // borrowed
+  component.ndim = 2;
+  for (int i = 0; i < 2; i++) {
+    component.shape[i] = displacement->shape[i + 1];
+    component.strides[i] = displacement->strides[i + 1];
+  }
+  MD_TRY(md_find_map_jumps(context, &component, 2.0 / mapping->canvas.width, jumps));
+  component.offset += displacement->strides[3];
+  return md_find_map_jumps(context, &component, 2.0 / mapping->canvas.height, jumps);
+}
+
 static md_status map_elastic(md_context *context, md_size canvas, const md_argument *arguments,
                              md_mapping *out) {
   *out = md_bent_mapping(displace, arguments[DISPLACEMENT].tensor, canvas);
   out->estimate = estimate_elastic;
+  out->find_jumps = find_displacement_jumps;
   return check_displacement(context, arguments[DISPLACEMENT].tensor, canvas);
 }
 
@@ -144,9 +158,18 @@ static md_status read_maps(md_context *context, const md_mapping *mapping, md_po
   for (size_t i = 0; i < count; i++) points[i] = (md_point){points[i].x - 0.5, points[i].y - 0.5};
   md_status status = md_read_map(context, arguments[MAP_X].tensor, points, count, x);
   if (status == MD_OK) status = md_read_map(context, arguments[MAP_Y].tensor, points, count, y);
-  for (size_t i = 0; i < count && status == MD_OK; i++) points[i] = (md_point){x[i] + 0.5, y[i] + 0.5};
+  // A result of one row or column tells no slope across itself, so there a pixel keeps its size.
+  md_point kept = {mapping->canvas.width == 1, mapping->canvas.height == 1};
+  for (size_t i = 0; i < count && status == MD_OK; i++)
+    points[i] = (md_point){x[i] + 0.5 + kept.x * points[i].x, y[i] + 0.5 + kept.y * points[i].y};
   md_free(x);
   return status;
+}
+
+static md_status find_map_jumps(md_context *context, const md_mapping *mapping, md_jumps *jumps) {
+  const md_argument *arguments = mapping->shape;
+  MD_TRY(md_find_map_jumps(context, arguments[MAP_X].tensor, 1, jumps));
+  return md_find_map_jumps(context, arguments[MAP_Y].tensor, 1, jumps);
 }
 
 static md_status map_remap(md_context *context, md_size canvas, const md_argument *arguments,
@@ -154,6 +177,7 @@ static md_status map_remap(md_context *context, md_size canvas, const md_argumen
   MD_TRY(md_check_label_border(context, &arguments[PADDING_MODE]));
   MD_TRY(size_of_maps(context, arguments, &canvas));
   *out = md_bent_mapping(read_maps, arguments, canvas);
+  out->find_jumps = find_map_jumps;
   return MD_OK;
 }
 
